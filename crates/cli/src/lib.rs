@@ -1,0 +1,1 @@
+//! Simulate and explain Hadoop YARN scheduling.

@@ -1,0 +1,4 @@
+//! The FairScheduler's settings.
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FairConfig {}

@@ -1,0 +1,109 @@
+//! Containers, as the ResourceManager knows them.
+
+use crate::{ContainerId, Millis, NodeId, PartitionId, RequestKey, Resource};
+
+/// What never changes about a container.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ContainerInfo {
+    pub id: ContainerId,
+    pub node: NodeId,
+    pub key: RequestKey,
+    pub size: Resource,
+    pub is_am: bool,
+}
+
+/// A container that is charged to a node.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Container {
+    pub info: ContainerInfo,
+    /// A final state means that the RM has ended it, and waits for the node to confirm the exit.
+    pub state: ContainerState,
+    /// When it was allocated or, before that, reserved.
+    pub created: Millis,
+    /// The label that was asked for, which differs from the node's when that is borrowed.
+    pub requested_partition: PartitionId,
+    pub locality: Locality,
+    /// When preemption may kill it at the earliest, while it is marked.
+    pub kill_at: Option<Millis>,
+    /// Lazy preemption will kill it when another container needs the room.
+    pub killable: bool,
+    /// Whether its node has reported it running.
+    pub seen_running: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ContainerState {
+    Reserved,
+    Allocated,
+    /// Collected by its AM.
+    Acquired,
+    /// Reported running by its node.
+    Running,
+    Completed,
+    Released,
+    Killed,
+    Expired,
+}
+
+impl ContainerState {
+    pub fn is_final(self) -> bool {
+        matches!(self, Self::Completed | Self::Released | Self::Killed | Self::Expired)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Locality {
+    NodeLocal,
+    RackLocal,
+    OffSwitch,
+}
+
+/// Hadoop's `ContainerExitStatus`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ExitStatus {
+    /// 0.
+    Success,
+    /// 1: the process failed, or could not be launched.
+    Failed,
+    /// -100: released, expired or lost.
+    Aborted,
+    /// -102.
+    Preempted,
+    /// -106: stopped by its NodeManager on the RM's order.
+    KilledByResourceManager,
+}
+
+/// Why the RM ended a container.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum EndCause {
+    /// Its node reported the exit.
+    Exited(ExitStatus),
+    /// It vanished from its node's heartbeats.
+    Vanished,
+    ReleasedByAm,
+    Preempted,
+    /// Its attempt finished, failed or was killed.
+    AttemptEnded,
+    NodeLost,
+    NeverLaunched,
+}
+
+impl EndCause {
+    pub fn state(self) -> ContainerState {
+        match self {
+            Self::Exited(_) | Self::Vanished => ContainerState::Completed,
+            Self::ReleasedByAm => ContainerState::Released,
+            Self::Preempted | Self::AttemptEnded | Self::NodeLost => ContainerState::Killed,
+            Self::NeverLaunched => ContainerState::Expired,
+        }
+    }
+
+    /// What the AM is told.
+    pub fn exit_status(self) -> ExitStatus {
+        match self {
+            Self::Exited(status) => status,
+            Self::Preempted => ExitStatus::Preempted,
+            _ => ExitStatus::Aborted,
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Internal to yarnscope: the ResourceManager as a pure state machine.
+//!
+//! [`ResourceManager::handle`] takes the time and one [`Input`], and gives a [`Reply`] and
+//! [`Event`]s. There is no clock, I/O, randomness or English text here, so the same inputs can be
+//! replayed into real Hadoop and must give the same decisions.
+
+pub mod behaviour;
+pub mod config;
+
+mod app;
+mod calculator;
+mod container;
+mod event;
+mod ids;
+mod node;
+mod protocol;
+mod queue;
+mod resource;
+mod rm;
+mod rule;
+
+pub use app::*;
+pub use behaviour::Behaviour;
+pub use calculator::Calculator;
+pub use config::Config;
+pub use container::*;
+pub use event::*;
+pub use ids::*;
+pub use node::*;
+pub use protocol::*;
+pub use queue::*;
+pub use resource::Resource;
+pub use rm::{Account, Imbalance, ResourceManager};
+pub use rule::*;

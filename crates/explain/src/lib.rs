@@ -1,0 +1,1 @@
+//! Internal to yarnscope: steps, captions, frames and reasons.

@@ -1,0 +1,1 @@
+//! Internal to yarnscope: scenarios and Hadoop's files, in and out.

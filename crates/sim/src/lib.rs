@@ -1,0 +1,1 @@
+//! Internal to yarnscope: the cluster around the ResourceManager, in virtual time.

@@ -1,0 +1,1 @@
+//! Internal to yarnscope: the built-in scenarios.
