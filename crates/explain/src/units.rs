@@ -1,0 +1,99 @@
+//! Amounts and times, as people write them.
+
+use yarnscope_core::Millis;
+
+/// An amount of the resource type with this Hadoop name: "1.5 GB", "1 vcore", "6 GPUs".
+pub fn amount(resource: &str, amount: i64) -> String {
+    match resource {
+        "memory-mb" => memory(amount),
+        "vcores" => count(amount, "vcore"),
+        "yarn.io/gpu" => count(amount, "GPU"),
+        "yarn.io/fpga" => count(amount, "FPGA"),
+        _ => format!("{amount} {resource}"),
+    }
+}
+
+/// The heading for the resource type with this Hadoop name.
+pub fn resource_label(resource: &str) -> &str {
+    match resource {
+        "memory-mb" => "Memory",
+        "yarn.io/gpu" => "GPUs",
+        "yarn.io/fpga" => "FPGAs",
+        _ => resource,
+    }
+}
+
+/// Never rounded, so that the sums in a caption add up.
+pub fn memory(mb: i64) -> String {
+    const GB: i64 = 1024;
+    const TB: i64 = GB * GB;
+    if mb >= TB && mb % (TB / 4) == 0 {
+        format!("{} TB", decimal(mb.unsigned_abs() / (TB as u64 / 4) * 25, 2))
+    } else if mb == 0 || mb >= GB && mb % (GB / 4) == 0 {
+        format!("{} GB", decimal(mb.unsigned_abs() / (GB as u64 / 4) * 25, 2))
+    } else {
+        format!("{mb} MB")
+    }
+}
+
+/// "1 container", "2 containers".
+pub fn count(count: i64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A moment: "0:19", "0:10.5", "2:00:00".
+pub fn clock(time: Millis) -> String {
+    let (minutes, within) = (time / 60_000, time % 60_000);
+    let seconds = format!("{}{}", if within < 10_000 { "0" } else { "" }, decimal(within, 3));
+    match minutes {
+        ..60 => format!("{minutes}:{seconds}"),
+        _ => format!("{}:{:02}:{seconds}", minutes / 60, minutes % 60),
+    }
+}
+
+/// A length of time: "2.5 s", "3 min 20 s", "2 h".
+pub fn duration(length: Millis) -> String {
+    let pair = |large: u64, large_unit: &str, small: u64, small_unit: &str| match small {
+        0 => format!("{large} {large_unit}"),
+        _ => format!("{large} {large_unit} {small} {small_unit}"),
+    };
+    match length / 1000 {
+        ..120 => format!("{} s", decimal(length, 3)),
+        seconds @ ..3600 => pair(seconds / 60, "min", seconds % 60, "s"),
+        seconds => pair(seconds / 3600, "h", seconds / 60 % 60, "min"),
+    }
+}
+
+/// A setting such as 0.1, to four places. Formatting floats would add 20 kB to the wasm.
+pub fn factor(value: f64) -> String {
+    format!("{}{}", if value < 0.0 { "-" } else { "" }, decimal((value.abs() * 1e4).round() as u64, 4))
+}
+
+/// `scaled / 10^places`, without trailing zeros.
+fn decimal(scaled: u64, places: u32) -> String {
+    let unit = 10_u64.pow(places);
+    let text = format!("{}.{:02$}", scaled / unit, scaled % unit, places as usize);
+    text.trim_end_matches('0').trim_end_matches('.').into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn memory_is_exact() {
+        let shown = [0, 512, 1024, 1536, 1638, 102_400, 3 << 19, -1024].map(memory);
+        assert_eq!(shown, ["0 GB", "512 MB", "1 GB", "1.5 GB", "1638 MB", "100 GB", "1.5 TB", "-1024 MB"]);
+    }
+
+    #[test]
+    fn times_drop_what_is_zero() {
+        assert_eq!([0, 10_500, 60_000, 7_205_001].map(clock), ["0:00", "0:10.5", "1:00", "2:00:05.001"]);
+        assert_eq!([250, 90_000, 200_000, 7_200_000].map(duration), ["0.25 s", "90 s", "3 min 20 s", "2 h"]);
+    }
+
+    #[test]
+    fn factors_hide_the_noise_of_f32() {
+        assert_eq!([0.1_f32, 1.12, 10.0, -1.0].map(|value| factor(value.into())), ["0.1", "1.12", "10", "-1"]);
+    }
+}

@@ -1,0 +1,113 @@
+//! A run as a whole.
+
+use super::{Millis, Note, Progress, StepKind};
+
+data! {
+    #[derive(Default)]
+    pub struct Overview {
+        pub title: String,
+        pub summary: String,
+        /// The address of the ticket or report that it tells of.
+        pub link: Option<String>,
+        pub variants: Vec<Variant>,
+        pub variant: Option<String>,
+        pub progress: Progress,
+        pub resources: Vec<ResourceKind>,
+        /// The one that matters, which the series are in.
+        pub resource: ResourceKind,
+        /// The cluster's size in that resource, at its largest.
+        pub total: i64,
+        pub node_count: u32,
+        pub app_count: u32,
+        pub notes: Vec<Note>,
+        pub key_moments: Vec<KeyMoment>,
+        pub violations: Vec<Violation>,
+        /// The times of the series' samples, rising. A value holds until the next sample.
+        pub times_ms: Vec<Millis>,
+        /// The leaf queues or, if they are many, root's children.
+        pub series: Vec<QueueSeries>,
+        /// The applications or, if they are many, those that waited longest, in the scenario's order.
+        pub spans: Vec<AppSpan>,
+        pub problems: Vec<Problem>,
+        /// What was guessed because the files did not say.
+        pub assumptions: Vec<String>,
+    }
+
+    pub struct Variant {
+        pub name: String,
+        /// Such as "Before the fix".
+        pub title: String,
+        /// "Old release", "Hadoop 3.4" or "Proposal".
+        pub status: String,
+    }
+
+    #[derive(Default)]
+    pub struct ResourceKind {
+        pub index: u8,
+        /// Hadoop's name, such as `memory-mb`. See [`amount`](crate::units::amount).
+        pub name: String,
+        /// Such as "GPUs".
+        pub label: String,
+    }
+
+    pub struct KeyMoment {
+        pub step: u64,
+        pub time_ms: Millis,
+        pub kind: StepKind,
+        /// A word or two.
+        pub label: String,
+    }
+
+    pub struct Violation {
+        pub invariant: String,
+        pub cause: String,
+        pub severity: Severity,
+        pub step: u64,
+        pub time_ms: Millis,
+        pub message: String,
+    }
+
+    pub struct QueueSeries {
+        pub queue: u32,
+        pub path: String,
+        pub used: Vec<i64>,
+        /// Asked for beyond `used`.
+        pub pending: Vec<i64>,
+    }
+
+    /// A bar of the Gantt chart.
+    pub struct AppSpan {
+        pub app: u32,
+        pub name: String,
+        pub queue: String,
+        pub state: String,
+        pub submitted_ms: Millis,
+        pub started_ms: Option<Millis>,
+        pub finished_ms: Option<Millis>,
+        /// Time with an ask outstanding.
+        pub waited_ms: Millis,
+    }
+
+    /// Something wrong with the input.
+    pub struct Problem {
+        pub severity: Severity,
+        pub file: Option<String>,
+        /// From 1.
+        pub line: Option<u32>,
+        pub column: Option<u32>,
+        pub message: String,
+    }
+
+    pub struct Failure {
+        pub message: String,
+        pub problems: Vec<Problem>,
+    }
+}
+
+names! {
+    pub enum Severity {
+        Error = "error",
+        Warning = "warning",
+        Note = "note",
+    }
+}
