@@ -1,0 +1,51 @@
+//! `cargo xtask`: installs the tools that a chore needs, then does the chore.
+
+mod checks;
+mod dist;
+mod shell;
+mod tools;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+use crate::shell::{Run, Shell};
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND
+
+  serve [--port N]        build the playground and serve it on loopback
+  test [STAGE]...         run every check, or only the named stages
+  dist                    write the static site to dist/
+  conformance [ARG]...    compare the simulator with real Hadoop
+
+Missing tools are installed into $YARNSCOPE_CACHE (default: ~/.cache/yarnscope).";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    run(&arguments).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(2)
+    })
+}
+
+fn run(arguments: &[&str]) -> Result<ExitCode> {
+    let shell = Shell::new()?;
+    match arguments {
+        ["serve", options @ ..] => serve(&shell, options)?,
+        ["test", stages @ ..] => return checks::run(&shell, stages),
+        ["dist"] => dist::build(&shell)?,
+        ["conformance", arguments @ ..] => {
+            // The caller's directory, so that relative file names mean what they typed.
+            return checks::conformance(&shell)?.args(arguments).current_dir(std::env::current_dir()?).exit_code();
+        }
+        [] | ["help" | "--help" | "-h"] => println!("{USAGE}\n\nStages:\n{}", checks::describe()),
+        _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn serve(shell: &Shell, options: &[&str]) -> Result<()> {
+    dist::trunk(shell, "serve")?.args(["--address", "127.0.0.1"]).args(options).run()
+}
