@@ -1,6 +1,15 @@
 //! The ResourceManager's books for one application and its current attempt.
 
-use crate::{AppId, AttemptId, ContainerId, Millis, Name, NodeId, PartitionId, QueueId, RequestKey, Resource};
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::asks::AskTable;
+use crate::container::Owner;
+use crate::java_order::HashTable;
+use crate::per_partition::{Empty, PerPartition};
+use crate::{
+    AppId, AttemptId, ContainerId, ContainerInfo, ExitStatus, Millis, Name, Node, NodeId, PartitionId, Place, QueueId,
+    RequestKey, Resource, UserId,
+};
 
 /// Hadoop's states that last beyond one input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,6 +62,17 @@ pub struct App {
     pub am_preempted: u32,
     /// Until the application ends.
     pub attempt: Option<Box<Attempt>>,
+    pub(crate) user_id: UserId,
+    /// The label of asks that name none.
+    pub(crate) partition: Option<PartitionId>,
+    /// Normalised. `None` for an unmanaged AM.
+    pub(crate) am_size: Option<Resource>,
+    /// `None` while the queue that would supply the default has yet to be created.
+    pub(crate) am_partition: Option<PartitionId>,
+    pub(crate) max_attempts: u32,
+    pub(crate) counted_failures: u32,
+    /// Nodes on which an AM of this application crashed.
+    pub(crate) am_crashed_on: Vec<NodeId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,6 +82,31 @@ pub struct Attempt {
     /// Past the limits on AMs and running applications.
     pub active: bool,
     pub am_container: Option<ContainerId>,
+    pub(crate) started: Millis,
+    pub(crate) owner: Owner,
+    pub(crate) asks: AskTable,
+    pub(crate) usage: PerPartition<Usage>,
+    /// By serial.
+    pub(crate) live: BTreeMap<u32, NodeId>,
+    /// The table of Hadoop's map of the live containers.
+    pub(crate) live_table: HashTable,
+    pub(crate) last_serial: u32,
+    /// The RM's choice while the AM is placed, and the AM's afterwards.
+    pub(crate) blacklist: BTreeSet<Place>,
+    pub(crate) uncollected: Vec<ContainerInfo>,
+    pub(crate) unreported_completions: Vec<(ContainerId, ExitStatus)>,
+    pub(crate) unsent_warnings: Vec<ContainerId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Usage {
+    pub used: Resource,
+    pub reserved: Resource,
+    pub pending: Resource,
+}
+
+impl Empty for Usage {
+    const EMPTY: &'static Self = &Self { used: Resource::ZERO, reserved: Resource::ZERO, pending: Resource::ZERO };
 }
 
 /// What is outstanding under one key.
@@ -74,26 +119,64 @@ pub struct Outstanding {
 }
 
 impl Attempt {
+    pub(crate) fn new(id: AttemptId, state: AttemptState, owner: Owner, now: Millis) -> Self {
+        Self {
+            id,
+            state,
+            active: false,
+            am_container: None,
+            started: now,
+            owner,
+            asks: AskTable::default(),
+            usage: PerPartition::default(),
+            live: BTreeMap::new(),
+            live_table: HashTable::default(),
+            last_serial: 0,
+            blacklist: BTreeSet::new(),
+            uncollected: Vec::new(),
+            unreported_completions: Vec::new(),
+            unsent_warnings: Vec::new(),
+        }
+    }
+
     /// Held by live containers, the AM's included.
     pub fn used(&self) -> Resource {
-        unimplemented!()
+        self.usage.values().map(|usage| usage.used).sum()
     }
+
     pub fn reserved(&self) -> Resource {
-        unimplemented!()
+        self.usage.values().map(|usage| usage.reserved).sum()
     }
+
+    pub fn pending(&self) -> Resource {
+        self.usage.values().map(|usage| usage.pending).sum()
+    }
+
     /// Live containers, oldest first.
     pub fn containers(&self) -> impl ExactSizeIterator<Item = (ContainerId, NodeId)> + '_ {
-        std::iter::empty()
+        self.live.iter().map(|(&serial, &node)| (ContainerId { attempt: self.id, serial }, node))
     }
+
     pub fn reserved_nodes(&self) -> impl Iterator<Item = NodeId> + '_ {
-        std::iter::empty()
+        self.asks.rows().iter().flat_map(|row| row.reservations.iter().copied())
     }
+
     /// In the order served.
     pub fn outstanding(&self) -> impl Iterator<Item = Outstanding> + '_ {
-        std::iter::empty()
+        self.asks.rows().iter().filter_map(|row| row.outstanding())
     }
+
     /// Whether the AM's next heartbeat would bring it containers, completions or warnings.
     pub fn has_news(&self) -> bool {
-        unimplemented!()
+        !(self.uncollected.is_empty() && self.unreported_completions.is_empty() && self.unsent_warnings.is_empty())
+    }
+
+    pub(crate) fn waits_for_am(&self) -> bool {
+        self.state == AttemptState::Scheduled
+    }
+
+    pub(crate) fn blacklists(&self, node: &Node) -> bool {
+        !self.blacklist.is_empty()
+            && (self.blacklist.contains(&Place::Node(node.id)) || self.blacklist.contains(&Place::Rack(node.rack)))
     }
 }

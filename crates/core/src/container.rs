@@ -1,6 +1,7 @@
 //! Containers, as the ResourceManager knows them.
 
-use crate::{ContainerId, Millis, NodeId, PartitionId, RequestKey, Resource};
+use crate::asks::Relax;
+use crate::{ContainerId, Millis, NodeId, PartitionId, QueueId, RequestKey, Resource, UserId};
 
 /// What never changes about a container.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +30,17 @@ pub struct Container {
     pub killable: bool,
     /// Whether its node has reported it running.
     pub seen_running: bool,
+    pub(crate) owner: Owner,
+    pub(crate) relax: Relax,
+    /// Whether it still counts against its queue and user.
+    pub(crate) charged_to_queue: bool,
+}
+
+/// Who is charged for a container. Under `wait-everywhere` the charge outlives the application.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Owner {
+    pub queue: QueueId,
+    pub user: UserId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

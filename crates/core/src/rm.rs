@@ -1,91 +1,173 @@
-//! The ResourceManager.
-#![allow(unused_variables, dead_code)]
+//! The ResourceManager: one door for inputs, and read access to its books.
 
+use std::mem::discriminant;
 use std::sync::Arc;
 
-use crate::*;
+use crate::books::{Books, Context};
+use crate::capacity::CapacityScheduler;
+use crate::config::SchedulerConfig;
+use crate::fair::FairScheduler;
+use crate::scheduler::Scheduler;
+use crate::{
+    App, AppId, Calculator, Check, Config, Container, ContainerId, ContainerState, Diagnosis, EndCause, Event, Input,
+    Journal, Millis, Node, NodeId, PartitionId, QueueId, QueueView, Refusal, Reply, Resource, Rule, Timer,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ResourceManager {
-    config: Arc<Config>,
+    books: Books,
+    scheduler: AnyScheduler,
 }
 
-/// A sum that differs from its parts: a fault in this crate.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Imbalance {
-    pub account: Account,
-    pub recorded: Resource,
-    pub counted: Resource,
+enum AnyScheduler {
+    Capacity(Box<CapacityScheduler>),
+    Fair(Box<FairScheduler>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Account {
-    Node(NodeId),
-    App(AppId),
-    QueueUsed(QueueId),
-    QueueReserved(QueueId),
-    QueuePending(QueueId),
-    Partition(PartitionId),
+impl AnyScheduler {
+    fn get(&self) -> &dyn Scheduler {
+        match self {
+            Self::Capacity(scheduler) => &**scheduler,
+            Self::Fair(scheduler) => &**scheduler,
+        }
+    }
+
+    fn get_mut(&mut self) -> &mut dyn Scheduler {
+        match self {
+            Self::Capacity(scheduler) => &mut **scheduler,
+            Self::Fair(scheduler) => &mut **scheduler,
+        }
+    }
 }
 
 impl ResourceManager {
     pub fn new(config: Arc<Config>) -> Self {
-        Self { config }
+        let books = Books::new(config);
+        let scheduler = match &books.config.scheduler {
+            SchedulerConfig::Capacity(capacity) => {
+                AnyScheduler::Capacity(Box::new(CapacityScheduler::new(&books, capacity)))
+            }
+            SchedulerConfig::Fair(fair) => AnyScheduler::Fair(Box::new(FairScheduler::new(&books, fair))),
+        };
+        Self { books, scheduler }
     }
+
     /// `now` must never go back.
     pub fn handle(&mut self, now: Millis, input: &Input, journal: &mut Journal) -> Reply {
-        unimplemented!()
+        let scheduler = self.scheduler.get_mut();
+        let mut cx = Context { now, books: &mut self.books, journal };
+        let reply = dispatch(&mut cx, scheduler, input).unwrap_or_else(Reply::Refused);
+        cx.follow_up(scheduler);
+        reply
     }
+
     /// The threads that the caller must tick, each first after one interval. A refresh may change them.
     pub fn timers(&self) -> Vec<(Timer, Millis)> {
-        unimplemented!()
+        self.scheduler.get().timers(&self.books.config)
     }
+
     /// When the caller must next send [`Timer::Deadline`].
     pub fn next_deadline(&self) -> Option<Millis> {
-        unimplemented!()
+        self.scheduler.get().next_deadline()
     }
+
     pub fn config(&self) -> &Arc<Config> {
-        &self.config
+        &self.books.config
     }
+
     /// How requests are fitted to nodes. The FairScheduler counts every type.
     pub fn calculator(&self) -> Calculator {
-        unimplemented!()
+        self.scheduler.get().calculator()
     }
+
+    /// What a container of this size really costs.
+    pub fn normalise(&self, size: Resource) -> Resource {
+        self.scheduler.get().normalise(&self.books, size, self.books.maximum_allocation())
+    }
+
     pub fn partition_total(&self, partition: PartitionId) -> Resource {
-        unimplemented!()
+        self.books.cluster.partitions[partition].total
     }
+
     /// `None` before it registers and after it is lost.
     pub fn node(&self, node: NodeId) -> Option<&Node> {
-        unimplemented!()
+        self.books.cluster.get(node)
     }
+
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
-        std::iter::empty()
+        self.books.cluster.nodes()
     }
+
     /// `None` before it is submitted.
     pub fn app(&self, app: AppId) -> Option<&App> {
-        unimplemented!()
+        self.books.apps.get(app)
     }
+
     pub fn apps(&self) -> impl Iterator<Item = &App> {
-        std::iter::empty()
+        self.books.apps.iter()
     }
+
     /// A live container.
     pub fn container(&self, container: ContainerId) -> Option<&Container> {
-        unimplemented!()
+        self.books.container(container)
     }
-    /// The present queues, each parent before its children. Ids of removed queues stay valid for `queue`.
+
+    /// The present queues, each parent before its children. Ids of removed queues stay valid for
+    /// [`queue`](Self::queue).
     pub fn queues(&self) -> Vec<QueueId> {
-        unimplemented!()
+        self.scheduler.get().queues()
     }
+
     pub fn queue(&self, queue: QueueId, partition: PartitionId) -> QueueView {
-        unimplemented!()
+        self.scheduler.get().queue(&self.books, queue, partition)
     }
-    /// Applies the scheduler's own rules to the application's first outstanding ask, changing nothing.
-    /// `None` if it waits for nothing.
+
+    /// Applies the scheduler's own rules to the application's first outstanding ask, changing
+    /// nothing. `None` if it waits for nothing.
     pub fn diagnose(&self, app: AppId) -> Option<Diagnosis> {
-        unimplemented!()
+        let attempt = self.app(app)?.attempt.as_ref()?;
+        let ask = attempt.outstanding().next()?;
+        let cluster = &self.books.cluster;
+        // Unlabelled asks may borrow the nodes of partitions that are not exclusive.
+        let usable = cluster.partitions.iter().filter(|&(id, _)| {
+            let lends = || self.config().partitions.get(id.index()).is_some_and(|partition| !partition.exclusive);
+            id == ask.partition || (ask.partition == PartitionId::DEFAULT && !attempt.waits_for_am() && lends())
+        });
+        let nodes = usable.map(|(_, partition)| partition.node_count).sum();
+        let mut checks = vec![Check { rule: Rule::HasNodes { partition: ask.partition, nodes }, passed: nodes > 0 }];
+        checks.extend(self.scheduler.get().diagnose(&self.books, app, ask));
+        let (key, size, count, partition) = (ask.key, ask.size, ask.count, ask.partition);
+        Some(Diagnosis { key, size, count, partition, for_am: attempt.waits_for_am(), checks })
     }
-    /// Recounts every sum from the containers and asks.
-    pub fn audit(&self) -> Result<(), Imbalance> {
-        unimplemented!()
+}
+
+fn dispatch(cx: &mut Context, scheduler: &mut dyn Scheduler, input: &Input) -> Result<Reply, Refusal> {
+    match input {
+        Input::NodeHeartbeat(heartbeat) => return cx.node_heartbeat(scheduler, heartbeat).map(Reply::Heartbeat),
+        Input::Allocate(request) => return cx.am_heartbeat(scheduler, request).map(Reply::Allocate),
+        Input::RegisterNode(registration) => cx.register_node(scheduler, registration)?,
+        Input::NodeSilent(node) => cx.set_silent(*node, true)?,
+        Input::ExpireNode(node) => cx.remove_node(scheduler, *node)?,
+        Input::Submit(submission) => cx.submit(scheduler, submission)?,
+        Input::KillApp(app) => cx.kill_app(*app)?,
+        Input::RegisterAm(attempt) => cx.register_am(*attempt)?,
+        Input::FinishAm(attempt) => cx.finish_am(*attempt)?,
+        Input::ExpireAttempt(attempt) => cx.expire_attempt(*attempt)?,
+        Input::ExpireContainer(id) => {
+            if cx.books.container(*id).is_some_and(|container| container.state == ContainerState::Acquired) {
+                cx.end_container(scheduler, *id, EndCause::NeverLaunched);
+            }
+        }
+        Input::Tick(timer) => scheduler.tick(cx, *timer),
+        Input::Refresh(config) => {
+            if discriminant(&config.scheduler) != discriminant(&cx.books.config.scheduler) {
+                return Err(Refusal::SchedulerChanged);
+            }
+            scheduler.refresh(cx, config)?;
+            cx.books.config = config.clone();
+            cx.journal.record(Event::QueuesRefreshed);
+        }
     }
+    Ok(Reply::Done)
 }

@@ -132,6 +132,12 @@ pub enum AutoCreateStyle {
     Flexible { parent: Option<Box<QueueConfig>> },
 }
 
+impl AutoCreate {
+    pub fn is_managed(&self) -> bool {
+        matches!(self.style, AutoCreateStyle::Managed { .. })
+    }
+}
+
 impl LabelCapacity {
     pub fn new(capacity: Capacity) -> Self {
         Self { capacity, maximum_fraction: 1.0, maximum_amounts: Resource::ZERO, max_am_fraction: 0.1 }

@@ -1,0 +1,165 @@
+//! The ResourceManager's copy of an attempt's asks (Hadoop's `AppSchedulingInfo`).
+
+use std::collections::BTreeMap;
+
+use crate::java_order::HashTable;
+use crate::{Container, Locality, Node, NodeId, Outstanding, PartitionId, Place, RequestKey, Resource};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct AskTable {
+    /// Sorted by key. A row stays when its count reaches zero, because its counters do in Hadoop.
+    rows: Vec<Row>,
+    /// Every partition that was ever asked for: headroom is summed over them.
+    pub partitions: Vec<PartitionId>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Row {
+    pub key: RequestKey,
+    pub size: Resource,
+    pub partition: PartitionId,
+    /// The entry for [`Place::Any`].
+    pub total: Wanted,
+    /// Entries for nodes and racks. One that the AM set to zero still counts as a location.
+    pub places: BTreeMap<Place, Wanted>,
+    /// Nodes offered since the last local allocation, for delay scheduling.
+    pub offers: u32,
+    /// Nodes offered since the last allocation on an unlabelled node.
+    pub unlabelled_misses: u32,
+    /// Failed retries since a reservation was last made or dropped.
+    pub re_reservations: u32,
+    /// Oldest first.
+    pub reservations: Vec<NodeId>,
+    pub reservation_table: HashTable,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Wanted {
+    pub count: u32,
+    pub relax: bool,
+}
+
+/// The `relaxLocality` flags of the entries that a container was counted against.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Relax {
+    rack: bool,
+    any: bool,
+}
+
+/// What a change to one row means for the scheduler's sums.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DemandChange {
+    pub withdrawn: (PartitionId, Resource),
+    pub added: (PartitionId, Resource),
+    /// The row's total rose from zero.
+    pub opened: bool,
+    /// The row's total is zero, and so is every other's.
+    pub satisfied: bool,
+}
+
+impl Row {
+    pub fn outstanding(&self) -> Option<Outstanding> {
+        let Self { key, size, partition, .. } = *self;
+        (self.total.count > 0).then_some(Outstanding { key, size, count: self.total.count, partition })
+    }
+
+    /// The entry for a node or rack, if it still wants a container.
+    pub fn wanted_at(&self, place: Place) -> Option<Wanted> {
+        self.places.get(&place).copied().filter(|wanted| wanted.count > 0)
+    }
+
+    pub fn relax(&self, node: &Node) -> Relax {
+        let rack = self.places.get(&Place::Rack(node.rack)).is_none_or(|wanted| wanted.relax);
+        Relax { rack, any: self.total.relax }
+    }
+
+    fn demand(&self) -> (PartitionId, Resource) {
+        (self.partition, self.size * self.total.count)
+    }
+}
+
+/// The entries below [`Place::Any`] that a container of this locality counts against.
+fn narrower_places(node: &Node, locality: Locality) -> impl Iterator<Item = Place> {
+    let skipped = match locality {
+        Locality::NodeLocal => 0,
+        Locality::RackLocal => 1,
+        Locality::OffSwitch => 2,
+    };
+    [Place::Node(node.id), Place::Rack(node.rack)].into_iter().skip(skipped)
+}
+
+impl AskTable {
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    pub fn rows_mut(&mut self) -> &mut [Row] {
+        &mut self.rows
+    }
+
+    pub fn row(&self, key: RequestKey) -> Option<&Row> {
+        self.rows.binary_search_by_key(&key, |row| row.key).ok().map(|at| &self.rows[at])
+    }
+
+    pub fn row_mut(&mut self, key: RequestKey) -> &mut Row {
+        let at = self.rows.binary_search_by_key(&key, |row| row.key).unwrap_or_else(|at| {
+            self.rows.insert(at, Row { key, ..Row::default() });
+            at
+        });
+        &mut self.rows[at]
+    }
+
+    /// Replaces a row's total. A total of zero withdraws its nodes and racks too.
+    pub fn set_total(
+        &mut self,
+        key: RequestKey,
+        size: Resource,
+        partition: PartitionId,
+        total: Wanted,
+    ) -> DemandChange {
+        if !self.partitions.contains(&partition) {
+            self.partitions.push(partition);
+        }
+        self.change(key, |row| {
+            (row.size, row.partition, row.total) = (size, partition, total);
+            if total.count == 0 {
+                row.places.clear();
+            }
+        })
+    }
+
+    /// Counts off one container.
+    pub fn take(&mut self, key: RequestKey, node: &Node, locality: Locality) -> DemandChange {
+        self.change(key, |row| {
+            row.total.count -= 1;
+            for place in narrower_places(node, locality) {
+                match row.places.get_mut(&place) {
+                    Some(wanted) if wanted.count > 1 => wanted.count -= 1,
+                    _ => drop(row.places.remove(&place)),
+                }
+            }
+        })
+    }
+
+    /// Undoes [`take`](Self::take) for a container that its AM never collected.
+    pub fn restore(&mut self, container: &Container, node: &Node) -> DemandChange {
+        self.change(container.info.key, |row| {
+            (row.size, row.partition) = (container.info.size, container.requested_partition);
+            row.total = Wanted { count: row.total.count.saturating_add(1), relax: container.relax.any };
+            for place in narrower_places(node, container.locality) {
+                let wanted = row.places.entry(place).or_default();
+                wanted.count = wanted.count.saturating_add(1);
+                wanted.relax = container.relax.rack || matches!(place, Place::Node(_));
+            }
+        })
+    }
+
+    fn change(&mut self, key: RequestKey, edit: impl FnOnce(&mut Row)) -> DemandChange {
+        let row = self.row_mut(key);
+        let (withdrawn, was_open) = (row.demand(), row.total.count > 0);
+        edit(row);
+        let (added, open) = (row.demand(), row.total.count > 0);
+        let satisfied = !open && self.rows.iter().all(|row| row.total.count == 0);
+        DemandChange { withdrawn, added, opened: open && !was_open, satisfied }
+    }
+}

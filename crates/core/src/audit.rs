@@ -1,0 +1,91 @@
+//! Recounts the ResourceManager's sums from its containers and asks.
+
+use std::collections::BTreeMap;
+
+use crate::app::Usage;
+use crate::per_partition::Empty;
+use crate::{AppId, NodeId, PartitionId, QueueId, Resource, ResourceManager};
+
+/// A sum that differs from its parts: a fault in this crate.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Imbalance {
+    pub account: Account,
+    pub recorded: Resource,
+    pub counted: Resource,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Account {
+    Node(NodeId),
+    App(AppId),
+    QueueUsed(QueueId),
+    QueueReserved(QueueId),
+    QueuePending(QueueId),
+    Partition(PartitionId),
+}
+
+fn balance(account: Account, recorded: Resource, counted: Resource) -> Result<(), Box<Imbalance>> {
+    if recorded == counted { Ok(()) } else { Err(Box::new(Imbalance { account, recorded, counted })) }
+}
+
+fn entry<K: Ord>(sums: &mut BTreeMap<K, Usage>, key: K) -> &mut Usage {
+    sums.entry(key).or_insert(*Usage::EMPTY)
+}
+
+impl ResourceManager {
+    /// Recounts every sum from the containers and asks.
+    pub fn audit(&self) -> Result<(), Box<Imbalance>> {
+        for node in self.nodes() {
+            balance(Account::Node(node.id), node.booked, node.containers.iter().map(|held| held.info.size).sum())?;
+        }
+        (0..self.config().partitions.len()).try_for_each(|index| self.audit_partition(PartitionId::from_index(index)))
+    }
+
+    fn audit_partition(&self, partition: PartitionId) -> Result<(), Box<Imbalance>> {
+        let (mut apps, mut queues, mut total) = (BTreeMap::new(), BTreeMap::new(), Resource::ZERO);
+        for node in self.nodes().filter(|node| node.partition == partition) {
+            total += node.capacity;
+            for held in &node.containers {
+                if !held.state.is_final() {
+                    entry(&mut apps, held.info.id.app()).used += held.info.size;
+                }
+                if held.charged_to_queue {
+                    entry(&mut queues, held.owner.queue).used += held.info.size;
+                }
+            }
+            if let Some(reservation) = &node.reservation {
+                entry(&mut apps, reservation.info.id.app()).reserved += reservation.info.size;
+                entry(&mut queues, reservation.owner.queue).reserved += reservation.info.size;
+            }
+        }
+        balance(Account::Partition(partition), self.partition_total(partition), total)?;
+
+        for app in self.apps() {
+            let mut counted = apps.remove(&app.id).unwrap_or(*Usage::EMPTY);
+            let mut recorded = *Usage::EMPTY;
+            if let Some(attempt) = &app.attempt {
+                let asks = attempt.outstanding().filter(|ask| ask.partition == partition);
+                counted.pending = asks.map(|ask| ask.size * ask.count).sum();
+                entry(&mut queues, attempt.owner.queue).pending += counted.pending;
+                recorded = attempt.usage[partition];
+            }
+            balance(Account::App(app.id), recorded.used, counted.used)?;
+            balance(Account::App(app.id), recorded.reserved, counted.reserved)?;
+            balance(Account::App(app.id), recorded.pending, counted.pending)?;
+        }
+
+        for id in self.queues().into_iter().rev() {
+            let (queue, counted) = (self.queue(id, partition), *entry(&mut queues, id));
+            balance(Account::QueueUsed(id), queue.used, counted.used)?;
+            balance(Account::QueueReserved(id), queue.reserved, counted.reserved)?;
+            balance(Account::QueuePending(id), queue.pending, counted.pending)?;
+            if let Some(parent) = queue.parent {
+                let parent = entry(&mut queues, parent);
+                parent.used += counted.used;
+                parent.reserved += counted.reserved;
+                parent.pending += counted.pending;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,146 @@
+//! The AM limits, which decide when an application may start to compete for nodes.
+
+use super::CapacityScheduler;
+use super::leaf::fifo_order;
+use crate::books::{Books, Context};
+use crate::container::Owner;
+use crate::{AppId, Check, PartitionId, QueueId, Resource, Rule, Trace};
+
+/// A user's AM limit, and the fraction of the queue that it assumes for the user.
+#[derive(Clone, Copy)]
+pub(super) struct UserAmLimit {
+    limit: Resource,
+    user_share: f32,
+}
+
+impl CapacityScheduler {
+    /// Lines up a runnable attempt for activation.
+    pub(super) fn await_activation(&mut self, cx: &mut Context, app: AppId) {
+        let owner = cx.books.apps.attempt(app).owner;
+        let queue = &mut self.tree[owner.queue];
+        queue.leaf.users.enrol(owner.user, cx.books, &queue.config).pending_apps += 1;
+        let at = queue.leaf.pending.partition_point(|&other| fifo_order(cx.books, other, app).is_lt());
+        queue.leaf.pending.insert(at, app);
+        if self.measure(cx.books).positive(cx.books.cluster.total) {
+            self.activate_apps(cx, owner.queue);
+        }
+    }
+
+    /// The limit is a fraction of the guarantee or, in the default partition, of whatever more the
+    /// queue could reach when it was last looked at.
+    pub(super) fn update_am_limits(&mut self, books: &Books, id: QueueId) {
+        let calculator = self.config.calculator;
+        for partition in self.tree.partitions() {
+            let queue = &mut self.tree[id];
+            if queue.shares[partition].configured.is_none() {
+                continue;
+            }
+            let share = &mut queue.shares[partition];
+            let reach = if partition == PartitionId::DEFAULT { queue.leaf.current_limit } else { Resource::ZERO };
+            share.am_limit_base = if calculator.fits(share.guarantee, reach) { reach } else { share.guarantee };
+            share.am_limit =
+                calculator.scale_up(share.am_limit_base, share.am_fraction().into(), books.config.minimum_allocation);
+        }
+    }
+
+    /// Activates every pending application that fits, skipping those that do not.
+    pub(super) fn activate_apps(&mut self, cx: &mut Context, id: QueueId) {
+        self.update_am_limits(cx.books, id);
+        // Hadoop computes one user's limit in each partition, and applies it to all for the pass.
+        let mut user_limits: Vec<(PartitionId, UserAmLimit)> = Vec::new();
+        let mut pending = std::mem::take(&mut self.tree[id].leaf.pending);
+        pending.retain(|&app| {
+            let (owner, partition) = (cx.books.apps.attempt(app).owner, self.entrants[app.index()].am_partition);
+            let mut check = self.queue_am_check(cx.books, app);
+            if check.passed {
+                let queue = &mut self.tree[id];
+                queue.leaf.users.enrol(owner.user, cx.books, &queue.config);
+                let known = user_limits.iter().find(|(known, _)| *known == partition).map(|&(_, limit)| limit);
+                let limit = known.unwrap_or_else(|| self.user_am_limit(cx.books, owner, partition));
+                user_limits.extend(known.is_none().then_some((partition, limit)));
+                check = self.user_am_check(cx.books, app, limit);
+            }
+            let passed = check.passed;
+            if passed {
+                self.activate(cx, app);
+            } else {
+                cx.journal.trace(|| Trace::Skipped { app: Some(app), node: None, rule: check.rule });
+            }
+            !passed
+        });
+        self.tree[id].leaf.pending = pending;
+    }
+
+    /// The AM is charged now, before it is placed.
+    fn activate(&mut self, cx: &mut Context, app: AppId) {
+        let (owner, entrant) = (cx.books.apps.attempt(app).owner, self.entrants[app.index()]);
+        let queue = &mut self.tree[owner.queue];
+        queue.shares[entrant.am_partition].am_used += entrant.am_size;
+        if let Some(user) = queue.leaf.users.get_mut(owner.user) {
+            user.pending_apps -= 1;
+            user.active_apps += 1;
+            user.am_used[entrant.am_partition] += entrant.am_size;
+        }
+        self.insert_active(cx.books, owner.queue, app);
+        cx.activate(app);
+    }
+
+    /// Both limits are waived while the queue has no AM in the partition.
+    fn am_passes(&self, books: &Books, app: AppId, used: Resource, limit: Resource) -> bool {
+        let entrant = &self.entrants[app.index()];
+        let queue = &self.tree[entrant.queue];
+        self.config.calculator.fits(used + entrant.am_size, limit)
+            || queue.leaf.active.is_empty()
+            || !self.measure(books).positive(queue.shares[entrant.am_partition].am_used)
+    }
+
+    pub(super) fn queue_am_check(&self, books: &Books, app: AppId) -> Check {
+        let entrant = &self.entrants[app.index()];
+        let share = &self.tree[entrant.queue].shares[entrant.am_partition];
+        let (used, limit) = (share.am_used, share.am_limit);
+        let rule = Rule::QueueAmLimit {
+            queue: entrant.queue,
+            am: entrant.am_size,
+            used,
+            limit,
+            base: share.am_limit_base,
+            fraction: share.am_fraction(),
+        };
+        Check { rule, passed: self.am_passes(books, app, used, limit) }
+    }
+
+    pub(super) fn user_am_limit(&self, books: &Books, owner: Owner, partition: PartitionId) -> UserAmLimit {
+        let queue = &self.tree[owner.queue];
+        let (share, users, factor) = (&queue.shares[partition], &queue.leaf.users, queue.config.user_limit_factor);
+        let equal_split = 1.0 / users.contenders().max(1) as f32;
+        let user_share =
+            ((queue.config.minimum_user_limit_percent / 100.0).max(equal_split) * users.weight(owner.user)).min(1.0);
+        let fraction = if factor == -1.0 { share.am_fraction() } else { share.am_fraction() * user_share * factor };
+        let limit = self.config.calculator.scale_up(share.guarantee, fraction.into(), books.config.minimum_allocation);
+        UserAmLimit { limit: self.measure(books).min(limit, share.am_limit), user_share }
+    }
+
+    pub(super) fn user_am_check(
+        &self,
+        books: &Books,
+        app: AppId,
+        UserAmLimit { limit, user_share }: UserAmLimit,
+    ) -> Check {
+        let entrant = &self.entrants[app.index()];
+        let queue = &self.tree[entrant.queue];
+        let share = &queue.shares[entrant.am_partition];
+        let user = queue.leaf.users.get(books.apps[app].user_id);
+        let used = user.map_or(Resource::ZERO, |user| user.am_used[entrant.am_partition]);
+        let rule = Rule::UserAmLimit {
+            queue: entrant.queue,
+            am: entrant.am_size,
+            used,
+            limit,
+            guarantee: share.guarantee,
+            fraction: share.am_fraction(),
+            user_share,
+            factor: queue.config.user_limit_factor,
+        };
+        Check { rule, passed: self.am_passes(books, app, used, limit) }
+    }
+}

@@ -1,0 +1,390 @@
+//! One application's turn: which ask goes on which node (Hadoop's `RegularContainerAllocator`).
+
+use super::heartbeat::{Pass, candidate_map_order};
+use super::search::Limits;
+use super::{CapacityScheduler, Mode};
+use crate::asks::Row;
+use crate::behaviour::MultiNodeReservation;
+use crate::books::Context;
+use crate::cluster::Cluster;
+use crate::{
+    AppId, Attempt, Config, ContainerInfo, Journal, Locality, Node, NodeId, PartitionId, Place, QueueId, RequestKey,
+    Resource, Rule, Trace,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Proposal {
+    pub app: AppId,
+    pub key: RequestKey,
+    pub size: Resource,
+    pub node: NodeId,
+    pub locality: Locality,
+    pub action: Action,
+    /// The node of the reservation that is being retried.
+    pub retried: Option<NodeId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Action {
+    /// `trade` is a node whose reservation is given up for this. `kills` is for lazy preemption.
+    Allocate {
+        trade: Option<NodeId>,
+        kills: bool,
+    },
+    Reserve,
+    Renew,
+}
+
+/// A proposal, or whose turn ends without one.
+pub(super) enum Verdict {
+    Propose(Proposal),
+    SkipKey,
+    SkipApp,
+    SkipQueue,
+}
+
+pub(super) struct Allocator<'a> {
+    scheduler: &'a CapacityScheduler,
+    config: &'a Config,
+    cluster: &'a Cluster,
+    attempt: &'a mut Attempt,
+    journal: &'a mut Journal,
+    limits: &'a Limits,
+    pass: Pass,
+    /// The row of the ask table being served.
+    at: usize,
+    retried: Option<NodeId>,
+}
+
+impl CapacityScheduler {
+    pub(super) fn allocator<'a>(
+        &'a self,
+        cx: &'a mut Context,
+        pass: Pass,
+        app: AppId,
+        limits: &'a Limits,
+    ) -> Allocator<'a> {
+        let books = &mut *cx.books;
+        Allocator {
+            scheduler: self,
+            config: &books.config,
+            cluster: &books.cluster,
+            attempt: books.apps.attempt_mut(app),
+            journal: cx.journal,
+            limits,
+            pass,
+            at: 0,
+            retried: None,
+        }
+    }
+
+    /// Whether the ask fits its queue's room, counting reservations that could be given up for it.
+    pub(super) fn fits_headroom(
+        &self,
+        attempt: &Attempt,
+        partition: PartitionId,
+        size: Resource,
+        limits: &Limits,
+    ) -> bool {
+        let tradable =
+            if self.config.reservations_continue_looking { attempt.usage[partition].reserved } else { Resource::ZERO };
+        self.config.calculator.fits(size, limits.headroom + tradable)
+    }
+}
+
+impl Allocator<'_> {
+    pub fn propose(&mut self) -> Verdict {
+        for at in 0..self.attempt.asks.rows().len() {
+            self.at = at;
+            if self.row().total.count > 0 {
+                match self.scan_candidates() {
+                    Verdict::SkipKey => {}
+                    verdict => return verdict,
+                }
+            }
+        }
+        Verdict::SkipApp
+    }
+
+    pub fn retry(&mut self, reservation: ContainerInfo) -> Option<Proposal> {
+        self.at = self.attempt.asks.rows().iter().position(|row| row.key == reservation.key)?;
+        self.retried = Some(reservation.node);
+        match self.scan_candidates() {
+            Verdict::Propose(proposal) => Some(proposal),
+            _ => None,
+        }
+    }
+
+    fn scan_candidates(&mut self) -> Verdict {
+        let (cluster, scheduler, partition) = (self.cluster, self.scheduler, self.pass.partition);
+        let heartbeating = |node: &&Node| !node.silent;
+        if let Some(node) = self.pass.node {
+            self.scan(std::iter::once(&cluster[node]))
+        } else if !scheduler.entrants[self.attempt.id.app.index()].sorts_nodes {
+            // Without a sorting policy Hadoop tries only the first node of its map.
+            let nodes = &cluster.partitions[partition];
+            let order = candidate_map_order(nodes.node_count - nodes.silent_count);
+            self.scan(cluster.members(partition).filter(heartbeating).min_by_key(order).into_iter())
+        } else if scheduler.config.node_sorting_interval == 0 {
+            self.scan(cluster.by_usage(partition).map(|node| &cluster[node]).filter(heartbeating))
+        } else {
+            let sorted = scheduler.sorted_nodes.get(partition.index()).into_iter().flatten();
+            self.scan(sorted.filter_map(|&node| cluster.get(node)).filter(heartbeating))
+        }
+    }
+
+    /// Takes the first node with room. Otherwise the verdict is the last candidate's, which is why
+    /// reservations land on the busiest node.
+    fn scan<'n>(&mut self, nodes: impl Iterator<Item = &'n Node> + Clone) -> Verdict {
+        let (app, key, size) = (self.attempt.id.app, self.row().key, self.row().size);
+        if self.pass.node.is_none() {
+            self.journal.trace(|| Trace::Candidates {
+                app,
+                key,
+                size,
+                nodes: nodes.clone().map(|node| node.id).collect(),
+            });
+        }
+        let behaviour = self.config.behaviour.multi_node_reservation;
+        let mut verdict = Verdict::SkipKey;
+        let mut nodes = nodes.peekable();
+        while let Some(node) = nodes.next() {
+            let last = nodes.peek().is_none();
+            let passes_over_reserved = match behaviour {
+                MultiNodeReservation::TryAllNodes => self.scheduler.config.skip_nodes_with_reservations && !last,
+                MultiNodeReservation::SkipRenewal => self.retried.is_none(),
+                MultiNodeReservation::Legacy | MultiNodeReservation::OwnNodeFirst => false,
+            };
+            if let Some(reservation) = node.reservation.as_ref().filter(|_| passes_over_reserved) {
+                self.note(node, |_| Rule::NodeReserved { node: node.id, holder: reservation.info.id.app() });
+                continue;
+            }
+            verdict = self.precheck(node).unwrap_or_else(|| self.offer(node));
+            if let Verdict::Propose(proposal) = &verdict {
+                let has_room = matches!(proposal.action, Action::Allocate { .. });
+                if has_room || last || behaviour != MultiNodeReservation::TryAllNodes {
+                    self.reset_counters(node, proposal.locality);
+                    break;
+                }
+            }
+        }
+        verdict
+    }
+
+    /// The checks that do not count as an offer. A reservation has passed them already.
+    fn precheck(&mut self, node: &Node) -> Option<Verdict> {
+        if self.retried.is_some() {
+            return None;
+        }
+        let (lending, nodes) = (self.pass.mode == Mode::Lend, self.cluster.node_count);
+        let borrowing_delay =
+            |this: &Self| Rule::BorrowingDelay { missed: this.row().unlabelled_misses, needed: nodes };
+        if lending && self.attempt.waits_for_am() && !self.config.am.allow_non_exclusive_allocation {
+            self.note(node, borrowing_delay);
+            return Some(Verdict::SkipApp);
+        }
+        let (size, requested) = (self.row().size, self.row().partition);
+        if requested != self.pass.mode.asks_for(node.partition) {
+            self.note(node, |_| Rule::PartitionMatches { requested });
+            return Some(Verdict::SkipKey);
+        }
+        if !self.scheduler.config.reservations_continue_looking && !self.may_add_container() {
+            self.note(node, Self::enough_reservations);
+            return Some(Verdict::SkipKey);
+        }
+        if !self.scheduler.fits_headroom(self.attempt, node.partition, size, self.limits) {
+            self.note(node, |this| this.scheduler.room_rule(this.pass, this.queue(), size, this.limits));
+            return Some(Verdict::SkipQueue);
+        }
+        if requested == PartitionId::DEFAULT {
+            let row = self.row_mut();
+            row.unlabelled_misses = row.unlabelled_misses.saturating_add(1);
+        }
+        if lending && self.row().unlabelled_misses < nodes {
+            self.note(node, borrowing_delay);
+            return Some(Verdict::SkipApp);
+        }
+        None
+    }
+
+    fn offer(&mut self, node: &Node) -> Verdict {
+        if self.attempt.blacklists(node) {
+            self.note(node, |_| Rule::NodeBlacklisted);
+            return Verdict::SkipApp;
+        }
+        let offers = self.row().offers;
+        self.row_mut().offers = offers.saturating_add(1);
+        let verdict = self.try_localities(node);
+        if matches!(verdict, Verdict::SkipKey) && self.retried.is_none() {
+            self.row_mut().offers = offers;
+        }
+        verdict
+    }
+
+    fn try_localities(&mut self, node: &Node) -> Verdict {
+        if let Some(rack) = self.row().wanted_at(Place::Rack(node.rack)) {
+            let on_node = self.row().wanted_at(Place::Node(node.id)).is_some();
+            if on_node && let Some(proposal) = self.fit(node, Locality::NodeLocal) {
+                return Verdict::Propose(proposal);
+            }
+            if !rack.relax {
+                if !on_node {
+                    self.note(node, |_| Rule::StrictLocality);
+                }
+                return Verdict::SkipKey;
+            }
+            if let Some(proposal) = self.fit_after_delay(node, Locality::RackLocal) {
+                return Verdict::Propose(proposal);
+            }
+        }
+        if !self.row().total.relax {
+            self.note(node, |_| Rule::StrictLocality);
+            return Verdict::SkipKey;
+        }
+        self.fit_after_delay(node, Locality::OffSwitch).map_or(Verdict::SkipApp, Verdict::Propose)
+    }
+
+    fn fit_after_delay(&mut self, node: &Node, level: Locality) -> Option<Proposal> {
+        let (missed, needed) = (self.row().offers, self.locality_delay(level));
+        if i64::from(missed) > needed {
+            return self.fit(node, level);
+        }
+        self.note(node, |_| Rule::LocalityDelay { level, missed, needed: needed as u32 });
+        None
+    }
+
+    /// The number of offers that must be exceeded. No delay is longer than the cluster has nodes.
+    fn locality_delay(&self, level: Locality) -> i64 {
+        let (row, config, nodes) = (self.row(), &self.scheduler.config, self.cluster.node_count);
+        let rack_delay = i64::from(config.node_locality_delay);
+        let delay = match level {
+            Locality::RackLocal => rack_delay,
+            _ if self.retried.is_some() || row.places.is_empty() => -1,
+            _ if config.rack_locality_additional_delay >= 0 => {
+                rack_delay + i64::from(config.rack_locality_additional_delay)
+            }
+            _ => (row.total.count as f32 * (row.places.len() as f32 / nodes as f32).min(1.0)) as i64,
+        };
+        delay.min(nodes.into())
+    }
+
+    /// Allocates if the node has the room, and reserves if it could have it.
+    fn fit(&mut self, node: &Node, locality: Locality) -> Option<Proposal> {
+        let (calculator, size, free) = (self.scheduler.config.calculator, self.row().size, node.free());
+        if !calculator.fits(size, node.capacity) {
+            self.note(node, |_| Rule::NodeLargeEnough { request: size, capacity: node.capacity });
+            return None;
+        }
+        let has_room = calculator.holds_one(free, size);
+        let kills = !has_room
+            && !node.killable.is_zero()
+            && self.below_guarantee()
+            && calculator.fits(size, free + node.killable);
+        if !(has_room || kills) {
+            self.note(node, |_| Rule::NodeHasRoom { request: size, free });
+        }
+        let action = match (has_room || kills, self.retried) {
+            (true, Some(_)) => Action::Allocate { trade: None, kills },
+            (false, Some(_)) => Action::Renew,
+            (true, None) => Action::Allocate { trade: self.reservation_to_trade(node).ok()?, kills },
+            (false, None) if self.may_add_container() && self.excess().is_none() => Action::Reserve,
+            (false, None) => return None,
+        };
+        Some(Proposal {
+            app: self.attempt.id.app,
+            key: self.row().key,
+            size,
+            node: node.id,
+            locality,
+            action,
+            retried: self.retried,
+        })
+    }
+
+    /// By how much one more container would overstep the queue's or the user's limit.
+    fn excess(&self) -> Option<Resource> {
+        let calculator = self.scheduler.config.calculator;
+        let excess =
+            calculator.max(self.cluster.total, self.row().size - self.limits.headroom, self.limits.user_excess);
+        (self.scheduler.config.reservations_continue_looking && calculator.any_positive(excess)).then_some(excess)
+    }
+
+    /// At a limit, or with every ask already covered by reservations, room elsewhere may be taken
+    /// only in exchange for one sufficient reservation under the same key.
+    fn reservation_to_trade(&mut self, node: &Node) -> Result<Option<NodeId>, ()> {
+        let covered = self.scheduler.config.reservations_continue_looking && !self.may_add_container();
+        let Some(needed) = self.excess().or(covered.then_some(self.row().size)) else { return Ok(None) };
+        let (row, cluster, calculator) = (self.row(), self.cluster, self.scheduler.config.calculator);
+        let suffices =
+            |node: &&Node| node.reservation.as_ref().is_some_and(|held| calculator.fits(needed, held.info.size));
+        let reserved = row.reservations.iter().map(|&node| &cluster[node]).filter(suffices);
+        let traded = reserved.min_by_key(|node| row.reservation_table.bucket(node.java_hash)).map(|node| node.id);
+        if traded.is_none() {
+            self.note(node, |_| Rule::ReservationToTrade { needed });
+        }
+        traded.map(Some).ok_or(())
+    }
+
+    /// `shouldAllocOrReserveNewContainer`. Failed retries let reservations outnumber the asks, and
+    /// sooner for small containers.
+    fn may_add_container(&self) -> bool {
+        let row = self.row();
+        let reserved = row.reservations.len();
+        if reserved < row.total.count as usize {
+            return true;
+        }
+        let calculator = self.scheduler.config.calculator;
+        let maximum =
+            self.scheduler.tree[self.queue()].config.maximum_allocation.unwrap_or(self.config.maximum_allocation);
+        let bulk = calculator
+            .ratio(row.size, maximum)
+            .min(calculator.ratio(maximum - self.config.minimum_allocation, maximum));
+        let starvation = (row.re_reservations as f32 / reserved as f32 * (1.0 - bulk)) as usize;
+        starvation + row.total.count as usize > reserved
+    }
+
+    fn enough_reservations(&self) -> Rule {
+        Rule::EnoughReservations { reserved: self.row().reservations.len() as u32, outstanding: self.row().total.count }
+    }
+
+    /// Only such a queue may have killable containers killed for it.
+    fn below_guarantee(&self) -> bool {
+        let share = &self.scheduler.tree[self.queue()].shares[self.pass.partition];
+        self.scheduler.config.calculator.less(self.cluster.total, share.used, share.guarantee)
+    }
+
+    /// Hadoop resets these on proposing, even if the proposal is then refused.
+    fn reset_counters(&mut self, node: &Node, locality: Locality) {
+        if self.retried.is_some() {
+            return;
+        }
+        let rack_resets = self.scheduler.config.rack_locality_full_reset;
+        let row = self.row_mut();
+        if locality == Locality::NodeLocal || (locality == Locality::RackLocal && rack_resets) {
+            row.offers = 0;
+        }
+        if node.partition == PartitionId::DEFAULT {
+            row.unlabelled_misses = 0;
+        }
+    }
+
+    #[inline]
+    fn note(&mut self, node: &Node, rule: impl FnOnce(&Self) -> Rule) {
+        if self.journal.explain {
+            let skipped = Trace::Skipped { app: Some(self.attempt.id.app), node: Some(node.id), rule: rule(self) };
+            self.journal.trace(|| skipped);
+        }
+    }
+
+    fn queue(&self) -> QueueId {
+        self.attempt.owner.queue
+    }
+
+    fn row(&self) -> &Row {
+        &self.attempt.asks.rows()[self.at]
+    }
+
+    fn row_mut(&mut self) -> &mut Row {
+        &mut self.attempt.asks.rows_mut()[self.at]
+    }
+}

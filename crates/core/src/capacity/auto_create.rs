@@ -1,0 +1,131 @@
+//! Queues that are created when an application is placed in them.
+
+use super::CapacityScheduler;
+use super::shares::Share;
+use crate::books::{Books, Context};
+use crate::config::{AutoCreateStyle, Capacity, QueueConfig};
+use crate::{Event, PartitionId, QueueId, Refusal, Resource};
+
+/// Hadoop's tolerance when it adds up capacities.
+const EPSILON: f32 = 0.001;
+
+impl CapacityScheduler {
+    pub(super) fn is_managed_leaf(&self, id: QueueId) -> bool {
+        self.tree[id].parent.is_some_and(|parent| self.is_managed_parent(parent))
+    }
+
+    pub(super) fn is_managed_parent(&self, id: QueueId) -> bool {
+        self.tree[id].config.auto_create.as_ref().is_some_and(|policy| policy.is_managed())
+    }
+
+    /// Creates a leaf, and the parents that it lacks.
+    pub(super) fn create_queue(&mut self, cx: &mut Context, path: &str) -> Result<QueueId, Refusal> {
+        let not_found = match self.tree.find(path) {
+            Ok(queue) => return Ok(queue),
+            Err(refusal) => refusal,
+        };
+        let mut ancestors = path.rmatch_indices('.').map(|(dot, _)| (self.tree.find(&path[..dot]), &path[dot + 1..]));
+        let Some((Ok(mut parent), missing)) =
+            ancestors.find(|(found, _)| !matches!(found, Err(Refusal::UnknownQueue { .. })))
+        else {
+            return Err(not_found);
+        };
+        let names: Vec<_> = missing.split('.').collect();
+        // Nothing is created unless the templates reach all the way down.
+        let mut templates: Vec<QueueConfig> = Vec::new();
+        for (depth, name) in names.iter().enumerate() {
+            let above = templates.last().unwrap_or(&self.tree[parent].config);
+            let template = template(above, name, depth + 1 == names.len()).filter(|_| !name.is_empty());
+            templates.push(template.ok_or_else(|| not_found.clone())?);
+        }
+        for config in &templates {
+            parent = self.create_child(cx, parent, config)?;
+        }
+        Ok(parent)
+    }
+
+    fn create_child(&mut self, cx: &mut Context, parent: QueueId, config: &QueueConfig) -> Result<QueueId, Refusal> {
+        let (queue, default) = (&self.tree[parent], PartitionId::DEFAULT);
+        let allowed = queue.config.auto_create.as_ref().is_some_and(|policy| {
+            let shares = || queue.children.iter().map(|&child| &self.tree[child].shares[default]);
+            queue.children.len() < policy.max_queues as usize
+                && match policy.style {
+                    AutoCreateStyle::Flexible { .. } => {
+                        queue.children.is_empty() || shares().any(|share| share.weight().is_some())
+                    }
+                    AutoCreateStyle::Managed { fail_on_exceeding_parent_capacity } => {
+                        let promised: f32 = shares().map(|share| share.absolute_capacity).sum();
+                        let wanted = self.template_capacity(cx.books, parent, default) + promised;
+                        !fail_on_exceeding_parent_capacity || wanted <= queue.shares[default].absolute_capacity
+                    }
+                }
+        });
+        if !allowed {
+            return Err(Refusal::QueueNotCreated { parent });
+        }
+        let id = self.tree.add(Some(parent), config);
+        self.tree[id].dynamic = true;
+        if self.is_managed_parent(parent) {
+            self.entitle(cx.books, id, true);
+        }
+        cx.journal.record(Event::QueueCreated { queue: id });
+        self.update_shares(cx, parent);
+        Ok(id)
+    }
+
+    /// A managed parent's template, as a fraction of the partition.
+    fn template_capacity(&self, books: &Books, parent: QueueId, partition: PartitionId) -> f32 {
+        let (queue, label) = (&self.tree[parent], self.tree.label(partition));
+        let share = &queue.shares[partition];
+        let template = queue.config.auto_create.as_ref().and_then(|policy| policy.leaf.capacities.get(label));
+        let fraction = match template.map(|template| template.capacity) {
+            Some(Capacity::Fraction(fraction)) => fraction,
+            Some(Capacity::Amounts(amounts)) => self.measure(books).divide(amounts, share.configured_minimum()),
+            _ => 0.0,
+        };
+        fraction * share.absolute_capacity
+    }
+
+    /// `GuaranteedOrZeroCapacityOverTimePolicy`: a managed leaf that has just taken its template's
+    /// capacities keeps each only if it is `deserving` and its parent has that much left.
+    pub(super) fn entitle(&mut self, books: &Books, id: QueueId, deserving: bool) {
+        let Some(parent) = self.tree[id].parent else { return };
+        for partition in self.tree.partitions() {
+            let each = self.template_capacity(books, parent, partition);
+            let siblings = self.tree[parent].children.iter().filter(|&&sibling| sibling != id);
+            let entitled = siblings.filter(|&&sibling| is_entitled(&self.tree[sibling].shares[partition]));
+            let left = self.tree[parent].shares[partition].absolute_capacity - entitled.fold(0.0, |sum, _| sum + each);
+            if let Some(configured) = &mut self.tree[id].shares[partition].configured
+                && !(deserving && left + EPSILON >= each)
+            {
+                configured.capacity = match configured.capacity {
+                    Capacity::Amounts(_) => Capacity::Amounts(Resource::ZERO),
+                    _ => Capacity::Fraction(0.0),
+                };
+            }
+        }
+    }
+}
+
+fn is_entitled(share: &Share) -> bool {
+    share.configured.is_some_and(|configured| {
+        !matches!(configured.capacity, Capacity::Fraction(0.0) | Capacity::Amounts(Resource::ZERO))
+    })
+}
+
+/// The settings that `parent` gives to a child of this name.
+pub(super) fn template(parent: &QueueConfig, name: &str, leaf: bool) -> Option<QueueConfig> {
+    let policy = parent.auto_create.as_ref()?;
+    let template = match &policy.style {
+        _ if leaf => policy.named_leaves.iter().find(|named| *named.name == *name).unwrap_or(&policy.leaf),
+        AutoCreateStyle::Flexible { parent } => parent.as_ref()?,
+        AutoCreateStyle::Managed { .. } => return None,
+    };
+    let mut config = QueueConfig { name: name.into(), ..template.clone() };
+    if matches!(policy.style, AutoCreateStyle::Flexible { .. }) {
+        for capacity in config.capacities.values_mut().filter(|label| label.capacity == Capacity::Fraction(0.0)) {
+            capacity.capacity = Capacity::Weight(1.0);
+        }
+    }
+    Some(config)
+}

@@ -1,0 +1,177 @@
+//! Checks a proposal against the books once more, and enters it.
+
+use super::allocator::{Action, Proposal};
+use super::users::Among;
+use super::{CapacityScheduler, Mode};
+use crate::books::{Books, Context};
+use crate::java_order::HashTable;
+use crate::{ContainerId, ContainerInfo, EndCause, Event, PartitionId, QueueId, Resource, Rule, Trace, UnreserveCause};
+
+impl CapacityScheduler {
+    /// Returns whether the proposal was accepted. It can fail even in synchronous scheduling,
+    /// because the search ranks by dominant share and overlooks other applications' reservations.
+    pub(super) fn commit(&mut self, cx: &mut Context, proposal: &Proposal, mode: Mode) -> bool {
+        if proposal.action == Action::Renew {
+            renew(cx, proposal);
+            return true;
+        }
+        let victims = self.lazy_victims(cx.books, proposal);
+        if let Some(rule) = self.objection(cx.books, proposal, mode, &victims) {
+            let Proposal { app, node, size, .. } = *proposal;
+            cx.journal.trace(|| Trace::ProposalRefused { app, node, size, rule });
+            return false;
+        }
+        self.apply(cx, proposal, &victims);
+        true
+    }
+
+    fn objection(&mut self, books: &Books, proposal: &Proposal, mode: Mode, victims: &[ContainerInfo]) -> Option<Rule> {
+        let (node, request) = (&books.cluster[proposal.node], proposal.size);
+        match (proposal.retried, &node.reservation) {
+            (Some(own), _) if own != node.id => return Some(Rule::NodeReserved { node: own, holder: proposal.app }),
+            (None, Some(other)) => return Some(Rule::NodeReserved { node: node.id, holder: other.info.id.app() }),
+            _ => {}
+        }
+        let mut released: Resource = victims.iter().map(|victim| victim.size).sum();
+        let already_dying = victims.iter().any(|victim| books.container(victim.id).is_none());
+        if proposal.action != Action::Reserve
+            && (already_dying || !self.config.calculator.fits(request, node.free() + released))
+        {
+            return Some(Rule::NodeHasRoom { request, free: node.free() });
+        }
+        // A reservation was charged to its user and queues when it was made.
+        if proposal.retried.is_some() {
+            return None;
+        }
+        if let Action::Allocate { trade: Some(traded), .. } = proposal.action {
+            released += books.cluster[traded].reservation.as_ref().map_or(Resource::ZERO, |held| held.info.size);
+        }
+        let (owner, partition) = (books.apps.attempt(proposal.app).owner, node.partition);
+        let limit = self.user_limit(books, owner, partition, mode, Among::ActiveUsers);
+        if self.measure(books).greater(self.tree[owner.queue].leaf.users.used(owner.user, partition) - released, limit)
+        {
+            return Some(self.user_limit_rule(books, owner, partition, mode));
+        }
+        self.exceeded_maximum(books, owner.queue, partition, mode, request, released)
+    }
+
+    /// The lowest queue whose maximum one more container would overstep, in any counted type.
+    pub(super) fn exceeded_maximum(
+        &self,
+        books: &Books,
+        leaf: QueueId,
+        partition: PartitionId,
+        mode: Mode,
+        request: Resource,
+        released: Resource,
+    ) -> Option<Rule> {
+        self.tree.ancestry(leaf).find_map(|queue| {
+            let share = &self.tree[queue].shares[partition];
+            let maximum = if mode == Mode::Own { share.maximum } else { books.cluster.partitions[partition].total };
+            let used = share.used - released;
+            (!self.config.calculator.fits(used + request, maximum)).then_some(Rule::QueueMaximum {
+                queue,
+                used,
+                request,
+                maximum,
+            })
+        })
+    }
+
+    fn apply(&mut self, cx: &mut Context, proposal: &Proposal, victims: &[ContainerInfo]) {
+        let Proposal { app, key, size, node, locality, action, retried } = *proposal;
+        let (owner, partition) = (cx.books.apps.attempt(app).owner, cx.books.cluster[node].partition);
+        if let Action::Allocate { trade, .. } = action {
+            cx.allocate(self, app, key, node, locality);
+            for victim in victims {
+                // Hadoop counts on a killable container of the same queue, but does not kill it.
+                if self.entrants[victim.id.app().index()].queue != owner.queue {
+                    cx.end_without_restoring(self, victim.id, EndCause::Preempted);
+                }
+            }
+            if let Some(traded) = trade {
+                cx.drop_reservation(self, traded, UnreserveCause::TradedFor(node));
+            }
+        } else {
+            cx.reserve(app, key, node, locality);
+            self.tree.for_ancestry(owner.queue, |queue| queue.shares[partition].reserved += size);
+        }
+        if retried.is_some() {
+            self.tree.for_ancestry(owner.queue, |queue| queue.shares[partition].reserved -= size);
+        } else {
+            self.charge(cx.books, app, owner, partition, size);
+            if !self.killable.is_empty() {
+                self.enforce_maximums(cx, owner.queue, partition);
+            }
+        }
+    }
+
+    /// Lazy preemption: as many of the node's killable containers as the proposal needs.
+    fn lazy_victims(&self, books: &Books, proposal: &Proposal) -> Vec<ContainerInfo> {
+        if !matches!(proposal.action, Action::Allocate { kills: true, .. }) {
+            return Vec::new();
+        }
+        let node = &books.cluster[proposal.node];
+        let mut victims: Vec<_> = node.containers.iter().filter(|held| held.killable).map(|held| held.info).collect();
+        HashTable::holding(victims.len()).sort(&mut victims, |victim| books.container_hash(victim.id));
+        let mut room = node.free();
+        victims.retain(|victim| {
+            let needed = !self.config.calculator.fits(proposal.size, room);
+            room += victim.size;
+            needed
+        });
+        victims
+    }
+
+    /// Lazy preemption lets a parent overshoot by what is killable, and then collects.
+    fn enforce_maximums(&mut self, cx: &mut Context, leaf: QueueId, partition: PartitionId) {
+        let measure = self.partition_measure(cx.books, partition);
+        for parent in self.tree.ancestry(leaf).skip(1).collect::<Vec<_>>() {
+            while measure.greater(self.tree[parent].shares[partition].used, self.tree[parent].shares[partition].maximum)
+            {
+                let below = self.killable.iter().filter(|victim| {
+                    cx.books.cluster[victim.node].partition == partition
+                        && self.tree.ancestry(self.entrants[victim.id.app().index()].queue).any(|queue| queue == parent)
+                        && cx.books.container(victim.id).is_some()
+                });
+                let oldest = below.map(|victim| victim.id).min_by_key(|id| (cx.books.apps[id.app()].sequence, *id));
+                let Some(victim) = oldest else { break };
+                cx.end_without_restoring(self, victim, EndCause::Preempted);
+            }
+        }
+    }
+
+    /// Lazy preemption: offers a live container to whichever allocation needs its room, or withdraws it.
+    pub(super) fn set_killable(&mut self, cx: &mut Context, id: ContainerId, killable: bool) {
+        let Some(container) = cx.books.container_mut(id).filter(|container| container.killable != killable) else {
+            return;
+        };
+        container.killable = killable;
+        let (info, queue) = (container.info, container.owner.queue);
+        let node = &mut cx.books.cluster[info.node];
+        if killable {
+            node.killable += info.size;
+            self.tree.for_ancestry(queue, |queue| queue.shares[node.partition].killable += info.size);
+            self.killable.push(info);
+            cx.journal.record(Event::MarkedKillable { container: info });
+        } else {
+            node.killable -= info.size;
+            self.forget_killable(info, queue, node.partition);
+            cx.journal.record(Event::Unmarked { container: info });
+        }
+    }
+
+    pub(super) fn forget_killable(&mut self, container: ContainerInfo, queue: QueueId, partition: PartitionId) {
+        self.killable.retain(|other| other.id != container.id);
+        self.tree.for_ancestry(queue, |queue| queue.shares[partition].killable -= container.size);
+    }
+}
+
+fn renew(cx: &mut Context, proposal: &Proposal) {
+    let row = cx.books.apps.attempt_mut(proposal.app).asks.row_mut(proposal.key);
+    row.re_reservations = row.re_reservations.saturating_add(1);
+    let node = &cx.books.cluster[proposal.retried.unwrap_or(proposal.node)];
+    if let Some(reservation) = &node.reservation {
+        cx.journal.trace(|| Trace::ReservationRenewed { container: reservation.info, free: node.free() });
+    }
+}

@@ -1,0 +1,163 @@
+//! What one node heartbeat sets off: reservations first, then a batch of new containers.
+
+use super::allocator::{Action, Proposal};
+use super::search::{Limits, Outcome};
+use super::{CapacityScheduler, Mode};
+use crate::behaviour::MultiNodeReservation;
+use crate::books::{Books, Context};
+use crate::java_order::HashTable;
+use crate::{Locality, Node, NodeId, PartitionId, QueueId, Rule, Trace, UnreserveCause};
+
+/// One walk from root, which ends at the first proposal.
+#[derive(Clone, Copy)]
+pub(super) struct Pass {
+    pub partition: PartitionId,
+    pub mode: Mode,
+    /// The only candidate, or `None` for all the partition's nodes.
+    pub node: Option<NodeId>,
+}
+
+/// What a pass came to, for the batch limits.
+struct Grant {
+    locality: Locality,
+    reserved: bool,
+    committed: bool,
+}
+
+impl CapacityScheduler {
+    pub(super) fn serve_heartbeat(&mut self, cx: &mut Context, node: NodeId) {
+        let partition = cx.books.cluster[node].partition;
+        let nodes = &cx.books.cluster.partitions[partition];
+        let root = &self.tree[QueueId::ROOT].shares;
+        if nodes.reserved.is_empty()
+            && root[partition].pending.is_zero()
+            && root[PartitionId::DEFAULT].pending.is_zero()
+        {
+            return;
+        }
+        let several = self.config.multi_node_placement && nodes.node_count - nodes.silent_count > 1;
+        let pass = Pass { partition, mode: Mode::Own, node: (!several).then_some(node) };
+
+        // Asynchronous scheduling visits a node every few milliseconds. It is approximated by
+        // lifting the batch limits, so that the node fills up at its heartbeat.
+        let (mut assignments, mut off_switch) = match self.config.schedule_asynchronously {
+            true => (u32::MAX, u32::MAX),
+            false => (self.config.max_assignments_per_heartbeat, self.config.max_offswitch_per_heartbeat),
+        };
+        let unbounded = assignments == u32::MAX;
+        while let Some(grant) = self.serve_once(cx, node, pass) {
+            assignments = assignments.saturating_sub(1);
+            off_switch = off_switch.saturating_sub((grant.locality == Locality::OffSwitch).into());
+            // Hadoop counts a refused proposal as an assignment; with no limit it would never stop.
+            if grant.reserved || assignments == 0 || off_switch == 0 || (unbounded && !grant.committed) {
+                break;
+            }
+        }
+    }
+
+    fn serve_once(&mut self, cx: &mut Context, node: NodeId, pass: Pass) -> Option<Grant> {
+        let go_on = match self.config.multi_node_placement {
+            true => self.serve_reservations(cx, node, pass),
+            false => self.serve_own_reservation(cx, node),
+        };
+        if !go_on {
+            return None;
+        }
+        let totals = &cx.books.cluster.partitions;
+        let (own_total, default_total) = (totals[pass.partition].total, totals[PartitionId::DEFAULT].total);
+        let mut outcome = self.search(cx, pass, QueueId::ROOT, &mut Limits::new(own_total));
+        let lends =
+            pass.partition != PartitionId::DEFAULT && !cx.books.config.partitions[pass.partition.index()].exclusive;
+        let mut mode = Mode::Own;
+        if lends && !matches!(outcome, Outcome::Proposal(_)) {
+            mode = Mode::Lend;
+            outcome = self.search(cx, Pass { mode, ..pass }, QueueId::ROOT, &mut Limits::new(default_total));
+        }
+        let Outcome::Proposal(proposal) = outcome else { return None };
+        let reserved = matches!(proposal.action, Action::Reserve | Action::Renew);
+        Some(Grant { locality: proposal.locality, reserved, committed: self.commit(cx, &proposal, mode) })
+    }
+
+    /// A reserved node serves only its reservation, which ends the heartbeat even on success.
+    /// Returns whether the node is open to others.
+    fn serve_own_reservation(&mut self, cx: &mut Context, id: NodeId) -> bool {
+        if cx.books.cluster[id].reservation.is_some() {
+            self.retry_reservation(cx, id);
+            return self.config.schedule_asynchronously && cx.books.cluster[id].reservation.is_none();
+        }
+        let (node, step) = (&cx.books.cluster[id], cx.books.config.minimum_allocation);
+        let open = self.config.calculator.holds_one(node.free() + node.killable, step);
+        if !open {
+            cx.journal.trace(|| Trace::Skipped {
+                app: None,
+                node: Some(id),
+                rule: Rule::NodeHasRoom { request: step, free: node.free() },
+            });
+        }
+        open
+    }
+
+    /// Returns whether to search for new containers.
+    fn serve_reservations(&mut self, cx: &mut Context, node: NodeId, pass: Pass) -> bool {
+        match cx.books.config.behaviour.multi_node_reservation {
+            MultiNodeReservation::TryAllNodes => {
+                for reserved in reserved_candidates(cx.books, pass.partition) {
+                    self.retry_reservation(cx, reserved);
+                }
+                return true;
+            }
+            MultiNodeReservation::OwnNodeFirst => {
+                self.retry_reservation(cx, node);
+                if cx.books.cluster[node].reservation.is_some() {
+                    return false;
+                }
+            }
+            // These two leave reservations to the leaf queues.
+            MultiNodeReservation::Legacy | MultiNodeReservation::SkipRenewal => {}
+        }
+        // Before YARN-10293, a partition that was full on paper was not searched.
+        self.tree[QueueId::ROOT].shares[pass.partition].utilisation < 1.0
+    }
+
+    fn retry_reservation(&mut self, cx: &mut Context, node: NodeId) {
+        let pass = Pass { partition: cx.books.cluster[node].partition, mode: Mode::Own, node: Some(node) };
+        if let Some(proposal) = self.propose_for_reservation(cx, pass, node) {
+            self.commit(cx, &proposal, Mode::Own);
+        }
+    }
+
+    /// Drops the reservation on `node` if its ask is gone, and otherwise tries it on the pass's nodes.
+    pub(super) fn propose_for_reservation(&mut self, cx: &mut Context, pass: Pass, node: NodeId) -> Option<Proposal> {
+        let reservation = cx.books.cluster[node].reservation.as_ref()?.info;
+        let app = reservation.id.app();
+        let row = cx.books.apps.attempt(app).asks.row(reservation.key);
+        if row.is_none_or(|row| row.total.count == 0 || row.size != reservation.size) {
+            cx.drop_reservation(self, node, UnreserveCause::NoLongerNeeded);
+            return None;
+        }
+        let limits = Limits::new(cx.books.cluster.partitions[PartitionId::DEFAULT].total);
+        self.allocator(cx, pass, app, &limits).retry(reservation)
+    }
+
+    pub(super) fn sort_nodes(&mut self, books: &Books) {
+        self.sorted_nodes.resize(books.config.partitions.len(), Vec::new());
+        for (index, order) in self.sorted_nodes.iter_mut().enumerate() {
+            order.clear();
+            order.extend(books.cluster.by_usage(PartitionId::from_index(index)));
+        }
+    }
+}
+
+/// Sorts by this key give the order of Hadoop's map of a partition's candidate nodes.
+pub(super) fn candidate_map_order(nodes: u32) -> impl Fn(&&Node) -> (u32, u32) {
+    let table = HashTable::holding(nodes as usize);
+    move |node| (table.bucket(node.java_hash), node.arrival)
+}
+
+pub(super) fn reserved_candidates(books: &Books, partition: PartitionId) -> Vec<NodeId> {
+    let partition = &books.cluster.partitions[partition];
+    let mut nodes: Vec<_> =
+        partition.reserved.iter().map(|&node| &books.cluster[node]).filter(|node| !node.silent).collect();
+    nodes.sort_unstable_by_key(candidate_map_order(partition.node_count - partition.silent_count));
+    nodes.into_iter().map(|node| node.id).collect()
+}

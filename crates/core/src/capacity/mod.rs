@@ -1,0 +1,278 @@
+//! The CapacityScheduler.
+//!
+//! A heartbeat ([`heartbeat`]) walks down the queue tree ([`search`]) to an application, which
+//! proposes a container or a reservation ([`allocator`]). The proposal is then checked again and
+//! entered in the books ([`commit`]).
+
+mod activation;
+mod admission;
+mod allocator;
+mod auto_create;
+mod commit;
+mod diagnose;
+mod heartbeat;
+mod leaf;
+mod mapping;
+mod parallel_apps;
+mod preemption;
+mod refresh;
+mod search;
+mod shares;
+mod tree;
+mod user_limit;
+mod users;
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use self::leaf::Entrant;
+use self::parallel_apps::ParallelApps;
+use self::preemption::Monitor;
+use self::tree::QueueTree;
+use crate::asks::DemandChange;
+use crate::books::{Books, Context};
+use crate::config::CapacityConfig;
+use crate::scheduler::{Placement, RequestPolicy, Scheduler};
+use crate::{
+    AppId, Calculator, Check, Config, Container, ContainerInfo, Millis, NodeId, Outstanding, PartitionId, QueueId,
+    QueueView, Refusal, Resource, Submission, Timer,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct CapacityScheduler {
+    config: Arc<CapacityConfig>,
+    tree: QueueTree,
+    /// By application.
+    entrants: Vec<Entrant>,
+    parallel_apps: ParallelApps,
+    /// By partition, as of the sorting policy's last run.
+    sorted_nodes: Vec<Vec<NodeId>>,
+    /// The live containers that lazy preemption may kill.
+    killable: Vec<ContainerInfo>,
+    monitor: Monitor,
+}
+
+/// Hadoop's `SchedulingMode`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mode {
+    /// Serves the asks for the node's own partition.
+    Own,
+    /// Lends a node of a non-exclusive partition to unlabelled asks.
+    Lend,
+}
+
+impl Mode {
+    /// The asks that may be served on a node of this partition.
+    fn asks_for(self, partition: PartitionId) -> PartitionId {
+        match self {
+            Self::Own => partition,
+            Self::Lend => PartitionId::DEFAULT,
+        }
+    }
+}
+
+/// A calculator, together with the total against which it compares.
+#[derive(Clone, Copy)]
+struct Measure {
+    calculator: Calculator,
+    total: Resource,
+}
+
+impl Measure {
+    fn compare(&self, a: Resource, b: Resource) -> Ordering {
+        self.calculator.compare(self.total, a, b)
+    }
+
+    fn greater(&self, a: Resource, b: Resource) -> bool {
+        self.compare(a, b).is_gt()
+    }
+
+    fn less(&self, a: Resource, b: Resource) -> bool {
+        self.compare(a, b).is_lt()
+    }
+
+    fn positive(&self, amount: Resource) -> bool {
+        self.greater(amount, Resource::ZERO)
+    }
+
+    fn min(&self, a: Resource, b: Resource) -> Resource {
+        self.calculator.min(self.total, a, b)
+    }
+
+    fn max(&self, a: Resource, b: Resource) -> Resource {
+        self.calculator.max(self.total, a, b)
+    }
+
+    fn divide(&self, a: Resource, b: Resource) -> f32 {
+        self.calculator.divide(self.total, a, b)
+    }
+}
+
+impl CapacityScheduler {
+    pub fn new(books: &Books, config: &CapacityConfig) -> Self {
+        let mut scheduler = Self {
+            config: Arc::new(config.clone()),
+            tree: QueueTree::new(&books.config, &config.root),
+            entrants: Vec::new(),
+            parallel_apps: ParallelApps::default(),
+            sorted_nodes: Vec::new(),
+            killable: Vec::new(),
+            monitor: Monitor::default(),
+        };
+        scheduler.compute_shares(books, QueueId::ROOT);
+        scheduler
+    }
+
+    /// Most of Hadoop's comparisons are against the whole cluster, even within one partition.
+    fn measure(&self, books: &Books) -> Measure {
+        Measure { calculator: self.config.calculator, total: books.cluster.total }
+    }
+
+    fn partition_measure(&self, books: &Books, partition: PartitionId) -> Measure {
+        Measure { calculator: self.config.calculator, total: books.cluster.partitions[partition].total }
+    }
+}
+
+impl Scheduler for CapacityScheduler {
+    fn calculator(&self) -> Calculator {
+        self.config.calculator
+    }
+
+    fn normalise(&self, books: &Books, size: Resource, maximum: Resource) -> Resource {
+        let step = books.config.minimum_allocation;
+        self.config.calculator.normalise(size, step, maximum, step)
+    }
+
+    fn request_policy(&self, books: &Books, queue: QueueId) -> RequestPolicy {
+        let config = &self.tree[queue].config;
+        RequestPolicy {
+            maximum_allocation: config.maximum_allocation,
+            default_partition: config.default_label.as_ref().and_then(|label| books.config.partition(label)),
+            default_priority: config.default_application_priority,
+        }
+    }
+
+    fn may_use(&self, queue: QueueId, partition: PartitionId) -> bool {
+        self.tree.may_use(queue, partition)
+    }
+
+    fn place(&self, _books: &Books, submission: &Submission) -> Result<Placement, Refusal> {
+        mapping::place(&self.config, &self.tree, submission)
+    }
+
+    fn add_app(&mut self, cx: &mut Context, app: AppId, placement: &Placement) -> Result<QueueId, Refusal> {
+        self.admit(cx, app, placement)
+    }
+
+    fn add_attempt(&mut self, cx: &mut Context, app: AppId) {
+        self.attempt_arrived(cx, app);
+    }
+
+    fn remove_attempt(&mut self, cx: &mut Context, app: AppId) {
+        self.attempt_left(cx, app);
+    }
+
+    fn remove_app(&mut self, cx: &mut Context, app: AppId) {
+        self.app_left(cx.books, app);
+    }
+
+    fn demand_changed(&mut self, books: &Books, app: AppId, change: DemandChange) {
+        let owner = books.apps.attempt(app).owner;
+        self.tree.for_ancestry(owner.queue, |queue| {
+            queue.shares[change.withdrawn.0].pending -= change.withdrawn.1;
+            queue.shares[change.added.0].pending += change.added.1;
+        });
+        let (users, entrant) = (&mut self.tree[owner.queue].leaf.users, &mut self.entrants[app.index()]);
+        if change.opened && !entrant.demanding {
+            entrant.demanding = users.add_demand(owner.user);
+        } else if change.satisfied && std::mem::take(&mut entrant.demanding) {
+            users.remove_demand(owner.user);
+        }
+    }
+
+    fn asks_replaced(&mut self, app: AppId) {
+        let queue = &mut self.tree[self.entrants[app.index()].queue];
+        queue.leaf.demand_moved(queue.config.app_ordering, app);
+    }
+
+    fn credit(&mut self, cx: &mut Context, container: &Container, partition: PartitionId) {
+        if container.killable {
+            self.forget_killable(container.info, container.owner.queue, partition);
+        }
+        self.charge(
+            cx.books,
+            container.info.id.app(),
+            container.owner,
+            partition,
+            Resource::ZERO - container.info.size,
+        );
+    }
+
+    fn reservation_dropped(&mut self, cx: &mut Context, reservation: &Container, partition: PartitionId) {
+        self.tree
+            .for_ancestry(reservation.owner.queue, |queue| queue.shares[partition].reserved -= reservation.info.size);
+        self.credit(cx, reservation, partition);
+    }
+
+    fn headroom(&mut self, books: &Books, app: AppId) -> Resource {
+        self.app_headroom(books, app)
+    }
+
+    fn cluster_resized(&mut self, cx: &mut Context, _node: NodeId) {
+        self.update_shares(cx, QueueId::ROOT);
+    }
+
+    fn schedule(&mut self, cx: &mut Context, node: NodeId) {
+        self.serve_heartbeat(cx, node);
+    }
+
+    fn timers(&self, _config: &Config) -> Vec<(Timer, Millis)> {
+        let sorts = self.config.multi_node_placement && self.config.node_sorting_interval > 0;
+        let sorting = sorts.then_some((Timer::SortNodes, self.config.node_sorting_interval));
+        let monitor =
+            self.config.preemption.as_ref().map(|policy| (Timer::PreemptionMonitor, policy.monitoring_interval));
+        sorting.into_iter().chain(monitor).collect()
+    }
+
+    fn tick(&mut self, cx: &mut Context, timer: Timer) {
+        match timer {
+            Timer::SortNodes => self.sort_nodes(cx.books),
+            Timer::PreemptionMonitor => self.run_monitor(cx),
+            Timer::Deadline | Timer::FairUpdate => {}
+        }
+    }
+
+    fn refresh(&mut self, cx: &mut Context, config: &Config) -> Result<(), Refusal> {
+        self.refresh_queues(cx, config)
+    }
+
+    fn queues(&self) -> Vec<QueueId> {
+        self.tree.subtree(QueueId::ROOT)
+    }
+
+    fn queue(&self, books: &Books, id: QueueId, partition: PartitionId) -> QueueView {
+        let queue = &self.tree[id];
+        let share = &queue.shares[partition];
+        QueueView {
+            id,
+            path: queue.path.clone(),
+            parent: queue.parent,
+            leaf: queue.is_leaf,
+            state: queue.state,
+            used: share.used - share.reserved,
+            reserved: share.reserved,
+            pending: share.pending,
+            guarantee: share.guarantee,
+            maximum: share.maximum.componentwise_min(books.cluster.partitions[partition].total),
+            am_used: share.am_used,
+            am_limit: queue.is_leaf.then_some(share.am_limit),
+            active_apps: queue.leaf.active.len() as u32,
+            pending_apps: (queue.leaf.pending.len() + queue.leaf.held_back.len()) as u32,
+            fair: None,
+        }
+    }
+
+    fn diagnose(&self, books: &Books, app: AppId, ask: Outstanding) -> Vec<Check> {
+        self.checks(books, app, ask)
+    }
+}

@@ -1,0 +1,257 @@
+//! The walk down the queue tree, neediest child first, to an application that can use a node.
+
+use std::cmp::Ordering;
+
+use super::allocator::{Action, Proposal, Verdict};
+use super::heartbeat::{Pass, reserved_candidates};
+use super::users::Among;
+use super::{CapacityScheduler, Mode};
+use crate::behaviour::MultiNodeReservation;
+use crate::books::{Books, Context};
+use crate::{PartitionId, QueueId, Resource, Rule, Trace};
+
+pub(super) enum Outcome {
+    Proposal(Proposal),
+    Nothing,
+    /// An ask was larger than its queue's remaining room.
+    Blocked,
+}
+
+/// What a queue may use in this pass (Hadoop's `ResourceLimits`).
+pub(super) struct Limits {
+    pub limit: Resource,
+    /// What is left of the limit, once [`CapacityScheduler::has_room`] has been asked.
+    pub headroom: Resource,
+    /// Kept from later children for the sake of blocked ones.
+    pub withheld: Resource,
+    /// By how much the user is over the limit, counting reservations that could be given up.
+    pub user_excess: Resource,
+}
+
+impl Limits {
+    pub fn new(limit: Resource) -> Self {
+        Self { limit, headroom: limit, withheld: Resource::ZERO, user_excess: Resource::ZERO }
+    }
+}
+
+impl CapacityScheduler {
+    pub(super) fn search(&mut self, cx: &mut Context, pass: Pass, id: QueueId, limits: &mut Limits) -> Outcome {
+        if self.tree[id].is_leaf {
+            return self.search_leaf(cx, pass, id, limits);
+        }
+        if id == QueueId::ROOT && !(self.wants(cx.books, pass, id) && self.node_is_open(cx.books, pass)) {
+            return Outcome::Nothing;
+        }
+        if !self.parent_has_room(cx.books, pass, id, limits) {
+            self.trace_no_room(cx, pass, id, limits);
+            return Outcome::Nothing;
+        }
+        let mut outcome = Outcome::Nothing;
+        for child in self.children_in_order(cx.books, pass, id) {
+            let mut child_limits = self.limits_of_child(cx.books, pass, id, child, limits);
+            match self.search(cx, pass, child, &mut child_limits) {
+                Outcome::Nothing => {}
+                Outcome::Blocked => {
+                    let withheld = self.withhold(cx.books, child, &child_limits, limits);
+                    cx.journal.trace(|| Trace::Skipped {
+                        app: None,
+                        node: pass.node,
+                        rule: Rule::RoomWithheld { by: child, withheld },
+                    });
+                    outcome = Outcome::Blocked;
+                }
+                proposal => return proposal,
+            }
+        }
+        outcome
+    }
+
+    fn search_leaf(&mut self, cx: &mut Context, pass: Pass, id: QueueId, limits: &mut Limits) -> Outcome {
+        if let Some(outcome) = self.search_reservations_as_of_old(cx, pass, id) {
+            return outcome;
+        }
+        self.reorder_apps(cx.books, id);
+        let mut room_is_certain = false;
+        for at in 0..self.tree[id].leaf.active.len() {
+            let app = self.tree[id].leaf.active[at];
+            let attempt = cx.books.apps.attempt(app);
+            let (owner, reserved) = (attempt.owner, attempt.usage[PartitionId::DEFAULT].reserved);
+            let asks = !attempt.usage[pass.mode.asks_for(pass.partition)].pending.is_zero();
+            if !room_is_certain {
+                if !self.has_room(cx.books, pass, id, limits, reserved) {
+                    self.trace_no_room(cx, pass, id, limits);
+                    return Outcome::Nothing;
+                }
+                room_is_certain = !self.config.reservations_continue_looking || reserved.is_zero();
+            }
+            if self.tree[id].leaf.users.get(owner.user).is_none() {
+                continue;
+            }
+            self.tree[id].leaf.current_limit = self.capped_limit(cx.books, id, limits.limit);
+            self.entrants[app.index()].knows_headroom = true;
+            let user_limit = self.user_limit(cx.books, owner, pass.partition, pass.mode, Among::ActiveUsers);
+            if !asks {
+                continue;
+            }
+            let Some(excess) = self.within_user_limit(cx.books, app, pass.partition, user_limit) else {
+                let rule = || self.user_limit_rule(cx.books, owner, pass.partition, pass.mode);
+                cx.journal.trace(|| Trace::Skipped { app: Some(app), node: pass.node, rule: rule() });
+                continue;
+            };
+            limits.user_excess = excess;
+            match self.allocator(cx, pass, app, limits).propose() {
+                Verdict::Propose(proposal) => {
+                    if matches!(proposal.action, Action::Allocate { trade: Some(_), .. }) {
+                        // Hadoop reads the headroom when it picks a reservation to give up.
+                        self.app_headroom(cx.books, app);
+                    }
+                    return Outcome::Proposal(proposal);
+                }
+                Verdict::SkipQueue => return Outcome::Blocked,
+                Verdict::SkipApp | Verdict::SkipKey => {}
+            }
+        }
+        Outcome::Nothing
+    }
+
+    /// Until YARN-10259, a leaf began by looking for its reservations among all the candidates.
+    fn search_reservations_as_of_old(&mut self, cx: &mut Context, pass: Pass, id: QueueId) -> Option<Outcome> {
+        let behaviour = cx.books.config.behaviour.multi_node_reservation;
+        if pass.node.is_some()
+            || matches!(behaviour, MultiNodeReservation::TryAllNodes | MultiNodeReservation::OwnNodeFirst)
+        {
+            return None;
+        }
+        for node in reserved_candidates(cx.books, pass.partition) {
+            if cx.books.cluster[node].reservation.as_ref().is_none_or(|reservation| reservation.owner.queue != id) {
+                continue;
+            }
+            if behaviour == MultiNodeReservation::Legacy {
+                // It tried the first on every node, and the queue's turn ended whatever came of it.
+                return Some(self.propose_for_reservation(cx, pass, node).map_or(Outcome::Nothing, Outcome::Proposal));
+            }
+            let proposal = self.propose_for_reservation(cx, Pass { node: Some(node), ..pass }, node);
+            if let Some(fulfilment) = proposal.filter(|proposal| proposal.action != Action::Renew) {
+                return Some(Outcome::Proposal(fulfilment));
+            }
+        }
+        None
+    }
+
+    /// Whether the queue has asks that this pass could serve.
+    fn wants(&self, books: &Books, pass: Pass, id: QueueId) -> bool {
+        let pending = self.tree[id].shares[pass.mode.asks_for(pass.partition)].pending;
+        self.measure(books).positive(pending) && (pass.mode == Mode::Lend || self.tree.may_use(id, pass.partition))
+    }
+
+    fn node_is_open(&self, books: &Books, pass: Pass) -> bool {
+        pass.node.map(|node| &books.cluster[node]).is_none_or(|node| {
+            node.reservation.is_none()
+                && self.config.calculator.fits(books.config.minimum_allocation, node.free() + node.killable)
+        })
+    }
+
+    pub(super) fn parent_has_room(&self, books: &Books, pass: Pass, id: QueueId, limits: &mut Limits) -> bool {
+        // Hadoop takes this from its metrics, which know only the default partition's memory and vcores.
+        let reserved = self.tree[id].shares[PartitionId::DEFAULT].reserved;
+        self.has_room(books, pass, id, limits, Resource::new(reserved.memory(), reserved.vcores()))
+    }
+
+    /// `canAssignToThisQueue`. A queue at its limit may go on if giving up `reserved` would bring it under.
+    pub(super) fn has_room(
+        &self,
+        books: &Books,
+        pass: Pass,
+        id: QueueId,
+        limits: &mut Limits,
+        reserved: Resource,
+    ) -> bool {
+        let (queue, measure) = (&self.tree[id], self.measure(books));
+        let share = &queue.shares[pass.partition];
+        let limit = match pass.mode {
+            Mode::Own => measure.min(share.maximum, limits.limit),
+            Mode::Lend => books.cluster.partitions[pass.partition].total,
+        };
+        let used = if queue.is_leaf { share.used } else { share.used - share.killable };
+        limits.headroom = limit - used;
+        measure.less(used, limit)
+            || (self.config.reservations_continue_looking
+                && measure.positive(reserved)
+                && measure.less(used - reserved, limit))
+    }
+
+    fn trace_no_room(&self, cx: &mut Context, pass: Pass, queue: QueueId, limits: &Limits) {
+        let request = cx.books.config.minimum_allocation;
+        cx.journal.trace(|| Trace::Skipped {
+            app: None,
+            node: pass.node,
+            rule: self.room_rule(pass, queue, request, limits),
+        });
+    }
+
+    /// Tells a queue's own maximum from a lack of room above it.
+    pub(super) fn room_rule(&self, pass: Pass, queue: QueueId, request: Resource, limits: &Limits) -> Rule {
+        let share = &self.tree[queue].shares[pass.partition];
+        let (used, limit) = (share.used, share.used + limits.headroom);
+        if limit == share.maximum && queue != QueueId::ROOT {
+            Rule::QueueMaximum { queue, used, request, maximum: limit }
+        } else {
+            Rule::QueueRoom { queue, used, request, limit }
+        }
+    }
+
+    pub(super) fn limits_of_child(
+        &self,
+        books: &Books,
+        pass: Pass,
+        parent: QueueId,
+        child: QueueId,
+        limits: &Limits,
+    ) -> Limits {
+        let limit = self.measure(books).min(limits.limit, self.tree[parent].shares[pass.partition].maximum);
+        Limits::new(self.child_limit(books, parent, child, pass.partition, limit - limits.withheld))
+    }
+
+    /// Keeps a blocked child's room from its later siblings, so that small asks cannot starve it.
+    pub(super) fn withhold(
+        &self,
+        books: &Books,
+        child: QueueId,
+        child_limits: &Limits,
+        limits: &mut Limits,
+    ) -> Resource {
+        let room = if self.tree[child].is_leaf { child_limits.headroom } else { child_limits.withheld };
+        let withheld = self.measure(books).max(room, Resource::ZERO);
+        limits.withheld += withheld;
+        withheld
+    }
+
+    /// Only those with asks: the others would change nothing.
+    pub(super) fn children_in_order(&self, books: &Books, pass: Pass, id: QueueId) -> Vec<QueueId> {
+        let parent = &self.tree[id];
+        let mut children: Vec<_> =
+            parent.children.iter().copied().filter(|&child| self.wants(books, pass, child)).collect();
+        children.sort_by(|&a, &b| self.queue_order(pass.partition, parent.config.respect_queue_priority, a, b));
+        children
+    }
+
+    /// `PriorityUtilizationQueueOrderingPolicy`.
+    fn queue_order(&self, partition: PartitionId, by_priority: bool, a: QueueId, b: QueueId) -> Ordering {
+        let (x, y) = (&self.tree[a].shares[partition], &self.tree[b].shares[partition]);
+        let priority = || match by_priority && (x.utilisation < 1.0) == (y.utilisation < 1.0) {
+            true => self.tree[b].config.priority.cmp(&self.tree[a].config.priority),
+            false => Ordering::Equal,
+        };
+        let larger_first = || match (x.configured_minimum(), y.configured_minimum()) {
+            (Resource::ZERO, Resource::ZERO) => y.absolute_capacity.total_cmp(&x.absolute_capacity),
+            (x, y) => y.cmp(&x),
+        };
+        self.tree
+            .may_use(b, partition)
+            .cmp(&self.tree.may_use(a, partition))
+            .then_with(|| (y.absolute_capacity > 0.0).cmp(&(x.absolute_capacity > 0.0)))
+            .then_with(priority)
+            .then_with(|| x.utilisation.total_cmp(&y.utilisation))
+            .then_with(larger_first)
+    }
+}

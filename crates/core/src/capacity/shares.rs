@@ -1,0 +1,270 @@
+//! What each queue is entitled to, and what it uses, in each partition.
+
+use super::tree::Queue;
+use super::{CapacityScheduler, Measure};
+use crate::books::{Books, Context};
+use crate::config::{Capacity, LabelCapacity};
+use crate::container::Owner;
+use crate::per_partition::Empty;
+use crate::{AppId, PartitionId, QueueId, Resource};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Share {
+    /// Without this the queue has neither guarantee nor maximum in the partition.
+    pub configured: Option<LabelCapacity>,
+    /// Fractions of the partition.
+    pub absolute_capacity: f32,
+    pub absolute_maximum: f32,
+    /// Hadoop's effective minimum and maximum.
+    pub guarantee: Resource,
+    pub maximum: Resource,
+    /// Includes `reserved`.
+    pub used: Resource,
+    pub reserved: Resource,
+    pub pending: Resource,
+    pub killable: Resource,
+    /// `used` as a fraction of the guarantee or, without any capacity, of the partition.
+    pub utilisation: f32,
+    pub am_used: Resource,
+    /// As of the last activation pass, with the amount of which it is a fraction.
+    pub am_limit: Resource,
+    pub am_limit_base: Resource,
+}
+
+impl Empty for Share {
+    const EMPTY: &'static Self = &Self {
+        configured: None,
+        absolute_capacity: 0.0,
+        absolute_maximum: 0.0,
+        guarantee: Resource::ZERO,
+        maximum: Resource::ZERO,
+        used: Resource::ZERO,
+        reserved: Resource::ZERO,
+        pending: Resource::ZERO,
+        killable: Resource::ZERO,
+        utilisation: 0.0,
+        am_used: Resource::ZERO,
+        am_limit: Resource::ZERO,
+        am_limit_base: Resource::ZERO,
+    };
+}
+
+impl Share {
+    /// The configured amounts, or zero for a percentage or a weight.
+    pub fn configured_minimum(&self) -> Resource {
+        match self.configured {
+            Some(LabelCapacity { capacity: Capacity::Amounts(amounts), .. }) => amounts,
+            _ => Resource::ZERO,
+        }
+    }
+
+    pub fn weight(&self) -> Option<f32> {
+        match self.configured?.capacity {
+            Capacity::Weight(weight) => Some(weight),
+            _ => None,
+        }
+    }
+
+    pub fn am_fraction(&self) -> f32 {
+        self.configured.map_or(0.0, |configured| configured.max_am_fraction)
+    }
+
+    /// Hadoop's `usedCapacity`. A guarantee counts as at least one step.
+    pub fn used_capacity(&self, partition: &Measure, step: Resource) -> f32 {
+        self.used_fraction_of(partition.max(self.guarantee, step), partition)
+    }
+
+    pub fn absolute_used_capacity(&self, partition: &Measure) -> f32 {
+        self.used_fraction_of(partition.total, partition)
+    }
+
+    fn used_fraction_of(&self, whole: Resource, partition: &Measure) -> f32 {
+        if partition.positive(partition.total) { finite(partition.divide(self.used, whole)) } else { 0.0 }
+    }
+
+    fn update_utilisation(&mut self, partition: &Measure, step: Resource) {
+        self.utilisation = if self.absolute_capacity > 0.0 {
+            self.used_capacity(partition, step)
+        } else {
+            self.absolute_used_capacity(partition)
+        };
+    }
+}
+
+fn finite(fraction: f32) -> f32 {
+    if fraction.is_finite() { fraction } else { 0.0 }
+}
+
+impl Queue {
+    /// Whether its capacity is given as amounts. Root always has the whole partition.
+    pub fn has_absolute_capacity(&self) -> bool {
+        let amounts = |capacity: &LabelCapacity| matches!(capacity.capacity, Capacity::Amounts(_));
+        self.parent.is_some() && self.config.capacities.values().any(amounts)
+    }
+}
+
+impl CapacityScheduler {
+    /// Charges a queue, its ancestors and the user. A negative amount credits them.
+    pub(super) fn charge(&mut self, books: &Books, app: AppId, owner: Owner, partition: PartitionId, amount: Resource) {
+        let measure = self.partition_measure(books, partition);
+        self.tree.for_ancestry(owner.queue, |queue| {
+            let share = &mut queue.shares[partition];
+            share.used += amount;
+            share.update_utilisation(&measure, books.config.minimum_allocation);
+        });
+        let queue = &mut self.tree[owner.queue];
+        queue.leaf.users.enrol(owner.user, books, &queue.config);
+        queue.leaf.users.charge(owner.user, partition, amount, &measure);
+        queue.leaf.usage_moved(queue.config.app_ordering, app);
+    }
+
+    /// Hadoop's `updateClusterResource`: recomputes the entitlements from `top` down, then
+    /// activates what they now allow.
+    pub(super) fn update_shares(&mut self, cx: &mut Context, top: QueueId) {
+        for id in self.compute_shares(cx.books, top) {
+            if self.tree[id].leaf.users.is_unused() {
+                continue;
+            }
+            for partition in self.tree.partitions() {
+                let measure = self.partition_measure(cx.books, partition);
+                self.tree[id].leaf.users.recount_usage(partition, &measure);
+            }
+            self.activate_apps(cx, id);
+            let leaf = &mut self.tree[id].leaf;
+            leaf.users.forget_limits();
+            for app in &leaf.active {
+                self.entrants[app.index()].knows_headroom = true;
+            }
+            if !leaf.active.is_empty() {
+                self.base_user_limit(
+                    cx.books,
+                    id,
+                    PartitionId::DEFAULT,
+                    super::Mode::Own,
+                    super::users::Among::ActiveUsers,
+                );
+            }
+        }
+    }
+
+    /// Returns the leaves.
+    pub(super) fn compute_shares(&mut self, books: &Books, top: QueueId) -> Vec<QueueId> {
+        if top == QueueId::ROOT {
+            for partition in self.tree.partitions() {
+                let measure = self.partition_measure(books, partition);
+                let share = &mut self.tree[top].shares[partition];
+                if let Some(configured) = share.configured {
+                    share.absolute_capacity = match configured.capacity {
+                        Capacity::Fraction(fraction) => fraction,
+                        Capacity::Weight(_) | Capacity::Amounts(_) => 1.0,
+                    };
+                    share.absolute_maximum = configured.maximum_fraction;
+                    (share.guarantee, share.maximum) = (measure.total, measure.total);
+                }
+                share.update_utilisation(&measure, books.config.minimum_allocation);
+            }
+        }
+        let mut leaves = Vec::new();
+        self.compute_below(books, top, books.cluster.total, &mut leaves);
+        leaves
+    }
+
+    fn compute_below(&mut self, books: &Books, id: QueueId, limit: Resource, leaves: &mut Vec<QueueId>) {
+        if self.tree[id].is_leaf {
+            self.tree[id].leaf.current_limit = self.capped_limit(books, id, limit);
+            self.update_am_limits(books, id);
+            leaves.push(id);
+            return;
+        }
+        for partition in self.tree.partitions() {
+            self.divide_among_children(books, id, partition);
+        }
+        let limit = self.measure(books).min(limit, self.tree[id].shares[PartitionId::DEFAULT].maximum);
+        for at in 0..self.tree[id].children.len() {
+            let child = self.tree[id].children[at];
+            self.compute_below(books, child, self.child_limit(books, id, child, PartitionId::DEFAULT, limit), leaves);
+        }
+    }
+
+    fn divide_among_children(&mut self, books: &Books, id: QueueId, partition: PartitionId) {
+        let (cluster, measure) = (self.measure(books), self.partition_measure(books, partition));
+        let parent = self.tree[id].shares[partition].clone();
+        let shares = || self.tree[id].children.iter().map(|&child| &self.tree[child].shares[partition]);
+        let total_weight: f32 = shares().filter_map(Share::weight).map(|weight| weight.max(0.0)).sum();
+        let promised: Resource = shares().map(Share::configured_minimum).sum();
+        // Amounts that add up to more than the parent has are scaled to fit, type by type.
+        let oversubscribed =
+            cluster.less(parent.guarantee, promised) && !(id == QueueId::ROOT && measure.total.is_zero());
+
+        for at in 0..self.tree[id].children.len() {
+            let child = self.tree[id].children[at];
+            let in_amounts = self.tree[child].has_absolute_capacity();
+            if partition != PartitionId::DEFAULT && *Share::EMPTY == self.tree[child].shares[partition] {
+                continue;
+            }
+            let share = &mut self.tree[child].shares[partition];
+            match share.configured {
+                // What a refresh no longer names keeps its last amounts in Hadoop.
+                None => (share.absolute_capacity, share.absolute_maximum) = (0.0, 0.0),
+                Some(configured) if in_amounts => {
+                    share.guarantee = share.configured_minimum();
+                    if oversubscribed {
+                        share.guarantee = scale_to_fit(share.guarantee, parent.guarantee, promised);
+                    }
+                    share.maximum = inherited_maximum(&parent, configured.maximum_amounts, &measure);
+                    share.absolute_capacity =
+                        finite(cluster.divide(share.guarantee, parent.guarantee)) * parent.absolute_capacity;
+                    share.absolute_maximum =
+                        finite(cluster.divide(share.maximum, parent.maximum)) * parent.absolute_maximum;
+                }
+                Some(configured) => {
+                    let fraction = match configured.capacity {
+                        Capacity::Fraction(fraction) => fraction,
+                        Capacity::Weight(weight) if total_weight > 1e-6 => weight / total_weight,
+                        _ => 0.0,
+                    };
+                    share.absolute_capacity = fraction * parent.absolute_capacity;
+                    share.absolute_maximum = configured.maximum_fraction * parent.absolute_maximum;
+                    share.guarantee = measure.total.scale(share.absolute_capacity.into());
+                    share.maximum = measure.total.scale(share.absolute_maximum.into());
+                }
+            }
+            share.update_utilisation(&measure, books.config.minimum_allocation);
+        }
+    }
+
+    /// A child may reach its own usage plus what its parent has left, in whole steps.
+    pub(super) fn child_limit(
+        &self,
+        books: &Books,
+        parent: QueueId,
+        child: QueueId,
+        partition: PartitionId,
+        parent_limit: Resource,
+    ) -> Resource {
+        let parent = &self.tree[parent].shares[partition];
+        let reach = parent_limit - parent.used + parent.killable + self.tree[child].shares[partition].used;
+        self.config.calculator.round_down(reach, books.config.minimum_allocation)
+    }
+
+    /// What a leaf remembers of the limit that it was offered. Hadoop caps it by the maximum in
+    /// the default partition, whichever partition the offer was for.
+    pub(super) fn capped_limit(&self, books: &Books, leaf: QueueId, offered: Resource) -> Resource {
+        let maximum = self.tree[leaf].shares[PartitionId::DEFAULT].maximum;
+        self.measure(books).min(self.config.calculator.round_down(maximum, books.config.minimum_allocation), offered)
+    }
+}
+
+fn scale_to_fit(amounts: Resource, available: Resource, promised: Resource) -> Resource {
+    Resource(std::array::from_fn(|kind| match promised[kind] {
+        0 => amounts[kind],
+        promised => (amounts[kind] as f32 * (available[kind] as f32 / promised as f32)) as i64,
+    }))
+}
+
+fn inherited_maximum(parent: &Share, own: Resource, partition: &Measure) -> Resource {
+    let configured =
+        parent.configured.map(|configured| configured.maximum_amounts).filter(|amounts| !amounts.is_zero());
+    let ceiling = configured.unwrap_or(parent.maximum);
+    if own.is_zero() { ceiling } else { partition.min(own, ceiling) }
+}

@@ -1,0 +1,179 @@
+//! The queues, and how they are found by name.
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use super::leaf::Leaf;
+use super::shares::Share;
+use crate::config::{ConfiguredState, QueueConfig};
+use crate::per_partition::PerPartition;
+use crate::{Config, Name, PartitionId, QueueId, QueueState, Refusal};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct QueueTree {
+    /// Removed queues keep their slots.
+    queues: Vec<Queue>,
+    /// Full paths and short names.
+    names: Arc<BTreeMap<Name, Vec<QueueId>>>,
+    /// By partition: the cluster's labels, then those that only queues name.
+    labels: Vec<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Queue {
+    pub path: Name,
+    pub parent: Option<QueueId>,
+    /// Equally served children are tried in this order.
+    pub children: Vec<QueueId>,
+    /// Without its children.
+    pub config: Arc<QueueConfig>,
+    pub is_leaf: bool,
+    /// Created on demand, not by the configuration.
+    pub dynamic: bool,
+    pub state: QueueState,
+    pub shares: PerPartition<Share>,
+    /// Applications in or below this queue, and those among them that `max-parallel-apps` lets run.
+    pub app_count: u32,
+    pub runnable_count: u32,
+    /// Empty in a parent.
+    pub leaf: Leaf,
+}
+
+impl QueueTree {
+    pub fn new(cluster: &Config, root: &QueueConfig) -> Self {
+        let labels = cluster.partitions.iter().map(|partition| partition.name.clone()).collect();
+        let mut tree = Self { queues: Vec::new(), names: Arc::default(), labels };
+        tree.add(None, root);
+        tree
+    }
+
+    /// Adds a queue with all that is configured below it, after its siblings.
+    pub fn add(&mut self, parent: Option<QueueId>, config: &QueueConfig) -> QueueId {
+        let id = QueueId::from_index(self.queues.len());
+        let path: Name =
+            parent.map_or(config.name.clone(), |parent| format!("{}.{}", self[parent].path, config.name).into());
+        let inherits_stop = parent.is_some_and(|parent| self[parent].state != QueueState::Running);
+        let stopped = config.state.map_or(inherits_stop, |state| state == ConfiguredState::Stopped);
+        let names = Arc::make_mut(&mut self.names);
+        names.insert(path.clone(), vec![id]);
+        if let Some(parent) = parent {
+            self.queues[parent.index()].children.push(id);
+            if *config.name != *"root" {
+                names.entry(config.name.clone()).or_default().push(id);
+            }
+        }
+        self.queues.push(Queue {
+            path,
+            parent,
+            children: Vec::new(),
+            config: without_children(config),
+            is_leaf: config.is_leaf(),
+            dynamic: false,
+            state: if stopped { QueueState::Stopped } else { QueueState::Running },
+            shares: PerPartition::default(),
+            app_count: 0,
+            runnable_count: 0,
+            leaf: Leaf::default(),
+        });
+        self.load_capacities(id);
+        for child in &config.children {
+            self.add(Some(id), child);
+        }
+        id
+    }
+
+    pub fn reconfigure(&mut self, id: QueueId, config: &QueueConfig) {
+        self[id].config = without_children(config);
+        self[id].is_leaf = config.is_leaf();
+        self.load_capacities(id);
+    }
+
+    /// Takes a queue and all below it out of the index. The caller unlinks it from its parent.
+    pub fn forget(&mut self, id: QueueId) {
+        for id in self.subtree(id) {
+            let (names, queue) = (Arc::make_mut(&mut self.names), &self.queues[id.index()]);
+            for name in [&queue.path, &queue.config.name] {
+                names.entry(name.clone()).or_default().retain(|&named| named != id);
+            }
+        }
+    }
+
+    fn load_capacities(&mut self, id: QueueId) {
+        let config = self[id].config.clone();
+        let partitions: Vec<_> = self[id].shares.iter().map(|(partition, _)| partition).collect();
+        for partition in partitions {
+            self[id].shares[partition].configured = None;
+        }
+        for (label, &capacity) in &config.capacities {
+            let known = self.labels.iter().position(|known| known == label);
+            let partition = known.unwrap_or_else(|| {
+                self.labels.push(label.clone());
+                self.labels.len() - 1
+            });
+            self[id].shares[PartitionId::from_index(partition)].configured = Some(capacity);
+        }
+    }
+
+    /// By full path, or by a short name that only one queue has.
+    pub fn find(&self, name: &str) -> Result<QueueId, Refusal> {
+        match self.names.get(name).map(Vec::as_slice) {
+            Some(&[id]) => Ok(id),
+            Some([_, _, ..]) => Err(Refusal::AmbiguousQueue { name: name.into() }),
+            _ => Err(Refusal::UnknownQueue { name: name.into() }),
+        }
+    }
+
+    pub fn label(&self, partition: PartitionId) -> &Name {
+        &self.labels[partition.index()]
+    }
+
+    pub fn partitions(&self) -> impl Iterator<Item = PartitionId> + use<> {
+        (0..self.labels.len()).map(PartitionId::from_index)
+    }
+
+    pub fn may_use(&self, queue: QueueId, partition: PartitionId) -> bool {
+        partition == PartitionId::DEFAULT || self[queue].config.accessible_labels.allows(self.label(partition))
+    }
+
+    /// The queue and all below it, each parent before its children.
+    pub fn subtree(&self, top: QueueId) -> Vec<QueueId> {
+        let (mut visited, mut stack) = (Vec::new(), vec![top]);
+        while let Some(id) = stack.pop() {
+            visited.push(id);
+            stack.extend(self[id].children.iter().rev());
+        }
+        visited
+    }
+
+    /// The queue, its parent, and so on up to root.
+    pub fn ancestry(&self, queue: QueueId) -> impl Iterator<Item = QueueId> {
+        std::iter::successors(Some(queue), |&id| self[id].parent)
+    }
+
+    pub fn for_ancestry(&mut self, queue: QueueId, mut update: impl FnMut(&mut Queue)) {
+        let mut next = Some(queue);
+        while let Some(id) = next {
+            update(&mut self[id]);
+            next = self[id].parent;
+        }
+    }
+}
+
+fn without_children(config: &QueueConfig) -> Arc<QueueConfig> {
+    Arc::new(QueueConfig { children: Vec::new(), ..config.clone() })
+}
+
+impl Index<QueueId> for QueueTree {
+    type Output = Queue;
+
+    fn index(&self, queue: QueueId) -> &Queue {
+        &self.queues[queue.index()]
+    }
+}
+
+impl IndexMut<QueueId> for QueueTree {
+    fn index_mut(&mut self, queue: QueueId) -> &mut Queue {
+        &mut self.queues[queue.index()]
+    }
+}

@@ -1,0 +1,198 @@
+//! The users of one leaf queue (Hadoop's `UsersManager`).
+
+use std::collections::BTreeMap;
+
+use super::{Measure, Mode};
+use crate::books::Books;
+use crate::config::QueueConfig;
+use crate::java_order::{HashTable, string_hash};
+use crate::per_partition::PerPartition;
+use crate::{PartitionId, Resource, UserId};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct LeafUsers {
+    /// In order of arrival.
+    users: Vec<User>,
+    table: HashTable,
+    /// How many of each user's applications have an outstanding ask. These users are "active".
+    /// An entry outlives its [`User`] while the user's only application is between attempts.
+    demanding: BTreeMap<UserId, u32>,
+    /// Of the users that are `counted_active`.
+    pub active_used: PerPartition<Resource>,
+    pub active_weight: f32,
+    pub total_weight: f32,
+    /// The sum of the users' shares. It is updated by differences in `f32`, and drifts as Hadoop's does.
+    pub consumption: PerPartition<f32>,
+    /// Users with no activated application, as of the last time that a limit was computed.
+    only_pending: u32,
+    limits: Vec<(LimitKey, Resource)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct User {
+    pub id: UserId,
+    pub weight: f32,
+    /// Includes reservations.
+    pub used: PerPartition<Resource>,
+    pub am_used: PerPartition<Resource>,
+    /// Signed, because Hadoop also counts off an application that `max-parallel-apps` held back.
+    pub pending_apps: i32,
+    pub active_apps: i32,
+    share: PerPartition<f32>,
+    counted_active: bool,
+    name_hash: i32,
+}
+
+/// Whom a user limit divides the queue among. Intra-queue preemption counts idle users too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Among {
+    ActiveUsers,
+    AllUsers,
+}
+
+pub(super) type LimitKey = (PartitionId, Mode, Among);
+
+impl LeafUsers {
+    pub fn get(&self, id: UserId) -> Option<&User> {
+        self.users.iter().find(|user| user.id == id)
+    }
+
+    pub fn get_mut(&mut self, id: UserId) -> Option<&mut User> {
+        self.users.iter_mut().find(|user| user.id == id)
+    }
+
+    pub fn used(&self, id: UserId, partition: PartitionId) -> Resource {
+        self.get(id).map_or(Resource::ZERO, |user| user.used[partition])
+    }
+
+    pub fn weight(&self, id: UserId) -> f32 {
+        self.get(id).map_or(1.0, |user| user.weight)
+    }
+
+    /// Whether there is nothing to recompute.
+    pub fn is_unused(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Adds the user if absent.
+    pub fn enrol(&mut self, id: UserId, books: &Books, config: &QueueConfig) -> &mut User {
+        let at = self.users.iter().position(|user| user.id == id).unwrap_or_else(|| {
+            let name = books.users.name(id);
+            self.users.push(User {
+                id,
+                weight: config.user_weights.get(name).copied().unwrap_or(1.0),
+                used: PerPartition::default(),
+                am_used: PerPartition::default(),
+                pending_apps: 0,
+                active_apps: 0,
+                share: PerPartition::default(),
+                counted_active: false,
+                name_hash: string_hash(name),
+            });
+            self.table.grow_concurrent(self.users.len());
+            self.sum_weights();
+            self.users.len() - 1
+        });
+        &mut self.users[at]
+    }
+
+    pub fn remove(&mut self, id: UserId) {
+        self.users.retain(|user| user.id != id);
+        self.sum_weights();
+    }
+
+    pub fn reload_weights(&mut self, books: &Books, config: &QueueConfig) {
+        for user in &mut self.users {
+            user.weight = config.user_weights.get(books.users.name(user.id)).copied().unwrap_or(1.0);
+        }
+        self.sum_weights();
+        self.forget_limits();
+    }
+
+    /// Counts one more application with asks, unless its user has none that is activated.
+    pub fn add_demand(&mut self, id: UserId) -> bool {
+        if self.get(id).is_some_and(|user| user.active_apps <= 0) {
+            return false;
+        }
+        let apps = self.demanding.entry(id).or_default();
+        *apps += 1;
+        if *apps == 1 {
+            self.count_active(id, true);
+        }
+        true
+    }
+
+    pub fn remove_demand(&mut self, id: UserId) {
+        match self.demanding.get_mut(&id) {
+            Some(apps) if *apps > 1 => *apps -= 1,
+            _ => {
+                self.demanding.remove(&id);
+                self.count_active(id, false);
+            }
+        }
+    }
+
+    fn count_active(&mut self, id: UserId, active: bool) {
+        self.forget_limits();
+        let Some(user) = self.users.iter_mut().find(|user| user.id == id && user.counted_active != active) else {
+            return;
+        };
+        user.counted_active = active;
+        for (partition, &used) in user.used.iter() {
+            self.active_used[partition] += if active { used } else { Resource::ZERO - used };
+        }
+        self.sum_weights();
+    }
+
+    pub fn demanding_users(&self) -> u32 {
+        self.demanding.len() as u32
+    }
+
+    /// The head count for the user AM limit, which includes users whose applications all wait.
+    pub fn contenders(&self) -> u32 {
+        self.demanding_users() + self.only_pending
+    }
+
+    pub fn charge(&mut self, id: UserId, partition: PartitionId, amount: Resource, measure: &Measure) {
+        self.forget_limits();
+        let Some(user) = self.users.iter_mut().find(|user| user.id == id) else { return };
+        user.used[partition] += amount;
+        if user.counted_active {
+            self.active_used[partition] += amount;
+        }
+        let share = measure.calculator.ratio(user.used[partition], measure.total);
+        self.consumption[partition] += share - std::mem::replace(&mut user.share[partition], share);
+    }
+
+    pub fn recount_usage(&mut self, partition: PartitionId, measure: &Measure) {
+        for user in &mut self.users {
+            user.share[partition] = measure.calculator.ratio(user.used[partition], measure.total);
+        }
+        self.consumption[partition] = self.sum_in_java_order(|user| user.share[partition]);
+    }
+
+    fn sum_weights(&mut self) {
+        self.total_weight = self.sum_in_java_order(|user| user.weight);
+        self.active_weight = self.sum_in_java_order(|user| if user.counted_active { user.weight } else { 0.0 });
+    }
+
+    fn sum_in_java_order(&self, term: impl Fn(&User) -> f32) -> f32 {
+        let mut terms: Vec<_> = self.users.iter().map(|user| (user.name_hash, term(user))).collect();
+        self.table.sort(&mut terms, |&(hash, _)| hash);
+        terms.iter().fold(0.0, |sum, (_, term)| sum + term)
+    }
+
+    pub fn cached_limit(&self, key: LimitKey) -> Option<Resource> {
+        self.limits.iter().find(|(cached, _)| *cached == key).map(|&(_, limit)| limit)
+    }
+
+    pub fn cache_limit(&mut self, key: LimitKey, limit: Resource) {
+        self.limits.push((key, limit));
+        self.only_pending =
+            self.users.iter().filter(|user| user.pending_apps > 0 && user.active_apps <= 0).count() as u32;
+    }
+
+    pub fn forget_limits(&mut self) {
+        self.limits.clear();
+    }
+}

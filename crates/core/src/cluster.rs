@@ -1,0 +1,188 @@
+//! The registered nodes, and their totals by partition.
+
+use std::collections::BTreeSet;
+use std::ops::{Index, IndexMut};
+
+use crate::java_order::{HashTable, node_hash};
+use crate::per_partition::{Empty, PerPartition};
+use crate::{Container, ContainerId, Name, Node, NodeId, NodeRegistration, PartitionId, Resource};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Cluster {
+    nodes: Vec<Option<Node>>,
+    pub partitions: PerPartition<Partition>,
+    pub total: Resource,
+    pub node_count: u32,
+    /// The most of each type on any one node.
+    largest: Resource,
+    registrations: u32,
+    keeps_usage_order: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Partition {
+    pub total: Resource,
+    pub node_count: u32,
+    pub silent_count: u32,
+    pub members: BTreeSet<NodeId>,
+    pub reserved: BTreeSet<NodeId>,
+    /// `ResourceUsageMultiNodeLookupPolicy`'s order: least booked first, then by host.
+    by_usage: BTreeSet<(Resource, Name, NodeId)>,
+}
+
+impl Empty for Partition {
+    const EMPTY: &'static Self = &Self {
+        total: Resource::ZERO,
+        node_count: 0,
+        silent_count: 0,
+        members: BTreeSet::new(),
+        reserved: BTreeSet::new(),
+        by_usage: BTreeSet::new(),
+    };
+}
+
+fn usage_key(node: &Node) -> (Resource, Name, NodeId) {
+    (node.booked, node.host.clone(), node.id)
+}
+
+impl Cluster {
+    /// The order by usage costs something on every allocation, so it is kept only on request.
+    pub fn new(keeps_usage_order: bool) -> Self {
+        Self { keeps_usage_order, ..Self::default() }
+    }
+
+    pub fn get(&self, node: NodeId) -> Option<&Node> {
+        self.nodes.get(node.index())?.as_ref()
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().flatten()
+    }
+
+    pub fn members(&self, partition: PartitionId) -> impl Iterator<Item = &Node> {
+        self.partitions[partition].members.iter().map(|&node| &self[node])
+    }
+
+    pub fn by_usage(&self, partition: PartitionId) -> impl Iterator<Item = NodeId> + Clone {
+        self.partitions[partition].by_usage.iter().map(|&(_, _, node)| node)
+    }
+
+    /// `configured`, cut down to the largest node.
+    pub fn maximum_allocation(&self, configured: Resource) -> Resource {
+        if self.node_count == 0 { configured } else { configured.componentwise_min(self.largest) }
+    }
+
+    pub fn add(&mut self, registration: &NodeRegistration) {
+        let node = Node {
+            id: registration.node,
+            host: registration.host.clone(),
+            rack: registration.rack,
+            partition: registration.partition,
+            capacity: registration.capacity,
+            booked: Resource::ZERO,
+            containers: Vec::new(),
+            reservation: None,
+            kill_orders: Vec::new(),
+            silent: false,
+            killable: Resource::ZERO,
+            revocations: Vec::new(),
+            java_hash: node_hash(&registration.host),
+            arrival: self.registrations,
+            container_table: HashTable::default(),
+        };
+        self.registrations += 1;
+        self.node_count += 1;
+        self.total += node.capacity;
+        self.largest = self.largest.componentwise_max(node.capacity);
+        let partition = &mut self.partitions[node.partition];
+        partition.total += node.capacity;
+        partition.node_count += 1;
+        partition.members.insert(node.id);
+        if self.keeps_usage_order {
+            partition.by_usage.insert(usage_key(&node));
+        }
+        let index = node.id.index();
+        if self.nodes.len() <= index {
+            self.nodes.resize(index + 1, None);
+        }
+        self.nodes[index] = Some(node);
+    }
+
+    /// The node must hold nothing.
+    pub fn remove(&mut self, id: NodeId) {
+        self.set_silent(id, false);
+        let Some(node) = self.nodes[id.index()].take() else { return };
+        self.node_count -= 1;
+        self.total -= node.capacity;
+        let partition = &mut self.partitions[node.partition];
+        partition.total -= node.capacity;
+        partition.node_count -= 1;
+        partition.members.remove(&id);
+        partition.by_usage.remove(&usage_key(&node));
+        self.largest = self.nodes().map(|node| node.capacity).fold(Resource::ZERO, Resource::componentwise_max);
+    }
+
+    pub fn set_silent(&mut self, id: NodeId, silent: bool) {
+        let node = &mut self[id];
+        if std::mem::replace(&mut node.silent, silent) != silent {
+            let partition = node.partition;
+            let count = &mut self.partitions[partition].silent_count;
+            *count = if silent { *count + 1 } else { *count - 1 };
+        }
+    }
+
+    pub fn charge(&mut self, container: Container) {
+        let id = container.info.node;
+        self.set_booked(id, self[id].booked + container.info.size);
+        let node = &mut self[id];
+        node.containers.push(container);
+        node.container_table.grow(node.containers.len());
+    }
+
+    pub fn discharge(&mut self, id: NodeId, container: ContainerId) -> Option<Container> {
+        let node = &mut self[id];
+        let at = node.containers.iter().position(|held| held.info.id == container)?;
+        let container = node.containers.remove(at);
+        if container.killable {
+            node.killable -= container.info.size;
+        }
+        self.set_booked(id, self[id].booked - container.info.size);
+        Some(container)
+    }
+
+    /// Returns the reservation that the node had.
+    pub fn set_reservation(&mut self, id: NodeId, reservation: Option<Container>) -> Option<Container> {
+        let partition = self[id].partition;
+        let reserved = &mut self.partitions[partition].reserved;
+        if reservation.is_some() {
+            reserved.insert(id);
+        } else {
+            reserved.remove(&id);
+        }
+        std::mem::replace(&mut self[id].reservation, reservation)
+    }
+
+    fn set_booked(&mut self, id: NodeId, booked: Resource) {
+        let Some(node) = &mut self.nodes[id.index()] else { return };
+        if self.keeps_usage_order {
+            let order = &mut self.partitions[node.partition].by_usage;
+            order.remove(&usage_key(node));
+            order.insert((booked, node.host.clone(), id));
+        }
+        node.booked = booked;
+    }
+}
+
+impl Index<NodeId> for Cluster {
+    type Output = Node;
+
+    fn index(&self, node: NodeId) -> &Node {
+        self.get(node).expect("the books refer only to registered nodes")
+    }
+}
+
+impl IndexMut<NodeId> for Cluster {
+    fn index_mut(&mut self, node: NodeId) -> &mut Node {
+        self.nodes[node.index()].as_mut().expect("the books refer only to registered nodes")
+    }
+}

@@ -1,0 +1,141 @@
+//! Orders that Hadoop's decisions inherit from Java's collections.
+//!
+//! Where Hadoop takes "the first" entry of a hash map, the choice follows from hash codes and the
+//! size of the table. Everything that mirrors such an order is here. Buckets that Java turns into
+//! trees (eight collisions in a table of 64 or more) are treated as lists.
+
+use std::cmp::Ordering;
+
+use crate::{ContainerId, NodeRegistration};
+
+/// `String.hashCode`.
+pub(crate) fn string_hash(text: &str) -> i32 {
+    text.encode_utf16().fold(0, |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
+}
+
+fn fold_fields(seed: i32, prime: i32, fields: [i32; 2]) -> i32 {
+    fields.into_iter().fold(seed, |hash, field| hash.wrapping_mul(prime).wrapping_add(field))
+}
+
+/// `NodeId.hashCode`.
+pub(crate) fn node_hash(host: &str) -> i32 {
+    fold_fields(8501, 493_217, [string_hash(host), NodeRegistration::PORT])
+}
+
+/// `ContainerId.hashCode`, for a cluster timestamp of 0.
+pub(crate) fn container_hash(container: ContainerId, app_sequence: u32) -> i32 {
+    let app = fold_fields(6521, 371_237, [0, app_sequence as i32]);
+    let attempt = fold_fields(5501, 347_671, [app, container.attempt.number as i32]);
+    (container.serial as i32).wrapping_mul(31).wrapping_add(attempt)
+}
+
+/// The table of a hash map. It grows with the entries and never shrinks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct HashTable {
+    buckets: u32,
+}
+
+impl Default for HashTable {
+    fn default() -> Self {
+        Self { buckets: 16 }
+    }
+}
+
+impl HashTable {
+    /// A `HashMap` that has held this many entries.
+    pub fn holding(entries: usize) -> Self {
+        let mut table = Self::default();
+        table.grow(entries);
+        table
+    }
+
+    pub fn grow(&mut self, entries: usize) {
+        while entries > self.buckets as usize / 4 * 3 {
+            self.buckets *= 2;
+        }
+    }
+
+    /// A `ConcurrentHashMap` grows on reaching its threshold, not on passing it.
+    pub fn grow_concurrent(&mut self, entries: usize) {
+        self.grow(entries + 1);
+    }
+
+    /// Iteration goes by bucket, and within one by insertion.
+    pub fn bucket(self, hash: i32) -> u32 {
+        let hash = hash as u32;
+        (hash ^ (hash >> 16)) & (self.buckets - 1)
+    }
+
+    /// Turns insertion order into iteration order.
+    pub fn sort<T>(self, entries: &mut [T], hash: impl Fn(&T) -> i32) {
+        entries.sort_by_key(|entry| self.bucket(hash(entry)));
+    }
+}
+
+/// `java.util.PriorityQueue`: a binary min-heap whose order among equals follows from its sifting.
+/// The comparator is passed with each call, because Hadoop's read state that changes in between.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Heap<T>(Vec<T>);
+
+impl<T> Default for Heap<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Heap<T> {
+    pub fn push(&mut self, item: T, compare: impl Fn(&T, &T) -> Ordering) {
+        let mut at = self.0.len();
+        self.0.push(item);
+        while at > 0 && compare(&self.0[at], &self.0[(at - 1) / 2]).is_lt() {
+            self.0.swap(at, (at - 1) / 2);
+            at = (at - 1) / 2;
+        }
+    }
+
+    pub fn pop(&mut self, compare: impl Fn(&T, &T) -> Ordering) -> Option<T> {
+        if self.0.is_empty() {
+            return None;
+        }
+        let least = self.0.swap_remove(0);
+        let (mut at, len) = (0, self.0.len());
+        while at < len / 2 {
+            let mut child = 2 * at + 1;
+            if child + 1 < len && compare(&self.0[child], &self.0[child + 1]).is_gt() {
+                child += 1;
+            }
+            if compare(&self.0[at], &self.0[child]).is_le() {
+                break;
+            }
+            self.0.swap(at, child);
+            at = child;
+        }
+        Some(least)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strings_hash_as_in_java() {
+        assert_eq!(string_hash("hello"), 99_162_322);
+        assert_eq!(string_hash("polygenelubricants"), i32::MIN);
+    }
+
+    #[test]
+    fn a_table_doubles_past_three_quarters() {
+        assert_eq!(HashTable::holding(12).buckets, 16);
+        assert_eq!(HashTable::holding(13).buckets, 32);
+    }
+
+    #[test]
+    fn the_heap_returns_equals_in_sifting_order() {
+        let by_rank = |a: &(u8, char), b: &(u8, char)| a.0.cmp(&b.0);
+        let mut heap = Heap::default();
+        "abcd".chars().for_each(|name| heap.push((0, name), by_rank));
+        let order: String = std::iter::from_fn(|| heap.pop(by_rank)).map(|(_, name)| name).collect();
+        assert_eq!(order, "adcb");
+    }
+}

@@ -1,0 +1,42 @@
+//! Whether any node could take an ask just now.
+
+use crate::books::Books;
+use crate::{Attempt, Calculator, Check, Node, Outstanding, PartitionId, Place, Rule};
+
+impl Books {
+    /// Stops at the first node that fits, so `roomiest` is the best of all only when none does.
+    pub(crate) fn any_node_fits(
+        &self,
+        calculator: Calculator,
+        attempt: &Attempt,
+        ask: Outstanding,
+        partition: PartitionId,
+    ) -> Check {
+        let row = attempt.asks.row(ask.key).filter(|row| !row.total.relax);
+        let within_strict_locality = |node: &Node| {
+            row.is_none_or(|row| {
+                row.wanted_at(Place::Rack(node.rack))
+                    .is_some_and(|rack| rack.relax || row.wanted_at(Place::Node(node.id)).is_some())
+            })
+        };
+        // Greater for a node that comes closer in its scarcest type.
+        let coverage = |node: &Node| -calculator.ratio(ask.size, node.free().map(|free| free.max(0)));
+        let (mut roomiest, mut reserved) = (None::<(&Node, f32)>, 0);
+        let mut passed = false;
+        for node in
+            self.cluster.members(partition).filter(|node| !attempt.blacklists(node) && within_strict_locality(node))
+        {
+            let fits = calculator.holds_one(node.free(), ask.size);
+            if node.reservation.as_ref().is_some_and(|held| held.info.id.attempt != attempt.id) {
+                reserved += u32::from(fits);
+            } else if fits {
+                (roomiest, passed) = (Some((node, 0.0)), true);
+                break;
+            } else if roomiest.is_none_or(|(_, best)| coverage(node) > best) {
+                roomiest = Some((node, coverage(node)));
+            }
+        }
+        let roomiest = roomiest.map(|(node, _)| (node.id, node.free()));
+        Check { rule: Rule::AnyNodeFits { request: ask.size, roomiest, reserved }, passed }
+    }
+}

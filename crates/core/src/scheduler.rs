@@ -1,0 +1,67 @@
+//! What the lifecycles need from a scheduler.
+
+use crate::asks::DemandChange;
+use crate::books::{Books, Context};
+use crate::{
+    AppId, Calculator, Check, Config, Container, Millis, Name, NodeId, Outstanding, PartitionId, QueueId, QueueView,
+    Refusal, Resource, Submission, Timer,
+};
+
+/// Where the placement rules send a submission.
+pub(crate) struct Placement {
+    pub path: Name,
+    /// `None` if the queue has yet to be created.
+    pub queue: Option<QueueId>,
+    /// Whether a rule chose it, not the submission.
+    pub by_rule: bool,
+}
+
+/// What a queue imposes on, and supplies to, the requests of its applications.
+#[derive(Default)]
+pub(crate) struct RequestPolicy {
+    pub maximum_allocation: Option<Resource>,
+    pub default_partition: Option<PartitionId>,
+    pub default_priority: i32,
+}
+
+/// The shared books are already up to date when a scheduler is told of a change.
+pub(crate) trait Scheduler {
+    /// How requests are fitted to nodes.
+    fn calculator(&self) -> Calculator;
+    fn normalise(&self, books: &Books, size: Resource, maximum: Resource) -> Resource;
+    fn request_policy(&self, books: &Books, queue: QueueId) -> RequestPolicy;
+    fn may_use(&self, queue: QueueId, partition: PartitionId) -> bool;
+
+    fn place(&self, books: &Books, submission: &Submission) -> Result<Placement, Refusal>;
+    fn add_app(&mut self, cx: &mut Context, app: AppId, placement: &Placement) -> Result<QueueId, Refusal>;
+    fn add_attempt(&mut self, cx: &mut Context, app: AppId);
+    /// Its containers, reservations and asks are gone, and the attempt goes next.
+    fn remove_attempt(&mut self, cx: &mut Context, app: AppId);
+    fn remove_app(&mut self, cx: &mut Context, app: AppId);
+
+    fn demand_changed(&mut self, books: &Books, app: AppId, change: DemandChange);
+    /// A running AM has replaced at least one total.
+    fn asks_replaced(&mut self, _app: AppId) {}
+    /// Gives an ended container back to its queue and user.
+    fn credit(&mut self, cx: &mut Context, container: &Container, partition: PartitionId);
+    /// A reservation was dropped unfulfilled.
+    fn reservation_dropped(&mut self, cx: &mut Context, reservation: &Container, partition: PartitionId);
+    fn headroom(&mut self, books: &Books, app: AppId) -> Resource;
+
+    /// The node has joined or left.
+    fn cluster_resized(&mut self, cx: &mut Context, node: NodeId);
+    /// Called after the heartbeat's completions.
+    fn schedule(&mut self, cx: &mut Context, node: NodeId);
+    fn timers(&self, config: &Config) -> Vec<(Timer, Millis)>;
+    fn next_deadline(&self) -> Option<Millis> {
+        None
+    }
+    fn tick(&mut self, cx: &mut Context, timer: Timer);
+    /// `config` is for this kind of scheduler. The caller adopts it unless it is refused.
+    fn refresh(&mut self, cx: &mut Context, config: &Config) -> Result<(), Refusal>;
+
+    fn queues(&self) -> Vec<QueueId>;
+    fn queue(&self, books: &Books, queue: QueueId, partition: PartitionId) -> QueueView;
+    /// The rules that bear on this ask, in order of precedence.
+    fn diagnose(&self, books: &Books, app: AppId, ask: Outstanding) -> Vec<Check>;
+}
