@@ -1,0 +1,291 @@
+//! What to simulate, as plain data in which every name is already an id.
+
+use std::sync::Arc;
+
+use yarnscope_core::{AppId, Config, Millis, Name, NodeId, PartitionId, Place, RackId, Resource};
+
+/// Ids are indices: a [`NodeId`] into `nodes`, a [`RackId`] into `racks`, an [`AppId`] into `apps`.
+/// Whoever builds a scenario keeps them in range, and intervals above zero.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scenario {
+    pub config: Arc<Config>,
+    pub racks: Vec<Name>,
+    pub nodes: Vec<NodeSpec>,
+    pub apps: Vec<AppSpec>,
+    /// In any order. Those of one instant run in the order listed.
+    pub events: Vec<TimedEvent>,
+    /// 0 is lock step. Other values spread heartbeat phases and lengthen delays.
+    pub seed: u64,
+    pub until: Option<Millis>,
+    /// The most steps that a run may take, quiet heartbeats included.
+    pub budget: u64,
+    /// How long an application must wait beside room that it could use to count as starved.
+    pub starved_after: Millis,
+    /// How long applications must wait for each other to count as wedged.
+    pub wedged_after: Millis,
+}
+
+impl Default for Scenario {
+    fn default() -> Self {
+        Self {
+            config: Arc::default(),
+            racks: vec!["default-rack".into()],
+            nodes: Vec::new(),
+            apps: Vec::new(),
+            events: Vec::new(),
+            seed: 0,
+            until: None,
+            budget: 2_000_000_000,
+            starved_after: 10_000,
+            wedged_after: 30_000,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NodeSpec {
+    pub name: Name,
+    pub rack: RackId,
+    pub partition: PartitionId,
+    pub capacity: Resource,
+    /// It registers at an [`Action::AddNode`] instead of at time zero.
+    pub joins_later: bool,
+    pub on_shortage: Shortage,
+}
+
+impl NodeSpec {
+    pub fn new(name: &str, capacity: Resource) -> Self {
+        Self {
+            name: name.into(),
+            rack: RackId(0),
+            partition: PartitionId::DEFAULT,
+            capacity,
+            joins_later: false,
+            on_shortage: Shortage::Fail,
+        }
+    }
+}
+
+/// What a NodeManager does with a launch for which it lacks devices: any type of resource other
+/// than memory and vcores.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shortage {
+    #[default]
+    Fail,
+    /// The launch waits until the devices are free.
+    Queue,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct AppSpec {
+    pub name: Name,
+    pub user: Name,
+    /// The user's groups, the primary one first.
+    pub user_groups: Vec<Name>,
+    pub queue: Name,
+    pub priority: Option<i32>,
+    pub partition: Option<PartitionId>,
+    pub arrival: Arrival,
+    /// `None` for an unmanaged AM.
+    pub am: Option<Resource>,
+    pub am_delays: Delays,
+    pub am_heartbeat: Millis,
+    pub max_attempts: Option<u32>,
+    /// Whether the AM asks again for a lost task.
+    pub retry: bool,
+    pub ask_table: AskTable,
+    pub blacklist: Vec<Place>,
+    pub groups: Vec<TaskGroup>,
+}
+
+impl AppSpec {
+    pub fn new(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            user: "user".into(),
+            user_groups: Vec::new(),
+            queue: "default".into(),
+            priority: None,
+            partition: None,
+            arrival: Arrival::At(0),
+            am: Some(Resource::new(1024, 1)),
+            am_delays: Delays::default(),
+            am_heartbeat: 1000,
+            max_attempts: None,
+            retry: true,
+            ask_table: AskTable::RemoveOnAllocate,
+            blacklist: Vec::new(),
+            groups: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrival {
+    At(Millis),
+    /// Submitted in the warm-up, which also gives it its AM and its groups' `held` containers.
+    AlreadyRunning {
+        am_node: Option<NodeId>,
+    },
+    /// Submitted by this launcher, once that holds all its containers. A launcher finishes when
+    /// its children have ended.
+    LaunchedBy(AppId),
+}
+
+/// How an AM keeps its AMRMClient's table of requests (SLIDER-828).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AskTable {
+    #[default]
+    RemoveOnAllocate,
+    NeverRemove,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Delays {
+    /// From collecting a container until its NodeManager starts it.
+    pub launch: Millis,
+    /// From the delivery of a kill order until the process is gone. `None` is one node heartbeat.
+    pub exit: Option<Millis>,
+}
+
+/// Containers of one size and purpose: one row of the ask table, whose request id is the group's
+/// index.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TaskGroup {
+    pub name: Option<Name>,
+    pub kind: GroupKind,
+    /// Tasks to run, or containers to maintain. A pool ignores it.
+    pub count: u32,
+    pub size: Resource,
+    pub priority: i32,
+    pub partition: Option<PartitionId>,
+    /// `None` runs until killed. A pool ignores it.
+    pub duration: Option<Millis>,
+    /// Not asked for before this time on the scenario's clock.
+    pub at: Option<Millis>,
+    /// Not asked for before these groups of the same application have finished.
+    pub after: Vec<usize>,
+    /// A further wait, once the AM has registered and `after` is met.
+    pub delay: Millis,
+    pub placement: Placement,
+    pub delays: Delays,
+    /// How long the AM waits for a task from which it hears nothing. `None` is for ever.
+    pub timeout: Option<Millis>,
+    /// Part of `count` that an [`Arrival::AlreadyRunning`] application holds at time zero.
+    pub held: Vec<Held>,
+}
+
+impl TaskGroup {
+    pub fn new(count: u32, size: Resource) -> Self {
+        Self {
+            name: None,
+            kind: GroupKind::Tasks,
+            count,
+            size,
+            priority: 20,
+            partition: None,
+            duration: None,
+            at: None,
+            after: Vec::new(),
+            delay: 0,
+            placement: Placement::default(),
+            delays: Delays::default(),
+            timeout: None,
+            held: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum GroupKind {
+    /// Each task has its own container, and the group ends when all have finished.
+    Tasks,
+    /// Every container that ends is replaced, and the group never ends.
+    Service,
+    Pool(Pool),
+}
+
+/// Containers that each run one task after another: Spark's dynamic allocation, a Tez session.
+/// While there is a backlog the pool asks for 1, 2, 4, … more at each heartbeat.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pool {
+    pub min: u32,
+    pub max: u32,
+    pub idle_timeout: Millis,
+    pub batches: Vec<Batch>,
+    /// It stays open after its last task.
+    pub session: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Batch {
+    /// Counted from the start of the group.
+    pub after: Millis,
+    pub tasks: u32,
+    pub duration: Millis,
+}
+
+/// Where tasks would like to run. Naming a node names its rack too, unless `strict`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Placement {
+    pub nodes: Vec<NodeId>,
+    pub racks: Vec<RackId>,
+    /// Nowhere else.
+    pub strict: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Held {
+    pub count: u32,
+    pub node: Option<NodeId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TimedEvent {
+    pub at: Millis,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    KillApp(AppId),
+    /// The AM unregisters, whatever its tasks are doing.
+    FinishApp(AppId),
+    /// The machines stop. The RM notices when their liveness timers run out, or `at_once`.
+    LoseNodes {
+        nodes: Vec<NodeId>,
+        at_once: bool,
+    },
+    AddNode(NodeId),
+    /// The oldest `count` running containers that match crash.
+    FailContainers {
+        app: AppId,
+        role: Role,
+        node: Option<NodeId>,
+        count: u32,
+    },
+    /// Sets a group's `count`, or a pool's `max`.
+    Flex {
+        app: AppId,
+        group: usize,
+        count: u32,
+    },
+    /// The AM does nothing for this long. `None` is for ever.
+    PauseAm {
+        app: AppId,
+        duration: Option<Millis>,
+    },
+    /// The next exit that matches is never reported: the container just vanishes from heartbeats.
+    DropCompletion {
+        app: Option<AppId>,
+        node: Option<NodeId>,
+    },
+    Refresh(Arc<Config>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Am,
+    AnyTask,
+    Group(usize),
+}

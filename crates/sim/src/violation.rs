@@ -1,0 +1,153 @@
+//! Invariants, and the episodes in which they do not hold.
+
+use yarnscope_core::{AppId, ContainerInfo, Imbalance, Millis, NodeId, PartitionId, QueueId, Resource};
+
+use crate::WaitReason;
+
+/// The start of one episode.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Violation {
+    pub time: Millis,
+    /// The index of the step that reported it.
+    pub step: u64,
+    pub cause: Cause,
+    pub breach: Breach,
+}
+
+impl Violation {
+    /// The invariant's stable name.
+    pub fn invariant(&self) -> &'static str {
+        match self.breach {
+            Breach::BooksUnbalanced(_) => "books-unbalanced",
+            Breach::NodeOvercommitted { .. } => "node-overcommitted",
+            Breach::ResourceLeaked { .. } => "resource-leaked",
+            Breach::RequestLost { .. } => "request-lost",
+            Breach::DeadContainerDelivered { .. } => "dead-container-delivered",
+            Breach::DemandInflated { .. } => "demand-inflated",
+            Breach::StarvedDespiteRoom { .. } => "starved-despite-room",
+            Breach::Wedged { .. } => "wedged",
+            Breach::QueueOverMaximum { .. } => "queue-over-maximum",
+            Breach::AmShareExceeded { .. } => "am-share-exceeded",
+            Breach::UserOverLimit { .. } => "user-over-limit",
+        }
+    }
+
+    /// Whether this is an excess that Hadoop allows on purpose, rather than a fault. Hadoop applies
+    /// its limits when it grants, and takes nothing back when they fall.
+    pub fn by_design(&self) -> bool {
+        matches!(
+            self.breach,
+            Breach::QueueOverMaximum { .. } | Breach::AmShareExceeded { .. } | Breach::UserOverLimit { .. }
+        )
+    }
+}
+
+/// What does not hold, with the numbers.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Breach {
+    BooksUnbalanced(Imbalance),
+    /// `booked + unbooked` exceeds `capacity` in the resource type `kind`. `culprit` runs unbooked.
+    NodeOvercommitted {
+        node: NodeId,
+        kind: usize,
+        capacity: Resource,
+        booked: Resource,
+        unbooked: Resource,
+        culprit: Option<ContainerInfo>,
+    },
+    /// The RM still books a container of which its node will never speak again.
+    ResourceLeaked {
+        container: ContainerInfo,
+    },
+    /// The AM never got this container, and the RM no longer counts its request.
+    RequestLost {
+        container: ContainerInfo,
+    },
+    DeadContainerDelivered {
+        container: ContainerInfo,
+    },
+    DemandInflated {
+        app: AppId,
+        group: usize,
+        asked: u32,
+        needed: u32,
+    },
+    /// No limit has been in the way for `threshold`, and `node` has `free`.
+    StarvedDespiteRoom {
+        app: AppId,
+        request: Resource,
+        node: NodeId,
+        free: Resource,
+        threshold: Millis,
+    },
+    /// For `threshold`, these applications have run no task: they hold `held`, and wait for each
+    /// other to let go of it. `reason` is why the first of them waits.
+    Wedged {
+        apps: Vec<AppId>,
+        reason: WaitReason,
+        held: Resource,
+        idle: Resource,
+        threshold: Millis,
+    },
+    QueueOverMaximum {
+        queue: QueueId,
+        partition: PartitionId,
+        used: Resource,
+        maximum: Resource,
+    },
+    AmShareExceeded {
+        queue: QueueId,
+        partition: PartitionId,
+        used: Resource,
+        limit: Resource,
+    },
+    /// The user is `app`'s.
+    UserOverLimit {
+        app: AppId,
+        queue: QueueId,
+        used: Resource,
+        limit: Resource,
+    },
+}
+
+named_enum! {
+    /// Why an invariant broke, as the events show it.
+    pub enum Cause {
+        /// The model is at fault, or the events show no known pattern.
+        Unknown = "unknown",
+        /// The RM freed the node while a container that it had seen running was still alive.
+        FreedBeforeExit = "freed-before-exit",
+        /// The RM freed the node of a container that was collected, but not yet reported running.
+        AcquiredNeverSeenRunning = "acquired-never-seen-running",
+        /// A container vanished from its node's heartbeats.
+        CompletionLost = "completion-lost",
+        /// A container was killed before its AM collected it.
+        KilledBeforeAcquired = "killed-before-acquired",
+        /// The AM's table still counts requests that were granted.
+        RequestsNeverRemoved = "requests-never-removed",
+        /// The application's reservation renews itself, and the scan goes no further.
+        ReservationStopsScan = "reservation-stops-scan",
+        /// The scan finds room for a reservation elsewhere, and the commit check refuses it.
+        FulfilmentRefused = "fulfilment-refused",
+        /// Another application's reservation uses up the queue's turn.
+        ReservationEndsTurn = "reservation-ends-turn",
+        /// The scan proposes a node that is reserved, and the commit check refuses it.
+        ProposalOnReservedNode = "proposal-on-reserved-node",
+        /// A limit fell below what was held, because the cluster shrank.
+        ClusterShrank = "cluster-shrank",
+        /// A limit fell below what was held, because of a refresh.
+        LimitLowered = "limit-lowered",
+        /// Launchers hold what their children need.
+        LauncherDeadlock = "launcher-deadlock",
+        /// AMs hold what their own tasks need.
+        AmsHoldTheRoom = "ams-hold-the-room",
+        /// The limit is checked before a grant, whatever its size.
+        LastGrantOvershoots = "last-grant-overshoots",
+        /// A queue's first AM starts whatever the limit.
+        FirstAmAlwaysStarts = "first-am-always-starts",
+        /// A limit that follows the others' use or demand has fallen.
+        ShareShrank = "share-shrank",
+        /// Preemption took the queue's tasks and left its AMs.
+        KeptAfterPreemption = "kept-after-preemption",
+    }
+}
