@@ -9,8 +9,7 @@ use crate::{Container, Locality, Node, NodeId, Outstanding, PartitionId, Place, 
 pub(crate) struct AskTable {
     /// Sorted by key. A row stays when its count reaches zero, because its counters do in Hadoop.
     rows: Vec<Row>,
-    /// Every partition that was ever asked for: headroom is summed over them.
-    pub partitions: Vec<PartitionId>,
+    partitions: Vec<PartitionId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -68,6 +67,10 @@ impl Row {
         self.places.get(&place).copied().filter(|wanted| wanted.count > 0)
     }
 
+    pub fn is_location_free(&self) -> bool {
+        self.places.is_empty() && self.total.relax
+    }
+
     pub fn relax(&self, node: &Node) -> Relax {
         let rack = self.places.get(&Place::Rack(node.rack)).is_none_or(|wanted| wanted.relax);
         Relax { rack, any: self.total.relax }
@@ -89,6 +92,11 @@ fn narrower_places(node: &Node, locality: Locality) -> impl Iterator<Item = Plac
 }
 
 impl AskTable {
+    /// Every partition that was ever asked for, or else the default.
+    pub fn requested_partitions(&self) -> &[PartitionId] {
+        if self.partitions.is_empty() { &[PartitionId::DEFAULT] } else { &self.partitions }
+    }
+
     pub fn rows(&self) -> &[Row] {
         &self.rows
     }

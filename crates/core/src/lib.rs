@@ -9,6 +9,7 @@ pub mod config;
 
 mod app;
 mod asks;
+mod attention;
 mod audit;
 mod books;
 mod calculator;
@@ -31,6 +32,7 @@ mod rule;
 mod scheduler;
 
 pub use app::*;
+pub use attention::Attention;
 pub use audit::{Account, Imbalance};
 pub use behaviour::Behaviour;
 pub use calculator::Calculator;

@@ -9,8 +9,9 @@ use crate::config::SchedulerConfig;
 use crate::fair::FairScheduler;
 use crate::scheduler::Scheduler;
 use crate::{
-    App, AppId, Calculator, Check, Config, Container, ContainerId, ContainerState, Diagnosis, EndCause, Event, Input,
-    Journal, Millis, Node, NodeId, PartitionId, QueueId, QueueView, Refusal, Reply, Resource, Rule, Timer,
+    App, AppId, Attention, Calculator, Check, Config, Container, ContainerId, ContainerState, Diagnosis, EndCause,
+    Event, Input, Journal, Millis, Node, NodeId, PartitionId, QueueId, QueueView, Refusal, Reply, Resource, Rule,
+    Timer,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,6 +71,39 @@ impl ResourceManager {
     /// When the caller must next send [`Timer::Deadline`].
     pub fn next_deadline(&self) -> Option<Millis> {
         self.scheduler.get().next_deadline()
+    }
+
+    /// It changes only with inputs and events that name the node.
+    pub fn attention(&self, node: NodeId) -> Attention {
+        match self.node(node) {
+            Some(node) if node.awaits_heartbeat() => Attention::Orders,
+            Some(node) if node.reservation.is_some() => Attention::Reserved,
+            Some(node)
+                if self.calculator().holds_one(node.free() + node.killable, self.config().minimum_allocation) =>
+            {
+                Attention::Open
+            }
+            _ => Attention::Full,
+        }
+    }
+
+    /// A heartbeat that reports nothing may be left out if its node's [`attention`](Self::attention)
+    /// is less than this.
+    pub fn attention_needed(&self) -> Attention {
+        self.scheduler.get().attention_needed(&self.books)
+    }
+
+    /// Handles a heartbeat that reports nothing, if it is sure to give no event and an empty reply.
+    /// Otherwise returns false with nothing changed.
+    pub fn absorb_heartbeat(&mut self, node: NodeId) -> bool {
+        self.node(node).is_some_and(|node| !node.awaits_heartbeat())
+            && self.scheduler.get_mut().absorb_heartbeat(&mut self.books, node)
+    }
+
+    /// Whether an AM's heartbeat that sends nothing would change nothing, and bring only the headroom.
+    pub fn am_heartbeat_is_idle(&self, app: AppId) -> bool {
+        let attempt = self.app(app).and_then(|app| app.attempt.as_ref());
+        attempt.is_some_and(|attempt| !attempt.has_news() && self.scheduler.get().headroom_is_settled(&self.books, app))
     }
 
     pub fn config(&self) -> &Arc<Config> {

@@ -3,8 +3,8 @@
 use crate::asks::DemandChange;
 use crate::books::{Books, Context};
 use crate::{
-    AppId, Calculator, Check, Config, Container, Millis, Name, NodeId, Outstanding, PartitionId, QueueId, QueueView,
-    Refusal, Resource, Submission, Timer,
+    AppId, Attention, Calculator, Check, Config, Container, Millis, Name, NodeId, Outstanding, PartitionId, QueueId,
+    QueueView, Refusal, Resource, Submission, Timer,
 };
 
 /// Where the placement rules send a submission.
@@ -64,4 +64,18 @@ pub(crate) trait Scheduler {
     fn queue(&self, books: &Books, queue: QueueId, partition: PartitionId) -> QueueView;
     /// The rules that bear on this ask, in order of precedence.
     fn diagnose(&self, books: &Books, app: AppId, ask: Outstanding) -> Vec<Check>;
+
+    fn blacklist_changed(&mut self) {}
+    /// Scheduling on a node that merits less attention would change nothing.
+    fn attention_needed(&self, _books: &Books) -> Attention {
+        Attention::Full
+    }
+    /// Does what [`schedule`](Self::schedule) would, if that is sure to record no event.
+    fn absorb_heartbeat(&mut self, _books: &mut Books, _node: NodeId) -> bool {
+        false
+    }
+    /// Whether [`headroom`](Self::headroom) would change nothing.
+    fn headroom_is_settled(&self, _books: &Books, _app: AppId) -> bool {
+        true
+    }
 }

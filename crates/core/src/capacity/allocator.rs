@@ -1,6 +1,7 @@
 //! One application's turn: which ask goes on which node (Hadoop's `RegularContainerAllocator`).
 
 use super::heartbeat::{Pass, candidate_map_order};
+use super::lull::{Counter, Lull, Tally};
 use super::search::Limits;
 use super::{CapacityScheduler, Mode};
 use crate::asks::Row;
@@ -50,6 +51,7 @@ pub(super) struct Allocator<'a> {
     attempt: &'a mut Attempt,
     journal: &'a mut Journal,
     limits: &'a Limits,
+    lull: &'a mut Lull,
     pass: Pass,
     /// The row of the ask table being served.
     at: usize,
@@ -63,6 +65,7 @@ impl CapacityScheduler {
         pass: Pass,
         app: AppId,
         limits: &'a Limits,
+        lull: &'a mut Lull,
     ) -> Allocator<'a> {
         let books = &mut *cx.books;
         Allocator {
@@ -72,10 +75,26 @@ impl CapacityScheduler {
             attempt: books.apps.attempt_mut(app),
             journal: cx.journal,
             limits,
+            lull,
             pass,
             at: 0,
             retried: None,
         }
+    }
+
+    /// `shouldAllocOrReserveNewContainer`. Failed retries let reservations outnumber the asks, and
+    /// sooner for small containers.
+    pub(super) fn may_add_container(&self, config: &Config, queue: QueueId, row: &Row) -> bool {
+        let reserved = row.reservations.len();
+        if reserved < row.total.count as usize {
+            return true;
+        }
+        let calculator = self.config.calculator;
+        let maximum = self.tree[queue].config.maximum_allocation.unwrap_or(config.maximum_allocation);
+        let bulk =
+            calculator.ratio(row.size, maximum).min(calculator.ratio(maximum - config.minimum_allocation, maximum));
+        let starvation = (row.re_reservations as f32 / reserved as f32 * (1.0 - bulk)) as usize;
+        starvation + row.total.count as usize > reserved
     }
 
     /// Whether the ask fits its queue's room, counting reservations that could be given up for it.
@@ -148,6 +167,7 @@ impl Allocator<'_> {
         let behaviour = self.config.behaviour.multi_node_reservation;
         let mut verdict = Verdict::SkipKey;
         let mut nodes = nodes.peekable();
+        self.lull.holds &= nodes.peek().is_some();
         while let Some(node) = nodes.next() {
             let last = nodes.peek().is_none();
             let passes_over_reserved = match behaviour {
@@ -199,7 +219,9 @@ impl Allocator<'_> {
         if requested == PartitionId::DEFAULT {
             let row = self.row_mut();
             row.unlabelled_misses = row.unlabelled_misses.saturating_add(1);
+            self.tally(Counter::UnlabelledMisses);
         }
+        self.lull.holds &= !lending && self.pass.node.is_some();
         if lending && self.row().unlabelled_misses < nodes {
             self.note(node, borrowing_delay);
             return Some(Verdict::SkipApp);
@@ -208,12 +230,14 @@ impl Allocator<'_> {
     }
 
     fn offer(&mut self, node: &Node) -> Verdict {
+        self.lull.holds &= self.attempt.blacklist.is_empty() && self.row().is_location_free();
         if self.attempt.blacklists(node) {
             self.note(node, |_| Rule::NodeBlacklisted);
             return Verdict::SkipApp;
         }
         let offers = self.row().offers;
         self.row_mut().offers = offers.saturating_add(1);
+        self.tally(Counter::Offers);
         let verdict = self.try_localities(node);
         if matches!(verdict, Verdict::SkipKey) && self.retried.is_none() {
             self.row_mut().offers = offers;
@@ -272,6 +296,7 @@ impl Allocator<'_> {
     fn fit(&mut self, node: &Node, locality: Locality) -> Option<Proposal> {
         let (calculator, size, free) = (self.scheduler.config.calculator, self.row().size, node.free());
         if !calculator.fits(size, node.capacity) {
+            self.lull.holds = false;
             self.note(node, |_| Rule::NodeLargeEnough { request: size, capacity: node.capacity });
             return None;
         }
@@ -280,7 +305,9 @@ impl Allocator<'_> {
             && !node.killable.is_zero()
             && self.below_guarantee()
             && calculator.fits(size, free + node.killable);
+
         if !(has_room || kills) {
+            self.lull.want(size);
             self.note(node, |_| Rule::NodeHasRoom { request: size, free });
         }
         let action = match (has_room || kills, self.retried) {
@@ -325,22 +352,8 @@ impl Allocator<'_> {
         traded.map(Some).ok_or(())
     }
 
-    /// `shouldAllocOrReserveNewContainer`. Failed retries let reservations outnumber the asks, and
-    /// sooner for small containers.
     fn may_add_container(&self) -> bool {
-        let row = self.row();
-        let reserved = row.reservations.len();
-        if reserved < row.total.count as usize {
-            return true;
-        }
-        let calculator = self.scheduler.config.calculator;
-        let maximum =
-            self.scheduler.tree[self.queue()].config.maximum_allocation.unwrap_or(self.config.maximum_allocation);
-        let bulk = calculator
-            .ratio(row.size, maximum)
-            .min(calculator.ratio(maximum - self.config.minimum_allocation, maximum));
-        let starvation = (row.re_reservations as f32 / reserved as f32 * (1.0 - bulk)) as usize;
-        starvation + row.total.count as usize > reserved
+        self.scheduler.may_add_container(self.config, self.queue(), self.row())
     }
 
     fn enough_reservations(&self) -> Rule {
@@ -374,6 +387,10 @@ impl Allocator<'_> {
             let skipped = Trace::Skipped { app: Some(self.attempt.id.app), node: Some(node.id), rule: rule(self) };
             self.journal.trace(|| skipped);
         }
+    }
+
+    fn tally(&mut self, counter: Counter) {
+        self.lull.count(Tally { attempt: self.attempt.id, key: self.row().key, counter });
     }
 
     fn queue(&self) -> QueueId {

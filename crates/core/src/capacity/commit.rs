@@ -5,14 +5,17 @@ use super::users::Among;
 use super::{CapacityScheduler, Mode};
 use crate::books::{Books, Context};
 use crate::java_order::HashTable;
-use crate::{ContainerId, ContainerInfo, EndCause, Event, PartitionId, QueueId, Resource, Rule, Trace, UnreserveCause};
+use crate::{
+    AppId, ContainerId, ContainerInfo, EndCause, Event, NodeId, PartitionId, QueueId, RequestKey, Resource, Rule,
+    Trace, UnreserveCause,
+};
 
 impl CapacityScheduler {
     /// Returns whether the proposal was accepted. It can fail even in synchronous scheduling,
     /// because the search ranks by dominant share and overlooks other applications' reservations.
     pub(super) fn commit(&mut self, cx: &mut Context, proposal: &Proposal, mode: Mode) -> bool {
         if proposal.action == Action::Renew {
-            renew(cx, proposal);
+            self.renew(cx, proposal);
             return true;
         }
         let victims = self.lazy_victims(cx.books, proposal);
@@ -147,6 +150,7 @@ impl CapacityScheduler {
             return;
         };
         container.killable = killable;
+        self.end_lulls();
         let (info, queue) = (container.info, container.owner.queue);
         let node = &mut cx.books.cluster[info.node];
         if killable {
@@ -165,13 +169,43 @@ impl CapacityScheduler {
         self.killable.retain(|other| other.id != container.id);
         self.tree.for_ancestry(queue, |queue| queue.shares[partition].killable -= container.size);
     }
-}
 
-fn renew(cx: &mut Context, proposal: &Proposal) {
-    let row = cx.books.apps.attempt_mut(proposal.app).asks.row_mut(proposal.key);
-    row.re_reservations = row.re_reservations.saturating_add(1);
-    let node = &cx.books.cluster[proposal.retried.unwrap_or(proposal.node)];
-    if let Some(reservation) = &node.reservation {
-        cx.journal.trace(|| Trace::ReservationRenewed { container: reservation.info, free: node.free() });
+    fn renew(&mut self, cx: &mut Context, proposal: &Proposal) {
+        self.count_renewal(cx.books, proposal.app, proposal.key);
+        let node = &cx.books.cluster[proposal.retried.unwrap_or(proposal.node)];
+        if let Some(reservation) = &node.reservation {
+            cx.journal.trace(|| Trace::ReservationRenewed { container: reservation.info, free: node.free() });
+        }
+    }
+
+    /// The usual retry of a reservation, which changes two counters. Returns false, with nothing
+    /// changed, if this one could go otherwise.
+    pub(super) fn renew_in_place(&mut self, books: &mut Books, id: NodeId) -> bool {
+        let node = &books.cluster[id];
+        let Some(ContainerInfo { id, key, size, .. }) = node.reservation.as_ref().map(|held| held.info) else {
+            return false;
+        };
+        if !node.killable.is_zero() || self.config.calculator.holds_one(node.free(), size) {
+            return false;
+        }
+        let attempt = books.apps.attempt_mut(id.app());
+        let blacklisted = attempt.blacklists(node);
+        let row = attempt.asks.row_mut(key);
+        if blacklisted || row.total.count == 0 || row.size != size || !row.is_location_free() {
+            return false;
+        }
+        row.offers = row.offers.saturating_add(1);
+        self.count_renewal(books, id.app(), key);
+        true
+    }
+
+    fn count_renewal(&mut self, books: &mut Books, app: AppId, key: RequestKey) {
+        let attempt = books.apps.attempt_mut(app);
+        let (queue, row) = (attempt.owner.queue, attempt.asks.row_mut(key));
+        let could_add = self.may_add_container(&books.config, queue, row);
+        row.re_reservations = row.re_reservations.saturating_add(1);
+        if !could_add && self.may_add_container(&books.config, queue, row) {
+            self.end_lulls();
+        }
     }
 }

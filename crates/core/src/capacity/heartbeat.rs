@@ -1,6 +1,7 @@
 //! What one node heartbeat sets off: reservations first, then a batch of new containers.
 
 use super::allocator::{Action, Proposal};
+use super::lull::Lull;
 use super::search::{Limits, Outcome};
 use super::{CapacityScheduler, Mode};
 use crate::behaviour::MultiNodeReservation;
@@ -26,15 +27,13 @@ struct Grant {
 
 impl CapacityScheduler {
     pub(super) fn serve_heartbeat(&mut self, cx: &mut Context, node: NodeId) {
-        let partition = cx.books.cluster[node].partition;
-        let nodes = &cx.books.cluster.partitions[partition];
-        let root = &self.tree[QueueId::ROOT].shares;
-        if nodes.reserved.is_empty()
-            && root[partition].pending.is_zero()
-            && root[PartitionId::DEFAULT].pending.is_zero()
-        {
+        if self.absorb(cx.books, node) {
+            self.trace_absorbed(cx, node);
             return;
         }
+        self.settle_lulls(cx.books);
+        let partition = cx.books.cluster[node].partition;
+        let nodes = &cx.books.cluster.partitions[partition];
         let several = self.config.multi_node_placement && nodes.node_count - nodes.silent_count > 1;
         let pass = Pass { partition, mode: Mode::Own, node: (!several).then_some(node) };
 
@@ -63,16 +62,22 @@ impl CapacityScheduler {
         if !go_on {
             return None;
         }
+        // With several candidates, a pass must be repeated for its reservations' sake.
+        let repeatable = !self.config.multi_node_placement
+            || (pass.node.is_none() && cx.books.cluster.partitions[pass.partition].reserved.is_empty());
+        let mut lull = self.begin_lull(cx.books, pass.partition, repeatable);
         let totals = &cx.books.cluster.partitions;
         let (own_total, default_total) = (totals[pass.partition].total, totals[PartitionId::DEFAULT].total);
-        let mut outcome = self.search(cx, pass, QueueId::ROOT, &mut Limits::new(own_total));
+        let mut outcome = self.search(cx, pass, QueueId::ROOT, &mut Limits::new(own_total), &mut lull);
         let lends =
             pass.partition != PartitionId::DEFAULT && !cx.books.config.partitions[pass.partition.index()].exclusive;
         let mut mode = Mode::Own;
         if lends && !matches!(outcome, Outcome::Proposal(_)) {
             mode = Mode::Lend;
-            outcome = self.search(cx, Pass { mode, ..pass }, QueueId::ROOT, &mut Limits::new(default_total));
+            outcome = self.search(cx, Pass { mode, ..pass }, QueueId::ROOT, &mut Limits::new(default_total), &mut lull);
         }
+        lull.holds &= !matches!(outcome, Outcome::Proposal(_));
+        self.keep_lull(pass.partition, lull);
         let Outcome::Proposal(proposal) = outcome else { return None };
         let reserved = matches!(proposal.action, Action::Reserve | Action::Renew);
         Some(Grant { locality: proposal.locality, reserved, committed: self.commit(cx, &proposal, mode) })
@@ -85,16 +90,21 @@ impl CapacityScheduler {
             self.retry_reservation(cx, id);
             return self.config.schedule_asynchronously && cx.books.cluster[id].reservation.is_none();
         }
-        let (node, step) = (&cx.books.cluster[id], cx.books.config.minimum_allocation);
-        let open = self.config.calculator.holds_one(node.free() + node.killable, step);
-        if !open {
-            cx.journal.trace(|| Trace::Skipped {
-                app: None,
-                node: Some(id),
-                rule: Rule::NodeHasRoom { request: step, free: node.free() },
-            });
+        self.has_a_step_free(cx.books, &cx.books.cluster[id])
+    }
+
+    pub(super) fn has_a_step_free(&self, books: &Books, node: &Node) -> bool {
+        self.config.calculator.holds_one(node.free() + node.killable, books.config.minimum_allocation)
+    }
+
+    fn trace_absorbed(&self, cx: &mut Context, id: NodeId) {
+        let (node, request) = (&cx.books.cluster[id], cx.books.config.minimum_allocation);
+        if let Some(reservation) = &node.reservation {
+            cx.journal.trace(|| Trace::ReservationRenewed { container: reservation.info, free: node.free() });
+        } else if cx.journal.explain && !self.has_a_step_free(cx.books, node) {
+            let rule = Rule::NodeHasRoom { request, free: node.free() };
+            cx.journal.trace(|| Trace::Skipped { app: None, node: Some(id), rule });
         }
-        open
     }
 
     /// Returns whether to search for new containers.
@@ -136,10 +146,11 @@ impl CapacityScheduler {
             return None;
         }
         let limits = Limits::new(cx.books.cluster.partitions[PartitionId::DEFAULT].total);
-        self.allocator(cx, pass, app, &limits).retry(reservation)
+        self.allocator(cx, pass, app, &limits, &mut Lull::default()).retry(reservation)
     }
 
     pub(super) fn sort_nodes(&mut self, books: &Books) {
+        self.end_lulls();
         self.sorted_nodes.resize(books.config.partitions.len(), Vec::new());
         for (index, order) in self.sorted_nodes.iter_mut().enumerate() {
             order.clear();

@@ -12,6 +12,7 @@ mod commit;
 mod diagnose;
 mod heartbeat;
 mod leaf;
+mod lull;
 mod mapping;
 mod parallel_apps;
 mod preemption;
@@ -26,6 +27,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use self::leaf::Entrant;
+use self::lull::Lull;
 use self::parallel_apps::ParallelApps;
 use self::preemption::Monitor;
 use self::tree::QueueTree;
@@ -34,8 +36,8 @@ use crate::books::{Books, Context};
 use crate::config::CapacityConfig;
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
-    AppId, Calculator, Check, Config, Container, ContainerInfo, Millis, NodeId, Outstanding, PartitionId, QueueId,
-    QueueView, Refusal, Resource, Submission, Timer,
+    AppId, Attention, Calculator, Check, Config, Container, ContainerInfo, Millis, NodeId, Outstanding, PartitionId,
+    QueueId, QueueView, Refusal, Resource, Submission, Timer,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,6 +52,8 @@ pub(crate) struct CapacityScheduler {
     /// The live containers that lazy preemption may kill.
     killable: Vec<ContainerInfo>,
     monitor: Monitor,
+    /// By partition.
+    lulls: Vec<Lull>,
 }
 
 /// Hadoop's `SchedulingMode`.
@@ -118,6 +122,7 @@ impl CapacityScheduler {
             sorted_nodes: Vec::new(),
             killable: Vec::new(),
             monitor: Monitor::default(),
+            lulls: vec![Lull::default(); books.config.partitions.len()],
         };
         scheduler.compute_shares(books, QueueId::ROOT);
         scheduler
@@ -161,22 +166,27 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn add_app(&mut self, cx: &mut Context, app: AppId, placement: &Placement) -> Result<QueueId, Refusal> {
+        self.end_lulls();
         self.admit(cx, app, placement)
     }
 
     fn add_attempt(&mut self, cx: &mut Context, app: AppId) {
+        self.end_lulls();
         self.attempt_arrived(cx, app);
     }
 
     fn remove_attempt(&mut self, cx: &mut Context, app: AppId) {
+        self.end_lulls();
         self.attempt_left(cx, app);
     }
 
     fn remove_app(&mut self, cx: &mut Context, app: AppId) {
+        self.end_lulls();
         self.app_left(cx.books, app);
     }
 
     fn demand_changed(&mut self, books: &Books, app: AppId, change: DemandChange) {
+        self.end_lulls();
         let owner = books.apps.attempt(app).owner;
         self.tree.for_ancestry(owner.queue, |queue| {
             queue.shares[change.withdrawn.0].pending -= change.withdrawn.1;
@@ -191,6 +201,7 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn asks_replaced(&mut self, app: AppId) {
+        self.end_lulls();
         let queue = &mut self.tree[self.entrants[app.index()].queue];
         queue.leaf.demand_moved(queue.config.app_ordering, app);
     }
@@ -219,6 +230,7 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn cluster_resized(&mut self, cx: &mut Context, _node: NodeId) {
+        self.end_lulls();
         self.update_shares(cx, QueueId::ROOT);
     }
 
@@ -243,6 +255,7 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn refresh(&mut self, cx: &mut Context, config: &Config) -> Result<(), Refusal> {
+        self.end_lulls();
         self.refresh_queues(cx, config)
     }
 
@@ -274,5 +287,21 @@ impl Scheduler for CapacityScheduler {
 
     fn diagnose(&self, books: &Books, app: AppId, ask: Outstanding) -> Vec<Check> {
         self.checks(books, app, ask)
+    }
+
+    fn blacklist_changed(&mut self) {
+        self.end_lulls();
+    }
+
+    fn attention_needed(&self, books: &Books) -> Attention {
+        self.least_attention(books)
+    }
+
+    fn absorb_heartbeat(&mut self, books: &mut Books, node: NodeId) -> bool {
+        self.absorb(books, node)
+    }
+
+    fn headroom_is_settled(&self, books: &Books, app: AppId) -> bool {
+        self.has_cached_headroom(books, app)
     }
 }

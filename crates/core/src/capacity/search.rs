@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::allocator::{Action, Proposal, Verdict};
 use super::heartbeat::{Pass, reserved_candidates};
+use super::lull::Lull;
 use super::users::Among;
 use super::{CapacityScheduler, Mode};
 use crate::behaviour::MultiNodeReservation;
@@ -35,11 +36,22 @@ impl Limits {
 }
 
 impl CapacityScheduler {
-    pub(super) fn search(&mut self, cx: &mut Context, pass: Pass, id: QueueId, limits: &mut Limits) -> Outcome {
+    pub(super) fn search(
+        &mut self,
+        cx: &mut Context,
+        pass: Pass,
+        id: QueueId,
+        limits: &mut Limits,
+        lull: &mut Lull,
+    ) -> Outcome {
         if self.tree[id].is_leaf {
-            return self.search_leaf(cx, pass, id, limits);
+            return self.search_leaf(cx, pass, id, limits, lull);
         }
-        if id == QueueId::ROOT && !(self.wants(cx.books, pass, id) && self.node_is_open(cx.books, pass)) {
+        if id == QueueId::ROOT && !self.node_is_open(cx.books, pass) {
+            lull.holds = false;
+            return Outcome::Nothing;
+        }
+        if id == QueueId::ROOT && !self.wants(cx.books, pass, id) {
             return Outcome::Nothing;
         }
         if !self.parent_has_room(cx.books, pass, id, limits) {
@@ -49,7 +61,7 @@ impl CapacityScheduler {
         let mut outcome = Outcome::Nothing;
         for child in self.children_in_order(cx.books, pass, id) {
             let mut child_limits = self.limits_of_child(cx.books, pass, id, child, limits);
-            match self.search(cx, pass, child, &mut child_limits) {
+            match self.search(cx, pass, child, &mut child_limits, lull) {
                 Outcome::Nothing => {}
                 Outcome::Blocked => {
                     let withheld = self.withhold(cx.books, child, &child_limits, limits);
@@ -66,12 +78,20 @@ impl CapacityScheduler {
         outcome
     }
 
-    fn search_leaf(&mut self, cx: &mut Context, pass: Pass, id: QueueId, limits: &mut Limits) -> Outcome {
+    fn search_leaf(
+        &mut self,
+        cx: &mut Context,
+        pass: Pass,
+        id: QueueId,
+        limits: &mut Limits,
+        lull: &mut Lull,
+    ) -> Outcome {
         if let Some(outcome) = self.search_reservations_as_of_old(cx, pass, id) {
             return outcome;
         }
         self.reorder_apps(cx.books, id);
         let mut room_is_certain = false;
+        let limit = self.capped_limit(cx.books, id, limits.limit);
         for at in 0..self.tree[id].leaf.active.len() {
             let app = self.tree[id].leaf.active[at];
             let attempt = cx.books.apps.attempt(app);
@@ -87,7 +107,7 @@ impl CapacityScheduler {
             if self.tree[id].leaf.users.get(owner.user).is_none() {
                 continue;
             }
-            self.tree[id].leaf.current_limit = self.capped_limit(cx.books, id, limits.limit);
+            lull.moved_a_limit |= std::mem::replace(&mut self.tree[id].leaf.current_limit, limit) != limit;
             self.entrants[app.index()].knows_headroom = true;
             let user_limit = self.user_limit(cx.books, owner, pass.partition, pass.mode, Among::ActiveUsers);
             if !asks {
@@ -99,7 +119,7 @@ impl CapacityScheduler {
                 continue;
             };
             limits.user_excess = excess;
-            match self.allocator(cx, pass, app, limits).propose() {
+            match self.allocator(cx, pass, app, limits, lull).propose() {
                 Verdict::Propose(proposal) => {
                     if matches!(proposal.action, Action::Allocate { trade: Some(_), .. }) {
                         // Hadoop reads the headroom when it picks a reservation to give up.

@@ -106,6 +106,7 @@ impl Queue {
 impl CapacityScheduler {
     /// Charges a queue, its ancestors and the user. A negative amount credits them.
     pub(super) fn charge(&mut self, books: &Books, app: AppId, owner: Owner, partition: PartitionId, amount: Resource) {
+        self.end_lulls();
         let measure = self.partition_measure(books, partition);
         self.tree.for_ancestry(owner.queue, |queue| {
             let share = &mut queue.shares[partition];

@@ -143,14 +143,20 @@ impl CapacityScheduler {
             return Resource::ZERO;
         }
         let attempt = books.apps.attempt(app);
-        let partitions = match attempt.asks.partitions.as_slice() {
-            [] => &[PartitionId::DEFAULT],
-            asked => asked,
-        };
+        let partitions = attempt.asks.requested_partitions();
         let mut headroom: Resource =
             partitions.iter().map(|&partition| self.partition_headroom(books, attempt.owner, partition)).sum();
         headroom[Resource::MEMORY] = headroom.memory().max(0);
         headroom
+    }
+
+    /// Whether [`Self::app_headroom`] would find every user limit in the cache.
+    pub(super) fn has_cached_headroom(&self, books: &Books, app: AppId) -> bool {
+        let (entrant, asks) = (&self.entrants[app.index()], &books.apps.attempt(app).asks);
+        let cached = |&partition| {
+            self.tree[entrant.queue].leaf.users.cached_limit((partition, Mode::Own, Among::ActiveUsers)).is_some()
+        };
+        !entrant.knows_headroom || asks.requested_partitions().iter().all(cached)
     }
 
     fn partition_headroom(&mut self, books: &Books, owner: Owner, partition: PartitionId) -> Resource {

@@ -60,6 +60,9 @@ impl Context<'_> {
         for place in &request.blacklist_removals {
             attempt.blacklist.remove(place);
         }
+        if !(request.blacklist_additions.is_empty() && request.blacklist_removals.is_empty()) {
+            scheduler.blacklist_changed();
+        }
         let preemption_warnings = take(&mut attempt.unsent_warnings);
         let allocated = self.collect(app);
         Ok(AllocateReply { allocated, completed, preemption_warnings, headroom: scheduler.headroom(self.books, app) })
