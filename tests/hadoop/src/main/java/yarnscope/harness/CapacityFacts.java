@@ -1,0 +1,74 @@
+package yarnscope.harness;
+
+import java.util.Collection;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingEditPolicy;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.hadoop.yarn.util.resource.Resources;
+
+/** The facts that only the CapacityScheduler has. */
+record CapacityFacts(InProcessRm rm, CapacityScheduler scheduler, Names names) implements Facts.OfScheduler {
+  @Override
+  public void addQueues(Map<String, String> facts) {
+    add(scheduler.getRootQueue(), facts);
+  }
+
+  private void add(CSQueue queue, Map<String, String> facts) {
+    for (String partition : names.partitions()) {
+      String subject = "queue " + queue.getQueuePath() + (partition.isEmpty() ? "" : " in " + partition);
+      facts.put(subject, describe(queue, partition));
+    }
+    if (!(queue instanceof AbstractLeafQueue)) {
+      queue.getChildQueues().forEach(child -> add(child, facts));
+    }
+  }
+
+  private String describe(CSQueue queue, String partition) {
+    ResourceUsage usage = queue.getQueueResourceUsage();
+    Resource total = rm.getRMContext().getNodeLabelManager().getResourceByLabel(partition, null);
+    String fields = "state=" + queue.getState()
+        + " used=" + names.of(usage.getUsed(partition))
+        + " reserved=" + names.of(usage.getReserved(partition))
+        + " pending=" + names.of(usage.getPending(partition))
+        + " guarantee=" + names.of(queue.getEffectiveCapacity(partition))
+        + " maximum=" + names.of(Resources.componentwiseMin(queue.getEffectiveMaxCapacity(partition), total));
+    if (queue instanceof AbstractLeafQueue leaf) {
+      fields += " am-used=" + names.of(usage.getAMUsed(partition))
+          + " am-limit=" + names.of(usage.getAMLimit(partition))
+          + " active-apps=" + leaf.getNumActiveApplications();
+    }
+    return fields;
+  }
+
+  @Override
+  public String queuePath(SchedulerApplicationAttempt attempt) {
+    return ((CSQueue) attempt.getQueue()).getQueuePath();
+  }
+
+  @Override
+  public boolean isActive(SchedulerApplicationAttempt attempt) {
+    // Not `contains`: the set's order depends on usage that may have changed since it was sorted.
+    return ((AbstractLeafQueue) attempt.getQueue()).getApplications().stream().anyMatch(app -> app == attempt);
+  }
+
+  @Override
+  public Collection<RMContainer> markedForPreemption(SchedulerNode node) {
+    SchedulingEditPolicy policy = rm.preemptionPolicy();
+    return policy == null ? Set.of() : Internals.<Map<RMContainer, Long>>read(policy, "preemptionCandidates").keySet();
+  }
+
+  @Override
+  public Set<ContainerId> killable(SchedulerNode node) {
+    return ((FiCaSchedulerNode) node).getKillableContainers().keySet();
+  }
+}

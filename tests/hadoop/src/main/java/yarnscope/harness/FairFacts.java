@@ -1,0 +1,59 @@
+package yarnscope.harness;
+
+import java.util.Collection;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSAppAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSLeafQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
+import org.apache.hadoop.yarn.util.resource.Resources;
+
+/** The facts that only the FairScheduler has. */
+record FairFacts(FairScheduler scheduler, Names names) implements Facts.OfScheduler {
+  @Override
+  public void addQueues(Map<String, String> facts) {
+    for (FSQueue queue : scheduler.getQueueManager().getQueues()) {
+      facts.put("queue " + queue.getName(), describe(queue));
+    }
+  }
+
+  private String describe(FSQueue queue) {
+    String fields = "used=" + names.of(queue.getResourceUsage())
+        + " guarantee=" + names.of(queue.getMinShare())
+        + " maximum=" + names.of(Resources.componentwiseMin(queue.getMaxShare(), scheduler.getClusterResource()))
+        + " demand=" + names.of(queue.getDemand())
+        + " fair-share=" + names.of(queue.getFairShare())
+        + " steady-share=" + names.of(queue.getSteadyFairShare());
+    if (queue instanceof FSLeafQueue leaf) {
+      fields += " am-used=" + names.of(Internals.<Resource>read(leaf, "amResourceUsage"))
+          + " active-apps=" + leaf.getNumRunnableApps();
+    }
+    return fields;
+  }
+
+  @Override
+  public String queuePath(SchedulerApplicationAttempt attempt) {
+    return attempt.getQueue().getQueueName();
+  }
+
+  @Override
+  public boolean isActive(SchedulerApplicationAttempt attempt) {
+    return Internals.<Collection<FSAppAttempt>>read(attempt.getQueue(), "runnableApps").contains(attempt);
+  }
+
+  @Override
+  public Collection<RMContainer> markedForPreemption(SchedulerNode node) {
+    return Internals.read(node, "containersForPreemption");
+  }
+
+  @Override
+  public Set<ContainerId> killable(SchedulerNode node) {
+    return Set.of();
+  }
+}

@@ -1,0 +1,108 @@
+package yarnscope.harness;
+
+import java.util.Timer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.metrics2.impl.MetricsSystemImpl;
+import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.yarn.event.Dispatcher;
+import org.apache.hadoop.yarn.event.EventHandler;
+import org.apache.hadoop.yarn.security.YarnAuthorizationProvider;
+import org.apache.hadoop.yarn.server.resourcemanager.ClusterMetrics;
+import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
+import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.AMLauncherEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.ApplicationMasterLauncher;
+import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingEditPolicy;
+import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingMonitor;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.NullRMStateStore;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.RMStateStoreEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
+import org.apache.hadoop.yarn.util.resource.ResourceUtils;
+
+/**
+ * The real ResourceManager, initialised but not started: starting only opens servers and runs
+ * threads, whose work the inputs do instead.
+ */
+final class InProcessRm extends ResourceManager {
+  final FifoDispatcher events = new FifoDispatcher();
+
+  void boot(Configuration conf) {
+    resetStatics(conf);
+    init(conf);
+    rmContext.setStateStore(new FifoStateStore());
+    rmContext.getAMRMTokenSecretManager().start();
+    rmContext.getContainerTokenSecretManager().start();
+    rmContext.getNMTokenSecretManager().start();
+    rmContext.getMultiNodeSortingManager().start();
+  }
+
+  private static void resetStatics(Configuration conf) {
+    Environment.reset();
+    setClusterTimeStamp(0);
+    ResourceUtils.resetResourceTypes(conf);
+    QueueMetrics.clearQueueMetrics();
+    ClusterMetrics.destroy();
+    YarnAuthorizationProvider.destroy();
+    DefaultMetricsSystem.setMiniClusterMode(true);
+    DefaultMetricsSystem.setInstance(new MetricsSystemImpl());
+  }
+
+  AbstractYarnScheduler<?, ?> scheduler() {
+    return (AbstractYarnScheduler<?, ?>) scheduler;
+  }
+
+  /** The CapacityScheduler's preemption policy, or null. */
+  SchedulingEditPolicy preemptionPolicy() {
+    SchedulingMonitor monitor = scheduler().getSchedulingMonitorManager().getAvailableSchedulingMonitor();
+    return monitor == null ? null : monitor.getSchedulingEditPolicy();
+  }
+
+  /** The FairScheduler's preemption thread, which is never started, or null. */
+  Thread preemptionThread() {
+    return scheduler instanceof FairScheduler ? Internals.read(scheduler, "preemptionThread") : null;
+  }
+
+  @Override
+  protected Dispatcher createDispatcher() {
+    return events;
+  }
+
+  @Override
+  protected EventHandler<SchedulerEvent> createSchedulerEventDispatcher() {
+    return scheduler;
+  }
+
+  @Override
+  protected ApplicationMasterLauncher createAMLauncher() {
+    return new ApplicationMasterLauncher(rmContext) {
+      @Override
+      public void handle(AMLauncherEvent event) {
+        // There is no NodeManager to call. The input that registers the AM reports its launch.
+      }
+    };
+  }
+
+  @Override
+  protected void serviceStop() throws Exception {
+    if (preemptionThread() != null) {
+      Internals.<Timer>read(preemptionThread(), "preemptionTimer").cancel();
+    }
+    if (activeServices != null) {
+      activeServices.stop();
+    }
+    super.serviceStop();
+  }
+
+  private final class FifoStateStore extends NullRMStateStore {
+    FifoStateStore() {
+      setRMDispatcher(events);
+    }
+
+    @Override
+    protected EventHandler<RMStateStoreEvent> getRMStateStoreEventHandler() {
+      return event -> events.later(() -> handleStoreEvent(event));
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package yarnscope.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.log4j.ConsoleAppender;
+import org.apache.log4j.Level;
+import org.apache.log4j.LogManager;
+import org.apache.log4j.PatternLayout;
+
+/**
+ * Reads one script a line, and writes one transcript a line, until standard input closes.
+ * crates/conformance/src/script.rs and transcript.rs define the two.
+ */
+public final class Main {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    System.setProperty("hadoop.metrics.init.mode", "standby");
+    System.setProperty("log4j.defaultInitOverride", "true");
+    LogManager.getRootLogger().addAppender(new ConsoleAppender(new PatternLayout("%c{1}: %m%n"), "System.err"));
+    LogManager.getRootLogger().setLevel(Level.OFF);
+    // Hadoop leaves threads behind that would keep the JVM alive.
+    try {
+      serve();
+      System.exit(0);
+    } catch (IOException | RuntimeException | Error e) {
+      e.printStackTrace();
+      System.exit(1);
+    }
+  }
+
+  private static void serve() throws IOException {
+    Settings settings = new Settings();
+    BufferedReader scripts = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    for (String line = scripts.readLine(); line != null; line = scripts.readLine()) {
+      System.out.write(JSON.writeValueAsBytes(run(JSON.readTree(line), settings)));
+      System.out.println();
+    }
+  }
+
+  private static ObjectNode run(JsonNode script, Settings settings) throws IOException {
+    ObjectNode transcript = JSON.createObjectNode();
+    ArrayNode answers = transcript.putArray("answers");
+    Names names = new Names(script);
+    InProcessRm rm = new InProcessRm();
+    try {
+      Replay replay = new Replay(rm, settings, names);
+      replay.start(script);
+      Facts facts = new Facts(rm, names);
+      int logged = script.path("logged_step").asInt(-1);
+      for (JsonNode step : script.get("steps")) {
+        LogManager.getRootLogger().setLevel(answers.size() == logged ? Level.DEBUG : Level.OFF);
+        answers.add(answer(replay.step(step), facts));
+      }
+    } catch (RuntimeException e) {
+      transcript.put("failure", String.join("\n", ExceptionUtils.getRootCauseStackTrace(e)));
+    } finally {
+      LogManager.getRootLogger().setLevel(Level.OFF);
+      rm.stop();
+    }
+    return transcript;
+  }
+
+  private static ObjectNode answer(Replay.Reply reply, Facts facts) {
+    ObjectNode answer = JSON.createObjectNode();
+    ObjectNode changes = answer.putObject("changes");
+    facts.changes(reply.refusal() == null ? reply.fields() : "refused=true").forEach(changes::put);
+    if (reply.refusal() != null) {
+      answer.put("refusal", reply.refusal());
+    }
+    return answer;
+  }
+}
