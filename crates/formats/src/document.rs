@@ -1,0 +1,40 @@
+//! Text that knows where it came from.
+
+use crate::report::Report;
+use crate::{Location, Source, limits};
+
+/// A whole file, or a file written inside a scenario.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Document {
+    /// Lines end in `\n` alone.
+    pub text: String,
+    /// Where the text begins. Every line is indented to this column.
+    pub start: Location,
+}
+
+impl Document {
+    pub fn decode(source: &Source, report: &mut Report) -> Option<Self> {
+        let file = Location::whole(&source.name);
+        if source.bytes.len() > limits::FILE_BYTES {
+            report.malformed(&file, format!("the file is larger than the limit of {} MB", limits::FILE_BYTES >> 20));
+            return None;
+        }
+        #[cfg(feature = "import")]
+        let text = encoding_rs::UTF_8.decode(&source.bytes).0;
+        #[cfg(not(feature = "import"))]
+        let text = String::from_utf8_lossy(&source.bytes);
+        if text.contains('\0') {
+            report.malformed(&file, "this is not text: unpack it if it is an archive, or save it as UTF-8");
+            return None;
+        }
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        Some(Self { text, start: Location { line: 1, column: 1, ..file } })
+    }
+
+    /// The place of a line and column of the text, both from 1. Column 0 names the whole line.
+    pub fn location(&self, line: usize, column: usize) -> Location {
+        let Location { file, line: first_line, column: indent } = self.start.clone();
+        let column = if column == 0 { 0 } else { indent.saturating_sub(1) + column as u32 };
+        Location { file, line: (first_line + line as u32).saturating_sub(1), column }
+    }
+}

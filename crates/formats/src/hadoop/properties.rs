@@ -1,0 +1,245 @@
+//! Hadoop properties, layered and substituted as `org.apache.hadoop.conf.Configuration` does.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
+use super::settings::{self, CAPACITY_PREFIX, ROOT_PREFIX, ROOT_QUEUES};
+use crate::report::{Report, quote};
+use crate::xml::{self, Element};
+use crate::{Location, limits};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Property {
+    pub name: String,
+    pub value: String,
+    pub location: Location,
+    pub is_final: bool,
+}
+
+impl Property {
+    pub fn new(name: impl Into<String>, value: impl Into<String>, location: &Location) -> Self {
+        Self { name: name.into(), value: value.into(), location: location.clone(), is_final: false }
+    }
+}
+
+/// The properties of one file, in the order written.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct PropertyFile {
+    pub role: Role,
+    pub properties: Vec<Property>,
+}
+
+/// Files given together are applied in this order, whatever order they came in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    /// `yarn-site.xml` or `resource-types.xml`.
+    Site,
+    /// A whole queue tree, which replaces any other.
+    Scheduler,
+    /// Changes to whatever lies beneath, which is at least Hadoop's stock file.
+    Overlay,
+}
+
+impl PropertyFile {
+    /// For a form that holds a whole file rather than changes to one.
+    pub fn whole(properties: Vec<Property>) -> Self {
+        let role = if properties.iter().any(|property| property.name == ROOT_QUEUES) {
+            Role::Scheduler
+        } else if properties.iter().all(|property| property.name.starts_with(CAPACITY_PREFIX)) {
+            Role::Overlay
+        } else {
+            Role::Site
+        };
+        Self { role, properties }
+    }
+
+    pub fn from_xml(root: &Element, report: &mut Report) -> Self {
+        let mut properties = Vec::new();
+        collect(root, &mut properties, report);
+        if root.name == xml::SNIPPET { Self { role: Role::Overlay, properties } } else { Self::whole(properties) }
+    }
+}
+
+fn collect(parent: &Element, properties: &mut Vec<Property>, report: &mut Report) {
+    for element in &parent.children {
+        match element.name.as_str() {
+            "property" => properties.extend(property(element, report)),
+            "include" => {
+                let target = quote(element.attribute("href").unwrap_or_default());
+                report.warn(&element.location, format!("the include of {target} is not fetched: bring that file too"));
+            }
+            "configuration" => collect(element, properties, report),
+            other => {
+                report.warn(&element.location, format!("Hadoop ignores the element {} here", quote(other)));
+                collect(element, properties, report);
+            }
+        }
+    }
+}
+
+fn property(element: &Element, report: &mut Report) -> Option<Property> {
+    let part = |name: &str| {
+        let child = element.children.iter().rfind(|child| child.name == name && !child.text.is_empty());
+        child
+            .map(|child| (child.text.as_str(), &child.location))
+            .or(element.attribute(name).map(|text| (text, &element.location)))
+    };
+    for child in &element.children {
+        if !matches!(child.name.as_str(), "name" | "value" | "final" | "description" | "source" | "tag") {
+            report
+                .warn(&child.location, format!("Hadoop ignores the element {} inside a property", quote(&child.name)));
+        }
+    }
+    let Some((name, location)) = part("name") else {
+        report.warn(&element.location, "Hadoop ignores this property, which has no <name>");
+        return None;
+    };
+    if element.children.iter().filter(|child| child.name == "name").count() > 1 {
+        report.warn(location, "this <property> has several names, and Hadoop reads only the last");
+    }
+    let value = part("value").map_or("", |(value, _)| value);
+    Some(Property {
+        is_final: part("final").is_some_and(|(text, _)| text == "true"),
+        ..Property::new(name.trim(), value, location)
+    })
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Properties(BTreeMap<String, Property>);
+
+/// What diagnostics call the file that every overlay lies on.
+pub(crate) const STOCK: &str = "Hadoop's stock capacity-scheduler.xml";
+
+impl Properties {
+    /// The part of Hadoop's stock file that differs from the defaults.
+    pub fn stock() -> Self {
+        let mut stock = Self::default();
+        stock.set(Property::new(ROOT_QUEUES, "default", &Location::whole(STOCK)));
+        stock.set(Property::new(format!("{ROOT_PREFIX}default.capacity"), "100", &Location::whole(STOCK)));
+        stock
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Property> {
+        self.0.get(name)
+    }
+
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.get(name).map(|property| property.value.as_str())
+    }
+
+    /// By name.
+    pub fn iter(&self) -> impl Iterator<Item = &Property> {
+        self.0.values()
+    }
+
+    /// Each property whose name starts with `prefix`, with the rest of its name.
+    pub fn under<'a>(&'a self, prefix: &str) -> Vec<(&'a str, &'a Property)> {
+        let from = self.0.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
+        from.map_while(|(name, property)| Some((name.strip_prefix(prefix)?, property))).collect()
+    }
+
+    /// Overrides even a final property, as `Configuration.set` does.
+    pub fn set(&mut self, property: Property) {
+        self.0.insert(property.name.clone(), property);
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.0.remove(name);
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Property) -> bool) {
+        self.0.retain(|_, property| keep(property));
+    }
+
+    /// Lays files that were given together over what is here.
+    pub fn apply(&mut self, files: &[PropertyFile], report: &mut Report) {
+        let mut files: Vec<&PropertyFile> = files.iter().collect();
+        files.sort_by_key(|file| file.role);
+        let trees: Vec<&Property> = (files.iter().filter(|file| file.role == Role::Scheduler))
+            .filter_map(|file| file.properties.iter().find(|property| property.name == ROOT_QUEUES))
+            .collect();
+        if let [first, second, ..] = trees[..] {
+            let message = format!("{} describes the queues too: give one of the two at a time", first.location.file);
+            report.malformed(&second.location, message);
+        }
+        if !trees.is_empty() {
+            self.retain(|property| !property.name.starts_with(ROOT_PREFIX));
+        }
+        for property in files.iter().flat_map(|file| &file.properties) {
+            self.load(property, report);
+        }
+    }
+
+    /// `Configuration.loadProperty`: the last value wins unless an earlier one is final, and an
+    /// empty value is no value.
+    fn load(&mut self, property: &Property, report: &mut Report) {
+        if property.value.is_empty() {
+            return;
+        }
+        if let Some(earlier) = self.get(&property.name) {
+            let matters = earlier.value != property.value && settings::bears_on_scheduling(&property.name);
+            let name = quote(&property.name);
+            if earlier.is_final {
+                if matters {
+                    report.warn(
+                        &property.location,
+                        format!("Hadoop ignores this value: {name} is final at {}", earlier.location),
+                    );
+                }
+                return;
+            } else if matters && earlier.location.file == property.location.file {
+                let (value, line) = (quote(&property.value), property.location.line);
+                report.warn(
+                    &earlier.location,
+                    format!("{name} is set twice, and Hadoop takes the last: {value} on line {line}"),
+                );
+            }
+        }
+        self.set(property.clone());
+    }
+
+    /// The properties that `keep` accepts, with every `${name}` replaced.
+    pub fn substituted(&self, keep: impl Fn(&str) -> bool, report: &mut Report) -> Self {
+        let kept = self.iter().filter(|property| keep(&property.name)).map(|property| {
+            let value = self.substitute(&property.value).unwrap_or_else(|| {
+                report.refuse(
+                    &property.location,
+                    format!("the variables in {} never stop expanding", quote(&property.name)),
+                );
+                property.value.clone()
+            });
+            (property.name.clone(), Property { value, ..property.clone() })
+        });
+        Self(kept.collect())
+    }
+
+    /// `Configuration.substituteVars`. There is no environment, so `${env.X:-y}` takes its default.
+    fn substitute(&self, original: &str) -> Option<String> {
+        const MAX_SUBST: usize = 20;
+        let mut value = original.to_owned();
+        for _ in 0..MAX_SUBST {
+            let Some((start, variable)) = first_variable(&value) else { return Some(value) };
+            let default =
+                variable.strip_prefix("env.").and_then(|rest| rest.split_once('-')).map(|(_, default)| default);
+            let Some(replacement) = default.or(self.value(variable)) else { return Some(value) };
+            let reference = &value[start..start + variable.len() + "${}".len()];
+            if replacement.contains(reference) {
+                return Some(original.to_owned());
+            }
+            value = [&value[..start], replacement, &value[start + reference.len()..]].concat();
+            if value.len() > limits::VALUE_BYTES {
+                break;
+            }
+        }
+        None
+    }
+}
+
+/// The offset and name of the first innermost `${name}`.
+fn first_variable(value: &str) -> Option<(usize, &str)> {
+    value.match_indices("${").find_map(|(start, _)| {
+        let rest = &value[start + 2..];
+        let end = rest.find(['}', ' ', '$'])?;
+        (end > 0 && rest[end..].starts_with('}')).then(|| (start, &rest[..end]))
+    })
+}

@@ -1,0 +1,153 @@
+//! Typed access to properties, with Java's parsing.
+
+use std::collections::BTreeSet;
+
+use yarnscope_core::Millis;
+
+use super::properties::{Properties, Property};
+use super::settings::Setting;
+use crate::report::{Report, quote};
+use crate::{Location, limits};
+
+pub(crate) struct Reader<'a> {
+    pub properties: &'a Properties,
+    pub report: Report,
+    /// Refused properties that change nothing that their author meant, should they be left out.
+    pub dispensable: BTreeSet<String>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(properties: &'a Properties) -> Self {
+        Self { properties, report: Report::default(), dispensable: BTreeSet::new() }
+    }
+
+    /// A cluster-wide setting, or its default. A value that cannot be parsed is reported.
+    pub fn get<T: FromProperty>(&mut self, setting: &Setting) -> T {
+        self.find(setting.name).unwrap_or_else(|| setting.default_value())
+    }
+
+    pub fn find<T: FromProperty>(&mut self, name: &str) -> Option<T> {
+        self.parse(self.properties.get(name)?)
+    }
+
+    pub fn parse<T: FromProperty>(&mut self, property: &Property) -> Option<T> {
+        let parsed = T::from_property(&property.value);
+        if parsed.is_none() {
+            let (name, value, expected) = (quote(&property.name), quote(&property.value), T::EXPECTED);
+            let hint = if property.value.contains("${") { " (the variable is not defined in these files)" } else { "" };
+            let message = format!("{name} is {value}, which is not {expected}{hint}");
+            if T::FALLS_BACK {
+                self.report.warn(&property.location, format!("{message}; Hadoop takes the default"));
+            } else {
+                self.report.refuse(&property.location, message);
+            }
+        }
+        parsed
+    }
+
+    /// A time in milliseconds, where a negative one acts as zero.
+    pub fn delay(&mut self, setting: &Setting) -> Millis {
+        self.get::<i64>(setting).clamp(0, limits::TIME as i64) as Millis
+    }
+
+    /// The period of something that repeats, which a simulation cannot do without.
+    pub fn interval(&mut self, setting: &Setting) -> Millis {
+        let interval = self.delay(setting);
+        if interval == 0 {
+            self.report.malformed(&self.location(&[setting]), format!("`{}` must be at least 1 ms", setting.name));
+        }
+        interval.max(1)
+    }
+
+    /// Where the first of these settings is set, if any is.
+    pub fn location(&self, settings: &[&Setting]) -> Location {
+        let property = settings.iter().find_map(|setting| self.properties.get(setting.name));
+        property.map(|property| property.location.clone()).unwrap_or_default()
+    }
+
+    pub fn refuse(&mut self, settings: &[&Setting], message: impl Into<String>) {
+        self.report.refuse(&self.location(settings), message);
+    }
+
+    pub fn warn(&mut self, setting: &Setting, message: impl Into<String>) {
+        self.report.warn(&self.location(&[setting]), message);
+    }
+}
+
+pub(crate) trait FromProperty: Sized + Default {
+    const EXPECTED: &'static str;
+    /// Whether Hadoop takes the default for a value that it cannot parse, instead of throwing.
+    const FALLS_BACK: bool = false;
+
+    fn from_property(value: &str) -> Option<Self>;
+}
+
+/// Java's `String.trim`, which leaves a no-break space alone.
+pub(crate) fn trim(value: &str) -> &str {
+    value.trim_matches(|c| c <= ' ')
+}
+
+/// `Configuration.getTrimmedStrings`, without the empty items.
+pub(crate) fn split_list(value: &str) -> impl Iterator<Item = &str> {
+    value.split([',', '\n']).map(trim).filter(|item| !item.is_empty())
+}
+
+impl FromProperty for String {
+    const EXPECTED: &'static str = "text";
+
+    fn from_property(value: &str) -> Option<Self> {
+        Some(trim(value).to_owned())
+    }
+}
+
+impl FromProperty for bool {
+    const EXPECTED: &'static str = "true or false";
+    const FALLS_BACK: bool = true;
+
+    fn from_property(value: &str) -> Option<Self> {
+        trim(value).to_ascii_lowercase().parse().ok()
+    }
+}
+
+impl FromProperty for i64 {
+    const EXPECTED: &'static str = "a whole number";
+
+    fn from_property(value: &str) -> Option<Self> {
+        let value = trim(value).to_ascii_lowercase();
+        if value.starts_with("0x") || value.starts_with("-0x") {
+            Self::from_str_radix(&value.replacen("0x", "", 1), 16).ok()
+        } else {
+            value.parse().ok()
+        }
+    }
+}
+
+impl FromProperty for i32 {
+    const EXPECTED: &'static str = "a whole number of at most 2147483647";
+
+    fn from_property(value: &str) -> Option<Self> {
+        i64::from_property(value)?.try_into().ok()
+    }
+}
+
+/// Java allows a type suffix on a floating-point number.
+fn without_suffix(value: &str) -> &str {
+    let value = trim(value);
+    value.strip_suffix(['f', 'F', 'd', 'D']).unwrap_or(value)
+}
+
+impl FromProperty for f32 {
+    const EXPECTED: &'static str = "a number";
+
+    fn from_property(value: &str) -> Option<Self> {
+        without_suffix(value).parse().ok().filter(|number: &Self| number.is_finite())
+    }
+}
+
+impl FromProperty for f64 {
+    const EXPECTED: &'static str = "a number";
+
+    fn from_property(value: &str) -> Option<Self> {
+        without_suffix(value).parse().ok().filter(|number: &Self| number.is_finite())
+    }
+}

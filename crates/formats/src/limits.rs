@@ -1,0 +1,21 @@
+//! Bounds on input, above what real clusters need. `docs/src/your-files.md` states them.
+
+pub const FILE_BYTES: usize = 128 << 20;
+/// Levels of YAML, JSON or XML.
+pub const NESTING: usize = 64;
+/// Values, and bytes of text, that YAML aliases may add to a document.
+pub const ALIASED_SIZE: usize = 4_000_000;
+/// The length of a property's value after `${…}` is replaced.
+pub const VALUE_BYTES: usize = 1 << 20;
+pub const QUEUES: usize = 20_000;
+pub const QUEUE_DEPTH: usize = 24;
+pub const NODES: usize = 100_000;
+pub const APPS: usize = 500_000;
+/// Tasks in one group.
+pub const TASKS: u32 = 10_000_000;
+/// Any amount of a resource, so that sums over a cluster fit in 64 bits. Memory is in MB.
+pub const AMOUNT: i64 = i32::MAX as i64;
+/// Ten years, in milliseconds.
+pub const TIME: u64 = 10 * 365 * 24 * 3_600_000;
+/// Findings of each severity.
+pub const DIAGNOSTICS: usize = 500;

@@ -1,0 +1,92 @@
+//! Collects findings, so that a reader can carry on and the user sees all of them at once.
+
+use std::collections::BTreeSet;
+
+use crate::{Diagnostic, Location, Severity, limits};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Report {
+    findings: BTreeSet<(Severity, Location, String)>,
+    counts: [usize; 4],
+}
+
+impl Report {
+    pub fn add(&mut self, severity: Severity, location: &Location, message: impl Into<String>) {
+        let count = &mut self.counts[severity as usize];
+        if *count < limits::DIAGNOSTICS {
+            *count += usize::from(self.findings.insert((severity, location.clone(), message.into())));
+        } else {
+            let message = format!("only the first {} findings of this kind are listed", limits::DIAGNOSTICS);
+            self.findings.insert((severity, Location::default(), message));
+        }
+    }
+
+    pub fn malformed(&mut self, location: &Location, message: impl Into<String>) {
+        self.add(Severity::Malformed, location, message);
+    }
+
+    pub fn refuse(&mut self, location: &Location, message: impl Into<String>) {
+        self.add(Severity::Refused, location, message);
+    }
+
+    pub fn warn(&mut self, location: &Location, message: impl Into<String>) {
+        self.add(Severity::Warning, location, message);
+    }
+
+    pub fn note(&mut self, location: &Location, message: impl Into<String>) {
+        self.add(Severity::Note, location, message);
+    }
+
+    pub fn has(&self, severity: Severity) -> bool {
+        self.counts[severity as usize] > 0
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.has(Severity::Malformed) || self.has(Severity::Refused)
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        for (severity, location, message) in other.findings {
+            self.add(severity, &location, message);
+        }
+    }
+
+    /// The gravest first, then by file and line.
+    pub fn into_diagnostics(self) -> Vec<Diagnostic> {
+        self.findings
+            .into_iter()
+            .map(|(severity, location, message)| Diagnostic { severity, location, message })
+            .collect()
+    }
+}
+
+/// The candidate that `word` most likely misspells, with the number of edits between them.
+pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, usize)> {
+    let word: String = word.chars().take(200).collect::<String>().to_ascii_lowercase();
+    let distance = |candidate: &str| strsim::osa_distance(&word, &candidate.to_ascii_lowercase());
+    candidates.into_iter().map(|candidate| (candidate, distance(candidate))).min_by_key(|&(_, edits)| edits)
+}
+
+/// "; did you mean `x`?" for a close candidate, and otherwise nothing.
+pub(crate) fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    match nearest(word, candidates) {
+        Some((candidate, edits)) if edits <= word.len().div_ceil(3) => format!("; did you mean `{candidate}`?"),
+        _ => String::new(),
+    }
+}
+
+/// A user's text for a message: in backticks, on one line and of bounded length.
+pub(crate) fn quote(text: &str) -> String {
+    const LONGEST: usize = 160;
+    let shown: String = text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!("`{shown}{}`", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
+}
+
+/// "1 node", "2 nodes".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    match (count, noun.strip_suffix("ty")) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) => format!("{count} {stem}ties"),
+        (_, None) => format!("{count} {noun}s"),
+    }
+}
