@@ -102,7 +102,7 @@ impl Default for Config {
             am: AmConfig {
                 max_attempts: 2,
                 global_max_attempts: 2,
-                node_blacklisting: true,
+                node_blacklisting: false,
                 blacklisting_disable_threshold: 0.2,
                 default_partition: None,
                 allow_non_exclusive_allocation: false,
@@ -111,7 +111,7 @@ impl Default for Config {
                 node_heartbeat_interval: 1000,
                 skip_node_multiplier: 2,
                 node_expiry: 600_000,
-                am_expiry: 600_000,
+                am_expiry: 900_000,
                 container_allocation_expiry: 600_000,
             },
             behaviour: Behaviour::default(),
