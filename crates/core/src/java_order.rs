@@ -6,7 +6,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{ContainerId, NodeRegistration};
+use crate::{AttemptId, ContainerId, NodeRegistration, RequestKey};
 
 /// `String.hashCode`.
 pub(crate) fn string_hash(text: &str) -> i32 {
@@ -22,11 +22,45 @@ pub(crate) fn node_hash(host: &str) -> i32 {
     fold_fields(8501, 493_217, [string_hash(host), NodeRegistration::PORT])
 }
 
-/// `ContainerId.hashCode`, for a cluster timestamp of 0.
-pub(crate) fn container_hash(container: ContainerId, app_sequence: u32) -> i32 {
+/// `ApplicationAttemptId.hashCode`, for a cluster timestamp of 0.
+pub(crate) fn attempt_hash(attempt: AttemptId, app_sequence: u32) -> i32 {
     let app = fold_fields(6521, 371_237, [0, app_sequence as i32]);
-    let attempt = fold_fields(5501, 347_671, [app, container.attempt.number as i32]);
-    (container.serial as i32).wrapping_mul(31).wrapping_add(attempt)
+    fold_fields(5501, 347_671, [app, attempt.number as i32])
+}
+
+/// `ContainerId.hashCode`.
+pub(crate) fn container_hash(container: ContainerId, app_sequence: u32) -> i32 {
+    (container.serial as i32).wrapping_mul(31).wrapping_add(attempt_hash(container.attempt, app_sequence))
+}
+
+/// `SchedulerRequestKey.hashCode`.
+pub(crate) fn request_key_hash(key: RequestKey) -> i32 {
+    let priority = 517_861_i32.wrapping_mul(9511).wrapping_add(key.priority);
+    // A `long` hashes to its two halves, exclusive-ored.
+    fold_fields(priority, 31, [key.request_id ^ (key.request_id >> 31), 0])
+}
+
+/// A stable sort for comparators that are not transitive, on which Rust's sorts may panic. Below
+/// 32 items it makes the same comparisons as `Collections.sort`.
+pub(crate) fn insertion_sort<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+    let mut descents = items.windows(2).map(|pair| compare(&pair[1], &pair[0]).is_lt());
+    let Some(descending) = descents.next() else { return };
+    let run = 2 + descents.take_while(|&descends| descends == descending).count();
+    if descending {
+        items[..run].reverse();
+    }
+    for next in run..items.len() {
+        let (mut low, mut high) = (0, next);
+        while low < high {
+            let middle = (low + high) / 2;
+            if compare(&items[next], &items[middle]).is_lt() {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        items[low..=next].rotate_right(1);
+    }
 }
 
 /// The table of a hash map. It grows with the entries and never shrinks.
@@ -84,6 +118,15 @@ impl<T> Default for Heap<T> {
 }
 
 impl<T> Heap<T> {
+    /// In array order, so the least comes first.
+    pub fn iter(&self) -> std::slice::Iter<'_, T> {
+        self.0.iter()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn push(&mut self, item: T, compare: impl Fn(&T, &T) -> Ordering) {
         let mut at = self.0.len();
         self.0.push(item);
@@ -128,6 +171,13 @@ mod tests {
     fn a_table_doubles_past_three_quarters() {
         assert_eq!(HashTable::holding(12).buckets, 16);
         assert_eq!(HashTable::holding(13).buckets, 32);
+    }
+
+    #[test]
+    fn the_insertion_sort_is_stable() {
+        let mut items = [(3, 'a'), (2, 'b'), (2, 'c'), (1, 'd'), (3, 'e')];
+        insertion_sort(&mut items, |a, b| a.0.cmp(&b.0));
+        assert_eq!(items.map(|(_, name)| name), ['d', 'b', 'c', 'a', 'e']);
     }
 
     #[test]

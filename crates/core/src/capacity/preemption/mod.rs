@@ -1,15 +1,158 @@
-//! `ProportionalCapacityPreemptionPolicy`.
+//! The preemption monitor: Hadoop's `ProportionalCapacityPreemptionPolicy`.
 //!
-//! Reads `tree` (shares, `leaf.active` after `reorder_apps`, `user_limit`), and acts through
-//! `Context::{mark_for_preemption, end_container, drop_reservation, take_reservation,
-//! put_reservation}` and `set_killable`.
+//! A round works out what each queue should have ([`standings`], [`ideal`]). Selectors then choose
+//! victims from one shared budget ([`selection`]), in this order:
+//!
+//! 1. [`queue_priority`] clears room for reservations of queues with higher priority.
+//! 2. [`reserved`] clears room for any reservation, from queues above their ideal share.
+//! 3. [`over_share`] takes from queues above their ideal share. It is the only one on by default.
+//! 4. The same again, to balance queues that already have their guarantees.
+//! 5. [`within_queue`] moves resources between the users and applications of one queue.
+//! 6. [`proposals`] evicts AMs, under switches that no release has.
+//!
+//! Every round chooses afresh. [`marks`] warns a new victim, and kills one that is chosen again
+//! after its wait.
 
-use super::CapacityScheduler;
-use crate::books::Context;
+mod ideal;
+mod marks;
+mod over_share;
+mod proposals;
+mod queue_priority;
+mod reserved;
+mod selection;
+mod standings;
+mod within_queue;
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use self::ideal::Aim;
+use self::over_share::Abandoned;
+use self::selection::{Selection, Selector};
+use self::standings::Standings;
+use super::users::Among;
+use super::{CapacityScheduler, Measure, Mode};
+use crate::books::{Books, Context};
+use crate::config::PreemptionConfig;
+use crate::java_order::{HashTable, string_hash};
+use crate::{Container, ContainerId, IdealShare, Millis, Node, PartitionId, PreemptionRound, QueueId, Trace};
+
+/// What the monitor remembers between rounds.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Monitor {}
+pub(super) struct Monitor {
+    /// When each victim was first chosen.
+    marks: BTreeMap<ContainerId, Millis>,
+    /// Hadoop can move a reservation only from the node on which it was made.
+    moved_reservations: BTreeSet<ContainerId>,
+}
+
+struct Round<'r, 'c> {
+    scheduler: &'r mut CapacityScheduler,
+    cx: &'r mut Context<'c>,
+    policy: &'r PreemptionConfig,
+    cluster: Measure,
+    /// In Hadoop's order. Partitions in which this round has nothing to decide are left out.
+    partitions: Vec<Standings>,
+    selection: Selection,
+    /// For the trace.
+    shares: Vec<IdealShare>,
+}
 
 impl CapacityScheduler {
-    pub(super) fn run_monitor(&mut self, _cx: &mut Context) {}
+    pub(super) fn run_monitor(&mut self, cx: &mut Context) {
+        let config = self.config.clone();
+        let Some(policy) = &config.preemption else { return };
+        let cluster = self.measure(cx.books);
+        let budget = cluster.total.scale(policy.total_preemption_per_round.into());
+        let thorough = cx.journal.explain || policy.intra_queue.is_some();
+        let partitions = self.survey(cx.books, policy, thorough);
+        let selection = Selection::new(cx, cluster, budget);
+        let mut round = Round { scheduler: self, cx, policy, cluster, partitions, selection, shares: Vec::new() };
+
+        let outcome = round.select();
+        let Round { selection, shares, .. } = round;
+        let victims = if outcome.is_ok() { selection.victims.as_slice() } else { &[] };
+        cx.journal.trace(|| {
+            let victims = victims.iter().map(|victim| victim.container.id).collect();
+            Trace::PreemptionRound(PreemptionRound { budget, shares, victims, spared: selection.spared.clone() })
+        });
+        if policy.observe_only {
+            return;
+        }
+        for &reservation in &selection.doomed_reservations {
+            self.preempt_reservation(cx, reservation);
+        }
+        if outcome.is_ok() {
+            self.warn_or_kill(cx, policy, victims);
+        }
+    }
+
+    /// Copies the queues' figures for each partition in which a leaf may have to give something
+    /// up, or for all of them if `thorough`.
+    fn survey(&mut self, books: &Books, policy: &PreemptionConfig, thorough: bool) -> Vec<Standings> {
+        let mut partitions: Vec<_> =
+            (1..books.config.partitions.len()).chain([0]).map(PartitionId::from_index).collect();
+        HashTable::holding(partitions.len()).sort(&mut partitions, |&id| string_hash(self.tree.label(id)));
+        let mut busy = self.tree.subtree(QueueId::ROOT);
+        busy.retain(|&id| !self.tree[id].leaf.active.is_empty());
+        // Even a round that decides nothing refreshes what Hadoop caches.
+        for &leaf in &busy {
+            for &partition in &partitions {
+                self.base_user_limit(books, leaf, partition, Mode::Own, Among::ActiveUsers);
+            }
+            if !self.tree[leaf].config.preemption_disabled {
+                self.reorder_apps(books, leaf);
+            }
+        }
+        partitions
+            .retain(|&partition| thorough || busy.iter().any(|&leaf| self.exposed(books, policy, leaf, partition)));
+        partitions.into_iter().map(|partition| Standings::new(self, books, policy, partition, thorough)).collect()
+    }
+}
+
+impl Round<'_, '_> {
+    fn select(&mut self) -> Result<(), Abandoned> {
+        let policy = self.policy;
+        if let Some(settings) = &policy.queue_priority {
+            self.select_for_queue_priority(settings);
+        }
+        if policy.select_based_on_reserved_containers {
+            self.select_for_reservations();
+        }
+        let aim = Aim { count_reserved_demand: policy.additional_balance_for_reserved_containers, ..Aim::default() };
+        self.select_over_share(Selector::OverShare, aim)?;
+        self.select_excess_ams();
+        if policy.balance_after_satisfied.is_some() {
+            self.select_over_share(Selector::Balancing, Aim { beyond_guarantee: true, ..Aim::default() })?;
+        }
+        if let Some(settings) = &policy.intra_queue {
+            self.select_within_queues(settings);
+        }
+        self.select_wedged_ams();
+        Ok(())
+    }
+
+    /// Works out every ideal share, and what each leaf is to give up from the remaining budget.
+    fn assess(&mut self, aim: Aim) {
+        let behaviour = self.cx.books.config.behaviour.ideal_shares;
+        for standings in &mut self.partitions {
+            standings.assess(aim, behaviour, self.selection.budget);
+            if !aim.count_reserved_demand {
+                standings.terminate_naturally(self.policy.natural_termination_factor);
+            }
+        }
+    }
+}
+
+/// Every reservation, in the order of Hadoop's map of the nodes.
+fn reservations(books: &Books) -> Vec<&Container> {
+    let reserved = books.cluster.partitions.values().flat_map(|partition| &partition.reserved);
+    let nodes = nodes_in_java_order(books, reserved.map(|&node| &books.cluster[node]));
+    nodes.into_iter().filter_map(|node| node.reservation.as_ref()).collect()
+}
+
+fn nodes_in_java_order<'a>(books: &Books, nodes: impl Iterator<Item = &'a Node>) -> Vec<&'a Node> {
+    let table = HashTable::holding(books.cluster.node_count as usize);
+    let mut nodes: Vec<_> = nodes.collect();
+    nodes.sort_unstable_by_key(|node| (table.bucket(node.java_hash), node.arrival));
+    nodes
 }

@@ -1,0 +1,219 @@
+//! Divides one parent's ideal share among its children (`computeFixpointAllocation`).
+
+use std::cmp::Ordering;
+
+use super::standings::Standing;
+use crate::behaviour::IdealShares;
+use crate::capacity::Measure;
+use crate::java_order::Heap;
+use crate::{Calculator, QueueId, Resource};
+
+/// How far a selector's ideal shares go.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Aim {
+    /// Asks that already hold a reservation still count as demand.
+    pub count_reserved_demand: bool,
+    /// A leaf may be raised above both its guarantee and its present use.
+    pub beyond_guarantee: bool,
+}
+
+pub(super) struct Division<'a> {
+    aim: Aim,
+    /// Maximums bind, and queues without a guarantee share what is left (YARN-1957).
+    bounded: bool,
+    /// The parent's ideal share, which is also what dominant shares are measured against.
+    whole: Measure,
+    unassigned: Resource,
+    /// Queues in the order in which they were found wanting, with repeats.
+    underserved: &'a mut Vec<QueueId>,
+}
+
+impl<'a> Division<'a> {
+    pub fn new(whole: Measure, aim: Aim, behaviour: IdealShares, underserved: &'a mut Vec<QueueId>) -> Self {
+        Self { aim, bounded: behaviour == IdealShares::Bounded, whole, unassigned: whole.total, underserved }
+    }
+
+    /// Sets each sibling's `ideal`. A queue without a guarantee keeps the one that it has unless
+    /// the others leave something over.
+    pub fn divide(mut self, siblings: &mut [Standing]) {
+        self.fill(siblings, true);
+        if self.bounded && self.whole.positive(self.unassigned) {
+            self.fill(siblings, false);
+        }
+    }
+
+    /// Everyone keeps what is safely theirs; the rest goes to the least served, again and again.
+    fn fill(&mut self, siblings: &mut [Standing], guaranteed: bool) {
+        let mut needy = Needy::default();
+        for (at, queue) in siblings.iter_mut().enumerate() {
+            if self.whole.positive(queue.guarantee) != guaranteed {
+                continue;
+            }
+            queue.ideal = if self.whole.greater(queue.used, queue.guarantee) {
+                queue.used.componentwise_min(queue.guarantee) + queue.untouchable
+            } else {
+                queue.used
+            };
+            self.unassigned -= queue.ideal;
+            if self.whole.less(queue.ideal, queue.used + queue.demand) {
+                needy.push(self.claim(at, queue), queue);
+            }
+        }
+        let mut turn = Vec::new();
+        while !needy.heap.is_empty() && self.whole.positive(self.unassigned) {
+            let weights = needy.weights(siblings, guaranteed, self.whole.calculator);
+            self.take_least_served(&mut needy, siblings, &mut turn);
+            let on_the_table = self.unassigned;
+            for at in turn.drain(..) {
+                if !self.whole.calculator.any_positive(self.unassigned) {
+                    break;
+                }
+                let queue = &mut siblings[at];
+                let offer =
+                    weights.portion(self.whole.calculator, on_the_table, queue).componentwise_min(self.unassigned);
+                let accepted = self.acceptable(queue, offer);
+                queue.ideal += accepted;
+                self.unassigned = self.unassigned.saturating_sub(accepted);
+                if self.whole.positive(accepted) {
+                    needy.push(self.claim(at, queue), queue);
+                }
+            }
+        }
+        self.underserved.extend(std::iter::from_fn(|| needy.pop(siblings)).map(|claim| siblings[claim.at].id));
+    }
+
+    /// Moves the least served queue, and all that tie with it, into `turn`.
+    fn take_least_served(&mut self, needy: &mut Needy, siblings: &[Standing], turn: &mut Vec<usize>) {
+        while let Some(claim) = needy.pop(siblings) {
+            turn.push(claim.at);
+            self.underserved.push(siblings[claim.at].id);
+            if let Some(next) = needy.heap.iter().next().filter(|next| claim.precedence(next).is_lt()) {
+                self.underserved.push(siblings[next.at].id);
+                return;
+            }
+        }
+    }
+
+    fn acceptable(&self, queue: &Standing, offer: Resource) -> Resource {
+        let whole = self.whole;
+        let demand = if self.aim.count_reserved_demand { queue.demand } else { queue.unreserved_demand };
+        let mut accepted = whole.min(offer, queue.used + demand - queue.ideal);
+        if self.bounded {
+            accepted = accepted.componentwise_min(queue.maximum.saturating_sub(queue.ideal));
+        }
+        if !self.aim.beyond_guarantee && queue.children.is_empty() {
+            let room = whole.max(queue.used, queue.guarantee) - queue.ideal;
+            accepted = whole.min(accepted, whole.max(room, Resource::ZERO));
+        }
+        accepted.componentwise_max(Resource::ZERO).componentwise_min(offer)
+    }
+
+    fn claim(&self, at: usize, queue: &Standing) -> Claim {
+        let served = if self.whole.positive(queue.guarantee) {
+            self.whole.divide(queue.ideal, queue.guarantee)
+        } else {
+            f32::MAX
+        };
+        Claim { at, served, priority: queue.priority }
+    }
+}
+
+/// A sibling that wants more.
+#[derive(Clone, Copy)]
+struct Claim {
+    at: usize,
+    /// Its ideal share so far, over its guarantee. NaN when the parent has nothing.
+    served: f32,
+    priority: i32,
+}
+
+impl Claim {
+    /// Priority decides between queues on the same side of their guarantees.
+    fn precedence(&self, other: &Self) -> Ordering {
+        let (a, b) = (self.served, other.served);
+        let same_side = (a < 1.0 && b < 1.0) || (a >= 1.0 && b >= 1.0);
+        if same_side && self.priority != other.priority {
+            other.priority.cmp(&self.priority)
+        } else {
+            a.partial_cmp(&b).unwrap_or(a.is_nan().cmp(&b.is_nan()))
+        }
+    }
+}
+
+/// The siblings that want more. Its running sums spare each turn a pass over all of them.
+#[derive(Default)]
+struct Needy {
+    heap: Heap<Claim>,
+    guarantees: Resource,
+    /// How many have a capacity above zero.
+    with_capacity: i64,
+    /// For each type, how many of those have a guarantee that was truncated to nothing.
+    truncated: Resource,
+}
+
+impl Needy {
+    fn push(&mut self, claim: Claim, queue: &Standing) {
+        self.heap.push(claim, Claim::precedence);
+        self.count(queue, 1);
+    }
+
+    fn pop(&mut self, siblings: &[Standing]) -> Option<Claim> {
+        let claim = self.heap.pop(Claim::precedence)?;
+        self.count(&siblings[claim.at], -1);
+        Some(claim)
+    }
+
+    fn count(&mut self, queue: &Standing, sign: i64) {
+        self.guarantees += queue.guarantee.map(|amount| amount * sign);
+        if queue.capacity != 0.0 {
+            self.with_capacity += sign;
+            self.truncated += queue.guarantee.map(|amount| if amount == 0 { sign } else { 0 });
+        }
+    }
+
+    fn weights(&self, siblings: &[Standing], guaranteed: bool, calculator: Calculator) -> Weights {
+        Weights(std::array::from_fn(|kind| {
+            let guarantees = self.guarantees[kind];
+            if !guaranteed || guarantees == 0 || self.with_capacity == 0 || !calculator.counts(kind) {
+                Weighting::Even(self.heap.iter().len())
+            } else if self.truncated[kind] > 0 {
+                Weighting::ByCapacity(self.heap.iter().map(|claim| siblings[claim.at].capacity).sum())
+            } else {
+                Weighting::ByGuarantee(guarantees)
+            }
+        }))
+    }
+}
+
+/// What one turn's offers are proportional to, for each resource type.
+struct Weights([Weighting; Resource::MAX_TYPES]);
+
+/// Each holds its sum over the needy siblings.
+#[derive(Clone, Copy)]
+enum Weighting {
+    ByGuarantee(i64),
+    /// Keeps a queue whose guarantee truncates to zero from being offered nothing (YARN-11073).
+    ByCapacity(f32),
+    Even(usize),
+}
+
+impl Weights {
+    fn portion(&self, calculator: Calculator, amount: Resource, queue: &Standing) -> Resource {
+        let exact = |kind: usize| {
+            let weight = match self.0[kind] {
+                Weighting::ByGuarantee(sum) => queue.guarantee[kind] as f32 / sum as f32,
+                Weighting::ByCapacity(sum) => queue.capacity / sum,
+                Weighting::Even(count) => 1.0 / count as f32,
+            };
+            amount[kind] as f64 * f64::from(weight)
+        };
+        match calculator {
+            Calculator::Memory => {
+                let memory = (exact(Resource::MEMORY) + 0.5) as i64;
+                Resource::new(memory, (memory > 0).into())
+            }
+            // Unlike `Calculator::scale_up`, this does not narrow to `f32` first.
+            Calculator::Dominant => Resource(std::array::from_fn(|kind| exact(kind).ceil() as i64)),
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Takes containers from leaves that hold more than their ideal share (`FifoCandidatesSelector`).
+
+use std::collections::BTreeMap;
+
+use super::Round;
+use super::ideal::Aim;
+use super::selection::{Debt, Selection, Selector, in_java_order, least_urgent_first, sort_newest_first};
+use crate::behaviour::AmProtection;
+use crate::books::Books;
+use crate::capacity::tree::QueueTree;
+use crate::java_order::{HashTable, request_key_hash, string_hash};
+use crate::{AppId, Attempt, Container, PartitionId, PreemptionReason, QueueId, Resource, Spared};
+
+/// Hadoop's round has died of a `ConcurrentModificationException`: borrowers settled a leaf's debt
+/// in one partition while another was still to be visited. Nobody is warned or killed.
+pub(super) struct Abandoned;
+
+impl Round<'_, '_> {
+    pub(super) fn select_over_share(&mut self, selector: Selector, aim: Aim) -> Result<(), Abandoned> {
+        self.selection.selector = selector;
+        self.assess(aim);
+        self.credit_earlier_victims();
+        let mut debts = self.debts();
+        if self.cx.journal.explain && (selector == Selector::OverShare || !debts.is_empty()) {
+            self.shares = self.partitions.iter().flat_map(|standings| standings.describe(self.scheduler)).collect();
+        }
+        let tree = &self.scheduler.tree;
+        let leaves = match debts.len() {
+            0 | 1 => debts.keys().copied().collect(),
+            _ => leaves_in_java_order(tree, QueueId::ROOT, &|leaf| debts.contains_key(&leaf)).0,
+        };
+        for (leaf, debt) in leaves.into_iter().filter_map(|leaf| debts.remove_entry(&leaf)) {
+            let queue = &tree[leaf];
+            let am_floor = queue.shares[PartitionId::DEFAULT].guarantee.scale(queue.config.max_am_fraction.into());
+            let mut collector =
+                Collector { books: self.cx.books, selection: &mut self.selection, debt, protected: Vec::new() };
+            collector.take_borrowers(&queue.leaf.active)?;
+            for &app in queue.leaf.active.iter().rev() {
+                collector.take_reservations(app);
+                collector.take_unprotected(app);
+            }
+            collector.take_protected(|held| self.cluster.greater(held, am_floor));
+        }
+        Ok(())
+    }
+
+    fn credit_earlier_victims(&mut self) {
+        for victim in in_java_order(self.cx.books, &self.selection.victims) {
+            let partition = self.cx.books.cluster[victim.container.node].partition;
+            if let Some(standings) = self.partitions.iter_mut().find(|standings| standings.partition == partition) {
+                standings.credit(victim.queue, victim.container.size);
+            }
+        }
+    }
+
+    fn debts(&self) -> BTreeMap<QueueId, Debt> {
+        let mut debts = BTreeMap::new();
+        for standings in &self.partitions {
+            for leaf in standings.debtors() {
+                let debt = Debt { owed: Vec::new(), conservative: self.policy.conservative_drf };
+                debts.entry(leaf.id).or_insert(debt).owed.push((standings.partition, leaf.to_reclaim));
+            }
+        }
+        debts
+    }
+}
+
+/// The wanted leaves below a queue, and the number of all leaves there. Hadoop merges hash sets of
+/// paths up the tree, and their order decides who spends the budget first.
+fn leaves_in_java_order(tree: &QueueTree, top: QueueId, wanted: &impl Fn(QueueId) -> bool) -> (Vec<QueueId>, usize) {
+    if tree[top].is_leaf {
+        return (Vec::from_iter(wanted(top).then_some(top)), 1);
+    }
+    let (mut leaves, mut count) = (Vec::new(), 0);
+    for &child in &tree[top].children {
+        let below = leaves_in_java_order(tree, child, wanted);
+        leaves.extend(below.0);
+        count += below.1;
+    }
+    let table = HashTable::holding(count);
+    leaves.sort_by_cached_key(|&leaf| table.bucket(string_hash(&tree[leaf].path)));
+    (leaves, count)
+}
+
+/// Collects one leaf's debt.
+struct Collector<'a> {
+    books: &'a Books,
+    selection: &'a mut Selection,
+    debt: Debt,
+    /// Passed over so far, in the order met.
+    protected: Vec<&'a Container>,
+}
+
+impl<'a> Collector<'a> {
+    fn take(&mut self, container: &Container, reason: PreemptionReason) -> bool {
+        let balancing = self.selection.selector == Selector::Balancing;
+        let reason = if balancing { PreemptionReason::Balancing } else { reason };
+        self.selection.collect(self.books, &mut self.debt, container, reason)
+    }
+
+    /// Unlabelled containers on labelled nodes go first, newest first, AMs among them.
+    fn take_borrowers(&mut self, apps: &[AppId]) -> Result<(), Abandoned> {
+        let partitions: Vec<_> = self.debt.owed.iter().map(|&(partition, _)| partition).collect();
+        for &partition in partitions.iter().filter(|&&partition| partition != PartitionId::DEFAULT) {
+            if !self.selection.worth_searching() {
+                break;
+            }
+            for container in borrowers(self.books, apps, partition) {
+                self.take(container, PreemptionReason::BorrowedPartition);
+            }
+            if !self.debt.owes_in(partition) && partitions.last() != Some(&partition) {
+                return Err(Abandoned);
+            }
+        }
+        Ok(())
+    }
+
+    /// While anything is owed, a reservation is dropped even if that pays nothing off.
+    fn take_reservations(&mut self, app: AppId) {
+        if self.debt.is_settled() {
+            return;
+        }
+        for reservation in reservations_in_java_order(self.books, self.books.apps.attempt(app)) {
+            if !self.debt.is_settled() && !self.selection.contains(reservation) {
+                self.take(reservation, PreemptionReason::OverIdealShare);
+                self.selection.doomed_reservations.push(reservation.info);
+            }
+        }
+    }
+
+    fn take_unprotected(&mut self, app: AppId) {
+        if self.debt.is_settled() || !self.selection.worth_searching() {
+            return;
+        }
+        let containers = least_urgent_first(self.books, app);
+        let protected = protected(self.books.config.behaviour.am_protection, &containers);
+        for (container, protected) in containers.into_iter().zip(protected) {
+            if self.debt.is_settled() {
+                break;
+            }
+            if !self.selection.is_candidate(container) {
+                continue;
+            }
+            if protected {
+                self.protected.push(container);
+            } else {
+                self.take(container, PreemptionReason::OverIdealShare);
+            }
+        }
+    }
+
+    /// The last resort, for as long as the protected containers together are above the queue's AM share.
+    fn take_protected(&mut self, above_am_share: impl Fn(Resource) -> bool) {
+        let mut held = self.protected.iter().map(|container| container.info.size).sum();
+        for container in std::mem::take(&mut self.protected) {
+            if self.debt.is_settled() || !above_am_share(held) {
+                self.selection.spare(container, Spared::Protected);
+            } else if self.take(container, PreemptionReason::AmAsLastResort) {
+                held -= container.info.size;
+            }
+        }
+    }
+}
+
+/// For each of an application's containers, least urgent first, whether it is taken last (YARN-2022).
+fn protected(protection: AmProtection, containers: &[&Container]) -> Vec<bool> {
+    let mut running_total = Resource::ZERO;
+    let most_urgent_first = containers.iter().rev().map(|container| {
+        running_total += container.info.size;
+        match protection {
+            AmProtection::None => false,
+            AmProtection::PriorityZero => container.info.key.priority == 0,
+            AmProtection::AmFlag => container.info.is_am,
+            // A quota binds only the types that it names.
+            AmProtection::Quota(quota) => {
+                !quota.is_zero() && running_total.0.iter().zip(quota.0).all(|(&held, most)| most == 0 || held <= most)
+            }
+        }
+    });
+    let mut protected: Vec<_> = most_urgent_first.collect();
+    protected.reverse();
+    protected
+}
+
+fn borrowers<'a>(books: &'a Books, apps: &[AppId], partition: PartitionId) -> Vec<&'a Container> {
+    let mut borrowers = Vec::new();
+    for attempt in apps.iter().map(|&app| books.apps.attempt(app)) {
+        let usage = &attempt.usage[partition];
+        if (usage.used + usage.reserved).is_zero() {
+            continue;
+        }
+        let live = attempt.containers().filter_map(|(id, node)| books.cluster[node].container(id));
+        borrowers.extend(live.chain(reservations_in_java_order(books, attempt)).filter(|container| {
+            container.requested_partition == PartitionId::DEFAULT
+                && books.cluster[container.info.node].partition == partition
+        }));
+    }
+    sort_newest_first(books, &mut borrowers);
+    borrowers
+}
+
+fn reservations_in_java_order<'a>(books: &'a Books, attempt: &Attempt) -> Vec<&'a Container> {
+    let mut rows: Vec<_> = attempt.asks.rows().iter().filter(|row| !row.reservations.is_empty()).collect();
+    HashTable::holding(rows.len()).sort(&mut rows, |row| request_key_hash(row.key));
+    let nodes = rows.into_iter().flat_map(|row| {
+        let mut nodes: Vec<_> = row.reservations.iter().map(|&node| &books.cluster[node]).collect();
+        row.reservation_table.sort(&mut nodes, |node| node.java_hash);
+        nodes
+    });
+    nodes.filter_map(|node| node.reservation.as_ref()).collect()
+}

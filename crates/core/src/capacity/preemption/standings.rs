@@ -1,0 +1,269 @@
+//! Where each queue stands in one partition: what it has, should have, and is to give up.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::ideal::{Aim, Division};
+use crate::behaviour::IdealShares;
+use crate::books::Books;
+use crate::capacity::users::Among;
+use crate::capacity::{CapacityScheduler, Measure, Mode};
+use crate::config::PreemptionConfig;
+use crate::container::Owner;
+use crate::{IdealShare, PartitionId, QueueId, Resource, UserId};
+
+/// Hadoop's `TempQueuePerPartition`.
+#[derive(Default)]
+pub(super) struct Standing {
+    pub id: QueueId,
+    /// Indices into [`Standings::queues`].
+    pub children: Range<usize>,
+    /// Its absolute capacity.
+    pub capacity: f32,
+    pub priority: i32,
+    pub guarantee: Resource,
+    pub maximum: Resource,
+    pub used: Resource,
+    /// What active applications ask for, within their user limits.
+    pub demand: Resource,
+    pub unreserved_demand: Resource,
+    /// Use beyond the guarantee that `disable_preemption` shields.
+    pub untouchable: Resource,
+    pub ideal: Resource,
+    pub to_reclaim: Resource,
+    killable: Resource,
+    /// Use beyond the guarantee that is not shielded.
+    preemptable: Resource,
+    /// It is, or has below it, a preemptable leaf that is past the dead zone.
+    exposed: bool,
+}
+
+pub(super) struct Standings {
+    pub partition: PartitionId,
+    pub measure: Measure,
+    /// Breadth first, so that siblings are adjacent.
+    queues: Vec<Standing>,
+    /// By queue id.
+    slots: Vec<usize>,
+    /// Queues in the order in which they were found wanting, with repeats.
+    pub underserved: Vec<QueueId>,
+    /// Whether ideal shares are needed even where no leaf is exposed.
+    thorough: bool,
+    cluster: Measure,
+}
+
+impl CapacityScheduler {
+    /// Hadoop falls back on the fraction where the effective amount is zero.
+    pub(super) fn monitored_guarantee(&self, books: &Books, id: QueueId, partition: PartitionId) -> Resource {
+        let share = &self.tree[id].shares[partition];
+        or_fraction(share.guarantee, books.cluster.partitions[partition].total, share.absolute_capacity)
+    }
+
+    /// Whether a leaf may lose containers. The dead zone is measured from its guarantee, not its
+    /// ideal share.
+    pub(super) fn exposed(
+        &self,
+        books: &Books,
+        policy: &PreemptionConfig,
+        id: QueueId,
+        partition: PartitionId,
+    ) -> bool {
+        let tolerated = self.monitored_guarantee(books, id, partition).scale(1.0 + policy.max_ignored_over_capacity);
+        let queue = &self.tree[id];
+        self.measure(books).greater(queue.shares[partition].used, tolerated) && !queue.config.preemption_disabled
+    }
+
+    /// A queue's priority counts only under a parent that orders by it.
+    pub(super) fn priority_among_siblings(&self, id: QueueId) -> i32 {
+        let counts = self.tree[id].parent.is_some_and(|parent| self.tree[parent].config.respect_queue_priority);
+        if counts { self.tree[id].config.priority } else { 0 }
+    }
+
+    /// A leaf's demand: all of it, and that which holds no reservation.
+    fn demand(&mut self, books: &Books, id: QueueId, partition: PartitionId) -> [Resource; 2] {
+        if self.tree[id].shares[partition].pending.is_zero() {
+            return [Resource::ZERO; 2];
+        }
+        let mut by_user = BTreeMap::<UserId, [Resource; 2]>::new();
+        for &app in &self.tree[id].leaf.active {
+            let attempt = books.apps.attempt(app);
+            let usage = &attempt.usage[partition];
+            if !usage.pending.is_zero() {
+                let [all, unreserved] = by_user.entry(attempt.owner.user).or_default();
+                *all += usage.pending;
+                *unreserved += usage.pending.saturating_sub(usage.reserved);
+            }
+        }
+        by_user.into_iter().fold([Resource::ZERO; 2], |sums, (user, asked)| {
+            let limit = self.user_limit(books, Owner { queue: id, user }, partition, Mode::Own, Among::ActiveUsers);
+            let room = limit.saturating_sub(self.tree[id].leaf.users.used(user, partition));
+            [0, 1].map(|kind| sums[kind] + asked[kind].componentwise_min(room))
+        })
+    }
+
+    fn standing(&mut self, books: &Books, policy: &PreemptionConfig, id: QueueId, partition: PartitionId) -> Standing {
+        let is_leaf = self.tree[id].is_leaf;
+        let [demand, unreserved_demand] = if is_leaf { self.demand(books, id, partition) } else { Default::default() };
+        let share = &self.tree[id].shares[partition];
+        let lends = !books.config.partitions[partition.index()].exclusive;
+        let maximum_fraction = if lends { 1.0 } else { share.absolute_maximum };
+        Standing {
+            id,
+            capacity: share.absolute_capacity,
+            priority: self.priority_among_siblings(id),
+            guarantee: self.monitored_guarantee(books, id, partition),
+            maximum: or_fraction(share.maximum, books.cluster.partitions[partition].total, maximum_fraction),
+            used: share.used,
+            killable: share.killable,
+            demand,
+            unreserved_demand,
+            exposed: is_leaf && self.exposed(books, policy, id, partition),
+            ..Standing::default()
+        }
+    }
+}
+
+fn or_fraction(amount: Resource, total: Resource, fraction: f32) -> Resource {
+    if amount.is_zero() { total.scale(fraction.into()) } else { amount }
+}
+
+impl Standings {
+    pub fn new(
+        scheduler: &mut CapacityScheduler,
+        books: &Books,
+        policy: &PreemptionConfig,
+        partition: PartitionId,
+        thorough: bool,
+    ) -> Self {
+        let mut ids = vec![QueueId::ROOT];
+        let mut children = Vec::new();
+        while let Some(&id) = ids.get(children.len()) {
+            let first = ids.len();
+            ids.extend(&scheduler.tree[id].children);
+            children.push(first..ids.len());
+        }
+        let mut slots = vec![0; ids.iter().max().map_or(0, |last| last.index() + 1)];
+        ids.iter().enumerate().for_each(|(slot, id)| slots[id.index()] = slot);
+        let queues = ids.into_iter().zip(children);
+        let queues =
+            queues.map(|(id, children)| Standing { children, ..scheduler.standing(books, policy, id, partition) });
+        let mut standings = Self {
+            partition,
+            queues: queues.collect(),
+            measure: scheduler.partition_measure(books, partition),
+            cluster: scheduler.measure(books),
+            slots,
+            underserved: Vec::new(),
+            thorough,
+        };
+        for slot in (0..standings.queues.len()).rev() {
+            let shielded = scheduler.tree[standings.queues[slot].id].config.preemption_disabled;
+            standings.sum_up(slot, shielded);
+        }
+        standings
+    }
+
+    /// Splits a queue's use beyond its guarantee, and gathers its children's figures.
+    fn sum_up(&mut self, slot: usize, shielded: bool) {
+        let measure = self.measure;
+        let (queue, children) = self.family(slot);
+        let extra = measure.max(queue.used - queue.guarantee, Resource::ZERO);
+        if children.is_empty() {
+            *(if shielded { &mut queue.untouchable } else { &mut queue.preemptable }) = extra;
+            return;
+        }
+        let mut preemptable = Resource::ZERO;
+        for child in children {
+            queue.demand += child.demand;
+            queue.unreserved_demand += child.unreserved_demand;
+            queue.exposed |= child.exposed;
+            preemptable += child.preemptable;
+        }
+        if measure.less(preemptable, extra) {
+            queue.untouchable = extra - preemptable;
+        }
+        queue.preemptable = measure.min(preemptable, extra);
+    }
+
+    fn family(&mut self, slot: usize) -> (&mut Standing, &mut [Standing]) {
+        let children = self.queues[slot].children.clone();
+        let (earlier, later) = self.queues.split_at_mut(children.start);
+        (&mut earlier[slot], &mut later[..children.len()])
+    }
+
+    /// Sets `ideal` and `to_reclaim`, from the top down.
+    pub fn assess(&mut self, aim: Aim, behaviour: IdealShares, budget: Resource) {
+        self.queues[0].ideal = self.queues[0].guarantee;
+        let mut stack = vec![0];
+        while let Some(slot) = stack.pop() {
+            let parent = &self.queues[slot];
+            if parent.children.is_empty() || !(parent.exposed || self.thorough) {
+                continue;
+            }
+            let (whole, children) = (Measure { total: parent.ideal, ..self.measure }, parent.children.clone());
+            stack.extend(children.clone().rev());
+            let siblings = &mut self.queues[children];
+            Division::new(whole, aim, behaviour, &mut self.underserved).divide(siblings);
+            spread_budget(whole, siblings, budget);
+        }
+    }
+
+    /// Counts on part of each excess going away by itself.
+    pub fn terminate_naturally(&mut self, factor: f64) {
+        for queue in self.queues.iter_mut().filter(|queue| queue.exposed && self.cluster.positive(queue.to_reclaim)) {
+            queue.to_reclaim = self.cluster.calculator.scale_up(queue.to_reclaim, factor, Resource::new(1, 1));
+        }
+    }
+
+    /// Credits a leaf with a victim of an earlier selector, but only one that leaves it owing.
+    pub fn credit(&mut self, leaf: QueueId, size: Resource) {
+        let owed = &mut self.queues[self.slots[leaf.index()]].to_reclaim;
+        if self.measure.greater(*owed, size) {
+            *owed -= size;
+        }
+        *owed = self.measure.max(*owed, Resource::ZERO);
+    }
+
+    pub fn get(&self, id: QueueId) -> &Standing {
+        &self.queues[self.slots[id.index()]]
+    }
+
+    /// The leaves that are to give something up.
+    pub fn debtors(&self) -> impl Iterator<Item = &Standing> {
+        self.queues.iter().filter(|queue| queue.exposed && self.cluster.positive(queue.to_reclaim))
+    }
+
+    /// Each leaf that has a guarantee, a use or a demand here.
+    pub fn describe(&self, scheduler: &CapacityScheduler) -> impl Iterator<Item = IdealShare> {
+        let takes_part = |queue: &&Standing| !(queue.guarantee + queue.used + queue.demand).is_zero();
+        self.queues.iter().filter(|queue| scheduler.tree[queue.id].is_leaf).filter(takes_part).map(|queue| {
+            let preemption_disabled = scheduler.tree[queue.id].config.preemption_disabled;
+            let above = self.cluster.greater(queue.used, self.cluster.max(queue.ideal, queue.guarantee));
+            IdealShare {
+                queue: queue.id,
+                partition: self.partition,
+                guarantee: queue.guarantee,
+                used: queue.used,
+                demand: queue.demand,
+                ideal: queue.ideal,
+                to_reclaim: queue.to_reclaim,
+                in_dead_zone: above && !queue.exposed && !preemption_disabled,
+                preemption_disabled,
+            }
+        })
+    }
+}
+
+/// Scales the siblings' excesses down together until they fit the budget. Each set of siblings
+/// has the whole budget to itself.
+fn spread_budget(whole: Measure, siblings: &mut [Standing], budget: Resource) {
+    let over = siblings.iter().filter(|queue| whole.greater(queue.used, queue.ideal));
+    let needed = over.map(|queue| queue.used - queue.ideal).sum();
+    let scale = if whole.greater(needed, budget) { whole.divide(budget, needed) } else { 1.0 };
+    for queue in siblings.iter_mut().filter(|queue| queue.exposed && queue.children.is_empty()) {
+        let keeps = whole.max(whole.min(queue.used + queue.demand, queue.guarantee), queue.ideal);
+        let holds = queue.used - queue.killable;
+        queue.to_reclaim =
+            if whole.greater(holds, keeps) { (holds - keeps).scale(scale.into()) } else { Resource::ZERO };
+    }
+}

@@ -1,0 +1,249 @@
+//! What each application of one leaf owes the others (`FifoIntraQueuePreemptionPlugin`).
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BTreeMap;
+
+use crate::books::Books;
+use crate::capacity::preemption::Round;
+use crate::capacity::preemption::selection::Victim;
+use crate::capacity::users::Among;
+use crate::capacity::{CapacityScheduler, Measure, Mode};
+use crate::config::{AppOrdering, IntraQueuePreemption};
+use crate::container::Owner;
+use crate::java_order::{HashTable, Heap, attempt_hash};
+use crate::{AppId, PartitionId, QueueId, Resource, UserId};
+
+pub(super) struct Plan {
+    /// The most deserving first.
+    apps: Vec<AppStanding>,
+    users: BTreeMap<UserId, UserStanding>,
+    cluster: Measure,
+    priority_first: bool,
+}
+
+#[derive(Default)]
+struct AppStanding {
+    id: AppId,
+    user: UserId,
+    priority: i32,
+    used: Resource,
+    am: Resource,
+    pending: Resource,
+    /// Chosen by earlier selectors.
+    chosen: Resource,
+    ideal: Resource,
+    /// What it should have from the others.
+    claim: Resource,
+    /// The most that it could be made to give.
+    surplus: Resource,
+    owed: Resource,
+}
+
+/// All but `ams` leave out the user's AMs.
+#[derive(Default)]
+struct UserStanding {
+    ams: Resource,
+    used: Resource,
+    limit: Resource,
+    chosen: Resource,
+    ideal: Resource,
+    /// Its use above the limit has been claimed in full.
+    cut_to_limit: bool,
+}
+
+impl Plan {
+    /// `earlier` are the leaf's victims so far.
+    pub fn new(
+        round: &mut Round,
+        settings: &IntraQueuePreemption,
+        at: usize,
+        leaf: QueueId,
+        earlier: &[Victim],
+    ) -> Self {
+        let (books, cluster, standings) = (&*round.cx.books, round.cluster, &round.partitions[at]);
+        let (partition, standing) = (standings.partition, standings.get(leaf));
+        let mut plan =
+            Self { apps: Vec::new(), users: BTreeMap::new(), cluster, priority_first: settings.priority_first };
+        plan.enrol(round.scheduler, books, leaf, partition, earlier);
+        plan.rank(round.scheduler, books, leaf);
+
+        let ams: Resource = plan.users.values().map(|user| user.ams).sum();
+        let exhausted =
+            |left| !cluster.positive(left) || (settings.conservative_drf && !round.selection.all_positive(left));
+        plan.share_out(standing.used - standing.to_reclaim - ams, exhausted);
+
+        let cap = standing.guarantee.scale(settings.max_allowable_limit.into());
+        let cap = if cluster.greater(cap, standing.to_reclaim) { cap - standing.to_reclaim } else { Resource::ZERO };
+        plan.find_surpluses(cluster.min(cap, round.selection.budget), books.config.minimum_allocation);
+        plan.match_claims();
+
+        // Hadoop credits every application of the leaf with each earlier victim, whoever owns it.
+        for victim in earlier.iter().filter(|victim| books.cluster[victim.container.node].partition == partition) {
+            for app in plan.apps.iter_mut().filter(|app| standings.measure.greater(app.owed, victim.container.size)) {
+                app.owed -= victim.container.size;
+            }
+        }
+        plan
+    }
+
+    /// The least deserving first.
+    pub fn debtors(&self) -> impl Iterator<Item = (AppId, Resource)> {
+        self.apps.iter().rev().filter(|app| !app.owed.is_zero()).map(|app| (app.id, app.owed))
+    }
+
+    /// With idle users counted, and AMs included.
+    pub fn user_limit(&self, user: UserId) -> Option<Resource> {
+        self.users.get(&user).map(|user| user.limit + user.ams)
+    }
+
+    fn enrol(
+        &mut self,
+        scheduler: &mut CapacityScheduler,
+        books: &Books,
+        leaf: QueueId,
+        partition: PartitionId,
+        earlier: &[Victim],
+    ) {
+        let mut chosen = BTreeMap::<AppId, Resource>::new();
+        for victim in earlier.iter().filter(|victim| victim.requested_partition == partition) {
+            *chosen.entry(victim.container.id.app()).or_default() += victim.container.size;
+        }
+        let apps = &scheduler.tree[leaf].leaf;
+        for &id in apps.pending.iter().chain(&apps.active) {
+            let (attempt, entrant) = (books.apps.attempt(id), &scheduler.entrants[id.index()]);
+            let am = if entrant.am_partition == partition { entrant.am_size } else { Resource::ZERO };
+            self.users.entry(attempt.owner.user).or_default().ams += am * attempt.active.into();
+            self.apps.push(AppStanding {
+                id,
+                user: attempt.owner.user,
+                priority: books.apps[id].priority,
+                used: attempt.usage[partition].used,
+                am: if attempt.waits_for_am() { Resource::ZERO } else { am },
+                pending: attempt.usage[partition].pending,
+                chosen: chosen.get(&id).copied().unwrap_or_default(),
+                ..AppStanding::default()
+            });
+        }
+        for (&user, standing) in &mut self.users {
+            let limit = scheduler.user_limit(books, Owner { queue: leaf, user }, partition, Mode::Own, Among::AllUsers);
+            standing.limit = limit - standing.ams;
+            standing.used = scheduler.tree[leaf].leaf.users.used(user, partition) - standing.ams;
+        }
+    }
+
+    /// By priority and age or, in a fair queue that puts user limits first, by what each user holds.
+    fn rank(&mut self, scheduler: &CapacityScheduler, books: &Books, leaf: QueueId) {
+        let ordering = scheduler.tree[leaf].config.app_ordering;
+        let sequence = |app: &AppStanding| books.apps[app.id].sequence;
+        if ordering == AppOrdering::Fifo || self.priority_first {
+            self.apps.sort_unstable_by_key(|app| (Reverse(app.priority), sequence(app)));
+            return;
+        }
+        let compare = |a: &AppStanding, b: &AppStanding| {
+            let (used_a, used_b) = (self.users[&a.user].used, self.users[&b.user].used);
+            if a.user == b.user {
+                scheduler.app_order(books, ordering, a.id, b.id)
+            } else if used_a == used_b {
+                sequence(a).cmp(&sequence(b))
+            } else if self.cluster.less(used_a, used_b) {
+                Ordering::Less
+            } else {
+                Ordering::Greater
+            }
+        };
+        // Between users who hold the same this is not transitive, so the heap's own order shows.
+        let hash = |app: &AppStanding| attempt_hash(books.apps.attempt(app.id).id, sequence(app));
+        HashTable::holding(self.apps.len()).sort(&mut self.apps, hash);
+        let mut heap = Heap::default();
+        self.apps.drain(..).for_each(|app| heap.push(app, compare));
+        self.apps.extend(std::iter::from_fn(|| heap.pop(compare)));
+    }
+
+    /// Hands out what the leaf will keep, in order, to each application as far as its user limit goes.
+    fn share_out(&mut self, mut left: Resource, exhausted: impl Fn(Resource) -> bool) {
+        let cluster = self.cluster;
+        for app in &mut self.apps {
+            if exhausted(left) {
+                app.chosen = Resource::ZERO;
+                continue;
+            }
+            let user = self.users.entry(app.user).or_default();
+            user.chosen += app.chosen;
+            if !cluster.less(user.ideal, user.limit) {
+                continue;
+            }
+            let keeps = app.used - app.am - app.chosen;
+            app.ideal = cluster.min(left, cluster.min(keeps + app.pending, user.limit - user.ideal));
+            user.ideal += app.ideal;
+            if cluster.greater(app.ideal, keeps) {
+                app.claim = app.ideal - keeps;
+            }
+            left = deduct(left, app.ideal);
+        }
+    }
+
+    /// From the least deserving up, until `cap` is reached.
+    fn find_surpluses(&mut self, mut cap: Resource, step: Resource) {
+        let cluster = self.cluster;
+        for app in self.apps.iter_mut().rev().filter(|app| cluster.positive(app.used)) {
+            if !cluster.positive(cap) {
+                break;
+            }
+            let mut surplus = deduct(deduct(app.used - app.ideal, app.chosen), app.am);
+            if !self.priority_first {
+                // The scheduler would hand one container past the user limit straight back.
+                surplus = deduct(surplus, step);
+            }
+            app.surplus = cluster.min(cluster.max(surplus, Resource::ZERO), cap);
+            cap = deduct(cap, app.surplus);
+        }
+    }
+
+    /// Meets the most deserving claims from the least deserving surpluses.
+    fn match_claims(&mut self) {
+        let cluster = self.cluster;
+        let givers: Vec<_> = (0..self.apps.len()).rev().filter(|&at| cluster.positive(self.apps[at].surplus)).collect();
+        for taker in 0..self.apps.len() {
+            if !cluster.positive(self.apps[taker].claim) {
+                continue;
+            }
+            for &giver in &givers {
+                if self.apps[taker].claim.is_zero() {
+                    break;
+                }
+                if let Some(available) = self.available(giver, taker).filter(|&amount| cluster.positive(amount)) {
+                    let amount = cluster.min(self.apps[taker].claim, available);
+                    self.apps[taker].claim -= amount;
+                    self.apps[giver].owed += amount;
+                }
+            }
+        }
+    }
+
+    /// What one application may still be made to give another.
+    fn available(&mut self, giver: usize, taker: usize) -> Option<Resource> {
+        let (cluster, giver, taker) = (self.cluster, &self.apps[giver], &self.apps[taker]);
+        let left = cluster.greater(giver.surplus, giver.owed).then_some(giver.surplus - giver.owed)?;
+        if giver.user == taker.user {
+            return (giver.priority < taker.priority).then_some(left);
+        }
+        let user = self.users.get_mut(&giver.user)?;
+        if !cluster.greater(user.used, user.limit) {
+            return self.priority_first.then_some(left);
+        }
+        // Between equal priorities only what the user holds above the limit changes hands.
+        let above_limit = if user.cut_to_limit { Resource::ZERO } else { user.used - user.chosen - user.limit };
+        let capped = giver.priority == taker.priority && cluster.less(above_limit, left);
+        user.cut_to_limit |= capped;
+        Some(if capped { above_limit } else { left })
+    }
+}
+
+/// `Resources.subtractFromNonNegative`, which stops at zero only for memory and vcores.
+fn deduct(amount: Resource, part: Resource) -> Resource {
+    let mut left = amount - part;
+    for kind in [Resource::MEMORY, Resource::VCORES] {
+        left[kind] = left[kind].max(0);
+    }
+    left
+}
