@@ -1,0 +1,6 @@
+//! The preemption monitor, driven through the ResourceManager's inputs.
+
+mod cluster;
+mod incidents;
+mod rounds;
+mod selectors;
