@@ -50,8 +50,8 @@ pub(crate) struct Relax {
 pub(crate) struct DemandChange {
     pub withdrawn: (PartitionId, Resource),
     pub added: (PartitionId, Resource),
-    /// The row's total rose from zero.
-    pub opened: bool,
+    /// The row's key, if its total rose from zero.
+    pub opened: Option<RequestKey>,
     /// The row's total is zero, and so is every other's.
     pub satisfied: bool,
 }
@@ -168,6 +168,6 @@ impl AskTable {
         edit(row);
         let (added, open) = (row.demand(), row.total.count > 0);
         let satisfied = !open && self.rows.iter().all(|row| row.total.count == 0);
-        DemandChange { withdrawn, added, opened: open && !was_open, satisfied }
+        DemandChange { withdrawn, added, opened: (open && !was_open).then_some(key), satisfied }
     }
 }

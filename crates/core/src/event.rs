@@ -41,6 +41,10 @@ pub enum Event {
     QueueCreated {
         queue: QueueId,
     },
+    /// FairScheduler: the queue was empty, and either undeclared or declared anew as the other kind.
+    QueueRemoved {
+        queue: QueueId,
+    },
     QueuesRefreshed,
     AppState {
         app: AppId,
@@ -141,6 +145,8 @@ pub enum AttemptFailure {
 pub enum UnreserveCause {
     /// Nothing is asked for under its key any more.
     NoLongerNeeded,
+    /// FairScheduler: a queue maximum, `maxAMShare` or strict locality now rules it out.
+    OverLimit,
     /// Given up for room on this other node.
     TradedFor(NodeId),
     Preempted,
@@ -201,6 +207,14 @@ pub enum Trace {
         free: Resource,
     },
     PreemptionRound(PreemptionRound),
+    /// FairScheduler: preemption sets out to make up these two deficits. Its marks follow.
+    Starved {
+        app: AppId,
+        used: Resource,
+        share: Resource,
+        of_fair_share: Resource,
+        of_min_share: Resource,
+    },
 }
 
 /// One run of the CapacityScheduler's preemption monitor.

@@ -22,10 +22,14 @@ pub(crate) fn node_hash(host: &str) -> i32 {
     fold_fields(8501, 493_217, [string_hash(host), NodeRegistration::PORT])
 }
 
-/// `ApplicationAttemptId.hashCode`, for a cluster timestamp of 0.
+/// `ApplicationId.hashCode`, for a cluster timestamp of 0.
+pub(crate) fn app_hash(sequence: u32) -> i32 {
+    fold_fields(6521, 371_237, [0, sequence as i32])
+}
+
+/// `ApplicationAttemptId.hashCode`.
 pub(crate) fn attempt_hash(attempt: AttemptId, app_sequence: u32) -> i32 {
-    let app = fold_fields(6521, 371_237, [0, app_sequence as i32]);
-    fold_fields(5501, 347_671, [app, attempt.number as i32])
+    fold_fields(5501, 347_671, [app_hash(app_sequence), attempt.number as i32])
 }
 
 /// `ContainerId.hashCode`.

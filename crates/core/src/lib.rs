@@ -39,6 +39,7 @@ pub use calculator::Calculator;
 pub use config::Config;
 pub use container::*;
 pub use event::*;
+pub use fair::FairRule;
 pub use ids::*;
 pub use node::*;
 pub use protocol::*;

@@ -43,6 +43,8 @@ pub enum Timer {
     PreemptionMonitor,
     /// The FairScheduler refreshes demand and shares, and looks for starved applications.
     FairUpdate,
+    /// The watcher of the FairScheduler's allocation file removes empty dynamic queues.
+    AllocationCheck,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -174,6 +176,16 @@ pub enum Refusal {
     },
     QueueStopped {
         queue: QueueId,
+    },
+    /// FairScheduler: no ACL of the queue or above it names the user.
+    AccessDenied {
+        queue: QueueId,
+    },
+    /// FairScheduler: the queue's maximum is zero in a type that is requested.
+    ZeroQueueMaximum {
+        queue: QueueId,
+        request: Resource,
+        maximum: Resource,
     },
     ClusterApplicationLimit {
         limit: u32,

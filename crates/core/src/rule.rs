@@ -1,6 +1,6 @@
 //! The rules that can keep an application waiting, with the numbers that they compared.
 
-use crate::{AppId, Locality, NodeId, PartitionId, QueueId, RequestKey, Resource};
+use crate::{AppId, FairRule, Locality, NodeId, PartitionId, QueueId, RequestKey, Resource};
 
 /// Where a waiting application stands: see [`ResourceManager::diagnose`](crate::ResourceManager::diagnose).
 #[derive(Clone, Debug, PartialEq)]
@@ -142,6 +142,7 @@ pub enum Rule {
     ReservationToTrade {
         needed: Resource,
     },
+    Fair(FairRule),
 }
 
 /// How a user limit came about.

@@ -30,10 +30,19 @@ pub(crate) trait Scheduler {
     fn calculator(&self) -> Calculator;
     fn normalise(&self, books: &Books, size: Resource, maximum: Resource) -> Resource;
     fn request_policy(&self, books: &Books, queue: QueueId) -> RequestPolicy;
+    /// The most that normalisation may round an ask up to.
+    fn ask_ceiling(&self, books: &Books, _queue: QueueId) -> Resource {
+        books.maximum_allocation()
+    }
+    /// The scheduler's own objection to an ask that the ResourceManager has found valid.
+    fn check_ask(&self, _books: &Books, _queue: QueueId, _size: Resource) -> Result<(), Refusal> {
+        Ok(())
+    }
     fn may_use(&self, queue: QueueId, partition: PartitionId) -> bool;
 
     fn place(&self, books: &Books, submission: &Submission) -> Result<Placement, Refusal>;
-    fn add_app(&mut self, cx: &mut Context, app: AppId, placement: &Placement) -> Result<QueueId, Refusal>;
+    fn add_app(&mut self, cx: &mut Context, submission: &Submission, placement: &Placement)
+    -> Result<QueueId, Refusal>;
     fn add_attempt(&mut self, cx: &mut Context, app: AppId);
     /// Its containers, reservations and asks are gone, and the attempt goes next.
     fn remove_attempt(&mut self, cx: &mut Context, app: AppId);

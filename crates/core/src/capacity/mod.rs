@@ -165,7 +165,13 @@ impl Scheduler for CapacityScheduler {
         mapping::place(&self.config, &self.tree, submission)
     }
 
-    fn add_app(&mut self, cx: &mut Context, app: AppId, placement: &Placement) -> Result<QueueId, Refusal> {
+    fn add_app(
+        &mut self,
+        cx: &mut Context,
+        submission: &Submission,
+        placement: &Placement,
+    ) -> Result<QueueId, Refusal> {
+        let app = submission.app;
         self.end_lulls();
         self.admit(cx, app, placement)
     }
@@ -193,7 +199,7 @@ impl Scheduler for CapacityScheduler {
             queue.shares[change.added.0].pending += change.added.1;
         });
         let (users, entrant) = (&mut self.tree[owner.queue].leaf.users, &mut self.entrants[app.index()]);
-        if change.opened && !entrant.demanding {
+        if change.opened.is_some() && !entrant.demanding {
             entrant.demanding = users.add_demand(owner.user);
         } else if change.satisfied && std::mem::take(&mut entrant.demanding) {
             users.remove_demand(owner.user);
@@ -250,7 +256,7 @@ impl Scheduler for CapacityScheduler {
         match timer {
             Timer::SortNodes => self.sort_nodes(cx.books),
             Timer::PreemptionMonitor => self.run_monitor(cx),
-            Timer::Deadline | Timer::FairUpdate => {}
+            Timer::Deadline | Timer::FairUpdate | Timer::AllocationCheck => {}
         }
     }
 

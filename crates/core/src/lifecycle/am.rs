@@ -47,6 +47,7 @@ impl Context<'_> {
                 check_label(scheduler, queue, ask.partition.unwrap_or(default_partition))?;
             }
         }
+        request.asks.iter().try_for_each(|ask| scheduler.check_ask(self.books, queue, ask.size))?;
 
         // What this call releases is reported in the next reply.
         let completed = take(&mut self.books.apps.attempt_mut(app).unreported_completions);
@@ -90,7 +91,8 @@ impl Context<'_> {
 
     pub(super) fn set_total(&mut self, scheduler: &mut dyn Scheduler, app: AppId, total: Outstanding, relax: bool) {
         let Outstanding { key, size: asked, count, partition } = total;
-        let size = scheduler.normalise(self.books, asked, self.books.maximum_allocation());
+        let ceiling = scheduler.ask_ceiling(self.books, self.books.apps.attempt(app).owner.queue);
+        let size = scheduler.normalise(self.books, asked, ceiling);
         let table = &mut self.books.apps.attempt_mut(app).asks;
         let before = table.row(key).map_or(0, |row| row.total.count);
         let change = table.set_total(key, size, partition, Wanted { count, relax });

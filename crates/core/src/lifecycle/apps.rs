@@ -78,7 +78,7 @@ impl Context<'_> {
         }
         let priority = submission.priority.unwrap_or(policy.default_priority);
         self.books.apps[id].priority = priority.min(self.books.config.max_application_priority);
-        scheduler.add_app(self, id, &placement)
+        scheduler.add_app(self, submission, &placement)
     }
 
     pub(super) fn add_attempt(&mut self, scheduler: &mut dyn Scheduler, id: AttemptId) {
@@ -192,11 +192,7 @@ impl Context<'_> {
         // Hadoop withdraws the asks without counting the application as satisfied.
         for (partition, usage) in self.books.apps.attempt(app).usage.clone().iter() {
             let (withdrawn, added) = ((partition, usage.pending), (PartitionId::DEFAULT, Resource::ZERO));
-            self.apply_demand_change(
-                scheduler,
-                app,
-                DemandChange { withdrawn, added, opened: false, satisfied: false },
-            );
+            self.apply_demand_change(scheduler, app, DemandChange { withdrawn, added, opened: None, satisfied: false });
         }
         scheduler.remove_attempt(self, app);
         self.books.apps[app].attempt = None;

@@ -1,0 +1,142 @@
+//! What the FairScheduler keeps for each attempt (Hadoop's `FSAppAttempt`).
+
+use std::collections::BTreeSet;
+use std::ops::{Index, IndexMut};
+
+use super::line::Filing;
+use crate::{AppId, Attempt, AttemptId, ContainerId, Millis, QueueId, RequestKey, Resource, UserId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct FairApp {
+    pub attempt: AttemptId,
+    pub queue: QueueId,
+    pub user: UserId,
+    pub started: Millis,
+    pub runnable: bool,
+    pub am: Am,
+    pub used: Resource,
+    /// What it used and asked for at the last update.
+    pub demand: Resource,
+    pub share: Resource,
+    pub filing: Option<Filing>,
+    pub starvation: AppStarvation,
+    /// The serials of its containers that preemption will kill, and their sum.
+    marked: BTreeSet<u32>,
+    pub marked_size: Resource,
+    /// The keys that it asks under, in the order in which they entered Hadoop's map.
+    pub keys: Vec<RequestKey>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Am {
+    Unmanaged,
+    Awaited,
+    /// Counts against `maxAMShare` until the attempt ends.
+    Placed(Resource),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct AppStarvation {
+    pub last_at_fair_share: Millis,
+    pub next_check: Millis,
+    pub of_fair_share: Resource,
+    pub of_min_share: Resource,
+}
+
+impl AppStarvation {
+    pub fn deficit(&self) -> Resource {
+        self.of_fair_share + self.of_min_share
+    }
+}
+
+impl FairApp {
+    pub fn new(attempt: &Attempt) -> Self {
+        Self {
+            attempt: attempt.id,
+            queue: attempt.owner.queue,
+            user: attempt.owner.user,
+            started: attempt.started,
+            runnable: false,
+            am: if attempt.waits_for_am() { Am::Awaited } else { Am::Unmanaged },
+            used: Resource::ZERO,
+            demand: Resource::ZERO,
+            share: Resource::ZERO,
+            filing: None,
+            starvation: AppStarvation { last_at_fair_share: attempt.started, ..AppStarvation::default() },
+            marked: BTreeSet::new(),
+            marked_size: Resource::ZERO,
+            keys: Vec::new(),
+        }
+    }
+
+    pub fn weight(&self, size_based: bool) -> f32 {
+        if size_based { ((self.demand.memory() as f64).ln_1p() / std::f64::consts::LN_2) as f32 } else { 1.0 }
+    }
+
+    /// Live usage is held against stale demand, so an exit reopens the door before the next update.
+    pub fn has_unmet_demand(&self) -> bool {
+        self.demand != self.used
+    }
+
+    pub fn mark(&mut self, container: ContainerId, size: Resource) {
+        if self.marked.insert(container.serial) {
+            self.marked_size += size;
+        }
+    }
+
+    pub fn unmark(&mut self, container: ContainerId, size: Resource) {
+        if self.marked.remove(&container.serial) {
+            self.marked_size -= size;
+        }
+    }
+
+    pub fn note_opened(&mut self, opened: RequestKey, attempt: &Attempt) {
+        let in_use = |key| attempt.asks.row(key).is_some_and(|row| row.total.count > 0 || !row.places.is_empty());
+        self.keys.retain(|&key| key != opened && in_use(key));
+        self.keys.push(opened);
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Apps(Vec<Option<Box<FairApp>>>);
+
+impl Apps {
+    pub fn get(&self, app: AppId) -> Option<&FairApp> {
+        self.0.get(app.index())?.as_deref()
+    }
+
+    /// The attempt, unless it has ended.
+    pub fn current(&self, attempt: AttemptId) -> Option<&FairApp> {
+        self.get(attempt.app).filter(|app| app.attempt == attempt)
+    }
+
+    pub fn current_mut(&mut self, attempt: AttemptId) -> Option<&mut FairApp> {
+        self.0.get_mut(attempt.app.index())?.as_deref_mut().filter(|app| app.attempt == attempt)
+    }
+
+    pub fn insert(&mut self, app: FairApp) {
+        let index = app.attempt.app.index();
+        if self.0.len() <= index {
+            self.0.resize(index + 1, None);
+        }
+        self.0[index] = Some(Box::new(app));
+    }
+
+    pub fn remove(&mut self, app: AppId) -> FairApp {
+        *self.0[app.index()].take().expect("only an attempt that was added is removed")
+    }
+}
+
+impl Index<AppId> for Apps {
+    type Output = FairApp;
+
+    fn index(&self, app: AppId) -> &FairApp {
+        self.get(app).expect("queues hold only applications with an attempt")
+    }
+}
+
+impl IndexMut<AppId> for Apps {
+    fn index_mut(&mut self, app: AppId) -> &mut FairApp {
+        self.0[app.index()].as_mut().expect("queues hold only applications with an attempt")
+    }
+}

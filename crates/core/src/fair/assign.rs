@@ -1,0 +1,284 @@
+//! One heartbeat's assignments (Hadoop's `attemptScheduling` and `assignContainer`).
+
+use std::mem::take;
+
+use super::apps::{Am, FairApp};
+use super::limits::{Verdict, require};
+use super::locality::{Delay, Delays, level_on, reaches};
+use super::prospects::{Bounds, Prospects, UNLIMITED};
+use super::queues::Queue;
+use super::{FairScheduler, less};
+use crate::asks::Row;
+use crate::books::{Books, Context};
+use crate::config::Batch;
+use crate::{
+    AppId, ContainerInfo, Journal, Locality, Node, NodeId, QueueId, RequestKey, Resource, Rule, Trace, UnreserveCause,
+};
+
+/// A node on offer.
+#[derive(Clone, Copy)]
+struct Offer {
+    node: NodeId,
+    /// See [`Bounds::available`].
+    available: Resource,
+}
+
+/// What an application would do with the node.
+#[derive(Clone, Copy)]
+struct Choice {
+    app: AppId,
+    key: RequestKey,
+    locality: Locality,
+    /// False to reserve it.
+    fits: bool,
+}
+
+/// One search for a taker. It changes nothing but the counts of offers.
+struct Search<'a> {
+    scheduler: &'a FairScheduler,
+    books: &'a Books,
+    journal: &'a mut Journal,
+    delays: &'a mut Delays,
+    node: &'a Node,
+    available: Resource,
+    /// Whether it got as far as any application.
+    asked_anyone: bool,
+}
+
+impl FairScheduler {
+    pub(super) fn offer(&mut self, cx: &mut Context, node: NodeId) {
+        let offer = Offer { node, available: self.available(cx.books) };
+        for (app, earmarked) in self.current_earmarks(cx.books, node) {
+            self.serve_earmark(cx, offer, app, earmarked);
+        }
+        if !self.serve_reservation(cx, offer) {
+            self.serve_queues(cx, offer);
+        }
+    }
+
+    /// Room that was preempted goes to the application that it was preempted for, reserved or not.
+    fn serve_earmark(&mut self, cx: &mut Context, offer: Offer, app: AppId, mut earmarked: Resource) {
+        while !earmarked.is_zero()
+            && let Some(choice) = self.search(cx, offer, |search| search.app(app))
+        {
+            let reservation = cx.books.cluster.set_reservation(offer.node, None);
+            let assigned = self.commit(cx, offer.node, choice);
+            if reservation.is_some() {
+                cx.books.cluster.set_reservation(offer.node, reservation);
+            }
+            let Some(size) = assigned else { break };
+            earmarked = less(earmarked, size);
+        }
+    }
+
+    /// Returns whether the node had a valid reservation. That ends the heartbeat, fulfilled or not.
+    fn serve_reservation(&mut self, cx: &mut Context, offer: Offer) -> bool {
+        let node = &cx.books.cluster[offer.node];
+        let Some(container) = node.reservation.as_ref().map(|reservation| reservation.info) else { return false };
+        let (id, free) = (container.id.app(), node.free());
+        let Some(valid) = self.reservation_verdict(cx.books, container, offer.available) else {
+            cx.drop_reservation(self, offer.node, UnreserveCause::NoLongerNeeded);
+            return false;
+        };
+        if let Err(rule) = valid {
+            cx.journal.trace(|| Trace::Skipped { app: Some(id), node: Some(offer.node), rule });
+            cx.drop_reservation(self, offer.node, UnreserveCause::OverLimit);
+            return false;
+        }
+        if !container.size.fits_in(free) {
+            cx.journal.trace(|| Trace::ReservationRenewed { container, free });
+        } else if let Some(choice) = self.search(cx, offer, |search| search.reserved_ask(id, container.key)) {
+            let partition = cx.books.cluster[offer.node].partition;
+            self.queues.up_from(self.apps[id].queue, |queue| queue.usage[partition].reserved -= container.size);
+            self.commit(cx, offer.node, choice);
+        }
+        true
+    }
+
+    /// `None` if nothing is asked for under its key any more.
+    pub(super) fn reservation_verdict(
+        &self,
+        books: &Books,
+        reserved: ContainerInfo,
+        available: Resource,
+    ) -> Option<Verdict> {
+        let row = books.apps.attempt(reserved.id.app()).asks.row(reserved.key).filter(|row| row.total.count > 0)?;
+        let (app, node) = (&self.apps[reserved.id.app()], &books.cluster[reserved.node]);
+        Some(self.could_run_on(books, app, row, node).and_then(|()| self.within_am_share(books, app, available)))
+    }
+
+    fn serve_queues(&mut self, cx: &mut Context, offer: Offer) {
+        let half = cx.books.cluster[offer.node].free().scale(0.5);
+        let (mut count, mut assigned) = (0, Resource::ZERO);
+        while let Some(choice) = self.search_queues(cx, offer)
+            && let Some(size) = self.commit(cx, offer.node, choice)
+        {
+            count += 1;
+            assigned += size;
+            let goes_on = match self.settings.batch {
+                Batch::HalfOfFree => assigned.fits_in(half),
+                Batch::AtMost(most) => count < most,
+            };
+            if !goes_on {
+                break;
+            }
+        }
+    }
+
+    fn search_queues(&mut self, cx: &mut Context, offer: Offer) -> Option<Choice> {
+        let free = cx.books.cluster[offer.node].free();
+        if !cx.journal.explain && self.is_useless(free) {
+            return None;
+        }
+        let (choice, asked_anyone) = self.search(cx, offer, |search| {
+            let bounds = Bounds { free, room: UNLIMITED, available: offer.available };
+            (search.queue(&search.scheduler.queues[QueueId::ROOT], bounds), search.asked_anyone)
+        });
+        // What follows from a stale `available` does not outlast the heartbeat.
+        if !asked_anyone && offer.available == self.available(cx.books) {
+            self.note_useless(cx.books, free);
+        }
+        choice
+    }
+
+    fn search<T>(&mut self, cx: &mut Context, offer: Offer, run: impl FnOnce(&mut Search) -> T) -> T {
+        let mut delays = take(&mut self.delays);
+        let found = run(&mut Search {
+            scheduler: self,
+            books: cx.books,
+            journal: cx.journal,
+            delays: &mut delays,
+            node: &cx.books.cluster[offer.node],
+            available: offer.available,
+            asked_anyone: false,
+        });
+        self.delays = delays;
+        found
+    }
+
+    /// Returns the size of the container, or `None` for a reservation.
+    fn commit(&mut self, cx: &mut Context, node: NodeId, choice: Choice) -> Option<Resource> {
+        let Choice { app: id, key, locality, fits } = choice;
+        let (leaf, partition) = (self.apps[id].queue, cx.books.cluster[node].partition);
+        if !fits {
+            let size = cx.reserve(id, key, node, locality).size;
+            self.queues.up_from(leaf, |queue| queue.usage[partition].reserved += size);
+            return None;
+        }
+        // Charged first, so that the change to the asks files the application in its final place.
+        let size = cx.books.apps.attempt(id).asks.row(key)?.size;
+        let app = &mut self.apps[id];
+        let is_am = app.am == Am::Awaited;
+        if is_am {
+            app.am = Am::Placed(size);
+        }
+        app.used += size;
+        self.queues.up_from(leaf, |queue| {
+            queue.used += size;
+            queue.usage[partition].used += size;
+            if is_am {
+                queue.am_used += size;
+            }
+        });
+        self.delays.allocated(id, key, locality);
+        self.preemptions.fulfil(node, app.attempt, size);
+        Some(cx.allocate(self, id, key, node, locality).size)
+    }
+
+    /// `FSAppAttempt.hasContainerForNode`. What is free on the node plays no part.
+    fn could_run_on(&self, books: &Books, app: &FairApp, row: &Row, node: &Node) -> Verdict {
+        require(reaches(row, node), || Rule::StrictLocality)?;
+        require(row.size.fits_in(node.capacity), || Rule::NodeLargeEnough {
+            request: row.size,
+            capacity: node.capacity,
+        })?;
+        self.within_maxima(books, app.queue, row.size)
+    }
+
+    fn within_am_share(&self, books: &Books, app: &FairApp, available: Resource) -> Verdict {
+        if app.am == Am::Awaited
+            && let Some(ask) = books.apps.attempt(app.attempt.app).outstanding().next()
+            && let Some(limit) = self.queues[app.queue].am_limit(books.cluster.total, available)
+        {
+            return require(limit.admits(ask.size), || limit.rule(ask.size));
+        }
+        Ok(())
+    }
+}
+
+impl Search<'_> {
+    /// Those without prospects are visited only to record why.
+    fn queue(&mut self, queue: &Queue, bounds: Bounds) -> Option<Choice> {
+        let (scheduler, explain) = (self.scheduler, self.journal.explain);
+        let bounds = bounds.within(self.books, queue);
+        if !Resource::ZERO.fits_in(bounds.room) {
+            queue.line.wants().next()?;
+            return self.skip(None, queue.maximum_check(self.books.cluster.total, Resource::ZERO).rule);
+        }
+        let prospects = scheduler.prospects(self.books, queue, bounds);
+        if prospects == Prospects::Nobody && !explain {
+            return None;
+        }
+        if !queue.leaf {
+            let irregular = scheduler.irregular_order(self.books, queue);
+            let visit = |child| self.queue(&scheduler.queues[child], bounds);
+            return match irregular {
+                Some(children) => children.into_iter().find_map(visit),
+                None => queue.line.children().find_map(visit),
+            };
+        }
+        self.asked_anyone |= prospects != Prospects::Nobody;
+        queue.line.apps(prospects == Prospects::Anybody || explain).find_map(|app| {
+            if self.books.apps.attempt(app).blacklists(self.node) {
+                return self.skip(Some(app), Rule::NodeBlacklisted);
+            }
+            self.app(app)
+        })
+    }
+
+    /// The first ask that may go to the node decides, even if it does not fit and a later one would.
+    fn app(&mut self, id: AppId) -> Option<Choice> {
+        let (scheduler, app) = (self.scheduler, &self.scheduler.apps[id]);
+        if let Err(rule) = scheduler.within_am_share(self.books, app, self.available) {
+            return self.skip(Some(id), rule);
+        }
+        let mut rows = self.books.apps.attempt(id).asks.rows().iter().filter(|row| row.total.count > 0);
+        let (row, locality) = rows.find_map(|row| {
+            let level = scheduler.could_run_on(self.books, app, row, self.node).and_then(|()| self.level(id, row));
+            level.map_or_else(|rule| self.skip(Some(id), rule), |level| Some((row, level)))
+        })?;
+
+        let (request, free) = (row.size, self.node.free());
+        let choice = Choice { app: id, key: row.key, locality, fits: request.fits_in(free) };
+        if choice.fits {
+            return Some(choice);
+        }
+        self.skip::<()>(Some(id), Rule::NodeHasRoom { request, free });
+        if self.node.reservation.is_some() || scheduler.preemptions.is_earmarked(self.node.id, app.attempt) {
+            return None;
+        }
+        let verdict = scheduler.may_reserve(self.books, app, self.node, request, locality);
+        verdict.map_or_else(|rule| self.skip(Some(id), rule), |()| Some(choice))
+    }
+
+    fn reserved_ask(&mut self, app: AppId, key: RequestKey) -> Option<Choice> {
+        let row = self.books.apps.attempt(app).asks.row(key)?;
+        match self.level(app, row) {
+            Ok(locality) => row.size.fits_in(self.node.free()).then_some(Choice { app, key, locality, fits: true }),
+            Err(rule) => self.skip(Some(app), rule),
+        }
+    }
+
+    /// Counts the offer.
+    fn level(&mut self, app: AppId, row: &Row) -> Verdict<Locality> {
+        let nodes = self.books.cluster.node_count;
+        let delay =
+            self.scheduler.settings.locality.map(|thresholds| self.delays.offer(app, row.key, thresholds, nodes));
+        level_on(row, self.node, delay.unwrap_or(Delay::NONE))
+    }
+
+    fn skip<T>(&mut self, app: Option<AppId>, rule: Rule) -> Option<T> {
+        self.journal.trace(|| Trace::Skipped { app, node: Some(self.node.id), rule });
+        None
+    }
+}

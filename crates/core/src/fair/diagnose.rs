@@ -1,0 +1,79 @@
+//! Why an application waits, from the rules that decide.
+
+use super::apps::{Am, FairApp};
+use super::preemption::affordable;
+use super::starvation::has_fired;
+use super::victims::{Hunt, Request};
+use super::{FairRule, FairScheduler};
+use crate::books::Books;
+use crate::config::ResourceLimit;
+use crate::{AppId, Calculator, Check, Outstanding, PartitionId, Place, Resource, Rule};
+
+fn check(rule: FairRule, passed: bool) -> Check {
+    Check { rule: Rule::Fair(rule), passed }
+}
+
+impl FairScheduler {
+    pub(super) fn checks(&self, books: &Books, id: AppId, ask: Outstanding) -> Vec<Check> {
+        let (app, attempt, cluster) = (&self.apps[id], books.apps.attempt(id), books.cluster.total);
+        let mut checks: Vec<_> = self.running_checks(books, id).collect();
+        if !app.runnable && checks.iter().all(|check| check.passed) {
+            checks.push(Check { rule: Rule::AwaitingActivation { queue: app.queue }, passed: false });
+        }
+        if app.am == Am::Awaited
+            && let Some(limit) = self.queues[app.queue].am_limit(cluster, self.available(books))
+        {
+            checks.push(Check { rule: limit.rule(ask.size), passed: limit.admits(ask.size) });
+        }
+
+        let fits_in = |index| books.any_node_fits(Calculator::Dominant, attempt, ask, PartitionId::from_index(index));
+        let labelled = || (1..books.config.partitions.len()).map(fits_in).find(|check| check.passed);
+        let fit = fits_in(0);
+        let fit = if fit.passed { fit } else { labelled().unwrap_or(fit) };
+        let has_room = fit.passed;
+        checks.push(fit);
+
+        let capped =
+            self.queues.lineage(app.queue).filter(|queue| queue.settings.max_resources != ResourceLimit::UNLIMITED);
+        checks.extend(capped.map(|queue| queue.maximum_check(cluster, ask.size)));
+        let delay = attempt.asks.row(ask.key).and_then(|row| self.delays.obstacle(id, row));
+        checks.extend(delay.map(|rule| Check { rule, passed: false }));
+        if !app.has_unmet_demand() {
+            checks.push(check(FairRule::DemandCounted, false));
+        }
+        if !has_room && app.runnable {
+            self.preemption_checks(books, app, ask.size, &mut checks);
+        }
+        checks
+    }
+
+    /// Whether preemption will make room, as far as the first thing that stops it.
+    fn preemption_checks(
+        &self,
+        books: &Books,
+        app: &FairApp,
+        request: Resource,
+        checks: &mut Vec<Check>,
+    ) -> Option<()> {
+        let mut note = |rule, passed: bool| {
+            checks.push(check(rule, passed));
+            passed.then_some(())
+        };
+        let settings = &self.settings.preemption;
+        note(FairRule::PreemptionEnabled, settings.enabled)?;
+        let (utilisation, threshold) = (self.utilisation(books), settings.utilisation_threshold);
+        note(FairRule::PreemptionUtilisation { utilisation, threshold }, utilisation > threshold)?;
+
+        let shortfalls = [self.fair_share_shortfall(books, app), self.min_share_shortfall(&self.queues[app.queue])];
+        let timers = shortfalls.into_iter().flatten().map(|(_, timer)| timer);
+        let timer = timers.min_by_key(|timer| (timer.fires_at.is_none(), timer.fires_at));
+        let fired = timer.is_some_and(|timer| has_fired(timer, self.last_starvation_check()));
+        note(FairRule::StarvedLongEnough { queue: app.queue, timer }, fired)?;
+
+        let deficit = app.starvation.deficit();
+        note(FairRule::DeficitHoldsRequest { request, deficit }, affordable(deficit, request) > 0)?;
+        let under_way = self.preemptions.earmarks.values().flatten().any(|&(holder, _)| holder == app.attempt);
+        let anywhere = Request { size: request, place: Place::Any, relax: true };
+        note(FairRule::VictimsExist { request }, under_way || Hunt::default().victims(self, books, anywhere).is_some())
+    }
+}

@@ -1,0 +1,144 @@
+//! The limits on a request. Assignment and diagnosis both go through these.
+
+use super::apps::FairApp;
+use super::queues::Queue;
+use super::{FairRule, FairScheduler, less};
+use crate::books::Books;
+use crate::config::SchedulingPolicy;
+use crate::{AppId, Check, Locality, Node, Place, QueueId, Resource, Rule};
+
+/// `Err` holds the rule that stands in the way.
+pub(super) type Verdict<T = ()> = Result<T, Rule>;
+
+pub(super) fn require(passed: bool, rule: impl FnOnce() -> Rule) -> Verdict {
+    if passed { Ok(()) } else { Err(rule()) }
+}
+
+/// A leaf's `maxAMShare`, as it stands.
+#[derive(Clone, Copy)]
+pub(super) struct AmLimit {
+    queue: QueueId,
+    used: Resource,
+    base: Resource,
+    fraction: f32,
+    pub limit: Resource,
+}
+
+impl AmLimit {
+    pub fn admits(&self, am: Resource) -> bool {
+        (self.used + am).fits_in(self.limit)
+    }
+
+    pub fn rule(&self, am: Resource) -> Rule {
+        let Self { queue, used, base, fraction, limit } = *self;
+        Rule::QueueAmLimit { queue, am, used, limit, base, fraction }
+    }
+}
+
+impl Queue {
+    /// `FSLeafQueue.computeMaxAMResource`. Where the share is zero, as it is in vcores under `fair`,
+    /// what the cluster has `available` stands in.
+    pub fn am_limit(&self, cluster: Resource, available: Resource) -> Option<AmLimit> {
+        let fraction = self.settings.max_am_share;
+        if (fraction + 1.0).abs() < 0.0001 {
+            return None;
+        }
+        let stand_in = available.componentwise_min(self.maximum(cluster));
+        let base = self.share.zip(stand_in, |share, stand_in| if share == 0 { stand_in } else { share });
+        let limit = base.map(|amount| (amount as f64 * f64::from(fraction)).ceil() as i64);
+        Some(AmLimit { queue: self.id, used: self.am_used, base, fraction, limit })
+    }
+
+    /// What is left under the maximum.
+    pub fn room(&self, cluster: Resource) -> Resource {
+        self.maximum(cluster) - self.used
+    }
+
+    pub fn maximum_check(&self, cluster: Resource, request: Resource) -> Check {
+        let rule = Rule::QueueMaximum { queue: self.id, used: self.used, request, maximum: self.maximum(cluster) };
+        Check { rule, passed: request.fits_in(self.room(cluster)) }
+    }
+
+    /// Under `drf` only the dominant shares are compared, and otherwise only memory.
+    pub fn is_below(&self, cluster: Resource, usage: Resource, share: Resource) -> bool {
+        let dominant = |amount: Resource| {
+            let present = amount.0.into_iter().zip(cluster.0).filter(|&(_, total)| total != 0);
+            present.map(|(amount, total)| amount as f64 / total as f64).fold(0.0, f64::max)
+        };
+        match self.policy {
+            SchedulingPolicy::Drf => dominant(usage) < dominant(share),
+            SchedulingPolicy::Fair | SchedulingPolicy::Fifo => usage.memory() < share.memory(),
+        }
+    }
+}
+
+impl FairScheduler {
+    pub(super) fn within_maxima(&self, books: &Books, leaf: QueueId, request: Resource) -> Verdict {
+        let cluster = books.cluster.total;
+        let full = self.queues.lineage(leaf).find(|queue| !request.fits_in(queue.room(cluster)));
+        full.map_or(Ok(()), |queue| Err(queue.maximum_check(cluster, request).rule))
+    }
+
+    /// `FSAppAttempt.isStarved`, which knows neither threshold nor timeout.
+    pub(super) fn is_starved(&self, books: &Books, app: &FairApp) -> bool {
+        self.queues[app.queue].is_below(books.cluster.total, app.used, app.share)
+            || !app.starvation.of_min_share.is_zero()
+    }
+
+    pub(super) fn worth_reserving(&self, books: &Books, leaf: &Queue, request: Resource) -> Verdict {
+        let threshold = self.settings.increment.scale(self.settings.reservation_threshold.into());
+        let too_small = leaf.policy.calculator().less(books.cluster.total, request, threshold);
+        require(!too_small, || Rule::Fair(FairRule::ReservationThreshold { request, threshold }))
+    }
+
+    pub(super) fn may_reserve(
+        &self,
+        books: &Books,
+        app: &FairApp,
+        node: &Node,
+        size: Resource,
+        locality: Locality,
+    ) -> Verdict {
+        self.worth_reserving(books, &self.queues[app.queue], size)?;
+        require(self.is_starved(books, app), || {
+            Rule::Fair(FairRule::ReservesBelowShare { used: app.used, share: app.share })
+        })?;
+        let attempt = books.apps.attempt(app.attempt.app);
+        let (reserved, nodes) = match locality {
+            Locality::NodeLocal => return Ok(()),
+            Locality::RackLocal => {
+                let in_rack = attempt.reserved_nodes().filter(|&other| books.cluster[other].rack == node.rack);
+                (in_rack.count(), self.rack(node.rack).len())
+            }
+            Locality::OffSwitch => {
+                (attempt.asks.rows().iter().map(|row| row.reservations.len()).sum(), books.cluster.node_count as usize)
+            }
+        };
+        let (reserved, limit) = (reserved as u32, (nodes as f32 * self.settings.reservable_nodes).ceil() as u32);
+        require(reserved < limit, || Rule::Fair(FairRule::ReservableNodes { reserved, limit }))
+    }
+
+    /// What is left of the queue's share, within its maximum and the nodes open to the application.
+    pub(super) fn headroom_of(&self, books: &Books, app: AppId) -> Resource {
+        let (leaf, attempt) = (&self.queues[self.apps[app].queue], books.apps.attempt(app));
+        let mut available = self.available(books);
+        for &place in &attempt.blacklist {
+            let nodes = match &place {
+                Place::Node(node) => std::slice::from_ref(node),
+                Place::Rack(rack) => self.rack(*rack),
+                Place::Any => &[],
+            };
+            for node in nodes.iter().filter_map(|&node| books.cluster.get(node)) {
+                let counted_with_rack =
+                    place == Place::Node(node.id) && attempt.blacklist.contains(&Place::Rack(node.rack));
+                if !counted_with_rack {
+                    available = less(available, node.free());
+                }
+            }
+        }
+        let most = available.componentwise_min(leaf.room(books.cluster.total));
+        let within_share = most.componentwise_min(leaf.share.saturating_sub(leaf.used));
+        let vcores = if leaf.policy == SchedulingPolicy::Drf { within_share.vcores() } else { most.vcores() };
+        Resource::new(within_share.memory(), vcores)
+    }
+}

@@ -1,0 +1,121 @@
+//! Creating and removing queues: on demand, and when the allocation file is read.
+
+use std::mem::take;
+
+use super::{FairScheduler, Memo};
+use crate::books::{Books, Context};
+use crate::config::{FairQueueConfig, SchedulingPolicy};
+use crate::java_order::{HashTable, string_hash};
+use crate::{Event, Journal, Millis, QueueId, Refusal};
+
+/// Hadoop has no such limit. It keeps a submitted path from exhausting the stack.
+const MAX_DEPTH: usize = 128;
+
+impl FairScheduler {
+    /// Finds a queue, or creates it and any missing parents. Parents stay if a later step fails.
+    pub(super) fn ensure_queue(
+        &mut self,
+        path: &str,
+        leaf: bool,
+        now: Millis,
+        journal: &mut Journal,
+    ) -> Result<QueueId, Refusal> {
+        let mut parent = self.queues.nearest(path).id;
+        let known = self.queues[parent].path.len();
+        let ends = path.match_indices('.').map(|(at, _)| at).chain([path.len()]);
+        for (depth, end) in ends.enumerate().filter(|&(_, end)| end > known) {
+            let (path, leaf) = (&path[..end], leaf && end == path.len());
+            let policy = self.queues.settings_for(path, &self.allocations).policy;
+            let welcome = !self.queues[parent].leaf && self.queues[parent].policy.allows_child(policy);
+            if !welcome || (!leaf && policy == SchedulingPolicy::Fifo) || depth > MAX_DEPTH {
+                return Err(Refusal::QueueNotCreated { parent });
+            }
+            parent = self.queues.add(parent, path.into(), leaf, &self.allocations, now);
+            self.steady_shares = Memo::default();
+            journal.record(Event::QueueCreated { queue: parent });
+        }
+        Ok(parent)
+    }
+
+    /// `QueueManager.updateAllocationConfiguration`. Queues that are no longer declared stay while
+    /// they have applications.
+    pub(super) fn adopt_allocations(&mut self, books: &Books, now: Millis, journal: &mut Journal) {
+        let allocations = self.allocations.clone();
+        self.queues.declared =
+            allocations.queues.iter().enumerate().map(|(at, queue)| (queue.path.clone(), at)).collect();
+        self.queues.postponed.clear();
+        self.adopt_policies(QueueId::ROOT);
+        for leaf in [true, false] {
+            let mut declared: Vec<_> = allocations.queues.iter().filter(|queue| queue.leaf == leaf).collect();
+            HashTable::holding(declared.len()).sort(&mut declared, |queue| string_hash(&queue.path));
+            declared.into_iter().for_each(|queue| self.declare(queue, now, journal));
+        }
+        for id in self.queues.subtree(QueueId::ROOT) {
+            self.queues.configure(id, &allocations);
+            if id != QueueId::ROOT && !self.queues.declared.contains_key(&self.queues[id].path) {
+                self.queues[id].dynamic = true;
+            }
+        }
+        self.rescale(books);
+    }
+
+    /// Goes bottom up, and gives up at the first child whose policy its parent's would forbid.
+    fn adopt_policies(&mut self, id: QueueId) -> bool {
+        let wanted =
+            |this: &Self, id: QueueId| this.queues.settings_for(&this.queues[id].path, &this.allocations).policy;
+        let policy = wanted(self, id);
+        let children = self.queues[id].children.clone();
+        let allowed =
+            children.into_iter().all(|child| policy.allows_child(wanted(self, child)) && self.adopt_policies(child));
+        if allowed {
+            self.queues[id].policy = policy;
+        }
+        allowed
+    }
+
+    fn declare(&mut self, config: &FairQueueConfig, now: Millis, journal: &mut Journal) {
+        let nearest = self.queues.nearest(&config.path);
+        let in_the_way = if nearest.path == config.path { nearest.leaf != config.leaf } else { nearest.leaf };
+        // Hadoop never turns an existing `root.default` into a parent on behalf of its children.
+        if in_the_way && nearest.id != QueueId::ROOT && !config.path.starts_with("root.default.") {
+            if !nearest.is_empty() {
+                self.queues.postponed.push(config.path.clone());
+                return;
+            }
+            self.remove_queue(nearest.id, journal);
+        }
+        if let Ok(id) = self.ensure_queue(&config.path, config.leaf, now, journal) {
+            self.queues[id].dynamic = false;
+        }
+    }
+
+    /// What the allocation file's watcher does each time it wakes.
+    pub(super) fn tidy_queues(&mut self, cx: &mut Context) {
+        for id in self.queues.subtree(QueueId::ROOT).into_iter().rev() {
+            let queue = &self.queues[id];
+            if queue.dynamic && queue.children.is_empty() && queue.is_empty() {
+                self.remove_queue(id, cx.journal);
+            }
+        }
+        let allocations = self.allocations.clone();
+        for path in take(&mut self.queues.postponed) {
+            self.declare(&allocations.queues[self.queues.declared[&path]], cx.now, cx.journal);
+        }
+    }
+
+    /// The queue must be empty.
+    fn remove_queue(&mut self, top: QueueId, journal: &mut Journal) {
+        let Some(parent) = self.queues[top].parent else { return };
+        for id in self.queues.subtree(top).into_iter().rev() {
+            self.queues[id].present = false;
+            self.changes.demand.remove(&id);
+            self.watch.forget(&self.queues[id]);
+            journal.record(Event::QueueRemoved { queue: id });
+        }
+        let demand = self.queues[top].demand;
+        self.queues[parent].demand_below -= demand;
+        self.queues[parent].children.retain(|&child| child != top);
+        self.changes.demand.insert(parent);
+        self.steady_shares = Memo::default();
+    }
+}

@@ -1,0 +1,150 @@
+//! Attempts entering and leaving, under `maxRunningApps` (Hadoop's `MaxRunningAppsEnforcer`).
+
+use super::FairScheduler;
+use super::apps::{Am, FairApp};
+use crate::books::{Books, Context};
+use crate::java_order::Heap;
+use crate::{AppId, Check, Millis, QueueId, Rule, Trace, UserId};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct UserApps {
+    runnable_count: u32,
+    held_back: Vec<AppId>,
+}
+
+/// Whose limit, how many run, and how many may.
+type Slots = (Option<QueueId>, u32, u32);
+
+fn strike(list: &mut Vec<AppId>, app: AppId) {
+    if let Some(at) = list.iter().position(|&listed| listed == app) {
+        list.remove(at);
+    }
+}
+
+impl FairScheduler {
+    pub(super) fn enter(&mut self, cx: &mut Context, id: AppId) {
+        let app = FairApp::new(cx.books.apps.attempt(id));
+        let (leaf, user) = (app.queue, app.user);
+        self.apps.insert(app);
+        let obstacle = self.running_checks(cx.books, id).find(|check| !check.passed);
+        if let Some(Check { rule, .. }) = obstacle {
+            cx.journal.trace(|| Trace::Skipped { app: Some(id), node: None, rule });
+            self.queues[leaf].held_back.push(id);
+            self.queues.up_from(leaf, |queue| queue.held_back_count += 1);
+            self.users.entry(user).or_default().held_back.push(id);
+        } else {
+            self.make_runnable(cx, id);
+        }
+    }
+
+    pub(super) fn leave(&mut self, cx: &mut Context, id: AppId) {
+        self.unfile(cx.books, id);
+        self.delays.forget(id);
+        let app = self.apps.remove(id);
+        let leaf = &mut self.queues[app.queue];
+        leaf.demand_below -= app.demand;
+        self.changes.demand.insert(leaf.id);
+        if !app.runnable {
+            return self.strike_held_back(id, app.queue, app.user);
+        }
+        strike(&mut leaf.runnable, id);
+        if let Am::Placed(size) = app.am {
+            self.queues.up_from(app.queue, |queue| queue.am_used -= size);
+        }
+        self.count_runnable(app.queue, app.user, -1);
+
+        // Only those that waited for this very slot are looked at again.
+        let was_full = |&(_, running, limit): &Slots| running + 1 == limit;
+        let top = self.queue_slots(app.queue).filter(was_full).last().and_then(|(queue, ..)| queue);
+        let mut lists = top.map(|top| self.held_back_below(top)).unwrap_or_default();
+        if was_full(&self.user_slots(cx.books, app.user)) {
+            lists.push(self.users[&app.user].held_back.clone());
+        }
+        self.start_oldest(cx, &lists, lists.len());
+    }
+
+    pub(super) fn start_waiting_after_reload(&mut self, cx: &mut Context) {
+        self.start_oldest(cx, &self.held_back_below(QueueId::ROOT), usize::MAX);
+    }
+
+    /// The limits that are set: the user's, then the leaf's and its ancestors'.
+    pub(super) fn running_checks(&self, books: &Books, id: AppId) -> impl Iterator<Item = Check> {
+        let app = &self.apps[id];
+        let slots = [self.user_slots(books, app.user)].into_iter().chain(self.queue_slots(app.queue));
+        slots.filter(|&(.., limit)| limit != u32::MAX).map(|(queue, running, limit)| Check {
+            rule: Rule::MaxRunningApps { queue, running, limit },
+            passed: app.runnable || running < limit,
+        })
+    }
+
+    fn user_slots(&self, books: &Books, user: UserId) -> Slots {
+        let own = self.allocations.user_max_apps.get(books.users.name(user));
+        let running = self.users.get(&user).map_or(0, |user| user.runnable_count);
+        (None, running, *own.unwrap_or(&self.allocations.user_max_apps_default))
+    }
+
+    fn queue_slots(&self, leaf: QueueId) -> impl Iterator<Item = Slots> {
+        self.queues.lineage(leaf).map(|queue| (Some(queue.id), queue.runnable_count, queue.settings.max_running_apps))
+    }
+
+    /// One list for each leaf that no full queue stands above, empty or not.
+    fn held_back_below(&self, top: QueueId) -> Vec<Vec<AppId>> {
+        let queue = &self.queues[top];
+        if queue.runnable_count >= queue.settings.max_running_apps {
+            Vec::new()
+        } else if queue.leaf {
+            vec![queue.held_back.clone()]
+        } else {
+            queue.children.iter().flat_map(|&child| self.held_back_below(child)).collect()
+        }
+    }
+
+    /// Merges the lists by start time, with the ties of Hadoop's heap, and starts those that may run.
+    fn start_oldest(&mut self, cx: &mut Context, lists: &[Vec<AppId>], most: usize) {
+        let by_time = |a: &(Millis, &[AppId]), b: &(Millis, &[AppId])| a.0.cmp(&b.0);
+        let head_time = |this: &Self, list: &[AppId]| list.first().map_or(Millis::MAX, |&app| this.apps[app].started);
+        let mut heap = Heap::default();
+        for list in lists {
+            heap.push((head_time(self, list), list.as_slice()), by_time);
+        }
+        let mut started = 0;
+        while started < most
+            && let Some((_, &[id, ref rest @ ..])) = heap.pop(by_time)
+        {
+            heap.push((head_time(self, rest), rest), by_time);
+            if !self.apps[id].runnable && self.running_checks(cx.books, id).all(|check| check.passed) {
+                self.strike_held_back(id, self.apps[id].queue, self.apps[id].user);
+                self.make_runnable(cx, id);
+                started += 1;
+            }
+        }
+    }
+
+    fn strike_held_back(&mut self, id: AppId, leaf: QueueId, user: UserId) {
+        strike(&mut self.queues[leaf].held_back, id);
+        strike(&mut self.users.entry(user).or_default().held_back, id);
+        self.queues.up_from(leaf, |queue| queue.held_back_count -= 1);
+    }
+
+    fn make_runnable(&mut self, cx: &mut Context, id: AppId) {
+        let FairApp { queue, user, .. } = self.apps[id];
+        self.apps[id].runnable = true;
+        self.queues[queue].runnable.push(id);
+        self.count_runnable(queue, user, 1);
+        cx.activate(id);
+        self.app_changed(cx.books, id);
+    }
+
+    fn count_runnable(&mut self, leaf: QueueId, user: UserId, change: i32) {
+        let user = self.users.entry(user).or_default();
+        user.runnable_count = user.runnable_count.saturating_add_signed(change);
+        self.changes.shares.insert(leaf);
+        self.queues.up_from(leaf, |queue| {
+            let was_idle = queue.runnable_count == 0;
+            queue.runnable_count = queue.runnable_count.saturating_add_signed(change);
+            if was_idle || queue.runnable_count == 0 {
+                self.changes.shares.extend(queue.parent);
+            }
+        });
+    }
+}

@@ -1,0 +1,106 @@
+//! Dividing a share by weight (Hadoop's `ComputeFairShares`). Demand plays no part.
+
+use super::FairScheduler;
+use super::queues::Queue;
+use crate::books::Books;
+use crate::config::SchedulingPolicy;
+use crate::{QueueId, Resource};
+
+const BISECTIONS: u32 = 25;
+
+/// One party's claim on one type of resource.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Claim {
+    weight: f64,
+    minimum: i64,
+    maximum: i64,
+}
+
+impl Claim {
+    const NONE: Self = Self { weight: 0.0, minimum: 0, maximum: 0 };
+
+    pub fn of_app(weight: f32) -> Self {
+        Self { weight: weight.into(), minimum: 0, maximum: i64::MAX }
+    }
+
+    fn fixed(self) -> Option<i64> {
+        if self.maximum <= 0 { Some(0) } else { (self.weight <= 0.0).then_some(self.minimum) }
+    }
+
+    fn at(self, per_weight: f64) -> i64 {
+        (self.weight * per_weight).max(self.minimum as f64).min(self.maximum as f64) as i64
+    }
+}
+
+/// Searches for the amount per unit of weight at which the claims use up `total`. Each share is
+/// truncated and the search errs upward, so the shares may add up to a little more.
+pub(super) fn divide(total: i64, claims: &[Claim]) -> impl Iterator<Item = i64> {
+    let fixed = claims.iter().filter_map(|claim| claim.fixed()).fold(0, i64::saturating_add);
+    let runs = claims.chunk_by(|a, b| a == b).filter(|run| run[0].fixed().is_none());
+    let runs: Vec<_> = runs.map(|run| (run[0], run.len() as i64)).collect();
+    let taken_at = |per_weight| {
+        runs.iter().map(|&(claim, count)| claim.at(per_weight).saturating_mul(count)).fold(0, i64::saturating_add)
+    };
+    let target = total.saturating_sub(fixed).max(0).min(taken_at(f64::INFINITY));
+
+    let (mut low, mut high) = (0.0, 1.0);
+    while taken_at(high) < target {
+        high *= 2.0;
+    }
+    for _ in 0..BISECTIONS {
+        let middle = (low + high) / 2.0;
+        let taken = taken_at(middle);
+        *(if taken < target { &mut low } else { &mut high }) = middle;
+        if taken == target {
+            break;
+        }
+    }
+    claims.iter().map(move |claim| claim.fixed().unwrap_or_else(|| claim.at(high)))
+}
+
+/// The types that a policy divides. Shares of the others stay as they were, which is mostly zero.
+pub(super) fn divided_types(books: &Books, policy: SchedulingPolicy) -> std::ops::Range<usize> {
+    0..if policy == SchedulingPolicy::Drf { books.config.resource_types.len() } else { 1 }
+}
+
+impl FairScheduler {
+    /// Divides `total` among those children of `parent` that take part, over their `shares`.
+    pub(super) fn divide_among_children(
+        &self,
+        books: &Books,
+        parent: &Queue,
+        total: Resource,
+        takes_part: impl Fn(&Queue) -> bool,
+        shares: &mut [Resource],
+    ) {
+        for kind in divided_types(books, parent.policy) {
+            let claim = |&child: &QueueId| match &self.queues[child] {
+                queue if takes_part(queue) => Claim {
+                    weight: queue.settings.weight.into(),
+                    minimum: queue.settings.min_resources[kind],
+                    maximum: queue.maximum(books.cluster.total)[kind],
+                },
+                _ => Claim::NONE,
+            };
+            let claims: Vec<_> = parent.children.iter().map(claim).collect();
+            shares.iter_mut().zip(divide(total[kind], &claims)).for_each(|(share, amount)| share[kind] = amount);
+        }
+    }
+
+    /// What the queue would get if every queue were busy.
+    pub(super) fn steady_share(&self, books: &Books, queue: QueueId) -> Resource {
+        let all = self.steady_shares.0.get_or_init(|| {
+            let mut all = vec![Resource::ZERO; self.queues.id_count()];
+            all[QueueId::ROOT.index()] = books.cluster.total;
+            for parent in self.queues.subtree(QueueId::ROOT).into_iter().map(|id| &self.queues[id]) {
+                if !parent.leaf {
+                    let mut shares = vec![Resource::ZERO; parent.children.len()];
+                    self.divide_among_children(books, parent, all[parent.id.index()], |_| true, &mut shares);
+                    parent.children.iter().zip(shares).for_each(|(child, share)| all[child.index()] = share);
+                }
+            }
+            all
+        });
+        all[queue.index()]
+    }
+}

@@ -1,0 +1,221 @@
+//! Finding starved applications (Hadoop's `FSLeafQueue.updateStarvedApps`).
+//!
+//! Hadoop checks every leaf at every update, mostly just to restart timers. Here a leaf sleeps until
+//! something in it changes or a timer is due, and the restarts that it missed are made up on waking.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+use std::mem::take;
+
+use super::apps::FairApp;
+use super::queues::Queue;
+use super::{FairScheduler, less};
+use crate::books::Books;
+use crate::config::StarvationSettings;
+use crate::java_order::Heap;
+use crate::{AppId, AttemptId, Millis, QueueId, Resource, StarvationTimer};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Watch {
+    last_check: Millis,
+    /// Leaves by seniority, which is the order of Hadoop's check.
+    awake: BTreeSet<(u32, QueueId)>,
+    alarms: BTreeSet<(Millis, QueueId)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct LeafWatch {
+    last_at_min_share: Millis,
+    /// `None` while awake.
+    sleep: Option<Sleep>,
+}
+
+/// Whose timers each check would restart, and until when nothing else would happen.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Sleep {
+    at_min_share: bool,
+    at_fair_share: Option<AttemptId>,
+    alarm: Option<Millis>,
+}
+
+impl LeafWatch {
+    pub fn new(now: Millis) -> Self {
+        Self { last_at_min_share: now, sleep: Some(Sleep { at_min_share: true, ..Sleep::default() }) }
+    }
+}
+
+impl Watch {
+    pub fn forget(&mut self, leaf: &Queue) {
+        self.awake.remove(&(leaf.seniority, leaf.id));
+        if let Some(alarm) = leaf.watch.sleep.and_then(|sleep| sleep.alarm) {
+            self.alarms.remove(&(alarm, leaf.id));
+        }
+    }
+}
+
+impl Sleep {
+    fn until(&mut self, time: Option<Millis>) {
+        self.alarm = self.alarm.into_iter().chain(time).min();
+    }
+}
+
+fn timer(since: Millis, timeout: Millis) -> StarvationTimer {
+    StarvationTimer { since, fires_at: (timeout != StarvationSettings::NEVER).then(|| since.saturating_add(timeout)) }
+}
+
+pub(super) fn has_fired(timer: StarvationTimer, now: Millis) -> bool {
+    timer.fires_at.is_some_and(|time| time <= now)
+}
+
+/// The applications that one check finds starved (Hadoop's `FSStarvedApps`).
+#[derive(Default)]
+struct Starved {
+    heap: Heap<AppId>,
+    members: BTreeSet<AppId>,
+}
+
+impl FairScheduler {
+    /// The larger of the fractions of memory and of vcores in use.
+    pub(super) fn utilisation(&self, books: &Books) -> f32 {
+        let used = self.queues[QueueId::ROOT].used;
+        let [memory, vcores] =
+            [Resource::MEMORY, Resource::VCORES].map(|kind| used[kind] as f32 / books.cluster.total[kind] as f32);
+        memory.max(vcores).max(0.0)
+    }
+
+    pub(super) fn last_starvation_check(&self) -> Millis {
+        self.watch.last_check
+    }
+
+    /// What the leaf lacks of its minimum share, and since when.
+    pub(super) fn min_share_shortfall(&self, leaf: &Queue) -> Option<(Resource, StarvationTimer)> {
+        let lack = less(leaf.settings.min_resources.componentwise_min(leaf.demand), leaf.used);
+        let restarted = leaf.watch.sleep.is_some_and(|sleep| sleep.at_min_share);
+        let since = leaf.watch.last_at_min_share.max(if restarted { self.watch.last_check } else { 0 });
+        (!lack.is_zero()).then(|| (lack, timer(since, leaf.starvation.min_share_timeout)))
+    }
+
+    /// What the application lacks of the protected part of its share, and since when.
+    pub(super) fn fair_share_shortfall(&self, books: &Books, app: &FairApp) -> Option<(Resource, StarvationTimer)> {
+        let leaf = &self.queues[app.queue];
+        let due = app.share.scale(leaf.starvation.fair_share_threshold.into()).componentwise_min(app.demand);
+        let restarted = leaf.watch.sleep.is_some_and(|sleep| sleep.at_fair_share == Some(app.attempt));
+        let since = if restarted { self.watch.last_check } else { app.starvation.last_at_fair_share };
+        let below = leaf.is_below(books.cluster.total, app.used, due);
+        below.then(|| (less(due, app.used), timer(since, leaf.starvation.fair_share_timeout)))
+    }
+
+    /// Has the next check look at this queue, if it is a leaf.
+    pub(super) fn wake(&mut self, id: QueueId) {
+        let leaf = &mut self.queues[id];
+        let Some(sleep) = leaf.watch.sleep.filter(|_| leaf.leaf && self.settings.preemption.enabled) else { return };
+        self.watch.forget(leaf);
+        self.watch.awake.insert((leaf.seniority, id));
+        leaf.watch.sleep = None;
+        if sleep.at_min_share {
+            leaf.watch.last_at_min_share = leaf.watch.last_at_min_share.max(self.watch.last_check);
+        }
+        if let Some(app) = sleep.at_fair_share.and_then(|attempt| self.apps.current_mut(attempt)) {
+            app.starvation.last_at_fair_share = self.watch.last_check;
+        }
+    }
+
+    /// In the order in which Hadoop's preemption thread takes them. No timer restarts while the
+    /// cluster is at or below the utilisation threshold, so they may fire as soon as it is above.
+    pub(super) fn find_starved(&mut self, books: &Books, now: Millis) -> Vec<AppId> {
+        let preemption = &self.settings.preemption;
+        if !preemption.enabled || self.utilisation(books) <= preemption.utilisation_threshold {
+            return Vec::new();
+        }
+        while let Some(&(_, leaf)) = self.watch.alarms.first().filter(|&&(alarm, _)| alarm <= now) {
+            self.wake(leaf);
+        }
+        self.watch.last_check = now;
+        let mut starved = Starved::default();
+        for (_, leaf) in take(&mut self.watch.awake) {
+            self.check_leaf(books, now, leaf, &mut starved);
+        }
+        std::iter::from_fn(|| starved.heap.pop(|a, b| self.compare_deficits(*a, *b))).collect()
+    }
+
+    fn check_leaf(&mut self, books: &Books, now: Millis, id: QueueId, starved: &mut Starved) {
+        let (mut sleep, starved_before) = (Sleep::default(), starved.members.len());
+        let mut apps: Vec<_> = self.queues[id].line.apps(true).collect();
+        apps.retain(|&app| {
+            let next_check = self.apps[app].starvation.next_check;
+            sleep.until((next_check > now).then_some(next_check));
+            next_check <= now
+        });
+
+        let of_fair_shares = self.check_fair_shares(books, now, &apps, starved, &mut sleep);
+        let mut of_min_share = Resource::ZERO;
+        match self.min_share_shortfall(&self.queues[id]) {
+            Some((lack, timer)) if has_fired(timer, now) => of_min_share = lack,
+            Some((_, timer)) => sleep.until(timer.fires_at),
+            None => sleep.at_min_share = true,
+        }
+        self.hand_out_min_share(books, &apps, less(of_min_share, of_fair_shares), starved);
+
+        if starved.members.len() > starved_before {
+            sleep.until(Some(now));
+        }
+        self.queues[id].watch.sleep = Some(sleep);
+        self.watch.alarms.extend(sleep.alarm.map(|alarm| (alarm, id)));
+    }
+
+    /// Stops at the first application that is not starved, so the timers of the rest never restart.
+    fn check_fair_shares(
+        &mut self,
+        books: &Books,
+        now: Millis,
+        apps: &[AppId],
+        starved: &mut Starved,
+        sleep: &mut Sleep,
+    ) -> Resource {
+        let mut sum = Resource::ZERO;
+        for &id in apps {
+            let mut deficit = Resource::ZERO;
+            match self.fair_share_shortfall(books, &self.apps[id]) {
+                Some((lack, timer)) if has_fired(timer, now) => deficit = lack,
+                Some((_, timer)) => sleep.until(timer.fires_at),
+                None => sleep.at_fair_share = Some(self.apps[id].attempt),
+            }
+            self.apps[id].starvation.of_fair_share = deficit;
+            if deficit.is_zero() {
+                break;
+            }
+            self.add_starved(id, starved);
+            sum += deficit;
+        }
+        sum
+    }
+
+    fn hand_out_min_share(&mut self, books: &Books, apps: &[AppId], mut left: Resource, starved: &mut Starved) {
+        for &id in apps {
+            let app = &mut self.apps[id];
+            if left.is_zero() {
+                app.starvation.of_min_share = Resource::ZERO;
+            } else {
+                let wanted = less(app.demand - app.used, app.starvation.of_fair_share);
+                let wants_more = self.queues[app.queue].policy.calculator().greater(books.cluster.total, wanted, left);
+                // One that wants more than is left is owed the excess, not what is left: so Hadoop has it.
+                (app.starvation.of_min_share, left) =
+                    if wants_more { (less(wanted, left), Resource::ZERO) } else { (wanted, less(left, wanted)) };
+                self.add_starved(id, starved);
+            }
+            self.refile_if_starvation_changed(books, id);
+        }
+    }
+
+    fn add_starved(&self, app: AppId, starved: &mut Starved) {
+        if starved.members.insert(app) {
+            starved.heap.push(app, |a, b| self.compare_deficits(*a, *b));
+        }
+    }
+
+    /// The smaller deficit goes first, and no two are ever equal.
+    fn compare_deficits(&self, a: AppId, b: AppId) -> Ordering {
+        let [a, b] = [a, b].map(|app| self.apps[app].starvation.deficit());
+        if a.fits_in(b) { Ordering::Less } else { Ordering::Greater }
+    }
+}

@@ -1,0 +1,151 @@
+//! Choosing the containers to preempt for one request.
+
+use std::collections::BTreeSet;
+
+use super::apps::FairApp;
+use super::{FairScheduler, less};
+use crate::books::Books;
+use crate::java_order::{HashTable, app_hash};
+use crate::{Container, ContainerInfo, Node, NodeId, Place, Resource};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Request {
+    pub size: Resource,
+    pub place: Place,
+    pub relax: bool,
+}
+
+/// Searches that follow one another with nothing in between but the marking of their victims.
+#[derive(Default)]
+pub(super) struct Hunt {
+    /// In the order of Hadoop's map, once needed.
+    all_nodes: Vec<NodeId>,
+    /// Requests that found no victims since any were last found.
+    hopeless: BTreeSet<Request>,
+}
+
+fn ams(victims: &[ContainerInfo]) -> usize {
+    victims.iter().filter(|victim| victim.is_am).count()
+}
+
+impl Hunt {
+    /// The victims on the first node that costs the fewest AMs. There are none if it has room as it is.
+    pub fn victims(
+        &mut self,
+        scheduler: &FairScheduler,
+        books: &Books,
+        request: Request,
+    ) -> Option<Vec<ContainerInfo>> {
+        if self.hopeless.contains(&request) {
+            return None;
+        }
+        if self.all_nodes.is_empty() {
+            let mut nodes: Vec<_> = books.cluster.nodes().collect();
+            nodes.sort_by_key(|node| (scheduler.node_table.bucket(node.java_hash), node.arrival));
+            self.all_nodes = nodes.into_iter().map(|node| node.id).collect();
+        }
+        let asked_for = match &request.place {
+            Place::Node(node) => std::slice::from_ref(node),
+            Place::Rack(rack) => scheduler.rack(*rack),
+            Place::Any => &self.all_nodes,
+        };
+        let Some(mut victims) = scheduler.best_victims(books, asked_for.iter(), request.size, usize::MAX) else {
+            self.hopeless.insert(request);
+            return None;
+        };
+        if request.relax && request.place != Place::Any && ams(&victims) > 0 {
+            let others = self.all_nodes.iter().filter(|node| !asked_for.contains(node));
+            victims = scheduler.best_victims(books, others, request.size, ams(&victims)).unwrap_or(victims);
+        }
+        if !victims.is_empty() {
+            self.hopeless.clear();
+        }
+        Some(grouped_by_app(books, victims))
+    }
+}
+
+/// The order in which Hadoop kills them.
+fn grouped_by_app(books: &Books, victims: Vec<ContainerInfo>) -> Vec<ContainerInfo> {
+    let mut apps = Vec::new();
+    for app in victims.iter().map(|victim| victim.id.app()) {
+        if !apps.contains(&app) {
+            apps.push(app);
+        }
+    }
+    HashTable::holding(apps.len()).sort(&mut apps, |&app| app_hash(books.apps[app].sequence));
+    apps.into_iter().flat_map(|app| victims.iter().copied().filter(move |victim| victim.id.app() == app)).collect()
+}
+
+impl FairScheduler {
+    /// Only choices with fewer AMs than `ams_to_beat` count.
+    fn best_victims<'a>(
+        &self,
+        books: &Books,
+        nodes: impl Iterator<Item = &'a NodeId>,
+        request: Resource,
+        mut ams_to_beat: usize,
+    ) -> Option<Vec<ContainerInfo>> {
+        let mut best = None;
+        for &node in nodes {
+            if let Some(victims) =
+                self.victims_on(books, &books.cluster[node], request).filter(|found| ams(found) < ams_to_beat)
+            {
+                ams_to_beat = ams(&victims);
+                best = Some(victims);
+                if ams_to_beat == 0 {
+                    break;
+                }
+            }
+        }
+        best
+    }
+
+    /// Takes tasks in reverse hash order, then AMs, until the request would fit. One container is
+    /// taken even if the request fits already.
+    fn victims_on(&self, books: &Books, node: &Node, request: Resource) -> Option<Vec<ContainerInfo>> {
+        let reserved = node.reservation.as_ref().map_or(Resource::ZERO, |reservation| reservation.info.size);
+        let earmarked: Resource = self.preemptions.earmarks_on(node.id).iter().map(|&(_, size)| size).sum();
+        let mut room = less(node.free(), reserved + earmarked);
+
+        // Most nodes can be ruled out without sorting their containers.
+        let spare = node.containers.iter().filter(|held| self.can_spare(books, held, Resource::ZERO));
+        if !request.fits_in(room + spare.map(|held| held.info.size).sum()) {
+            return None;
+        }
+        let containers = books.containers_in_java_order(node);
+        let tasks = containers.iter().rev().filter(|held| !held.info.is_am);
+        let mut victims: Vec<ContainerInfo> = Vec::new();
+        for held in tasks.chain(containers.iter().filter(|held| held.info.is_am)) {
+            let app = held.info.id.app();
+            if held.kill_at.is_some() || self.apps.get(app).is_none() {
+                continue;
+            }
+            let chosen = victims.iter().filter(|victim| victim.id.app() == app).map(|victim| victim.size).sum();
+            if self.can_spare(books, held, chosen) {
+                victims.push(held.info);
+                room += held.info.size;
+            }
+            if request.fits_in(room) {
+                return Some(victims);
+            }
+        }
+        None
+    }
+
+    /// Whether its application would keep its fair share without it and the `chosen` amount.
+    fn can_spare(&self, books: &Books, container: &Container, chosen: Resource) -> bool {
+        let Some(app) = self.apps.current(container.info.id.attempt) else { return false };
+        let leaf = &self.queues[app.queue];
+        let left = app.used - app.marked_size - chosen - container.info.size;
+        leaf.preemptable
+            && container.kill_at.is_none()
+            && !container.state.is_final()
+            && !leaf.is_below(books.cluster.total, left, app.share)
+            && (!container.info.is_am || self.am_is_preemptable(app))
+    }
+
+    fn am_is_preemptable(&self, app: &FairApp) -> bool {
+        let settings = &self.settings.preemption;
+        *settings.of_ams_in.get(&self.queues[app.queue].path).unwrap_or(&settings.of_ams)
+    }
+}
