@@ -143,7 +143,7 @@ final class Applications {
 
   private String describe(AllocateResponse response) {
     String allocated = response.getAllocatedContainers().stream()
-        .map(container -> Names.of(container.getId()) + "@" + container.getNodeId().getHost())
+        .map(container -> Names.of(container.getId()))
         .collect(Collectors.joining(","));
     String completed = Names.set(response.getCompletedContainersStatuses(),
         status -> Names.of(status.getContainerId()) + ":" + status.getExitStatus());

@@ -36,18 +36,17 @@ record CapacityFacts(InProcessRm rm, CapacityScheduler scheduler, Names names) i
   private String describe(CSQueue queue, String partition) {
     ResourceUsage usage = queue.getQueueResourceUsage();
     Resource total = rm.getRMContext().getNodeLabelManager().getResourceByLabel(partition, null);
-    String fields = "state=" + queue.getState()
-        + " used=" + names.of(usage.getUsed(partition))
-        + " reserved=" + names.of(usage.getReserved(partition))
-        + " pending=" + names.of(usage.getPending(partition))
-        + " guarantee=" + names.of(queue.getEffectiveCapacity(partition))
-        + " maximum=" + names.of(Resources.componentwiseMin(queue.getEffectiveMaxCapacity(partition), total));
+    String fields = "state=" + queue.getState();
     if (queue instanceof AbstractLeafQueue leaf) {
-      fields += " am-used=" + names.of(usage.getAMUsed(partition))
-          + " am-limit=" + names.of(usage.getAMLimit(partition))
-          + " active-apps=" + leaf.getNumActiveApplications();
+      fields += " active-apps=" + leaf.getNumActiveApplications()
+          + " am-used=" + names.of(usage.getAMUsed(partition))
+          + " am-limit=" + names.of(usage.getAMLimit(partition));
     }
-    return fields;
+    return fields + " used=" + names.of(usage.getUsed(partition))
+        + " guarantee=" + names.of(queue.getEffectiveCapacity(partition))
+        + " maximum=" + names.of(Resources.componentwiseMin(queue.getEffectiveMaxCapacity(partition), total))
+        + " reserved=" + names.of(usage.getReserved(partition))
+        + " pending=" + names.of(usage.getPending(partition));
   }
 
   @Override

@@ -122,6 +122,7 @@ final class Facts {
     RMAppAttemptState state = attempt.getAppAttemptState() == RMAppAttemptState.LAUNCHED
         ? RMAppAttemptState.ALLOCATED : attempt.getAppAttemptState();
     return "state=" + app.getState() + " queue=" + scheduler.queuePath(books)
+        + " priority=" + app.getApplicationPriority().getPriority()
         + " attempt=" + attempt.getAppAttemptId().getAttemptId() + ":" + state
         + " active=" + scheduler.isActive(books)
         + " used=" + names.of(books.getAppAttemptResourceUsage().getAllUsed())

@@ -24,17 +24,17 @@ record FairFacts(FairScheduler scheduler, Names names) implements Facts.OfSchedu
   }
 
   private String describe(FSQueue queue) {
-    String fields = "used=" + names.of(queue.getResourceUsage())
+    String fields = "";
+    if (queue instanceof FSLeafQueue leaf) {
+      fields = "active-apps=" + leaf.getNumRunnableApps()
+          + " am-used=" + names.of(Internals.<Resource>read(leaf, "amResourceUsage")) + " ";
+    }
+    return fields + "used=" + names.of(queue.getResourceUsage())
         + " guarantee=" + names.of(queue.getMinShare())
         + " maximum=" + names.of(Resources.componentwiseMin(queue.getMaxShare(), scheduler.getClusterResource()))
         + " demand=" + names.of(queue.getDemand())
         + " fair-share=" + names.of(queue.getFairShare())
         + " steady-share=" + names.of(queue.getSteadyFairShare());
-    if (queue instanceof FSLeafQueue leaf) {
-      fields += " am-used=" + names.of(Internals.<Resource>read(leaf, "amResourceUsage"))
-          + " active-apps=" + leaf.getNumRunnableApps();
-    }
-    return fields;
   }
 
   @Override

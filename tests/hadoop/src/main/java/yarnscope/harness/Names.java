@@ -110,6 +110,6 @@ final class Names {
 
   /** For lists whose order within one input is arbitrary in Hadoop. */
   static <T> String set(Collection<T> items, Function<T, String> write) {
-    return items.stream().map(write).sorted().distinct().collect(Collectors.joining(","));
+    return items.stream().map(write).sorted().collect(Collectors.joining(","));
   }
 }

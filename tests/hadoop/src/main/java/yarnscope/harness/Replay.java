@@ -2,6 +2,7 @@ package yarnscope.harness;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.records.NodeLabel;
@@ -81,7 +82,7 @@ final class Replay {
           rm.events.post(new ContainerExpiredSchedulerEvent(names.container(step.get("container"))));
       case "deadline" -> Environment.fireDueTimers();
       case "sort-nodes" -> sortNodes();
-      case "preemption-monitor" -> rm.preemptionPolicy().editSchedule();
+      case "preemption-monitor" -> monitor();
       case "fair-update" -> fairUpdate();
       case "allocation-check" -> checkAllocations();
       case "refresh" -> rm.scheduler().reinitialize(settings.atRefresh(step.get("settings")), rm.getRMContext());
@@ -94,6 +95,14 @@ final class Replay {
     Map<String, MultiNodeSorter<?>> sorters =
         Internals.read(rm.getRMContext().getMultiNodeSortingManager(), "runningMultiNodeSorters");
     sorters.values().forEach(MultiNodeSorter::reSortClusterNodes);
+  }
+
+  private void monitor() {
+    try {
+      rm.preemptionPolicy().editSchedule();
+    } catch (ConcurrentModificationException e) {
+      // A round can end this way in Hadoop 3.4.3. SchedulingMonitor logs it, and carries on.
+    }
   }
 
   private void checkAllocations() {

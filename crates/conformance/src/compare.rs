@@ -1,0 +1,146 @@
+//! Finds the first input after which the core and Hadoop differ.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use yarnscope_core::{Event, Input, Journal, Millis, Reply, ResourceManager};
+
+use crate::facts::{Facts, Observer};
+use crate::{InputLog, Transcript};
+
+/// Both sides, just after the first input on which they differ.
+#[derive(Debug)]
+pub struct Divergence {
+    pub step: usize,
+    pub time: Millis,
+    pub differences: Vec<String>,
+    input: Input,
+    reply: Reply,
+    events: Vec<Event>,
+    /// The core's ids of the applications and nodes that the facts name.
+    legend: Vec<String>,
+    ours: Facts,
+    hadoops: Facts,
+    hadoops_words: Option<String>,
+}
+
+/// Replays the log into a new core. Fields named in `ignored` are left out, for debugging.
+pub fn compare(log: &InputLog, transcript: &Transcript, ignored: &[String]) -> Result<(), Box<Divergence>> {
+    let mut rm = ResourceManager::new(log.config.clone());
+    let mut observer = Observer::default();
+    let mut hadoops = Facts::new();
+    for (step, (time, input)) in log.inputs.iter().enumerate() {
+        let mut journal = Journal::explaining();
+        let reply = rm.handle(*time, input, &mut journal);
+        let ours = observer.observe(&rm, input, &reply, &journal.events);
+        let (differences, hadoops_words) = match transcript.answers.get(step) {
+            Some(answer) => {
+                apply(&mut hadoops, &answer.changes);
+                (differences(&ours, &hadoops, ignored), &answer.refusal)
+            }
+            None => {
+                let failure = transcript.failure.as_deref().and_then(|failure| failure.lines().next());
+                (vec![format!("Hadoop failed: {}", failure.unwrap_or("no answer"))], &transcript.failure)
+            }
+        };
+        if !differences.is_empty() {
+            return Err(Box::new(Divergence {
+                step,
+                time: *time,
+                differences,
+                input: input.clone(),
+                reply,
+                events: journal.events,
+                legend: legend(&rm),
+                ours,
+                hadoops,
+                hadoops_words: hadoops_words.clone(),
+            }));
+        }
+    }
+    Ok(())
+}
+
+fn apply(facts: &mut Facts, changes: &BTreeMap<String, Option<String>>) {
+    for (subject, fields) in changes {
+        match fields {
+            Some(fields) => facts.insert(subject.clone(), fields.clone()),
+            None => facts.remove(subject),
+        };
+    }
+}
+
+fn differences(ours: &Facts, hadoops: &Facts, ignored: &[String]) -> Vec<String> {
+    if ours == hadoops {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    for (subject, our_line, hadoops_line) in side_by_side(ours, hadoops) {
+        let (Some(our_line), Some(hadoops_line)) = (our_line, hadoops_line) else {
+            found.push(format!("{subject}: only in {}", if our_line.is_some() { "ours" } else { "Hadoop" }));
+            continue;
+        };
+        for (field, our_value, hadoops_value) in side_by_side(&fields(our_line), &fields(hadoops_line)) {
+            if our_value != hadoops_value && !ignored.iter().any(|name| name == field) {
+                found.push(format!("{subject} {field}: ours {}, Hadoop {}", shown(our_value), shown(hadoops_value)));
+            }
+        }
+    }
+    found
+}
+
+fn fields(line: &str) -> BTreeMap<&str, &str> {
+    line.split(' ').filter(|pair| !pair.is_empty()).map(|pair| pair.split_once('=').unwrap_or((pair, "?"))).collect()
+}
+
+fn side_by_side<'a, K: Ord, V>(
+    left: &'a BTreeMap<K, V>,
+    right: &'a BTreeMap<K, V>,
+) -> impl Iterator<Item = (&'a K, Option<&'a V>, Option<&'a V>)> {
+    let keys: BTreeSet<_> = left.keys().chain(right.keys()).collect();
+    keys.into_iter().map(|key| (key, left.get(key), right.get(key)))
+}
+
+fn shown(value: Option<&impl AsRef<str>>) -> &str {
+    value.map(AsRef::as_ref).filter(|value| !value.is_empty()).unwrap_or("none")
+}
+
+fn legend(rm: &ResourceManager) -> Vec<String> {
+    let apps = rm.apps().map(|app| format!("app {} is {:?} of {}", app.sequence, app.id, app.user));
+    apps.chain(rm.nodes().map(|node| format!("{} is {:?}", node.host, node.id))).collect()
+}
+
+impl Divergence {
+    /// One line.
+    pub fn summary(&self) -> String {
+        let input = format!("{:?}", self.input);
+        let kind = if matches!(self.input, Input::Tick(_)) { &input } else { input.split('(').next().unwrap_or("") };
+        format!("input {} at {} ms, {kind}: {}", self.step, self.time, self.differences[0])
+    }
+}
+
+impl fmt::Display for Divergence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.input {
+            Input::Refresh(_) => writeln!(f, "Input: Refresh")?,
+            input => writeln!(f, "Input: {input:?}")?,
+        }
+        writeln!(f, "Ids: {}", self.legend.join("; "))?;
+        writeln!(f, "Differences:")?;
+        self.differences.iter().try_for_each(|difference| writeln!(f, "  {difference}"))?;
+        if let Some(words) = &self.hadoops_words {
+            writeln!(f, "Hadoop said: {words}")?;
+        }
+        writeln!(f, "Our reply: {:?}\nOur events:", self.reply)?;
+        self.events.iter().try_for_each(|event| writeln!(f, "  {event:?}"))?;
+        writeln!(f, "State after the input:")?;
+        for (subject, ours, hadoops) in side_by_side(&self.ours, &self.hadoops) {
+            if ours == hadoops {
+                writeln!(f, "  both    {subject}: {}", shown(ours))?;
+            } else {
+                writeln!(f, "> ours    {subject}: {}\n> Hadoop  {subject}: {}", shown(ours), shown(hadoops))?;
+            }
+        }
+        Ok(())
+    }
+}

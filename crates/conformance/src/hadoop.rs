@@ -1,0 +1,116 @@
+//! Builds the Java harness, and keeps its JVMs.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+use yarnscope_core::Name;
+
+use crate::{Script, Transcript};
+
+const JVM_FLAGS: &[&str] = &[
+    // Sets of objects without a hash of their own then iterate in insertion order.
+    "-XX:+UnlockExperimentalVMOptions",
+    "-XX:hashCode=2",
+    // Scenarios are short: the optimising compiler would cost more than it saves.
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UseSerialGC",
+    "-Xmn128m",
+    "-Xmx2g",
+];
+
+/// Hadoop keeps its resource types in static fields, so each set of them has its own JVM.
+pub struct Hadoop {
+    jvms: BTreeMap<Vec<Name>, Jvm>,
+}
+
+struct Jvm {
+    process: Child,
+    transcripts: BufReader<ChildStdout>,
+}
+
+/// The Maven project.
+pub(crate) fn project() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/hadoop")
+}
+
+impl Hadoop {
+    /// Runs Maven if the harness's source is newer than its jar.
+    pub fn build() -> Result<Self> {
+        let project = project();
+        let source = last_change(&project.join("src"))?.max(last_change(&project.join("pom.xml"))?);
+        let stamp = project.join("target/built");
+        if last_change(&stamp).map_or(true, |built| built < source) {
+            eprintln!("Building the Java harness");
+            let mut maven = Command::new("mvn");
+            maven.args(["--batch-mode", "--quiet", "compile"]).current_dir(&project).stdout(std::io::stderr());
+            let status = maven.status().context("cannot run mvn: the harness needs Maven and JDK 17")?;
+            ensure!(status.success(), "the Java harness does not build");
+            fs::write(stamp, "")?;
+        }
+        Ok(Self { jvms: BTreeMap::new() })
+    }
+
+    pub fn replay(&mut self, script: &Script) -> Result<Transcript> {
+        let jvm = match self.jvms.entry(script.types.clone()) {
+            Entry::Occupied(running) => running.into_mut(),
+            Entry::Vacant(slot) => slot.insert(Jvm::start()?),
+        };
+        jvm.replay(script)
+    }
+
+    /// The next script gets a new JVM, in which no earlier one can have left anything behind.
+    pub fn restart(&mut self) {
+        self.jvms.clear();
+    }
+}
+
+impl Jvm {
+    fn start() -> Result<Self> {
+        let project = project();
+        let mut process = Command::new("java")
+            .args(JVM_FLAGS)
+            // Host names in a configuration never reach DNS.
+            .arg("-Djdk.net.hosts.file=hosts")
+            .arg("-javaagent:target/harness.jar")
+            .arg("yarnscope.harness.Main")
+            .env("CLASSPATH", fs::read_to_string(project.join("target/classpath.txt"))?)
+            .current_dir(project)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .context("cannot run java: the harness needs JDK 17")?;
+        let transcripts = BufReader::new(process.stdout.take().context("the JVM has no output")?);
+        Ok(Self { process, transcripts })
+    }
+
+    fn replay(&mut self, script: &Script) -> Result<Transcript> {
+        let scripts = self.process.stdin.as_mut().context("the JVM has no input")?;
+        scripts.write_all((serde_json::to_string(script)? + "\n").as_bytes()).context("the Java harness ended")?;
+        let mut line = String::new();
+        ensure!(self.transcripts.read_line(&mut line)? > 0, "the Java harness ended without an answer");
+        serde_json::from_str(&line).context("cannot read the Java harness's answer")
+    }
+}
+
+impl Drop for Jvm {
+    fn drop(&mut self) {
+        // Waiting closes its standard input, which ends it.
+        let _ = self.process.wait();
+    }
+}
+
+fn last_change(path: &Path) -> std::io::Result<SystemTime> {
+    let mut last = path.metadata()?.modified()?;
+    if path.is_dir() {
+        for entry in path.read_dir()? {
+            last = last.max(last_change(&entry?.path())?);
+        }
+    }
+    Ok(last)
+}

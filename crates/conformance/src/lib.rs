@@ -1,0 +1,28 @@
+//! Internal to yarnscope: compares the core with real Hadoop, input by input.
+//!
+//! A scenario is simulated to get its [`InputLog`]. That goes as a [`Script`] to the Java harness in
+//! tests/hadoop, which answers with a [`Transcript`] of what the real ResourceManager's state was
+//! after each input. [`compare`] then replays the log into the core, and looks for the first fact
+//! that differs.
+
+pub mod corpus;
+pub mod generate;
+pub mod recording;
+
+mod cases;
+mod compare;
+mod coverage;
+mod facts;
+mod hadoop;
+mod log;
+mod script;
+mod transcript;
+mod wire;
+
+pub use cases::Case;
+pub use compare::{Divergence, compare};
+pub use coverage::Coverage;
+pub use hadoop::Hadoop;
+pub use log::InputLog;
+pub use script::Script;
+pub use transcript::Transcript;

@@ -1,0 +1,189 @@
+//! `cargo xtask conformance`.
+
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow, ensure};
+use clap::Parser;
+use yarnscope_conformance::corpus::Verdicts;
+use yarnscope_conformance::generate::{Recipe, Scheduler};
+use yarnscope_conformance::recording::{self, Recording};
+use yarnscope_conformance::{Case, Coverage, Hadoop, InputLog, Script, compare};
+use yarnscope_core::{Behaviour, Millis};
+
+/// Runs scenarios through the core and through real Hadoop, and compares them after every input.
+///
+/// Exits with 0 if all agree, 1 if any differs, and 2 if the comparison cannot be made.
+#[derive(Parser)]
+#[command(name = "conformance", bin_name = "cargo xtask conformance", arg_required_else_help = true)]
+struct Arguments {
+    /// Scenario files
+    files: Vec<PathBuf>,
+    /// The files' variant
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+    /// Generated scenarios: one seed, or a range without its end
+    #[arg(long, value_name = "A..B", value_parser = parse_seeds)]
+    seeds: Option<Range<u64>>,
+    #[command(flatten)]
+    recipe: Recipe,
+    /// Every story, in each variant that has Hadoop 3.4's behaviour
+    #[arg(long)]
+    stories: bool,
+    /// The committed recordings' scenarios, to record them again
+    #[arg(long)]
+    recorded: bool,
+    /// Stop each run at this time
+    #[arg(long, value_name = "TIME", value_parser = yarnscope_formats::parse_time)]
+    until: Option<Millis>,
+    /// The files are Hadoop's XML: compare `yarnscope check` with the ResourceManager's start-up
+    #[arg(long, requires = "files")]
+    check: bool,
+    /// Print the scenarios instead of running them
+    #[arg(long)]
+    print: bool,
+    /// Write Hadoop's answers to tests/hadoop/recordings
+    #[arg(long)]
+    record: bool,
+    /// Start a new JVM for each scenario
+    #[arg(long)]
+    fresh_jvm: bool,
+    /// Show Hadoop's debug log for the first input that differs
+    #[arg(long)]
+    hadoop_log: bool,
+    /// Fields to leave out while debugging, such as headroom or am-limit
+    #[arg(long, value_delimiter = ',', value_name = "FIELDS")]
+    ignore: Vec<String>,
+}
+
+fn parse_seeds(text: &str) -> Result<Range<u64>> {
+    let seeds = match text.split_once("..") {
+        Some((start, end)) => start.parse()?..end.parse()?,
+        None => text.parse::<u64>().map(|seed| seed..seed.saturating_add(1))?,
+    };
+    ensure!(!seeds.is_empty(), "the range is empty; it excludes its end");
+    Ok(seeds)
+}
+
+#[derive(Default)]
+struct Tally {
+    agree: usize,
+    differ: usize,
+}
+
+fn main() -> ExitCode {
+    match run(&Arguments::parse()) {
+        Ok(None) => ExitCode::SUCCESS,
+        Ok(Some(Tally { agree, differ })) => {
+            println!("{agree} agree, {differ} differ");
+            ExitCode::from(u8::from(differ > 0))
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(arguments: &Arguments) -> Result<Option<Tally>> {
+    if arguments.check {
+        return check_files(arguments).map(Some);
+    }
+    let cases = cases(arguments)?;
+    if arguments.print {
+        cases.for_each(|case| print!("{}", case.text));
+        return Ok(None);
+    }
+    let mut session =
+        Session { arguments, hadoop: Hadoop::build()?, coverage: Coverage::default(), tally: Tally::default() };
+    for case in cases {
+        // A panic in the core is a difference too, and the other cases still run.
+        let agrees = catch_unwind(AssertUnwindSafe(|| session.compare(&case))).unwrap_or_else(|_| {
+            println!("{}: our side panicked", case.name);
+            Ok(false)
+        });
+        session.tally.count(agrees.map_err(|error| error.context(case.name))?);
+    }
+    print!("{}", session.coverage);
+    if !arguments.ignore.is_empty() {
+        println!("Not compared: {}", arguments.ignore.join(", "));
+    }
+    Ok(Some(session.tally))
+}
+
+fn cases(arguments: &Arguments) -> Result<impl Iterator<Item = Case>> {
+    let files = arguments.files.iter().map(|path| Case::from_file(path, arguments.variant.clone()));
+    let mut cases = files.collect::<Result<Vec<_>>>()?;
+    if arguments.stories {
+        cases.extend(Case::stories()?);
+    }
+    if arguments.recorded {
+        for path in recording::paths()? {
+            cases.push(Recording::read(&path)?.case);
+        }
+    }
+    ensure!(!cases.is_empty() || arguments.seeds.is_some(), "nothing to compare: give files, --seeds or --stories");
+    Ok(cases.into_iter().chain(Case::generated(arguments.seeds.clone().unwrap_or_default(), &arguments.recipe)))
+}
+
+fn check_files(arguments: &Arguments) -> Result<Tally> {
+    let mut hadoop = Hadoop::build()?;
+    let mut tally = Tally::default();
+    for path in &arguments.files {
+        let verdicts = Verdicts::of(path, arguments.recipe.scheduler == Scheduler::Fair, &mut hadoop)?;
+        println!("{}: {verdicts}", path.display());
+        tally.count(verdicts.agree());
+    }
+    Ok(tally)
+}
+
+impl Tally {
+    fn count(&mut self, agrees: bool) {
+        *(if agrees { &mut self.agree } else { &mut self.differ }) += 1;
+    }
+}
+
+struct Session<'a> {
+    arguments: &'a Arguments,
+    hadoop: Hadoop,
+    coverage: Coverage,
+    tally: Tally,
+}
+
+impl Session<'_> {
+    fn compare(&mut self, case: &Case) -> Result<bool> {
+        let scenario = match case.load(self.arguments.until) {
+            Ok(loaded) => loaded.scenario,
+            Err(error) if self.arguments.seeds.is_some() => {
+                println!("{error}");
+                return Ok(false);
+            }
+            Err(error) => return Err(anyhow!(error)),
+        };
+        ensure!(scenario.config.behaviour == Behaviour::default(), "its `behaviour` is not Hadoop 3.4's");
+        let log = InputLog::of(scenario)?;
+        let script = Script::of(&log);
+        if self.arguments.fresh_jvm {
+            self.hadoop.restart();
+        }
+        let transcript = self.hadoop.replay(&script)?;
+        let outcome = compare(&log, &transcript, &self.arguments.ignore);
+        if self.arguments.record {
+            Recording { case: case.clone(), script: script.clone(), transcript }.write()?;
+        }
+        let Err(divergence) = outcome else {
+            self.coverage.add(&log);
+            return Ok(true);
+        };
+        println!("{}: {}", case.name, divergence.summary());
+        if self.tally.differ == 0 {
+            println!("{divergence}");
+            if self.arguments.hadoop_log {
+                self.hadoop.replay(&script.logging(divergence.step))?;
+            }
+        }
+        Ok(false)
+    }
+}
