@@ -107,6 +107,7 @@ enum Message {
     SortNodes,
     PreemptionMonitor,
     FairUpdate,
+    AllocationCheck,
     Refresh {
         settings: Settings,
     },
@@ -222,6 +223,7 @@ impl Message {
             Input::Tick(Timer::SortNodes) => Self::SortNodes,
             Input::Tick(Timer::PreemptionMonitor) => Self::PreemptionMonitor,
             Input::Tick(Timer::FairUpdate) => Self::FairUpdate,
+            Input::Tick(Timer::AllocationCheck) => Self::AllocationCheck,
             Input::Refresh(config) => Self::Refresh { settings: Settings::of(&config) },
         }
     }
@@ -276,6 +278,7 @@ impl Message {
             Self::SortNodes => Input::Tick(Timer::SortNodes),
             Self::PreemptionMonitor => Input::Tick(Timer::PreemptionMonitor),
             Self::FairUpdate => Input::Tick(Timer::FairUpdate),
+            Self::AllocationCheck => Input::Tick(Timer::AllocationCheck),
             Self::Refresh { settings } => Input::Refresh(settings.find_in(configs)?),
         })
     }
