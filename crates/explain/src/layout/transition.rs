@@ -1,0 +1,147 @@
+//! The motion from one scene to the next, as keyframes that a browser or an SVG file can play.
+
+use std::collections::BTreeMap;
+
+use super::{Cue, Item, Layer, Rect, Scene};
+
+/// How long a change of look takes.
+const FADE_MS: u32 = 180;
+pub const EASING: &str = "cubic-bezier(.45,0,.2,1)";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Keyframe {
+    pub at_ms: u32,
+    pub rect: Rect,
+    pub visible: bool,
+}
+
+/// An item and its part in a transition.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Actor {
+    pub item: Item,
+    /// It belongs to the scene that is being left, and ends invisible.
+    pub leaving: bool,
+    /// From the transition's start to its end; empty for an item that stands still.
+    pub keyframes: Vec<Keyframe>,
+}
+
+impl Actor {
+    /// The CSS transform that draws the item in `rect`.
+    pub fn transform(&self, rect: Rect) -> String {
+        let own = self.item.rect;
+        let per_cent = |wanted: i32, drawn: i32| if drawn > 0 { wanted * 100 / drawn } else { 100 };
+        let (across, down) = (per_cent(rect.width, own.width), per_cent(rect.height, own.height));
+        match (across, down) {
+            (100, 100) => format!("translate({}px,{}px)", rect.x, rect.y),
+            _ => format!("translate({}px,{}px) scale({across}%,{down}%)", rect.x, rect.y),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Transition {
+    pub width: i32,
+    pub height: i32,
+    pub duration_ms: u32,
+    /// In drawing order.
+    pub actors: Vec<Actor>,
+}
+
+/// Which of two scenes an actor is taken from.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Earlier,
+    Later,
+    Both,
+}
+
+impl Transition {
+    pub fn still(scene: &Scene) -> Self {
+        let actor = |item: &Item| Actor { item: item.clone(), leaving: false, keyframes: Vec::new() };
+        Self::ending_in(scene, 0, scene.items.iter().map(actor).collect())
+    }
+
+    /// Plays the step that leads from `earlier` to `later`.
+    pub fn forwards(earlier: &Scene, later: &Scene) -> Self {
+        let actor = |(side, item, keyframes): Part| Actor { item: item.clone(), leaving: side == Side::Earlier, keyframes };
+        Self::ending_in(later, later.settle.end, parts(earlier, later).into_iter().map(actor).collect())
+    }
+
+    /// Undoes that step: the same motion, in reverse.
+    pub fn backwards(earlier: &Scene, later: &Scene) -> Self {
+        let duration = later.settle.end;
+        let originals = by_key(earlier);
+        let actor = |(side, item, keyframes): Part| Actor {
+            item: if side == Side::Both { originals[item.key.as_str()].clone() } else { item.clone() },
+            leaving: side == Side::Later,
+            keyframes: keyframes.iter().rev().map(|frame| Keyframe { at_ms: duration - frame.at_ms, ..*frame }).collect(),
+        };
+        Self::ending_in(earlier, duration, parts(earlier, later).into_iter().map(actor).collect())
+    }
+
+    /// Between scenes that are not neighbours, where replaying the last step would mislead.
+    pub fn jump(from: &Scene, to: &Scene) -> Self {
+        let mut plain = Scene { settle: Cue::new(0, 260), ..to.clone() };
+        for item in &mut plain.items {
+            (item.cue, item.origin) = (None, None);
+        }
+        Self::forwards(from, &plain)
+    }
+
+    fn ending_in(scene: &Scene, duration_ms: u32, mut actors: Vec<Actor>) -> Self {
+        actors.sort_by_key(|actor| actor.item.layer);
+        Self { width: scene.width, height: scene.height, duration_ms, actors }
+    }
+}
+
+type Part<'a> = (Side, &'a Item, Vec<Keyframe>);
+
+fn by_key(scene: &Scene) -> BTreeMap<&str, &Item> {
+    scene.items.iter().map(|item| (item.key.as_str(), item)).collect()
+}
+
+fn parts<'a>(earlier: &'a Scene, later: &'a Scene) -> Vec<Part<'a>> {
+    let mut unmatched = by_key(earlier);
+    let mut parts = Vec::new();
+    let track = |stops: &[(u32, Rect, bool)]| keyframes(stops, later.settle.end);
+    for item in &later.items {
+        let Cue { start, end } = item.cue.unwrap_or(later.settle);
+        let faded = (start + FADE_MS).min(end);
+        let to = item.rect;
+        match unmatched.remove(item.key.as_str()) {
+            Some(old) if old.looks_like(item) && old.rect == to => parts.push((Side::Both, item, Vec::new())),
+            Some(old) if old.looks_like(item) => {
+                parts.push((Side::Both, item, track(&[(start, old.rect, true), (end, to, true)])));
+            }
+            Some(old) => {
+                let end = if old.rect == to { faded } else { end };
+                parts.push((Side::Earlier, old, track(&[(start, old.rect, true), (end, to, false)])));
+                parts.push((Side::Later, item, track(&[(start, old.rect, false), (end, to, true)])));
+            }
+            None => {
+                let stops = match item.origin {
+                    Some(from) => track(&[(start, from, false), (start + (end - start) / 7, from, true), (end, to, true)]),
+                    None => track(&[(start, to, false), (faded, to, true)]),
+                };
+                parts.push((Side::Later, item, stops));
+            }
+        }
+    }
+    for old in earlier.items.iter().filter(|old| unmatched.contains_key(old.key.as_str())) {
+        // The last step's messages and verdicts clear the stage at once; the rest goes with its cause.
+        let start = if old.layer == Layer::Message { 0 } else { later.settle.start };
+        let end = (start + FADE_MS).min(later.settle.end);
+        parts.push((Side::Earlier, old, track(&[(start, old.rect, true), (end, old.rect, false)])));
+    }
+    parts
+}
+
+/// Holds the first stop from the start and the last to the end.
+fn keyframes(stops: &[(u32, Rect, bool)], duration: u32) -> Vec<Keyframe> {
+    let mut frames: Vec<_> =
+        stops.iter().map(|&(at_ms, rect, visible)| Keyframe { at_ms: at_ms.min(duration), rect, visible }).collect();
+    frames.insert(0, Keyframe { at_ms: 0, ..frames[0] });
+    frames.push(Keyframe { at_ms: duration, ..frames[frames.len() - 1] });
+    frames.dedup();
+    frames
+}
