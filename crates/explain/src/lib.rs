@@ -4,6 +4,8 @@
 //! the command line say the same things.
 
 pub mod glossary;
+pub mod layout;
+pub mod svg;
 pub mod units;
 pub mod view;
 

@@ -62,9 +62,9 @@ pub enum Layer {
 pub enum Action {
     SelectApp(u32),
     SelectContainer(String),
-    /// Explain this word of the glossary.
+    /// Show this meaning of a term.
     Explain(&'static str),
-    Seek(u64),
+    GoToStep(u64),
 }
 
 /// A stretch of a step's animation, in milliseconds from its start.
@@ -92,8 +92,8 @@ pub struct Item {
     /// For tooltips and screen readers.
     pub title: String,
     pub action: Option<Action>,
-    /// Where it flies in from when it is new. Without one it fades in.
-    pub origin: Option<Rect>,
+    /// The places that it flies in by when it is new, evenly spread over its cue. Without any it fades in.
+    pub route: Vec<Rect>,
     /// When it changes, if not with the rest of the scene.
     pub cue: Option<Cue>,
 }
@@ -145,8 +145,8 @@ impl Item {
         Self { cue: Some(cue), ..self }
     }
 
-    pub fn flying_from(self, origin: Option<Rect>) -> Self {
-        Self { origin, ..self }
+    pub fn flying_from(self, route: impl IntoIterator<Item = Rect>) -> Self {
+        Self { route: route.into_iter().collect(), ..self }
     }
 
     pub(crate) fn looks_like(&self, other: &Self) -> bool {
@@ -181,7 +181,7 @@ impl Scene {
         self.height += by;
         for item in &mut self.items {
             item.rect.y += by;
-            item.origin.iter_mut().for_each(|origin| origin.y += by);
+            item.route.iter_mut().for_each(|stop| stop.y += by);
         }
         self
     }

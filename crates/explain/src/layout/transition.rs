@@ -63,7 +63,8 @@ impl Transition {
 
     /// Plays the step that leads from `earlier` to `later`.
     pub fn forwards(earlier: &Scene, later: &Scene) -> Self {
-        let actor = |(side, item, keyframes): Part| Actor { item: item.clone(), leaving: side == Side::Earlier, keyframes };
+        let actor =
+            |(side, item, keyframes): Part| Actor { item: item.clone(), leaving: side == Side::Earlier, keyframes };
         Self::ending_in(later, later.settle.end, parts(earlier, later).into_iter().map(actor).collect())
     }
 
@@ -74,7 +75,11 @@ impl Transition {
         let actor = |(side, item, keyframes): Part| Actor {
             item: if side == Side::Both { originals[item.key.as_str()].clone() } else { item.clone() },
             leaving: side == Side::Later,
-            keyframes: keyframes.iter().rev().map(|frame| Keyframe { at_ms: duration - frame.at_ms, ..*frame }).collect(),
+            keyframes: keyframes
+                .iter()
+                .rev()
+                .map(|frame| Keyframe { at_ms: duration - frame.at_ms, ..*frame })
+                .collect(),
         };
         Self::ending_in(earlier, duration, parts(earlier, later).into_iter().map(actor).collect())
     }
@@ -83,7 +88,7 @@ impl Transition {
     pub fn jump(from: &Scene, to: &Scene) -> Self {
         let mut plain = Scene { settle: Cue::new(0, 260), ..to.clone() };
         for item in &mut plain.items {
-            (item.cue, item.origin) = (None, None);
+            (item.cue, item.route) = (None, Vec::new());
         }
         Self::forwards(from, &plain)
     }
@@ -118,13 +123,10 @@ fn parts<'a>(earlier: &'a Scene, later: &'a Scene) -> Vec<Part<'a>> {
                 parts.push((Side::Earlier, old, track(&[(start, old.rect, true), (end, to, false)])));
                 parts.push((Side::Later, item, track(&[(start, old.rect, false), (end, to, true)])));
             }
-            None => {
-                let stops = match item.origin {
-                    Some(from) => track(&[(start, from, false), (start + (end - start) / 7, from, true), (end, to, true)]),
-                    None => track(&[(start, to, false), (faded, to, true)]),
-                };
-                parts.push((Side::Later, item, stops));
+            None if item.route.is_empty() => {
+                parts.push((Side::Later, item, track(&[(start, to, false), (faded, to, true)])));
             }
+            None => parts.push((Side::Later, item, track(&flight(item, start, end)))),
         }
     }
     for old in earlier.items.iter().filter(|old| unmatched.contains_key(old.key.as_str())) {
@@ -134,6 +136,14 @@ fn parts<'a>(earlier: &'a Scene, later: &'a Scene) -> Vec<Part<'a>> {
         parts.push((Side::Earlier, old, track(&[(start, old.rect, true), (end, old.rect, false)])));
     }
     parts
+}
+
+/// Appears at the first place of its route, and goes by the others to its own.
+fn flight(item: &Item, start: u32, end: u32) -> Vec<(u32, Rect, bool)> {
+    let appeared = start + (FADE_MS / 2).min((end - start) / 4);
+    let time_of = |leg: usize| appeared + (end - appeared) * leg as u32 / item.route.len() as u32;
+    let places = item.route.iter().chain([&item.rect]).enumerate().map(|(leg, &rect)| (time_of(leg), rect, true));
+    [(start, item.route[0], false)].into_iter().chain(places).collect()
 }
 
 /// Holds the first stop from the start and the last to the end.

@@ -1,0 +1,50 @@
+//! Geometry: where everything in a [`Frame`](crate::view::Frame) is drawn, and how it moves.
+//!
+//! The page and [`svg`](crate::svg) draw the same [`Scene`]s, so neither makes a choice of its own.
+
+mod blocks;
+mod chart;
+mod choreography;
+mod lifecycle;
+mod nodes;
+mod queues;
+mod scene;
+mod stage;
+pub(crate) mod text;
+mod thumbnail;
+mod transition;
+
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub use blocks::owner;
+pub use chart::{TimeScale, chart};
+pub use lifecycle::state_diagram;
+pub use scene::{Action, Cue, Item, Layer, Rect, Scene, Shape};
+pub use stage::{StageOptions, stage};
+pub use thumbnail::thumbnail;
+pub use transition::{Actor, EASING, Keyframe, Transition};
+
+use crate::view::{Step, StepKind};
+
+/// The colour class for a kind of step.
+pub fn tone(kind: StepKind) -> &'static str {
+    use StepKind::*;
+    match kind {
+        Allocate | Launch | Complete | Finish | Confirm | Activate => "is-good",
+        Reserve | Unreserve | Wait | Warn => "is-warn",
+        Reject | Mark | Preempt | Kill | Stop | Fail | Violation => "is-bad",
+        Start | Submit | Register | Ask | Acquire | Release | Node | Refresh | Note | End => "is-ink",
+    }
+}
+
+/// How long playback rests on a step after its motion, for the caption to be read.
+pub fn reading_ms(step: &Step) -> u32 {
+    let notes: usize = step.notes.iter().map(|note| note.text.len()).sum();
+    (500 + 14 * (step.headline.len() + step.detail.len() / 2) + 35 * notes).min(9000) as u32
+}
+
+/// `amount` of `total`, as a part of `length`.
+fn portion(amount: i64, total: i64, length: i32) -> i32 {
+    (i128::from(amount.clamp(0, total.max(0))) * i128::from(length) / i128::from(total.max(1))) as i32
+}

@@ -1,0 +1,134 @@
+//! Pictures for places that run nothing: a step as SVG, and a stretch of steps as an SVG that plays itself.
+
+mod film;
+
+use std::fmt::Write;
+
+use crate::layout::{self, Item, Layer, Rect, Scene, Shape, StageOptions, Transition, text};
+use crate::units::clock;
+use crate::view::Frame;
+
+pub use film::film;
+
+/// The palette, as CSS variables that follow `color-scheme`.
+pub const THEME: &str = include_str!("theme.css");
+/// The classes that scenes use.
+pub const STYLE: &str = include_str!("scene.css");
+
+const MARGIN: i32 = 12;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Theme {
+    #[default]
+    Light,
+    Dark,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub width: u32,
+    pub theme: Theme,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { width: 960, theme: Theme::Light }
+    }
+}
+
+/// One step, with its caption, as a standalone SVG document.
+pub fn picture(frame: &Frame, options: Options) -> String {
+    let scene = &captioned(std::slice::from_ref(frame), options)[0];
+    let mut body = String::new();
+    for actor in Transition::still(scene).actors {
+        let Rect { x, y, .. } = actor.item.rect;
+        write_item(&mut body, &actor.item, &format!("transform=\"translate({x} {y})\""));
+    }
+    document(scene, &frame.step.headline, options.theme, "", &body)
+}
+
+/// Each frame's stage under its caption, all of one size.
+fn captioned(frames: &[Frame], options: Options) -> Vec<Scene> {
+    let width = options.width.clamp(320, 4000) as i32 - 2 * MARGIN;
+    let stage = |frame, height| layout::stage(frame, StageOptions { width, height, ..StageOptions::default() });
+    let height = frames.iter().map(|frame| stage(frame, 400).height).max().unwrap_or(0);
+    let captions: Vec<_> = frames.iter().map(|frame| caption(frame, width)).collect();
+    let plate = Rect::new(0, 0, width, captions.iter().map(|caption| caption.rect.height).max().unwrap_or(0));
+    let compose = |(frame, caption): (&Frame, Item)| {
+        let mut scene =
+            layout::stage(frame, StageOptions { width, height, ..StageOptions::default() }).lowered(plate.height + 10);
+        scene.add(Item::new("caption-plate", plate, Layer::Panel).body(12, "plate"));
+        scene.add(caption);
+        scene
+    };
+    frames.iter().zip(captions).map(compose).collect()
+}
+
+fn caption(frame: &Frame, width: i32) -> Item {
+    let mut item =
+        Item::new("caption", Rect::new(0, 0, width, 0), Layer::Detail).coloured(layout::tone(frame.step.kind));
+    item = item.text(
+        16,
+        24,
+        "tiny own",
+        format!("{} · {}", clock(frame.time_ms), frame.step.kind.as_str().to_uppercase()),
+    );
+    let mut y = 26;
+    for (words, size, class) in [(&frame.step.headline, 17, "headline"), (&frame.step.detail, 13, "prose muted")] {
+        for line in text::wrap(words, size, width - 32, 5) {
+            y += size + 5;
+            item = item.text(16, y, class, line);
+        }
+    }
+    item.rect.height = y + 16;
+    item.cued(layout::Cue::new(0, 150))
+}
+
+fn document(scene: &Scene, title: &str, theme: Theme, extra_style: &str, body: &str) -> String {
+    let (width, height) = (scene.width + 2 * MARGIN, scene.height + 2 * MARGIN);
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"scene\" role=\"img\" width=\"{width}\" height=\"{height}\" \
+         viewBox=\"0 0 {width} {height}\">\n<title>{}</title>\n<style>\n{}{extra_style}</style>\n\
+         <rect class=\"page\" width=\"{width}\" height=\"{height}\"/>\n<g transform=\"translate({MARGIN} {MARGIN})\">\n{body}</g>\n</svg>\n",
+        escape(title),
+        resolved_style(theme),
+    )
+}
+
+/// [`STYLE`] with plain colours, since editors and converters know neither variables nor `light-dark`.
+fn resolved_style(theme: Theme) -> String {
+    let colours = THEME.lines().filter_map(|line| {
+        let (name, pair) = line.trim().strip_suffix(");")?.split_once(": light-dark(")?;
+        let (light, dark) = pair.split_once(", ")?;
+        Some((format!("var({name})"), if theme == Theme::Light { light } else { dark }))
+    });
+    colours.fold(STYLE.to_owned(), |style, (variable, colour)| style.replace(&variable, colour))
+}
+
+fn write_item(out: &mut String, item: &Item, attributes: &str) {
+    let _ = write!(out, "<g class=\"{}\" {attributes}>", item.colour);
+    for shape in &item.shapes {
+        let _ = match shape {
+            Shape::Box { rect: Rect { x, y, width, height }, radius, class } => {
+                write!(
+                    out,
+                    "<rect class=\"{class}\" x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" rx=\"{radius}\"/>"
+                )
+            }
+            Shape::Text { x, y, text, class } => {
+                write!(out, "<text class=\"{class}\" x=\"{x}\" y=\"{y}\">{}</text>", escape(text))
+            }
+            Shape::Path { data, class } => write!(out, "<path class=\"{class}\" d=\"{data}\"/>"),
+        };
+    }
+    out.push_str("</g>\n");
+}
+
+/// Text as XML content. Characters that XML cannot hold become U+FFFD.
+fn escape(text: &str) -> String {
+    let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    text.replace(
+        |c: char| (c < ' ' && !matches!(c, '\t' | '\n' | '\r')) || matches!(c, '\u{fffe}' | '\u{ffff}'),
+        "\u{fffd}",
+    )
+}
