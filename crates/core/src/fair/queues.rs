@@ -146,12 +146,15 @@ impl Queues {
         }
     }
 
-    /// Each parent before its children.
+    /// Each parent before its children, and those as declared, with dynamic ones last.
     pub fn subtree(&self, top: QueueId) -> Vec<QueueId> {
         let (mut found, mut stack) = (Vec::new(), vec![top]);
         while let Some(queue) = stack.pop() {
             found.push(queue);
-            stack.extend(self[queue].children.iter().rev());
+            let siblings = stack.len();
+            stack.extend(&self[queue].children);
+            stack[siblings..].sort_by_cached_key(|&child| self.declared.get(&self[child].path).unwrap_or(&usize::MAX));
+            stack[siblings..].reverse();
         }
         found
     }
