@@ -25,12 +25,23 @@ macro_rules! named_enum {
     };
 }
 
-mod api;
+mod agenda;
+mod jitter;
+mod master;
+mod node_manager;
+mod roll;
 mod scenario;
+mod simulation;
 mod step;
+mod timeline;
 mod violation;
+mod watch;
 
-pub use api::*;
+pub use master::{Master, Row};
+pub use node_manager::{NodeManager, Process, ProcessState};
 pub use scenario::*;
-pub use step::*;
+pub use simulation::{Shortfall, Simulation, Stop};
+pub use step::{Exchange, LaunchFailure, ReleaseReason, Step, WorldEvent};
+pub use timeline::{Moment, Timeline};
 pub use violation::*;
+pub use watch::{Totals, WaitReason};

@@ -34,6 +34,22 @@ impl Step {
         self.world.is_empty()
             && self.violations.is_empty()
             && self.events.iter().all(|event| matches!(event, Event::Trace(_)))
+            && !matches!(self.exchange, Some(Exchange { reply: Reply::Refused(_), .. }))
+    }
+}
+
+/// The node whose books an event changes.
+pub(crate) fn node_of(event: &Event) -> Option<NodeId> {
+    match *event {
+        Event::NodeAdded { node } | Event::NodeRemoved { node } => Some(node),
+        Event::Allocated { container, .. }
+        | Event::Reserved { container }
+        | Event::Unreserved { container, .. }
+        | Event::Ended { container, .. }
+        | Event::NodeFreed { container }
+        | Event::Unmarked { container }
+        | Event::MarkedKillable { container } => Some(container.node),
+        _ => None,
     }
 }
 

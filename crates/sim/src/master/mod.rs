@@ -1,0 +1,262 @@
+//! An ApplicationMaster's own books. It knows only what replies and its tasks tell it.
+
+mod asks;
+mod group;
+mod pool;
+
+use std::mem::take;
+use std::sync::Arc;
+
+use yarnscope_core::{
+    AllocateReply, AllocateRequest, AppId, AttemptId, ContainerId, ContainerInfo, Millis, RequestKey,
+};
+
+pub(crate) use asks::{asks_for, key_of};
+use group::Group;
+
+use crate::{AppSpec, GroupKind, ReleaseReason, Scenario, WorldEvent};
+
+/// It outlasts its attempts, since a new one recovers the finished tasks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Master {
+    scenario: SharedScenario,
+    attempt: AttemptId,
+    pub(crate) phase: Phase,
+    /// `Millis::MAX` for ever.
+    pub(crate) paused_until: Option<Millis>,
+    /// An event has told it to finish.
+    pub(crate) told_to_finish: bool,
+    /// For a launcher: children not yet submitted, and children that have not ended.
+    pub(crate) unsubmitted_children: Vec<AppId>,
+    pub(crate) open_children: Option<u32>,
+    groups: Vec<Group>,
+    releases: Vec<ContainerId>,
+    blacklist_sent: bool,
+}
+
+/// Comparing two states need not compare the scenario once for each application.
+#[derive(Clone)]
+struct SharedScenario(Arc<Scenario>);
+
+impl PartialEq for SharedScenario {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl std::fmt::Debug for SharedScenario {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("..")
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Phase {
+    /// No process runs.
+    Absent,
+    Unregistered,
+    Registered,
+}
+
+/// One task group as its AM sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Row {
+    pub key: RequestKey,
+    /// Whether the group's time has come.
+    pub started: bool,
+    /// The AMRMClient's count of requests.
+    pub requested: u32,
+    /// How many more containers the AM really needs.
+    pub needed: u32,
+    /// Containers that the AM believes it has.
+    pub held: u32,
+    pub finished: u32,
+    /// Tasks in all; for a service, the containers to maintain.
+    pub total: u32,
+}
+
+impl Master {
+    pub(crate) fn new(scenario: Arc<Scenario>, app: AppId, children: Vec<AppId>) -> Self {
+        Self {
+            groups: scenario.apps[app.index()].groups.iter().map(Group::new).collect(),
+            scenario: SharedScenario(scenario),
+            attempt: AttemptId { app, number: 1 },
+            phase: Phase::Absent,
+            paused_until: None,
+            told_to_finish: false,
+            open_children: (!children.is_empty()).then_some(children.len() as u32),
+            unsubmitted_children: children,
+            releases: Vec::new(),
+            blacklist_sent: false,
+        }
+    }
+
+    pub fn attempt(&self) -> AttemptId {
+        self.attempt
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.paused_until.is_some()
+    }
+
+    /// The ask table and progress: one row for each of the application's groups.
+    pub fn rows(&self) -> impl Iterator<Item = Row> + '_ {
+        self.groups.iter().zip(&self.spec().groups).enumerate().map(|(index, (group, spec))| Row {
+            key: key_of(index, spec),
+            started: group.started,
+            requested: group.requested,
+            needed: group.needed(),
+            held: group.held(),
+            finished: group.finished,
+            total: match &spec.kind {
+                GroupKind::Pool(pool) => pool.batches.iter().fold(0, |sum, batch| batch.tasks.saturating_add(sum)),
+                _ => group.count,
+            },
+        })
+    }
+
+    /// Whether the AM believes that it has this container.
+    pub fn holds(&self, container: ContainerId) -> bool {
+        container.attempt == self.attempt && self.groups.iter().any(|group| group.holds(container.serial))
+    }
+
+    fn spec(&self) -> &AppSpec {
+        self.scenario.app(self.attempt)
+    }
+
+    /// The last attempt is over, and a pause ends with its process.
+    pub(crate) fn begin_attempt(&mut self, attempt: AttemptId) {
+        self.groups.iter_mut().for_each(Group::forget_attempt);
+        self.releases.clear();
+        (self.attempt, self.phase, self.paused_until, self.blacklist_sent) = (attempt, Phase::Absent, None, false);
+    }
+
+    /// Returns the containers to launch. Like MapReduce's AM it reads the completions first, and
+    /// ignores those of containers that it does not know.
+    pub(crate) fn receive(
+        &mut self,
+        now: Millis,
+        reply: &AllocateReply,
+        world: &mut Vec<WorldEvent>,
+    ) -> Vec<ContainerInfo> {
+        let spec = self.scenario.app(self.attempt);
+        for &(id, status) in &reply.completed {
+            let holder = self.groups.iter_mut().zip(&spec.groups).find(|(group, _)| group.holds(id.serial));
+            world.extend(holder.and_then(|(group, task)| group.complete(id.serial, status, task, spec.retry)));
+        }
+        let mut launches = Vec::new();
+        for &container in &reply.allocated {
+            match Row::group_of(&container).filter(|&index| self.groups[index].needed() > 0) {
+                Some(index) => {
+                    self.groups[index].accept(now, container, &spec.groups[index], spec.ask_table);
+                    launches.push(container);
+                }
+                None => {
+                    self.releases.push(container.id);
+                    world.push(WorldEvent::Releasing { container, reason: ReleaseReason::Surplus });
+                }
+            }
+        }
+        launches
+    }
+
+    pub(crate) fn inherit(&mut self, group: usize, container: ContainerInfo) {
+        let spec = self.scenario.app(self.attempt);
+        self.groups[group].inherit(container, &spec.groups[group], spec.ask_table);
+    }
+
+    /// A task's process got in touch with the AM, or fell silent.
+    pub(crate) fn set_alive(&mut self, now: Millis, container: &ContainerInfo, alive: bool) {
+        if let Some(index) = Row::group_of(container).filter(|_| container.id.attempt == self.attempt) {
+            let spec = &self.scenario.app(self.attempt).groups[index];
+            self.groups[index].set_alive(now, container.id.serial, alive, spec);
+        }
+    }
+
+    /// Returns the count before.
+    pub(crate) fn flex(&mut self, group: usize, count: u32) -> u32 {
+        std::mem::replace(&mut self.groups[group].count, count)
+    }
+
+    /// Starts the groups whose time has come, and decides what to ask for and to release.
+    pub(crate) fn think(&mut self, now: Millis, world: &mut Vec<WorldEvent>) {
+        let (app, spec, told) = (self.attempt.app, self.scenario.app(self.attempt), world.len());
+        for (index, task) in spec.groups.iter().enumerate() {
+            let may_start =
+                |groups: &[Group]| task.after.iter().all(|&other| groups[other].is_done(&spec.groups[other]));
+            if self.groups[index].starts_at.is_none() && may_start(&self.groups) {
+                self.groups[index].starts_at = Some((now + task.delay).max(task.at.unwrap_or(0)));
+            }
+            let group = &mut self.groups[index];
+            group.started |= group.starts_at.is_some_and(|time| time <= now);
+            if group.started {
+                while let Some(tasks) = group.take_batch(now) {
+                    world.push(WorldEvent::BatchArrived { app, group: index, tasks });
+                }
+                group.think(now, task, spec, world);
+            }
+        }
+        self.releases.extend(world[told..].iter().filter_map(|event| match event {
+            WorldEvent::Releasing { container, .. } | WorldEvent::TaskTimedOut { container, .. } => Some(container.id),
+            _ => None,
+        }));
+    }
+
+    pub(crate) fn has_something_to_send(&self) -> bool {
+        !self.releases.is_empty() || self.groups.iter().any(|group| group.unsent)
+    }
+
+    /// A call that only collects.
+    pub(crate) fn poll(&self) -> AllocateRequest {
+        AllocateRequest {
+            attempt: self.attempt,
+            asks: Vec::new(),
+            release: Vec::new(),
+            blacklist_additions: Vec::new(),
+            blacklist_removals: Vec::new(),
+        }
+    }
+
+    /// A call with everything that is unsent.
+    pub(crate) fn request(&mut self, world: &mut Vec<WorldEvent>) -> AllocateRequest {
+        let mut request = AllocateRequest { release: take(&mut self.releases), ..self.poll() };
+        let spec = self.scenario.app(self.attempt);
+        if !std::mem::replace(&mut self.blacklist_sent, true) {
+            request.blacklist_additions.clone_from(&spec.blacklist);
+        }
+        for (index, (group, task)) in self.groups.iter_mut().zip(&spec.groups).enumerate() {
+            if take(&mut group.unsent) {
+                let (count, needed) = (group.requested, group.needed());
+                request.asks.extend(asks_for(&self.scenario.0, key_of(index, task), task, &task.placement, count));
+                world.push(WorldEvent::AskSent { app: self.attempt.app, group: index, count, needed });
+            }
+        }
+        request
+    }
+
+    /// Whether it holds every container that it needs so far.
+    pub(crate) fn is_satisfied(&self) -> bool {
+        self.groups.iter().all(|group| group.needed() == 0)
+    }
+
+    pub(crate) fn is_done(&self) -> bool {
+        let all_done = || self.groups.iter().zip(&self.spec().groups).all(|(group, spec)| group.is_done(spec));
+        let had_work = || self.groups.iter().any(|group| group.finished > 0);
+        self.told_to_finish || self.open_children.map_or_else(|| had_work() && all_done(), |open| open == 0)
+    }
+
+    /// When it next has something to do of its own accord.
+    pub(crate) fn next_alarm(&self) -> Option<Millis> {
+        match (self.paused_until, self.phase) {
+            (Some(until), _) => Some(until).filter(|&until| until != Millis::MAX),
+            (None, Phase::Registered) => self.groups.iter().filter_map(Group::next_alarm).min(),
+            (None, _) => None,
+        }
+    }
+}
+
+impl SharedScenario {
+    fn app(&self, attempt: AttemptId) -> &AppSpec {
+        &self.0.apps[attempt.app.index()]
+    }
+}

@@ -1,0 +1,121 @@
+//! A NodeManager's own books: what really runs, and what the RM has yet to hear.
+
+use std::mem::take;
+
+use yarnscope_core::{ContainerId, ContainerInfo, ExitStatus, Millis, NodeHeartbeat, NodeId, Resource};
+
+use crate::Cause;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct NodeManager {
+    /// When it registered, while it is up.
+    pub(crate) up_since: Option<Millis>,
+    processes: Vec<Process>,
+    running: Resource,
+    /// Processes that no heartbeat has listed yet.
+    unlisted: Vec<ContainerId>,
+    exits: Vec<Exit>,
+    pub(crate) revoked: Vec<ContainerId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Process {
+    pub container: ContainerInfo,
+    pub state: ProcessState,
+    /// When it started or, while queued, arrived.
+    pub since: Millis,
+    /// When it will exit, if that is known.
+    pub exit_at: Option<Millis>,
+    /// Why the RM no longer books it. The NodeManager does not know this; the invariants do.
+    pub(crate) unbooked: Option<Cause>,
+    /// Preemption or the failure of its attempt has made its work useless.
+    pub(crate) wasted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProcessState {
+    Queued,
+    Running,
+    /// Told to stop, and still holding its resources.
+    Stopping,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Exit {
+    container: ContainerInfo,
+    status: ExitStatus,
+    was_listed: bool,
+}
+
+impl NodeManager {
+    /// False before it joins and after it is lost.
+    pub fn is_up(&self) -> bool {
+        self.up_since.is_some()
+    }
+
+    /// Oldest first.
+    pub fn processes(&self) -> &[Process] {
+        &self.processes
+    }
+
+    /// What really runs: every process that is not queued.
+    pub fn running(&self) -> Resource {
+        self.running
+    }
+
+    pub(crate) fn process_mut(&mut self, id: ContainerId) -> Option<&mut Process> {
+        self.processes.iter_mut().find(|process| process.container.id == id)
+    }
+
+    /// Memory and vcores can be overcommitted. Devices cannot.
+    pub(crate) fn has_devices(&self, size: Resource, capacity: Resource) -> bool {
+        (Resource::VCORES + 1..Resource::MAX_TYPES).all(|kind| self.running[kind] + size[kind] <= capacity[kind])
+    }
+
+    /// Takes a container in, queued. Heartbeats list it from now on, as Hadoop's list a scheduled one.
+    pub(crate) fn admit(&mut self, container: ContainerInfo, now: Millis, unbooked: Option<Cause>) {
+        let state = ProcessState::Queued;
+        self.processes.push(Process { container, state, since: now, exit_at: None, unbooked, wasted: false });
+        self.unlisted.push(container.id);
+    }
+
+    pub(crate) fn start(&mut self, container: ContainerInfo, now: Millis) -> Option<&mut Process> {
+        self.running += container.size;
+        let process = self.process_mut(container.id)?;
+        (process.state, process.since) = (ProcessState::Running, now);
+        Some(process)
+    }
+
+    pub(crate) fn remove(&mut self, id: ContainerId, status: ExitStatus) -> Option<Process> {
+        let process = self.processes.remove(self.processes.iter().position(|process| process.container.id == id)?);
+        if process.state != ProcessState::Queued {
+            self.running -= process.container.size;
+        }
+        let was_listed = !self.unlisted.contains(&id);
+        self.unlisted.retain(|&unlisted| unlisted != id);
+        self.exits.push(Exit { container: process.container, status, was_listed });
+        Some(process)
+    }
+
+    pub(crate) fn has_news(&self) -> bool {
+        !(self.unlisted.is_empty() && self.exits.is_empty())
+    }
+
+    /// Draws up a heartbeat, leaving out each exit for which `drops` is true.
+    pub(crate) fn report(&mut self, node: NodeId, mut drops: impl FnMut(ContainerInfo) -> bool) -> NodeHeartbeat {
+        let mut heartbeat = NodeHeartbeat { node, started: take(&mut self.unlisted), ..NodeHeartbeat::default() };
+        for Exit { container, status, was_listed } in self.exits.drain(..) {
+            if !drops(container) {
+                heartbeat.completed.push((container.id, status));
+            } else if was_listed {
+                heartbeat.vanished.push(container.id);
+            }
+        }
+        heartbeat
+    }
+
+    /// Returns the processes that die with the machine.
+    pub(crate) fn shut_down(&mut self) -> Vec<Process> {
+        take(self).processes
+    }
+}

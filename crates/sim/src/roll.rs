@@ -1,0 +1,83 @@
+//! The nodes in the order of their heartbeats, with a way past those that have nothing to do.
+
+use std::sync::Arc;
+
+use yarnscope_core::{Attention, Millis, NodeId};
+
+use crate::Scenario;
+use crate::agenda::{Due, Job};
+use crate::jitter::{Draw, jitter};
+
+const LEVELS: [Attention; 4] = [Attention::Full, Attention::Open, Attention::Reserved, Attention::Orders];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Roll {
+    interval: Millis,
+    /// Sorted. Each node with its time in a round, from 1 to `interval`.
+    slots: Arc<[(Millis, NodeId)]>,
+    slot_of: Arc<[u32]>,
+    /// For each level, a bit for each slot whose node is up and needs at least that attention.
+    at_least: [Vec<u64>; LEVELS.len()],
+    /// Every heartbeat before this slot of the round that starts at this time is past.
+    cursor: (Millis, usize),
+}
+
+impl Roll {
+    pub fn new(scenario: &Scenario) -> Self {
+        let interval = scenario.config.liveness.node_heartbeat_interval;
+        let offset = |name| interval - jitter(scenario.seed, Draw::NodePhase(name), interval);
+        let nodes = scenario.nodes.iter().enumerate();
+        let mut slots: Vec<_> = nodes.map(|(index, node)| (offset(&node.name), NodeId::from_index(index))).collect();
+        slots.sort_unstable();
+        let mut slot_of = vec![0; slots.len()];
+        for (slot, (_, node)) in (0..).zip(&slots) {
+            slot_of[node.index()] = slot;
+        }
+        let at_least = LEVELS.map(|_| vec![0; slots.len().div_ceil(64)]);
+        Self { interval, slots: slots.into(), slot_of: slot_of.into(), at_least, cursor: (0, 0) }
+    }
+
+    /// `None` for a node that sends no heartbeats.
+    pub fn set(&mut self, node: NodeId, attention: Option<Attention>) {
+        let slot = self.slot_of[node.index()] as usize;
+        for (bits, level) in self.at_least.iter_mut().zip(LEVELS) {
+            let word = &mut bits[slot / 64];
+            *word = *word & !(1 << (slot % 64)) | u64::from(attention >= Some(level)) << (slot % 64);
+        }
+    }
+
+    /// The next heartbeat of a node that needs at least this attention.
+    pub fn next(&self, needed: Attention) -> Option<Due> {
+        let (bits, (round, slot)) = (&self.at_least[needed as usize], self.cursor);
+        let (round, slot) = match first_set(bits, slot) {
+            Some(slot) => (round, slot),
+            None => (round + self.interval, first_set(bits, 0)?),
+        };
+        let (offset, node) = self.slots[slot];
+        Some((round + offset, Job::NodeHeartbeat(node)))
+    }
+
+    /// Moves past every heartbeat up to and including `due`.
+    pub fn pass(&mut self, due: Due) {
+        let (time, job) = due;
+        let round = time.saturating_sub(1) / self.interval * self.interval;
+        let slot = match job {
+            Job::NodeHeartbeat(node) => self.slot_of[node.index()] as usize + 1,
+            _ => self.slots.partition_point(|&(offset, node)| (round + offset, Job::NodeHeartbeat(node)) < due),
+        };
+        self.cursor = self.cursor.max((round, slot));
+    }
+
+    /// When the node's turn last came before `time`, or zero.
+    pub fn last_turn(&self, node: NodeId, time: Millis) -> Millis {
+        let (offset, _) = self.slots[self.slot_of[node.index()] as usize];
+        time.checked_sub(offset + 1).map_or(0, |since| offset + since - since % self.interval)
+    }
+}
+
+fn first_set(bits: &[u64], from: usize) -> Option<usize> {
+    let start = from / 64;
+    let head = bits.get(start)? & (u64::MAX << (from % 64));
+    let words = std::iter::once(head).chain(bits[start + 1..].iter().copied());
+    (start..).zip(words).find(|&(_, word)| word != 0).map(|(index, word)| index * 64 + word.trailing_zeros() as usize)
+}

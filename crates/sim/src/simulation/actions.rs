@@ -1,0 +1,103 @@
+//! The scenario's arrivals and timed events.
+
+use yarnscope_core::{AppId, ExitStatus, Input, Millis, NodeId};
+
+use super::Simulation;
+use crate::agenda::Job;
+use crate::master::Phase;
+use crate::{Action, Arrival, ProcessState, Role, Row, Step, WorldEvent};
+
+impl Simulation {
+    pub(super) fn plan_scenario(&mut self) {
+        for (index, node) in self.scenario.nodes.iter().enumerate() {
+            if !node.joins_later && !self.nodes[index].is_up() {
+                self.agenda.plan(0, Job::Register(NodeId::from_index(index)));
+            }
+        }
+        for (index, app) in self.scenario.apps.iter().enumerate() {
+            if let Arrival::At(time) = app.arrival {
+                self.agenda.plan(time, Job::Submit(AppId::from_index(index)));
+            }
+        }
+        for (index, event) in (0..).zip(&self.scenario.events) {
+            match &event.action {
+                Action::AddNode(node) => self.agenda.plan(event.at, Job::Register(*node)),
+                Action::LoseNodes { nodes, .. } => {
+                    (0..nodes.len() as u32).for_each(|part| self.agenda.plan(event.at, Job::Event { index, part }));
+                }
+                _ => self.agenda.plan(event.at, Job::Event { index, part: 0 }),
+            }
+        }
+    }
+
+    pub(super) fn act(&mut self, index: usize, part: usize, step: &mut Step) {
+        let scenario = self.scenario.clone();
+        if self.apply(&scenario.events[index].action, part, step).is_none() {
+            step.world.push(WorldEvent::EventMissed { event: index });
+        }
+    }
+
+    /// `None` if there is nothing to act on.
+    fn apply(&mut self, action: &Action, part: usize, step: &mut Step) -> Option<()> {
+        match *action {
+            Action::KillApp(app) => {
+                self.seat(app)?;
+                self.tell(Input::KillApp(app), step);
+            }
+            Action::FinishApp(app) => {
+                self.seat(app)?.master.told_to_finish = true;
+                self.wake(app);
+            }
+            Action::LoseNodes { ref nodes, at_once } => self.lose_node(nodes[part], at_once, step).then_some(())?,
+            Action::AddNode(node) => self.register_node(node, step),
+            Action::FailContainers { app, role, node, count } => self.fail_containers(app, role, node, count, step)?,
+            Action::Flex { app, group, count } => {
+                let from = self.seat(app)?.master.flex(group, count);
+                step.world.push(WorldEvent::Flexed { app, group, from, to: count });
+                self.wake(app);
+            }
+            Action::PauseAm { app, duration } => self.pause(app, duration, step)?,
+            Action::DropCompletion { app, node } => self.drops.push((app, node)),
+            Action::Refresh(ref config) => self.tell(Input::Refresh(config.clone()), step),
+        }
+        Some(())
+    }
+
+    fn pause(&mut self, app: AppId, duration: Option<Millis>, step: &mut Step) -> Option<()> {
+        let until = duration.map(|duration| self.now + duration);
+        let master = &mut self.seat(app)?.master;
+        master.paused_until = Some(until.unwrap_or(Millis::MAX));
+        if master.phase != Phase::Absent {
+            self.miss_am(app);
+        }
+        self.set_alarm(app);
+        step.world.push(WorldEvent::AmPaused { app, until });
+        Some(())
+    }
+
+    fn fail_containers(
+        &mut self,
+        app: AppId,
+        role: Role,
+        on: Option<NodeId>,
+        count: u32,
+        step: &mut Step,
+    ) -> Option<()> {
+        let booked = self.rm.app(app)?.attempt.as_ref()?.containers();
+        let processes = booked.filter(|&(_, node)| on.is_none_or(|on| on == node)).filter_map(|(id, node)| {
+            self.nodes[node.index()].processes().iter().find(|process| process.container.id == id)
+        });
+        let running =
+            processes.filter(|process| process.state == ProcessState::Running).map(|process| process.container);
+        let matching = running.filter(|container| match role {
+            Role::Am => container.is_am,
+            Role::AnyTask => !container.is_am,
+            Role::Group(group) => Row::group_of(container) == Some(group),
+        });
+        let victims: Vec<_> = matching.take(count as usize).collect();
+        for victim in &victims {
+            self.exit(victim.node, victim.id, ExitStatus::Failed, step);
+        }
+        (!victims.is_empty()).then_some(())
+    }
+}

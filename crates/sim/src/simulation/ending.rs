@@ -1,0 +1,107 @@
+//! When a run is over.
+
+use yarnscope_core::{Attention, Millis, PartitionId};
+
+use super::Simulation;
+use crate::{Arrival, Scenario};
+
+const DAY: Millis = 24 * 60 * 60 * 1000;
+
+/// Rounds of heartbeats after which counts of offers and re-reservations have passed their thresholds.
+const PATIENT_ROUNDS: Millis = 300;
+
+named_enum! {
+    /// Why a run ended.
+    pub enum Stop {
+        /// Without `until`: nothing more can happen.
+        Idle = "idle",
+        Until = "until",
+        /// The work budget ran out or, without `until`, a day passed since the last submission or event.
+        Limit = "limit",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Ending {
+    pub stop: Option<Stop>,
+    /// The last instant of the run.
+    pub horizon: Millis,
+    /// Nothing more can happen, so the clock may go straight to the horizon.
+    pub settled: bool,
+    pub last_change: Millis,
+    pub live_apps: u32,
+    /// The RM may act by itself until then.
+    change_expected: Millis,
+}
+
+impl Ending {
+    pub fn new(scenario: &Scenario) -> Self {
+        let arrivals = scenario.apps.iter().filter_map(|app| match app.arrival {
+            Arrival::At(time) => Some(time),
+            _ => None,
+        });
+        let last = arrivals.chain(scenario.events.iter().map(|event| event.at)).max().unwrap_or(0);
+        let horizon = scenario.until.unwrap_or(last + DAY);
+        Self { stop: None, horizon, settled: false, last_change: 0, live_apps: 0, change_expected: 0 }
+    }
+
+    pub fn submitted(&mut self, now: Millis, scenario: &Scenario) {
+        self.live_apps += 1;
+        self.horizon = scenario.until.unwrap_or(self.horizon.max(now + DAY));
+    }
+
+    pub fn expect_change(&mut self, time: Millis) {
+        self.change_expected = self.change_expected.max(time);
+    }
+
+    /// Everything due up to `now` is done.
+    pub fn reach(&mut self, now: Millis, scenario: &Scenario) {
+        if now >= self.horizon {
+            self.stop = Some(if scenario.until.is_some() { Stop::Until } else { Stop::Limit });
+        }
+    }
+
+    pub fn settle(&mut self, scenario: &Scenario) {
+        self.settled = true;
+        self.stop = scenario.until.is_none().then_some(Stop::Idle);
+    }
+}
+
+impl Simulation {
+    /// Whether nothing is planned, and everything that recurs has had time to act and has not.
+    pub(super) fn has_settled(&self) -> bool {
+        let pending = || self.rm.next_deadline().is_some() || self.roll.next(Attention::Orders).is_some();
+        if self.agenda.has_plans() || !self.unlaunched.is_empty() || pending() {
+            return false;
+        }
+        let quiet_since = |time: Millis| self.now >= time.saturating_add(self.patience());
+        self.ending.live_apps == 0
+            || (quiet_since(self.ending.last_change.max(self.ending.change_expected))
+                && quiet_since(self.last_starvation_timeout())
+                && self.masters_have_heard_all())
+    }
+
+    fn patience(&self) -> Millis {
+        let ticks = 2 * self.timers.values().map(|&(interval, _)| interval).max().unwrap_or(0);
+        if self.waiting_apps().next().is_none() {
+            return ticks;
+        }
+        let capacity = self.rm.config().capacity();
+        let locality = capacity.map_or(0, |config| config.rack_locality_additional_delay.max(0).unsigned_abs());
+        let priority = capacity.and_then(|config| config.preemption.as_ref()?.queue_priority.as_ref());
+        let thresholds = 2 * self.scenario.starved_after.max(self.scenario.wedged_after);
+        let rounds = (PATIENT_ROUNDS + Millis::from(locality)) * self.interval();
+        ticks + rounds.max(thresholds) + priority.map_or(0, |priority| priority.reserved_container_delay)
+    }
+
+    fn masters_have_heard_all(&self) -> bool {
+        !self.rm.apps().any(|app| app.attempt.as_ref().is_some_and(|attempt| attempt.has_news()))
+    }
+
+    /// When the last of the FairScheduler's running starvation timers fires.
+    fn last_starvation_timeout(&self) -> Millis {
+        let shares = self.rm.queues().into_iter().filter_map(|queue| self.rm.queue(queue, PartitionId::DEFAULT).fair);
+        let timers = shares.flat_map(|shares| [shares.min_share_timer, shares.fair_share_timer]).flatten();
+        timers.filter_map(|timer| timer.fires_at).max().unwrap_or(0)
+    }
+}

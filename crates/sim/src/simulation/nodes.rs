@@ -1,0 +1,236 @@
+//! What NodeManagers do: register, heartbeat, start and stop processes.
+
+use yarnscope_core::{
+    Attention, ContainerId, ContainerInfo, ContainerState, EndCause, ExitStatus, HeartbeatReply, Input, Millis, NodeId,
+    NodeRegistration, Reply,
+};
+
+use super::Simulation;
+use crate::agenda::Job;
+use crate::jitter::{Draw, jitter};
+use crate::{
+    Cause, Delays, GroupKind, LaunchFailure, Process, ProcessState, Row, Shortage, Step, TaskGroup, WorldEvent,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Launch {
+    container: ContainerInfo,
+    unbooked: Option<Cause>,
+}
+
+impl Simulation {
+    pub(super) fn register_node(&mut self, node: NodeId, step: &mut Step) {
+        if self.rm.node(node).is_some() {
+            return;
+        }
+        let spec = &self.scenario.nodes[node.index()];
+        let (host, rack, partition, capacity) = (spec.name.clone(), spec.rack, spec.partition, spec.capacity);
+        self.nodes[node.index()].up_since = Some(self.now);
+        self.tell(Input::RegisterNode(NodeRegistration { node, host, rack, partition, capacity }), step);
+    }
+
+    pub(super) fn update_roll(&mut self, node: NodeId) {
+        let manager = &self.nodes[node.index()];
+        let attention = || if manager.has_news() { Attention::Orders } else { self.rm.attention(node) };
+        self.roll.set(node, manager.is_up().then(attention));
+    }
+
+    pub(super) fn node_heartbeat(&mut self, node: NodeId, step: &mut Step) {
+        if self.may_skip() && !self.nodes[node.index()].has_news() && self.rm.absorb_heartbeat(node) {
+            return;
+        }
+        self.send_heartbeat(node, step);
+    }
+
+    pub(super) fn send_heartbeat(&mut self, node: NodeId, step: &mut Step) {
+        let heartbeat = self.nodes[node.index()].report(node, |container| {
+            let armed = self.drops.iter().position(|&(app, on)| {
+                app.is_none_or(|app| app == container.id.app()) && on.is_none_or(|on| on == node)
+            });
+            armed
+                .inspect(|&index| {
+                    self.drops.remove(index);
+                    step.world.push(WorldEvent::CompletionDropped { container });
+                })
+                .is_some()
+        });
+        self.call(Input::NodeHeartbeat(heartbeat), step, |sim, reply, step| {
+            if let Reply::Heartbeat(orders) = reply {
+                sim.obey(node, orders, step);
+            }
+        });
+        self.update_roll(node);
+    }
+
+    fn obey(&mut self, node: NodeId, orders: &HeartbeatReply, step: &mut Step) {
+        for &container in &orders.revoke {
+            // Only a launch that is under way could still present the token.
+            if self.launches.contains_key(&container) {
+                self.nodes[node.index()].revoked.push(container);
+            }
+            step.world.push(WorldEvent::TokenRevoked { node, container });
+        }
+        for &id in &orders.kill {
+            let Some(process) = self.nodes[node.index()].process_mut(id) else { continue };
+            let (container, state) = (process.container, process.state);
+            match state {
+                ProcessState::Stopping => {}
+                ProcessState::Queued => {
+                    step.world.push(WorldEvent::KillDelivered { container, exit_at: self.now });
+                    self.exit(node, id, ExitStatus::KilledByResourceManager, step);
+                }
+                ProcessState::Running => self.stop(container, step),
+            }
+        }
+    }
+
+    fn stop(&mut self, container: ContainerInfo, step: &mut Step) {
+        let name = &self.scenario.apps[container.id.app().index()].name;
+        let spread = jitter(self.scenario.seed, Draw::Exit(name, container.id), 2 * self.interval());
+        let stopped_at = self.now + self.delays(&container).exit.unwrap_or(self.interval()) + spread;
+        let Some(process) = self.nodes[container.node.index()].process_mut(container.id) else { return };
+        let exit_at = process.exit_at.map_or(stopped_at, |finishes_at| finishes_at.min(stopped_at));
+        process.state = ProcessState::Stopping;
+        self.agenda.replan(&mut process.exit_at, Some(exit_at), Job::Exit(container.node, container.id));
+        step.world.push(WorldEvent::KillDelivered { container, exit_at });
+    }
+
+    /// Sends a collected container on its way to its NodeManager.
+    pub(super) fn begin_launch(&mut self, container: ContainerInfo) {
+        let name = &self.scenario.apps[container.id.app().index()].name;
+        let spread = jitter(self.scenario.seed, Draw::Launch(name, container.id), self.interval());
+        let unbooked = self.rm.container(container.id).is_none().then_some(Cause::KilledBeforeAcquired);
+        self.launches.insert(container.id, Launch { container, unbooked });
+        self.agenda.plan(self.now + self.delays(&container).launch + spread, Job::Launch(container.id));
+    }
+
+    /// A NodeManager trusts the token: it does not ask the RM whether the container is still live.
+    pub(super) fn launch(&mut self, id: ContainerId, step: &mut Step) {
+        let Some(Launch { container, unbooked }) = self.launches.remove(&id) else { return };
+        let (manager, spec) = (&mut self.nodes[container.node.index()], &self.scenario.nodes[container.node.index()]);
+        if !manager.is_up() || manager.revoked.contains(&id) {
+            manager.revoked.retain(|&revoked| revoked != id);
+            let cause = if manager.is_up() { LaunchFailure::TokenRevoked } else { LaunchFailure::NodeDown };
+            return step.world.push(WorldEvent::LaunchFailed { container, cause });
+        }
+        manager.admit(container, self.now, unbooked);
+        let free = spec.capacity.saturating_sub(manager.running());
+        if manager.has_devices(container.size, spec.capacity) {
+            self.start_process(container, step);
+        } else if spec.on_shortage == Shortage::Queue {
+            step.world.push(WorldEvent::LaunchQueued { container, free });
+        } else {
+            manager.remove(id, ExitStatus::Failed);
+            step.world.push(WorldEvent::LaunchFailed { container, cause: LaunchFailure::NoDevices { free } });
+        }
+        self.update_roll(container.node);
+    }
+
+    fn start_process(&mut self, container: ContainerInfo, step: &mut Step) {
+        let task = self.group_of(&container).filter(|group| !matches!(group.kind, GroupKind::Pool(_)));
+        let exit_at = task.and_then(|group| group.duration).map(|duration| self.now + duration);
+        if let Some(process) = self.nodes[container.node.index()].start(container, self.now) {
+            self.agenda.replan(&mut process.exit_at, exit_at, Job::Exit(container.node, container.id));
+        }
+        step.world.push(WorldEvent::Launched { container });
+        self.process_changed(&container, true);
+    }
+
+    /// Has a running process exit by itself, in a step of its own.
+    pub(super) fn exit_soon(&mut self, node: NodeId, id: ContainerId) {
+        if let Some(process) = self.nodes[node.index()].process_mut(id) {
+            self.agenda.replan(&mut process.exit_at, Some(self.now), Job::Exit(node, id));
+        }
+    }
+
+    pub(super) fn exit_on_time(&mut self, node: NodeId, id: ContainerId, step: &mut Step) {
+        let Some(process) = self.nodes[node.index()].process_mut(id) else { return };
+        process.exit_at = None;
+        let killed = process.state == ProcessState::Stopping;
+        self.exit(node, id, if killed { ExitStatus::KilledByResourceManager } else { ExitStatus::Success }, step);
+    }
+
+    pub(super) fn exit(&mut self, node: NodeId, id: ContainerId, status: ExitStatus, step: &mut Step) {
+        let Some(process) = self.nodes[node.index()].remove(id, status) else { return };
+        let container = process.container;
+        let ran = self.bury(process, status == ExitStatus::Failed);
+        step.world.push(WorldEvent::Exited { container, status, ran });
+        if self.scenario.nodes[node.index()].on_shortage == Shortage::Queue {
+            self.start_queued(node, step);
+        }
+        self.update_roll(node);
+    }
+
+    fn start_queued(&mut self, node: NodeId, step: &mut Step) {
+        let capacity = self.scenario.nodes[node.index()].capacity;
+        loop {
+            let manager = &self.nodes[node.index()];
+            let queued = manager.processes().iter().filter(|process| process.state == ProcessState::Queued);
+            let fits = |container: &ContainerInfo| manager.has_devices(container.size, capacity);
+            let Some(container) = queued.map(|process| process.container).find(fits) else { return };
+            self.start_process(container, step);
+        }
+    }
+
+    /// Returns how long the process ran.
+    fn bury(&mut self, mut process: Process, crashed: bool) -> Millis {
+        let container = process.container;
+        self.agenda.replan(&mut process.exit_at, None, Job::Exit(container.node, container.id));
+        let ran = if process.state == ProcessState::Queued { 0 } else { self.now - process.since };
+        if crashed || process.wasted {
+            self.watch.tally.lose_work(container.size, ran);
+        }
+        self.process_changed(&container, false);
+        ran
+    }
+
+    /// Returns false if the node is not up.
+    pub(super) fn lose_node(&mut self, node: NodeId, at_once: bool, step: &mut Step) -> bool {
+        let Some(up_since) = self.nodes[node.index()].up_since else { return false };
+        let processes = self.nodes[node.index()].shut_down();
+        let containers = processes.iter().map(|process| process.container).collect();
+        step.world.push(WorldEvent::NodeDown { node, containers });
+        for process in processes {
+            self.bury(process, true);
+        }
+        self.update_roll(node);
+        if at_once {
+            self.tell(Input::ExpireNode(node), step);
+        } else {
+            self.miss_node(node, self.roll.last_turn(node, self.now).max(up_since));
+        }
+        true
+    }
+
+    /// Keeps, for the invariants and totals, what the RM's ending a container means for its process.
+    pub(super) fn note_end(
+        &mut self,
+        container: ContainerInfo,
+        from: ContainerState,
+        cause: EndCause,
+        node_freed: bool,
+        attempt_failed: bool,
+    ) {
+        if matches!(cause, EndCause::Exited(_)) {
+            return;
+        }
+        let unbooked = node_freed.then_some(match from {
+            ContainerState::Running => Cause::FreedBeforeExit,
+            _ => Cause::AcquiredNeverSeenRunning,
+        });
+        if let Some(launch) = self.launches.get_mut(&container.id) {
+            launch.unbooked = unbooked;
+        } else if let Some(process) = self.nodes[container.node.index()].process_mut(container.id) {
+            process.unbooked = unbooked;
+            process.wasted = cause == EndCause::Preempted || (cause == EndCause::AttemptEnded && attempt_failed);
+        }
+    }
+
+    fn group_of(&self, container: &ContainerInfo) -> Option<&TaskGroup> {
+        self.scenario.apps[container.id.app().index()].groups.get(Row::group_of(container)?)
+    }
+
+    fn delays(&self, container: &ContainerInfo) -> Delays {
+        self.group_of(container).map_or(self.scenario.apps[container.id.app().index()].am_delays, |group| group.delays)
+    }
+}

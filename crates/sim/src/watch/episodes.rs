@@ -1,0 +1,71 @@
+//! Whether an episode that was reported still lasts.
+
+use std::mem::discriminant;
+
+use yarnscope_core::{AppId, RequestKey};
+
+use super::{Scene, Watch};
+use crate::{Breach, Master, Violation};
+
+impl Watch {
+    pub fn is_ongoing<'a>(
+        &self,
+        scene: &Scene,
+        violation: &Violation,
+        master: impl Fn(AppId) -> Option<&'a Master>,
+    ) -> bool {
+        let mut later = self.violations.iter().rev().take_while(|other| other.step > violation.step);
+        if later.any(|other| has_same_subject(&other.breach, &violation.breach)) {
+            return false;
+        }
+        // What the RM counts under a key, and what the AM needs.
+        let counts = |app, key: RequestKey| {
+            let counted = scene.attempt(app)?.outstanding().find(|ask| ask.key == key).map_or(0, |ask| ask.count);
+            Some((counted, master(app)?.rows().find(|row| row.key == key)?.needed))
+        };
+        match violation.breach {
+            Breach::BooksUnbalanced(_) => self.unbalanced,
+            Breach::NodeOvercommitted { node, .. } => {
+                self.messages.overcommitted.contains(&node) && scene.nodes[node.index()].is_up()
+            }
+            Breach::ResourceLeaked { container } => scene
+                .rm
+                .node(container.node)
+                .is_some_and(|node| node.containers.iter().any(|held| held.info == container)),
+            Breach::RequestLost { container } => {
+                counts(container.id.app(), container.key).is_some_and(|(counted, needed)| counted < needed)
+            }
+            Breach::DeadContainerDelivered { container } => {
+                master(container.id.app()).is_some_and(|master| master.holds(container.id))
+            }
+            Breach::DemandInflated { app, group, .. } => {
+                let key = master(app).and_then(|master| master.rows().nth(group)).map(|row| row.key);
+                key.and_then(|key| counts(app, key)).is_some_and(|(counted, needed)| counted > needed)
+            }
+            Breach::StarvedDespiteRoom { app, .. } => self.starvation.reported.contains_key(&app),
+            Breach::Wedged { ref apps, .. } => apps.iter().any(|&app| self.wedges.includes(scene, app)),
+            Breach::QueueOverMaximum { queue, partition, .. } => self.limits.over_maximum.contains(&(queue, partition)),
+            Breach::AmShareExceeded { queue, partition, .. } => self.limits.over_am_share.contains(&(queue, partition)),
+            Breach::UserOverLimit { app, .. } => {
+                self.waits.current.get(&app).is_some_and(|wait| wait.reason == crate::WaitReason::UserLimit)
+            }
+        }
+    }
+}
+
+fn has_same_subject(a: &Breach, b: &Breach) -> bool {
+    let subject = |breach: &Breach| match *breach {
+        Breach::BooksUnbalanced(_) => (0, 0),
+        Breach::NodeOvercommitted { node, .. } => (node.0, 0),
+        Breach::ResourceLeaked { container }
+        | Breach::RequestLost { container }
+        | Breach::DeadContainerDelivered { container } => (container.id.app().0, container.id.serial),
+        Breach::DemandInflated { app, group, .. } => (app.0, group as u32),
+        Breach::StarvedDespiteRoom { app, .. } | Breach::UserOverLimit { app, .. } => (app.0, 0),
+        Breach::Wedged { ref apps, .. } => (apps.first().map_or(0, |app| app.0), 0),
+        Breach::QueueOverMaximum { queue, partition, .. } | Breach::AmShareExceeded { queue, partition, .. } => {
+            (queue.0, partition.0)
+        }
+    };
+    discriminant(a) == discriminant(b) && subject(a) == subject(b)
+}

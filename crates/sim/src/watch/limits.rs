@@ -1,0 +1,125 @@
+//! Use beyond a queue's maximum, its AM share or a user's limit. Hadoop allows all three.
+
+use std::collections::BTreeSet;
+use std::mem::take;
+
+use yarnscope_core::{
+    AppId, Diagnosis, EndCause, Event, Millis, Name, PartitionId, QueueId, QueueView, Resource, Rule,
+};
+
+use super::{Scene, begins};
+use crate::{Breach, Cause, Violation};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Limits {
+    /// When the limits last fell, and why.
+    pub last_shrink: Option<(Millis, Cause)>,
+    /// Since the last review: whether they fell, and the leaves that gained, lost or were preempted.
+    shrank: bool,
+    granted: BTreeSet<(QueueId, PartitionId)>,
+    touched: BTreeSet<(QueueId, PartitionId)>,
+    preempted: BTreeSet<(QueueId, PartitionId)>,
+    pub over_maximum: BTreeSet<(QueueId, PartitionId)>,
+    pub over_am_share: BTreeSet<(QueueId, PartitionId)>,
+    over_user_limit: BTreeSet<(QueueId, Name)>,
+}
+
+fn exceeds(scene: &Scene, used: Resource, limit: Resource) -> bool {
+    !scene.rm.calculator().fits(used, limit)
+}
+
+impl Limits {
+    pub fn observe(&mut self, scene: &Scene, event: &Event) {
+        let (container, also) = match *event {
+            Event::NodeRemoved { .. } => return self.shrink(scene.now, Cause::ClusterShrank),
+            Event::QueuesRefreshed => return self.shrink(scene.now, Cause::LimitLowered),
+            Event::Allocated { container, .. } => (container, Some(&mut self.granted)),
+            Event::Ended { container, cause: EndCause::Preempted, .. } => (container, Some(&mut self.preempted)),
+            Event::Ended { container, .. } => (container, None),
+            _ => return,
+        };
+        if let Some(queue) = scene.rm.app(container.id.app()).and_then(|app| app.queue) {
+            let share = (queue, scene.scenario.nodes[container.node.index()].partition);
+            self.touched.insert(share);
+            also.into_iter().for_each(|set| set.extend([share]));
+        }
+    }
+
+    fn shrink(&mut self, now: Millis, cause: Cause) {
+        (self.last_shrink, self.shrank) = (Some((now, cause)), true);
+    }
+
+    fn fresh_shrink(&self) -> Option<Cause> {
+        self.last_shrink.filter(|_| self.shrank).map(|(_, cause)| cause)
+    }
+
+    pub fn check_user(&mut self, scene: &Scene, app: AppId, diagnosis: &Diagnosis) -> Option<Violation> {
+        let (queue, used, limit, passed) = diagnosis.checks.iter().find_map(|check| match check.rule {
+            Rule::UserLimit { queue, used, limit, .. } => Some((queue, used, limit, check.passed)),
+            _ => None,
+        })?;
+        let user = scene.rm.app(app)?.user.clone();
+        begins(&mut self.over_user_limit, (queue, user), !passed).then(|| {
+            let by_one_container = !exceeds(scene, used - diagnosis.size, limit);
+            let own = if by_one_container { Cause::LastGrantOvershoots } else { Cause::ShareShrank };
+            scene.violation(self.fresh_shrink().unwrap_or(own), Breach::UserOverLimit { app, queue, used, limit })
+        })
+    }
+
+    pub fn check_queues(&mut self, scene: &Scene, found: &mut Vec<Violation>) {
+        let mut shares = take(&mut self.touched);
+        if self.shrank {
+            let partitions = (0..scene.rm.config().partitions.len()).map(PartitionId::from_index);
+            let queues = scene.rm.queues();
+            shares.extend(partitions.flat_map(|partition| queues.iter().map(move |&queue| (queue, partition))));
+        }
+        // A parent's id is lower than its children's, so each is seen once.
+        while let Some((queue, partition)) = shares.pop_last() {
+            let view = scene.rm.queue(queue, partition);
+            shares.extend(view.parent.map(|parent| (parent, partition)));
+            found.extend(self.check_maximum(scene, &view, partition));
+            found.extend(self.check_am_share(scene, &view, partition));
+        }
+        self.shrank = false;
+        self.granted.clear();
+        self.preempted.clear();
+    }
+
+    fn check_maximum(&mut self, scene: &Scene, view: &QueueView, partition: PartitionId) -> Option<Violation> {
+        let (queue, used, maximum) = (view.id, view.used, view.maximum);
+        // A queue with no share of a label may still borrow its nodes.
+        let over = exceeds(scene, used, maximum) && (partition == PartitionId::DEFAULT || !view.guarantee.is_zero());
+        begins(&mut self.over_maximum, (queue, partition), over).then(|| {
+            let cause = self.fresh_shrink().unwrap_or(Cause::LastGrantOvershoots);
+            scene.violation(cause, Breach::QueueOverMaximum { queue, partition, used, maximum })
+        })
+    }
+
+    fn check_am_share(&mut self, scene: &Scene, view: &QueueView, partition: PartitionId) -> Option<Violation> {
+        let (queue, used, share) = (view.id, view.am_used, (view.id, partition));
+        let preempted = self.preempted.contains(&share);
+        let limit = guaranteed_am_share(scene, view).filter(|_| preempted && view.active_apps > 1).or(view.am_limit)?;
+        let kept = self.over_am_share.contains(&share)
+            && guaranteed_am_share(scene, view)
+                .is_some_and(|limit| exceeds(scene, used, limit) && view.active_apps > 1);
+        begins(&mut self.over_am_share, share, kept || exceeds(scene, used, limit)).then(|| {
+            let own = match view.active_apps {
+                1 if view.fair.is_none() && self.granted.contains(&share) => Cause::FirstAmAlwaysStarts,
+                _ if preempted => Cause::KeptAfterPreemption,
+                _ => Cause::ShareShrank,
+            };
+            scene.violation(
+                self.fresh_shrink().unwrap_or(own),
+                Breach::AmShareExceeded { queue, partition, used, limit },
+            )
+        })
+    }
+}
+
+/// The AM percentage of the guarantee: the figure that the CapacityScheduler's preemption goes by.
+fn guaranteed_am_share(scene: &Scene, view: &QueueView) -> Option<Resource> {
+    let root = &scene.rm.config().capacity()?.root;
+    let mut names = view.path.split('.').skip(1);
+    let queue = names.try_fold(root, |parent, name| parent.children.iter().find(|child| *child.name == *name))?;
+    view.leaf.then(|| view.guarantee.scale(queue.max_am_fraction.into()))
+}

@@ -1,0 +1,131 @@
+//! `starved-despite-room`: no limit is in an application's way, a node has the room, and still it
+//! gets nothing.
+//!
+//! Once that has lasted, the RM explains one round of heartbeats, and its traces give the cause.
+
+use std::collections::BTreeMap;
+use std::mem::take;
+
+use yarnscope_core::{AppId, Event, Millis, Rule, Trace};
+
+use super::waits::Waits;
+use super::{Scene, WaitReason};
+use crate::{Breach, Cause, Step, Violation};
+
+/// The most heartbeats that one probe looks at.
+const PROBED_HEARTBEATS: u32 = 16;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Starvation {
+    /// Each suspect of the probe under way, with what its traces have shown.
+    suspects: BTreeMap<AppId, Option<Evidence>>,
+    heartbeats_left: u32,
+    /// For each application reported, the start of its spell.
+    pub reported: BTreeMap<AppId, Millis>,
+    next_probe: Millis,
+}
+
+/// Ordered by weight: a trace about the application itself says more than one about another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Evidence {
+    own: bool,
+    cause: Cause,
+}
+
+impl Starvation {
+    pub fn is_probing(&self) -> bool {
+        self.heartbeats_left > 0
+    }
+
+    pub fn observe(&mut self, scene: &Scene, step: &Step) {
+        let heartbeat = step
+            .exchange
+            .as_ref()
+            .is_some_and(|exchange| matches!(exchange.input, yarnscope_core::Input::NodeHeartbeat(_)));
+        if !(self.is_probing() && heartbeat) {
+            return;
+        }
+        self.heartbeats_left -= 1;
+        let queue = |app| scene.rm.app(app).and_then(|app| app.queue);
+        for event in &step.events {
+            match event {
+                // Waiting behind others that are being served is no starvation.
+                Event::Allocated { .. } => {
+                    self.suspects.retain(|_, evidence| evidence.is_some_and(|evidence| evidence.own))
+                }
+                Event::Trace(trace) => {
+                    let Some((actor, cause)) = obstruction(trace) else { continue };
+                    for (&suspect, evidence) in &mut self.suspects {
+                        let own = suspect == actor;
+                        let cause = match cause {
+                            _ if own => Some(cause),
+                            Cause::ProposalOnReservedNode => Some(cause),
+                            _ => (queue(suspect) == queue(actor)).then_some(Cause::ReservationEndsTurn),
+                        };
+                        *evidence = (*evidence).max(cause.map(|cause| Evidence { own, cause }));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub fn review(&mut self, scene: &Scene, waits: &Waits, any_reservation: bool, found: &mut Vec<Violation>) {
+        let spell = |app| {
+            waits
+                .current
+                .get(&app)
+                .filter(|wait| wait.reason == WaitReason::Turn)
+                .map(|wait| wait.since.max(wait.served))
+        };
+        let (threshold, interval) =
+            (scene.scenario.starved_after, scene.scenario.config.liveness.node_heartbeat_interval);
+        self.heartbeats_left = 0;
+        for (app, evidence) in take(&mut self.suspects) {
+            if let (Some(since), Some(evidence)) = (spell(app).filter(|since| since + threshold <= scene.now), evidence)
+            {
+                self.reported.insert(app, since);
+                found.extend(breach(scene, app).map(|breach| scene.violation(evidence.cause, breach)));
+            }
+        }
+        self.reported.retain(|&app, &mut since| spell(app) == Some(since));
+
+        // Where each heartbeat offers only its own node, a reservation blocks no other.
+        let scans = scene.rm.config().capacity().is_some_and(|config| config.multi_node_placement);
+        if scans && any_reservation && scene.now >= self.next_probe {
+            let due = |&app: &AppId| spell(app).is_some_and(|since| since + threshold <= scene.now + interval);
+            let suspects = waits.apps().filter(due).filter(|app| !self.reported.contains_key(app));
+            self.suspects = suspects.map(|app| (app, None)).collect();
+            if !self.suspects.is_empty() {
+                (self.heartbeats_left, self.next_probe) = (PROBED_HEARTBEATS, scene.now + 2 * interval);
+            }
+        }
+    }
+}
+
+/// The application for which a search ended without placing anything, and how.
+fn obstruction(trace: &Trace) -> Option<(AppId, Cause)> {
+    match *trace {
+        Trace::ReservationRenewed { container, .. } => Some((container.id.app(), Cause::ReservationStopsScan)),
+        Trace::ProposalRefused { app, rule: Rule::NodeReserved { holder, .. }, .. } if holder != app => {
+            Some((app, Cause::ProposalOnReservedNode))
+        }
+        Trace::ProposalRefused { app, rule: Rule::NodeReserved { .. }, .. } => Some((app, Cause::FulfilmentRefused)),
+        _ => None,
+    }
+}
+
+fn breach(scene: &Scene, app: AppId) -> Option<Breach> {
+    let diagnosis = scene.rm.diagnose(app).filter(|diagnosis| diagnosis.obstacle().is_none())?;
+    let (node, free) = diagnosis.checks.iter().find_map(|check| match check.rule {
+        Rule::AnyNodeFits { roomiest, .. } => roomiest,
+        _ => None,
+    })?;
+    Some(Breach::StarvedDespiteRoom {
+        app,
+        request: diagnosis.size,
+        node,
+        free,
+        threshold: scene.scenario.starved_after,
+    })
+}
