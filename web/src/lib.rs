@@ -1,1 +1,17 @@
+//! Internal to yarnscope: the only code that knows the browser.
+//!
+//! [`Viewer`] shows one scenario, and is all that an embed needs. The `playground` feature adds the page around it.
 
+pub mod client;
+pub mod link;
+#[cfg(feature = "playground")]
+pub mod playground;
+
+mod viewer;
+mod widgets;
+
+pub use viewer::{Command, Handle, Panel, Panels, Theme, Viewer, ViewerEvent, ViewerProps};
+
+/// The viewer's style sheets, for a document or a shadow root to adopt.
+pub const STYLE: [&str; 3] =
+    [yarnscope_explain::svg::THEME, yarnscope_explain::svg::STYLE, include_str!("../style/viewer.css")];

@@ -1,4 +1,4 @@
-//! Geometry: where everything in a [`Frame`](crate::view::Frame) is drawn, and how it moves.
+//! Geometry: where everything in a [`Frame`] is drawn, and how it moves.
 //!
 //! The page and [`svg`](crate::svg) draw the same [`Scene`]s, so neither makes a choice of its own.
 
@@ -25,7 +25,7 @@ pub use stage::{StageOptions, stage};
 pub use thumbnail::thumbnail;
 pub use transition::{Actor, EASING, Keyframe, Transition};
 
-use crate::view::{Step, StepKind};
+use crate::view::{Frame, Step, StepKind};
 
 /// The colour class for a kind of step.
 pub fn tone(kind: StepKind) -> &'static str {
@@ -36,6 +36,11 @@ pub fn tone(kind: StepKind) -> &'static str {
         Reject | Mark | Preempt | Kill | Stop | Fail | Violation => "is-bad",
         Start | Submit | Register | Ask | Acquire | Release | Node | Refresh | Note | End => "is-ink",
     }
+}
+
+/// How long the motion of a frame's step takes.
+pub fn motion_ms(frame: &Frame) -> u32 {
+    choreography::Choreography::of(frame).settle.end
 }
 
 /// How long playback rests on a step after its motion, for the caption to be read.

@@ -1,0 +1,29 @@
+//! What has just happened and why, and the story's guided note.
+
+use yarnscope_explain::layout::tone;
+use yew::prelude::*;
+
+use super::session::Side;
+use crate::widgets::annotated;
+
+pub fn caption(side: &Side) -> Html {
+    let step = &side.frame.step;
+    let notes: Vec<_> = step.notes.iter().map(|note| note.text.as_str()).collect();
+    let standing = side.frame.note.as_ref().map_or(&side.overview.summary, |note| &note.text);
+    let fresh = !notes.is_empty() || step.number == 0;
+    let note = if notes.is_empty() { standing.clone() } else { notes.join(" ") };
+    html! {
+        <div class="plate caption" data-kind={step.kind.as_str()} data-step={step.number.to_string()}>
+            <div class="happening" aria-live="polite" aria-atomic="true">
+                <span key="badge" class={classes!("badge", tone(step.kind))}>{step.kind.as_str()}</span>
+                <div key={step.number} class="words">
+                    <p class="headline">{annotated(&step.headline)}</p>
+                    <p class="detail">{annotated(&step.detail)}</p>
+                </div>
+            </div>
+            if !note.is_empty() && note != step.detail {
+                <p class={classes!("note", fresh.then_some("fresh"))} aria-live="polite">{annotated(&note)}</p>
+            }
+        </div>
+    }
+}

@@ -1,0 +1,70 @@
+//! Two variants side by side, where they first differ, and how each ends.
+
+use std::cmp::Ordering;
+
+use yarnscope_explain::units::clock;
+use yarnscope_explain::view::{Comparison, Measure, Outcome};
+use yew::prelude::*;
+
+use super::body::BodyProps;
+use super::session::{Move, Side};
+use super::{Intent, Panel, caption, inspector};
+use crate::widgets::{icon, icons, variant_choice};
+
+pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Side) -> Html) -> Html {
+    let shows = |panel| props.panels.shows(panel);
+    let column = |(index, side): (usize, &Side)| {
+        let label = ["Variant on the left", "Variant on the right"][index];
+        let choose = props.act.reform(move |name| Intent::Variant(index, name));
+        html! {
+            <div class="side">
+                {variant_choice(label, &side.overview.variants, side.overview.variant.as_deref(), &choose)}
+                <div class="captioned">if shows(Panel::Caption) { {caption::caption(side)} }</div>
+                <div>{stage(side)}</div>
+                <div>if shows(Panel::Invariants) { {inspector::violations(&side.frame)} }</div>
+            </div>
+        }
+    };
+    html! {
+        <>
+            {for props.sides.iter().enumerate().map(column)}
+            if shows(Panel::Outcomes) { {outcomes(comparison)} }
+        </>
+    }
+}
+
+pub fn divergence(comparison: &Comparison, act: &Callback<Intent>) -> Html {
+    let Some(divergence) = &comparison.divergence else {
+        return html! { <span class="sum">{"Both decide alike throughout."}</span> };
+    };
+    html! {
+        <button type="button" class="button chip" onclick={act.reform(|_| Intent::Go(Move::FirstDifference))}>
+            {format!("First difference, at {}", clock(divergence.time_ms))}{icon(icons::ARROW)}
+        </button>
+    }
+}
+
+fn outcomes(comparison: &Comparison) -> Html {
+    let cell = |own: &Measure, other: &Measure| {
+        // Less is better, and what never came about is worst.
+        let better = own.value.unwrap_or(u64::MAX).cmp(&other.value.unwrap_or(u64::MAX)) == Ordering::Less;
+        html! { <td class={better.then_some("better")}>if better { <span role="img" aria-label="Less:">{icon(icons::TICK)}</span> }{&own.text}</td> }
+    };
+    let row = |outcome: &Outcome| {
+        html! {
+            <tr class={(outcome.left == outcome.right).then_some("alike")}>
+                <th scope="row">{&outcome.label}</th>{cell(&outcome.left, &outcome.right)}{cell(&outcome.right, &outcome.left)}
+            </tr>
+        }
+    };
+    let mut rows: Vec<_> = comparison.outcomes.iter().collect();
+    rows.sort_by_key(|outcome| outcome.left == outcome.right);
+    html! {
+        <div class="plate outcomes">
+            <table>
+                <thead><tr><th>{"Outcome of the whole run"}</th><th>{&comparison.left}</th><th>{&comparison.right}</th></tr></thead>
+                <tbody>{for rows.into_iter().map(row)}</tbody>
+            </table>
+        </div>
+    }
+}

@@ -1,0 +1,75 @@
+//! Step, back, play, and how fast and by what.
+
+use yarnscope_explain::units::clock;
+use yarnscope_explain::view::{Granularity, Stopped, View};
+use yew::prelude::*;
+
+use super::session::{Move, Session};
+use super::{Command, Intent, Viewer, compare};
+use crate::widgets::{choice, icon, icon_button, icons};
+
+const SPEEDS: [(u32, &str); 5] = [(50, "0.5×"), (100, "1×"), (200, "2×"), (400, "4×"), (1000, "10×")];
+const STEPS: [(Granularity, &str); 3] =
+    [(Granularity::Message, "By message"), (Granularity::Decision, "By decision"), (Granularity::KeyMoment, "By key moment")];
+
+impl Viewer {
+    pub(super) fn controls(&self, session: &Session) -> Html {
+        let button = |class, label, outline, intent: Intent| icon_button(class, label, outline, self.act.reform(move |_| intent.clone()));
+        let (label, outline) = if self.playing { ("Pause", icons::PAUSE) } else { ("Play", icons::PLAY) };
+        html! {
+            <div class="controls">
+                <div class="buttons">
+                    {button("filled", "Go to the start", icons::START, Intent::Go(Move::Start))}
+                    {button("", "Step back", icons::BACK, Intent::Command(Command::Back))}
+                    {button("primary filled", label, outline, Intent::TogglePlay)}
+                    {button("", "Step forward", icons::NEXT, Intent::Command(Command::Step))}
+                    {button("", "Next key moment", icons::KEY_MOMENT, Intent::Go(Move::Next(Granularity::KeyMoment)))}
+                </div>
+                <span class="clock">{clock(session.time())}</span>
+                <span class="progress">{progress(session)}</span>
+                {for session.comparison.iter().map(|comparison| compare::divergence(comparison, &self.act))}
+                <div class="options">
+                    {self.following(session)}
+                    {self.resource_choice(session)}
+                    {self.setting("Step by", &STEPS, self.step_by, Intent::StepBy)}
+                    {self.setting("Speed", &SPEEDS, self.speed, Intent::Speed)}
+                </div>
+            </div>
+        }
+    }
+
+    fn setting<T: Copy + PartialEq>(&self, label: &'static str, options: &'static [(T, &str)], value: T, intent: fn(T) -> Intent) -> Html {
+        let chosen = options.iter().position(|(option, _)| *option == value).unwrap_or(0);
+        let names = options.iter().map(|&(_, name)| name.to_owned()).collect();
+        choice(label, names, chosen, self.act.reform(move |index: usize| intent(options[index].0)))
+    }
+
+    fn resource_choice(&self, session: &Session) -> Html {
+        let side = &session.sides[0];
+        let names = side.overview.resources.iter().map(|resource| resource.label.clone()).collect();
+        let view = self.view.clone();
+        let show = move |index: usize| Intent::Show(Box::new(View { resource: Some(index as u8), ..view.clone() }));
+        choice("Resource shown", names, side.frame.resource.index.into(), self.act.reform(show))
+    }
+
+    fn following(&self, session: &Session) -> Html {
+        let Some(app) = self.view.follow else { return Html::default() };
+        let name = session.sides[0].overview.spans.iter().find(|span| span.app == app).map_or("one application", |span| &span.name);
+        let stop = Intent::Show(Box::new(View { follow: None, ..self.view.clone() }));
+        html! {
+            <button type="button" class="button chip" title="Stop following" onclick={self.act.reform(move |_| stop.clone())}>
+                {format!("Following {name}")}{icon(icons::CROSS)}
+            </button>
+        }
+    }
+}
+
+fn progress(session: &Session) -> String {
+    let [side] = &session.sides[..] else { return String::new() };
+    let so_far = match side.overview.progress.stopped {
+        None => " so far",
+        Some(Stopped::Limit) => ", cut short by the work limit",
+        Some(Stopped::Idle | Stopped::Until) => "",
+    };
+    format!("step {} of {}{so_far}", side.frame.step.number, side.overview.progress.steps)
+}

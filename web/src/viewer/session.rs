@@ -1,0 +1,268 @@
+//! One or two runs on one clock, and the ways of moving through them.
+
+use std::rc::Rc;
+
+use yarnscope_explain::view::{
+    Answer, Comparison, Failure, Frame, Granularity, Millis, Overview, Position, Progress, Request, RunId, Source, Step, Subject, View,
+};
+
+use crate::client::{Client, expect_reply, failure};
+
+/// How long a run is simulated before it is shown, and between updates of its timeline.
+const PATIENCE_MS: f64 = 400.0;
+/// How many steps of one instant are searched for the kind that a link names.
+const STEPS_IN_AN_INSTANT: u32 = 500;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Move {
+    Start,
+    End,
+    Next(Granularity),
+    Previous(Granularity),
+    /// As `Next`, but a second at a time while a countdown runs.
+    Play(Granularity),
+    Time(Millis),
+    /// A time or a note's id.
+    Moment(String),
+    /// To a step of one side. The other keeps to its clock.
+    Step(RunId, u64),
+    FirstDifference,
+    /// To the same place, because the view has changed.
+    Stay,
+}
+
+/// How a frame was reached, which decides how it is animated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Forwards,
+    Backwards,
+    Jump,
+}
+
+#[derive(Clone)]
+pub struct Side {
+    pub overview: Rc<Overview>,
+    pub frame: Rc<Frame>,
+    pub previous: Option<(Rc<Frame>, Direction)>,
+}
+
+#[derive(Clone)]
+pub struct Session {
+    pub client: Client,
+    /// One, or two in a comparison.
+    pub sides: Vec<Side>,
+    pub comparison: Option<Rc<Comparison>>,
+    /// About the subject that was chosen, if one was.
+    pub answer: Option<Rc<Answer>>,
+    /// Where each side's stretch begins and ends, if it is confined.
+    from: Vec<Step>,
+    to: Vec<Step>,
+}
+
+/// The moment of a frame as links store it. It survives a release that adds or removes steps.
+pub fn position_of(frame: &Frame) -> String {
+    let fraction = format!(".{:03}", frame.time_ms % 1000);
+    let time = format!("{}{}s", frame.time_ms / 1000, fraction.trim_end_matches('0').trim_end_matches('.'));
+    match frame.step.notes.first() {
+        _ if frame.time_ms != frame.step.time_ms => time,
+        Some(note) => note.id.clone(),
+        None => format!("{time}/{}", frame.step.kind.as_str()),
+    }
+}
+
+fn time_of(moment: &str) -> Option<(Millis, Option<&str>)> {
+    let (time, kind) = moment.split_once('/').map_or((moment, None), |(time, kind)| (time, Some(kind)));
+    Some((yarnscope_formats::parse_time(time).ok()?, kind))
+}
+
+impl Session {
+    /// Simulates far enough to show the moments named, and stands at the start.
+    pub async fn open(sources: Vec<Source>, [at, from, to]: [Option<String>; 3]) -> Result<Self, Failure> {
+        let named = [&at, &from, &to].into_iter().flatten();
+        let needed = named.map(|moment| time_of(moment).map_or(Millis::MAX, |(time, _)| time)).max().unwrap_or(0);
+        let (client, mut sides) = (Client::default(), Vec::new());
+        for (run, source) in (0..).zip(sources) {
+            client.load(run, source).await?;
+            let deadline = js_sys::Date::now() + PATIENCE_MS;
+            let enough = |progress: Progress| progress.time_ms > needed && js_sys::Date::now() > deadline;
+            let overview = client.simulate(run, enough).await?.into();
+            sides.push(Side { overview, frame: client.frame(run, Position::Step(0), &View::default()).await?, previous: None });
+        }
+        let mut session = Self { client, sides, comparison: None, answer: None, from: Vec::new(), to: Vec::new() };
+        for (moment, is_start) in [(from, true), (to, false)] {
+            let Some(moment) = moment else { continue };
+            let frames = session.frames_after(Move::Moment(moment), &View::default()).await?;
+            *if is_start { &mut session.from } else { &mut session.to } =
+                frames.iter().map(|frame| Step { time_ms: frame.time_ms, ..frame.step.clone() }).collect();
+        }
+        session.compare().await?;
+        Ok(session)
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.sides.iter().all(|side| side.overview.progress.stopped.is_some())
+    }
+
+    /// Simulates for a while longer, which changes only the overviews and the comparison.
+    pub async fn simulate_more(&mut self) -> Result<(), Failure> {
+        for (run, side) in (0..).zip(&mut self.sides) {
+            let deadline = js_sys::Date::now() + PATIENCE_MS;
+            side.overview = self.client.simulate(run, |_| js_sys::Date::now() > deadline).await?.into();
+        }
+        self.compare().await
+    }
+
+    /// Takes what `other` knows of the runs as a whole.
+    pub fn learn_from(&mut self, other: &Self) {
+        self.sides.iter_mut().zip(&other.sides).for_each(|(side, other)| side.overview = other.overview.clone());
+        self.comparison = other.comparison.clone();
+    }
+
+    async fn compare(&mut self) -> Result<(), Failure> {
+        if self.sides.len() == 2 {
+            self.comparison = Some(expect_reply!(self.client, Request::Compare { left: 0, right: 1 }, Comparison)?.into());
+        }
+        Ok(())
+    }
+
+    pub fn time(&self) -> Millis {
+        self.sides.iter().map(|side| side.frame.time_ms).max().unwrap_or(0)
+    }
+
+    /// The times between which one can move.
+    pub fn stretch(&self) -> (Millis, Millis) {
+        let simulated = self.sides.iter().map(|side| side.overview.progress.time_ms).max().unwrap_or(0);
+        let from = self.from.first().map_or(0, |step| step.time_ms);
+        (from, self.to.first().map_or(simulated, |step| step.time_ms).max(from))
+    }
+
+    fn last_step(&self, side: usize) -> u64 {
+        self.to.get(side).map_or(self.sides[side].overview.progress.steps, |step| step.number)
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        let at_last = self.sides.iter().enumerate().all(|(index, side)| side.frame.step.number >= self.last_step(index));
+        at_last && (self.is_simulated() || !self.to.is_empty())
+    }
+
+    pub async fn go(&mut self, step: Move, view: &View, subject: Option<Subject>) -> Result<(), Failure> {
+        let direction = match step {
+            Move::Next(Granularity::Message | Granularity::Decision) | Move::Play(_) => Direction::Forwards,
+            Move::Previous(Granularity::Message | Granularity::Decision) => Direction::Backwards,
+            _ => Direction::Jump,
+        };
+        let frames = self.frames_after(step, view).await?;
+        for (index, (side, mut frame)) in self.sides.iter_mut().zip(frames).enumerate() {
+            let (first, last) = (self.from.get(index).map_or(0, |step| step.number), self.to.get(index).map_or(u64::MAX, |step| step.number));
+            let within = frame.step.number.min(last).max(first);
+            if within != frame.step.number {
+                frame = self.client.frame(index as RunId, Position::Step(within), view).await?;
+            }
+            let direction = if frame.step.number == side.frame.step.number { Direction::Jump } else { direction };
+            side.previous = Some((std::mem::replace(&mut side.frame, frame), direction));
+        }
+        self.answer = None;
+        if let Some(subject) = subject {
+            // A subject that does not exist at this moment has no answer.
+            let request = Request::Ask { run: 0, at: place_of(&self.sides[0].frame), subject };
+            self.answer = expect_reply!(self.client, request, Answer).ok().map(Rc::from);
+        }
+        Ok(())
+    }
+
+    async fn frames_after(&self, step: Move, view: &View) -> Result<Vec<Rc<Frame>>, Failure> {
+        let each = |position: &dyn Fn(usize, &Side) -> Position| -> Vec<_> {
+            self.sides.iter().enumerate().map(|(index, side)| position(index, side)).collect()
+        };
+        let positions = match step {
+            Move::Start => each(&|_, _| Position::Step(0)),
+            Move::End => each(&|_, _| Position::End),
+            Move::Stay => each(&|_, side| place_of(&side.frame)),
+            Move::Time(time) => each(&|_, _| Position::Time(time)),
+            Move::Next(by) => return self.next_frames(by, false, view).await,
+            Move::Play(by) => return self.next_frames(by, true, view).await,
+            Move::Previous(by) => {
+                let latest = self.sides.iter().map(|side| side.frame.step.time_ms).max();
+                each(&|_, Side { frame, .. }| match frame.step.number {
+                    step if Some(frame.step.time_ms) == latest => Position::Before { step, by },
+                    step => Position::Step(step),
+                })
+            }
+            Move::Step(run, number) => {
+                let time = self.client.frame(run, Position::Step(number), view).await?.time_ms;
+                each(&|index, _| if index == usize::from(run) { Position::Step(number) } else { Position::Time(time) })
+            }
+            Move::FirstDifference => match self.comparison.as_ref().and_then(|comparison| comparison.divergence.as_ref()) {
+                Some(divergence) => each(&|index, _| match [&divergence.left, &divergence.right][index] {
+                    Some(step) if step.time_ms == divergence.time_ms => Position::Step(step.number),
+                    _ => Position::Time(divergence.time_ms),
+                }),
+                None => each(&|_, side| place_of(&side.frame)),
+            },
+            Move::Moment(moment) => self.find(&moment).await?,
+        };
+        self.frames(positions, view).await
+    }
+
+    async fn frames(&self, positions: Vec<Position>, view: &View) -> Result<Vec<Rc<Frame>>, Failure> {
+        let mut frames = Vec::new();
+        for (run, position) in (0..).zip(positions) {
+            frames.push(self.client.frame(run, position, view).await?);
+        }
+        Ok(frames)
+    }
+
+    /// The side whose next step comes first takes it, and the other only keeps time.
+    async fn next_frames(&self, by: Granularity, count_down: bool, view: &View) -> Result<Vec<Rc<Frame>>, Failure> {
+        let after = self.sides.iter().map(|side| Position::After { step: side.frame.step.number, by }).collect();
+        let mut frames = self.frames(after, view).await?;
+        let advanced = frames.iter().zip(&self.sides).filter(|(next, side)| next.step.number > side.frame.step.number);
+        let Some(mut time) = advanced.map(|(next, _)| next.time_ms).min() else {
+            return Ok(self.sides.iter().map(|side| side.frame.clone()).collect());
+        };
+        if count_down && self.sides.iter().any(|side| is_counting_down(&side.frame)) {
+            let left = time.saturating_sub(self.time());
+            time = time.min(self.time() + (left / 15_000 + 1) * 1000);
+        }
+        for (run, frame) in (0..).zip(&mut frames) {
+            if frame.time_ms != time {
+                *frame = self.client.frame(run, Position::Time(time), view).await?;
+            }
+        }
+        Ok(frames)
+    }
+
+    async fn find(&self, moment: &str) -> Result<Vec<Position>, Failure> {
+        let note_in = |side: &Side| side.overview.notes.iter().find(|note| note.id == moment).cloned();
+        if let Some(note) = self.sides.iter().find_map(note_in) {
+            let place = |side| note_in(side).map_or(Position::Time(note.time_ms), |note| Position::Step(note.step));
+            return Ok(self.sides.iter().map(place).collect());
+        }
+        let Some((time, kind)) = time_of(moment) else {
+            let notes: Vec<_> = self.sides[0].overview.notes.iter().map(|note| note.id.as_str()).collect();
+            let known = if notes.is_empty() { "This run has no notes".to_owned() } else { format!("Its notes are {}", notes.join(", ")) };
+            return Err(failure(format!("`{moment}` is neither a time, such as 18s, nor a note of this run. {known}.")));
+        };
+        let mut positions = vec![Position::Time(time); self.sides.len()];
+        for (run, position) in (0..).zip(&mut positions).filter(|_| kind.is_some()) {
+            let before = time.checked_sub(1).map_or(Position::Step(0), Position::Time);
+            let from = self.client.frame(run, before, &View::default()).await?.step.number;
+            let request = Request::Steps { run, from, count: STEPS_IN_AN_INSTANT, by: Granularity::Message, follow: None };
+            let steps = expect_reply!(self.client, request, Steps)?;
+            if let Some(step) = steps.iter().find(|step| step.time_ms == time && Some(step.kind.as_str()) == kind) {
+                *position = Position::Step(step.number);
+            }
+        }
+        Ok(positions)
+    }
+}
+
+fn place_of(frame: &Frame) -> Position {
+    if frame.time_ms == frame.step.time_ms { Position::Step(frame.step.number) } else { Position::Time(frame.time_ms) }
+}
+
+fn is_counting_down(frame: &Frame) -> bool {
+    let kills = frame.nodes.items.iter().flat_map(|node| &node.books).map(|block| block.kill_ms);
+    let timers = frame.queues.items.iter().flat_map(|queue| &queue.fair).flat_map(|fair| &fair.timers);
+    kills.chain(timers.map(|timer| timer.fires_ms)).flatten().any(|due| due > frame.time_ms)
+}
