@@ -52,7 +52,8 @@ impl Link {
                 "at" => link.at = Some(decode(value)?),
                 "files" => link.files = unpack(value).ok_or_else(damaged)?,
                 "compare" => {
-                    let (left, right) = value.split_once(',').or_else(|| value.split_once("%2C")).ok_or_else(damaged)?;
+                    let (left, right) =
+                        value.split_once(',').or_else(|| value.split_once("%2C")).ok_or_else(damaged)?;
                     link.compare = Some((decode(left)?, decode(right)?));
                 }
                 _ => {}
@@ -75,7 +76,8 @@ fn pack(files: &[File]) -> String {
 
 fn unpack(packed: &str) -> Option<Vec<File>> {
     let bytes = URL_SAFE_NO_PAD.decode(packed).ok()?;
-    let plain = String::from_utf8(miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&bytes, MOST_BYTES).ok()?).ok()?;
+    let plain =
+        String::from_utf8(miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&bytes, MOST_BYTES).ok()?).ok()?;
     let (mut rest, mut files) = (plain.as_str(), Vec::new());
     while !rest.is_empty() {
         files.push(File { name: take_field(&mut rest)?, text: take_field(&mut rest)? });

@@ -23,7 +23,12 @@ pub fn icon(outline: &'static str) -> Html {
     html! { <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d={outline} /></svg> }
 }
 
-pub fn icon_button(class: &'static str, label: &'static str, outline: &'static str, onclick: Callback<MouseEvent>) -> Html {
+pub fn icon_button(
+    class: &'static str,
+    label: &'static str,
+    outline: &'static str,
+    onclick: Callback<MouseEvent>,
+) -> Html {
     html! {
         <button type="button" class={classes!("button", "square", class)} aria-label={label} title={label} {onclick}>
             {icon(outline)}
@@ -34,7 +39,9 @@ pub fn icon_button(class: &'static str, label: &'static str, outline: &'static s
 /// Text whose terms explain themselves on focus.
 pub fn annotated(text: &str) -> Html {
     let piece = |(words, meaning): (&str, Option<&'static str>)| match meaning {
-        Some(meaning) => html! { <span class="term" tabindex="0" data-meaning={meaning} aria-description={meaning}>{words}</span> },
+        Some(meaning) => {
+            html! { <span class="term" tabindex="0" data-meaning={meaning} aria-description={meaning}>{words}</span> }
+        }
         None => Html::from(words),
     };
     glossary::annotate(text).into_iter().map(piece).collect()
@@ -42,7 +49,8 @@ pub fn annotated(text: &str) -> Html {
 
 /// A drop-down list, which reports the index that is chosen.
 pub fn choice(label: &'static str, options: Vec<String>, chosen: usize, on_choose: Callback<usize>) -> Html {
-    let onchange = on_choose.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize);
+    let onchange =
+        on_choose.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize);
     // Once an option has been chosen by hand, a browser ignores its `selected` attribute. So options are made anew.
     let option = |(index, text): (usize, String)| html! { <option key={format!("{chosen}/{index}")} selected={index == chosen}>{text}</option> };
     html! {
@@ -50,7 +58,12 @@ pub fn choice(label: &'static str, options: Vec<String>, chosen: usize, on_choos
     }
 }
 
-pub fn variant_choice(label: &'static str, variants: &[Variant], chosen: Option<&str>, on_choose: &Callback<String>) -> Html {
+pub fn variant_choice(
+    label: &'static str,
+    variants: &[Variant],
+    chosen: Option<&str>,
+    on_choose: &Callback<String>,
+) -> Html {
     let mut names: Vec<_> = variants.iter().map(|variant| variant.name.clone()).collect();
     let mut options: Vec<_> = variants.iter().map(variant_label).collect();
     let index = names.iter().position(|name| Some(name.as_str()) == chosen).unwrap_or_else(|| {

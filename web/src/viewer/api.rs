@@ -68,7 +68,10 @@ pub enum ViewerEvent {
     /// A source has loaded. The first `Step` follows.
     Ready(Rc<Overview>),
     /// `position` is the moment as a link stores it.
-    Step { frame: Rc<Frame>, position: String },
+    Step {
+        frame: Rc<Frame>,
+        position: String,
+    },
     /// The reader chose other variants: one, or two in a comparison.
     Variants(Vec<String>),
     Play,
@@ -139,8 +142,20 @@ pub enum Panel {
 }
 
 /// In the order of [`Panel`].
-const PANEL_NAMES: [&str; 12] =
-    ["variants", "caption", "queues", "nodes", "key", "why", "invariants", "asks", "states", "outcomes", "controls", "timeline"];
+const PANEL_NAMES: [&str; 12] = [
+    "variants",
+    "caption",
+    "queues",
+    "nodes",
+    "key",
+    "why",
+    "invariants",
+    "asks",
+    "states",
+    "outcomes",
+    "controls",
+    "timeline",
+];
 
 /// The panels to show: all by default. Parses from names, separated by commas or spaces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

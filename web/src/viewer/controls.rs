@@ -9,12 +9,17 @@ use super::{Command, Intent, Viewer, compare};
 use crate::widgets::{choice, icon, icon_button, icons};
 
 const SPEEDS: [(u32, &str); 5] = [(50, "0.5×"), (100, "1×"), (200, "2×"), (400, "4×"), (1000, "10×")];
-const STEPS: [(Granularity, &str); 3] =
-    [(Granularity::Message, "By message"), (Granularity::Decision, "By decision"), (Granularity::KeyMoment, "By key moment")];
+const STEPS: [(Granularity, &str); 3] = [
+    (Granularity::Message, "By message"),
+    (Granularity::Decision, "By decision"),
+    (Granularity::KeyMoment, "By key moment"),
+];
 
 impl Viewer {
     pub(super) fn controls(&self, session: &Session) -> Html {
-        let button = |class, label, outline, intent: Intent| icon_button(class, label, outline, self.act.reform(move |_| intent.clone()));
+        let button = |class, label, outline, intent: Intent| {
+            icon_button(class, label, outline, self.act.reform(move |_| intent.clone()))
+        };
         let (label, outline) = if self.playing { ("Pause", icons::PAUSE) } else { ("Play", icons::PLAY) };
         html! {
             <div class="controls">
@@ -38,7 +43,13 @@ impl Viewer {
         }
     }
 
-    fn setting<T: Copy + PartialEq>(&self, label: &'static str, options: &'static [(T, &str)], value: T, intent: fn(T) -> Intent) -> Html {
+    fn setting<T: Copy + PartialEq>(
+        &self,
+        label: &'static str,
+        options: &'static [(T, &str)],
+        value: T,
+        intent: fn(T) -> Intent,
+    ) -> Html {
         let chosen = options.iter().position(|(option, _)| *option == value).unwrap_or(0);
         let names = options.iter().map(|&(_, name)| name.to_owned()).collect();
         choice(label, names, chosen, self.act.reform(move |index: usize| intent(options[index].0)))
@@ -54,7 +65,12 @@ impl Viewer {
 
     fn following(&self, session: &Session) -> Html {
         let Some(app) = self.view.follow else { return Html::default() };
-        let name = session.sides[0].overview.spans.iter().find(|span| span.app == app).map_or("one application", |span| &span.name);
+        let name = session.sides[0]
+            .overview
+            .spans
+            .iter()
+            .find(|span| span.app == app)
+            .map_or("one application", |span| &span.name);
         let stop = Intent::Show(Box::new(View { follow: None, ..self.view.clone() }));
         html! {
             <button type="button" class="button chip" title="Stop following" onclick={self.act.reform(move |_| stop.clone())}>

@@ -25,7 +25,8 @@ pub fn inspector(props: &BodyProps) -> Html {
         (Panel::States, frame.lifecycle.as_ref().map(states).unwrap_or_default()),
         (Panel::Invariants, invariants(&frame.invariants)),
     ];
-    let shown: Vec<_> = sections.into_iter().filter(|(panel, _)| props.panels.shows(*panel)).map(|(_, html)| html).collect();
+    let shown: Vec<_> =
+        sections.into_iter().filter(|(panel, _)| props.panels.shows(*panel)).map(|(_, html)| html).collect();
     html! {
         if !shown.is_empty() {
             <div class="plate inspector" role="group" aria-label="Reasons" tabindex="0">{for shown}</div>
@@ -48,7 +49,11 @@ fn why(props: &BodyProps, app: Option<&AppRow>) -> Html {
     };
     let follow = |app: &AppRow| {
         let following = view.follow == Some(app.id);
-        let show = Intent::Show(Box::new(View { follow: (!following).then_some(app.id), selected: Some(app.id), ..view.clone() }));
+        let show = Intent::Show(Box::new(View {
+            follow: (!following).then_some(app.id),
+            selected: Some(app.id),
+            ..view.clone()
+        }));
         html! {
             <button type="button" class="button small" aria-pressed={following.to_string()} onclick={act.reform(move |_| show.clone())}
                 title="Show only the steps, nodes and competitors that bear on this application">{"Follow"}</button>
@@ -104,7 +109,8 @@ fn verdict(passed: bool) -> Html {
 
 /// Property names, which may break after each dot.
 fn properties(names: &[String]) -> Html {
-    let breakable = |name: &String| html! { <code>{for name.split_inclusive('.').map(|part| html! { <>{part}<wbr /></> })}</code> };
+    let breakable =
+        |name: &String| html! { <code>{for name.split_inclusive('.').map(|part| html! { <>{part}<wbr /></> })}</code> };
     names.iter().map(breakable).collect()
 }
 

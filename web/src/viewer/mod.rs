@@ -234,7 +234,8 @@ impl Viewer {
 
     fn arrive(&mut self, context: &Context<Self>, session: Session) {
         let on_event = &context.props().on_event;
-        let leading = session.sides.iter().rev().max_by_key(|side| side.frame.step.time_ms).unwrap_or(&session.sides[0]);
+        let leading =
+            session.sides.iter().rev().max_by_key(|side| side.frame.step.time_ms).unwrap_or(&session.sides[0]);
         on_event.emit(ViewerEvent::Step { frame: leading.frame.clone(), position: position_of(&leading.frame) });
         let ended = session.is_at_end();
         if ended && !self.session.as_ref().is_some_and(Session::is_at_end) {

@@ -74,8 +74,14 @@ impl Viewer {
 }
 
 fn intent_of(event: &KeyboardEvent) -> Option<Intent> {
-    let within = |selector| event.target_dyn_into::<Element>().is_some_and(|target| target.matches(selector) == Ok(true));
-    if event.ctrl_key() || event.meta_key() || event.alt_key() || event.default_prevented() || within("input, select, textarea") {
+    let within =
+        |selector| event.target_dyn_into::<Element>().is_some_and(|target| target.matches(selector) == Ok(true));
+    if event.ctrl_key()
+        || event.meta_key()
+        || event.alt_key()
+        || event.default_prevented()
+        || within("input, select, textarea")
+    {
         return None;
     }
     Some(match (event.key().as_str(), event.shift_key()) {

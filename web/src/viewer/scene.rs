@@ -50,7 +50,8 @@ impl Performance {
     fn play(&self, svg: &Element) -> Vec<web_sys::Animation> {
         let length = f64::from(self.transition.duration_ms);
         // After a resize the same transition is laid out anew, and goes on from where it was.
-        let timing = Timing { duration: length * 100.0 / f64::from(self.speed), delay: self.began_ms - js_sys::Date::now() };
+        let timing =
+            Timing { duration: length * 100.0 / f64::from(self.speed), delay: self.began_ms - js_sys::Date::now() };
         if timing.duration + timing.delay <= 0.0 || prefers_reduced_motion() {
             return Vec::new();
         }
@@ -62,10 +63,19 @@ impl Performance {
                 opacity: frame.visible.into(),
                 easing: EASING,
             };
-            let keyframes = serde_wasm_bindgen::to_value(&actor.keyframes.iter().map(keyframe).collect::<Vec<_>>()).ok()?;
-            Some(element.unchecked_ref::<Animatable>().animate(&keyframes, &serde_wasm_bindgen::to_value(&timing).ok()?))
+            let keyframes =
+                serde_wasm_bindgen::to_value(&actor.keyframes.iter().map(keyframe).collect::<Vec<_>>()).ok()?;
+            Some(
+                element.unchecked_ref::<Animatable>().animate(&keyframes, &serde_wasm_bindgen::to_value(&timing).ok()?),
+            )
         };
-        self.transition.actors.iter().zip(elements).filter(|(actor, _)| !actor.keyframes.is_empty()).filter_map(animate).collect()
+        self.transition
+            .actors
+            .iter()
+            .zip(elements)
+            .filter(|(actor, _)| !actor.keyframes.is_empty())
+            .filter_map(animate)
+            .collect()
     }
 }
 
@@ -135,7 +145,9 @@ fn shape(shape: &Shape) -> Html {
             <rect class={*class} x={rect.x.to_string()} y={rect.y.to_string()} width={rect.width.to_string()}
                 height={rect.height.to_string()} rx={radius.to_string()} />
         },
-        Shape::Text { x, y, text, class } => html! { <text class={*class} x={x.to_string()} y={y.to_string()}>{text}</text> },
+        Shape::Text { x, y, text, class } => {
+            html! { <text class={*class} x={x.to_string()} y={y.to_string()}>{text}</text> }
+        }
         Shape::Path { data, class } => html! { <path class={*class} d={data.clone()} /> },
     }
 }

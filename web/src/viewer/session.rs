@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use yarnscope_explain::view::{
-    Answer, Comparison, Failure, Frame, Granularity, Millis, Overview, Position, Progress, Request, RunId, Source, Step, Subject, View,
+    Answer, Comparison, Failure, Frame, Granularity, Millis, Overview, Position, Progress, Request, RunId, Source,
+    Step, Subject, View,
 };
 
 use crate::client::{Client, expect_reply, failure};
@@ -86,7 +87,11 @@ impl Session {
             let deadline = js_sys::Date::now() + PATIENCE_MS;
             let enough = |progress: Progress| progress.time_ms > needed && js_sys::Date::now() > deadline;
             let overview = client.simulate(run, enough).await?.into();
-            sides.push(Side { overview, frame: client.frame(run, Position::Step(0), &View::default()).await?, previous: None });
+            sides.push(Side {
+                overview,
+                frame: client.frame(run, Position::Step(0), &View::default()).await?,
+                previous: None,
+            });
         }
         let mut session = Self { client, sides, comparison: None, answer: None, from: Vec::new(), to: Vec::new() };
         for (moment, is_start) in [(from, true), (to, false)] {
@@ -120,7 +125,8 @@ impl Session {
 
     async fn compare(&mut self) -> Result<(), Failure> {
         if self.sides.len() == 2 {
-            self.comparison = Some(expect_reply!(self.client, Request::Compare { left: 0, right: 1 }, Comparison)?.into());
+            self.comparison =
+                Some(expect_reply!(self.client, Request::Compare { left: 0, right: 1 }, Comparison)?.into());
         }
         Ok(())
     }
@@ -141,7 +147,8 @@ impl Session {
     }
 
     pub fn is_at_end(&self) -> bool {
-        let at_last = self.sides.iter().enumerate().all(|(index, side)| side.frame.step.number >= self.last_step(index));
+        let at_last =
+            self.sides.iter().enumerate().all(|(index, side)| side.frame.step.number >= self.last_step(index));
         at_last && (self.is_simulated() || !self.to.is_empty())
     }
 
@@ -153,7 +160,10 @@ impl Session {
         };
         let frames = self.frames_after(step, view).await?;
         for (index, (side, mut frame)) in self.sides.iter_mut().zip(frames).enumerate() {
-            let (first, last) = (self.from.get(index).map_or(0, |step| step.number), self.to.get(index).map_or(u64::MAX, |step| step.number));
+            let (first, last) = (
+                self.from.get(index).map_or(0, |step| step.number),
+                self.to.get(index).map_or(u64::MAX, |step| step.number),
+            );
             let within = frame.step.number.min(last).max(first);
             if within != frame.step.number {
                 frame = self.client.frame(index as RunId, Position::Step(within), view).await?;
@@ -192,13 +202,15 @@ impl Session {
                 let time = self.client.frame(run, Position::Step(number), view).await?.time_ms;
                 each(&|index, _| if index == usize::from(run) { Position::Step(number) } else { Position::Time(time) })
             }
-            Move::FirstDifference => match self.comparison.as_ref().and_then(|comparison| comparison.divergence.as_ref()) {
-                Some(divergence) => each(&|index, _| match [&divergence.left, &divergence.right][index] {
-                    Some(step) if step.time_ms == divergence.time_ms => Position::Step(step.number),
-                    _ => Position::Time(divergence.time_ms),
-                }),
-                None => each(&|_, side| place_of(&side.frame)),
-            },
+            Move::FirstDifference => {
+                match self.comparison.as_ref().and_then(|comparison| comparison.divergence.as_ref()) {
+                    Some(divergence) => each(&|index, _| match [&divergence.left, &divergence.right][index] {
+                        Some(step) if step.time_ms == divergence.time_ms => Position::Step(step.number),
+                        _ => Position::Time(divergence.time_ms),
+                    }),
+                    None => each(&|_, side| place_of(&side.frame)),
+                }
+            }
             Move::Moment(moment) => self.find(&moment).await?,
         };
         self.frames(positions, view).await
@@ -240,14 +252,21 @@ impl Session {
         }
         let Some((time, kind)) = time_of(moment) else {
             let notes: Vec<_> = self.sides[0].overview.notes.iter().map(|note| note.id.as_str()).collect();
-            let known = if notes.is_empty() { "This run has no notes".to_owned() } else { format!("Its notes are {}", notes.join(", ")) };
-            return Err(failure(format!("`{moment}` is neither a time, such as 18s, nor a note of this run. {known}.")));
+            let known = if notes.is_empty() {
+                "This run has no notes".to_owned()
+            } else {
+                format!("Its notes are {}", notes.join(", "))
+            };
+            return Err(failure(format!(
+                "`{moment}` is neither a time, such as 18s, nor a note of this run. {known}."
+            )));
         };
         let mut positions = vec![Position::Time(time); self.sides.len()];
         for (run, position) in (0..).zip(&mut positions).filter(|_| kind.is_some()) {
             let before = time.checked_sub(1).map_or(Position::Step(0), Position::Time);
             let from = self.client.frame(run, before, &View::default()).await?.step.number;
-            let request = Request::Steps { run, from, count: STEPS_IN_AN_INSTANT, by: Granularity::Message, follow: None };
+            let request =
+                Request::Steps { run, from, count: STEPS_IN_AN_INSTANT, by: Granularity::Message, follow: None };
             let steps = expect_reply!(self.client, request, Steps)?;
             if let Some(step) = steps.iter().find(|step| step.time_ms == time && Some(step.kind.as_str()) == kind) {
                 *position = Position::Step(step.number);

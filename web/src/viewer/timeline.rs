@@ -30,7 +30,8 @@ pub fn Timeline(props: &TimelineProps) -> Html {
     let drawn = use_memo((props.overviews.clone(), props.stretch, width, height), |(overviews, (from, to), ..)| {
         let runs: Vec<_> = overviews.iter().map(|overview| &**overview).collect();
         let scale = TimeScale::new(&runs, *from, *to, width);
-        let charts: Vec<_> = runs.iter().map(|run| Rc::new(Performance::still(&chart(run, &scale, width, height)))).collect();
+        let charts: Vec<_> =
+            runs.iter().map(|run| Rc::new(Performance::still(&chart(run, &scale, width, height)))).collect();
         (scale, charts)
     });
     let (scale, charts) = &*drawn;
@@ -39,12 +40,16 @@ pub fn Timeline(props: &TimelineProps) -> Html {
         let (node, drawn, act) = (node.clone(), drawn.clone(), props.act.clone());
         Callback::from(move |event: PointerEvent| {
             let Some(area) = node.cast::<Element>() else { return };
-            let on_marker = event.target_dyn_into::<Element>().is_some_and(|target| matches!(target.closest("[role=button]"), Ok(Some(_))));
+            let on_marker = event
+                .target_dyn_into::<Element>()
+                .is_some_and(|target| matches!(target.closest("[role=button]"), Ok(Some(_))));
             if event.type_() == "pointerdown" && event.button() == 0 && !on_marker {
                 let _ = area.set_pointer_capture(event.pointer_id());
             }
             if area.has_pointer_capture(event.pointer_id()) {
-                act.emit(Intent::Go(Move::Time(drawn.0.time(event.client_x() - area.get_bounding_client_rect().left() as i32))));
+                act.emit(Intent::Go(Move::Time(
+                    drawn.0.time(event.client_x() - area.get_bounding_client_rect().left() as i32),
+                )));
             }
         })
     };

@@ -1,0 +1,18 @@
+version: 1
+title: Two queries wait on a half-empty cluster
+summary: Step forward until something waits, and the reasons appear with the settings that bind.
+nodes:
+  - {name: n, count: 3, memory: 8GB}
+apps:
+  - name: nightly
+    queue: etl
+    user: etl
+    tasks: [{count: 3, memory: 2GB, duration: 40s}]
+  - name: query
+    count: 2
+    queue: adhoc
+    user: alice
+    at: 3s
+    every: 2s
+    am: {memory: 2GB}
+    tasks: [{count: 4, memory: 2GB, duration: 10s}]

@@ -1,0 +1,70 @@
+//! Saves pictures as files.
+
+use gloo::file::{Blob, ObjectUrl};
+use gloo::timers::callback::Timeout;
+use gloo::utils::document;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{CanvasRenderingContext2d, HtmlAnchorElement, HtmlCanvasElement, HtmlImageElement};
+use yarnscope_explain::svg::{self, Options, Theme};
+use yarnscope_explain::view::{Frame, Position, View};
+
+use crate::client::Client;
+
+pub const FILM_STEPS: u64 = 20;
+/// Pixels for each CSS pixel.
+const PNG_DENSITY: u32 = 2;
+/// A download reads its address a little after the click.
+const ADDRESS_LIFE_MS: u32 = 30_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Svg,
+    Png,
+    /// From this step on.
+    Film,
+}
+
+/// Gives the file's name.
+pub async fn save(format: Format, name: &str, frame: &Frame, theme: Theme, client: Option<Client>) -> Option<String> {
+    let options = Options { theme, ..Options::default() };
+    let text = match format {
+        Format::Svg | Format::Png => svg::picture(frame, options),
+        Format::Film => svg::film(&frames_from(frame, &client?).await?, options),
+    };
+    let address = ObjectUrl::from(Blob::new_with_options(text.as_str(), Some("image/svg+xml")));
+    let (href, extension) =
+        if format == Format::Png { (rasterise(&address).await?, "png") } else { (address.to_string(), "svg") };
+    let file = format!("{name}-{}s.{extension}", frame.time_ms / 1000);
+    let anchor: HtmlAnchorElement = document().create_element("a").ok()?.unchecked_into();
+    anchor.set_href(&href);
+    anchor.set_download(&file);
+    anchor.click();
+    Timeout::new(ADDRESS_LIFE_MS, move || drop(address)).forget();
+    Some(file)
+}
+
+async fn frames_from(first: &Frame, client: &Client) -> Option<Vec<Frame>> {
+    let view = View { resource: Some(first.resource.index), ..View::default() };
+    let mut frames: Vec<Frame> = Vec::new();
+    for number in first.step.number..first.step.number + FILM_STEPS {
+        frames.push(Frame::clone(&*client.frame(0, Position::Step(number), &view).await.ok()?));
+        if frames.last()?.last {
+            break;
+        }
+    }
+    Some(frames)
+}
+
+async fn rasterise(address: &str) -> Option<String> {
+    let image = HtmlImageElement::new().ok()?;
+    image.set_src(address);
+    JsFuture::from(image.decode()).await.ok()?;
+    let canvas: HtmlCanvasElement = document().create_element("canvas").ok()?.unchecked_into();
+    let (width, height) = (image.width() * PNG_DENSITY, image.height() * PNG_DENSITY);
+    canvas.set_width(width);
+    canvas.set_height(height);
+    let context: CanvasRenderingContext2d = canvas.get_context("2d").ok()??.unchecked_into();
+    context.draw_image_with_html_image_element_and_dw_and_dh(&image, 0.0, 0.0, width.into(), height.into()).ok()?;
+    canvas.to_data_url().ok()
+}

@@ -1,0 +1,104 @@
+//! Every story, with a picture of its most telling moment and one sentence.
+
+use std::rc::Rc;
+
+use yarnscope_explain::layout::thumbnail;
+use yarnscope_explain::view::{Failure, Overview, Position, Source, StepKind, View};
+use yew::prelude::*;
+
+use crate::client::{Client, Task};
+use crate::link::Link;
+use crate::viewer::scene::{Performance, SceneView};
+
+/// A picture is taken from no later than this step.
+const ENOUGH_STEPS: u64 = 400;
+
+#[derive(Clone)]
+struct Card {
+    link: Link,
+    overview: Rc<Overview>,
+    picture: Rc<Performance>,
+}
+
+#[component]
+pub fn Gallery() -> Html {
+    let cards = use_state(Vec::new);
+    let setter = cards.setter();
+    use_effect_with((), move |()| {
+        let task = Task::spawn(async move {
+            let (client, mut cards) = (Client::default(), Vec::new());
+            for story in yarnscope_stories::ALL {
+                cards.push(
+                    card(&client, story.id).await.map_err(|failure| format!("{}: {}", story.id, failure.message)),
+                );
+                setter.set(cards.clone());
+            }
+        });
+        move || drop(task)
+    });
+    let section = |heading: &str, text: &str, tickets: bool| {
+        let chosen =
+            cards.iter().filter(|card| card.as_ref().is_ok_and(|card| ticket(&card.overview).is_some()) == tickets);
+        let entries: Vec<_> = chosen
+            .map(|card| card.as_ref().map_or_else(|message| html! { <li class="failure">{message}</li> }, entry))
+            .collect();
+        html! {
+            if !entries.is_empty() { <section><h2>{heading}</h2><p class="sum">{text}</p><ul>{for entries}</ul></section> }
+        }
+    };
+    html! {
+        <div class="gallery" aria-busy={(cards.len() < yarnscope_stories::ALL.len()).to_string()}>
+            {section("Everyday scheduling", "How YARN places work, and the usual reasons why it does not.", false)}
+            {section("From Apache's tickets", "Real faults. Play each before its fix and after, or both side by side.", true)}
+        </div>
+    }
+}
+
+fn ticket(overview: &Overview) -> Option<&str> {
+    overview.link.as_deref()?.strip_prefix("https://issues.apache.org/jira/browse/")
+}
+
+fn entry(Card { link, overview, picture }: &Card) -> Html {
+    let variants = (overview.variants.len() > 1).then(|| format!("{} variants", overview.variants.len()));
+    let facts: Vec<_> = ticket(overview).into_iter().chain(variants.as_deref()).collect();
+    html! {
+        <li>
+            <a href={format!("#{}", link.fragment())}>
+                <span class="picture" aria-hidden="true"><SceneView performance={picture.clone()} label="The story's nodes" /></span>
+                <b>{&overview.title}</b>
+                <span class="sum">{&overview.summary}</span>
+                <small>{facts.join(" · ")}</small>
+            </a>
+        </li>
+    }
+}
+
+async fn card(client: &Client, id: &str) -> Result<Card, Failure> {
+    let mut source = Source { story: Some(id.to_owned()), ..Source::default() };
+    // A story about a fault opens on the fault.
+    if client.load(0, source.clone()).await?.variants.iter().any(|variant| variant.name == "before") {
+        source.variant = Some("before".to_owned());
+        client.load(0, source.clone()).await?;
+    }
+    let overview: Rc<Overview> = client.simulate(0, |progress| progress.steps >= ENOUGH_STEPS).await?.into();
+    let frame = client.frame(0, most_telling(&overview), &View::default()).await?;
+    let link = Link { story: source.story, variant: source.variant, ..Link::default() };
+    Ok(Card { link, overview, picture: Rc::new(Performance::still(&thumbnail(&frame, 300, 128))) })
+}
+
+/// An overcommitted node, a mark for preemption, a reservation or, failing those, the cluster at its fullest.
+fn most_telling(overview: &Overview) -> Position {
+    let overcommitted = overview.violations.iter().find(|violation| violation.invariant == "node-overcommitted");
+    let first = |kind| overview.key_moments.iter().find(|moment| moment.kind == kind).map(|moment| moment.step);
+    let step = overcommitted
+        .map(|violation| violation.step)
+        .or_else(|| first(StepKind::Mark))
+        .or_else(|| first(StepKind::Reserve));
+    let used = |sample: &usize| overview.series.iter().filter_map(|series| series.used.get(*sample)).sum::<i64>();
+    let fullest = || {
+        (0..overview.times_ms.len())
+            .max_by_key(used)
+            .map_or(Position::End, |sample| Position::Time(overview.times_ms[sample]))
+    };
+    step.map_or_else(fullest, Position::Step)
+}

@@ -1,0 +1,75 @@
+//! The bar along the top, and the two doors of a first visit.
+
+use yew::html::Scope;
+use yew::prelude::*;
+
+use super::{Dialog, Message, Playground};
+use crate::link::Link;
+use crate::widgets::{icon, icon_button, icons, variant_switch};
+
+const HALF_MOON: &str = "M8 2.5a5.5 5.5 0 1 0 0 11a5.5 5.5 0 0 0 0-11v11M8 5h4.5M8 8h5.5M8 11h4.5";
+
+fn gallery_address() -> String {
+    format!("#{}", Link { gallery: true, ..Link::default() }.fragment())
+}
+
+impl Playground {
+    pub(super) fn header(&self, link: &Scope<Self>) -> Html {
+        let overview = self.overview.as_ref().filter(|_| !self.in_gallery);
+        let title = match overview {
+            Some(overview) if !overview.title.is_empty() => overview.title.as_str(),
+            _ if self.in_gallery => "Watch how YARN schedules",
+            _ => "Playground",
+        };
+        let comparing = self.shown.compare.is_some();
+        let opener = |label: &str, dialog| {
+            html! {
+                <button type="button" class="button" onclick={link.callback(move |_| Message::Dialog(Some(dialog)))}>{label}</button>
+            }
+        };
+        html! {
+            <header>
+                <a class="brand" href="#"><img src="icon.svg" alt="" width="22" height="22" />{"yarnscope"}</a>
+                <div class="trail">
+                    <a href={gallery_address()}>{"Stories"}</a>{icon(icons::NEXT)}
+                    <h1 title={title.to_owned()}>{title}</h1>
+                    {for overview.and_then(|overview| overview.link.as_deref()).and_then(source_link)}
+                </div>
+                if let Some(overview) = overview.filter(|_| !comparing) {
+                    {variant_switch(&overview.variants, overview.variant.as_deref(), &link.callback(Message::Variant))}
+                }
+                <nav aria-label="Tools">
+                    if overview.is_some_and(|overview| overview.variants.len() > 1) {
+                        <button type="button" class="button" aria-pressed={comparing.to_string()}
+                            onclick={link.callback(|_| Message::ToggleCompare)}>{"Compare"}</button>
+                    }
+                    {opener("Open files", Dialog::Files)}
+                    if overview.is_some() { {opener("Share", Dialog::Share)} }
+                    <a class="button quiet" href="docs/accuracy.html" title="How this model is checked against real Hadoop">{"Accuracy"}</a>
+                </nav>
+                {icon_button("quiet theme", "Switch between light and dark", HALF_MOON, link.callback(|_| Message::ToggleTheme))}
+            </header>
+        }
+    }
+}
+
+/// A scenario may come from anyone, so only a web address becomes a link.
+fn source_link(address: &str) -> Option<Html> {
+    let rest = address.strip_prefix("https://")?;
+    let label = rest.strip_prefix("issues.apache.org/jira/browse/").or_else(|| rest.split('/').next())?;
+    Some(html! { <a class="ticket" href={address.to_owned()} target="_blank" rel="noopener noreferrer">{label}</a> })
+}
+
+pub fn doors(link: &Scope<Playground>) -> Html {
+    let words = |title: &str, text: &str| html! { <><span><b>{title}</b><span class="sum">{text}</span></span>{icon(icons::ARROW)}</> };
+    html! {
+        <div class="doors">
+            <a class="door" href={gallery_address()}>
+                {words("Watch how YARN schedules", "Short stories, from a first allocation to real Apache tickets.")}
+            </a>
+            <button type="button" class="door" onclick={link.callback(|_| Message::Dialog(Some(Dialog::Files)))}>
+                {words("Why is my job waiting?", "Bring your capacity-scheduler.xml, or use the samples.")}
+            </button>
+        </div>
+    }
+}
