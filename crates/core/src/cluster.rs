@@ -13,6 +13,8 @@ pub(crate) struct Cluster {
     pub partitions: PerPartition<Partition>,
     pub total: Resource,
     pub node_count: u32,
+    /// The table of Hadoop's map of the nodes.
+    pub node_table: HashTable,
     /// The most of each type on any one node.
     largest: Resource,
     registrations: u32,
@@ -92,6 +94,7 @@ impl Cluster {
         };
         self.registrations += 1;
         self.node_count += 1;
+        self.node_table.grow(self.node_count as usize);
         self.total += node.capacity;
         self.largest = self.largest.componentwise_max(node.capacity);
         let partition = &mut self.partitions[node.partition];

@@ -226,6 +226,9 @@ pub struct PreemptionRound {
     /// In the order chosen, including those marked in earlier rounds.
     pub victims: Vec<ContainerId>,
     pub spared: Vec<(ContainerId, Spared)>,
+    /// Hadoop's round died of a `ConcurrentModificationException`, so it has no victims. That happens
+    /// when borrowers settle a leaf's debt in one partition while it also owes in a later one.
+    pub abandoned: bool,
 }
 
 /// A leaf queue's part in a preemption round.

@@ -28,7 +28,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use self::ideal::Aim;
 use self::over_share::Abandoned;
 use self::selection::{Selection, Selector};
-use self::standings::Standings;
+use self::standings::{Scope, Standings};
 use super::users::Among;
 use super::{CapacityScheduler, Measure, Mode};
 use crate::books::{Books, Context};
@@ -63,8 +63,12 @@ impl CapacityScheduler {
         let Some(policy) = &config.preemption else { return };
         let cluster = self.measure(cx.books);
         let budget = cluster.total.scale(policy.total_preemption_per_round.into());
-        let thorough = cx.journal.explain || policy.intra_queue.is_some();
-        let partitions = self.survey(cx.books, policy, thorough);
+        let scope = match (cx.journal.explain, &policy.intra_queue) {
+            (true, _) => Scope::Everything,
+            (false, Some(_)) => Scope::Busy,
+            (false, None) => Scope::Exposed,
+        };
+        let partitions = self.survey(cx.books, policy, scope);
         let selection = Selection::new(cx, cluster, budget);
         let mut round = Round { scheduler: self, cx, policy, cluster, partitions, selection, shares: Vec::new() };
 
@@ -73,7 +77,8 @@ impl CapacityScheduler {
         let victims = if outcome.is_ok() { selection.victims.as_slice() } else { &[] };
         cx.journal.trace(|| {
             let victims = victims.iter().map(|victim| victim.container.id).collect();
-            Trace::PreemptionRound(PreemptionRound { budget, shares, victims, spared: selection.spared.clone() })
+            let (spared, abandoned) = (selection.spared.clone(), outcome.is_err());
+            Trace::PreemptionRound(PreemptionRound { budget, shares, victims, spared, abandoned })
         });
         if policy.observe_only {
             return;
@@ -86,26 +91,27 @@ impl CapacityScheduler {
         }
     }
 
-    /// Copies the queues' figures for each partition in which a leaf may have to give something
-    /// up, or for all of them if `thorough`.
-    fn survey(&mut self, books: &Books, policy: &PreemptionConfig, thorough: bool) -> Vec<Standings> {
+    /// Copies the queues' figures for each partition that is in scope.
+    fn survey(&mut self, books: &Books, policy: &PreemptionConfig, scope: Scope) -> Vec<Standings> {
         let mut partitions: Vec<_> =
             (1..books.config.partitions.len()).chain([0]).map(PartitionId::from_index).collect();
         HashTable::holding(partitions.len()).sort(&mut partitions, |&id| string_hash(self.tree.label(id)));
-        let mut busy = self.tree.subtree(QueueId::ROOT);
-        busy.retain(|&id| !self.tree[id].leaf.active.is_empty());
-        // Even a round that decides nothing refreshes what Hadoop caches.
-        for &leaf in &busy {
-            for &partition in &partitions {
-                self.base_user_limit(books, leaf, partition, Mode::Own, Among::ActiveUsers);
+        let mut in_scope = vec![scope != Scope::Exposed; partitions.len()];
+        for leaf in self.tree.subtree(QueueId::ROOT) {
+            if self.tree[leaf].leaf.active.is_empty() {
+                continue;
             }
-            if !self.tree[leaf].config.preemption_disabled {
+            // Even a round that decides nothing refreshes the user limits and the order that Hadoop caches.
+            for (&partition, in_scope) in partitions.iter().zip(&mut in_scope) {
+                self.base_user_limit(books, leaf, partition, Mode::Own, Among::ActiveUsers);
+                *in_scope = *in_scope || self.exposed(books, policy, leaf, partition);
+            }
+            if !self.tree[leaf].leaf.moved.is_empty() && !self.tree[leaf].config.preemption_disabled {
                 self.reorder_apps(books, leaf);
             }
         }
-        partitions
-            .retain(|&partition| thorough || busy.iter().any(|&leaf| self.exposed(books, policy, leaf, partition)));
-        partitions.into_iter().map(|partition| Standings::new(self, books, policy, partition, thorough)).collect()
+        let partitions = partitions.into_iter().zip(in_scope).filter(|&(_, in_scope)| in_scope);
+        partitions.map(|(partition, _)| Standings::new(self, books, policy, partition, scope)).collect()
     }
 }
 
@@ -151,8 +157,7 @@ fn reservations(books: &Books) -> Vec<&Container> {
 }
 
 fn nodes_in_java_order<'a>(books: &Books, nodes: impl Iterator<Item = &'a Node>) -> Vec<&'a Node> {
-    let table = HashTable::holding(books.cluster.node_count as usize);
     let mut nodes: Vec<_> = nodes.collect();
-    nodes.sort_unstable_by_key(|node| (table.bucket(node.java_hash), node.arrival));
+    nodes.sort_unstable_by_key(|node| (books.cluster.node_table.bucket(node.java_hash), node.arrival));
     nodes
 }

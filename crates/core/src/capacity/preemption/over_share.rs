@@ -9,7 +9,10 @@ use crate::behaviour::AmProtection;
 use crate::books::Books;
 use crate::capacity::tree::QueueTree;
 use crate::java_order::{HashTable, request_key_hash, string_hash};
-use crate::{AppId, Attempt, Container, PartitionId, PreemptionReason, QueueId, Resource, Spared};
+use crate::{
+    AppId, Attempt, Container, ContainerId, ContainerInfo, PartitionId, PreemptionReason, QueueId, RequestKey,
+    Resource, Spared,
+};
 
 /// Hadoop's round has died of a `ConcurrentModificationException`: borrowers settled a leaf's debt
 /// in one partition while another was still to be visited. Nobody is warned or killed.
@@ -132,19 +135,15 @@ impl<'a> Collector<'a> {
         if self.debt.is_settled() || !self.selection.worth_searching() {
             return;
         }
-        let containers = least_urgent_first(self.books, app);
-        let protected = protected(self.books.config.behaviour.am_protection, &containers);
-        for (container, protected) in containers.into_iter().zip(protected) {
-            if self.debt.is_settled() {
-                break;
-            }
+        let is_protected = protection(self.books, app);
+        for container in least_urgent_first(self.books, app) {
             if !self.selection.is_candidate(container) {
                 continue;
             }
-            if protected {
+            if is_protected(&container.info) {
                 self.protected.push(container);
-            } else {
-                self.take(container, PreemptionReason::OverIdealShare);
+            } else if self.take(container, PreemptionReason::OverIdealShare) && self.debt.is_settled() {
+                break;
             }
         }
     }
@@ -162,24 +161,28 @@ impl<'a> Collector<'a> {
     }
 }
 
-/// For each of an application's containers, least urgent first, whether it is taken last (YARN-2022).
-fn protected(protection: AmProtection, containers: &[&Container]) -> Vec<bool> {
-    let mut running_total = Resource::ZERO;
-    let most_urgent_first = containers.iter().rev().map(|container| {
-        running_total += container.info.size;
-        match protection {
-            AmProtection::None => false,
-            AmProtection::PriorityZero => container.info.key.priority == 0,
-            AmProtection::AmFlag => container.info.is_am,
-            // A quota binds only the types that it names.
-            AmProtection::Quota(quota) => {
-                !quota.is_zero() && running_total.0.iter().zip(quota.0).all(|(&held, most)| most == 0 || held <= most)
-            }
-        }
+/// Tells which of an application's containers are taken last (YARN-2022).
+fn protection(books: &Books, app: AppId) -> impl Fn(&ContainerInfo) -> bool {
+    let protection = books.config.behaviour.am_protection;
+    let last_in_quota =
+        if let AmProtection::Quota(quota) = protection { last_in_quota(books, app, quota) } else { None };
+    move |container| match protection {
+        AmProtection::None => false,
+        AmProtection::PriorityZero => container.key.priority == 0,
+        AmProtection::AmFlag => container.is_am,
+        AmProtection::Quota(_) => Some((container.key, container.id)) <= last_in_quota,
+    }
+}
+
+/// A quota is filled with the most urgent, oldest containers, and binds only the types that it names.
+fn last_in_quota(books: &Books, app: AppId, quota: Resource) -> Option<(RequestKey, ContainerId)> {
+    let containers: Vec<_> = least_urgent_first(books, app).collect();
+    let mut held = Resource::ZERO;
+    let within = containers.into_iter().rev().take_while(|container| {
+        held += container.info.size;
+        !quota.is_zero() && held.0.iter().zip(quota.0).all(|(&held, most)| most == 0 || held <= most)
     });
-    let mut protected: Vec<_> = most_urgent_first.collect();
-    protected.reverse();
-    protected
+    within.last().map(|container| (container.info.key, container.info.id))
 }
 
 fn borrowers<'a>(books: &'a Books, apps: &[AppId], partition: PartitionId) -> Vec<&'a Container> {

@@ -159,11 +159,30 @@ impl Selection {
 }
 
 /// An application's live containers: the largest priority number first, and then the newest.
-pub(super) fn least_urgent_first(books: &Books, app: AppId) -> Vec<&Container> {
-    let live = books.apps.attempt(app).containers();
-    let mut containers: Vec<_> = live.filter_map(|(id, node)| books.cluster[node].container(id)).collect();
-    containers.sort_unstable_by_key(|container| Reverse((container.info.key, container.info.id)));
-    containers
+///
+/// Most debts are settled by a few containers of the least urgent ask, so those are looked up one
+/// by one, and the others are sorted only if they are reached.
+pub(super) fn least_urgent_first(books: &Books, app: AppId) -> impl Iterator<Item = &Container> {
+    let attempt = books.apps.attempt(app);
+    let last_key = attempt.asks.rows().last().map(|row| row.key);
+    let mut unvisited = attempt
+        .live
+        .iter()
+        .rev()
+        .filter_map(|(&serial, &node)| books.cluster[node].container(ContainerId { attempt: attempt.id, serial }));
+    let (mut others, mut sorted) = (Vec::new(), false);
+    std::iter::from_fn(move || {
+        for container in unvisited.by_ref() {
+            if Some(container.info.key) == last_key {
+                return Some(container);
+            }
+            others.push(container);
+        }
+        if !std::mem::replace(&mut sorted, true) {
+            others.sort_unstable_by_key(|container| (container.info.key, container.info.id));
+        }
+        others.pop()
+    })
 }
 
 /// Sorts by Hadoop's container id, highest first.

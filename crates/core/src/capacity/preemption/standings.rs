@@ -38,17 +38,26 @@ pub(super) struct Standing {
     exposed: bool,
 }
 
+/// Whose ideal shares a round needs. Leaving the others out changes no decision.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scope {
+    /// Leaves that may lose containers, their ancestors, and the busy siblings of both.
+    Exposed,
+    /// Queues that hold or want anything.
+    Busy,
+    Everything,
+}
+
 pub(super) struct Standings {
     pub partition: PartitionId,
     pub measure: Measure,
     /// Breadth first, so that siblings are adjacent.
     queues: Vec<Standing>,
-    /// By queue id.
-    slots: Vec<usize>,
+    /// By queue id; `None` for one that is out of scope.
+    slots: Vec<Option<usize>>,
     /// Queues in the order in which they were found wanting, with repeats.
     pub underserved: Vec<QueueId>,
-    /// Whether ideal shares are needed even where no leaf is exposed.
-    thorough: bool,
+    scope: Scope,
     cluster: Measure,
 }
 
@@ -68,8 +77,14 @@ impl CapacityScheduler {
         id: QueueId,
         partition: PartitionId,
     ) -> bool {
-        let tolerated = self.monitored_guarantee(books, id, partition).scale(1.0 + policy.max_ignored_over_capacity);
         let queue = &self.tree[id];
+        // Spares most leaves the floating-point arithmetic.
+        if policy.max_ignored_over_capacity >= 0.0
+            && queue.shares[partition].used.fits_in(queue.shares[partition].guarantee)
+        {
+            return false;
+        }
+        let tolerated = self.monitored_guarantee(books, id, partition).scale(1.0 + policy.max_ignored_over_capacity);
         self.measure(books).greater(queue.shares[partition].used, tolerated) && !queue.config.preemption_disabled
     }
 
@@ -133,17 +148,20 @@ impl Standings {
         books: &Books,
         policy: &PreemptionConfig,
         partition: PartitionId,
-        thorough: bool,
+        scope: Scope,
     ) -> Self {
         let mut ids = vec![QueueId::ROOT];
         let mut children = Vec::new();
         while let Some(&id) = ids.get(children.len()) {
             let first = ids.len();
-            ids.extend(&scheduler.tree[id].children);
+            ids.extend(scheduler.tree[id].children.iter().filter(|&&child| {
+                let share = &scheduler.tree[child].shares[partition];
+                scope == Scope::Everything || !share.used.is_zero() || !share.pending.is_zero()
+            }));
             children.push(first..ids.len());
         }
-        let mut slots = vec![0; ids.iter().max().map_or(0, |last| last.index() + 1)];
-        ids.iter().enumerate().for_each(|(slot, id)| slots[id.index()] = slot);
+        let mut slots = vec![None; ids.iter().max().map_or(0, |last| last.index() + 1)];
+        ids.iter().enumerate().for_each(|(slot, id)| slots[id.index()] = Some(slot));
         let queues = ids.into_iter().zip(children);
         let queues =
             queues.map(|(id, children)| Standing { children, ..scheduler.standing(books, policy, id, partition) });
@@ -154,7 +172,7 @@ impl Standings {
             cluster: scheduler.measure(books),
             slots,
             underserved: Vec::new(),
-            thorough,
+            scope,
         };
         for slot in (0..standings.queues.len()).rev() {
             let shielded = scheduler.tree[standings.queues[slot].id].config.preemption_disabled;
@@ -197,7 +215,7 @@ impl Standings {
         let mut stack = vec![0];
         while let Some(slot) = stack.pop() {
             let parent = &self.queues[slot];
-            if parent.children.is_empty() || !(parent.exposed || self.thorough) {
+            if parent.children.is_empty() || (self.scope == Scope::Exposed && !parent.exposed) {
                 continue;
             }
             let (whole, children) = (Measure { total: parent.ideal, ..self.measure }, parent.children.clone());
@@ -217,15 +235,21 @@ impl Standings {
 
     /// Credits a leaf with a victim of an earlier selector, but only one that leaves it owing.
     pub fn credit(&mut self, leaf: QueueId, size: Resource) {
-        let owed = &mut self.queues[self.slots[leaf.index()]].to_reclaim;
+        let Some(slot) = self.slot(leaf) else { return };
+        let owed = &mut self.queues[slot].to_reclaim;
         if self.measure.greater(*owed, size) {
             *owed -= size;
         }
         *owed = self.measure.max(*owed, Resource::ZERO);
     }
 
+    fn slot(&self, id: QueueId) -> Option<usize> {
+        *self.slots.get(id.index())?
+    }
+
+    /// A queue that was found wanting.
     pub fn get(&self, id: QueueId) -> &Standing {
-        &self.queues[self.slots[id.index()]]
+        &self.queues[self.slot(id).expect("a queue that wants anything is in scope")]
     }
 
     /// The leaves that are to give something up.

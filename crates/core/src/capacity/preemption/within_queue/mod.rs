@@ -63,7 +63,7 @@ impl Round<'_, '_> {
         let mut debt = Debt { owed: vec![(partition, owed)], conservative: settings.conservative_drf };
         let mut used_by = BTreeMap::<UserId, Resource>::new();
         for (app, _) in debtors() {
-            if debt.is_settled() || !self.selection.worth_searching() {
+            if !self.selection.worth_searching() {
                 return;
             }
             let user = books.apps.attempt(app).owner.user;
@@ -80,6 +80,9 @@ impl Round<'_, '_> {
                 }
                 if self.selection.collect(books, &mut debt, container, PreemptionReason::WithinQueue) {
                     *used -= container.info.size;
+                }
+                if debt.is_settled() {
+                    return;
                 }
             }
         }
