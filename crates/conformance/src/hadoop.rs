@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use serde::de::DeserializeOwned;
 use yarnscope_core::Name;
 
-use crate::{Script, Transcript};
+use crate::{Script, Timing, Transcript};
 
-const JVM_FLAGS: &[&str] = &[
+const FOR_COMPARING: &[&str] = &[
     // Sets of objects without a hash of their own then iterate in insertion order.
     "-XX:+UnlockExperimentalVMOptions",
     "-XX:hashCode=2",
@@ -23,6 +24,9 @@ const JVM_FLAGS: &[&str] = &[
     "-Xmn128m",
     "-Xmx2g",
 ];
+
+/// Constant identity hashes would slow Hadoop's hash maps, so here its ties may fall differently.
+const FOR_TIMING: &[&str] = &["-XX:+UseParallelGC", "-Xms3g", "-Xmx12g"];
 
 /// Hadoop keeps its resource types in static fields, so each set of them has its own JVM.
 pub struct Hadoop {
@@ -59,9 +63,24 @@ impl Hadoop {
     pub fn replay(&mut self, script: &Script) -> Result<Transcript> {
         let jvm = match self.jvms.entry(script.types.clone()) {
             Entry::Occupied(running) => running.into_mut(),
-            Entry::Vacant(slot) => slot.insert(Jvm::start()?),
+            Entry::Vacant(slot) => slot.insert(Jvm::start(FOR_COMPARING)?),
         };
         jvm.replay(script)
+    }
+
+    /// Times the last of `repeats` replays, in a JVM of their own. The others warm its compiler.
+    pub fn time(&self, script: &Script, repeats: usize) -> Result<Timing> {
+        let mut script = script.clone();
+        script.timed = true;
+        let mut jvm = Jvm::start(FOR_TIMING)?;
+        for _ in 1..repeats {
+            jvm.replay::<Timing>(&script)?;
+        }
+        let timing: Timing = jvm.replay(&script)?;
+        if let Some(failure) = &timing.failure {
+            bail!("Hadoop failed: {failure}");
+        }
+        Ok(timing)
     }
 
     /// The next script gets a new JVM, in which no earlier one can have left anything behind.
@@ -71,10 +90,10 @@ impl Hadoop {
 }
 
 impl Jvm {
-    fn start() -> Result<Self> {
+    fn start(flags: &[&str]) -> Result<Self> {
         let project = project();
         let mut process = Command::new("java")
-            .args(JVM_FLAGS)
+            .args(flags)
             // Host names in a configuration never reach DNS.
             .arg("-Djdk.net.hosts.file=hosts")
             .arg("-javaagent:target/harness.jar")
@@ -89,7 +108,7 @@ impl Jvm {
         Ok(Self { process, transcripts })
     }
 
-    fn replay(&mut self, script: &Script) -> Result<Transcript> {
+    fn replay<T: DeserializeOwned>(&mut self, script: &Script) -> Result<T> {
         let scripts = self.process.stdin.as_mut().context("the JVM has no input")?;
         scripts.write_all((serde_json::to_string(script)? + "\n").as_bytes()).context("the Java harness ended")?;
         let mut line = String::new();

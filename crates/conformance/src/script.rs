@@ -24,6 +24,9 @@ pub struct Script {
     /// Hadoop writes its debug log for this step to standard error.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     logged_step: Option<usize>,
+    /// Hadoop answers with a [`Timing`](crate::Timing) instead of a transcript.
+    #[serde(default)]
+    pub(crate) timed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,6 +128,7 @@ impl Script {
             settings: Settings::of(&log.config),
             steps: log.inputs.iter().map(|(at, input)| Step { at: *at, input: Message::of(input) }).collect(),
             logged_step: None,
+            timed: false,
         }
     }
 

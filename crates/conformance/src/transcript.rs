@@ -21,3 +21,15 @@ pub struct Answer {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub refusal: Option<String>,
 }
+
+/// How long the ResourceManager took, without RPC and the signing of container tokens.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Timing {
+    /// For each input. The CapacityScheduler's opening run of registrations is not measured.
+    #[serde(default)]
+    pub nanos: Vec<u64>,
+    /// Containers allocated in all, to show that Hadoop did the same work.
+    #[serde(default)]
+    pub allocated: u64,
+    pub(crate) failure: Option<String>,
+}

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
@@ -114,7 +115,7 @@ final class Applications {
     rm.events.post(new RMAppAttemptEvent(attempt, RMAppAttemptEventType.EXPIRE));
   }
 
-  String allocate(JsonNode step) throws IOException, YarnException {
+  Supplier<String> allocate(JsonNode step) throws IOException, YarnException {
     ApplicationAttemptId attempt = names.attempt(step.get("attempt"));
     AllocateRequest request = AllocateRequest.newInstance(
         responseIds.getOrDefault(attempt, 0),
@@ -126,7 +127,7 @@ final class Applications {
             Names.list(step.path("blacklist_removals"), names::place)));
     AllocateResponse response = call(master(attempt), () -> rm.getApplicationMasterService().allocate(request));
     responseIds.put(attempt, response.getResponseId());
-    return describe(response);
+    return () -> describe(response);
   }
 
   private ResourceRequest ask(JsonNode ask) {
@@ -192,8 +193,9 @@ final class Applications {
     return rm.getRMContext().getRMApps().get(id);
   }
 
-  private static <T> T call(UserGroupInformation caller, PrivilegedExceptionAction<T> rpc)
+  private <T> T call(UserGroupInformation caller, PrivilegedExceptionAction<T> rpc)
       throws IOException, YarnException {
+    rm.markCall();
     try {
       return caller.doAs(rpc);
     } catch (UndeclaredThrowableException | InterruptedException e) {

@@ -8,6 +8,7 @@ import org.apache.hadoop.yarn.event.Dispatcher;
 import org.apache.hadoop.yarn.event.EventHandler;
 import org.apache.hadoop.yarn.security.YarnAuthorizationProvider;
 import org.apache.hadoop.yarn.server.resourcemanager.ClusterMetrics;
+import org.apache.hadoop.yarn.server.resourcemanager.RMSecretManagerService;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.AMLauncherEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.ApplicationMasterLauncher;
@@ -27,6 +28,7 @@ import org.apache.hadoop.yarn.util.resource.ResourceUtils;
  */
 final class InProcessRm extends ResourceManager {
   final FifoDispatcher events = new FifoDispatcher();
+  private long callStart;
 
   void boot(Configuration conf) {
     resetStatics(conf);
@@ -47,6 +49,15 @@ final class InProcessRm extends ResourceManager {
     YarnAuthorizationProvider.destroy();
     DefaultMetricsSystem.setMiniClusterMode(true);
     DefaultMetricsSystem.setInstance(new MetricsSystemImpl());
+  }
+
+  /** What came before was the harness building a request. */
+  void markCall() {
+    callStart = System.nanoTime();
+  }
+
+  long nanosSinceCall() {
+    return System.nanoTime() - callStart;
   }
 
   AbstractYarnScheduler<?, ?> scheduler() {
@@ -72,6 +83,11 @@ final class InProcessRm extends ResourceManager {
   @Override
   protected EventHandler<SchedulerEvent> createSchedulerEventDispatcher() {
     return scheduler;
+  }
+
+  @Override
+  protected RMSecretManagerService createRMSecretManagerService() {
+    return new UnsignedTokens(getConfig(), rmContext);
   }
 
   @Override

@@ -56,11 +56,10 @@ public final class Main {
     try {
       Replay replay = new Replay(rm, settings, names);
       replay.start(script);
-      Facts facts = new Facts(rm, names);
-      int logged = script.path("logged_step").asInt(-1);
-      for (JsonNode step : script.get("steps")) {
-        LogManager.getRootLogger().setLevel(answers.size() == logged ? Level.DEBUG : Level.OFF);
-        answers.add(answer(replay.step(step), facts));
+      if (script.path("timed").asBoolean()) {
+        Timing.run(rm, replay, script.get("steps"), transcript);
+      } else {
+        transcribe(script, replay, new Facts(rm, names), answers);
       }
     } catch (RuntimeException e) {
       transcript.put("failure", String.join("\n", ExceptionUtils.getRootCauseStackTrace(e)));
@@ -71,10 +70,20 @@ public final class Main {
     return transcript;
   }
 
+  private static void transcribe(JsonNode script, Replay replay, Facts facts, ArrayNode answers) {
+    int logged = script.path("logged_step").asInt(-1);
+    for (JsonNode step : script.get("steps")) {
+      if (answers.size() == logged) {
+        LogManager.getRootLogger().setLevel(Level.DEBUG);
+      }
+      answers.add(answer(replay.step(step), facts));
+    }
+  }
+
   private static ObjectNode answer(Replay.Reply reply, Facts facts) {
     ObjectNode answer = JSON.createObjectNode();
     ObjectNode changes = answer.putObject("changes");
-    facts.changes(reply.refusal() == null ? reply.fields() : "refused=true").forEach(changes::put);
+    facts.changes(reply.fields().get()).forEach(changes::put);
     if (reply.refusal() != null) {
       answer.put("refusal", reply.refusal());
     }

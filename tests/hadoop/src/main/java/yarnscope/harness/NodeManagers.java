@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerState;
@@ -75,15 +76,16 @@ final class NodeManagers {
     sessions.put(node, session);
   }
 
-  String heartbeat(JsonNode step) throws IOException, YarnException {
+  Supplier<String> heartbeat(JsonNode step) throws IOException, YarnException {
     NodeId node = names.node(step.get("node"));
     Session session = sessions.computeIfAbsent(node, unused -> new Session());
     NodeStatus status = status(node, session.responseId, containerStatuses(step, session.running));
+    rm.markCall();
     NodeHeartbeatResponse response = rm.getResourceTrackerService()
         .nodeHeartbeat(NodeHeartbeatRequest.newInstance(status, session.containerKey, session.nodeKey, null));
     requireNormal(response.getNodeAction(), response.getDiagnosticsMessage());
     session.responseId = response.getResponseId();
-    return "kill=" + Names.set(response.getContainersToCleanup(), Names::of);
+    return () -> "kill=" + Names.set(response.getContainersToCleanup(), Names::of);
   }
 
   /** Rebuilds the full list from what the input says has changed in it. */

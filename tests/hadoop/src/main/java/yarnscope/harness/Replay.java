@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerExpiredSchedulerEvent;
@@ -14,7 +15,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.MultiNo
 /** Gives one script's inputs to one ResourceManager. */
 final class Replay {
   /** The reply's fields, and Hadoop's words if it refused the input. */
-  record Reply(String fields, String refusal) {}
+  record Reply(Supplier<String> fields, String refusal) {}
 
   private final InProcessRm rm;
   private final Settings settings;
@@ -51,17 +52,18 @@ final class Replay {
   /** An unchecked exception is one that would have ended the RM. */
   Reply step(JsonNode step) {
     Environment.advanceTo(step.get("at").asLong());
+    rm.markCall();
     Reply reply;
     try {
       reply = new Reply(send(step), null);
     } catch (IOException | YarnException e) {
-      reply = new Reply("", e.toString());
+      reply = new Reply(() -> "refused=true", e.toString());
     }
     rm.events.drain();
     return reply;
   }
 
-  private String send(JsonNode step) throws IOException, YarnException {
+  private Supplier<String> send(JsonNode step) throws IOException, YarnException {
     String input = step.get("input").asText();
     switch (input) {
       case "node-heartbeat" -> {
@@ -88,7 +90,7 @@ final class Replay {
       case "refresh" -> rm.scheduler().reinitialize(settings.atRefresh(step.get("settings")), rm.getRMContext());
       default -> throw new IllegalArgumentException("Unknown input " + input);
     }
-    return "";
+    return () -> "";
   }
 
   private void sortNodes() {
