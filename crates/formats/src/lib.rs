@@ -1,5 +1,8 @@
 //! Internal to yarnscope: scenarios and Hadoop's files, in and out.
-#![allow(dead_code)]
+//!
+//! [`load`] recognises each source (`inputs`), writes a scenario for whatever is not one yet
+//! (`import`), validates it against one table of keys (`scenario`) and reads the properties as
+//! Hadoop does (`hadoop`, `fair`). Readers carry on after a mistake, so all are reported together.
 
 pub mod limits;
 
@@ -7,8 +10,13 @@ mod diagnostic;
 mod document;
 mod fair;
 mod hadoop;
+#[cfg(feature = "import")]
+mod import;
+mod inputs;
+mod load;
 mod model;
 mod report;
+mod scenario;
 mod tree;
 mod units;
 mod xml;
@@ -16,15 +24,7 @@ mod yaml;
 
 pub use diagnostic::*;
 pub use hadoop::settings;
+pub use load::{check, load};
 pub use model::*;
+pub use scenario::schema;
 pub use units::*;
-
-/// Reads sources of any kind, in any order, into one scenario.
-pub fn load(_sources: &[Source], _options: &Options) -> Result<Loaded, LoadError> {
-    unimplemented!()
-}
-
-/// Reports all that Hadoop would refuse or ignore in the sources.
-pub fn check(_sources: &[Source]) -> Checked {
-    unimplemented!()
-}

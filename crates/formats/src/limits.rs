@@ -19,3 +19,7 @@ pub const AMOUNT: i64 = i32::MAX as i64;
 pub const TIME: u64 = 10 * 365 * 24 * 3_600_000;
 /// Findings of each severity.
 pub const DIAGNOSTICS: usize = 500;
+/// Task groups, events and mentions of nodes, after every `count` is multiplied out.
+pub const PARTS: usize = 5_000_000;
+/// Queue refreshes in one scenario.
+pub const REFRESHES: usize = 1000;

@@ -1,5 +1,7 @@
 //! YAML and JSON as one tree with positions. A scalar keeps its source text.
 
+use std::str::FromStr;
+
 use crate::Location;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +31,14 @@ impl Node {
         }
     }
 
+    pub fn integer<T: FromStr>(&self) -> Option<T> {
+        self.text()?.trim().parse().ok()
+    }
+
+    pub fn boolean(&self) -> Option<bool> {
+        self.text()?.to_ascii_lowercase().parse().ok()
+    }
+
     pub fn is_null(&self) -> bool {
         self.content == Content::Null
     }
@@ -54,6 +64,34 @@ impl Node {
 
     pub fn text_of(&self, key: &str) -> Option<&str> {
         self.get(key)?.text()
+    }
+
+    pub fn integer_of<T: FromStr>(&self, key: &str) -> Option<T> {
+        self.get(key)?.integer()
+    }
+
+    /// Whether a key is present and true.
+    pub fn flag(&self, key: &str) -> bool {
+        self.get(key).and_then(Node::boolean) == Some(true)
+    }
+
+    pub fn items_of(&self, key: &str) -> &[Node] {
+        self.get(key).map_or(&[], Node::items)
+    }
+
+    pub fn entries_of(&self, key: &str) -> &[(String, Node)] {
+        self.get(key).map_or(&[], Node::entries)
+    }
+
+    /// The scalars of a key that holds one, or a list of them.
+    pub fn names_of(&self, key: &str) -> impl Iterator<Item = (&str, &Location)> {
+        let nodes = self.get(key).into_iter().chain(self.items_of(key));
+        nodes.filter_map(|node| Some((node.text()?, &node.location)))
+    }
+
+    /// Where a key is, or else where this map is.
+    pub fn location_of(&self, key: &str) -> &Location {
+        &self.get(key).unwrap_or(self).location
     }
 
     /// Replaces the value of a key of a map, or adds it at the end.

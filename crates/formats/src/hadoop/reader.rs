@@ -6,19 +6,21 @@ use yarnscope_core::Millis;
 
 use super::properties::{Properties, Property};
 use super::settings::Setting;
-use crate::report::{Report, quote};
+use crate::report::{Report, nearest, quote};
 use crate::{Location, limits};
 
 pub(crate) struct Reader<'a> {
     pub properties: &'a Properties,
     pub report: Report,
+    /// Whether the queues exist already, so that what Hadoop checks on creating one is skipped.
+    pub is_refresh: bool,
     /// Refused properties that change nothing that their author meant, should they be left out.
     pub dispensable: BTreeSet<String>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(properties: &'a Properties) -> Self {
-        Self { properties, report: Report::default(), dispensable: BTreeSet::new() }
+        Self { properties, is_refresh: false, report: Report::default(), dispensable: BTreeSet::new() }
     }
 
     /// A cluster-wide setting, or its default. A value that cannot be parsed is reported.
@@ -59,6 +61,29 @@ impl<'a> Reader<'a> {
         interval.max(1)
     }
 
+    /// Which of the `known` classes a setting names.
+    pub fn class(&mut self, setting: &Setting, known: &[&'static str]) -> Option<&'static str> {
+        self.parse_class(self.properties.get(setting.name)?, known)
+    }
+
+    /// A class from outside Hadoop may be on the cluster's class path, so it draws only a warning.
+    pub fn parse_class(&mut self, property: &Property, known: &[&'static str]) -> Option<&'static str> {
+        let class = trim(&property.value);
+        if let Some(found) = known.iter().find(|known| **known == class) {
+            return Some(found);
+        }
+        if class.starts_with("org.apache.hadoop.") || !class.contains('.') {
+            let meant =
+                known.iter().min_by_key(|known| nearest(last_part(class), [last_part(known)]).map(|(_, edits)| edits));
+            let message = format!("Hadoop has no class {}; did you mean `{}`?", quote(class), meant?);
+            self.report.refuse(&property.location, message);
+        } else {
+            let message = format!("the class {} is not modelled; this run uses Hadoop's default", quote(class));
+            self.report.warn(&property.location, message);
+        }
+        None
+    }
+
     /// Where the first of these settings is set, if any is.
     pub fn location(&self, settings: &[&Setting]) -> Location {
         let property = settings.iter().find_map(|setting| self.properties.get(setting.name));
@@ -80,6 +105,16 @@ pub(crate) trait FromProperty: Sized + Default {
     const FALLS_BACK: bool = false;
 
     fn from_property(value: &str) -> Option<Self>;
+}
+
+/// What follows the last dot of a class's name or a queue's path.
+pub(crate) fn last_part(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
+}
+
+/// A limit on a count, where a negative one admits nothing.
+pub(crate) fn count(limit: i32) -> u32 {
+    if limit == i32::MAX { u32::MAX } else { limit.max(0) as u32 }
 }
 
 /// Java's `String.trim`, which leaves a no-break space alone.

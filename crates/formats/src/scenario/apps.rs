@@ -1,0 +1,235 @@
+//! A scenario's applications and their task groups.
+
+use yarnscope_core::{AppId, Resource};
+use yarnscope_sim::{AppSpec, Arrival, AskTable, Batch, Delays, GroupKind, Held, Placement, Pool, TaskGroup};
+
+use super::{Builder, DEFAULT_APP, time};
+use crate::report::{quote, suggestion};
+use crate::tree::Node;
+use crate::{Location, limits, parse_time};
+
+impl Builder<'_> {
+    pub fn add_apps(&mut self, entries: &[Node]) {
+        let names: Vec<Vec<String>> =
+            entries.iter().map(|entry| self.apps.add(entry, DEFAULT_APP, "-", self.report)).collect();
+        let mut locations = Vec::new();
+        for (entry, names) in entries.iter().zip(names) {
+            let template = self.app(entry);
+            let parts = template
+                .groups
+                .iter()
+                .map(|group| 1 + group.placement.nodes.len() + group.held.len() + group.after.len());
+            let cost = parts.sum::<usize>() + template.blacklist.len() + template.user_groups.len();
+            if !self.afford(cost.saturating_mul(names.len()), &entry.location) {
+                return;
+            }
+            let every = time(entry, "every").unwrap_or(0);
+            if every.saturating_mul(names.len() as u64) > limits::TIME {
+                return self
+                    .report
+                    .malformed(entry.location_of("every"), "the last submission is beyond the limit of ten years");
+            }
+            let launchers =
+                entry.names_of("launched-by").next().map(|(name, location)| self.apps.all(name, location, self.report));
+            if launchers.as_ref().is_some_and(|launchers| launchers.len() > 1 && launchers.len() != names.len()) {
+                self.report.malformed(
+                    entry.location_of("launched-by"),
+                    "name one launcher, or as many as there are applications here",
+                );
+            }
+            for (name, position) in names.iter().zip(0..) {
+                let launcher =
+                    launchers.clone().and_then(|launchers| launchers.clone().nth(position).or(launchers.min()));
+                let arrival = match (launcher, template.arrival) {
+                    (Some(launcher), _) => Arrival::LaunchedBy(AppId::from_index(launcher)),
+                    (None, Arrival::At(first)) => Arrival::At(first + every * position as u64),
+                    (None, other) => other,
+                };
+                self.scenario.apps.push(AppSpec { name: name.as_str().into(), arrival, ..template.clone() });
+                locations.push(entry.location_of("launched-by"));
+            }
+        }
+        let launcher = |app: &AppSpec| {
+            if let Arrival::LaunchedBy(launcher) = app.arrival { vec![launcher.index()] } else { Vec::new() }
+        };
+        if let Some(stuck) = waits_for_ever(&self.scenario.apps.iter().map(launcher).collect::<Vec<_>>()) {
+            self.report.malformed(locations[stuck], "these applications launch each other in a circle");
+        }
+    }
+
+    fn app(&mut self, entry: &Node) -> AppSpec {
+        let mut app = AppSpec::new("");
+        app.user = entry.text_of("user").map_or(app.user, Into::into);
+        app.queue = entry.text_of("queue").map_or(app.queue, Into::into);
+        app.user_groups = entry.names_of("groups").map(|(group, _)| group.into()).collect();
+        app.priority = entry.integer_of("priority");
+        app.partition = self.partition(entry);
+        app.max_attempts = entry.integer_of("max-attempts");
+        app.retry = entry.get("retry").and_then(Node::boolean).unwrap_or(true);
+        if entry.text_of("ask-table") == Some("never-remove") {
+            app.ask_table = AskTable::NeverRemove;
+        }
+        app.blacklist = self.places(entry, "blacklist");
+        app.groups = self.groups(entry.items_of("tasks"));
+
+        let mut am_node = None;
+        if let Some(am) = entry.get("am") {
+            app.am = (am.is_map() && !am.flag("unmanaged")).then(|| self.container_size(am));
+            app.am_delays = delays(am);
+            app.am_heartbeat = time(am, "heartbeat").unwrap_or(app.am_heartbeat);
+            if app.am_heartbeat == 0 {
+                self.report.malformed(am.location_of("heartbeat"), "`heartbeat` must be at least 1ms");
+            }
+            am_node = self.node(am, "node");
+        }
+        let running =
+            entry.flag("running") || am_node.is_some() || app.groups.iter().any(|group| !group.held.is_empty());
+        let at = time(entry, "at").unwrap_or(0);
+        if [running, at > 0, entry.get("launched-by").is_some()].into_iter().filter(|&given| given).count() > 1 {
+            let message = "an application starts in one way only: `at` a time, `launched-by` another, or already running (`running`, `held`, `am.node`)";
+            self.report.malformed(&entry.location, message);
+        }
+        app.arrival = if running { Arrival::AlreadyRunning { am_node } } else { Arrival::At(at) };
+        app
+    }
+
+    fn container_size(&self, holder: &Node) -> Resource {
+        self.resource(holder, 1024, 1)
+    }
+
+    fn groups(&mut self, entries: &[Node]) -> Vec<TaskGroup> {
+        let mut groups: Vec<TaskGroup> = entries.iter().map(|entry| self.group(entry)).collect();
+        for (index, entry) in entries.iter().enumerate() {
+            if let Some(name) = entry.text_of("name").filter(|name| find_group(&groups, name) != Some(index)) {
+                self.report.malformed(entry.location_of("name"), format!("two task groups are named {}", quote(name)));
+            }
+            for (name, location) in entry.names_of("after") {
+                match (find_group(&groups, name), parse_time(name)) {
+                    (None, Ok(delay)) => groups[index].delay += delay,
+                    _ => {
+                        let earlier = self.group_named(&groups, name, location);
+                        groups[index].after.extend(earlier);
+                    }
+                }
+            }
+        }
+        if let Some(stuck) = waits_for_ever(&groups.iter().map(|group| group.after.clone()).collect::<Vec<_>>()) {
+            self.report
+                .malformed(entries[stuck].location_of("after"), "these task groups wait for each other in a circle");
+        }
+        groups
+    }
+
+    pub fn group_named(&mut self, groups: &[TaskGroup], name: &str, location: &Location) -> Option<usize> {
+        let found = find_group(groups, name);
+        if found.is_none() {
+            let hint = suggestion(name, groups.iter().filter_map(|group| group.name.as_deref()));
+            self.report.malformed(location, format!("the application has no task group named {}{hint}", quote(name)));
+        }
+        found
+    }
+
+    fn group(&mut self, entry: &Node) -> TaskGroup {
+        let held = self.held(entry);
+        let held_count = held.iter().fold(0, |sum: u32, held| sum.saturating_add(held.count));
+        let count = entry.integer_of("count").unwrap_or(held_count.clamp(1, limits::TASKS));
+        if held_count > count {
+            self.report
+                .malformed(entry.location_of("held"), format!("`held` is part of `count`, which is only {count}"));
+        }
+        let mut group = TaskGroup::new(count, self.container_size(entry));
+        group.name = entry.text_of("name").map(Into::into);
+        group.priority = entry.integer_of("priority").unwrap_or(group.priority);
+        group.partition = self.partition(entry);
+        group.duration = time(entry, "duration");
+        group.at = time(entry, "at");
+        group.delay = time(entry, "delay").unwrap_or(0);
+        group.placement = self.placement(entry);
+        group.delays = delays(entry);
+        group.timeout = time(entry, "timeout");
+        if group.timeout == Some(0) {
+            self.report.malformed(entry.location_of("timeout"), "`timeout` must be at least 1ms");
+        }
+        group.held = held;
+        group.kind = match (entry.flag("service"), entry.get("pool")) {
+            (false, None) => GroupKind::Tasks,
+            (true, None) => GroupKind::Service,
+            (is_service, Some(pool)) => {
+                if is_service {
+                    self.report.malformed(&pool.location, "a group is a service or a pool, not both");
+                }
+                GroupKind::Pool(self.pool(pool, &group))
+            }
+        };
+        group
+    }
+
+    fn held(&mut self, entry: &Node) -> Vec<Held> {
+        let mut held: Vec<Held> =
+            entry.integer_of("held").map(|count| Held { count, node: None }).into_iter().collect();
+        for (name, count) in entry.entries_of("held") {
+            let nodes = self.node_ids(name, &count.location);
+            held.extend(nodes.into_iter().map(|node| Held { count: count.integer().unwrap_or(0), node: Some(node) }));
+        }
+        held
+    }
+
+    fn placement(&mut self, entry: &Node) -> Placement {
+        let placement = Placement {
+            nodes: entry.names_of("nodes").flat_map(|(name, location)| self.node_ids(name, location)).collect(),
+            racks: entry.names_of("racks").filter_map(|(name, location)| self.rack(name, location)).collect(),
+            strict: entry.flag("strict"),
+        };
+        if placement.strict && entry.names_of("nodes").chain(entry.names_of("racks")).next().is_none() {
+            self.report.malformed(entry.location_of("strict"), "`strict` needs `nodes` or `racks`");
+        }
+        placement
+    }
+
+    fn pool(&mut self, entry: &Node, group: &TaskGroup) -> Pool {
+        let batch = |batch: &Node| Batch {
+            after: time(batch, "after").unwrap_or(0),
+            tasks: batch.integer_of("tasks").unwrap_or(0),
+            duration: time(batch, "duration").unwrap_or(0),
+        };
+        let mut pool = Pool {
+            min: entry.integer_of("min").unwrap_or(0),
+            max: entry.integer_of("max").unwrap_or(limits::TASKS),
+            idle_timeout: time(entry, "idle-timeout").unwrap_or(60_000),
+            batches: entry.items_of("batches").iter().map(batch).collect(),
+            session: entry.flag("session"),
+        };
+        if entry.get("batches").is_none() {
+            pool.batches.extend(group.duration.map(|duration| Batch { after: 0, tasks: group.count, duration }));
+        }
+        if pool.min > pool.max {
+            self.report.malformed(entry.location_of("min"), "a pool's `min` cannot exceed its `max`");
+        }
+        pool
+    }
+}
+
+fn find_group(groups: &[TaskGroup], name: &str) -> Option<usize> {
+    groups.iter().position(|group| group.name.as_deref() == Some(name))
+}
+
+fn delays(holder: &Node) -> Delays {
+    Delays { launch: time(holder, "launch-delay").unwrap_or(0), exit: time(holder, "exit-delay") }
+}
+
+/// Given what each item waits for, one that is on or behind a circle.
+fn waits_for_ever(awaited: &[Vec<usize>]) -> Option<usize> {
+    let mut remaining: Vec<usize> = awaited.iter().map(Vec::len).collect();
+    let mut waiters = vec![Vec::new(); awaited.len()];
+    for (item, others) in awaited.iter().enumerate() {
+        others.iter().for_each(|&other| waiters[other].push(item));
+    }
+    let mut ready: Vec<usize> = (0..awaited.len()).filter(|&item| remaining[item] == 0).collect();
+    while let Some(item) = ready.pop() {
+        for &waiter in &waiters[item] {
+            remaining[waiter] -= 1;
+            ready.extend((remaining[waiter] == 0).then_some(waiter));
+        }
+    }
+    remaining.iter().position(|&count| count > 0)
+}

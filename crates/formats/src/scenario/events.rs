@@ -1,0 +1,144 @@
+//! A scenario's timed events.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use yarnscope_core::{AppId, NodeId, Place};
+use yarnscope_sim::{Action, Role, TimedEvent};
+
+use super::{Builder, setup, time};
+use crate::hadoop::{Setup, Strictness};
+use crate::limits;
+use crate::tree::Node;
+
+/// Each action, with the further keys that it takes.
+const ACTIONS: [(&str, &[&str]); 10] = [
+    ("kill-app", &[]),
+    ("finish-app", &[]),
+    ("lose-node", &["at-once"]),
+    ("add-node", &[]),
+    ("fail-container", &["group", "am", "node", "count"]),
+    ("flex", &["group", "count"]),
+    ("pause-am", &["for"]),
+    ("drop-completion", &["node"]),
+    ("set", &[]),
+    ("refresh", &[]),
+];
+
+impl Builder<'_> {
+    /// Nodes that events describe must have their ids before applications name them.
+    pub fn declare_joining_nodes(&mut self, events: &[Node]) -> Vec<Option<Range<usize>>> {
+        events
+            .iter()
+            .map(|event| event.get("add-node").filter(|node| node.is_map()).map(|node| self.add_nodes(node)))
+            .collect()
+    }
+
+    /// In order of time, because each refresh builds on the one before.
+    pub fn add_events(
+        &mut self,
+        events: &[Node],
+        joining: Vec<Option<Range<usize>>>,
+        mut setup: Setup,
+        strictness: Strictness,
+    ) {
+        let mut events: Vec<_> = events.iter().zip(joining).collect();
+        events.sort_by_key(|(event, _)| time(event, "at"));
+        setup.is_refresh = true;
+        let mut refreshes = 0;
+        for (event, joining) in events {
+            let Some(key) = self.action_key(event) else { continue };
+            let actions = match key {
+                "set" | "refresh" if refreshes == limits::REFRESHES => {
+                    return self.report.malformed(&event.location, format!("the limit is {refreshes} refreshes"));
+                }
+                "set" | "refresh" => {
+                    refreshes += 1;
+                    setup::conf(event.entries_of("set"), &mut setup, self.report);
+                    event.get("refresh").into_iter().for_each(|layer| setup::overlay(layer, &mut setup, self.report));
+                    vec![Action::Refresh(Arc::new(setup.resolve(strictness, self.report).config))]
+                }
+                "add-node" => self.add_node(event, joining),
+                "lose-node" => vec![self.lose_nodes(event)],
+                _ => self.app_actions(event, key),
+            };
+            let at = time(event, "at").unwrap_or(0);
+            if self.afford(actions.len(), &event.location) {
+                self.scenario.events.extend(actions.into_iter().map(|action| TimedEvent { at, action }));
+            }
+        }
+    }
+
+    fn action_key(&mut self, event: &Node) -> Option<&'static str> {
+        let Some(&(action, options)) = ACTIONS.iter().find(|(action, _)| event.get(action).is_some()) else {
+            let actions = ACTIONS.map(|(action, _)| action).join("`, `");
+            self.report.malformed(&event.location, format!("an event needs one of `{actions}`"));
+            return None;
+        };
+        for (key, value) in
+            event.entries().iter().filter(|(key, _)| key != "at" && key != action && !options.contains(&key.as_str()))
+        {
+            self.report
+                .malformed(&value.location, format!("`{key}` does not go with `{action}`: an event does one thing"));
+        }
+        Some(action)
+    }
+
+    fn add_node(&mut self, event: &Node, described: Option<Range<usize>>) -> Vec<Action> {
+        let (name, location) = (event.text_of("add-node").unwrap_or_default(), event.location_of("add-node"));
+        let nodes = described.unwrap_or_else(|| self.nodes.all(name, location, self.report));
+        for index in nodes.clone() {
+            if std::mem::replace(&mut self.scenario.nodes[index].joins_later, true) || self.lost.contains(&index) {
+                self.report.malformed(location, "a node joins only once: describe a new one, with a name of its own");
+            }
+        }
+        nodes.map(|index| Action::AddNode(NodeId::from_index(index))).collect()
+    }
+
+    fn lose_nodes(&mut self, event: &Node) -> Action {
+        let mut nodes = Vec::new();
+        for place in self.places(event, "lose-node") {
+            match place {
+                Place::Node(node) => nodes.push(node),
+                Place::Rack(rack) if self.afford(self.scenario.nodes.len(), &event.location) => {
+                    let all = self.scenario.nodes.iter().enumerate();
+                    nodes.extend(all.filter(|(_, node)| node.rack == rack).map(|(index, _)| NodeId::from_index(index)));
+                }
+                Place::Rack(_) | Place::Any => {}
+            }
+        }
+        self.lost.extend(nodes.iter().map(|node| node.index()));
+        Action::LoseNodes { nodes, at_once: event.flag("at-once") }
+    }
+
+    fn app_actions(&mut self, event: &Node, key: &str) -> Vec<Action> {
+        let (name, location) = (event.text_of(key).unwrap_or_default(), event.location_of(key));
+        if key == "drop-completion" && self.apps.find(name).is_none() && self.nodes.find(name).is_some() {
+            let nodes = self.node_ids(name, location);
+            return nodes.into_iter().map(|node| Action::DropCompletion { app: None, node: Some(node) }).collect();
+        }
+        let apps = self.apps.all(name, location, self.report);
+        // Applications that share a name are alike.
+        let Some(groups) =
+            self.scenario.apps.get(apps.start).filter(|_| !apps.is_empty()).map(|app| app.groups.clone())
+        else {
+            return Vec::new();
+        };
+        let group =
+            event.names_of("group").next().and_then(|(group, location)| self.group_named(&groups, group, location));
+        let (node, count) = (self.node(event, "node"), event.integer_of("count"));
+        if key == "flex" && (count.is_none() || event.get("group").is_none() && groups.len() != 1) {
+            self.report.malformed(location, "`flex` needs `count`, and `group` unless the application has exactly one");
+        }
+        let role = if event.flag("am") { Role::Am } else { group.map_or(Role::AnyTask, Role::Group) };
+        let action = |app| match key {
+            "kill-app" => Action::KillApp(app),
+            "finish-app" => Action::FinishApp(app),
+            "fail-container" => Action::FailContainers { app, role, node, count: count.unwrap_or(1) },
+            "flex" => Action::Flex { app, group: group.unwrap_or(0), count: count.unwrap_or(0) },
+            "pause-am" => Action::PauseAm { app, duration: time(event, "for") },
+            _ => Action::DropCompletion { app: Some(app), node },
+        };
+        apps.map(AppId::from_index).map(action).collect()
+    }
+}

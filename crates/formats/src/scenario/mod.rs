@@ -1,0 +1,160 @@
+//! The scenario format.
+
+mod annotations;
+mod apps;
+mod cluster;
+mod events;
+mod names;
+pub mod schema;
+mod setup;
+mod validate;
+mod variants;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use yarnscope_core::{Config, Millis, RackId};
+use yarnscope_sim::Scenario;
+
+use self::names::Names;
+use crate::hadoop::{Resolved, Strictness};
+use crate::inputs::Files;
+use crate::report::{Report, quote};
+use crate::tree::Node;
+use crate::{CheckedQueue, Loaded, Location, Options, Severity, limits, parse_size, parse_time};
+
+const DEFAULT_NODE: &str = "n";
+const DEFAULT_APP: &str = "app";
+
+/// Gives nothing if the scenario is malformed, and something incomplete after any other error.
+/// The caller supplies what [`Loaded`] says about the sources.
+pub(crate) fn read(
+    base: &Node,
+    beside: &Files,
+    options: &Options,
+    strictness: Strictness,
+    report: &mut Report,
+) -> Option<(Loaded, Vec<CheckedQueue>)> {
+    validate::scenario(base, report);
+    let chosen = options.variant.as_deref();
+    let variant = chosen.and_then(|name| find_variant(base, name, report));
+    let merged = variant.map(|variant| variants::apply(base, variant));
+    merged.iter().for_each(|merged| validate::scenario(merged, report));
+    if report.has(Severity::Malformed) {
+        return None;
+    }
+    let root = merged.as_ref().unwrap_or(base);
+
+    let setup = setup::read(root, variant, beside, options, report);
+    let Resolved { config, queues } = setup.resolve(strictness, report);
+    let mut builder = Builder::new(root, config, options, report);
+    for entry in root.items_of("nodes") {
+        builder.add_nodes(entry);
+    }
+    let joining = builder.declare_joining_nodes(root.items_of("events"));
+    builder.add_apps(root.items_of("apps"));
+    builder.add_events(root.items_of("events"), joining, setup, strictness);
+    let scenario = builder.scenario;
+
+    let text = |key| root.text_of(key).map(|text| text.trim().to_owned());
+    let loaded = Loaded {
+        scenario,
+        text: String::new(),
+        title: text("title"),
+        summary: text("summary"),
+        ticket: ticket(root, report),
+        variants: variants::list(base),
+        notes: annotations::notes(root, chosen, report),
+        expectations: annotations::expectations(root, chosen, report),
+        diagnostics: Vec::new(),
+        readings: Vec::new(),
+        assumptions: root.names_of("assumptions").map(|(assumption, _)| assumption.to_owned()).collect(),
+        reported: root.items_of("reported").iter().map(annotations::figures).collect(),
+    };
+    Some((loaded, queues))
+}
+
+fn find_variant<'a>(root: &'a Node, name: &str, report: &mut Report) -> Option<&'a Node> {
+    let variants = root.entries_of("variants");
+    let found = variants.iter().find(|(known, _)| known == name).map(|(_, variant)| variant);
+    if found.is_none() && name != "base" {
+        let names: Vec<String> = variants.iter().map(|(known, _)| quote(known)).collect();
+        let choice = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+        report.malformed(
+            root.location_of("variants"),
+            format!("there is no variant named {}; the scenario has {choice}", quote(name)),
+        );
+    }
+    found
+}
+
+/// The id becomes part of a link, so it must be nothing else.
+fn ticket(root: &Node, report: &mut Report) -> Option<String> {
+    let id = root.text_of("ticket")?.trim_start_matches("https://issues.apache.org/jira/browse/");
+    let is_id = |(project, number): (&str, &str)| {
+        project.chars().all(|c| c.is_ascii_uppercase()) && number.parse::<u32>().is_ok()
+    };
+    if !id.split_once('-').is_some_and(is_id) {
+        report.malformed(
+            root.location_of("ticket"),
+            format!("{} is not an Apache ticket id, such as YARN-4148", quote(id)),
+        );
+    }
+    Some(id.to_owned())
+}
+
+/// Turns a validated tree into a [`Scenario`], resolving names to ids.
+struct Builder<'a> {
+    scenario: Scenario,
+    report: &'a mut Report,
+    nodes: Names,
+    apps: Names,
+    racks: BTreeMap<String, RackId>,
+    /// Nodes that the events so far have stopped.
+    lost: BTreeSet<usize>,
+    parts: usize,
+}
+
+impl<'a> Builder<'a> {
+    fn new(root: &Node, config: Config, options: &Options, report: &'a mut Report) -> Self {
+        let defaults = Scenario::default();
+        let scenario = Scenario {
+            config: Arc::new(config),
+            racks: Vec::new(),
+            seed: options.seed.or(root.integer_of("seed")).unwrap_or(0),
+            until: options.until.or(time(root, "until")),
+            budget: root.integer_of("budget").unwrap_or(defaults.budget),
+            starved_after: time(root, "starved-after").unwrap_or(defaults.starved_after),
+            wedged_after: time(root, "wedged-after").unwrap_or(defaults.wedged_after),
+            ..defaults
+        };
+        let (nodes, apps) = (Names::new("node", limits::NODES), Names::new("application", limits::APPS));
+        Self { scenario, report, nodes, apps, racks: BTreeMap::new(), lost: BTreeSet::new(), parts: 0 }
+    }
+
+    /// Counts multiply, so a short text could otherwise fill the memory.
+    fn afford(&mut self, parts: usize, location: &Location) -> bool {
+        let was_within = self.parts <= limits::PARTS;
+        self.parts = self.parts.saturating_add(parts);
+        if was_within && self.parts > limits::PARTS {
+            self.report.malformed(
+                location,
+                format!("the limit is {} task groups, events and mentions of nodes in all", limits::PARTS),
+            );
+        }
+        self.parts <= limits::PARTS
+    }
+}
+
+/// The entries of `nodes`, and those that events add.
+fn node_entries(root: &Node) -> impl Iterator<Item = &Node> {
+    root.items_of("nodes").iter().chain(root.items_of("events").iter().filter_map(|event| event.get("add-node")))
+}
+
+fn time(holder: &Node, key: &str) -> Option<Millis> {
+    parse_time(holder.text_of(key)?).ok()
+}
+
+fn size(holder: &Node, key: &str) -> Option<i64> {
+    parse_size(holder.text_of(key)?).ok()
+}
