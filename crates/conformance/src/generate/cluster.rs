@@ -85,7 +85,7 @@ impl Cluster {
         }
         if draft.dice.chance(50) {
             let memory = draft.dice.pick(&[4096, 8192, 16_384]);
-            draft.happen(json!({"add-node": {"name": "late", "memory": memory, "rack": "r1"}}));
+            draft.happen(json!({"add-node": {"name": "late", "memory": memory, "rack": "r4"}}));
         }
     }
 
