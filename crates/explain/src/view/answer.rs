@@ -57,8 +57,10 @@ data! {
     pub struct Comparison {
         pub left: String,
         pub right: String,
-        /// `None` if both decide alike throughout.
+        /// `None` if both decide alike.
         pub divergence: Option<Divergence>,
+        /// Where the search stopped, if it found no difference and did not reach the end.
+        pub alike_until_ms: Option<Millis>,
         pub outcomes: Vec<Outcome>,
     }
 

@@ -28,6 +28,8 @@ data! {
         pub series: Vec<QueueSeries>,
         /// The applications or, if they are many, those that waited longest, in the scenario's order.
         pub spans: Vec<AppSpan>,
+        /// The application with the longest single wait, and the last moment of that wait.
+        pub longest_wait: Option<(u32, Millis)>,
         pub problems: Vec<Problem>,
         /// What was guessed because the files did not say.
         pub assumptions: Vec<String>,

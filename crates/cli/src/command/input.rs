@@ -1,0 +1,115 @@
+//! From arguments to a finished run.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use yarnscope_core::Millis;
+use yarnscope_explain::Run;
+use yarnscope_explain::units::clock;
+use yarnscope_formats::{Options, Source, parse_time};
+
+use crate::Exit;
+use crate::output::{report, tell};
+
+/// Keeps an endless stream from filling the memory. The readers have lower limits of their own.
+const MAX_BYTES: u64 = 1 << 30;
+
+#[derive(clap::Args)]
+pub struct Input {
+    /// Scenarios and Hadoop's files, in any order; - is standard input
+    #[arg(value_name = "FILE", required_unless_present = "story")]
+    files: Vec<PathBuf>,
+    /// Start from a built-in story (see `yarnscope stories`)
+    #[arg(long, value_name = "ID")]
+    story: Option<String>,
+    /// Set a Hadoop property, above all files
+    #[arg(long, value_name = "PROPERTY=VALUE", value_parser = property)]
+    set: Vec<(String, String)>,
+    /// Stop at this virtual time, such as 90s or 15m
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    until: Option<Millis>,
+    /// 0 runs in lock step; other seeds spread heartbeats and delays
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+impl Input {
+    pub fn sources(&self) -> Result<Vec<Source>, Exit> {
+        let story = self.story.as_deref().map(yarnscope_explain::story).transpose()?;
+        Ok(story.into_iter().chain(read_all(&self.files)?).collect())
+    }
+
+    pub fn options(&self, variant: Option<String>) -> Options {
+        Options { variant, set: self.set.clone(), until: self.until, seed: self.seed }
+    }
+}
+
+pub fn property(text: &str) -> Result<(String, String), String> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().into(), value.into())),
+        _ => Err("write PROPERTY=VALUE, such as yarn.scheduler.capacity.maximum-am-resource-percent=0.5".into()),
+    }
+}
+
+pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Source>, Exit> {
+    if paths.iter().filter(|path| is_stdin(path)).count() > 1 {
+        return Err(Exit::bad_input("standard input (-) can be read only once"));
+    }
+    let source = |path: &PathBuf| {
+        let name = if is_stdin(path) { "<stdin>".into() } else { path.display().to_string() };
+        let bytes = read(path).map_err(|error| Exit::bad_input(&format!("cannot read {name}: {error}")))?;
+        Ok(Source::new(name, bytes))
+    };
+    paths.iter().map(source).collect()
+}
+
+fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let reader: Box<dyn Read> = if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut bytes = Vec::new();
+    if reader.take(MAX_BYTES).read_to_end(&mut bytes)? as u64 == MAX_BYTES {
+        return Err(io::Error::other("it is 1 GB or larger"));
+    }
+    Ok(bytes)
+}
+
+/// Reports errors only.
+pub fn load(sources: &[Source], options: Options) -> Result<Run, Exit> {
+    Run::load(sources, options).map_err(|error| {
+        error.diagnostics.iter().for_each(|diagnostic| report(diagnostic, sources));
+        if error.is_malformed() { Exit::BadInput } else { Exit::Failed }
+    })
+}
+
+/// Reports warnings and guesses too, and shows progress on a terminal.
+pub fn simulate(sources: &[Source], options: Options) -> Result<Run, Exit> {
+    let mut run = load(sources, options)?;
+    run.loaded().diagnostics.iter().for_each(|diagnostic| report(diagnostic, sources));
+    run.assumptions().iter().for_each(|assumption| tell(&format!("assumed: {assumption}")));
+    finish(&mut run);
+    Ok(run)
+}
+
+pub fn finish(run: &mut Run) {
+    const ERASE_LINE: &str = "\r\x1b[K";
+    let (terminal, mut shown_at, mut shown) = (io::stderr().is_terminal(), Instant::now(), false);
+    loop {
+        let progress = run.advance(20_000);
+        if progress.stopped.is_some() {
+            break;
+        }
+        if terminal && shown_at.elapsed() > Duration::from_millis(250) {
+            let [now, horizon] = [progress.time_ms, progress.horizon_ms].map(|time| clock(time / 1000 * 1000));
+            _ = write!(io::stderr(), "{ERASE_LINE}simulating: {now} of {horizon}");
+            (shown_at, shown) = (Instant::now(), true);
+        }
+    }
+    if shown {
+        _ = write!(io::stderr(), "{ERASE_LINE}");
+    }
+}

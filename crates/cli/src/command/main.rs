@@ -1,0 +1,88 @@
+//! The `yarnscope` command.
+
+mod check;
+mod compare;
+mod input;
+mod output;
+mod run;
+mod stories;
+mod why;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Simulate Hadoop YARN's scheduling, and explain it.
+#[derive(Parser)]
+#[command(name = "yarnscope", version, after_help = EXAMPLES)]
+enum Command {
+    /// Run a scenario, a story or Hadoop's own files, and tell what happens
+    Run(run::Arguments),
+    /// Report all that Hadoop would refuse or ignore in a configuration
+    Check(check::Arguments),
+    /// Explain an application, container, node or queue at one moment
+    Why(why::Arguments),
+    /// Run two variants or configurations, and show where and how they differ
+    Compare(compare::Arguments),
+    /// List the built-in stories
+    Stories(stories::Arguments),
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  yarnscope run --story yarn-4148 --variant before
+  yarnscope check capacity-scheduler.xml yarn-site.xml
+  yarnscope why capacity-scheduler.xml jobs.yaml
+  yarnscope compare --story yarn-2022";
+
+/// Why a command does not exit with 0. But for `Output`, it has been reported.
+enum Exit {
+    /// An `expect` failed, or Hadoop would refuse the configuration.
+    Failed,
+    /// Malformed input or bad usage.
+    BadInput,
+    Output(io::Error),
+}
+
+impl Exit {
+    fn bad_input(message: &str) -> Self {
+        output::tell(&format!("error: {message}"));
+        Self::BadInput
+    }
+}
+
+impl From<io::Error> for Exit {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+impl From<yarnscope_explain::view::Failure> for Exit {
+    fn from(failure: yarnscope_explain::view::Failure) -> Self {
+        Self::bad_input(&failure.message)
+    }
+}
+
+fn main() -> ExitCode {
+    let out = &mut BufWriter::new(io::stdout().lock());
+    let result = match Command::parse() {
+        Command::Run(arguments) => run::run(arguments, out),
+        Command::Check(arguments) => check::check(arguments, out),
+        Command::Why(arguments) => why::why(arguments, out),
+        Command::Compare(arguments) => compare::compare(arguments, out),
+        Command::Stories(arguments) => stories::stories(arguments, out),
+    };
+    let flushed = out.flush();
+    ExitCode::from(match result.and(flushed.map_err(Exit::from)) {
+        Ok(()) => 0,
+        Err(Exit::Failed) => 1,
+        Err(Exit::BadInput) => 2,
+        // The reader has all that it wants, as with `| head`.
+        Err(Exit::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => 0,
+        Err(Exit::Output(error)) => {
+            output::tell(&format!("error: cannot write the output: {error}"));
+            2
+        }
+    })
+}

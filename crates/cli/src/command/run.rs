@@ -1,0 +1,153 @@
+//! `yarnscope run`.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+
+use yarnscope_core::Millis;
+use yarnscope_explain::Run;
+use yarnscope_explain::json::App;
+use yarnscope_explain::units::{clock, count, duration};
+use yarnscope_explain::view::{Granularity, Step};
+use yarnscope_formats::Source;
+
+use crate::Exit;
+use crate::input::{Input, simulate};
+use crate::output::{json, line, snippet, table, tell};
+
+/// A run with more steps is told by its key moments, unless `--by` says otherwise.
+const MANY_STEPS: u64 = 20_000;
+const MAX_SUMMARY_ROWS: usize = 40;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    input: Input,
+    /// Run one of the scenario's variants
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+    /// Print the final state as JSON
+    #[arg(long, conflicts_with_all = ["events", "by", "follow"])]
+    json: bool,
+    /// Print one JSON event a line
+    #[arg(long, conflicts_with_all = ["by", "follow"])]
+    events: bool,
+    /// How finely to tell the story [default: decision, or key-moment for a very long run]
+    #[arg(long, value_name = "STEP")]
+    by: Option<By>,
+    /// Tell only what bears on this application
+    #[arg(long, value_name = "APP")]
+    follow: Option<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum By {
+    Message,
+    Decision,
+    KeyMoment,
+}
+
+pub fn run(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
+    let sources = arguments.input.sources()?;
+    let mut run = simulate(&sources, arguments.input.options(arguments.variant.clone()))?;
+    let find =
+        |name| run.find_app(name).ok_or_else(|| Exit::bad_input(&format!("there is no application named {name}")));
+    let follow = arguments.follow.as_deref().map(find).transpose()?;
+    let written = match arguments {
+        Arguments { json: true, .. } => json(out, &run.final_state()),
+        Arguments { events: true, .. } => events(&mut run, out),
+        Arguments { by, .. } => story(&mut run, by, follow, out),
+    };
+    let written = written.and_then(|()| out.flush());
+    // A failed `expect` decides the status even if the reader has gone.
+    judge(&mut run, &sources)?;
+    Ok(written?)
+}
+
+/// Keeps the first error, and stops at it.
+fn until_error(result: &mut io::Result<()>, next: io::Result<()>) -> ControlFlow<()> {
+    *result = next;
+    if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+}
+
+fn events(run: &mut Run, out: &mut dyn Write) -> io::Result<()> {
+    let mut result = Ok(());
+    run.each_event(0, Millis::MAX, &mut |event| {
+        let written = serde_json::to_writer(&mut *out, &event).map_err(io::Error::from).and_then(|()| writeln!(out));
+        until_error(&mut result, written)
+    });
+    result
+}
+
+fn story(run: &mut Run, by: Option<By>, follow: Option<u32>, out: &mut dyn Write) -> io::Result<()> {
+    let by = match by {
+        None if run.progress().steps > MANY_STEPS && follow.is_none() => {
+            tell("note: this run is long, so only its key moments are told; --by decision tells every decision");
+            Granularity::KeyMoment
+        }
+        Some(By::Message) => Granularity::Message,
+        Some(By::Decision) | None => Granularity::Decision,
+        Some(By::KeyMoment) => Granularity::KeyMoment,
+    };
+    if let Some(title) = &run.loaded().title {
+        let variant = run.options().variant.as_ref().map_or(String::new(), |variant| format!(" ({variant})"));
+        line(out, &format!("{title}{variant}"))?;
+        writeln!(out)?;
+    }
+    let mut result = Ok(());
+    run.each_step(0, (by, run.known_app(follow)), u64::MAX, &mut |step| {
+        until_error(&mut result, write_step(out, &step))
+    });
+    result?;
+    summary(out, &run.final_state().apps)
+}
+
+pub fn write_step(out: &mut dyn Write, step: &Step) -> io::Result<()> {
+    line(out, &format!("{:>9}  {}", clock(step.time_ms), step.headline))?;
+    let notes = step.notes.iter().map(|note| format!("Note: {}", note.text.trim().replace('\n', " ")));
+    let lines = (!step.detail.is_empty()).then(|| step.detail.clone()).into_iter().chain(notes);
+    lines.into_iter().try_for_each(|text| line(out, &format!("{:13}{text}", "")))
+}
+
+fn summary(out: &mut dyn Write, apps: &[App]) -> io::Result<()> {
+    let waited = |app: &App| app.waited.iter().map(|waited| waited.ms).sum::<Millis>();
+    let mut apps: Vec<_> = apps.iter().collect();
+    writeln!(out)?;
+    if apps.len() > MAX_SUMMARY_ROWS {
+        writeln!(out, "The {MAX_SUMMARY_ROWS} of {} applications that waited longest:", apps.len())?;
+        apps.sort_by_key(|app| Millis::MAX - waited(app));
+        apps.truncate(MAX_SUMMARY_ROWS);
+    }
+    let heading = ["Application", "Queue", "State", "Started", "Ended", "Waited", "Containers", "Preempted", "Waiting"];
+    let time = |time: Option<Millis>| time.map_or("-".into(), clock);
+    let rows = apps.into_iter().map(|app| {
+        vec![
+            app.name.clone(),
+            app.queue.clone(),
+            app.state.clone(),
+            time(app.started_ms),
+            time(app.finished_ms),
+            duration(waited(app)),
+            app.containers.to_string(),
+            app.preempted.to_string(),
+            app.waiting.as_ref().map_or("-".into(), |waiting| waiting.reason.clone()),
+        ]
+    });
+    table(out, &[heading.map(String::from).to_vec()].into_iter().chain(rows).collect::<Vec<_>>())
+}
+
+fn judge(run: &mut Run, sources: &[Source]) -> Result<(), Exit> {
+    let tally = run.expectations();
+    for failed in &tally.failed {
+        let snippet = snippet(&failed.location, sources).unwrap_or_default();
+        tell(&format!("{}: expectation failed: {}{snippet}", failed.location, failed.message));
+    }
+    let (failed, total) = (tally.failed.len(), tally.passed as usize + tally.failed.len());
+    if failed > 0 {
+        tell(&format!("{failed} of {} failed", count(total as i64, "expectation")));
+        return Err(Exit::Failed);
+    }
+    if tally.skipped > 0 {
+        tell(&format!("note: {} past --until skipped", count(tally.skipped.into(), "expectation")));
+    }
+    Ok(())
+}

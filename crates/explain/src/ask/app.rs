@@ -1,0 +1,254 @@
+//! Questions about an application or one of its containers.
+
+use yarnscope_core::{
+    App, AppId, ContainerId, Diagnosis, Event, Input, Journal, PreemptionRound, QueueId, Resource, Rule, Timer, Trace,
+};
+use yarnscope_sim::WaitReason;
+
+use super::{section, waits_for_nodes};
+use crate::Run;
+use crate::happening::{Happening, happenings};
+use crate::run::{MAX_SEARCH, Told};
+use crate::units::{clock, count, duration};
+use crate::view::{Section, StepKind};
+use crate::words::{Words, app_state, container_state, reason_phrase};
+
+const PREEMPTION: &str = "yarn.resourcemanager.monitor.capacity.preemption.";
+const MAX_HOLDERS: usize = 5;
+const MAX_PAST_WAITS: usize = 4;
+
+impl Run {
+    /// Moves the cursor.
+    pub(super) fn about_app(&mut self, words: Words, id: AppId) -> Vec<Section> {
+        let Some(app) = words.rm.app(id) else {
+            return vec![section("Where does it stand?", vec!["It has not been submitted yet.".into()])];
+        };
+        let mut sections = vec![section("Where does it stand?", standing(words, app))];
+        if let Some(diagnosis) = words.rm.diagnose(id) {
+            sections.push(section("Who holds the room?", holders(words, id, &diagnosis)));
+            sections.extend(preemption(words, id, &diagnosis));
+        }
+        let waited = words.sim.waited(id).into_iter().filter(|&(_, length)| length > 0);
+        let waited = waited.map(|(reason, length)| format!("{} {}.", duration(length), reason_phrase(reason)));
+        sections.push(section("How long has it waited?", waited.collect()));
+        sections.push(section("Who held the room earlier?", self.past_holders(words, id)));
+        sections
+    }
+
+    /// Replays the moments at which it was given a new reason to wait, other than the present one.
+    fn past_holders(&mut self, words: Words, app: AppId) -> Vec<String> {
+        let now = self.cursor.number;
+        let waits = self
+            .index
+            .asides
+            .iter()
+            .filter(|(mark, told)| mark.number <= now && matches!(told, Told::Waiting(id) if *id == app));
+        let mut steps: Vec<_> = waits.map(|(mark, _)| mark.number).collect();
+        if words.rm.diagnose(app).is_some_and(|diagnosis| diagnosis.obstacle().is_some()) {
+            steps.pop();
+        }
+        let lines = steps.into_iter().take(MAX_PAST_WAITS).filter_map(|step| {
+            self.seek(step);
+            let then = self.cursor.words();
+            let diagnosis = then.rm.diagnose(app)?;
+            let (why, holders) = (reason_phrase(WaitReason::of(&diagnosis)), holders(then, app, &diagnosis));
+            (!holders.is_empty())
+                .then(|| format!("At {}, waiting {why}: {}", clock(self.cursor.time), holders.join(" ")))
+        });
+        lines.collect()
+    }
+
+    /// Replays the container's life up to the cursor, which it moves. `None` if there was no such container.
+    pub(super) fn about_container(&mut self, words: Words, id: ContainerId) -> Option<Vec<Section>> {
+        let (now, books) = (self.cursor.number, words.booked(id));
+        let born = books.map_or(words.rm.app(id.app())?.submitted, |container| container.created);
+        let first = born.checked_sub(1).map_or(0, |before| self.last_step_by(before));
+        let (mut sections, mut life) = (Vec::new(), Vec::new());
+        for number in (first..=now).take(MAX_SEARCH as usize) {
+            self.seek(number);
+            let Told::Step(step) = &self.cursor.told else { continue };
+            let own: Vec<_> = happenings(step).filter(|happening| happening.container_id() == Some(id)).collect();
+            for (happening, (kind, _)) in own.into_iter().filter_map(|happening| Some((happening, happening.weight()?)))
+            {
+                let caption = self.cursor.words().caption_of(step, happening);
+                let line = format!("{}: {}", clock(step.time), caption.headline);
+                let question = match (kind, happening) {
+                    (StepKind::Allocate, _) => "Why did it go there?",
+                    (_, Happening::Rm(Event::MarkedForPreemption { .. })) => "Why was it the victim?",
+                    _ => "",
+                };
+                if !question.is_empty() {
+                    let mut lines = vec![line.clone(), caption.detail];
+                    lines.extend((kind == StepKind::Mark).then(|| victim_order(words).into()));
+                    sections.push(Section { step: Some(number), ..section(question, lines) });
+                }
+                life.push(line);
+            }
+        }
+        let standing = books.map(|container| {
+            let (size, node) = (words.size(container.info.size), words.node(container.info.node));
+            format!("{}, with {size} on {node}.", container_state(container.state))
+        });
+        sections.insert(0, section("Where does it stand?", standing.into_iter().collect()));
+        sections.push(section("What has happened to it?", life));
+        sections.iter().any(|section| !section.lines.is_empty()).then_some(sections)
+    }
+}
+
+fn victim_order(words: Words) -> &'static str {
+    match words.rm.config().fair() {
+        Some(_) => {
+            "The FairScheduler takes the first node on which the fewest AMs must die, and no more from an \
+            application than leaves it its fair share."
+        }
+        None => {
+            "Within a queue, the application that would be served last gives first: its least urgent priority, \
+            and then its newest container."
+        }
+    }
+}
+
+fn standing(words: Words, app: &App) -> Vec<String> {
+    let (state, queue) = (app_state(app.state), words.path_of(app.id));
+    let mut lines = vec![format!("{state} in {queue}, submitted by {} at {}.", app.user, clock(app.submitted))];
+    if let Some(attempt) = words.attempt(app.id).filter(|attempt| attempt.containers().len() > 0) {
+        let containers = count(attempt.containers().len() as i64, "container");
+        lines.push(format!("It holds {} in {containers}.", words.size(attempt.used())));
+    }
+    for node in words.attempt(app.id).into_iter().flat_map(|attempt| attempt.reserved_nodes()).take(MAX_HOLDERS) {
+        lines.push(
+            format!("It has reserved {}. {} {}", words.node(node), words.room(node), words.exiting(node))
+                .trim_end()
+                .into(),
+        );
+    }
+    if app.preempted > 0 {
+        let ams = if app.am_preempted > 0 {
+            format!(", {} among them", count(app.am_preempted.into(), "AM"))
+        } else {
+            String::new()
+        };
+        lines.push(format!("Preemption has taken {}{ams}.", count(app.preempted.into(), "container")));
+    }
+    lines
+}
+
+/// Those whose use counts toward the limit that binds, the largest first.
+fn holders(words: Words, waiter: AppId, diagnosis: &Diagnosis) -> Vec<String> {
+    let user = &words.scenario.apps[waiter.index()].user;
+    let (scope, same_user, ams_only) = match diagnosis.obstacle() {
+        Some(&Rule::QueueAmLimit { queue, .. }) => (queue, false, true),
+        Some(&Rule::UserAmLimit { queue, .. }) => (queue, true, true),
+        Some(&Rule::UserLimit { queue, .. }) => (queue, true, false),
+        Some(&Rule::QueueMaximum { queue, .. }) => (queue, false, false),
+        Some(&Rule::MaxRunningApps { queue, .. }) => (queue.unwrap_or(QueueId::ROOT), queue.is_none(), false),
+        Some(Rule::AnyNodeFits { .. } | Rule::QueueRoom { .. } | Rule::RoomWithheld { .. }) => {
+            (QueueId::ROOT, false, false)
+        }
+        _ => return Vec::new(),
+    };
+    let held = |app: &App| match (words.attempt(app.id), ams_only) {
+        // An AM is charged from its activation, and an unmanaged one as one minimum allocation.
+        (Some(attempt), true) if attempt.active => {
+            words.rm.normalise(words.scenario.apps[app.id.index()].am.unwrap_or_default())
+        }
+        (Some(attempt), false) => attempt.used() + attempt.reserved(),
+        _ => Resource::ZERO,
+    };
+    let apps = apps_under(words, scope).filter(|app| !same_user || app.user == *user);
+    largest(words, apps.map(|app| (app.id, held(app))).collect(), if ams_only { "'s AM" } else { "" })
+}
+
+pub(super) fn apps_under<'a>(words: Words<'a>, queue: QueueId) -> impl Iterator<Item = &'a App> {
+    let prefix = format!("{}.", words.path(queue));
+    let live = words.rm.apps().filter(|app| app.attempt.is_some());
+    live.filter(move |app| app.queue.is_some_and(|own| own == queue || words.path(own).starts_with(&prefix)))
+}
+
+pub(super) fn largest(words: Words, mut held: Vec<(AppId, Resource)>, part: &str) -> Vec<String> {
+    held.retain(|(_, amount)| !amount.is_zero());
+    held.sort_unstable_by_key(|&(app, amount)| (std::cmp::Reverse(amount), app));
+    let rest = held.split_off(held.len().min(MAX_HOLDERS));
+    let named = held.into_iter().map(|(app, amount)| {
+        let user = &words.scenario.apps[app.index()].user;
+        format!("{}{part} ({user}, queue {}) holds {}.", words.app(app), words.queue_of(app), words.size(amount))
+    });
+    let others = (!rest.is_empty())
+        .then(|| format!("{} more hold {}.", rest.len(), words.size(rest.iter().map(|&(_, amount)| amount).sum())));
+    named.chain(others).collect()
+}
+
+/// The FairScheduler's diagnosis has its preemption checks among the others.
+fn preemption(words: Words, app: AppId, diagnosis: &Diagnosis) -> Option<Section> {
+    let config = &words.rm.config().capacity()?.preemption;
+    let answer = |lines, properties| Some(Section { properties, ..section("Will preemption help?", lines) });
+    if !waits_for_nodes(diagnosis) {
+        let line = "No. Preemption between queues frees nodes, and this wait is for a limit of its own queue or user.";
+        return config.as_ref().and_then(|_| answer(vec![line.into()], Vec::new()));
+    }
+    diagnosis.obstacle()?;
+    let Some(config) = config else {
+        return answer(
+            vec!["No. Preemption is off.".into()],
+            vec!["yarn.resourcemanager.scheduler.monitor.enable".into()],
+        );
+    };
+    if config.observe_only {
+        return answer(vec!["No. The monitor only observes.".into()], vec![format!("{PREEMPTION}observe_only")]);
+    }
+    let (round, queue) = (probe_round(words)?, words.queue_id(app)?);
+    let share = round.shares.iter().find(|share| (share.queue, share.partition) == (queue, diagnosis.partition))?;
+    let [used, ideal, guarantee] = words.tightest([share.used, share.ideal, share.guarantee], share.ideal, share.used);
+    let mut lines = vec![format!(
+        "Queue {} holds {used}. Its guarantee is {guarantee} and its ideal share {ideal}.",
+        words.queue(queue)
+    )];
+    if !words.exceeds(share.ideal, share.used) {
+        let (why, property) = if share.demand.is_zero() {
+            ("Only active applications count as demand, and only within their user limits", None)
+        } else if words.exceeds(share.guarantee, share.used) {
+            ("What it lacks is held by queues that may not be preempted", None)
+        } else if config.balance_after_satisfied.is_none() {
+            (
+                "Preemption only brings a queue up to its guarantee",
+                Some("preemption-to-balance-queue-after-satisfied.enabled"),
+            )
+        } else {
+            ("It already has its part of the spare room", None)
+        };
+        lines.insert(0, format!("No. {why}."));
+        return answer(lines, property.map(|key| format!("{PREEMPTION}{key}")).into_iter().collect());
+    }
+    let kills = round.victims.iter().filter_map(|&victim| words.rm.container(victim)?.kill_at);
+    let victims = count(round.victims.len() as i64, "container");
+    lines.insert(
+        0,
+        match kills.min() {
+            _ if round.victims.is_empty() => "Not as things stand. A round now would choose no victim.".into(),
+            Some(time) => format!("It is at work: a round now chooses {victims}, to be killed from {}.", clock(time)),
+            None => format!(
+                "It is about to: the next round chooses {victims}, to be killed {} later.",
+                duration(config.max_wait_before_kill)
+            ),
+        },
+    );
+    let (sentences, keys): (Vec<_>, Vec<_>) = words.hindrances(&round).into_iter().unzip();
+    lines.extend(sentences);
+    answer(lines, keys.into_iter().filter(|key| !key.is_empty()).map(|key| format!("{PREEMPTION}{key}")).collect())
+}
+
+/// Runs the monitor now, on a copy.
+fn probe_round(words: Words) -> Option<PreemptionRound> {
+    let mut journal = Journal::explaining();
+    words.rm.clone().handle(words.sim.now(), &Input::Tick(Timer::PreemptionMonitor), &mut journal);
+    journal.events.into_iter().find_map(|event| match event {
+        Event::Trace(trace) => {
+            if let Trace::PreemptionRound(round) = *trace {
+                Some(round)
+            } else {
+                None
+            }
+        }
+        _ => None,
+    })
+}

@@ -1,0 +1,152 @@
+//! Answers to "why?". Every rule is applied by the scheduler itself, to this moment or to a copy of it.
+
+mod app;
+mod places;
+mod reach;
+
+use yarnscope_core::{AppId, Diagnosis, Millis, NodeId};
+use yarnscope_sim::{Stop, WaitReason};
+
+use crate::Run;
+use crate::run::grants::{Next, Opening, SHORT_GAP};
+use crate::units::{clock, duration};
+use crate::view::{Answer, Failure, Outlook, Position, Section, Subject, Wait};
+use crate::words::{Words, app_state, reason_phrase};
+
+impl Run {
+    pub fn ask(&mut self, at: &Position, subject: &Subject) -> Result<Answer, Failure> {
+        let sim = self.exactly_at(at)?;
+        let words = Words::new(&sim);
+        let time_ms = sim.now().max(self.cursor.time);
+        let unknown = || Failure::new(format!("There is no {} at {}.", describe(subject), clock(time_ms)));
+        let (title, wait, mut sections) = match resolve(words, subject).ok_or_else(unknown)? {
+            Subject::App(app) => {
+                let app = self.known_app(Some(app)).ok_or_else(unknown)?;
+                (format!("Application {}", words.app(app)), self.wait(words, app), self.about_app(words, app))
+            }
+            Subject::Node(node) if (node as usize) < words.scenario.nodes.len() => {
+                (format!("Node {}", words.node(NodeId(node))), None, places::about_node(words, NodeId(node)))
+            }
+            Subject::Queue(queue) => {
+                let queue = words.rm.queues().into_iter().find(|found| found.0 == queue).ok_or_else(unknown)?;
+                (format!("Queue {}", words.path(queue)), None, places::about_queue(words, queue))
+            }
+            Subject::Container(id) => {
+                let sections = words.find_container(&id).and_then(|found| self.about_container(words, found));
+                (format!("Container {id}"), None, sections.ok_or_else(unknown)?)
+            }
+            Subject::Node(_) | Subject::Named(_) => return Err(unknown()),
+        };
+        sections.retain(|section| !section.lines.is_empty());
+        Ok(Answer { title, time_ms, wait, sections })
+    }
+
+    /// `words` must be at the cursor's step.
+    pub(crate) fn wait(&self, words: Words, app: AppId) -> Option<Wait> {
+        let diagnosis = words.rm.diagnose(app)?;
+        let (message, properties) = words.binding(&diagnosis);
+        let checks = diagnosis.checks.iter().filter(|check| !check.passed || !words.goes_without_saying(&check.rule));
+        Some(Wait {
+            app: app.0,
+            app_name: words.app(app).into(),
+            reason: WaitReason::of(&diagnosis).name().into(),
+            message,
+            properties,
+            wants: match diagnosis.for_am {
+                true => format!("{} for its AM", words.size(diagnosis.size)),
+                false => words.sizes(diagnosis.count, diagnosis.size),
+            },
+            checks: checks.map(|check| words.check(&check.rule, check.passed, diagnosis.partition)).collect(),
+            next: self.outlook(words, app, &diagnosis),
+        })
+    }
+
+    fn outlook(&self, words: Words, app: AppId, diagnosis: &Diagnosis) -> Outlook {
+        let name = words.app(app);
+        let without_step = |text, stuck| Outlook { text, step: None, stuck };
+        match self.index.grants.next(app, self.cursor.number) {
+            Next::Grant(grant) => {
+                let (node, what) = (words.node(grant.node), if diagnosis.for_am { "its AM" } else { "a container" });
+                let when = match grant.cause {
+                    Opening::ExitOf(other) if other == app => {
+                        format!(", once {node} reports the exit of one of its own")
+                    }
+                    Opening::ExitOf(other) => {
+                        format!(", once {node} reports the exit of one of {}'s", words.app(other))
+                    }
+                    Opening::Nothing => String::new(),
+                };
+                let text = format!("{name} gets {what} on {node} at {}{when}.", clock(grant.time));
+                Outlook { text, step: Some(grant.step), stuck: false }
+            }
+            Next::Soon => without_step(format!("{name} gets a container within {}.", duration(SHORT_GAP)), false),
+            Next::Never => {
+                let end = Words::new(self.frontier());
+                let by = clock(end.sim.now());
+                let ended = end.rm.app(app).and_then(|app| Some((app_state(app.state), app.finished?)));
+                match (ended, end.rm.diagnose(app), end.sim.stopped()) {
+                    (Some((state, time)), ..) => {
+                        without_step(format!("{name} gets nothing more, and is {state} at {}.", clock(time)), false)
+                    }
+                    (_, None, _) => without_step(format!("{name} stops asking before it gets anything more."), false),
+                    (_, Some(last), Some(Stop::Idle)) => {
+                        let why = reason_phrase(WaitReason::of(&last));
+                        without_step(
+                            format!("{name} is stuck for good. Nothing left to happen ends its wait {why}."),
+                            true,
+                        )
+                    }
+                    (.., Some(_)) => {
+                        without_step(format!("{name} is still waiting when the run ends, at {by}."), false)
+                    }
+                    (.., None) => {
+                        without_step(format!("{name} is still waiting at {by}, as far as is simulated."), false)
+                    }
+                }
+            }
+        }
+    }
+
+    /// The longest single wait so far, of one application or of any, and its last moment.
+    pub fn longest_wait(&self, only: Option<u32>) -> Option<(u32, Millis)> {
+        let words = Words::new(self.frontier());
+        let apps = words.rm.apps().map(|app| app.id).filter(|app| only.is_none_or(|only| only == app.0));
+        let waits = apps.filter_map(|app| {
+            let open = words.attempt(app).is_some_and(|attempt| attempt.outstanding().next().is_some());
+            let (length, time) = self.index.grants.longest(app, open.then(|| (words.waited(app), words.sim.now())))?;
+            Some((length, std::cmp::Reverse(app.0), time))
+        });
+        waits.max().map(|(_, app, time)| (app.0, time))
+    }
+
+    /// Finds an application by name, at any moment.
+    pub fn find_app(&self, name: &str) -> Option<u32> {
+        Words::new(self.frontier()).find_app(name).map(|app| app.0)
+    }
+}
+
+pub(crate) fn waits_for_nodes(diagnosis: &Diagnosis) -> bool {
+    matches!(WaitReason::of(diagnosis), WaitReason::NoNodeFits | WaitReason::RoomWithheld | WaitReason::Turn)
+}
+
+fn resolve(words: Words, subject: &Subject) -> Option<Subject> {
+    let Subject::Named(name) = subject else { return Some(subject.clone()) };
+    (words.find_app(name).map(|app| Subject::App(app.0)))
+        .or_else(|| words.find_node(name).map(|node| Subject::Node(node.0)))
+        .or_else(|| words.find_queue(name).map(|queue| Subject::Queue(queue.0)))
+        .or_else(|| words.find_container(name).map(|_| Subject::Container(name.clone())))
+}
+
+fn describe(subject: &Subject) -> String {
+    match subject {
+        Subject::App(_) => "such application".into(),
+        Subject::Node(_) => "such node".into(),
+        Subject::Queue(_) => "such queue".into(),
+        Subject::Container(id) => format!("container {id}"),
+        Subject::Named(name) => format!("application, node, queue or container named \"{name}\""),
+    }
+}
+
+fn section(question: &str, lines: Vec<String>) -> Section {
+    Section { question: question.into(), lines, properties: Vec::new(), step: None }
+}

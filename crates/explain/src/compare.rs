@@ -1,0 +1,178 @@
+//! Two runs side by side.
+
+use yarnscope_core::{AppId, EndCause, Event, Millis};
+use yarnscope_sim::Totals;
+
+use crate::Run;
+use crate::happening::{Happening, happenings};
+use crate::run::Told;
+use crate::run::index::is_notable;
+use crate::units::{clock, duration};
+use crate::view::{Comparison, Divergence, Measure, Outcome};
+use crate::words::{INVARIANTS, Words};
+
+/// Applications beyond this many get a row only if they fare differently.
+const FEW_APPS: usize = 8;
+const MAX_APPS: usize = 20;
+
+/// Looks through at most `limit` steps of each run for the first decision that differs.
+pub fn compare(left: &mut Run, right: &mut Run, limit: u64) -> Comparison {
+    let (divergence, alike_until_ms) = diverge(left, right, limit);
+    let name = |run: &Run, otherwise: &str| {
+        let chosen = run.loaded().variants.iter().find(|variant| Some(&variant.name) == run.options().variant.as_ref());
+        chosen.map_or(otherwise.into(), |variant| variant.label.clone())
+    };
+    Comparison {
+        left: name(left, "Left"),
+        right: name(right, "Right"),
+        divergence,
+        alike_until_ms,
+        outcomes: outcomes([Words::new(left.frontier()), Words::new(right.frontier())]),
+    }
+}
+
+/// A step's decisions, by names, since the two scenarios may number things differently.
+#[derive(PartialEq)]
+struct Decisions {
+    time: Millis,
+    made: Vec<String>,
+}
+
+fn diverge(left: &mut Run, right: &mut Run, limit: u64) -> (Option<Divergence>, Option<Millis>) {
+    let mut runs = [left, right];
+    runs.iter_mut().for_each(|run| run.seek(0));
+    loop {
+        let next = runs.each_mut().map(|run| next_decisions(run, limit));
+        let exhausted = |side: usize| {
+            next[side].is_none() && (!runs[side].index.ended || runs[side].cursor.number < runs[side].index.last.number)
+        };
+        if let Some(side) = (0..2).find(|&side| exhausted(side)) {
+            return (None, Some(runs[side].cursor.time));
+        }
+        let Some(time_ms) = next.iter().flatten().map(|decisions| decisions.time).min() else { return (None, None) };
+        if next[0] != next[1] {
+            let [left, right] = [0, 1].map(|side| next[side].is_some().then(|| runs[side].step()));
+            return (Some(Divergence { time_ms, left, right }), None);
+        }
+    }
+}
+
+fn next_decisions(run: &mut Run, limit: u64) -> Option<Decisions> {
+    while run.cursor.number < run.index.last.number.min(limit) {
+        run.seek(run.cursor.number + 1);
+        let Told::Step(step) = &run.cursor.told else { continue };
+        let made: Vec<_> = happenings(step).filter_map(|happening| decision(run.cursor.words(), happening)).collect();
+        if !made.is_empty() {
+            return Some(Decisions { time: step.time, made });
+        }
+    }
+    None
+}
+
+fn decision(words: Words, happening: Happening) -> Option<String> {
+    let Happening::Rm(event) = happening else { return None };
+    let verb = match event {
+        Event::AppRejected { .. } => "reject",
+        Event::AppActivated { .. } => "activate",
+        Event::Allocated { .. } => "allocate",
+        Event::Reserved { .. } => "reserve",
+        Event::Unreserved { .. } => "unreserve",
+        Event::MarkedForPreemption { .. } => "mark",
+        Event::Ended { cause: EndCause::Preempted, .. } => "preempt",
+        Event::RequestRestored { .. } => "restore",
+        Event::DeadContainerDelivered { .. } => "deliver",
+        _ => return None,
+    };
+    let (node, size) = (
+        happening.node().map_or("", |node| words.node(node)),
+        happening.container().map(|found| words.size(found.size)),
+    );
+    let am = if happening.container().is_some_and(|container| container.is_am) { "AM" } else { "" };
+    Some(format!("{verb}\n{}\n{am}\n{node}\n{}", words.app(happening.app()?), size.unwrap_or_default()))
+}
+
+fn outcomes(sides: [Words; 2]) -> Vec<Outcome> {
+    let row = |id: &str, subject: Option<&str>, label: String, text: fn(u64) -> String, values: [Option<u64>; 2]| {
+        let [left, right] = values.map(|value| Measure { value, text: value.map_or("never".into(), text) });
+        Outcome { id: id.into(), subject: subject.map(Into::into), label, left, right }
+    };
+    let number: fn(u64) -> String = |value| value.to_string();
+    let total = |id, label: &str, text, figure: fn(Totals) -> u64| {
+        row(id, None, label.into(), text, sides.map(|words| Some(figure(words.sim.totals()))))
+    };
+    let mut rows = Vec::new();
+    for (name, fates) in fates(sides) {
+        rows.push(row("started", Some(name), format!("{name} starts"), clock, fates.map(|fate| fate.started)));
+        rows.push(row("waited", Some(name), format!("{name} waits"), duration, fates.map(|fate| Some(fate.waited))));
+        rows.push(row("finished", Some(name), format!("{name} ends"), clock, fates.map(|fate| fate.finished)));
+        rows.push(row(
+            "preempted",
+            Some(name),
+            format!("{name} is preempted"),
+            number,
+            fates.map(|fate| Some(fate.preempted)),
+        ));
+    }
+    // A row that says nothing of either side is left out.
+    rows.retain(|row| [&row.left, &row.right].iter().any(|side| side.value.is_some_and(|value| value > 0)));
+    let waited = sides.map(|words| Some(words.rm.apps().map(|app| words.waited(app.id)).sum()));
+    rows.extend([
+        row("waited", None, "All waits together".into(), duration, waited),
+        total("containers-preempted", "Containers preempted", number, |totals| totals.containers_preempted),
+        total("ams-preempted", "AMs preempted", number, |totals| totals.ams_preempted),
+        total("launches-failed", "Launches failed", number, |totals| totals.launches_failed),
+        total("surplus-released", "Surplus containers released", number, |totals| totals.surplus_released),
+        total("work-lost", "Work lost", memory_time, |totals| totals.work_lost.memory() as u64),
+        total("idle-while-waiting", "Idle while some waited", memory_time, |totals| {
+            totals.idle_while_waiting.memory() as u64
+        }),
+    ]);
+    for (name, ..) in INVARIANTS {
+        let episodes = sides.map(|words| {
+            Some(words.sim.violations().iter().filter(|found| found.invariant() == name && is_notable(found)).count()
+                as u64)
+        });
+        if episodes != [Some(0); 2] {
+            rows.push(row("violations", Some(name), format!("Episodes of {name}"), number, episodes));
+        }
+    }
+    rows
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Fate {
+    started: Option<Millis>,
+    finished: Option<Millis>,
+    waited: Millis,
+    preempted: u64,
+}
+
+/// The applications of both sides, joined by name.
+fn fates<'a>(sides: [Words<'a>; 2]) -> Vec<(&'a str, [Fate; 2])> {
+    let mut joined = std::collections::BTreeMap::new();
+    for (side, words) in sides.into_iter().enumerate() {
+        for app in words.rm.apps() {
+            let fate = Fate {
+                started: app.started,
+                finished: app.finished,
+                waited: words.waited(app.id),
+                preempted: app.preempted.into(),
+            };
+            joined.entry(words.app(app.id)).or_insert((app.id, [Fate::default(); 2])).1[side] = fate;
+        }
+    }
+    let few = joined.len() <= FEW_APPS;
+    let mut apps: Vec<(&str, (AppId, [Fate; 2]))> =
+        joined.into_iter().filter(|(_, (_, [left, right]))| few || left != right).collect();
+    apps.sort_by_key(|(_, (id, [left, right]))| {
+        (if few { 0 } else { Millis::MAX - left.waited.abs_diff(right.waited) }, *id)
+    });
+    apps.into_iter().take(MAX_APPS).map(|(name, (_, fates))| (name, fates)).collect()
+}
+
+fn memory_time(mb_seconds: u64) -> String {
+    match mb_seconds.div_ceil(1024) {
+        gb_seconds @ ..100_000 => format!("{gb_seconds} GB·s"),
+        gb_seconds => format!("{} GB·h", gb_seconds / 3600),
+    }
+}

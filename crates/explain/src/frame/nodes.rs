@@ -1,0 +1,176 @@
+//! Nodes, and the scan over them.
+
+use yarnscope_core::{Container, ContainerInfo, Event, Input, NodeId, Resource, Rule, Trace};
+use yarnscope_sim::{Process, ProcessState};
+
+use super::{Scene, is_found, page};
+use crate::happening::{input, traces};
+use crate::view::{Block, BlockState, Candidate, NodeRow, NodeState, Page, Verdict};
+
+const MAX_CANDIDATES: usize = 64;
+
+impl Scene<'_> {
+    pub(super) fn nodes(&self) -> Page<NodeRow> {
+        let (words, window) = (self.words, &self.view.nodes);
+        let relevant = self.relevant_nodes();
+        let listed = |id: &NodeId| {
+            let spec = &words.scenario.nodes[id.index()];
+            let joined = !spec.joins_later || words.rm.node(*id).is_some();
+            joined
+                && (is_found(window, &spec.name) || is_found(window, &words.scenario.racks[spec.rack.index()]))
+                && relevant.as_ref().is_none_or(|relevant| relevant.binary_search(id).is_ok())
+        };
+        let ids = (0..words.scenario.nodes.len()).map(NodeId::from_index).filter(listed).collect();
+        page(window, ids, |id| self.node(id))
+    }
+
+    /// When following an application on more nodes than fit: those that it uses, and the nearest to having room.
+    fn relevant_nodes(&self) -> Option<Vec<NodeId>> {
+        let app = self.follow.filter(|_| self.words.scenario.nodes.len() > self.view.nodes.count as usize)?;
+        let attempt = self.words.attempt(app);
+        let own = attempt
+            .into_iter()
+            .flat_map(|attempt| attempt.containers().map(|(_, node)| node).chain(attempt.reserved_nodes()));
+        let checks = self.words.rm.diagnose(app).map_or(Vec::new(), |diagnosis| diagnosis.checks);
+        let roomiest = checks.iter().filter_map(|check| match check.rule {
+            Rule::AnyNodeFits { roomiest, .. } => roomiest.map(|(node, _)| node),
+            _ => None,
+        });
+        let mut nodes: Vec<_> = own.chain(roomiest).chain(self.told.parties().1).collect();
+        nodes.sort_unstable();
+        Some(nodes)
+    }
+
+    fn node(&self, id: NodeId) -> NodeRow {
+        let words = self.words;
+        let (spec, books, manager) = (&words.scenario.nodes[id.index()], words.rm.node(id), words.sim.node_manager(id));
+        let containers = books.map_or(&[][..], |node| &node.containers);
+        let booking = |process: &Process| containers.iter().find(|booked| booked.info.id == process.container.id);
+        let unbooked = manager
+            .processes()
+            .iter()
+            .filter(|process| process.state != ProcessState::Queued && booking(process).is_none());
+        let unbooked: Resource = unbooked.map(|process| process.container.size).sum();
+        let booked = books.map_or(Resource::ZERO, |node| node.booked);
+        let process = |process: &Process| {
+            let state = match process.state {
+                ProcessState::Queued => BlockState::NotLaunched,
+                ProcessState::Running => BlockState::Running,
+                ProcessState::Stopping => BlockState::Exiting,
+            };
+            self.block(&process.container, state)
+        };
+        let reservation = books.and_then(|node| node.reservation.as_ref());
+        NodeRow {
+            id: id.0,
+            name: spec.name.to_string(),
+            rack: words.scenario.racks[spec.rack.index()].to_string(),
+            partition: words.label(spec.partition).into(),
+            state: match (books, manager.is_up()) {
+                (None, false) if words.sim.steps() > 0 => NodeState::Lost,
+                (Some(_), false) => NodeState::Silent,
+                _ => NodeState::Up,
+            },
+            capacity: self.amount(spec.capacity),
+            booked: self.amount(booked),
+            running: self.amount(manager.running()),
+            overflow: self.amount((booked + unbooked).saturating_sub(spec.capacity)),
+            books: containers.iter().map(|container| self.booked_block(container, manager.processes())).collect(),
+            processes: manager.processes().iter().map(process).collect(),
+            reservation: reservation.map(|reserved| self.block(&reserved.info, BlockState::Reserved)),
+        }
+    }
+
+    fn booked_block(&self, container: &Container, processes: &[Process]) -> Block {
+        let runs =
+            |process: &Process| process.container.id == container.info.id && process.state != ProcessState::Queued;
+        let state = if container.state.is_final() {
+            BlockState::Exiting
+        } else if container.kill_at.is_some() || container.killable {
+            BlockState::ToBePreempted
+        } else if container.seen_running || processes.iter().any(runs) {
+            BlockState::Running
+        } else {
+            BlockState::NotLaunched
+        };
+        let kill_ms = container.kill_at.filter(|_| state == BlockState::ToBePreempted);
+        Block { kill_ms, ..self.block(&container.info, state) }
+    }
+
+    fn block(&self, container: &ContainerInfo, state: BlockState) -> Block {
+        Block {
+            id: self.words.container_id(container.id),
+            app: container.id.app().0,
+            app_name: self.words.app(container.id.app()).into(),
+            is_am: container.is_am,
+            size: self.amount(container.size),
+            state,
+            kill_ms: None,
+        }
+    }
+
+    /// The first search for the step's application. Without multi-node placement it has one candidate.
+    pub(super) fn scan(&self) -> Vec<Candidate> {
+        let (Some(step), (Some(subject), _)) = (self.told.step(), self.told.parties()) else { return Vec::new() };
+        let candidates = traces(step).find_map(|trace| match trace {
+            Trace::Candidates { app, nodes, .. } if *app == subject => Some(nodes.clone()),
+            _ => None,
+        });
+        let heartbeat = if let Some(Input::NodeHeartbeat(beat)) = input(step) { Some(beat.node) } else { None };
+        let several = candidates.is_some();
+        let mut scan: Vec<_> = candidates
+            .unwrap_or_default()
+            .into_iter()
+            .chain(heartbeat.filter(|_| !several))
+            .map(|node| (node, None))
+            .collect();
+        for event in &step.events {
+            let Some((app, node, verdict, text)) = self.verdict(event) else { continue };
+            if app != subject {
+                continue;
+            }
+            match scan.iter_mut().find(|(candidate, _)| *candidate == node) {
+                Some((_, Some((Verdict::Allocated | Verdict::Reserved, _)))) => {}
+                Some((_, slot)) => *slot = Some((verdict, text)),
+                None => scan.push((node, Some((verdict, text)))),
+            }
+        }
+        if scan.iter().all(|(_, verdict)| verdict.is_none()) {
+            return Vec::new();
+        }
+        let decisive =
+            |verdict: &Option<(Verdict, String)>| matches!(verdict, Some((verdict, _)) if *verdict != Verdict::Skipped);
+        let shown =
+            scan.into_iter().enumerate().filter(|(place, (_, verdict))| *place < MAX_CANDIDATES || decisive(verdict));
+        let candidates = shown.map(|(_, (node, verdict))| {
+            let (verdict, text) = verdict.unwrap_or((Verdict::NotReached, "not tried".into()));
+            Candidate { node: node.0, verdict, text }
+        });
+        candidates.collect()
+    }
+
+    fn verdict(&self, event: &Event) -> Option<(yarnscope_core::AppId, NodeId, Verdict, String)> {
+        let words = self.words;
+        let on = |container: &ContainerInfo, verdict, text| Some((container.id.app(), container.node, verdict, text));
+        let short = |request, free| words.arithmetic(&Rule::NodeHasRoom { request, free }, false);
+        match event {
+            Event::Allocated { container, .. } => {
+                on(container, Verdict::Allocated, format!("{} fits", words.size(container.size)))
+            }
+            Event::Reserved { container } => {
+                on(container, Verdict::Reserved, short(container.size, words.rm.node(container.node)?.free()))
+            }
+            Event::Trace(trace) => match **trace {
+                Trace::Skipped { app, node, ref rule } => Some((app?, node?, Verdict::Skipped, words.verdict(rule))),
+                Trace::ProposalRefused { app, node, ref rule, .. } => {
+                    Some((app, node, Verdict::Refused, words.verdict(rule)))
+                }
+                Trace::ReservationRenewed { ref container, free } => {
+                    on(container, Verdict::Reserved, short(container.size, free))
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Queues and their applications.
+
+use yarnscope_core::{
+    App, AppId, Attempt, FairShares, PartitionId, PreemptionRound, QueueId, QueueState, QueueView, RequestKey,
+    Resource, StarvationTimer, Trace,
+};
+
+use super::{Scene, is_found, page};
+use crate::happening::traces;
+use crate::units::count;
+use crate::view::{AppRow, AskRow, Countdown, FairRow, NodeRow, Page, QueueRow, Share};
+use crate::words::app_state;
+
+impl Scene<'_> {
+    pub(super) fn round(&self) -> Option<&PreemptionRound> {
+        traces(self.told.step()?)
+            .find_map(|trace| if let Trace::PreemptionRound(round) = trace { Some(round) } else { None })
+    }
+
+    pub(super) fn queues(&self, apps: &[AppRow]) -> Page<QueueRow> {
+        let (words, window) = (self.words, &self.view.queues);
+        let queues = words.rm.queues();
+        let crowded = self.follow.is_some() && queues.len() > window.count as usize;
+        let mut rows = Vec::new();
+        for partition in words.partitions() {
+            let empty = words.rm.partition_total(partition).is_zero();
+            for view in queues.iter().skip(1).map(|&queue| words.rm.queue(queue, partition)) {
+                let in_use = !(view.used + view.reserved + view.pending).is_zero();
+                let default = partition == PartitionId::DEFAULT && (!empty || words.partitions().count() == 1);
+                let relevant = !crowded || apps.iter().any(|app| app.queue == Some(view.id.0));
+                if (default || in_use || !view.guarantee.is_zero()) && relevant && is_found(window, &view.path) {
+                    rows.push((view, partition));
+                }
+            }
+        }
+        page(window, rows, |(view, partition)| self.queue(&view, partition, apps))
+    }
+
+    fn queue(&self, view: &QueueView, partition: PartitionId, apps: &[AppRow]) -> QueueRow {
+        let own = apps.iter().filter(|app| app.queue == Some(view.id.0));
+        let shares = own.map(|app| Share { app: app.id, amount: self.used_in(app, partition) });
+        let mut ideals = self.round().into_iter().flat_map(|round| &round.shares);
+        QueueRow {
+            id: view.id.0,
+            path: view.path.to_string(),
+            partition: self.words.label(partition).into(),
+            depth: view.path.matches('.').count().saturating_sub(1) as u32,
+            leaf: view.leaf,
+            summary: self.queue_summary(view),
+            total: self.amount(self.words.rm.partition_total(partition)),
+            used: self.amount(view.used),
+            used_by: shares.filter(|share| share.amount > 0).collect(),
+            reserved: self.amount(view.reserved),
+            pending: self.amount(view.pending),
+            guarantee: self.amount(view.guarantee),
+            maximum: self.amount(view.maximum),
+            ideal: ideals
+                .find(|share| (share.queue, share.partition) == (view.id, partition))
+                .map(|share| self.amount(share.ideal)),
+            fair: view.fair.as_ref().map(|fair| self.fair(fair)),
+        }
+    }
+
+    fn used_in(&self, app: &AppRow, partition: PartitionId) -> i64 {
+        let words = self.words;
+        if words.partitions().count() == 1 {
+            return app.used;
+        }
+        let containers = words.attempt(AppId(app.id)).into_iter().flat_map(Attempt::containers);
+        let here = containers.filter(|(_, node)| words.scenario.nodes[node.index()].partition == partition);
+        here.filter_map(|(id, _)| words.rm.container(id)).map(|container| self.amount(container.info.size)).sum()
+    }
+
+    fn queue_summary(&self, view: &QueueView) -> String {
+        let owed = view.fair.map_or(view.guarantee, |fair| fair.instantaneous);
+        let (used, reserved) = (self.amount(view.used), self.amount(view.reserved));
+        let over = if view.id == QueueId::ROOT { 0 } else { used - self.amount(owed) };
+        let mut summary = self.text(used);
+        if reserved > 0 {
+            summary += &format!(" + {} reserved", self.text(reserved));
+        } else if over > 0 {
+            summary += &format!(" · {} over", self.text(over));
+        }
+        if view.state != QueueState::Running {
+            summary += " · stopped";
+        }
+        summary
+    }
+
+    fn fair(&self, fair: &FairShares) -> FairRow {
+        let countdown = |label: &str, timer: Option<StarvationTimer>| {
+            timer.map(|timer| Countdown { label: label.into(), since_ms: timer.since, fires_ms: timer.fires_at })
+        };
+        let timers = [
+            countdown("below minimum share", fair.min_share_timer),
+            countdown("below fair share", fair.fair_share_timer),
+        ];
+        FairRow {
+            weight: fair.weight,
+            instantaneous: self.amount(fair.instantaneous),
+            steady: self.amount(fair.steady),
+            demand: self.amount(fair.demand),
+            timers: timers.into_iter().flatten().collect(),
+        }
+    }
+
+    pub(super) fn apps(&self, nodes: &[NodeRow]) -> Page<AppRow> {
+        let (words, window) = (self.words, &self.view.apps);
+        // Those that ended give way once there are more than fit.
+        let crowded = window.search.is_empty() && words.rm.apps().nth(window.count as usize).is_some();
+        let subject = self.told.parties().0;
+        let mut on_stage: Vec<_> = nodes.iter().flat_map(|node| &node.books).map(|block| block.app).collect();
+        on_stage.sort_unstable();
+        let listed = |app: &&App| {
+            let competes =
+                |followed| words.queue_id(followed) == app.queue || on_stage.binary_search(&app.id.0).is_ok();
+            let relevant = !(crowded && app.state.is_final()) && self.follow.is_none_or(competes);
+            let named = is_found(window, words.app(app.id)) || is_found(window, &app.user);
+            named && (relevant || [subject, self.follow].contains(&Some(app.id)))
+        };
+        let mut apps: Vec<_> = words.rm.apps().filter(listed).collect();
+        apps.sort_unstable_by_key(|app| app.id);
+        page(window, apps, |app| self.app(app))
+    }
+
+    fn app(&self, app: &App) -> AppRow {
+        let attempt = app.attempt.as_deref();
+        let mut row = AppRow {
+            id: app.id.0,
+            name: self.words.app(app.id).into(),
+            user: app.user.to_string(),
+            queue: app.queue.map(|queue| queue.0),
+            state: app_state(app.state).into(),
+            ended: app.state.is_final(),
+            summary: String::new(),
+            containers: attempt.map_or(0, |attempt| attempt.containers().len() as u32),
+            used: self.amount(attempt.map_or(Resource::ZERO, Attempt::used)),
+            reserved: self.amount(attempt.map_or(Resource::ZERO, Attempt::reserved)),
+            preempted: app.preempted,
+            asks: attempt.map_or(Vec::new(), |attempt| self.asks(attempt)),
+        };
+        let wanted = attempt.and_then(|attempt| attempt.outstanding().next()).map(|ask| match ask.key {
+            RequestKey::AM => "waiting for its AM".into(),
+            _ => format!("waiting for {}", self.words.sizes(ask.count, ask.size)),
+        });
+        let parts = [
+            (row.containers > 0 || wanted.is_none()).then(|| count(row.containers.into(), "container")),
+            wanted.or_else(|| (row.used > 0).then(|| self.text(row.used))),
+            (row.preempted > 0).then(|| format!("{} preempted", row.preempted)),
+        ];
+        row.summary = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+        row
+    }
+
+    fn asks(&self, attempt: &Attempt) -> Vec<AskRow> {
+        let words = self.words;
+        let row = |key: RequestKey, size, outstanding, client| AskRow {
+            priority: key.priority,
+            is_am: key == RequestKey::AM,
+            size: self.amount(size),
+            size_text: words.size(size),
+            outstanding,
+            client,
+        };
+        let Some(master) = words.sim.master(attempt.id.app) else {
+            return attempt.outstanding().map(|ask| row(ask.key, ask.size, ask.count, None)).collect();
+        };
+        let groups = master.rows().zip(&words.scenario.apps[attempt.id.app.index()].groups);
+        let rows = groups.filter_map(|(client, group)| {
+            let outstanding = attempt.outstanding().find(|ask| ask.key == client.key).map_or(0, |ask| ask.count);
+            let size = words.rm.normalise(group.size);
+            (outstanding > 0 || client.requested > 0)
+                .then(|| row(client.key, size, outstanding, Some(client.requested)))
+        });
+        rows.collect()
+    }
+}

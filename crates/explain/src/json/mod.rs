@@ -1,0 +1,28 @@
+//! The public JSON output. Fields may be added, but none is renamed or removed within a version.
+
+mod event;
+mod expect;
+mod matching;
+mod state;
+
+use std::collections::BTreeMap;
+
+pub use event::Event;
+pub use expect::{Expectations, Mismatch};
+pub(crate) use matching::matches_event;
+pub use state::*;
+use yarnscope_core::Resource;
+
+use crate::words::Words;
+
+/// The version of the JSON output.
+pub const VERSION: u32 = 1;
+
+/// An amount of each resource type, by Hadoop's names: `memory-mb`, `vcores`, `yarn.io/gpu`.
+pub type Amounts = BTreeMap<String, i64>;
+
+impl Words<'_> {
+    fn amounts(&self, amounts: Resource) -> Amounts {
+        self.rm.config().resource_types.iter().map(|name| name.to_string()).zip(amounts.0).collect()
+    }
+}

@@ -1,0 +1,152 @@
+//! Why a container went where it did, or went nowhere.
+
+use yarnscope_core::{AppId, ContainerInfo, Input, Locality, NodeId, Resource, Rule, Trace};
+use yarnscope_sim::WaitReason;
+
+use super::caption::Group;
+use super::{Caption, Words, list, reason_phrase};
+use crate::happening::input;
+
+impl Words<'_> {
+    pub(super) fn allocation(
+        &self,
+        container: &ContainerInfo,
+        locality: Locality,
+        from_reservation: bool,
+        group: &Group,
+    ) -> Caption {
+        let (app, node) = (container.id.app(), self.node(container.node));
+        let (name, size) = (self.app(app), self.size(container.size));
+        let headline = match group.members.len() {
+            1 if from_reservation => format!("{name} gets the {size} that it reserved on {node}."),
+            1 if container.is_am => format!("{name}'s AM gets {size} on {node}."),
+            1 => format!("{name} gets {size} on {node}."),
+            count => format!("{count} containers are placed on {}: {}.", self.nodes_of(group), self.members(group)),
+        };
+        let mut caption = Caption::new(headline, self.passed_over(container, group));
+        let heartbeat = matches!(input(group.step), Some(Input::NodeHeartbeat(beat)) if beat.node == container.node);
+        if let Some(books) = self.rm.node(container.node) {
+            let placed_here = group.containers().filter(|other| other.node == container.node);
+            let free = books.free() + placed_here.map(|other| other.size).sum();
+            let [free] = self.tightest([free], container.size, free);
+            let near = match locality {
+                Locality::NodeLocal => ", and it is a node that the ask names",
+                Locality::RackLocal => ", and it is in a rack that the ask names",
+                Locality::OffSwitch => "",
+            };
+            let when = if heartbeat { " at its heartbeat" } else { "" };
+            caption.add(&format!("{node} had {free} free{when}{near}."));
+        }
+        caption.add(&self.standing(app, container.node));
+        caption
+    }
+
+    pub(super) fn reservation(&self, container: &ContainerInfo, group: &Group) -> Caption {
+        let (name, node) = (self.app(container.id.app()), self.node(container.node));
+        let free = self.rm.node(container.node).map_or(Resource::ZERO, |node| node.free());
+        let [free, size] = self.tightest([free, container.size], container.size, free);
+        let last_of_several = group.traces().any(|trace| {
+            matches!(trace, Trace::Candidates { app, nodes, .. }
+                if *app == container.id.app() && nodes.len() > 1 && nodes.last() == Some(&container.node))
+        });
+        let headline = if last_of_several {
+            format!("No candidate has {size} free, so {name} reserves {node}, the last one.")
+        } else {
+            format!("{node} has {free} free and {name} needs {size}, so {name} reserves it.")
+        };
+        let mut caption = Caption::new(headline, self.exiting(container.node));
+        caption.add(&format!("Nobody else is placed on {node} while the reservation stands."));
+        caption
+    }
+
+    /// The nodes and applications that were tried first.
+    fn passed_over(&self, container: &ContainerInfo, group: &Group) -> String {
+        let mut tried = Vec::new();
+        for trace in group.traces() {
+            let &Trace::Skipped { app: Some(app), node, ref rule } = trace else { continue };
+            let who = match node {
+                _ if app != container.id.app() => self.app(app),
+                Some(node) if node != container.node => self.node(node),
+                _ => continue,
+            };
+            if tried.iter().all(|(other, _)| *other != who) {
+                tried.push((who, rule));
+            }
+        }
+        match list(tried.into_iter().map(|(who, rule)| format!("{who} ({})", self.verdict(rule)))) {
+            tried if tried.is_empty() => tried,
+            tried => format!("Passed over: {tried}."),
+        }
+    }
+
+    /// A few words on a rule that failed.
+    pub(crate) fn verdict(&self, rule: &Rule) -> String {
+        match rule {
+            Rule::UserLimit { .. } => "over the user limit".into(),
+            Rule::QueueMaximum { .. } | Rule::QueueRoom { .. } => "no room in the queue".into(),
+            Rule::QueueAmLimit { .. } | Rule::UserAmLimit { .. } => "at the AM limit".into(),
+            _ => self.arithmetic(rule, false),
+        }
+    }
+
+    /// The application's queue against what it is owed.
+    fn standing(&self, app: AppId, node: NodeId) -> String {
+        let Some(queue) = self.queue_id(app) else { return String::new() };
+        let view = self.rm.queue(queue, self.scenario.nodes[node.index()].partition);
+        let (owed, word) = view.fair.map_or((view.guarantee, "guarantee"), |fair| (fair.instantaneous, "fair share"));
+        let relation = if self.counted().any(|kind| view.used[kind] > owed[kind]) { "above" } else { "within" };
+        let [used, owed] = self.tightest([view.used, owed], view.used, owed);
+        format!("Queue {} now holds {used}, {relation} its {word} of {owed}.", self.queue(queue))
+    }
+
+    pub(crate) fn room(&self, node: NodeId) -> String {
+        let free = self.rm.node(node).map(|node| node.free());
+        free.map_or(String::new(), |free| format!("{} has {} free.", self.node(node), self.size(free)))
+    }
+
+    /// What a node is still charged for, although the RM has ended it.
+    pub(crate) fn exiting(&self, node: NodeId) -> String {
+        let containers = self.rm.node(node).map_or(&[][..], |node| &node.containers);
+        let ended = containers.iter().filter(|container| container.state.is_final());
+        match list(ended.map(|container| self.container(&container.info))) {
+            ended if ended.is_empty() => ended,
+            ended => format!("{} stays charged for {ended} until its NodeManager reports the exit.", self.node(node)),
+        }
+    }
+
+    pub(crate) fn waiting(&self, app: AppId) -> Caption {
+        let Some(diagnosis) = self.rm.diagnose(app) else { return Caption::default() };
+        let who = if diagnosis.for_am { format!("{}'s AM", self.app(app)) } else { self.app(app).into() };
+        let headline = format!("{who} has to wait {}.", reason_phrase(WaitReason::of(&diagnosis)));
+        let (message, properties) = self.binding(&diagnosis);
+        let mut caption = Caption::new(headline, message);
+        if let Some(property) = properties.first() {
+            caption.add(&format!("See {property}."));
+        }
+        caption
+    }
+
+    /// A search that placed nothing.
+    pub(crate) fn fruitless(&self, trace: &Trace) -> Caption {
+        match *trace {
+            Trace::ProposalRefused { app, node, ref rule, .. } => Caption::new(
+                format!(
+                    "The scan proposes {} for {}, and the commit check refuses it.",
+                    self.node(node),
+                    self.app(app)
+                ),
+                format!("{} That ends this heartbeat's search, so no other node is tried.", self.obstacle(rule)),
+            ),
+            Trace::ReservationRenewed { container, free } => {
+                let [free, size] = self.tightest([free, container.size], container.size, free);
+                let (name, node) = (self.app(container.id.app()), self.node(container.node));
+                Caption::new(
+                    format!("{name}'s reservation on {node} is renewed: {free} free, needs {size}."),
+                    "This repeats at every heartbeat until something changes.",
+                )
+            }
+            Trace::PreemptionRound(ref round) => self.idle_round(round),
+            Trace::Candidates { .. } | Trace::Skipped { .. } | Trace::Starved { .. } => Caption::default(),
+        }
+    }
+}

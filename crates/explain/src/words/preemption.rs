@@ -1,0 +1,132 @@
+//! Why preemption acts, or does not.
+
+use yarnscope_core::{
+    ContainerInfo, Event, IdealShare, Millis, PreemptionReason, PreemptionRound, Resource, Spared, Trace,
+};
+
+use super::caption::Group;
+use super::cause::spared;
+use super::{Caption, Words, list};
+use crate::happening::Happening;
+use crate::units::{clock, factor};
+
+impl Words<'_> {
+    pub(super) fn mark(
+        &self,
+        first: &ContainerInfo,
+        kill_at: Millis,
+        reason: PreemptionReason,
+        group: &Group,
+    ) -> Caption {
+        let headline = format!(
+            "{} {} marked for preemption: {}.",
+            self.members(group),
+            group.agree("is", "are"),
+            self.preemption_reason(first, reason)
+        );
+        let mut caption = Caption::new(headline, "");
+        if let Some(round) = round(group) {
+            let own = |share: &&IdealShare| Some(share.queue) == self.queue_id(first.id.app());
+            if let Some(share) = round.shares.iter().filter(own).find(|share| !share.to_reclaim.is_zero()) {
+                let [used, ideal, reclaim] =
+                    self.tightest([share.used, share.ideal, share.to_reclaim], share.used, share.ideal);
+                caption.add(&format!("It holds {used} against an ideal {ideal}, and this round takes back {reclaim}."));
+            }
+            caption.add(&self.owed(round));
+            caption.add(&self.spared(round));
+        }
+        for trace in group.traces() {
+            if let Trace::Starved { app, used, share, of_fair_share, of_min_share } = *trace {
+                let [used, share] = self.tightest([used, share], share, used);
+                let owed = self.size(of_fair_share + of_min_share);
+                let basis = if of_fair_share.is_zero() { " of its queue's minimum share" } else { "" };
+                caption.add(&format!(
+                    "{} holds {used} against a fair share of {share}, and is owed {owed}{basis}.",
+                    self.app(app)
+                ));
+            }
+        }
+        let fair = self.rm.config().fair().is_some();
+        let condition = if fair { "" } else { " or later, if the room is still needed" };
+        caption.add(&format!("The kill comes at {}{condition}.", clock(kill_at)));
+        caption
+    }
+
+    pub(super) fn preemption(&self, group: &Group) -> Caption {
+        let (who, nodes) = (self.members(group), self.nodes_of(group));
+        let headline = format!("{who} {} preempted on {nodes}.", group.agree("is", "are"));
+        let mut caption = Caption::new(headline, round(group).map(|round| self.owed(round)).unwrap_or_default());
+        let freed = |member: &Happening| matches!(member, Happening::Rm(Event::Ended { node_freed: true, .. }));
+        for node_freed in [false, true] {
+            let members: Vec<_> = group.members.iter().copied().filter(|member| freed(member) == node_freed).collect();
+            if !members.is_empty() {
+                caption.add(&self.charge(node_freed, &Group { step: group.step, members }));
+            }
+        }
+        caption
+    }
+
+    /// A round that takes nothing, although a queue is short of its ideal share.
+    pub(crate) fn idle_round(&self, round: &PreemptionRound) -> Caption {
+        let mut caption = Caption::new("The preemption monitor runs, and takes nothing.".into(), self.owed(round));
+        self.hindrances(round).iter().for_each(|(sentence, _)| caption.add(sentence));
+        caption
+    }
+
+    /// What keeps a round from taking more, each with the last part of its property's name.
+    pub(crate) fn hindrances(&self, round: &PreemptionRound) -> Vec<(String, &'static str)> {
+        let mut found = Vec::new();
+        for share in round.shares.iter().filter(|share| share.in_dead_zone || share.preemption_disabled) {
+            let queue = self.queue(share.queue);
+            let [used, guarantee] = self.tightest([share.used, share.guarantee], share.used, share.guarantee);
+            if !share.preemption_disabled {
+                let config = self.rm.config().capacity().and_then(|capacity| capacity.preemption.as_ref());
+                let margin = factor(config.map_or(0.0, |config| config.max_ignored_over_capacity * 100.0));
+                let sentence = format!(
+                    "Queue {queue} is in the dead zone: {used} is within {margin}% of its guarantee of {guarantee}."
+                );
+                found.push((sentence, "max_ignored_over_capacity"));
+            } else if self.exceeds(share.used, share.guarantee) {
+                let sentence =
+                    format!("Queue {queue} holds {used}, above its guarantee, but has disable_preemption set.");
+                found.push((sentence, ""));
+            }
+        }
+        if round.spared.iter().any(|&(_, why)| why == Spared::LargerThanBudget) {
+            let sentence = format!("{} A round may take {} in all.", self.spared(round), self.size(round.budget));
+            found.push((sentence, "total_preemption_per_round"));
+        } else if !round.spared.is_empty() {
+            found.push((self.spared(round), ""));
+        }
+        found
+    }
+
+    pub(crate) fn exceeds(&self, amount: Resource, limit: Resource) -> bool {
+        !self.rm.calculator().fits(amount, limit)
+    }
+
+    /// The queues that preemption works for.
+    pub(crate) fn owed(&self, round: &PreemptionRound) -> String {
+        let short = round.shares.iter().filter(|share| self.exceeds(share.ideal, share.used));
+        let owed = list(short.map(|share| {
+            let [more] = self.tightest([share.ideal - share.used], share.ideal, share.used);
+            format!("{} is owed {more}", self.queue(share.queue))
+        }));
+        if owed.is_empty() { owed } else { format!("Queue {owed}.") }
+    }
+
+    fn spared(&self, round: &PreemptionRound) -> String {
+        let Some(&(_, why)) = round.spared.first() else { return String::new() };
+        let alike = round.spared.iter().filter(|(id, other)| *other == why && !round.victims.contains(id));
+        let name =
+            |id| self.rm.container(id).map_or_else(|| self.container_id(id), |found| self.container(&found.info));
+        match list(alike.map(|&(id, _)| name(id))) {
+            names if names.is_empty() => names,
+            names => format!("Passed over as {}: {names}.", spared(why)),
+        }
+    }
+}
+
+fn round<'a>(group: &Group<'a>) -> Option<&'a PreemptionRound> {
+    group.traces().find_map(|trace| if let Trace::PreemptionRound(round) = trace { Some(round) } else { None })
+}

@@ -1,0 +1,152 @@
+//! Broken invariants and their causes, in words.
+
+use yarnscope_core::{AppId, NodeId};
+use yarnscope_sim::{Breach, Cause, Violation};
+
+use super::{Caption, Words, list, reason_phrase};
+use crate::units::{count, duration};
+
+/// Each invariant's name, what it promises, and a word for the timeline.
+pub(crate) const INVARIANTS: [(&str, &str, &str); 11] = [
+    ("node-overcommitted", "No node is overcommitted", "overcommitted"),
+    ("request-lost", "No request is lost", "request lost"),
+    ("starved-despite-room", "Nobody starves beside free room", "starved"),
+    ("wedged", "No applications block each other", "wedged"),
+    ("queue-over-maximum", "Every queue is within its maximum", "over maximum"),
+    ("resource-leaked", "No room is leaked", "leak"),
+    ("dead-container-delivered", "No AM is handed a dead container", "dead container"),
+    ("demand-inflated", "No ask is inflated", "ask inflated"),
+    ("am-share-exceeded", "AMs are within their share", "AM share"),
+    ("user-over-limit", "Every user is within the limit", "over user limit"),
+    ("books-unbalanced", "The RM's books balance", "books"),
+];
+
+impl Words<'_> {
+    pub(crate) fn violation(&self, violation: &Violation) -> Caption {
+        let mut caption = Caption::new(self.breach(&violation.breach), cause(violation.cause));
+        if violation.by_design() {
+            caption.add("Hadoop allows this by design.");
+        }
+        caption
+    }
+
+    pub(crate) fn violation_message(&self, violation: &Violation) -> String {
+        let Caption { headline, detail } = self.violation(violation);
+        format!("{headline} {detail}")
+    }
+
+    fn breach(&self, breach: &Breach) -> String {
+        let over = |who: String, used, name: &str, limit| {
+            let [used, limit] = self.tightest([used, limit], used, limit);
+            format!("{who} {used}, above {name} of {limit}.")
+        };
+        match *breach {
+            Breach::BooksUnbalanced(ref imbalance) => format!(
+                "The model's books do not balance: {} recorded, {} counted. This is a fault in yarnscope.",
+                self.size(imbalance.recorded),
+                self.size(imbalance.counted)
+            ),
+            Breach::NodeOvercommitted { node, kind, capacity, booked, unbooked, culprit } => format!(
+                "{} is overcommitted: it has {}, but {} booked and {} still held by {} make {}.",
+                self.node(node),
+                self.amount(kind, capacity[kind]),
+                self.amount(kind, booked[kind]),
+                self.amount(kind, unbooked[kind]),
+                culprit.map_or("others".into(), |container| self.container(&container)),
+                self.amount(kind, booked[kind] + unbooked[kind])
+            ),
+            Breach::ResourceLeaked { ref container } => format!(
+                "{} on {} is leaked: the RM still books it for {}, which is gone.",
+                self.size(container.size),
+                self.node(container.node),
+                self.container(container)
+            ),
+            Breach::RequestLost { ref container } => format!(
+                "A request of {} is lost: its AM never got {} alive, and the RM no longer counts the ask.",
+                self.app(container.id.app()),
+                self.container(container)
+            ),
+            Breach::DeadContainerDelivered { ref container } => {
+                format!("{} was delivered dead.", self.container(container))
+            }
+            Breach::DemandInflated { app, asked, needed, .. } => {
+                format!("{} asks for {} and needs {needed}.", self.app(app), count(asked.into(), "container"))
+            }
+            Breach::StarvedDespiteRoom { app, request, node, free, threshold } => {
+                let [request, free] = self.tightest([request, free], request, free);
+                let (name, node, waited) = (self.app(app), self.node(node), duration(threshold));
+                format!("{name} has waited {waited} for {request}, although {node} has {free} free and no limit binds.")
+            }
+            Breach::Wedged { ref apps, reason, held, idle, threshold } => format!(
+                "{} {} wedged: no task has run for {}, waiting {}, with {} held and {} idle.",
+                list(apps.iter().map(|&app| self.app(app).into())),
+                if apps.len() == 1 { "is" } else { "are" },
+                duration(threshold),
+                reason_phrase(reason),
+                self.size(held),
+                self.size(idle)
+            ),
+            Breach::QueueOverMaximum { queue, used, maximum, .. } => {
+                over(format!("Queue {} holds", self.queue(queue)), used, "its maximum", maximum)
+            }
+            Breach::AmShareExceeded { queue, used, limit, .. } => {
+                over(format!("The AMs of queue {} hold", self.queue(queue)), used, "their share", limit)
+            }
+            Breach::UserOverLimit { app, queue, used, limit } => {
+                let user = &self.scenario.apps[app.index()].user;
+                over(format!("In queue {}, {user} holds", self.queue(queue)), used, "the user limit", limit)
+            }
+        }
+    }
+
+    /// The application and node that a breach is about.
+    pub(crate) fn parties(breach: &Breach) -> (Option<AppId>, Option<NodeId>) {
+        match *breach {
+            Breach::NodeOvercommitted { node, culprit, .. } => {
+                (culprit.map(|container| container.id.app()), Some(node))
+            }
+            Breach::ResourceLeaked { container }
+            | Breach::RequestLost { container }
+            | Breach::DeadContainerDelivered { container } => (Some(container.id.app()), Some(container.node)),
+            Breach::StarvedDespiteRoom { app, node, .. } => (Some(app), Some(node)),
+            Breach::DemandInflated { app, .. } | Breach::UserOverLimit { app, .. } => (Some(app), None),
+            Breach::Wedged { ref apps, .. } => (apps.first().copied(), None),
+            Breach::BooksUnbalanced(_) | Breach::QueueOverMaximum { .. } | Breach::AmShareExceeded { .. } => {
+                (None, None)
+            }
+        }
+    }
+}
+
+fn cause(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Unknown => "The events show no known cause.",
+        Cause::FreedBeforeExit => "The RM freed the node when it ordered the kill, before the process had exited.",
+        Cause::AcquiredNeverSeenRunning => {
+            "The RM freed the node at once, because it had not yet heard that the killed container was running."
+        }
+        Cause::CompletionLost => "The container vanished from the node's heartbeats without a word of its exit.",
+        Cause::KilledBeforeAcquired => "The container was killed before its AM had collected it.",
+        Cause::RequestsNeverRemoved => {
+            "Its AM never calls removeContainerRequest, so each new ask repeats all that were granted before."
+        }
+        Cause::ReservationStopsScan => {
+            "Its reservation is renewed on the first candidate, and the scan goes no further."
+        }
+        Cause::FulfilmentRefused => {
+            "The scan finds the room, but the commit check fulfils a reservation only on the reserved node."
+        }
+        Cause::ReservationEndsTurn => "Another application's reservation uses up the queue's turn at every heartbeat.",
+        Cause::ProposalOnReservedNode => {
+            "The scan keeps proposing a node that is reserved for another, and the commit check keeps refusing it."
+        }
+        Cause::ClusterShrank => "The cluster shrank, and the limit fell below what was already held.",
+        Cause::LimitLowered => "A refresh lowered the limit below what was already held.",
+        Cause::LauncherDeadlock => "The launchers hold what their children need, and wait for those children.",
+        Cause::AmsHoldTheRoom => "The AMs hold the room that their own tasks need.",
+        Cause::LastGrantOvershoots => "The limit is checked before a grant, so the last container may pass it.",
+        Cause::FirstAmAlwaysStarts => "A queue's first AM starts whatever the limit.",
+        Cause::ShareShrank => "The limit follows what others use and ask for, and it has fallen.",
+        Cause::KeptAfterPreemption => "Preemption took the queue's tasks and left its AMs.",
+    }
+}
