@@ -16,7 +16,31 @@ macro_rules! stories {
 }
 
 /// In the gallery's order.
-pub const ALL: &[Story] = stories!["allocation",];
+pub const ALL: &[Story] = stories![
+    "allocation",
+    "stuck-in-accepted",
+    "idle-capacity",
+    "one-vcore",
+    "preemption-does-nothing",
+    "launcher-deadlock",
+    "labels",
+    "yarn-4148",
+    "yarn-4148-two-nodes",
+    "yarn-4148-race",
+    "yarn-5197",
+    "yarn-2022",
+    "yarn-2022-priority",
+    "yarn-2022-wedge",
+    "yarn-1957",
+    "yarn-1957-zero",
+    "yarn-1408",
+    "yarn-1408-fair",
+    "yarn-9598",
+    "yarn-9598-fulfilment",
+    "yarn-9598-reserved-node",
+    "slider-828",
+    "slider-828-flex",
+];
 
 pub fn find(id: &str) -> Option<&'static Story> {
     ALL.iter().find(|story| story.id == id)

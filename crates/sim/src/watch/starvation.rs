@@ -47,6 +47,7 @@ impl Starvation {
         }
         self.heartbeats_left -= 1;
         let queue = |app| scene.rm.app(app).and_then(|app| app.queue);
+        let mut scanning_for = None;
         for event in &step.events {
             match event {
                 // Waiting behind others that are being served is no starvation.
@@ -54,7 +55,10 @@ impl Starvation {
                     self.suspects.retain(|_, evidence| evidence.is_some_and(|evidence| evidence.own))
                 }
                 Event::Trace(trace) => {
-                    let Some((actor, cause)) = obstruction(trace) else { continue };
+                    if let Trace::Candidates { app, .. } = **trace {
+                        scanning_for = Some(app);
+                    }
+                    let Some((actor, cause)) = obstruction(trace, scanning_for) else { continue };
                     for (&suspect, evidence) in &mut self.suspects {
                         let own = suspect == actor;
                         let cause = match cause {
@@ -104,9 +108,12 @@ impl Starvation {
 }
 
 /// The application for which a search ended without placing anything, and how.
-fn obstruction(trace: &Trace) -> Option<(AppId, Cause)> {
+fn obstruction(trace: &Trace, scanning_for: Option<AppId>) -> Option<(AppId, Cause)> {
     match *trace {
-        Trace::ReservationRenewed { container, .. } => Some((container.id.app(), Cause::ReservationStopsScan)),
+        // Outside a scan, a renewal is only the routine visit to the reserved node.
+        Trace::ReservationRenewed { container, .. } if scanning_for == Some(container.id.app()) => {
+            Some((container.id.app(), Cause::ReservationStopsScan))
+        }
         Trace::ProposalRefused { app, rule: Rule::NodeReserved { holder, .. }, .. } if holder != app => {
             Some((app, Cause::ProposalOnReservedNode))
         }

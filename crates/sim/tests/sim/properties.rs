@@ -1,0 +1,132 @@
+//! What holds for every generated scenario, and what some of them must reach.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use yarnscope_core::{EndCause, Event};
+use yarnscope_sim::*;
+
+use crate::generate::scenario;
+
+const SEEDS: u64 = 48;
+
+fn all(seeds: u64) -> impl Iterator<Item = (u64, Arc<Scenario>)> {
+    (1..=seeds).map(|seed| (seed, scenario(seed, seed % 2 == 0)))
+}
+
+fn play(mut sim: Simulation) -> (Vec<Step>, Simulation) {
+    (std::iter::from_fn(|| sim.step()).collect(), sim)
+}
+
+/// What a person would be told, without the numbering.
+fn told(steps: Vec<Step>) -> Vec<Step> {
+    let loud = steps.into_iter().filter(|step| !step.is_quiet());
+    loud.map(|mut step| {
+        step.events.retain(|event| !matches!(event, Event::Trace(_)));
+        step.violations.iter_mut().for_each(|violation| violation.step = 0);
+        Step { index: 0, exchange: None, ..step }
+    })
+    .collect()
+}
+
+fn assert_same(seed: u64, left: &[Step], right: &[Step]) {
+    left.iter().zip(right).for_each(|(left, right)| assert_eq!(left, right, "seed {seed}"));
+    assert_eq!(left.len(), right.len(), "seed {seed}");
+}
+
+#[test]
+fn books_balance_after_every_input() {
+    for (seed, scenario) in all(SEEDS) {
+        let audit = |step: &Step, sim: &Simulation| assert_eq!(sim.rm().audit(), Ok(()), "seed {seed}: {step:?}");
+        Simulation::observing_warm_up(scenario.clone(), &mut |step, sim| audit(step, sim));
+        let mut sim = Simulation::new(scenario);
+        while let Some(step) = sim.step() {
+            audit(&step, &sim);
+        }
+    }
+}
+
+#[test]
+fn leaving_out_idle_heartbeats_changes_no_event() {
+    for (seed, scenario) in all(SEEDS) {
+        let (every, whole) = play(Simulation::observing_warm_up(scenario.clone(), &mut |_, _| {}));
+        let (some, skipping) = play(Simulation::new(scenario));
+        assert!(some.len() < every.len(), "seed {seed}");
+        assert_same(seed, &told(some), &told(every));
+        assert_eq!(skipping.totals(), whole.totals(), "seed {seed}");
+    }
+}
+
+#[test]
+fn explaining_changes_no_step() {
+    for (seed, scenario) in all(SEEDS).filter(|(_, scenario)| scenario.config.fair().is_none()) {
+        let mut explaining = Simulation::new(scenario.clone());
+        explaining.set_explain(true);
+        let (mut explained, _) = play(explaining);
+        explained.iter_mut().for_each(|step| step.events.retain(|event| !matches!(event, Event::Trace(_))));
+        assert_same(seed, &explained, &play(Simulation::new(scenario)).0);
+    }
+}
+
+#[test]
+fn seeking_equals_playing_straight_through() {
+    for (seed, scenario) in all(SEEDS / 4) {
+        let mut timeline = Timeline::with_budget(scenario.clone(), 150_000);
+        while !timeline.extend(100, |_, _| {}) {}
+        assert!((2..12).contains(&timeline.checkpoint_count()), "seed {seed}: {}", timeline.checkpoint_count());
+        let (steps, mut cursor) = (timeline.frontier().steps(), timeline.checkpoint(Moment::Step(0)));
+        let times = [150_000, 40_250, 0, 97_000].map(Moment::Time);
+        for moment in times.into_iter().chain([steps, steps / 3, steps / 3 - 1, 0].map(Moment::Step)) {
+            while !timeline.seek(&mut cursor, moment, 7) {}
+            let mut straight = Simulation::new(scenario.clone());
+            match moment {
+                Moment::Time(time) => while straight.step_until(time).is_some() {},
+                Moment::Step(steps) => (0..steps).for_each(|_| drop(straight.step())),
+            }
+            assert!(cursor == straight, "seed {seed}: {moment:?}");
+        }
+    }
+}
+
+#[test]
+fn hadoop_3_4_has_only_its_known_faults() {
+    let known = [
+        Cause::AcquiredNeverSeenRunning,
+        Cause::ProposalOnReservedNode,
+        Cause::ClusterShrank,
+        Cause::LauncherDeadlock,
+        Cause::AmsHoldTheRoom,
+    ];
+    for seed in 1..=SEEDS {
+        let (_, sim) = play(Simulation::new(scenario(seed, false)));
+        for fault in sim.violations().iter().filter(|violation| !violation.by_design()) {
+            assert!(known.contains(&fault.cause), "seed {seed}: {fault:?}");
+        }
+    }
+}
+
+#[test]
+fn the_generator_reaches_contention_and_faults() {
+    let mut runs = BTreeMap::<&str, u64>::new();
+    for (_, scenario) in all(SEEDS) {
+        let (steps, sim) = play(Simulation::new(scenario));
+        let events = steps.iter().flat_map(|step| &step.events).filter_map(|event| match event {
+            Event::Reserved { .. } => Some("reserved"),
+            Event::Allocated { from_reservation: true, .. } => Some("fulfilled"),
+            Event::Ended { cause: EndCause::Preempted, .. } => Some("preempted"),
+            Event::NodeFreed { .. } => Some("node-freed"),
+            Event::AttemptFailed { .. } => Some("attempt-failed"),
+            _ => None,
+        });
+        let reached: std::collections::BTreeSet<_> =
+            events.chain(sim.violations().iter().map(Violation::invariant)).collect();
+        reached.into_iter().for_each(|name| *runs.entry(name).or_default() += 1);
+    }
+    let reached = |name, least| assert!(runs.get(name).is_some_and(|&count| count >= least), "{name}: {runs:?}");
+    for name in ["reserved", "fulfilled", "preempted", "node-freed"] {
+        reached(name, SEEDS / 4);
+    }
+    for name in ["attempt-failed", "node-overcommitted", "resource-leaked", "demand-inflated", "starved-despite-room"] {
+        reached(name, 1);
+    }
+}
