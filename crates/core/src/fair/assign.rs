@@ -127,7 +127,8 @@ impl FairScheduler {
 
     fn search_queues(&mut self, cx: &mut Context, offer: Offer) -> Option<Choice> {
         let free = cx.books.cluster[offer.node].free();
-        if !cx.journal.explain && self.is_useless(free) {
+        let known_useless = self.is_useless(free);
+        if known_useless && !cx.journal.explain {
             return None;
         }
         let (choice, asked_anyone) = self.search(cx, offer, |search| {
@@ -135,7 +136,7 @@ impl FairScheduler {
             (search.queue(&search.scheduler.queues[QueueId::ROOT], bounds), search.asked_anyone)
         });
         // What follows from a stale `available` does not outlast the heartbeat.
-        if !asked_anyone && offer.available == self.available(cx.books) {
+        if !known_useless && !asked_anyone && offer.available == self.available(cx.books) {
             self.note_useless(cx.books, free);
         }
         choice

@@ -1,0 +1,52 @@
+use crate::bench::*;
+
+const CHECK: Input = Input::Tick(Timer::AllocationCheck);
+
+#[test]
+fn a_reload_changes_weights_and_starts_those_held_back() {
+    let mut bench = Plan::default().plain(&["a"]).queue("b", |b| b.max_running_apps = 0).start(&[square(8)]);
+    let apps = [bench.job("a", 9, gb(1)), bench.job("b", 9, gb(1))];
+    bench.update();
+    bench.send(Input::Refresh(Plan::default().plain(&["a"]).queue("b", |b| b.weight = 3.0).config()));
+    bench.run(8);
+    assert_eq!(bench.held_gb(apps), [2, 6]);
+}
+
+#[test]
+fn a_reload_does_not_read_the_properties() {
+    let mut bench = Plan::default().start(&[square(8)]);
+    bench.send(Input::Refresh(Plan::default().with(|plan| plan.settings.batch = Batch::HalfOfFree).config()));
+    let app = bench.job("a", 9, gb(1));
+    bench.run(1);
+    assert_eq!(bench.held_gb([app]), [1]);
+}
+
+#[test]
+fn undeclared_queues_go_once_they_are_empty() {
+    let mut bench = Plan::default().plain(&["kept", "dropped"]).start(&[square(8)]);
+    let app = bench.submit("x.y");
+    bench.send(Input::Refresh(Plan::default().plain(&["kept"]).config()));
+    bench.send(CHECK);
+    assert_eq!(bench.paths(), ["root", "root.kept", "root.x", "root.x.y"]);
+    bench.send(Input::KillApp(app));
+    bench.send(CHECK);
+    assert_eq!(bench.paths(), ["root", "root.kept"]);
+}
+
+#[test]
+fn a_busy_leaf_becomes_a_parent_only_after_it_empties() {
+    let mut bench = Plan::default().plain(&["a"]).start(&[square(8)]);
+    let app = bench.submit("a");
+    bench.send(Input::Refresh(Plan::default().plain(&["a", "a.b"]).config()));
+    bench.send(CHECK);
+    assert_eq!(bench.paths(), ["root", "root.a"]);
+    bench.send(Input::KillApp(app));
+    bench.send(CHECK);
+    assert_eq!(bench.paths(), ["root", "root.a", "root.a.b"]);
+}
+
+#[test]
+fn a_drf_queue_below_a_fair_one_is_never_created() {
+    let bench = Plan::default().queue("a", |a| a.policy = SchedulingPolicy::Drf).plain(&["b"]).start(&[]);
+    assert_eq!(bench.paths(), ["root", "root.b"]);
+}
