@@ -36,7 +36,7 @@ pub fn compare(log: &InputLog, transcript: &Transcript, ignored: &[String]) -> R
         let (differences, hadoops_words) = match transcript.answers.get(step) {
             Some(answer) => {
                 apply(&mut hadoops, &answer.changes);
-                (differences(&ours, &hadoops, ignored), &answer.refusal)
+                (differences(&ours, &hadoops, ignored), &answer.remark)
             }
             None => {
                 let failure = transcript.failure.as_deref().and_then(|failure| failure.lines().next());

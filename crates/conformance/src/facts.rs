@@ -146,7 +146,11 @@ impl Writer<'_> {
     }
 
     fn size(&self, size: Resource) -> String {
-        size.0[..self.rm.config().resource_types.len()].iter().map(i64::to_string).collect::<Vec<_>>().join("/")
+        let mut text = format!("{}/{}", size.memory(), size.vcores());
+        for kind in 2..self.rm.config().resource_types.len() {
+            text += &format!("/{}", size[kind]);
+        }
+        text
     }
 }
 

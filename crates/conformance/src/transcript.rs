@@ -19,7 +19,7 @@ pub struct Answer {
     pub changes: BTreeMap<String, Option<String>>,
     /// Hadoop's own words. They are shown, and not compared.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub refusal: Option<String>,
+    pub remark: Option<String>,
 }
 
 /// How long the ResourceManager took, without RPC and the signing of container tokens.

@@ -84,8 +84,8 @@ public final class Main {
     ObjectNode answer = JSON.createObjectNode();
     ObjectNode changes = answer.putObject("changes");
     facts.changes(reply.fields().get()).forEach(changes::put);
-    if (reply.refusal() != null) {
-      answer.put("refusal", reply.refusal());
+    if (reply.remark() != null) {
+      answer.put("remark", reply.remark());
     }
     return answer;
   }

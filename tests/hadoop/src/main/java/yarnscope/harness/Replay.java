@@ -2,7 +2,6 @@ package yarnscope.harness;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
-import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -14,14 +13,15 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.MultiNo
 
 /** Gives one script's inputs to one ResourceManager. */
 final class Replay {
-  /** The reply's fields, and Hadoop's words if it refused the input. */
-  record Reply(Supplier<String> fields, String refusal) {}
+  /** The reply's fields, and Hadoop's words if it refused the input or gave up on it. */
+  record Reply(Supplier<String> fields, String remark) {}
 
   private final InProcessRm rm;
   private final Settings settings;
   private final Names names;
   private final NodeManagers nodes;
   private final Applications apps;
+  private String remark;
 
   Replay(InProcessRm rm, Settings settings, Names names) {
     this.rm = rm;
@@ -53,14 +53,16 @@ final class Replay {
   Reply step(JsonNode step) {
     Environment.advanceTo(step.get("at").asLong());
     rm.markCall();
-    Reply reply;
+    remark = null;
+    Supplier<String> fields;
     try {
-      reply = new Reply(send(step), null);
+      fields = send(step);
     } catch (IOException | YarnException e) {
-      reply = new Reply(() -> "refused=true", e.toString());
+      fields = () -> "refused=true";
+      remark = e.toString();
     }
     rm.events.drain();
-    return reply;
+    return new Reply(fields, remark);
   }
 
   private Supplier<String> send(JsonNode step) throws IOException, YarnException {
@@ -99,11 +101,12 @@ final class Replay {
     sorters.values().forEach(MultiNodeSorter::reSortClusterNodes);
   }
 
+  /** {@code SchedulingMonitor} logs an exception and carries on, so it only ends the round. */
   private void monitor() {
     try {
       rm.preemptionPolicy().editSchedule();
-    } catch (ConcurrentModificationException e) {
-      // A round can end this way in Hadoop 3.4.3. SchedulingMonitor logs it, and carries on.
+    } catch (RuntimeException e) {
+      remark = e + " at " + e.getStackTrace()[0];
     }
   }
 
