@@ -38,7 +38,7 @@ pub fn check(sources: &[Source]) -> Checked {
         }
     } else {
         #[cfg(feature = "import")]
-        crate::import::complete_files(&mut inputs, &mut report);
+        crate::import::complete_files(&mut inputs);
         if inputs.files.count() > 0 {
             let mut setup = Setup { properties: Properties::stock(), ..Setup::default() };
             inputs.files.apply(&mut setup, &mut report);

@@ -70,6 +70,14 @@ pub(crate) fn parse(document: &Document, report: &mut Report) -> Option<Element>
                 roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => {
                     locate(body.lines().count(), 0)
                 }
+                roxmltree::Error::InvalidComment(_) => {
+                    let comment = tags(body).find(|(_, tag)| {
+                        tag.get(4..tag.len().saturating_sub(3))
+                            .is_some_and(|inner| tag.starts_with("<!--") && inner.contains("--"))
+                    });
+                    let dashes = comment.and_then(|(offset, tag)| Some(offset + 4 + tag[4..].find("--")?));
+                    locate(dashes.map_or(position.row as usize, line_of), 0)
+                }
                 _ => locate(position.row as usize, position.col as usize),
             };
             let cause = error.to_string().replace(&format!(" at {position}"), "");

@@ -45,7 +45,13 @@ pub(super) fn cluster_properties(config: &Config, reader: &mut Reader) {
                 format!("Hadoop ignores this limit: `{}` does not list {}", cluster::RESOURCE_TYPES.name, quote(name));
             reader.report.warn(&property.location, message);
         }
-        if config.fair().is_some() || !property.name.starts_with("yarn.scheduler.fair.") {
+        // The FairScheduler's ACLs are modelled, and its other settings matter only to it.
+        let applies = if config.fair().is_some() {
+            setting != cluster::ACLS
+        } else {
+            !property.name.starts_with("yarn.scheduler.fair.")
+        };
+        if applies {
             not_modelled(property, setting, &mut reader.report);
         }
     }

@@ -6,7 +6,7 @@ mod cluster;
 mod events;
 mod names;
 pub mod schema;
-mod setup;
+pub(crate) mod setup;
 mod validate;
 mod variants;
 

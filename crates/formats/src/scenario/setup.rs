@@ -16,7 +16,7 @@ use crate::tree::{Content, Node};
 use crate::{Location, Options};
 
 /// Lowest first: `files`, `queues`, files given beside the scenario, `conf`, the variant, `--set`.
-pub(super) fn read(
+pub(crate) fn read(
     root: &Node,
     variant: Option<&Node>,
     beside: &Files,
@@ -66,6 +66,9 @@ fn queues(holder: &Node, path: &str, is_overlay: bool, properties: &mut Properti
     let list_name = format!("{CAPACITY_PREFIX}{path}.queues");
     let present = properties.get(&list_name).filter(|list| *list.location.file != *STOCK).cloned();
     let mut names: Vec<&str> = present.iter().flat_map(|list| split_list(&list.value)).collect();
+    if path == "root" && !matches!(children.entries(), [(only, _)] if only == "default") {
+        properties.retain(|property| *property.location.file != *STOCK);
+    }
     let present_count = names.len();
     for (name, queue) in children.entries() {
         let prefix = format!("{CAPACITY_PREFIX}{path}.{name}.");

@@ -75,7 +75,7 @@ crate::settings::settings! {
     MAXIMUM_LIFETIME: Queue "maximum-application-lifetime", Integer = "-1", NotModelled,
         "Seconds after which an application is killed.";
     DEFAULT_LIFETIME: Queue "default-application-lifetime", Integer = "-1", NotModelled,
-        "The same, for an application that names no lifetime.";
+        "Seconds after which an application that names no lifetime is killed.";
     RESERVABLE: Queue "reservable", Boolean = "false", NotModelled,
         "Whether the queue's capacity can be booked ahead of time.";
     RESERVATION_OPTION: Queue "reservation-*", Text = "", Harmless,

@@ -1,0 +1,283 @@
+//! Joins what the sources say into one scenario, and states every guess that fills a gap.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use yarnscope_core::config::QueueConfig;
+
+use super::emit::{self, Map};
+use super::{Facts, Job, Machine, Start, demo, traces};
+use crate::hadoop::capacity::DOMINANT_CALCULATOR;
+use crate::hadoop::properties::{Properties, Property, PropertyFile, Role, STOCK};
+use crate::hadoop::{Resolved, Setup, Strictness};
+use crate::inputs::{Files, Inputs};
+use crate::report::{Report, quote};
+use crate::settings::{self, CAPACITY_PREFIX, ROOT_QUEUES, Support, capacity, cluster};
+use crate::tree::{Content, Node};
+use crate::{Location, Options, scenario};
+
+pub(super) use crate::hadoop::reader::last_part as short_name;
+
+fn value<'a>(files: &'a Files, name: &str) -> Option<&'a str> {
+    let mut properties = files.properties.iter().flat_map(|file| &file.properties);
+    properties
+        .rfind(|property| property.name == name && !property.value.trim().is_empty())
+        .map(|property| property.value.as_str())
+}
+
+fn has_queues(files: &Files) -> bool {
+    files.allocations.is_some() || value(files, ROOT_QUEUES).is_some()
+}
+
+fn is_fair(files: &Files) -> bool {
+    value(files, cluster::SCHEDULER_CLASS.name)
+        .map_or(files.allocations.is_some(), |class| class.contains("FairScheduler"))
+}
+
+/// Adds properties that every given one outranks.
+fn suppose(files: &mut Files, properties: impl IntoIterator<Item = (String, String)>) {
+    let properties =
+        properties.into_iter().map(|(name, value)| Property::new(name, value, &Location::whole("assumed")));
+    files.properties.insert(0, PropertyFile { role: Role::Site, properties: properties.collect() });
+}
+
+/// Supplies what a missing scheduler file would have said, where the other sources imply it.
+pub(crate) fn complete_files(inputs: &mut Inputs) {
+    let Inputs { files, facts, scenario, .. } = inputs;
+    if has_queues(files) {
+        return;
+    }
+    if let Some(allocations) = facts.reported_allocations.take() {
+        files.allocations = Some(allocations);
+        facts.assume("Queues are rebuilt from the scheduler's reply, with weights worked back from the steady shares. Bring fair-scheduler.xml for the real ones.");
+    } else if let Some(mut reported) = facts.reported_queues.take() {
+        reported.properties.retain(|property| value(files, &property.name).is_none());
+        files.properties.push(reported);
+        facts.assume("Queues are rebuilt from the scheduler's reply, which lacks mappings, the calculator and other cluster-wide settings. Those have their defaults.");
+    }
+    let has_further = value(files, cluster::RESOURCE_TYPES.name).is_some()
+        || facts.machines.iter().any(|machine| !machine.size.further.is_empty());
+    if has_further && scenario.is_none() && !is_fair(files) && value(files, capacity::CALCULATOR.name).is_none() {
+        suppose(files, [(capacity::CALCULATOR.name.to_owned(), DOMINANT_CALCULATOR.to_owned())]);
+        facts.assume("There are resources beyond memory and vcores, so the calculator is taken to be the DominantResourceCalculator.");
+    }
+}
+
+/// The scenario to read beside `inputs.files`, and the text of one that includes those.
+pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String) {
+    complete_files(inputs);
+    let Inputs { files, facts, scenario, readings } = inputs;
+    if facts.jobs.is_empty() && !facts.usage.is_empty() {
+        facts.jobs = std::mem::take(&mut facts.usage);
+        facts.assume("Applications are stand-ins that add up to the use that the scheduler reported. Bring /ws/v1/cluster/apps for the real ones.");
+    }
+    let mut root = match scenario.take() {
+        Some((_, root)) => root,
+        None => {
+            fill_gaps(files, facts, report);
+            let names: Vec<&str> =
+                readings.iter().filter_map(|reading| reading.file.rsplit(['/', '\\']).next()).collect();
+            let title = if names == ["-"] { "Your files".to_owned() } else { names.join(", ") };
+            let never_ends =
+                |job: &Job| job.groups.is_empty() || job.groups.iter().any(|group| group.duration.is_none());
+            let until = facts.jobs.iter().all(never_ends).then_some("5m");
+            Map::new().with("version", 1).with("title", title).with_some("until", until).node()
+        }
+    };
+    append(&mut root, "assumptions", facts.assumptions.iter().map(emit::scalar), false);
+    for label in &facts.non_exclusive_labels {
+        let mut labels = root.remove("labels").unwrap_or(Map::new().node());
+        labels.set(label, Map::new().with("exclusive", false).node());
+        root.set("labels", labels);
+    }
+    append(&mut root, "nodes", facts.machines.iter().map(Machine::node), facts.lists_nodes);
+    append(&mut root, "apps", facts.jobs.iter().map(Job::node), facts.lists_nodes);
+    append(&mut root, "reported", facts.reported.iter().cloned(), false);
+    let text = emit::yaml(&stand_alone(&root, files));
+    (root, text)
+}
+
+fn append(root: &mut Node, key: &str, items: impl Iterator<Item = Node>, even_if_empty: bool) {
+    let items: Vec<Node> = items.collect();
+    if !items.is_empty() || even_if_empty {
+        root.set(key, emit::list(root.items_of(key).iter().cloned().chain(items)));
+    }
+}
+
+fn fill_gaps(files: &mut Files, facts: &mut Facts, report: &mut Report) {
+    if !has_queues(files) && !is_fair(files) {
+        suppose_queues(files, facts);
+    }
+    if let Some(accepted) = facts.accepted.take().filter(|_| facts.jobs.is_empty()) {
+        let leaves = demo::leaves(&resolve(&Map::new().node(), files).1);
+        let named = |name: &str| leaves.iter().find(|leaf| leaf.path == name || short_name(&leaf.path) == name);
+        if let Some(leaf) = accepted.queue.as_deref().and_then(named).or(named("default")).or(leaves.first()) {
+            if accepted.queue.is_none() {
+                facts.assume(format!("The diagnostic does not name the queue, so it is taken to be {}.", leaf.path));
+            }
+            let guarantee = leaf.shares.get(accepted.label.as_deref().unwrap_or_default()).copied().unwrap_or(0.0);
+            let reach = if accepted.label.is_some() { guarantee } else { leaf.maximum };
+            let am_share =
+                |of_user| leaf.am_fraction * if of_user { guarantee * leaf.user_limit_factor.abs() } else { reach };
+            let neighbour = leaves.iter().find(|other| other.path != leaf.path).map(|other| other.path.as_str());
+            accepted.reconstruct(&leaf.path, neighbour, am_share, facts);
+        }
+    }
+    suppose_maximum_allocation(files, facts);
+    let resolved = resolve(&Map::new().node(), files).1;
+    let leaves = demo::leaves(&resolved);
+    if facts.machines.is_empty() && !facts.lists_nodes && !facts.hosts.is_empty() {
+        let size = traces::sls_node(facts);
+        facts.machines = facts.hosts.values().map(|host| Machine { size: size.clone(), ..host.clone() }).collect();
+        facts.assume("No source lists the nodes, so the cluster is the hosts on which the tasks ran.");
+    } else if facts.machines.is_empty() && !facts.lists_nodes {
+        demo::cluster(&resolved.config, &leaves, facts);
+    }
+    if facts.jobs.is_empty() {
+        demo::workload(&resolved.config, &leaves, facts);
+    } else if resolved.config.capacity().is_some_and(|capacity| capacity.mappings.is_empty()) {
+        warn_of_unknown_queues(&resolved, &facts.jobs, report);
+    }
+    facts.lists_nodes = true;
+}
+
+/// The queues that the applications name, or that a diagnostic implies, with a share of every label.
+fn suppose_queues(files: &mut Files, facts: &mut Facts) {
+    let mut own: Vec<(String, String)> = Vec::new();
+    let mut shares: BTreeMap<String, Vec<(String, f64)>> = BTreeMap::new();
+    let mut labels: BTreeSet<&String> = facts.machines.iter().filter_map(|machine| machine.label.as_ref()).collect();
+    labels.extend(facts.jobs.iter().filter_map(|job| job.label.as_ref()));
+    let assumption = if let Some(accepted) = facts.accepted.as_ref().filter(|_| facts.jobs.is_empty()) {
+        let (name, (guarantee, maximum, factor)) =
+            (accepted.queue.as_deref().map_or("default", short_name), accepted.implied_queue());
+        let others = (guarantee < 100.0).then(|| ("other-queues".to_owned(), 100.0 - guarantee));
+        own.extend(others.iter().map(|(others, _)| (format!("root.{others}.user-limit-factor"), "-1".into())));
+        own.extend([
+            (format!("root.{name}.maximum-capacity"), maximum.to_string()),
+            (format!("root.{name}.user-limit-factor"), factor.to_string()),
+        ]);
+        shares.insert("root".into(), [(name.to_owned(), guarantee)].into_iter().chain(others).collect());
+        labels.extend(&accepted.label);
+        "No source configures the queues, so they are worked back from the diagnostic, with Hadoop's defaults for the rest."
+    } else if !facts.jobs.is_empty() {
+        let paths: BTreeSet<&str> = facts.jobs.iter().map(|job| job.queue.trim_start_matches("root.")).collect();
+        for path in paths {
+            let mut parent = "root".to_owned();
+            for name in path.split('.').take(crate::limits::QUEUE_DEPTH) {
+                let siblings = shares.entry(parent.clone()).or_default();
+                siblings.extend(siblings.iter().all(|(known, _)| known != name).then(|| (name.to_owned(), 0.0)));
+                parent = format!("{parent}.{name}");
+            }
+        }
+        for siblings in shares.values_mut() {
+            let share = 100.0 / siblings.len() as f64;
+            siblings.iter_mut().for_each(|(_, own)| *own = share);
+        }
+        own.extend([("user-limit-factor".into(), "-1".into()), ("maximum-am-resource-percent".into(), "0.5".into())]);
+        "No source configures the queues, so those that the applications name get equal guarantees, no user limit, and half for AMs."
+    } else {
+        shares.insert("root".into(), vec![("default".into(), 100.0)]);
+        "No source configures the queues, so there is only Hadoop's stock one, root.default."
+    };
+    for (parent, children) in &shares {
+        own.push((
+            format!("{parent}.queues"),
+            children.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(","),
+        ));
+        for (name, share) in children {
+            let keys =
+                labels.iter().map(|label| settings::queue::LABEL_CAPACITY.named(label)).chain(["capacity".to_owned()]);
+            own.extend(keys.map(|key| (format!("{parent}.{name}.{key}"), (*share as f32).to_string())));
+        }
+    }
+    suppose(files, own.into_iter().map(|(key, value)| (format!("{CAPACITY_PREFIX}{key}"), value)));
+    facts.assume(assumption);
+}
+
+/// Without `yarn-site.xml`, a container that really ran or a queue's own maximum shows that the
+/// cluster's maximum is above Hadoop's default.
+fn suppose_maximum_allocation(files: &mut Files, facts: &mut Facts) {
+    let sizes = || facts.jobs.iter().flat_map(Job::sizes);
+    let largest = [sizes().map(|size| size.memory).max(), sizes().map(|size| size.vcores).max()];
+    for (setting, largest) in [cluster::MAXIMUM_MB, cluster::MAXIMUM_VCORES].into_iter().zip(largest) {
+        let of_queues = (files.properties.iter().flat_map(|file| &file.properties))
+            .filter(|property| {
+                property.name.starts_with(CAPACITY_PREFIX) && short_name(&property.name) == short_name(setting.name)
+            })
+            .filter_map(|property| property.value.trim().parse::<i32>().ok().map(i64::from));
+        let needed = of_queues.chain(largest).max().filter(|&needed| needed > setting.default_value());
+        if let Some(needed) = needed.filter(|_| value(files, setting.name).is_none()) {
+            suppose(files, [(setting.name.to_owned(), needed.to_string())]);
+            facts.assume(format!(
+                "No source sets {}, so it is taken to be {needed}, the largest that occurs.",
+                setting.name
+            ));
+        }
+    }
+}
+
+fn warn_of_unknown_queues(resolved: &Resolved, jobs: &[Job], report: &mut Report) {
+    let mut known: BTreeSet<&str> =
+        resolved.queues.iter().flat_map(|queue| [queue.path.as_str(), short_name(&queue.path)]).collect();
+    for job in jobs.iter().filter(|job| job.start == Start::Running || job.location.line > 0) {
+        let parent_is_known =
+            job.queue.rsplit_once('.').is_some_and(|(parent, _)| parent != "root" && known.contains(parent));
+        if !parent_is_known && known.insert(&job.queue) {
+            report.warn(
+                &job.location,
+                format!("the configuration has no queue {}, so its applications will be rejected", quote(&job.queue)),
+            );
+        }
+    }
+}
+
+/// As far as that goes. Mistakes are reported when the scenario is read.
+fn resolve(root: &Node, files: &Files) -> (Setup, Resolved) {
+    let setup = scenario::setup::read(root, None, files, &Options::default(), &mut Report::default());
+    let resolved = setup.resolve(Strictness::Forgiving, &mut Report::default());
+    (setup, resolved)
+}
+
+/// The scenario with the files' scheduling properties as its own `queues` and `conf`.
+fn stand_alone(root: &Node, files: &Files) -> Node {
+    let (setup, resolved) = resolve(root, files);
+    let mut properties = setup.properties.substituted(settings::bears_on_scheduling, &mut Report::default());
+    let names_people = |property: &Property| {
+        settings::find_for_queue(short_name(&property.name)).is_some_and(|setting| setting.support == Support::Harmless)
+    };
+    properties.retain(|property| !names_people(property));
+    let tree =
+        resolved.config.capacity().map_or(Map::new(), |capacity| queues(&capacity.root, "root", &mut properties));
+    let own = properties.iter().filter(|property| *property.location.file != *STOCK);
+    let conf = own.fold(Map::new(), |conf, property| conf.with(&property.name, &property.value));
+    let allocations = setup.allocations.map(|file| emit::node(Content::Block(file.document.text, Location::default())));
+    let inline = allocations.into_iter().fold(Map::new(), |inline, text| inline.with_node("fair-scheduler.xml", text));
+
+    let written =
+        Map::new().with_node("queues", tree.node()).with_node("conf", conf.node()).with_node("files", inline.node());
+    let kept = root.entries().iter().filter(|(key, _)| !matches!(key.as_str(), "queues" | "conf" | "files"));
+    let mut entries: Vec<(String, Node)> = kept.cloned().chain(written.0).collect();
+    entries.sort_by_key(|(key, _)| scenario::schema::SCENARIO.keys.iter().position(|known| known.name == key));
+    Map(entries).node()
+}
+
+/// Moves the settings of a parent's children out of `properties`.
+fn queues(parent: &QueueConfig, path: &str, properties: &mut Properties) -> Map {
+    let mut children = Map::new();
+    for child in &parent.children {
+        properties.remove(&format!("{CAPACITY_PREFIX}{path}.queues"));
+        let path = format!("{path}.{}", child.name);
+        let below = queues(child, &path, properties);
+        let own = properties
+            .under(&format!("{CAPACITY_PREFIX}{path}."))
+            .into_iter()
+            .filter(|(key, _)| *key != "queues" && settings::find_for_queue(key).is_some());
+        let mut own: Vec<(String, Property)> = own.map(|(key, property)| (key.to_owned(), property.clone())).collect();
+        own.sort_by_key(|(key, _)| {
+            settings::queue::SETTINGS.iter().position(|setting| setting.capture(key).is_some()).unwrap_or(usize::MAX)
+        });
+        own.iter().for_each(|(_, property)| properties.remove(&property.name));
+        let settings = own.iter().fold(Map::new(), |settings, (key, property)| settings.with(key, &property.value));
+        children.0.push((child.name.to_string(), settings.with_node("queues", below.node()).node()));
+    }
+    children
+}
