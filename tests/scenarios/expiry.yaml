@@ -16,7 +16,7 @@ variants:
     apps: [{name: job, retry: false, tasks: [{launch-delay: 40s}]}]
 expect:
   - {at: 50s, event: node-removed, node: n2, variant: node}
-  - {at: 50s, event: task-lost, app: job, variant: node}
+  - {at: 51s, event: task-lost, app: job, variant: node}
   - {app: job, containers: 2, variant: [base, node, am]}
   - {at: 80s, event: attempt-failed, app: job, variant: am}
   - {event: attempt-failed, never: true, variant: [base, node, short-pause]}

@@ -133,6 +133,8 @@ named_enum! {
         ReservationEndsTurn = "reservation-ends-turn",
         /// The scan proposes a node that is reserved, and the commit check refuses it.
         ProposalOnReservedNode = "proposal-on-reserved-node",
+        /// The application holds as many reservations as it may, which bars it from nodes with room too.
+        ReservationBarsOtherNodes = "reservation-bars-other-nodes",
         /// A limit fell below what was held, because the cluster shrank.
         ClusterShrank = "cluster-shrank",
         /// A limit fell below what was held, because of a refresh.

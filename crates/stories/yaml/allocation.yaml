@@ -1,7 +1,7 @@
 version: 1
 title: How YARN shares a cluster
 summary: One job borrows idle room, a second reserves a node, and preemption wins that room back.
-until: 40s
+until: 26s
 nodes:
   - {name: n, count: 3, memory: 8GB}
 queues:
@@ -12,15 +12,14 @@ conf:
   yarn.resourcemanager.monitor.capacity.preemption.total_preemption_per_round: 1
   yarn.resourcemanager.monitor.capacity.preemption.natural_termination_factor: 1
   yarn.resourcemanager.monitor.capacity.preemption.max_wait_before_kill: 6000
-  yarn.resourcemanager.monitor.capacity.preemption.select_based_on_reserved_containers: true
   yarn.scheduler.capacity.multi-node-placement-enabled: true
   yarn.scheduler.capacity.multi-node-sorting.policy.names: least-used
   yarn.scheduler.capacity.multi-node-sorting.policy: least-used
   yarn.scheduler.capacity.multi-node-sorting.policy.least-used.class: org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.ResourceUsageMultiNodeLookupPolicy
   yarn.scheduler.capacity.multi-node-sorting.policy.least-used.sorting-interval.ms: 0
 apps:
-  - {name: nightly, queue: batch, user: etl, am: {memory: 2GB}, tasks: [{count: 3, memory: 5GB, exit-delay: 2s}]}
-  - {name: report, queue: adhoc, user: ana, at: 5s, tasks: [{memory: 4GB, duration: 8s}]}
+  - {name: nightly, queue: batch, user: etl, am: {memory: 2GB}, tasks: [{count: 3, memory: 6GB, exit-delay: 2s}]}
+  - {name: report, queue: adhoc, user: ana, at: 5s, tasks: [{count: 2, memory: 3GB, duration: 8s}]}
 notes:
   - id: am
     on: {event: allocated, app: nightly}
@@ -31,16 +30,19 @@ notes:
   - id: borrowing
     on: {event: allocated, app: nightly, am: false}
     nth: 3
-    text: The batch queue is guaranteed 12 GB and now holds 17. It may borrow what nobody else wants.
+    text: The batch queue is guaranteed 12 GB and now holds 20. It may borrow what nobody else wants.
   - id: reservation
     on: {event: reserved, app: report}
-    text: The cluster has 6 GB free, but no one node has the 4 GB that report needs. So it reserves a node and waits.
+    text: A task of report needs 3 GB. The cluster has that much free, but no one node does. So report reserves a node and waits.
   - id: preemption
     on: {event: marked}
     text: The adhoc queue is owed room, so a borrowed container is marked. Its job has 6 seconds to give it up.
   - id: release
     on: {event: ended, cause: preempted}
     text: The container is killed on paper, but its process still runs. The node stays booked until it confirms the exit.
+  - id: second-task
+    on: {event: proposal-refused, app: report}
+    text: The second task of report would reserve n1 too, but a node holds only one reservation at a time.
   - id: fulfilled
     on: {event: allocated, app: report, from_reservation: true}
     text: The node has confirmed, and the reservation becomes a container.
@@ -49,7 +51,7 @@ notes:
     nth: 4
     text: The report is done, so nightly borrows the room again and restarts the task that it lost.
 expect:
-  - {at: 5s, app: nightly, containers: 4, used: {memory-mb: 17GB}}
+  - {at: 5s, app: nightly, containers: 4, used: {memory-mb: 20GB}}
   - {event: reserved, app: report, node: n1, times: 1}
   - {event: ended, cause: preempted, app: nightly, node: n1, node_freed: false, times: 1}
   - {event: allocated, app: report, node: n1, from_reservation: true}

@@ -13,7 +13,7 @@ variants:
   default: {label: One user}
   second-user:
     label: A second user joins
-    apps: [{name: tuning, queue: research, user: raj, at: 6s, am: {memory: 2GB}, tasks: [{count: 4, memory: 2GB}]}]
+    apps: [{name: tuning, queue: research, user: raj, at: 6s, tasks: [{count: 4, memory: 2GB}]}]
   raised: {label: user-limit-factor 4, queues: {research: {user-limit-factor: 4}}}
 notes:
   - id: limit
@@ -32,5 +32,5 @@ notes:
     text: With a factor of 4, one user may take four times the guarantee, which is the whole cluster.
 expect:
   - {app: training, used: {memory-mb: 10GB}, waiting: user-limit, variant: [base, default, second-user]}
-  - {queue: research, used: {memory-mb: 20GB}, variant: second-user}
+  - {queue: research, used: {memory-mb: 19GB}, variant: second-user}
   - {app: training, containers: 13, waiting: null, variant: raised}

@@ -2,7 +2,7 @@ version: 1
 title: Preemption is on, and does nothing
 summary: Two queues have equal guarantees and very unequal shares, because preemption only restores a guarantee.
 ticket: YARN-8379
-until: 40s
+until: 90s
 nodes:
   - {name: n, count: 2, memory: 10GB, vcores: 10}
 queues:

@@ -59,7 +59,7 @@ notes:
     text: Nobody tells the AM that the task is gone. It asks again only when the task times out, 30 minutes later.
 expect:
   - {violation: request-lost, cause: killed-before-acquired, times: 1, variant: [before, drop]}
-  - {violation: dead-container-delivered, times: 1, variant: before}
+  - {violation: dead-container-delivered, cause: killed-before-acquired, times: 1, variant: before}
   - {violation: dead-container-delivered, never: true, variant: [base, drop, after]}
   - {at: 20s, app: jobA, containers: 9, waiting: null, variant: [before, drop]}
   - {event: task-timed-out, app: jobA, times: 1, variant: before}

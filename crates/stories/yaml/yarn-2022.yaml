@@ -59,7 +59,7 @@ notes:
   - id: outcome
     on: {event: marked, am: true}
     variant: enforce-am-share
-    text: AMs may have half of a's 8 GB guarantee, and hold 6 GB. Enforcing that share evicts J3's AM after all.
+    text: AMs may have half of a's 8 GB guarantee, and hold 6 GB. Enforcing that share evicts J3's AM after all, and then its retry.
 expect:
   - {at: 0s, queue: a, used: {memory-mb: 16GB}}
   - {at: 18s, event: ended, cause: preempted, app: J3, am: false, times: 2, variant: [base, before, after]}
@@ -71,5 +71,5 @@ expect:
   - {app: J3, state: RUNNING, preempted: 2, am_preempted: 0, variant: [base, after, damped]}
   - {app: J2, preempted: 2, variant: [base, after, damped]}
   - {violation: am-share-exceeded, cause: kept-after-preemption, variant: [base, after]}
-  - {app: J3, am_preempted: 1, variant: enforce-am-share}
+  - {app: J3, am_preempted: 2, variant: enforce-am-share}
   - {at: 38s, event: allocated, app: J4, am: true, variant: damped}

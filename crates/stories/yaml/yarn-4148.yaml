@@ -45,7 +45,7 @@ notes:
   - id: launch
     on: {event: launch-failed}
     variant: before
-    text: The NodeManager has no GPU to hand over, so B's task fails. It fails again each second until A has gone.
+    text: The NodeManager has no GPU to hand over, so B's task fails. So does its retry, until A has gone.
   - id: launch
     on: {event: launch-queued}
     variant: queue-on-node
@@ -66,5 +66,5 @@ expect:
   - {at: 13s, node: n1, booked: {yarn.io/gpu: 6}, variant: [base, after, wait-everywhere]}
   - {at: 11s, event: reserved, app: B, variant: [base, after]}
   - {event: reserved, never: true, variant: wait-everywhere}
-  - {at: 14s, event: launched, app: B}
+  - {at: 14s, event: launched, app: B, variant: [base, after, queue-on-node, wait-everywhere]}
   - {app: B, containers: 1}

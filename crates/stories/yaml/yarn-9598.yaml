@@ -57,13 +57,14 @@ notes:
     variant: [base, after]
     text: Since YARN-10259 every node is tried before any is reserved, so X goes straight to n2.
   - id: objection
-    at: 3s
+    on: {event: violation, app: X}
     variant: objection
     text: The objection to the patch holds with this setting. Without renewals X never earns a second try, and n2 stays unused.
 expect:
   - {event: reserved, app: X, node: n1, variant: [before, skip-renewal, own-node-first, objection]}
   - {violation: starved-despite-room, app: X, cause: reservation-stops-scan, times: 1, variant: before}
   - {violation: starved-despite-room, app: Y, cause: reservation-ends-turn, times: 1, variant: before}
+  - {violation: starved-despite-room, app: X, cause: reservation-bars-other-nodes, variant: objection}
   - {app: X, containers: 0, variant: [before, objection]}
   - {app: Y, containers: 0, variant: before}
   - {event: allocated, app: X, node: n2, variant: [base, skip-renewal, own-node-first, after]}

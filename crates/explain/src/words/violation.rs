@@ -140,6 +140,9 @@ fn cause(cause: Cause) -> &'static str {
         Cause::ProposalOnReservedNode => {
             "The scan keeps proposing a node that is reserved for another, and the commit check keeps refusing it."
         }
+        Cause::ReservationBarsOtherNodes => {
+            "The application holds as many reservations as it may, and that bars it from other nodes too."
+        }
         Cause::ClusterShrank => "The cluster shrank, and the limit fell below what was already held.",
         Cause::LimitLowered => "A refresh lowered the limit below what was already held.",
         Cause::LauncherDeadlock => "The launchers hold what their children need, and wait for those children.",

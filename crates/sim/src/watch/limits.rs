@@ -1,6 +1,6 @@
 //! Use beyond a queue's maximum, its AM share or a user's limit. Hadoop allows all three.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 
 use yarnscope_core::{
@@ -14,11 +14,12 @@ use crate::{Breach, Cause, Violation};
 pub(super) struct Limits {
     /// When the limits last fell, and why.
     pub last_shrink: Option<(Millis, Cause)>,
-    /// Since the last review: whether they fell, and the leaves that gained, lost or were preempted.
+    /// Since the last review: whether they fell, and the leaves whose use changed, or that were preempted.
     shrank: bool,
-    granted: BTreeSet<(QueueId, PartitionId)>,
     touched: BTreeSet<(QueueId, PartitionId)>,
     preempted: BTreeSet<(QueueId, PartitionId)>,
+    /// When each leaf was last given a container.
+    last_grant: BTreeMap<QueueId, Millis>,
     pub over_maximum: BTreeSet<(QueueId, PartitionId)>,
     pub over_am_share: BTreeSet<(QueueId, PartitionId)>,
     over_user_limit: BTreeSet<(QueueId, Name)>,
@@ -28,20 +29,27 @@ fn exceeds(scene: &Scene, used: Resource, limit: Resource) -> bool {
     !scene.rm.calculator().fits(used, limit)
 }
 
+/// The FairScheduler's AM share does not bind a type of which the queue has no fair share.
+fn exceeds_am_limit(scene: &Scene, view: &QueueView, limit: Resource) -> bool {
+    let unbound = |limit| view.fair.is_some() && limit == 0;
+    exceeds(scene, view.am_used.zip(limit, |used, limit| if unbound(limit) { 0 } else { used }), limit)
+}
+
 impl Limits {
     pub fn observe(&mut self, scene: &Scene, event: &Event) {
-        let (container, also) = match *event {
+        let container = match *event {
             Event::NodeRemoved { .. } => return self.shrink(scene.now, Cause::ClusterShrank),
             Event::QueuesRefreshed => return self.shrink(scene.now, Cause::LimitLowered),
-            Event::Allocated { container, .. } => (container, Some(&mut self.granted)),
-            Event::Ended { container, cause: EndCause::Preempted, .. } => (container, Some(&mut self.preempted)),
-            Event::Ended { container, .. } => (container, None),
+            Event::Allocated { container, .. } | Event::Ended { container, .. } => container,
             _ => return,
         };
-        if let Some(queue) = scene.rm.app(container.id.app()).and_then(|app| app.queue) {
-            let share = (queue, scene.scenario.nodes[container.node.index()].partition);
-            self.touched.insert(share);
-            also.into_iter().for_each(|set| set.extend([share]));
+        let Some(queue) = scene.rm.app(container.id.app()).and_then(|app| app.queue) else { return };
+        let share = (queue, scene.scenario.nodes[container.node.index()].partition);
+        self.touched.insert(share);
+        if let Event::Allocated { .. } = event {
+            self.last_grant.insert(queue, scene.now);
+        } else if let Event::Ended { cause: EndCause::Preempted, .. } = event {
+            self.preempted.insert(share);
         }
     }
 
@@ -62,7 +70,9 @@ impl Limits {
         begins(&mut self.over_user_limit, (queue, user), !passed).then(|| {
             let by_one_container = !exceeds(scene, used - diagnosis.size, limit);
             let own = if by_one_container { Cause::LastGrantOvershoots } else { Cause::ShareShrank };
-            scene.violation(self.fresh_shrink().unwrap_or(own), Breach::UserOverLimit { app, queue, used, limit })
+            // The excess is seen only once the user asks for more, which may be long after the limit fell.
+            let shrink = self.last_shrink.filter(|(time, _)| self.last_grant.get(&queue) <= Some(time));
+            scene.violation(shrink.map_or(own, |(_, cause)| cause), Breach::UserOverLimit { app, queue, used, limit })
         })
     }
 
@@ -81,7 +91,6 @@ impl Limits {
             found.extend(self.check_am_share(scene, &view, partition));
         }
         self.shrank = false;
-        self.granted.clear();
         self.preempted.clear();
     }
 
@@ -102,9 +111,9 @@ impl Limits {
         let kept = self.over_am_share.contains(&share)
             && guaranteed_am_share(scene, view)
                 .is_some_and(|limit| exceeds(scene, used, limit) && view.active_apps > 1);
-        begins(&mut self.over_am_share, share, kept || exceeds(scene, used, limit)).then(|| {
+        begins(&mut self.over_am_share, share, kept || exceeds_am_limit(scene, view, limit)).then(|| {
             let own = match view.active_apps {
-                1 if view.fair.is_none() && self.granted.contains(&share) => Cause::FirstAmAlwaysStarts,
+                1 if view.fair.is_none() => Cause::FirstAmAlwaysStarts,
                 _ if preempted => Cause::KeptAfterPreemption,
                 _ => Cause::ShareShrank,
             };

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::mem::take;
 
-use yarnscope_core::{AppId, Event, Millis, Rule, Trace};
+use yarnscope_core::{AppId, Event, Input, Millis, Rule, Trace};
 
 use super::waits::Waits;
 use super::{Scene, WaitReason};
@@ -38,10 +38,8 @@ impl Starvation {
     }
 
     pub fn observe(&mut self, scene: &Scene, step: &Step) {
-        let heartbeat = step
-            .exchange
-            .as_ref()
-            .is_some_and(|exchange| matches!(exchange.input, yarnscope_core::Input::NodeHeartbeat(_)));
+        let heartbeat =
+            step.exchange.as_ref().is_some_and(|exchange| matches!(exchange.input, Input::NodeHeartbeat(_)));
         if !(self.is_probing() && heartbeat) {
             return;
         }
@@ -64,6 +62,7 @@ impl Starvation {
                         let cause = match cause {
                             _ if own => Some(cause),
                             Cause::ProposalOnReservedNode => Some(cause),
+                            Cause::ReservationBarsOtherNodes => None,
                             _ => (queue(suspect) == queue(actor)).then_some(Cause::ReservationEndsTurn),
                         };
                         *evidence = (*evidence).max(cause.map(|cause| Evidence { own, cause }));
@@ -118,6 +117,9 @@ fn obstruction(trace: &Trace, scanning_for: Option<AppId>) -> Option<(AppId, Cau
             Some((app, Cause::ProposalOnReservedNode))
         }
         Trace::ProposalRefused { app, rule: Rule::NodeReserved { .. }, .. } => Some((app, Cause::FulfilmentRefused)),
+        Trace::Skipped { app: Some(app), rule: Rule::EnoughReservations { .. }, .. } => {
+            Some((app, Cause::ReservationBarsOtherNodes))
+        }
         _ => None,
     }
 }

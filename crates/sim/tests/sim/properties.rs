@@ -59,7 +59,7 @@ fn leaving_out_idle_heartbeats_changes_no_event() {
 
 #[test]
 fn explaining_changes_no_step() {
-    for (seed, scenario) in all(SEEDS).filter(|(_, scenario)| scenario.config.fair().is_none()) {
+    for (seed, scenario) in all(SEEDS) {
         let mut explaining = Simulation::new(scenario.clone());
         explaining.set_explain(true);
         let (mut explained, _) = play(explaining);
