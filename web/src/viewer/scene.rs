@@ -123,7 +123,10 @@ fn draw(Actor { item, leaving, .. }: &Actor, tab_stop: bool, on_action: &Callbac
     let transform = format!("translate({} {})", item.rect.x, item.rect.y);
     let shapes = item.shapes.iter().map(shape);
     if *leaving {
-        return html! { <g key={format!("~{}", item.key)} class={item.colour} {transform} opacity="0" aria-hidden="true">{for shapes}</g> };
+        return html! {
+            <g key={format!("~{}", item.key)} data-left={item.key.clone()} class={item.colour} {transform} opacity="0"
+                aria-hidden="true">{for shapes}</g>
+        };
     }
     let meaning = if let Some(Action::Explain(meaning)) = item.action { Some(meaning) } else { None };
     let titled = !item.title.is_empty();

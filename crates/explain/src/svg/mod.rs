@@ -132,3 +132,40 @@ fn escape(text: &str) -> String {
         "\u{fffd}",
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::layout::tests::{allocation, frame};
+
+    #[test]
+    fn names_stay_text() {
+        const HOSTILE: &str = "<script>&\"']]>";
+        let mut frame = frame();
+        frame.step.headline = format!("{HOSTILE}\0");
+        frame.nodes.items[0].name = HOSTILE.into();
+        for svg in [picture(&frame, Options::default()), film(&[frame, allocation()], Options::default())] {
+            let document = roxmltree::Document::parse(&svg).unwrap();
+            assert!(document.descendants().all(|node| !node.has_tag_name("script")));
+            assert!(document.descendants().any(|node| node.text() == Some(HOSTILE)));
+        }
+    }
+
+    #[test]
+    fn a_picture_has_plain_colours_of_its_theme() {
+        let dark = picture(&frame(), Options { theme: Theme::Dark, ..Options::default() });
+        assert!(!dark.contains("var(") && dark.contains(".page { fill: #0d1117; }"));
+    }
+
+    #[test]
+    fn a_film_draws_what_stays_once_and_starts_without_what_comes_later() {
+        let svg = film(&[frame(), allocation()], Options::default());
+        let document = roxmltree::Document::parse(&svg).unwrap();
+        let groups =
+            |text| document.descendants().filter(move |node| node.has_tag_name("text") && node.text() == Some(text));
+        assert_eq!(groups("J1 AM").count(), 1);
+        let later = groups("J2 gets 3 GB on n2.").next().unwrap().parent().unwrap();
+        assert_eq!(later.attribute("opacity"), Some("0"));
+        assert!(svg.contains(&format!("@keyframes {}{{", later.attribute("id").unwrap())));
+    }
+}
