@@ -125,6 +125,7 @@ test.describe("motion", () => {
 
 test("a first visit is ready to play, and its doors lead to the gallery and the samples", async ({ page }) => {
   await open(page);
+  await expect(page.getByRole("alert")).toHaveCount(0);
   await press(page, "Play");
   await expect.poll(() => stepNumber(page)).toBeGreaterThan(1);
   await press(page, "Pause");

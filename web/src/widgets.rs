@@ -67,7 +67,7 @@ pub fn variant_choice(
     let mut names: Vec<_> = variants.iter().map(|variant| variant.name.clone()).collect();
     let mut options: Vec<_> = variants.iter().map(variant_label).collect();
     let index = names.iter().position(|name| Some(name.as_str()) == chosen).unwrap_or_else(|| {
-        options.push("Choose a variant".to_owned());
+        options.push("The base scenario".to_owned());
         names.push(String::new());
         variants.len()
     });
@@ -77,7 +77,7 @@ pub fn variant_choice(
 fn variant_label(variant: &Variant) -> String {
     match variant.status.as_str() {
         status if variant.title.contains(status) => variant.title.clone(),
-        status => format!("{} ({status})", variant.title),
+        status => format!("{status}: {}", variant.title),
     }
 }
 

@@ -44,7 +44,8 @@ pub fn Body(props: &BodyProps) -> Html {
     let pagers = pagers(&props.sides[0].frame, &props.view, &props.act);
     let stage = |side: &Side, room: i32| {
         let height = if width < NARROW { 0 } else { room - if pagers.is_empty() { 0 } else { PAGERS_HEIGHT } };
-        let (queues, nodes, key) = (shows(Panel::Queues), shows(Panel::Nodes), shows(Panel::Key));
+        let (queues, nodes, key) =
+            (shows(Panel::Queues), shows(Panel::Nodes), shows(Panel::Key) && props.sides.len() == 1);
         let options = StageOptions { width: 0, height, queues, nodes, key, selected: props.view.selected };
         html! {
             if queues || nodes {
@@ -58,7 +59,7 @@ pub fn Body(props: &BodyProps) -> Html {
     html! {
         <div ref={node} class={classes!("body", props.comparison.is_some().then_some("comparing"))}>
             if let Some(comparison) = &props.comparison {
-                {compare::comparison(props, comparison, &|side| stage(side, (height - 300).min(420)))}
+                {compare::comparison(props, comparison, &|side| stage(side, (height - 360).min(420)))}
             } else {
                 {stage(&props.sides[0], height)}
                 {inspector::inspector(props)}

@@ -58,7 +58,8 @@ fn outcomes(comparison: &Comparison) -> Html {
         }
     };
     let mut rows: Vec<_> = comparison.outcomes.iter().collect();
-    rows.sort_by_key(|outcome| outcome.left == outcome.right);
+    // A broken invariant outweighs a second of waiting.
+    rows.sort_by_key(|outcome| (outcome.left == outcome.right, !outcome.id.starts_with("violation")));
     html! {
         <div class="plate outcomes">
             <table>

@@ -18,7 +18,7 @@ conf:
   yarn.scheduler.capacity.multi-node-sorting.policy.usage.class: org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.ResourceUsageMultiNodeLookupPolicy
 apps:
   - {name: J1, queue: etl, am: {memory: 3GB}, tasks: [{count: 2, memory: 3GB}]}
-  - {name: J2, queue: adhoc, at: 5s, am: unmanaged, tasks: [{count: 1, memory: 3GB}]}
+  - {name: J2, queue: adhoc, at: 5s, am: unmanaged, tasks: [{count: 2, memory: 3GB}]}
 variants:
   before: {behaviour: {release-accounting: immediate}}
   after: {}

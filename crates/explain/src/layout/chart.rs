@@ -81,7 +81,8 @@ pub fn chart(run: &Overview, scale: &TimeScale, width: i32, height: i32) -> Scen
         let x = scale.x(violation.time_ms);
         if x >= last_x.saturating_add(20) {
             let colour = if violation.severity == Severity::Error { "is-bad" } else { "is-warn" };
-            let item = Item::new(format!("violation:{x}"), Rect::new(x - 9, 0, 18, 18), Layer::Mark).coloured(colour);
+            let item = Item::new(format!("violation:{x}"), Rect::new(x - 9, plot.bottom() - 9, 18, 18), Layer::Mark)
+                .coloured(colour);
             let item = item.body(5, "bubble").path("knockout", "M9 5v4.5M9 12.8v.2".to_owned());
             scene.add(
                 item.titled(format!("{}: {}", clock(violation.time_ms), violation.message))
@@ -119,7 +120,11 @@ fn add_series(scene: &mut Scene, run: &Overview, scale: &TimeScale, plot: Rect) 
         let mut item = Item::new(format!("series:{number}"), Rect::default(), Layer::Card)
             .coloured(owner(first_app))
             .path("filled", data);
-        let roomy = |column: &&Rect| column.height >= 13 && column.width >= text::width(&series.path, 11) + 12;
+        let roomy = |column: &&Rect| {
+            column.height >= 13
+                && column.y + column.height / 2 + 11 <= plot.bottom()
+                && column.width >= text::width(&series.path, 11) + 12
+        };
         if let Some(column) = columns.iter().filter(roomy).max_by_key(|column| column.width * column.height) {
             item = item.text(column.x + 8, column.y + column.height / 2 + 4, "small strong", &series.path);
         }
@@ -128,7 +133,7 @@ fn add_series(scene: &mut Scene, run: &Overview, scale: &TimeScale, plot: Rect) 
 }
 
 fn add_moments(scene: &mut Scene, run: &Overview, scale: &TimeScale, plot: Rect) {
-    let (mut last_x, mut label_end) = (i32::MIN, -8);
+    let (mut last_x, mut label_end) = (i32::MIN, MARGIN - 10);
     for moment in run.key_moments.iter().filter(|moment| scale.covers(moment.time_ms)) {
         let x = scale.x(moment.time_ms);
         if x < last_x.saturating_add(12) {

@@ -83,7 +83,7 @@ impl<'a> Choreography<'a> {
             visited().filter_map(|candidate| place_of(scene, Party::Node(candidate.node))).collect();
         let (Some(rect), Some(last)) = (route.pop(), visited().next_back()) else { return };
         let cue = Cue::new(0, (route.len() as u32 * self.visit_ms).max(self.visit_ms.min(SETTLE_MS)));
-        let probe = Item::new(format!("probe:{}", self.frame.step.number), rect, Layer::Message).body(10, "lit");
+        let probe = Item::new(format!("probe:{}", self.frame.step.number), rect, Layer::Message).body(10, "ring");
         scene.add(probe.coloured(verdict_colour(last.verdict)).cued(cue).flying_from(route));
     }
 }

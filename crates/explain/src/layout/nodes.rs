@@ -4,7 +4,7 @@ use super::blocks::{self, owner};
 use super::choreography::{Choreography, verdict_colour};
 use super::{Action, Item, Layer, Rect, Scene, portion, text};
 use crate::units::amount;
-use crate::view::{Block, BlockState, Frame, NodeRow, NodeState, Verdict};
+use crate::view::{Block, BlockState, Candidate, Frame, NodeRow, NodeState, Verdict};
 
 const GAP: i32 = 12;
 const PADDING: i32 = 12;
@@ -20,9 +20,12 @@ struct Density {
     reservation: i32,
 }
 
-const DENSITIES: [Density; 4] = [
-    Density { header: 42, books: 56, processes: 32, reservation: 26 },
+const DENSITIES: [Density; 7] = [
+    Density { header: 46, books: 76, processes: 44, reservation: 30 },
+    Density { header: 42, books: 58, processes: 32, reservation: 26 },
+    Density { header: 40, books: 48, processes: 28, reservation: 26 },
     Density { header: 36, books: 42, processes: 24, reservation: 24 },
+    Density { header: 34, books: 34, processes: 20, reservation: 22 },
     Density { header: 32, books: 28, processes: 16, reservation: 20 },
     Density { header: 28, books: 22, processes: 10, reservation: 18 },
 ];
@@ -35,7 +38,7 @@ impl Density {
     /// The roomiest in which `rows` of nodes fit, with one reservation, so that one coming or going resizes nothing.
     fn fitting(rows: i32, room: i32) -> Self {
         let fits = |density: &Self| (rows - 1) * (density.height(false) + GAP) + density.height(true) <= room;
-        DENSITIES.into_iter().find(fits).unwrap_or(DENSITIES[if rows > 4 { 3 } else { 2 }])
+        DENSITIES.into_iter().find(fits).unwrap_or(DENSITIES[DENSITIES.len() - if rows > 4 { 1 } else { 2 }])
     }
 }
 
@@ -90,6 +93,11 @@ impl Card<'_> {
         format!("node:{}:{part}", self.node.id)
     }
 
+    /// Its place in this step's scan.
+    fn candidacy(&self) -> Option<(usize, &Candidate)> {
+        self.frame.scan.iter().enumerate().find(|(_, candidate)| candidate.node == self.node.id)
+    }
+
     fn is_narrow(&self) -> bool {
         self.rect.width < 460
     }
@@ -106,7 +114,11 @@ impl Card<'_> {
         );
         let card =
             Item::new(format!("node:{}", node.id), rect, Layer::Card).body(10, if up { "card" } else { "absent" });
-        scene.add(card.titled(summary));
+        let mut card = card.titled(summary);
+        if let Some((index, candidate)) = self.candidacy() {
+            card = card.coloured(verdict_colour(candidate.verdict)).cued(choreography.visit(index));
+        }
+        scene.add(card);
 
         let header = Rect::new(rect.x + PADDING, rect.y + self.density.header / 2 - 10, rect.width - 2 * PADDING, 20);
         let name = text::fit(&node.name, 14, header.width / 3);
@@ -129,9 +141,7 @@ impl Card<'_> {
     fn status(&self, header: Rect, room: i32, choreography: &Choreography) -> (Item, i32) {
         let node = self.node;
         let item = Item::new(self.key("status"), header, Layer::Detail);
-        let Some((index, candidate)) =
-            self.frame.scan.iter().enumerate().find(|(_, candidate)| candidate.node == node.id)
-        else {
+        let Some((index, candidate)) = self.candidacy() else {
             let (colour, words) = match node.state {
                 NodeState::Lost => ("is-bad", "lost".to_owned()),
                 NodeState::Silent => ("is-warn", "down, and not missed yet".to_owned()),
@@ -145,14 +155,18 @@ impl Card<'_> {
             let class = if colour.is_empty() { "own end" } else { "own end strong" };
             return (item.coloured(colour).text(header.width, 15, class, words), width);
         };
-        let words = text::fit(&candidate.text, 12, room - 40);
-        let width = text::width(&words, 12) + 36;
+        let outcome = format!("{} → {}", candidate.text, candidate.verdict.as_str());
+        let decided = matches!(candidate.verdict, Verdict::Allocated | Verdict::Reserved);
+        let spelt_out = decided && text::width(&outcome, 12) <= room - 90;
+        let words = if spelt_out { outcome } else { text::fit(&candidate.text, 12, room - 40) };
+        let width = text::width(&words, 12) + 32;
         let left = header.width - width;
         let item = item.coloured(verdict_colour(candidate.verdict)).boxed(Rect::new(left, 0, width, 20), 10, "tint");
         let item = item.boxed(Rect::new(left + 2, 2, 16, 16), 8, "solid");
         let item = match (self.frame.scan.len(), candidate.verdict) {
             (2.., _) => item.text(left + 10, 14, "small strong middle inverse", (index + 1).to_string()),
-            (_, Verdict::Allocated | Verdict::Reserved) => item.path("knockout", format!("M{} 10l2.5 3 5-6", left + 6)),
+            (_, Verdict::Reserved) => item.path("knockout", format!("M{} 7v6m4-6v6", left + 8)),
+            (_, Verdict::Allocated) => item.path("knockout", format!("M{} 10l2.5 3 5-6", left + 6)),
             _ => item.path("knockout", format!("M{} 7l6 6m0-6l-6 6", left + 7)),
         };
         (item.text(left + 25, 14, "own strong", words).titled(&candidate.text).cued(choreography.visit(index)), width)
@@ -241,9 +255,10 @@ impl Card<'_> {
             return item;
         }
         let name = &block.app_name;
-        let words = text::first_that_fits(&[&format!("{name}, off the books"), name], 11, rect.width - 6);
-        let class = if state == BlockState::Running { "small strong middle inverse" } else { "small strong middle" };
-        item.text(rect.width / 2, rect.height / 2 + 4, class, words)
+        let words = text::first_that_fits(&[&format!("{name}, off the books"), name], 11, rect.width - 10);
+        let class = if state == BlockState::Running { "small strong inverse" } else { "small strong" };
+        // At the left, clear of the edge that it may overflow.
+        item.text(8, rect.height / 2 + 4, class, words)
     }
 
     fn add_victim_rank(&self, scene: &mut Scene, block: &Block, rect: Rect) {

@@ -11,7 +11,7 @@ const INDENT: i32 = 10;
 
 /// Lays the queues out from the top of `area`, and gives the height that they take.
 pub(super) fn add(scene: &mut Scene, frame: &Frame, selected: Option<u32>, area: Rect) -> i32 {
-    let roomy = frame.queues.items.len() as i32 * 76 + frame.apps.total as i32 * 54 <= area.height;
+    let roomy = frame.queues.items.len() as i32 * 76 + frame.apps.items.len() as i32 * 54 <= area.height;
     let mut column = Column { scene, frame, selected, roomy, area: Rect { height: 0, ..area } };
     let mut homeless: Vec<_> = frame.apps.items.iter().collect();
     for queue in &frame.queues.items {
@@ -205,8 +205,8 @@ impl Column<'_> {
         let asks: Vec<_> = app.asks.iter().filter(|ask| ask.outstanding > 0).collect();
         let Some(first) = asks.first() else { return };
         let count = asks.iter().map(|ask| u64::from(ask.outstanding)).sum::<u64>();
-        let all: Vec<_> = asks.iter().map(|ask| format!("{} × {}", ask.outstanding, ask.size_text)).collect();
-        let all = if first.is_am { format!("AM {}", first.size_text) } else { all.join(", ") };
+        let all: Vec<_> = asks.iter().map(|ask| format!("{} × {}", ask.outstanding, self.amount(ask.size))).collect();
+        let all = if first.is_am { "AM".to_owned() } else { all.join(", ") };
         let label = text::first_that_fits(&[&all, &format!("+{count}")], 11, rect.width - name_end - state_width - 12);
         if !label.is_empty() {
             let chip = Rect::new(rect.x + name_end, rect.y + 5, text::width(&label, 11) + 12, 18);

@@ -1,4 +1,4 @@
-//! The queues beside the nodes, or above them where room is short.
+//! The queues beside the nodes, or below them where room is short.
 
 use super::choreography::Choreography;
 use super::{Action, Item, Layer, Rect, Scene, blocks, nodes, queues, text};
@@ -32,27 +32,35 @@ pub fn stage(frame: &Frame, options: StageOptions) -> Scene {
     let mut scene = Scene::new(width, 0);
     let choreography = Choreography::of(frame);
     let beside = width >= WIDE && options.queues && options.nodes;
-    let mut left = Rect::new(0, 0, if beside { (width * 3 / 10).clamp(226, 340) } else { width }, options.height);
-    let mut right = Rect { width, ..left };
-    if options.queues {
-        let selected = options.selected.or(frame.wait.as_ref().map(|wait| wait.app));
-        left.height = add_queues(&mut scene, frame, selected, left);
-        right = if beside {
-            Rect { x: left.right() + GAP, width: width - left.width - GAP, ..right }
-        } else {
-            Rect { y: left.bottom() + GAP, height: options.height - left.height - GAP, ..right }
-        };
+    let selected = options.selected.or(frame.wait.as_ref().map(|wait| wait.app));
+    let whole = Rect::new(0, 0, width, options.height);
+    let mut panels = Vec::new();
+    if beside {
+        let left = Rect { width: (width * 3 / 10).clamp(226, 340), ..whole };
+        let right = Rect { x: left.right() + GAP, width: width - left.width - GAP, ..whole };
+        let least = add_queues(&mut scene, frame, selected, left).max(options.height);
+        let height = add_nodes(&mut scene, frame, &choreography, options.key, right, least);
+        panels.extend([("queues", Rect { height, ..left }), ("nodes", Rect { height, ..right })]);
+    } else {
+        // The nodes come first: they keep their height, while the list of applications grows.
+        if options.nodes {
+            let room = Rect { height: if options.queues { 0 } else { options.height }, ..whole };
+            let height = add_nodes(&mut scene, frame, &choreography, options.key, room, room.height);
+            panels.push(("nodes", Rect { height, ..whole }));
+        }
+        if options.queues {
+            let below = Rect { y: panels.last().map_or(0, |(_, nodes)| nodes.bottom() + GAP), ..whole };
+            panels.push(("queues", Rect { height: add_queues(&mut scene, frame, selected, below), ..below }));
+        }
     }
-    let filled = if beside { options.height.max(left.height) } else { right.height };
-    if options.nodes {
-        right.height = add_nodes(&mut scene, frame, &choreography, options.key, right, filled);
-        scene.add(Item::new("nodes", right, Layer::Panel).boxed(right.local(), 12, "plate"));
+    for (key, rect) in panels {
+        scene.add(Item::new(key, rect, Layer::Panel).boxed(
+            Rect::new(0, 0, rect.width - 1, rect.height - 1),
+            12,
+            "plate",
+        ));
+        scene.height = rect.bottom();
     }
-    if options.queues {
-        left.height = if beside { right.height } else { left.height };
-        scene.add(Item::new("queues", left, Layer::Panel).boxed(left.local(), 12, "plate"));
-    }
-    scene.height = if options.nodes { right.bottom() } else { left.bottom() };
     choreography.direct(&mut scene);
     scene
 }
