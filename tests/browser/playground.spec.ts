@@ -101,7 +101,7 @@ test.describe("motion", () => {
     await stepTo(page, '[data-key^="book:J1"] .spent');
     await stepTo(page, '[data-key^="message:"].is-bad');
     await expectTravel(page, '[data-key^="message:"].is-bad', "down");
-    await stepTo(page, "[data-kind=confirm]");
+    await stepTo(page, '[data-key^="book:J2"] .hollow');
     await expectTravel(page, '[data-key^="message:"]', "up");
     const confirmation = `[data-left^="message:${String(await stepNumber(page))}:"]`;
     await step(page, -1);
@@ -131,7 +131,7 @@ test("a first visit is ready to play, and its doors lead to the gallery and the 
   await press(page, "Pause");
   await page.getByRole("button", { name: "Why is my job waiting?" }).click();
   await press(page, "Use the samples");
-  await expect(page.locator("h1")).toHaveText(/Two queries/);
+  await expect(page.locator("h1")).toHaveText(/half-empty cluster/);
   await stepTo(page, '.why .failed:has-text("AM limit")');
 
   await page.getByRole("link", { name: "yarnscope" }).click();

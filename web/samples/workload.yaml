@@ -1,5 +1,5 @@
 version: 1
-title: Two queries wait on a half-empty cluster
+title: A query waits on a half-empty cluster
 summary: Step forward until something waits, and the reasons appear with the settings that bind.
 nodes:
   - {name: n, count: 3, memory: 8GB}

@@ -59,7 +59,7 @@ fn outcomes(comparison: &Comparison) -> Html {
     };
     let mut rows: Vec<_> = comparison.outcomes.iter().collect();
     // A broken invariant outweighs a second of waiting.
-    rows.sort_by_key(|outcome| (outcome.left == outcome.right, !outcome.id.starts_with("violation")));
+    rows.sort_by_key(|outcome| (outcome.left == outcome.right, outcome.id != "violations"));
     html! {
         <div class="plate outcomes">
             <table>

@@ -63,7 +63,7 @@ async fn a_killed_container_stays_on_the_books_until_its_exit_is_confirmed() {
     viewer.step_to("[data-key^='message:'].is-bad").await;
     assert!(viewer.text("[data-key^='message:'].is-bad").contains("kill"));
     assert_eq!(viewer.count(KILLED), 1);
-    viewer.step_to("[data-kind=confirm]").await;
+    viewer.step_to("[data-key^='book:J2'] .hollow").await;
     assert_eq!(viewer.count(KILLED), 0);
     viewer.send(Command::Back).await;
     assert_eq!(viewer.count(KILLED), 1);
