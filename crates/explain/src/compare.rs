@@ -108,7 +108,7 @@ fn outcomes(sides: [Words; 2]) -> Vec<Outcome> {
         rows.push(row(
             "preempted",
             Some(name),
-            format!("{name} is preempted"),
+            format!("Containers of {name} preempted"),
             number,
             fates.map(|fate| Some(fate.preempted)),
         ));
@@ -127,6 +127,10 @@ fn outcomes(sides: [Words; 2]) -> Vec<Outcome> {
             totals.idle_while_waiting.memory() as u64
         }),
     ]);
+    rows.retain(|row| {
+        !matches!(&*row.id, "launches-failed" | "surplus-released")
+            || (row.left.value, row.right.value) != (Some(0), Some(0))
+    });
     for (name, ..) in INVARIANTS {
         let episodes = sides.map(|words| {
             Some(words.sim.violations().iter().filter(|found| found.invariant() == name && is_notable(found)).count()

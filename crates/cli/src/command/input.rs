@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use yarnscope_core::Millis;
 use yarnscope_explain::Run;
 use yarnscope_explain::units::clock;
+use yarnscope_explain::view::Position;
 use yarnscope_formats::{Options, Source, parse_time};
 
 use crate::Exit;
@@ -51,6 +52,15 @@ pub fn property(text: &str) -> Result<(String, String), String> {
         Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().into(), value.into())),
         _ => Err("write PROPERTY=VALUE, such as yarn.scheduler.capacity.maximum-am-resource-percent=0.5".into()),
     }
+}
+
+/// A note's id, or else a time.
+pub fn position(run: &Run, moment: String) -> Result<Position, Exit> {
+    if run.loaded().notes.iter().any(|note| note.id == moment) {
+        return Ok(Position::Note(moment));
+    }
+    let unknown = |_| Exit::bad_input(&format!("\"{moment}\" is neither a time, such as 90s, nor the id of a note"));
+    parse_time(&moment).map(Position::Time).map_err(unknown)
 }
 
 pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Source>, Exit> {

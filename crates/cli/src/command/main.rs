@@ -4,6 +4,7 @@ mod check;
 mod compare;
 mod input;
 mod output;
+mod render;
 mod run;
 mod stories;
 mod why;
@@ -25,6 +26,8 @@ enum Command {
     Why(why::Arguments),
     /// Run two variants or configurations, and show where and how they differ
     Compare(compare::Arguments),
+    /// Draw one moment, or a stretch that plays by itself, as SVG
+    Render(render::Arguments),
     /// List the built-in stories
     Stories(stories::Arguments),
 }
@@ -71,6 +74,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::check(arguments, out),
         Command::Why(arguments) => why::why(arguments, out),
         Command::Compare(arguments) => compare::compare(arguments, out),
+        Command::Render(arguments) => render::render(arguments, out),
         Command::Stories(arguments) => stories::stories(arguments, out),
     };
     let flushed = out.flush();

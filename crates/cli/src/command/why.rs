@@ -7,10 +7,9 @@ use yarnscope_explain::Run;
 use yarnscope_explain::json::VERSION;
 use yarnscope_explain::units::clock;
 use yarnscope_explain::view::{Answer, Position, Subject, Wait};
-use yarnscope_formats::parse_time;
 
 use crate::Exit;
-use crate::input::{Input, simulate};
+use crate::input::{Input, position, simulate};
 use crate::output::{json, line};
 
 #[derive(clap::Args)]
@@ -74,15 +73,6 @@ pub fn why(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     };
     let answer = run.ask(&at.or(default.map(Position::Time)).unwrap_or(Position::End), &subject)?;
     Ok(if arguments.json { json(out, &to_report(&answer)) } else { write_text(out, &answer) }?)
-}
-
-fn position(run: &Run, moment: String) -> Result<Position, Exit> {
-    if run.loaded().notes.iter().any(|note| note.id == moment) {
-        return Ok(Position::Note(moment));
-    }
-    parse_time(&moment)
-        .map(Position::Time)
-        .map_err(|error| Exit::bad_input(&format!("--at names no note, and {error}")))
 }
 
 /// Of those that are waiting at this moment, the one that has waited longest.

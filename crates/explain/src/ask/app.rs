@@ -221,17 +221,29 @@ fn preemption(words: Words, app: AppId, diagnosis: &Diagnosis) -> Option<Section
     }
     let kills = round.victims.iter().filter_map(|&victim| words.rm.container(victim)?.kill_at);
     let victims = count(round.victims.len() as i64, "container");
-    lines.insert(
-        0,
-        match kills.min() {
-            _ if round.victims.is_empty() => "Not as things stand. A round now would choose no victim.".into(),
-            Some(time) => format!("It is at work: a round now chooses {victims}, to be killed from {}.", clock(time)),
-            None => format!(
-                "It is about to: the next round chooses {victims}, to be killed {} later.",
-                duration(config.max_wait_before_kill)
-            ),
-        },
-    );
+    let verdict = match kills.min() {
+        _ if round.victims.is_empty() => {
+            match words.rm.nodes().map(|node| words.exiting(node.id)).find(|exiting| !exiting.is_empty()) {
+                Some(exiting) => format!("No further kill is needed just now. {exiting}"),
+                None if words.hindrances(&round).is_empty()
+                    && round.shares.iter().all(|other| !words.exceeds(other.used, other.ideal)) =>
+                {
+                    let line = "No. What the queue is owed is free already, but on no one node.";
+                    return answer(
+                        vec![line.into(), lines.remove(0)],
+                        vec![format!("{PREEMPTION}select_based_on_reserved_containers")],
+                    );
+                }
+                None => "Not as things stand. A round now would choose no victim.".into(),
+            }
+        }
+        Some(time) => format!("It is at work: a round now chooses {victims}, to be killed from {}.", clock(time)),
+        None => format!(
+            "It is about to: the next round chooses {victims}, to be killed {} later.",
+            duration(config.max_wait_before_kill)
+        ),
+    };
+    lines.insert(0, verdict);
     let (sentences, keys): (Vec<_>, Vec<_>) = words.hindrances(&round).into_iter().unzip();
     lines.extend(sentences);
     answer(lines, keys.into_iter().filter(|key| !key.is_empty()).map(|key| format!("{PREEMPTION}{key}")).collect())

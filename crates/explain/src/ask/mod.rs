@@ -3,10 +3,12 @@
 mod app;
 mod places;
 mod reach;
+mod sequel;
 
-use yarnscope_core::{AppId, Diagnosis, Millis, NodeId};
+use yarnscope_core::{AppId, Check, Diagnosis, Millis, NodeId};
 use yarnscope_sim::{Stop, WaitReason};
 
+pub(crate) use self::sequel::Sequel;
 use crate::Run;
 use crate::run::grants::{Next, Opening, SHORT_GAP};
 use crate::units::{clock, duration};
@@ -44,8 +46,15 @@ impl Run {
     /// `words` must be at the cursor's step.
     pub(crate) fn wait(&self, words: Words, app: AppId) -> Option<Wait> {
         let diagnosis = words.rm.diagnose(app)?;
-        let (message, properties) = words.binding(&diagnosis);
-        let checks = diagnosis.checks.iter().filter(|check| !check.passed || !words.goes_without_saying(&check.rule));
+        let (message, properties) = words.binding(app, &diagnosis);
+        let shown =
+            |check: &&Check| Some(&check.rule) == diagnosis.obstacle() || !words.goes_without_saying(&check.rule);
+        let checks = diagnosis
+            .checks
+            .iter()
+            .filter(shown)
+            .map(|check| words.check(&check.rule, check.passed, diagnosis.partition));
+        let starvation = words.starvation(app).filter(|_| diagnosis.obstacle().is_none());
         Some(Wait {
             app: app.0,
             app_name: words.app(app).into(),
@@ -56,7 +65,7 @@ impl Run {
                 true => format!("{} for its AM", words.size(diagnosis.size)),
                 false => words.sizes(diagnosis.count, diagnosis.size),
             },
-            checks: checks.map(|check| words.check(&check.rule, check.passed, diagnosis.partition)).collect(),
+            checks: checks.chain(starvation).collect(),
             next: self.outlook(words, app, &diagnosis),
         })
     }
@@ -69,10 +78,10 @@ impl Run {
                 let (node, what) = (words.node(grant.node), if diagnosis.for_am { "its AM" } else { "a container" });
                 let when = match grant.cause {
                     Opening::ExitOf(other) if other == app => {
-                        format!(", once {node} reports the exit of one of its own")
+                        format!(", once {node} reports that one of its own has exited")
                     }
                     Opening::ExitOf(other) => {
-                        format!(", once {node} reports the exit of one of {}'s", words.app(other))
+                        format!(", once {node} reports that a container of {} has exited", words.app(other))
                     }
                     Opening::Nothing => String::new(),
                 };
@@ -89,7 +98,21 @@ impl Run {
                         without_step(format!("{name} gets nothing more, and is {state} at {}.", clock(time)), false)
                     }
                     (_, None, _) => without_step(format!("{name} stops asking before it gets anything more."), false),
-                    (_, Some(last), Some(Stop::Idle)) => {
+                    (.., Some(Stop::Until))
+                        if let Some(time) = self.sequel().and_then(|sequel| sequel.first_grants.get(&app)) =>
+                    {
+                        without_step(
+                            format!(
+                                "{name} gets {} at {}, after the end of this run.",
+                                if diagnosis.for_am { "its AM" } else { "a container" },
+                                clock(*time)
+                            ),
+                            false,
+                        )
+                    }
+                    (_, Some(last), Some(stop))
+                        if stop == Stop::Idle || self.sequel().is_some_and(|sequel| sequel.stuck.contains(&app)) =>
+                    {
                         let why = reason_phrase(WaitReason::of(&last));
                         without_step(
                             format!("{name} is stuck for good. Nothing left to happen ends its wait {why}."),
@@ -105,6 +128,12 @@ impl Run {
                 }
             }
         }
+    }
+
+    /// What would follow the scenario's `until`. Worked out once, and only for a small run.
+    fn sequel(&self) -> Option<&Sequel> {
+        let end = self.frontier();
+        (self.index.detailed && end.stopped() == Some(Stop::Until)).then(|| self.sequel.get_or_init(|| Sequel::of(end)))
     }
 
     /// The longest single wait so far, of one application or of any, and its last moment.

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use yarnscope_core::{NodeId, PartitionId, QueueId, Resource};
-use yarnscope_sim::WaitReason;
 
 use super::app::{apps_under, largest};
 use super::{reach, section};
 use crate::view::Section;
-use crate::words::{Words, reason_phrase};
+use crate::words::Words;
 
 const MAX_WAITERS: usize = 8;
 
@@ -90,15 +89,8 @@ fn waiters(words: Words, queue: QueueId) -> Vec<String> {
     let apps: Vec<_> = asking.map(|app| app.id).collect();
     let lines = apps.iter().take(MAX_WAITERS).filter_map(|&app| {
         let diagnosis = words.rm.diagnose(app)?;
-        let (why, limit) =
-            (reason_phrase(WaitReason::of(&diagnosis)), diagnosis.obstacle().map(|rule| words.obstacle(rule)));
-        let line = format!(
-            "{} wants {} and waits {why}. {}",
-            words.app(app),
-            words.size(diagnosis.size),
-            limit.unwrap_or_default()
-        );
-        Some(line.trim_end().into())
+        let (why, _) = words.binding(app, &diagnosis);
+        Some(format!("{} wants {}. {why}", words.app(app), words.size(diagnosis.size)))
     });
     lines.chain((apps.len() > MAX_WAITERS).then(|| format!("{} more are waiting.", apps.len() - MAX_WAITERS))).collect()
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use yarnscope_core::{AppId, Event, PartitionId, QueueId, Resource};
+use yarnscope_core::{AppId, Event, Input, PartitionId, QueueId, Resource};
 use yarnscope_sim::{AppSpec, Arrival, NodeSpec, Scenario, Simulation, TaskGroup};
 
 use super::section;
+use crate::happening::input;
 use crate::units::count;
 use crate::view::Section;
 use crate::words::Words;
@@ -75,7 +76,7 @@ fn jobs_at_once(words: Words, job: &AppSpec, question: &str) -> Section {
         let at_least = if whole.len() == MAX_JOBS as usize { "At least " } else { "" };
         let mut line = format!("{at_least}{} of one user, each with {shape}.", count(whole.len() as i64, "job"));
         if !partly.is_empty() {
-            line += &format!(" {} more can start, but without all its tasks.", partly.len());
+            line += &format!(" {} more can start, but not get all the tasks.", partly.len());
         }
         line
     })
@@ -94,6 +95,13 @@ fn trial(words: Words, apps: Vec<AppSpec>, question: &str, result: &dyn Fn(Words
         ..Scenario::default()
     }));
     while let Some(step) = sim.step() {
+        // Once a job has failed to start in two jobs' time, so will all that follow.
+        if let Some(Input::Submit(next)) = input(&step)
+            && let Some(earlier) = next.app.0.checked_sub(2)
+            && Words::new(&sim).attempt(AppId(earlier)).is_none_or(|attempt| attempt.containers().len() == 0)
+        {
+            break;
+        }
         if let Some(Event::AppRejected { refusal, .. }) =
             step.events.iter().find(|event| matches!(event, Event::AppRejected { app: AppId(0), .. }))
         {
@@ -107,9 +115,9 @@ fn trial(words: Words, apps: Vec<AppSpec>, question: &str, result: &dyn Fn(Words
     }
     if sim.steps() >= BUDGET {
         answer.lines.push("The trial was cut short on a cluster this large, so more may fit.".into());
-    } else if let Some(diagnosis) = end.rm.apps().find_map(|app| end.rm.diagnose(app.id)) {
-        let (message, properties) = end.binding(&diagnosis);
-        answer.lines.push(message);
+    } else if let Some((app, diagnosis)) = sim.waiting_apps().min().and_then(|app| Some((app, end.rm.diagnose(app)?))) {
+        let (message, properties) = end.binding(app, &diagnosis);
+        answer.lines.push(format!("What stops the next: {message}"));
         answer.properties = properties;
     }
     answer

@@ -1,8 +1,8 @@
 //! Queues and their applications.
 
 use yarnscope_core::{
-    App, AppId, Attempt, FairShares, PartitionId, PreemptionRound, QueueId, QueueState, QueueView, RequestKey,
-    Resource, StarvationTimer, Trace,
+    App, AppId, Attempt, FairShares, PartitionId, PreemptionRound, QueueState, QueueView, RequestKey, Resource,
+    StarvationTimer, Trace,
 };
 
 use super::{Scene, is_found, page};
@@ -74,7 +74,8 @@ impl Scene<'_> {
     fn queue_summary(&self, view: &QueueView) -> String {
         let owed = view.fair.map_or(view.guarantee, |fair| fair.instantaneous);
         let (used, reserved) = (self.amount(view.used), self.amount(view.reserved));
-        let over = if view.id == QueueId::ROOT { 0 } else { used - self.amount(owed) };
+        // A fair share says nothing of the types that its policy does not divide.
+        let over = if view.fair.is_some() && self.amount(owed) == 0 { 0 } else { used - self.amount(owed) };
         let mut summary = self.text(used);
         if reserved > 0 {
             summary += &format!(" + {} reserved", self.text(reserved));

@@ -54,9 +54,15 @@ impl Run {
         let mut found = vec![Vec::new(); expectations.len()];
         let mut note = |event: super::Event| {
             for (expectation, times) in expectations.iter().zip(&mut found) {
-                if let Claim::Event { pattern, .. } | Claim::Violation { pattern, .. } = &expectation.claim
-                    && matches_event(pattern, &event)
-                {
+                // One name is both an event's and an invariant's.
+                let pattern = match &expectation.claim {
+                    Claim::Event { pattern, .. } if event.event == pattern.kind || !is_event_type(&pattern.kind) => {
+                        pattern
+                    }
+                    Claim::Violation { pattern, .. } if event.invariant.is_some() => pattern,
+                    _ => continue,
+                };
+                if matches_event(pattern, &event) {
                     times.push(event.time_ms);
                 }
             }
@@ -86,7 +92,8 @@ impl Run {
                 check_state(Words::new(then.as_ref().unwrap_or(end)), subject, fields).map_err(Failed::Because)
             }
             Claim::Event { pattern, times: wanted } | Claim::Violation { pattern, times: wanted } => {
-                check_pattern(Words::new(end), pattern).map_err(Failed::Because)?;
+                let of_violation = matches!(expectation.claim, Claim::Violation { .. });
+                check_pattern(Words::new(end), pattern, of_violation).map_err(Failed::Because)?;
                 let seen = times.iter().filter(|&&time| expectation.at.is_none_or(|at| at == time)).count();
                 match *wanted {
                     Times::AtLeastOnce if seen > 0 => Ok(()),
@@ -128,13 +135,18 @@ fn check_state(words: Words, subject: &Subject, fields: &Fields) -> Result<(), S
     }
 }
 
+fn is_event_type(kind: &str) -> bool {
+    TYPES.split(' ').any(|name| name == kind)
+}
+
 /// A pattern that could never match would make `never` hold for the wrong reason.
-fn check_pattern(words: Words, pattern: &Pattern) -> Result<(), String> {
+fn check_pattern(words: Words, pattern: &Pattern, of_violation: bool) -> Result<(), String> {
     let invariants = INVARIANTS.map(|(name, ..)| name);
     let is_invariant = invariants.contains(&pattern.kind.as_str());
-    if !is_invariant && !TYPES.split(' ').any(|name| name == pattern.kind) {
-        let (kind, events, invariants) = (&pattern.kind, TYPES.replace(' ', ", "), invariants.join(", "));
-        return Err(format!("{kind} is neither an event ({events}) nor an invariant ({invariants})"));
+    if !is_invariant && (of_violation || !is_event_type(&pattern.kind)) {
+        let (what, known) =
+            if of_violation { ("invariant", invariants.join(", ")) } else { ("event", TYPES.replace(' ', ", ")) };
+        return Err(format!("there is no {what} named {} (known: {known})", pattern.kind));
     }
     for (key, value) in &pattern.fields {
         let exists = match (key.as_str(), value) {
@@ -143,9 +155,7 @@ fn check_pattern(words: Words, pattern: &Pattern) -> Result<(), String> {
             }
             ("app", Value::Text(name)) => words.find_app(name).is_some(),
             ("node", Value::Text(name)) => words.find_node(name).is_some(),
-            ("cause", Value::Text(name)) if is_invariant && !TYPES.contains(&pattern.kind) => {
-                Cause::ALL.iter().any(|cause| cause.name() == name)
-            }
+            ("cause", Value::Text(name)) if of_violation => Cause::ALL.iter().any(|cause| cause.name() == name),
             _ => true,
         };
         if !exists {
@@ -184,4 +194,16 @@ fn shown(value: &Value) -> String {
 fn shown_fields(fields: &Fields) -> String {
     let fields: Vec<_> = fields.iter().map(|(key, value)| format!("{key}: {}", shown(value))).collect();
     format!("{{{}}}", fields.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_every_event() {
+        let manual = include_str!("../../../../docs/src/command-line.md");
+        let missing: Vec<_> = TYPES.split(' ').filter(|name| !manual.contains(&format!("`{name}`"))).collect();
+        assert_eq!(missing, [""; 0]);
+    }
 }

@@ -184,7 +184,7 @@ impl Words<'_> {
             started_ms: app.and_then(|app| app.started),
             finished_ms: app.and_then(|app| app.finished),
             waiting: self.rm.diagnose(id).map(|diagnosis| {
-                let (message, properties) = self.binding(&diagnosis);
+                let (message, properties) = self.binding(id, &diagnosis);
                 Waiting { reason: WaitReason::of(&diagnosis).name().into(), message, properties }
             }),
             waited: waited.map(|(reason, ms)| Waited { reason: reason.name().into(), ms }).collect(),

@@ -86,7 +86,9 @@ impl Grants {
             self.apps[app.index()].kept.iter().map(|grant| (grant.waited, grant.time.saturating_sub(1))).chain(open);
         let mut before = 0;
         let waits = ends.map(|(waited, time)| (waited.saturating_sub(std::mem::replace(&mut before, waited)), time));
-        waits.filter(|&(length, _)| length > 0).min_by_key(|&(length, _)| Millis::MAX - length)
+        let (length, time) = waits.filter(|&(length, _)| length > 0).min_by_key(|&(length, _)| Millis::MAX - length)?;
+        // 0:19 reads better than 0:19.999.
+        Some((length, if length > 1000 { time - time % 1000 } else { time }))
     }
 
     /// The application's first grant after this step.

@@ -153,17 +153,15 @@ impl Index {
     }
 
     fn add_fruitless(&mut self, words: Words, step: &Step) {
+        // A renewal matters only where it can keep a scan from other nodes.
+        let scans = words.rm.config().capacity().is_some_and(|capacity| capacity.multi_node_placement);
         for trace in traces(step) {
             let key = match *trace {
                 Trace::ProposalRefused { app, node, .. } => (0, Some(app), Some(node)),
-                Trace::ReservationRenewed { container, .. } => (1, Some(container.id.app()), Some(container.node)),
-                Trace::PreemptionRound(ref round)
-                    if round.victims.is_empty()
-                        && !words.owed(round).is_empty()
-                        && !words.hindrances(round).is_empty() =>
-                {
-                    (2, None, None)
+                Trace::ReservationRenewed { container, .. } if scans => {
+                    (1, Some(container.id.app()), Some(container.node))
                 }
+                Trace::PreemptionRound(ref round) if words.disappoints(round) => (2, None, None),
                 _ => continue,
             };
             if self.fruitless.insert(key) {

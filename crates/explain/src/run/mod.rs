@@ -7,6 +7,7 @@ mod overview;
 mod series;
 mod told;
 
+use std::cell::OnceCell;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ use yarnscope_core::{AppId, Millis};
 use yarnscope_formats::{LoadError, Loaded, Options, Source};
 use yarnscope_sim::{Moment, Simulation, Stop, Timeline};
 
+use crate::ask::Sequel;
 use crate::json;
 use crate::view::{Failure, Granularity, Position, Progress, Step, Stopped};
 use crate::words::Words;
@@ -33,6 +35,7 @@ pub struct Run {
     pub(crate) cursor: Cursor,
     /// The type of resource that matters.
     pub(crate) resource: usize,
+    pub(crate) sequel: OnceCell<Sequel>,
 }
 
 impl Run {
@@ -47,7 +50,7 @@ impl Run {
         let resource = overview::resource_that_matters(Words::new(timeline.frontier()));
         let index = Index::new(timeline.frontier(), loaded.notes.clone(), resource);
         timeline.set_explain(index.detailed);
-        Self { cursor: Cursor::new(&timeline), loaded, options, timeline, index, resource }
+        Self { cursor: Cursor::new(&timeline), loaded, options, timeline, index, resource, sequel: OnceCell::new() }
     }
 
     pub fn loaded(&self) -> &Loaded {

@@ -63,7 +63,7 @@ impl Told {
             Self::Waiting(app) => words.waiting(*app),
             Self::Fruitless(trace, _) => words.fruitless(trace),
             Self::Violation(violation) => words.violation(violation),
-            Self::Note => Caption::new("Nothing changes at this moment.".into(), ""),
+            Self::Note => Caption::new("Nothing changes at this moment.".into(), words.still_waiting()),
             Self::End(stop) => words.end(*stop),
         }
     }

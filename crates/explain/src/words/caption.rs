@@ -1,12 +1,13 @@
 //! A step in one sentence, and its cause in one or two more.
 
 use yarnscope_core::{AppId, AppState, ContainerInfo, EndCause, Event, NodeId, Resource, Trace};
-use yarnscope_sim::{Step, Stop, WorldEvent};
+use yarnscope_sim::{Step, Stop, WaitReason, WorldEvent};
 
 use super::cause::{attempt_failure, end_cause};
 use super::{Words, list, reason_phrase};
 use crate::happening::{Happening, happenings, lead};
 use crate::units::{count, duration};
+use crate::view::StepKind;
 
 /// How many of a step's lesser happenings its detail mentions.
 const MAX_ASIDES: usize = 3;
@@ -72,8 +73,15 @@ impl Words<'_> {
         groups.sort_by_key(|(rank, _)| u8::MAX - rank);
         let mut captions = groups.iter().map(|(_, group)| group).filter(|group| !implied(group));
         let mut caption = captions.next().map(|group| self.group(group)).unwrap_or_default();
+        let placing = matches!(lead(step), Some((_, StepKind::Allocate | StepKind::Reserve)));
         for group in captions.take(MAX_ASIDES) {
-            caption.add(&self.group(group).headline);
+            let sentence = self.group(group).headline;
+            // What made the room comes first.
+            if placing && matches!(group.members[0], Happening::Rm(Event::NodeFreed { .. } | Event::Ended { .. })) {
+                caption.detail = format!("{sentence} {}", caption.detail);
+            } else {
+                caption.add(&sentence);
+            }
         }
         caption
     }
@@ -261,7 +269,12 @@ impl Words<'_> {
             }
         }
         if caption.detail.is_empty() {
-            caption.add("The RM only notes the ask. It places containers when nodes send their heartbeats.");
+            match self.attempt(app).map(|attempt| (attempt.containers().len(), attempt.used())) {
+                Some((held @ 2.., used)) => {
+                    caption.add(&format!("It already holds {} in {held} containers.", self.size(used)))
+                }
+                _ => caption.add("The RM only notes the ask. It places containers when nodes send their heartbeats."),
+            }
         }
         caption.headline = match wanted.len() {
             0 => format!("{} withdraws its ask.", self.app(app)),
@@ -363,24 +376,39 @@ impl Words<'_> {
             Stop::Until => "The run ends here.",
             Stop::Limit => "The run is cut off at its limit on time or work.",
         };
-        let waiting = self.rm.apps().filter_map(|app| {
-            let reason = yarnscope_sim::WaitReason::of(&self.rm.diagnose(app.id)?);
-            Some(format!("{} ({})", self.app(app.id), reason_phrase(reason)))
+        Caption::new(headline.into(), self.still_waiting())
+    }
+
+    pub(crate) fn still_waiting(&self) -> String {
+        let mut apps: Vec<_> = self.sim.waiting_apps().collect();
+        apps.sort_unstable();
+        // Only the first few are named, and a diagnosis can be dear.
+        let waiting = apps.into_iter().enumerate().map(|(place, app)| {
+            let why = match (place < 4).then(|| self.rm.diagnose(app)).flatten().map(|found| WaitReason::of(&found)) {
+                Some(WaitReason::Turn) if self.starvation(app).is_some() => "beside free room",
+                reason => reason.map_or("", reason_phrase),
+            };
+            format!("{} ({why})", self.app(app))
         });
-        let detail = match list(waiting) {
-            waiting if !waiting.is_empty() => format!("Still waiting: {waiting}."),
-            _ => "No application is waiting.".into(),
-        };
-        Caption::new(headline.into(), detail)
+        match list(waiting) {
+            waiting if waiting.is_empty() => "No application is waiting.".into(),
+            waiting => format!("Still waiting: {waiting}."),
+        }
     }
 }
 
-/// Whether the step's headline already says this.
+/// Whether the step's headline already says this, or leaves it not worth saying.
 fn implied(group: &Group) -> bool {
     let Some((lead, _)) = lead(group.step) else { return false };
     let member = group.members[0];
     match (lead, member) {
-        (Happening::Submitted(app), Happening::Rm(Event::AppActivated { .. })) => member.app() == Some(app),
+        (Happening::Rm(Event::Launched { .. }), _) => false,
+        (Happening::Rm(_), Happening::Rm(Event::Launched { .. })) => true,
+        (Happening::Rm(Event::NodeRemoved { .. }), Happening::World(WorldEvent::NodeDown { .. })) => true,
+        (
+            Happening::Submitted(_) | Happening::Rm(Event::Ended { .. } | Event::AttemptFailed { .. }),
+            Happening::Rm(Event::AppActivated { .. }),
+        ) => member.app() == lead.app(),
         (Happening::Rm(Event::AppRejected { .. }), Happening::Submitted(_) | Happening::Rm(Event::AppState { .. })) => {
             true
         }

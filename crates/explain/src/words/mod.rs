@@ -145,13 +145,13 @@ impl<'a> Words<'a> {
     pub fn size(&self, size: Resource) -> String {
         let worth_naming = |kind| size[kind] > i64::from(kind == Resource::VCORES);
         let kinds = self.counted().filter(|&kind| kind == Resource::MEMORY || worth_naming(kind));
-        kinds.map(|kind| self.amount(kind, size[kind])).collect::<Vec<_>>().join(", ")
+        kinds.map(|kind| self.amount(kind, size[kind])).collect::<Vec<_>>().join(" / ")
     }
 
     /// "4 × 1 GB".
     pub fn sizes(&self, count: u32, size: Resource) -> String {
         let size = self.size(size);
-        if size.contains(',') { format!("{count} × ({size})") } else { format!("{count} × {size}") }
+        if size.contains(" / ") { format!("{count} × ({size})") } else { format!("{count} × {size}") }
     }
 
     /// The resource types that bear on placement.
@@ -164,6 +164,14 @@ impl<'a> Words<'a> {
     pub fn tightest_kind(&self, need: Resource, room: Resource) -> usize {
         let pressure = |kind: usize| need[kind] as f64 / (room[kind] as f64).max(0.5);
         self.counted().fold(Resource::MEMORY, |most, kind| if pressure(kind) > pressure(most) { kind } else { most })
+    }
+
+    /// Whether `used` is above a share, and both in the type that decides it. A share says nothing of the types in
+    /// which it is zero: the FairScheduler's usual policy divides only memory.
+    pub fn against_share(&self, used: Resource, share: Resource) -> (bool, [String; 2]) {
+        let mut counted = used.zip(share, |used, share| if share == 0 { 0 } else { used });
+        counted[Resource::MEMORY] = used.memory();
+        (self.exceeds(counted, share), self.tightest([used, share], counted, share))
     }
 
     /// The amounts in the one type that decides whether `need` fits `room`.

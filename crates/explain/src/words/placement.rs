@@ -65,6 +65,10 @@ impl Words<'_> {
         for trace in group.traces() {
             let &Trace::Skipped { app: Some(app), node, ref rule } = trace else { continue };
             let who = match node {
+                // Room that a kill has earmarked looks taken to the others.
+                _ if matches!(rule, Rule::NodeHasRoom { request, .. } if app != container.id.app() && request.fits_in(container.size)) => {
+                    continue;
+                }
                 _ if app != container.id.app() => self.app(app),
                 Some(node) if node != container.node => self.node(node),
                 _ => continue,
@@ -94,8 +98,8 @@ impl Words<'_> {
         let Some(queue) = self.queue_id(app) else { return String::new() };
         let view = self.rm.queue(queue, self.scenario.nodes[node.index()].partition);
         let (owed, word) = view.fair.map_or((view.guarantee, "guarantee"), |fair| (fair.instantaneous, "fair share"));
-        let relation = if self.counted().any(|kind| view.used[kind] > owed[kind]) { "above" } else { "within" };
-        let [used, owed] = self.tightest([view.used, owed], view.used, owed);
+        let (above, [used, owed]) = self.against_share(view.used, owed);
+        let relation = if above { "above" } else { "within" };
         format!("Queue {} now holds {used}, {relation} its {word} of {owed}.", self.queue(queue))
     }
 
@@ -118,7 +122,7 @@ impl Words<'_> {
         let Some(diagnosis) = self.rm.diagnose(app) else { return Caption::default() };
         let who = if diagnosis.for_am { format!("{}'s AM", self.app(app)) } else { self.app(app).into() };
         let headline = format!("{who} has to wait {}.", reason_phrase(WaitReason::of(&diagnosis)));
-        let (message, properties) = self.binding(&diagnosis);
+        let (message, properties) = self.binding(app, &diagnosis);
         let mut caption = Caption::new(headline, message);
         if let Some(property) = properties.first() {
             caption.add(&format!("See {property}."));
@@ -135,7 +139,14 @@ impl Words<'_> {
                     self.node(node),
                     self.app(app)
                 ),
-                format!("{} That ends this heartbeat's search, so no other node is tried.", self.obstacle(rule)),
+                match *rule {
+                    Rule::NodeReserved { node, holder } if holder == app => {
+                        format!("Its reservation can be fulfilled only on {}, which lacks the room.", self.node(node))
+                    }
+                    _ => {
+                        format!("{} That ends this heartbeat's search, so no other node is tried.", self.obstacle(rule))
+                    }
+                },
             ),
             Trace::ReservationRenewed { container, free } => {
                 let [free, size] = self.tightest([free, container.size], container.size, free);

@@ -37,7 +37,7 @@ impl Words<'_> {
         }
         for trace in group.traces() {
             if let Trace::Starved { app, used, share, of_fair_share, of_min_share } = *trace {
-                let [used, share] = self.tightest([used, share], share, used);
+                let (_, [used, share]) = self.against_share(used, share);
                 let owed = self.size(of_fair_share + of_min_share);
                 let basis = if of_fair_share.is_zero() { " of its queue's minimum share" } else { "" };
                 caption.add(&format!(
@@ -66,9 +66,34 @@ impl Words<'_> {
         caption
     }
 
-    /// A round that takes nothing, although a queue is short of its ideal share.
+    /// Whether a round takes nothing although one might expect it to.
+    pub(crate) fn disappoints(&self, round: &PreemptionRound) -> bool {
+        let hindered = || !self.owed(round).is_empty() && !self.hindrances(round).is_empty();
+        round.victims.is_empty() && (self.satisfied(round).is_some() || hindered())
+    }
+
+    /// A queue that wants more and is owed nothing, beside one that keeps what it has borrowed.
+    fn satisfied<'r>(&self, round: &'r PreemptionRound) -> Option<&'r IdealShare> {
+        let keeps =
+            |other: &IdealShare| self.exceeds(other.used, other.guarantee) && !self.exceeds(other.used, other.ideal);
+        round.shares.iter().find(|share| {
+            let beside =
+                |other: &IdealShare| other.queue != share.queue && other.partition == share.partition && keeps(other);
+            !share.demand.is_zero()
+                && !self.exceeds(share.guarantee, share.used)
+                && !self.exceeds(share.ideal, share.used)
+                && round.shares.iter().any(beside)
+        })
+    }
+
     pub(crate) fn idle_round(&self, round: &PreemptionRound) -> Caption {
         let mut caption = Caption::new("The preemption monitor runs, and takes nothing.".into(), self.owed(round));
+        if let Some(share) = self.satisfied(round) {
+            let (queue, guarantee) = (self.queue(share.queue), self.size(share.guarantee));
+            caption.add(&format!(
+                "Queue {queue} wants more, but it has its guarantee of {guarantee} and is owed nothing."
+            ));
+        }
         self.hindrances(round).iter().for_each(|(sentence, _)| caption.add(sentence));
         caption
     }

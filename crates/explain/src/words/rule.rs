@@ -1,6 +1,8 @@
 //! Each scheduling rule in words: its arithmetic, and the settings behind it.
 
-use yarnscope_core::{Diagnosis, Locality, PartitionId, QueueId, Resource, Rule, UserLimitBasis, UserLimitBound};
+use yarnscope_core::{
+    AppId, Diagnosis, Locality, PartitionId, QueueId, Resource, Rule, UserLimitBasis, UserLimitBound,
+};
 use yarnscope_sim::WaitReason;
 
 use super::Words;
@@ -39,7 +41,10 @@ impl Words<'_> {
     }
 
     /// What keeps an application waiting, and the settings behind it.
-    pub(crate) fn binding(&self, diagnosis: &Diagnosis) -> (String, Vec<String>) {
+    pub(crate) fn binding(&self, app: AppId, diagnosis: &Diagnosis) -> (String, Vec<String>) {
+        if let Some(check) = self.starvation(app).filter(|_| diagnosis.obstacle().is_none()) {
+            return (format!("{}: {}.", check.title, check.arithmetic), check.properties);
+        }
         match diagnosis.obstacle() {
             Some(rule) => (self.obstacle(rule), self.properties(rule, diagnosis.partition)),
             None => (
@@ -84,7 +89,7 @@ impl Words<'_> {
             Rule::QueueAmLimit { queue, .. } => {
                 either("Within the queue's AM limit", format!("Queue {} is at its AM limit", self.queue(queue)))
             }
-            Rule::UserAmLimit { .. } => plain("Within the user's AM limit", "The user is at the user AM limit"),
+            Rule::UserAmLimit { .. } => plain("Within the user's AM limit", "The user is at the AM limit for one user"),
             Rule::AwaitingActivation { .. } => plain("Application is active", "The application is not active yet"),
             Rule::PartitionAccess { .. } => plain("Queue may use the label", "The queue may not use the label"),
             Rule::AnyNodeFits { reserved: 1.., .. } if !passed => "The nodes with room are reserved".into(),
@@ -101,7 +106,7 @@ impl Words<'_> {
             Rule::RoomWithheld { by, .. } => {
                 either("No room is withheld", format!("Room is withheld for queue {}", self.queue(by)))
             }
-            Rule::UserLimit { .. } => plain("User is within the limit", "The user is over the user limit"),
+            Rule::UserLimit { .. } => plain("User is within the limit", "The user holds too much"),
             Rule::NodeHasRoom { .. } => plain("The node has room", "The node lacks the room"),
             Rule::NodeLargeEnough { .. } => plain("The node is large enough", "The node is too small"),
             Rule::NodeReserved { node, .. } => {
@@ -155,8 +160,11 @@ impl Words<'_> {
                 format!("{} free on {}, held for others", self.size(request), count(reserved.into(), "node"))
             }
             Rule::AnyNodeFits { request, roomiest: Some((node, free)), .. } => {
-                let [free] = self.tightest([free], request, free);
-                format!("{} has the most, {free}", self.node(node))
+                let kind = self.tightest_kind(request, free);
+                match free[kind] {
+                    ..=0 if kind == Resource::MEMORY => "all that it may use are full".into(),
+                    amount => format!("the roomiest, {}, has {}", self.node(node), self.amount(kind, amount)),
+                }
             }
             Rule::AnyNodeFits { roomiest: None, .. } => "none is open to it".into(),
             Rule::QueueMaximum { used, request, maximum, .. } => sum(used, request, "maximum", maximum),

@@ -5,6 +5,7 @@ use yarnscope_sim::{Breach, Cause, Violation};
 
 use super::{Caption, Words, list, reason_phrase};
 use crate::units::{count, duration};
+use crate::view::CheckRow;
 
 /// Each invariant's name, what it promises, and a word for the timeline.
 pub(crate) const INVARIANTS: [(&str, &str, &str); 11] = [
@@ -33,6 +34,17 @@ impl Words<'_> {
     pub(crate) fn violation_message(&self, violation: &Violation) -> String {
         let Caption { headline, detail } = self.violation(violation);
         format!("{headline} {detail}")
+    }
+
+    /// Why an application that passes every check still gets nothing, if the scan is known to be at fault.
+    pub(crate) fn starvation(&self, app: AppId) -> Option<CheckRow> {
+        let own = |violation: &&Violation| matches!(violation.breach, Breach::StarvedDespiteRoom { app: starved, .. } if starved == app);
+        let violation = self.sim.violations().iter().rfind(own).filter(|found| self.sim.is_ongoing(found))?;
+        let mut why = cause(violation.cause).trim_end_matches('.').to_string();
+        why[..1].make_ascii_lowercase();
+        let skip = "yarn.scheduler.capacity.skip-allocate-on-nodes-with-reserved-containers";
+        let properties = (violation.cause == Cause::ProposalOnReservedNode).then(|| skip.into()).into_iter().collect();
+        Some(CheckRow { passed: false, title: "It is not given the free room".into(), arithmetic: why, properties })
     }
 
     fn breach(&self, breach: &Breach) -> String {
@@ -70,7 +82,11 @@ impl Words<'_> {
                 format!("{} was delivered dead.", self.container(container))
             }
             Breach::DemandInflated { app, asked, needed, .. } => {
-                format!("{} asks for {} and needs {needed}.", self.app(app), count(asked.into(), "container"))
+                format!(
+                    "The ask of {} is inflated: {}, where {needed} would do.",
+                    self.app(app),
+                    count(asked.into(), "container")
+                )
             }
             Breach::StarvedDespiteRoom { app, request, node, free, threshold } => {
                 let [request, free] = self.tightest([request, free], request, free);

@@ -1,0 +1,66 @@
+//! `yarnscope render`.
+
+use std::io::Write;
+
+use yarnscope_explain::svg::{self, Theme};
+use yarnscope_explain::view::{Granularity, Position, View};
+
+use crate::Exit;
+use crate::input::{Input, position, simulate};
+
+/// A longer film is too heavy for a page, and too long to watch.
+const MAX_FRAMES: usize = 200;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    input: Input,
+    /// Run one of the scenario's variants
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+    /// Draw one still picture, at this time or note
+    #[arg(long, value_name = "MOMENT", conflicts_with_all = ["from", "to"])]
+    at: Option<String>,
+    /// Start the film at this time or note
+    #[arg(long, value_name = "MOMENT")]
+    from: Option<String>,
+    /// End the film at this time or note
+    #[arg(long, value_name = "MOMENT")]
+    to: Option<String>,
+    /// In pixels
+    #[arg(long, default_value_t = 960, value_parser = clap::value_parser!(u32).range(320..=4000))]
+    width: u32,
+    /// Use the dark theme
+    #[arg(long)]
+    dark: bool,
+}
+
+pub fn render(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
+    let mut run = simulate(&arguments.input.sources()?, arguments.input.options(arguments.variant))?;
+    let options =
+        svg::Options { width: arguments.width, theme: if arguments.dark { Theme::Dark } else { Theme::Light } };
+    let [at, from, to] =
+        [arguments.at, arguments.from, arguments.to].map(|moment| moment.map(|text| position(&run, text)));
+    let mut frame = |at: Position| run.frame(&at, &View::default());
+    if let Some(at) = at {
+        return Ok(writeln!(out, "{}", svg::picture(&frame(at?)?, options))?);
+    }
+    let last = frame(to.unwrap_or(Ok(Position::End))?)?.step.number;
+    let first = frame(from.unwrap_or(Ok(Position::Step(0)))?)?;
+    let mut step = first.step.number;
+    if step > last {
+        return Err(Exit::bad_input("--from is after --to"));
+    }
+    let mut frames = vec![first];
+    while step < last {
+        if frames.len() == MAX_FRAMES {
+            return Err(Exit::bad_input(&format!(
+                "a film has at most {MAX_FRAMES} steps; narrow it with --from and --to"
+            )));
+        }
+        let next = frame(Position::After { step, by: Granularity::Decision })?;
+        step = next.step.number.min(last);
+        frames.push(if next.step.number > last { frame(Position::Step(last))? } else { next });
+    }
+    Ok(writeln!(out, "{}", svg::film(&frames, options))?)
+}
