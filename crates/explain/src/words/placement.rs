@@ -66,7 +66,8 @@ impl Words<'_> {
             let &Trace::Skipped { app: Some(app), node, ref rule } = trace else { continue };
             let who = match node {
                 // Room that a kill has earmarked looks taken to the others.
-                _ if matches!(rule, Rule::NodeHasRoom { request, .. } if app != container.id.app() && request.fits_in(container.size)) => {
+                _ if matches!(rule, Rule::NodeHasRoom { request, .. } if app != container.id.app() && request.fits_in(container.size)) =>
+                {
                     continue;
                 }
                 _ if app != container.id.app() => self.app(app),

@@ -1,0 +1,52 @@
+//! Tests through the player's and the run's public methods.
+
+mod ask;
+mod captions;
+mod compare;
+mod expectations;
+mod frames;
+mod scenarios;
+
+use yarnscope_explain::Run;
+use yarnscope_formats::{Options, Source};
+
+/// A full node, a newcomer's queue that is owed half of it, and a preemption monitor in a hurry.
+const PREEMPTION: &str = "
+until: 30s
+nodes: [{name: n1, memory: 8GB}]
+queues:
+  a: {capacity: 50, user-limit-factor: 2}
+  b: {capacity: 50}
+conf:
+  yarn.resourcemanager.scheduler.monitor.enable: true
+  yarn.resourcemanager.monitor.capacity.preemption.total_preemption_per_round: 1
+  yarn.resourcemanager.monitor.capacity.preemption.natural_termination_factor: 1
+apps:
+  - {name: hog, queue: a, tasks: [{count: 7, held: 7}]}
+  - {name: late, queue: b, at: 1.5s, am: {memory: 2GB}}
+notes:
+  - {id: marked, text: Marked., on: {event: marked}}
+  - {id: lull, text: Nothing happens., at: 10s}
+";
+
+/// Two AMs of 2 GB, and an AM limit of 3 GB.
+const AM_LIMIT: &str = "
+nodes: [{name: n, count: 3, memory: 8GB}]
+apps:
+  - {name: first, am: {memory: 2GB}, tasks: [{count: 2, duration: 60s}]}
+  - {name: second, at: 5s, am: {memory: 1500MB, vcores: 2}, tasks: [{count: 1, duration: 10s}]}
+";
+
+fn run(yaml: &str) -> Run {
+    run_with(yaml, Options::default())
+}
+
+fn run_with(yaml: &str, options: Options) -> Run {
+    let mut run = Run::load(&[Source::new("test.yaml", yaml)], options).unwrap_or_else(|error| panic!("{error}"));
+    run.finish();
+    run
+}
+
+fn setting(property: &str, value: &str) -> Options {
+    Options { set: vec![(property.into(), value.into())], ..Options::default() }
+}
