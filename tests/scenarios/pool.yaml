@@ -11,11 +11,18 @@ apps:
           idle-timeout: 10s
           batches: [{tasks: 16, duration: 10s}, {after: 60s, tasks: 2, duration: 5s}]
 variants:
+  followed:
+    apps:
+      - name: spark
+        tasks:
+          - {after: executors, duration: 60s}
+          - {name: executors, pool: {idle-timeout: 0s, batches: [{tasks: 1, duration: 5.5s}]}}
   session:
     apps:
       - name: spark
         tasks: [{pool: {min: 1, idle-timeout: 10s, session: true, batches: [{tasks: 4, duration: 5s}]}}]
 expect:
+  - {at: 7.5s, event: ask-sent, count: 1, variant: followed}
   - {at: 2s, app: spark, containers: 3, variant: base}
   - {at: 10s, app: spark, containers: 9, variant: base}
   - {at: 50s, app: spark, containers: 2}

@@ -35,6 +35,8 @@ pub(crate) enum AmJob {
     Heartbeat,
     /// Wakes between heartbeats, for something that the AM itself has planned.
     Alarm,
+    /// Wakes between heartbeats, for something that happened to it.
+    Wake,
 }
 
 pub(crate) type Due = (Millis, Job);

@@ -25,6 +25,7 @@ pub(crate) fn reason_phrase(reason: WaitReason) -> &'static str {
         WaitReason::LabelAccess => "for access to a label",
         WaitReason::RoomWithheld => "behind a needier queue",
         WaitReason::Locality => "for a node near its data",
+        WaitReason::BorrowingDelay => "for a labelled node to lend its room",
         WaitReason::Turn => "for a heartbeat or its turn",
     }
 }

@@ -182,9 +182,7 @@ impl Master {
     pub(crate) fn think(&mut self, now: Millis, world: &mut Vec<WorldEvent>) {
         let (app, spec, told) = (self.attempt.app, self.scenario.app(self.attempt), world.len());
         for (index, task) in spec.groups.iter().enumerate() {
-            let may_start =
-                |groups: &[Group]| task.after.iter().all(|&other| groups[other].is_done(&spec.groups[other]));
-            if self.groups[index].starts_at.is_none() && may_start(&self.groups) {
+            if self.may_start(index) {
                 self.groups[index].starts_at = Some((now + task.delay).max(task.at.unwrap_or(0)));
             }
             let group = &mut self.groups[index];
@@ -200,6 +198,13 @@ impl Master {
             WorldEvent::Releasing { container, .. } | WorldEvent::TaskTimedOut { container, .. } => Some(container.id),
             _ => None,
         }));
+    }
+
+    /// Whether the groups that it follows have just finished.
+    fn may_start(&self, group: usize) -> bool {
+        let specs = &self.spec().groups;
+        self.groups[group].starts_at.is_none()
+            && specs[group].after.iter().all(|&other| self.groups[other].is_done(&specs[other]))
     }
 
     pub(crate) fn has_something_to_send(&self) -> bool {
@@ -249,6 +254,8 @@ impl Master {
     pub(crate) fn next_alarm(&self) -> Option<Millis> {
         match (self.paused_until, self.phase) {
             (Some(until), _) => Some(until).filter(|&until| until != Millis::MAX),
+            // A group may follow one that is listed after it.
+            (None, Phase::Registered) if (0..self.groups.len()).any(|group| self.may_start(group)) => Some(0),
             (None, Phase::Registered) => self.groups.iter().filter_map(Group::next_alarm).min(),
             (None, _) => None,
         }

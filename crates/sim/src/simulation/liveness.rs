@@ -7,6 +7,7 @@ use yarnscope_core::{AppId, ContainerId, ContainerState, Input, Millis, NodeId};
 use super::Simulation;
 use crate::Step;
 use crate::agenda::{Job, next_beat};
+use crate::master::Phase;
 
 /// `AbstractLivelinessMonitor` polls at a third of the expiry interval, and compares strictly.
 fn expiry_time(last_heard: Millis, expiry: Millis) -> Millis {
@@ -36,7 +37,7 @@ impl Simulation {
         seat.last_heard = self.now;
         self.agenda.replan(&mut seat.expires_at, None, Job::ExpireAm(app));
         let too_slow = self.scenario.apps[app.index()].am_heartbeat > self.scenario.config.liveness.am_expiry;
-        if too_slow && seat.master.phase == crate::master::Phase::Registered {
+        if too_slow && seat.master.phase == Phase::Registered {
             self.miss_am(app);
         }
     }

@@ -139,7 +139,7 @@ impl Simulation {
 
     /// Gives the AM a turn in this instant.
     pub(super) fn wake(&mut self, app: AppId) {
-        self.agenda.plan(self.now, Job::Am(app, AmJob::Alarm));
+        self.agenda.plan(self.now, Job::Am(app, AmJob::Wake));
     }
 
     pub(super) fn set_alarm(&mut self, app: AppId) {
@@ -155,8 +155,8 @@ impl Simulation {
         match job {
             AmJob::Heartbeat if seat.next_heartbeat != Some(now) => return,
             AmJob::Heartbeat => self.plan_heartbeat(app),
-            AmJob::Alarm => drop(seat.alarm.take_if(|alarm| *alarm == now)),
-            AmJob::FollowUp => {}
+            AmJob::Alarm => seat.alarm = None,
+            AmJob::FollowUp | AmJob::Wake => {}
         }
         let idle = skips && self.rm.am_heartbeat_is_idle(app);
         let Some(Seat { master, .. }) = self.seat(app) else { return };

@@ -20,6 +20,8 @@ named_enum! {
         LabelAccess = "label-access",
         RoomWithheld = "room-withheld",
         Locality = "locality",
+        /// A labelled node will lend its room once the ask has been passed over often enough.
+        BorrowingDelay = "borrowing-delay",
         /// Nothing is in the way: it waits for a heartbeat, or for those ahead of it.
         Turn = "its-turn",
     }
@@ -37,7 +39,8 @@ impl WaitReason {
             Rule::QueueMaximum { .. } => Self::QueueMaximum,
             Rule::QueueRoom { .. } | Rule::RoomWithheld { .. } => Self::RoomWithheld,
             Rule::UserLimit { .. } => Self::UserLimit,
-            Rule::LocalityDelay { .. } | Rule::StrictLocality | Rule::BorrowingDelay { .. } => Self::Locality,
+            Rule::LocalityDelay { .. } | Rule::StrictLocality => Self::Locality,
+            Rule::BorrowingDelay { .. } => Self::BorrowingDelay,
             // The other rules are about the room on one node, or on any.
             _ => Self::NoNodeFits,
         })

@@ -23,7 +23,7 @@ impl Circle {
             UserLimit | UserAmLimit => Some(Self::User(app.queue?, app.user.clone())),
             QueueAmLimit | QueueMaximum | MaxRunningApps | AwaitingActivation => Some(Self::Queue(app.queue?)),
             NoNodeFits | RoomWithheld => Some(Self::Cluster),
-            NoNodes | LabelAccess | Locality | Turn => None,
+            NoNodes | LabelAccess | Locality | BorrowingDelay | Turn => None,
         }
     }
 
