@@ -98,7 +98,26 @@ fn story(run: &mut Run, by: Option<By>, follow: Option<u32>, out: &mut dyn Write
         until_error(&mut result, write_step(out, &step))
     });
     result?;
-    summary(out, &run.final_state().apps)
+    summary(out, &run.final_state().apps)?;
+    reconciliation(out, run)
+}
+
+fn reconciliation(out: &mut dyn Write, run: &Run) -> io::Result<()> {
+    let (agreeing, differing): (Vec<_>, Vec<_>) = run.reconcile().into_iter().partition(|row| row.agrees);
+    let total = agreeing.len() + differing.len();
+    if total > 0 {
+        writeln!(
+            out,
+            "\n{} of {total} figures that the ResourceManager reported agree with the model's.",
+            agreeing.len()
+        )?;
+    }
+    let heading = (!differing.is_empty()).then(|| ["Of", "Figure", "Reported", "Modelled"].map(String::from).to_vec());
+    let rows = differing
+        .into_iter()
+        .take(MAX_SUMMARY_ROWS)
+        .map(|row| vec![row.subject, row.field, row.reported, row.modelled]);
+    table(out, &heading.into_iter().chain(rows).collect::<Vec<_>>())
 }
 
 pub fn write_step(out: &mut dyn Write, step: &Step) -> io::Result<()> {

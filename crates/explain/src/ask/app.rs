@@ -148,7 +148,11 @@ fn holders(words: Words, waiter: AppId, diagnosis: &Diagnosis) -> Vec<String> {
         _ => return Vec::new(),
     };
     let held = |app: &App| match (words.attempt(app.id), ams_only) {
-        // An AM is charged from its activation, and an unmanaged one as one minimum allocation.
+        // The FairScheduler charges an AM once it is placed.
+        (Some(attempt), true) if words.rm.config().fair().is_some() => {
+            attempt.am_container.and_then(|id| words.rm.container(id)).map_or(Resource::ZERO, |am| am.info.size)
+        }
+        // The CapacityScheduler does from its activation, and counts an unmanaged one as one minimum allocation.
         (Some(attempt), true) if attempt.active => {
             words.rm.normalise(words.scenario.apps[app.id.index()].am.unwrap_or_default())
         }

@@ -13,7 +13,7 @@ use crate::Run;
 use crate::run::grants::{Next, Opening, SHORT_GAP};
 use crate::units::{clock, duration};
 use crate::view::{Answer, Failure, Outlook, Position, Section, Subject, Wait};
-use crate::words::{Words, app_state, reason_phrase};
+use crate::words::{Words, app_state};
 
 impl Run {
     pub fn ask(&mut self, at: &Position, subject: &Subject) -> Result<Answer, Failure> {
@@ -110,14 +110,10 @@ impl Run {
                             false,
                         )
                     }
-                    (_, Some(last), Some(stop))
+                    (.., Some(stop))
                         if stop == Stop::Idle || self.sequel().is_some_and(|sequel| sequel.stuck.contains(&app)) =>
                     {
-                        let why = reason_phrase(WaitReason::of(&last));
-                        without_step(
-                            format!("{name} is stuck for good. Nothing left to happen ends its wait {why}."),
-                            true,
-                        )
+                        without_step(format!("{name} is stuck for good. Nothing left to happen ends its wait."), true)
                     }
                     (.., Some(_)) => {
                         without_step(format!("{name} is still waiting when the run ends, at {by}."), false)

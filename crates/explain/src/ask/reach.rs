@@ -117,7 +117,7 @@ fn trial(words: Words, apps: Vec<AppSpec>, question: &str, result: &dyn Fn(Words
         answer.lines.push("The trial was cut short on a cluster this large, so more may fit.".into());
     } else if let Some((app, diagnosis)) = sim.waiting_apps().min().and_then(|app| Some((app, end.rm.diagnose(app)?))) {
         let (message, properties) = end.binding(app, &diagnosis);
-        answer.lines.push(format!("What stops the next: {message}"));
+        answer.lines.push(message);
         answer.properties = properties;
     }
     answer

@@ -107,9 +107,10 @@ impl Run {
     }
 }
 
-fn check_state(words: Words, subject: &Subject, fields: &Fields) -> Result<(), String> {
+/// A part of the JSON state, with its name.
+pub(super) fn part<'a>(words: Words, subject: &'a Subject) -> Result<(&'a str, Json), String> {
     let missing = |kind, name| format!("there is no {kind} named {name}");
-    let (name, actual) = match subject {
+    Ok(match subject {
         Subject::Run => ("the run", to_json(&words.state())),
         Subject::App(name) => {
             (&**name, to_json(&words.app_json(words.find_app(name).ok_or(missing("application", name))?)))
@@ -120,7 +121,11 @@ fn check_state(words: Words, subject: &Subject, fields: &Fields) -> Result<(), S
         Subject::Node(name) => {
             (&**name, to_json(&words.node_json(words.find_node(name).ok_or(missing("node", name))?)))
         }
-    };
+    })
+}
+
+fn check_state(words: Words, subject: &Subject, fields: &Fields) -> Result<(), String> {
+    let (name, actual) = part(words, subject)?;
     let wrong = fields.iter().filter_map(|(key, wanted)| match actual.get(key) {
         Some(found) if matches(key, wanted, found) => None,
         Some(found) => Some(format!("{key} is {found}, expected {}", shown(wanted))),
@@ -180,7 +185,7 @@ fn miscount(pattern: &Pattern, wanted: Times, at: Option<Millis>, times: &[Milli
     format!("expected {}{fields} {wanted}{when}, but {found}", pattern.kind)
 }
 
-fn shown(value: &Value) -> String {
+pub(super) fn shown(value: &Value) -> String {
     match value {
         Value::Null => "null".into(),
         Value::Bool(value) => value.to_string(),

@@ -3,6 +3,7 @@
 mod event;
 mod expect;
 mod matching;
+mod reported;
 mod state;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use std::collections::BTreeMap;
 pub use event::Event;
 pub use expect::{Expectations, Mismatch};
 pub(crate) use matching::matches_event;
+pub use reported::Reconciliation;
 pub use state::*;
 use yarnscope_core::Resource;
 

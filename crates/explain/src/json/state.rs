@@ -109,6 +109,8 @@ pub struct Queue {
     pub maximum: Amounts,
     /// Charged to AMs.
     pub am_used: Amounts,
+    /// The most that its AMs may hold in the default partition, if it has such a limit.
+    pub am_limit: Option<Amounts>,
     /// The instantaneous share. Zero under the CapacityScheduler.
     pub fair_share: Amounts,
 }
@@ -203,6 +205,7 @@ impl Words<'_> {
             guarantee: figure(|view| view.guarantee),
             maximum: figure(|view| view.maximum),
             am_used: figure(|view| view.am_used),
+            am_limit: view.am_limit.map(|limit| self.amounts(limit)),
             fair_share: self.amounts(view.fair.map_or(Resource::ZERO, |fair| fair.instantaneous)),
         }
     }

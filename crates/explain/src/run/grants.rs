@@ -1,7 +1,7 @@
 //! When each application's waits end, so that a frame can look ahead without simulating.
 
 use yarnscope_core::{AppId, Event, Millis, NodeId};
-use yarnscope_sim::Step;
+use yarnscope_sim::{Step, WaitReason};
 
 use crate::words::Words;
 
@@ -15,6 +15,8 @@ pub(crate) struct Grant {
     after: u64,
     /// How long the application had waited in all by then.
     waited: Millis,
+    /// The part of `waited` in which nothing was in the way.
+    turn: Millis,
     pub step: u64,
     pub time: Millis,
     pub node: NodeId,
@@ -62,10 +64,16 @@ impl Grants {
                     let history = &mut self.apps[container.id.app().index()];
                     let before = history.latest.replace((number, step.time));
                     if self.kept < PLENTY || before.is_none_or(|(_, time)| step.time - time > SHORT_GAP) {
+                        let waits = words.sim.waited(container.id.app());
                         let after = before.map_or(0, |(step, _)| step);
                         history.kept.push(Grant {
                             after,
-                            waited: words.waited(container.id.app()),
+                            waited: waits.iter().map(|(_, length)| length).sum(),
+                            turn: waits
+                                .iter()
+                                .filter(|(reason, _)| *reason == WaitReason::Turn)
+                                .map(|(_, length)| length)
+                                .sum(),
                             step: number,
                             time: step.time,
                             node: container.node,
@@ -82,13 +90,19 @@ impl Grants {
     /// The length and last moment of the longest wait between grants. `open` is the time waited in all, and the
     /// present, of an application that is still waiting.
     pub fn longest(&self, app: AppId, open: Option<(Millis, Millis)>) -> Option<(Millis, Millis)> {
-        let ends =
-            self.apps[app.index()].kept.iter().map(|grant| (grant.waited, grant.time.saturating_sub(1))).chain(open);
-        let mut before = 0;
-        let waits = ends.map(|(waited, time)| (waited.saturating_sub(std::mem::replace(&mut before, waited)), time));
-        let (length, time) = waits.filter(|&(length, _)| length > 0).min_by_key(|&(length, _)| Millis::MAX - length)?;
-        // 0:19 reads better than 0:19.999.
-        Some((length, if length > 1000 { time - time % 1000 } else { time }))
+        let (mut waited, mut turn) = (0, 0);
+        let mut waits: Vec<_> = Vec::new();
+        for grant in &self.apps[app.index()].kept {
+            let (length, unhindered) = (grant.waited.saturating_sub(waited), grant.turn.saturating_sub(turn));
+            // The last heartbeat or two of a long wait say nothing of its cause.
+            let tail = if 2 * unhindered < length { unhindered } else { 0 };
+            let time = grant.time.saturating_sub(tail + 1);
+            // 0:19 reads better than 0:19.999.
+            waits.push((length, if length - tail > 1000 { time - time % 1000 } else { time }));
+            (waited, turn) = (grant.waited, grant.turn);
+        }
+        waits.extend(open.map(|(total, now)| (total.saturating_sub(waited), now)));
+        waits.into_iter().filter(|&(length, _)| length > 0).min_by_key(|&(length, _)| Millis::MAX - length)
     }
 
     /// The application's first grant after this step.

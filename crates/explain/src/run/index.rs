@@ -3,14 +3,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yarnscope_core::{AppId, Event, Millis, NodeId, Trace};
+use yarnscope_core::{AppId, Event, FairRule, Input, Millis, NodeId, Rule, Timer, Trace};
 use yarnscope_formats::{Anchor, Note as Authored};
 use yarnscope_sim::{Cause, Scenario, Simulation, Step, Stop, Violation, WaitReason};
 
 use super::Told;
 use super::grants::Grants;
 use super::series::Series;
-use crate::happening::{is_start_up, lead, traces};
+use crate::happening::{input, is_start_up, lead, traces};
 use crate::json::{self, matches_event};
 use crate::view::{self, KeyMoment, Note, Severity, StepKind};
 use crate::words::{INVARIANTS, Words};
@@ -97,8 +97,14 @@ impl Index {
         }
         if self.asides.len() < MAX_NEWS {
             self.add_fruitless(words, step);
+            // Until the FairScheduler's next update, a newcomer has neither share nor demand.
+            let fair = words.rm.config().fair().is_some();
+            let updated = matches!(input(step), Some(Input::Tick(Timer::FairUpdate)));
             match lead {
-                Some(_) if self.detailed => words.rm.apps().for_each(|app| self.add_wait(words, app.id)),
+                Some((_, StepKind::Submit | StepKind::Ask)) if fair && self.detailed => {}
+                _ if self.detailed && (updated || lead.is_some()) => {
+                    words.rm.apps().for_each(|app| self.add_wait(words, app.id))
+                }
                 Some((happening, StepKind::Submit)) => {
                     happening.app().into_iter().for_each(|app| self.add_wait(words, app))
                 }
@@ -144,6 +150,9 @@ impl Index {
 
     fn add_wait(&mut self, words: Words, app: AppId) {
         let Some(diagnosis) = words.rm.diagnose(app) else { return };
+        if diagnosis.obstacle() == Some(&Rule::Fair(FairRule::DemandCounted)) {
+            return;
+        }
         let reason = (WaitReason::of(&diagnosis), diagnosis.for_am);
         // A reservation's own step has said why.
         let reserving = words.attempt(app).is_some_and(|attempt| !attempt.reserved().is_zero());

@@ -35,6 +35,7 @@ impl Run {
             longest_wait: self.longest_wait(None),
             problems: loaded.diagnostics.iter().map(problem).collect(),
             assumptions: self.assumptions(),
+            readings: loaded.readings.iter().map(|read| format!("{}: {}", read.file, read.description)).collect(),
         }
     }
 

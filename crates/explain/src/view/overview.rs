@@ -33,6 +33,8 @@ data! {
         pub problems: Vec<Problem>,
         /// What was guessed because the files did not say.
         pub assumptions: Vec<String>,
+        /// What each file was taken for, as "name: description".
+        pub readings: Vec<String>,
     }
 
     pub struct Variant {

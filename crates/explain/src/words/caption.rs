@@ -109,7 +109,9 @@ impl Words<'_> {
 
     /// The group's containers by name.
     pub(super) fn members(&self, group: &Group) -> String {
-        list(group.members.iter().filter_map(|member| match member.container() {
+        let mut members = group.members.clone();
+        members.sort_by_key(|member| member.container_id());
+        list(members.iter().filter_map(|member| match member.container() {
             Some(container) => Some(self.container(container)),
             None => member.container_id().map(|id| self.container_id(id)),
         }))

@@ -19,6 +19,9 @@ pub(super) fn title(rule: &FairRule, passed: bool) -> &'static str {
         FairRule::PreemptionUtilisation { .. } => {
             ("The cluster is busy enough to preempt", "The cluster is too idle to preempt")
         }
+        FairRule::StarvedLongEnough { timer: Some(_), .. } => {
+            ("It has starved long enough", "It has not starved long enough")
+        }
         FairRule::StarvedLongEnough { .. } => ("It has starved long enough", "It does not count as starved"),
         FairRule::DeficitHoldsRequest { .. } => ("It is owed a whole container", "It is owed less than one container"),
         FairRule::VictimsExist { .. } => ("There are containers to preempt", "There is nothing to preempt"),

@@ -38,7 +38,24 @@ impl Words<'_> {
             caption.add(&format!("{node} had {free} free{when}{near}."));
         }
         caption.add(&self.standing(app, container.node));
+        if self.is_first_of_a_trickle(container, locality) {
+            caption.add("More would fit, but a node grants only one such container at each heartbeat.");
+        }
         caption
+    }
+
+    /// Whether `maximum-offswitch-assignments` is what keeps an application's second task from the same node.
+    fn is_first_of_a_trickle(&self, container: &ContainerInfo, locality: Locality) -> bool {
+        let one_at_a_time =
+            self.rm.config().capacity().is_some_and(|capacity| capacity.max_offswitch_per_heartbeat == 1);
+        let first = !container.is_am && container.id.serial <= 2 && locality == Locality::OffSwitch;
+        let room = self.rm.node(container.node).is_some_and(|node| !self.exceeds(container.size, node.free()));
+        let unhindered = || {
+            self.rm
+                .diagnose(container.id.app())
+                .is_some_and(|next| next.key == container.key && next.obstacle().is_none())
+        };
+        one_at_a_time && first && room && unhindered()
     }
 
     pub(super) fn reservation(&self, container: &ContainerInfo, group: &Group) -> Caption {
@@ -70,6 +87,7 @@ impl Words<'_> {
                 {
                     continue;
                 }
+                _ if matches!(rule, Rule::Fair(_) | Rule::EnoughReservations { .. }) => continue,
                 _ if app != container.id.app() => self.app(app),
                 Some(node) if node != container.node => self.node(node),
                 _ => continue,

@@ -163,7 +163,7 @@ impl Words<'_> {
             Rule::AnyNodeFits { request, roomiest: Some((node, free)), .. } => {
                 let kind = self.tightest_kind(request, free);
                 match free[kind] {
-                    ..=0 if kind == Resource::MEMORY => "all that it may use are full".into(),
+                    ..=0 if kind == Resource::MEMORY => "every node open to it is full".into(),
                     amount => format!("the roomiest, {}, has {}", self.node(node), self.amount(kind, amount)),
                 }
             }
