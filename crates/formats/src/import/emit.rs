@@ -64,9 +64,9 @@ fn block(node: &Node, indent: usize, out: &mut String) {
                 if !literal.contains(|c: char| is_unprintable(c) && !matches!(c, '\n' | '\t')) =>
             {
                 out.push_str(" |");
-                literal.trim().lines().for_each(|line| drop(write!(out, "\n{:indent$}  {line}", "")));
+                out.extend(literal.trim().lines().map(|line| format!("\n{:indent$}  {line}", "")));
             }
-            (_, Some(line)) => drop(write!(out, " {line}")),
+            (_, Some(line)) => out.extend([" ", &line]),
             (_, None) => block(value, indent + 2, out),
         }
     }

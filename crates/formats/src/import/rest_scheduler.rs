@@ -255,7 +255,7 @@ fn fair_queue(queue: &Node, depth: usize, total: &Size, text: &mut String, facts
         ),
         ("schedulingPolicy", queue.text_of("schedulingPolicy").map(|policy| escape(&policy.to_ascii_lowercase()))),
     ] {
-        value.into_iter().for_each(|value| drop(writeln!(text, "{indent}  <{element}>{value}</{element}>")));
+        text.extend(value.map(|value| format!("{indent}  <{element}>{value}</{element}>\n")));
     }
     let children = Some(each(queue, &["childQueues", "queue"]))
         .filter(|list| !list.is_empty())

@@ -1,0 +1,215 @@
+//! Sources that are not scenarios.
+
+use std::sync::Arc;
+
+use yarnscope_core::config::{Capacity, ConfiguredState};
+use yarnscope_core::{AppId, Resource};
+use yarnscope_formats::{Loaded, Severity, Subject, check};
+use yarnscope_sim::{Arrival, Simulation, WaitReason};
+
+use crate::{failed, finding, loaded, queue, sample, sources};
+
+fn after_five_seconds(loaded: &Loaded) -> Simulation {
+    let mut simulation = Simulation::new(Arc::new(loaded.scenario.clone()));
+    while simulation.step_until(5000).is_some() {}
+    simulation
+}
+
+fn last_app_waits_for(loaded: &Loaded) -> &'static str {
+    let last = AppId::from_index(loaded.scenario.apps.len() - 1);
+    WaitReason::of(&after_five_seconds(loaded).rm().diagnose(last).expect("it waits")).name()
+}
+
+#[test]
+fn a_configuration_alone_gets_a_stated_cluster_and_work_for_each_open_queue() {
+    let run = loaded(&[sample!("capacity-scheduler.xml")]);
+    let mut targets: Vec<_> = run.scenario.apps.iter().map(|app| (&*app.queue, app.partition.is_some())).collect();
+    targets.sort_unstable();
+    targets.dedup();
+    assert_eq!(targets, [("root.adhoc.bi", false), ("root.etl", false), ("root.etl", true)]);
+    assert!(run.scenario.nodes.iter().any(|node| Some(node.partition) == run.scenario.config.partition("gpu")));
+    for stated in ["The cluster is made up", "The workload is made up", "no applications: root.adhoc.old"] {
+        assert!(run.assumptions.iter().any(|assumption| assumption.contains(stated)), "{:?}", run.assumptions);
+    }
+}
+
+#[test]
+fn the_text_keeps_only_what_bears_on_scheduling() {
+    let site = "yarn.resourcemanager.keytab=/etc/rm.keytab\nyarn.nodemanager.resource.memory-mb=12288";
+    let run = loaded(&[site, sample!("capacity-scheduler.xml")]);
+    assert!(!run.text.contains("keytab") && !run.text.contains("carol"), "{}", run.text);
+    assert_eq!(run.scenario.nodes[0].capacity.memory(), 12_288);
+}
+
+#[test]
+fn every_form_of_the_same_settings_gives_the_same_queues() {
+    let settings = [("root.queues", "default,my_etl"), ("root.default.capacity", "25"), ("root.my_etl.capacity", "75")];
+    let each = |form: fn(String, &str) -> String, separator| {
+        settings.map(|(key, value)| form(format!("yarn.scheduler.capacity.{key}"), value)).join(separator)
+    };
+    let object = each(|name, value| format!("\"{name}\": \"{value}\""), ",\n");
+    for text in [
+        each(|name, value| format!("<property><name>{name}</name><value>{value}</value></property>"), "\n"),
+        each(|name, value| format!("{name} = {value}"), "\r\n"),
+        each(|name, value| format!("YARN_CONF_{}={value}", name.replace('_', "__").replace('.', "_")), "\n"),
+        format!("[{{\"Classification\": \"capacity-scheduler\", \"Properties\": {{{object}}}}}]"),
+        format!("{{\"items\": [{{\"type\": \"capacity-scheduler\", \"properties\": {{{object}}}}}]}}"),
+        format!(
+            "{{\"property\": [{}]}}",
+            each(|name, value| format!("{{\"name\": \"{name}\", \"value\": \"{value}\"}}"), ",\n")
+        ),
+    ] {
+        assert_eq!(queue(&loaded(&[&text]), "my_etl").capacities[""].capacity, Capacity::Fraction(0.75), "{text}");
+        let refused = check(&sources(&[&text.replace("75", "70")]));
+        assert_eq!(finding(&refused.diagnostics, Severity::Refused, "add up to 95"), 3, "{text}");
+    }
+}
+
+#[test]
+fn an_overlay_lies_on_the_stock_file() {
+    let overlay = "yarn.scheduler.capacity.root.queues=default,etl\nyarn.scheduler.capacity.root.etl.capacity=50";
+    finding(&failed(&[overlay]).diagnostics, Severity::Refused, "(default 100, etl 50)");
+}
+
+#[test]
+fn a_scheduler_reply_gives_queues_cluster_and_use() {
+    let run = loaded(&[sample!("scheduler.json")]);
+    let etl = queue(&run, "etl");
+    assert_eq!(
+        (etl.capacities[""].capacity, etl.user_limit_factor, etl.max_am_fraction),
+        (Capacity::Fraction(0.6), 2.0, 0.2)
+    );
+    assert_eq!(queue(&run, "adhoc").state, Some(ConfiguredState::Stopped));
+    assert_eq!(run.scenario.nodes.iter().map(|node| node.capacity).sum::<Resource>(), Resource::new(102_400, 100));
+    assert_eq!((run.scenario.apps.len(), after_five_seconds(&run).shortfalls().len()), (3, 0));
+}
+
+#[test]
+fn a_fair_scheduler_reply_gives_an_allocation_file() {
+    let leaf = r#"{"queueName": "root.a&b", "maxApps": 3, "schedulingPolicy": "FIFO", "steadyFairResources": {"memory": 2048}}"#;
+    let root = format!(
+        r#"{{"queueName": "root", "clusterResources": {{"memory": 8192, "vCores": 8}}, "childQueues": {{"queue": [{leaf}]}}}}"#
+    );
+    let config =
+        loaded(&[&format!(r#"{{"scheduler": {{"schedulerInfo": {{"rootQueue": {root}}}}}}}"#)]).scenario.config;
+    let queue = config.fair().unwrap().allocations.queues.iter().find(|queue| &*queue.path == "root.a&b").unwrap();
+    assert_eq!((queue.settings.weight, queue.settings.max_running_apps), (25.0, 3));
+}
+
+#[test]
+fn running_applications_hold_what_was_reported_and_the_next_waits() {
+    let run = loaded(&[sample!("apps.json"), sample!("nodes.json"), sample!("capacity-scheduler.xml")]);
+    assert_eq!(run.scenario.nodes.iter().map(|node| node.capacity).collect::<Vec<_>>(), [Resource::new(32_768, 8)]);
+    let [running, waiting] = &run.scenario.apps[..] else { panic!("{}", run.text) };
+    let held = running.groups.iter().map(|group| group.size.memory() * i64::from(group.held[0].count)).sum::<i64>();
+    assert_eq!((held + running.am.unwrap().memory(), waiting.am), (9216, Some(Resource::new(3072, 1))));
+    assert_eq!(last_app_waits_for(&run), "queue-am-limit");
+    assert!(run.reported.iter().any(|reported| reported.subject == Subject::Node("a.example.com".into())));
+}
+
+#[test]
+fn finished_applications_replay_their_memory_seconds() {
+    let app = |id, start: u64| {
+        let times = format!(r#""startedTime": {start}, "finishedTime": {}"#, start + 100_000);
+        format!(
+            r#"{{"id": "{id}", "queue": "q", "state": "FINISHED", {times}, "memorySeconds": 921600, "vcoreSeconds": 500}}"#
+        )
+    };
+    let run = loaded(&[&format!(
+        r#"{{"apps": {{"app": [{}, {}]}}}}"#,
+        app("b", 1_700_000_060_000),
+        app("a", 1_700_000_000_000)
+    )]);
+    let (second, tasks) = (&run.scenario.apps[1], &run.scenario.apps[1].groups[0]);
+    assert_eq!(
+        (second.arrival, tasks.count, tasks.size.memory(), tasks.duration),
+        (Arrival::At(60_000), 4, 2048, Some(100_000))
+    );
+}
+
+#[test]
+fn a_diagnostic_is_reproduced() {
+    let queue_limit = sample!("accepted.txt");
+    let user_limit =
+        queue_limit.replace("Queue's AM", "User's AM").replace("for AM = <memory:5120", "for AM = <memory:20480");
+    let activated = |used| {
+        format!(
+            "Application is Activated, waiting for resources to be assigned for AM. Details : AM Partition = <DEFAULT_PARTITION> ; \
+             Partition Resource = <memory:81920, vCores:40> ; Queue's Absolute capacity = 25.0 % ; \
+             Queue's Absolute used capacity = {used} % ; Queue's Absolute max capacity = 50.0 % ;"
+        )
+    };
+    let empty = "Application is added to the scheduler and is not yet activated. Skipping AM assignment as cluster resource is empty.";
+    for (text, reason) in [
+        (queue_limit, "queue-am-limit"),
+        (&user_limit, "user-am-limit"),
+        (&activated("50.0"), "queue-maximum"),
+        (&activated("10.0"), "no-node-fits"),
+        (empty, "no-nodes"),
+    ] {
+        assert_eq!(last_app_waits_for(&loaded(&[text])), reason);
+    }
+}
+
+#[test]
+fn reads_sls_jobs() {
+    let run = loaded(&[sample!("sls.json")]);
+    assert_eq!(
+        (run.scenario.nodes.len(), run.scenario.racks.len(), run.scenario.apps[1].arrival),
+        (3, 2, Arrival::At(9000))
+    );
+    let groups: Vec<_> =
+        run.scenario.apps[0].groups.iter().map(|group| (group.count, group.duration, group.after.len())).collect();
+    assert_eq!(groups, [(3, Some(5000), 0), (1, Some(9000), 1)]);
+    assert_eq!(run.scenario.config.maximum_allocation.memory(), 12_288);
+}
+
+#[test]
+fn reads_sls_nodes() {
+    let run = loaded(&[
+        r#"{"rack": "r", "nodes": [{"node": "a", "memory-mb": 2048, "labels": "x(exclusive=false), y"}, {}]}"#,
+    ]);
+    assert_eq!(run.scenario.nodes.iter().map(|node| node.capacity.memory()).collect::<Vec<_>>(), [2048, 10_240]);
+    assert!(!run.scenario.config.partitions[1].exclusive);
+}
+
+#[test]
+fn reads_rumen() {
+    let scenario = loaded(&[sample!("rumen.json")]).scenario;
+    let map = &scenario.apps[0].groups[0];
+    assert_eq!((map.size.memory(), map.duration, scenario.apps[1].arrival), (2048, Some(10_000), Arrival::At(30_000)));
+    assert_eq!(scenario.nodes.iter().map(|node| &*node.name).collect::<Vec<_>>(), ["h1", "h2"]);
+}
+
+#[test]
+fn draws_synth_jobs_from_their_distributions() {
+    let scenario = loaded(&[sample!("synth.json")]).scenario;
+    assert_eq!((scenario.nodes.len(), scenario.racks.len(), scenario.apps.len()), (5, 3, 6));
+    for app in &scenario.apps {
+        assert!(matches!(app.arrival, Arrival::At(10_000..20_000)) && (2..=14).contains(&app.groups[0].count));
+        assert_eq!(
+            (app.groups[0].duration, app.groups[1].duration, &app.groups[1].after[..]),
+            (Some(30_000), Some(5000), &[0][..])
+        );
+    }
+    assert!(scenario.apps.iter().any(|app| app.groups[0].count != 8));
+}
+
+#[test]
+fn other_forms_are_named() {
+    for (text, seems) in [
+        ("<configuration>\n{% for queue in queues %}\n</configuration>", "a template"),
+        ("2024-01-01 10:00:00,000 INFO org.apache.hadoop.yarn.Foo: yarn.x=1", "a log"),
+        ("<allocations><pool name='a'><minShare>2</minShare></pool></allocations>", "Spark's pool file"),
+        ("job0\t49\t49\t740773\njob1\t101\t52\t736346", "a table"),
+        ("<!DOCTYPE html><html><br></html>", "a web page"),
+        ("<apps><app/></apps>", "Accept: application/json"),
+        (r#"{"RemoteException": {"message": "no such queue"}}"#, "an error from the ResourceManager"),
+        (r#"{"apps": {"app": [{"id""#, "not valid JSON"),
+        ("PK\u{3}\u{4}\0\0", "not text"),
+        (" \n", "empty"),
+        ("hello", "neither a scenario nor"),
+    ] {
+        finding(&failed(&[text]).diagnostics, Severity::Malformed, seems);
+    }
+}
