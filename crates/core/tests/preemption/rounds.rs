@@ -133,6 +133,17 @@ fn spare_capacity_goes_to_the_borrower_with_higher_priority() {
 }
 
 #[test]
+fn a_queue_without_guarantee_is_promised_all_but_the_first_offer() {
+    let z = QueueConfig { maximum_applications: Some(1), ..queue("z", 0.0) };
+    let mut cluster = Cluster::new(config(capacity([queue("a", 50.0), queue("b", 50.0), z], eager())), &[gb(10)]);
+    cluster.start(job("z", 10));
+    cluster.submit(job("a", 5));
+    cluster.submit(job("b", 5));
+    cluster.run_until(3);
+    assert_eq!(cluster.ideals(), [5120; 3]);
+}
+
+#[test]
 fn ams_go_last_and_only_down_to_the_am_share() {
     let run = |am_fraction| {
         let a = with_am_fraction(queue("a", 20.0), am_fraction);

@@ -59,7 +59,7 @@ impl<'a> Division<'a> {
                 needy.push(self.claim(at, queue), queue);
             }
         }
-        let mut turn = Vec::new();
+        let (mut turn, mut after_first_offer) = (Vec::new(), None);
         while !needy.heap.is_empty() && self.whole.positive(self.unassigned) {
             let weights = needy.weights(siblings, guaranteed, self.whole.calculator);
             self.take_least_served(&mut needy, siblings, &mut turn);
@@ -73,12 +73,16 @@ impl<'a> Division<'a> {
                     weights.portion(self.whole.calculator, on_the_table, queue).componentwise_min(self.unassigned);
                 let accepted = self.acceptable(queue, offer);
                 queue.ideal += accepted;
+                after_first_offer.get_or_insert(self.unassigned - accepted);
                 self.unassigned = self.unassigned.saturating_sub(accepted);
                 if self.whole.positive(accepted) {
                     needy.push(self.claim(at, queue), queue);
                 }
             }
         }
+        // Hadoop loses track of all later offers, so queues without a guarantee are promised
+        // resources that are already taken, and the ideal shares can add up to more than the whole.
+        self.unassigned = after_first_offer.unwrap_or(self.unassigned);
         self.underserved.extend(std::iter::from_fn(|| needy.pop(siblings)).map(|claim| siblings[claim.at].id));
     }
 

@@ -270,7 +270,7 @@ impl Standings {
                 used: queue.used,
                 demand: queue.demand,
                 ideal: queue.ideal,
-                to_reclaim: queue.to_reclaim,
+                to_reclaim: queue.to_reclaim.componentwise_max(Resource::ZERO),
                 in_dead_zone: above && !queue.exposed && !preemption_disabled,
                 preemption_disabled,
             }
