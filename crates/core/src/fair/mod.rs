@@ -67,8 +67,9 @@ pub(crate) struct FairScheduler {
     changes: Changes,
     watch: Watch,
     preemptions: Preemptions,
-    /// By queue. No decision reads them, so they are worked out when someone looks.
-    steady_shares: Memo<OnceLock<Vec<Resource>>>,
+    /// `Some` if Hadoop has recomputed the steady shares since the queues' own were settled.
+    /// No decision reads them, so they are worked out only when someone looks.
+    newer_steady_shares: Option<Memo<OnceLock<Vec<Resource>>>>,
     /// As things stand, nobody has a use for a node with no more than this free.
     useless_room: Memo<Option<Resource>>,
 }
@@ -106,10 +107,11 @@ impl FairScheduler {
             changes: Changes::default(),
             watch: Watch::default(),
             preemptions: Preemptions::default(),
-            steady_shares: Memo::default(),
+            newer_steady_shares: None,
             useless_room: Memo::default(),
         };
         scheduler.adopt_allocations(books, 0, &mut Journal::default());
+        scheduler.rescale(books);
         scheduler
     }
 
@@ -125,7 +127,6 @@ impl FairScheduler {
     /// The cluster's size or the allocation file changed, and with it any limit, share or rank.
     fn rescale(&mut self, books: &Books) {
         self.changes.rescaled = true;
-        self.steady_shares = Memo::default();
         self.useless_room = Memo::default();
         self.refile_below(books, QueueId::ROOT);
     }
@@ -226,6 +227,7 @@ impl Scheduler for FairScheduler {
             self.racks.values_mut().for_each(|nodes| nodes.retain(|&node| node != id));
             self.preemptions.earmarks.remove(&id);
         }
+        self.recompute_steady_shares();
         self.rescale(cx.books);
     }
 
@@ -257,9 +259,7 @@ impl Scheduler for FairScheduler {
     }
 
     fn refresh(&mut self, cx: &mut Context, config: &Config) -> Result<(), Refusal> {
-        self.allocations = config.fair().ok_or(Refusal::SchedulerChanged)?.allocations.clone();
-        self.adopt_allocations(cx.books, cx.now, cx.journal);
-        self.start_waiting_after_reload(cx);
+        self.reload(cx, config.fair().ok_or(Refusal::SchedulerChanged)?.allocations.clone());
         Ok(())
     }
 

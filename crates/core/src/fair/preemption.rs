@@ -12,9 +12,6 @@ use crate::{
     RackId, Resource, Rule, Trace,
 };
 
-/// Heartbeats that a starved application is given to take up the room, once its victims are dead.
-const HEARTBEATS_TO_ALLOCATE: Millis = 4;
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Preemptions {
     /// Soonest first. Nothing calls a kill off.
@@ -114,8 +111,8 @@ impl FairScheduler {
     pub(super) fn preempt_for(&mut self, cx: &mut Context, starved: Vec<AppId>) {
         let settings = &self.settings.preemption;
         let kill_at = cx.now.saturating_add(settings.wait_before_kill);
-        let to_allocate = HEARTBEATS_TO_ALLOCATE * cx.books.config.liveness.node_heartbeat_interval;
-        let next_check = kill_at.saturating_add(to_allocate).saturating_add(settings.wait_before_next_check);
+        // Hadoop means to add four heartbeats, but reads their interval before it is set.
+        let next_check = kill_at.saturating_add(settings.wait_before_next_check);
         let mut hunt = Hunt::default();
         for id in starved {
             let app = &mut self.apps[id];

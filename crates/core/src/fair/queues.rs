@@ -43,6 +43,8 @@ pub(super) struct Queue {
     /// That sum at the last update, within the maximum.
     pub demand: Resource,
     pub share: Resource,
+    /// As last settled.
+    pub steady_share: Resource,
 
     /// A leaf's applications, each list in order of entry.
     pub runnable: Vec<AppId>,
@@ -76,6 +78,7 @@ impl Queue {
             demand_below: Resource::ZERO,
             demand: Resource::ZERO,
             share: Resource::ZERO,
+            steady_share: Resource::ZERO,
             runnable: Vec::new(),
             held_back: Vec::new(),
             runnable_count: 0,
@@ -183,18 +186,22 @@ impl Queues {
         }
         self[parent].children.push(id);
         self.configure(id, allocations);
+        self.apply_max_child_resources(id);
         id
     }
 
-    /// Applies everything but the policy. The parent must be up to date.
+    pub fn apply_max_child_resources(&mut self, id: QueueId) {
+        if !self.declared.contains_key(&self[id].path)
+            && let Some(maximum) = self[id].parent.and_then(|parent| self[parent].settings.max_child_resources)
+        {
+            self[id].settings.max_resources = maximum;
+        }
+    }
+
+    /// Applies everything but the policy and `maxChildResources`. The parent must be up to date.
     pub fn configure(&mut self, id: QueueId, allocations: &Allocations) {
         let (path, parent) = (&self[id].path, self[id].parent.map(|parent| &self[parent]));
-        let mut settings = self.settings_for(path, allocations).clone();
-        if !self.declared.contains_key(path)
-            && let Some(maximum) = parent.and_then(|parent| parent.settings.max_child_resources)
-        {
-            settings.max_resources = maximum;
-        }
+        let settings = self.settings_for(path, allocations).clone();
         let inherited = parent.map_or(allocations.starvation, |parent| parent.starvation);
         let preemptable = settings.allow_preemption_from && parent.is_none_or(|parent| parent.preemptable);
         let queue = &mut self[id];

@@ -1,10 +1,11 @@
 //! Creating and removing queues: on demand, and when the allocation file is read.
 
-use std::mem::take;
+use std::mem::{replace, take};
+use std::sync::Arc;
 
-use super::{FairScheduler, Memo};
+use super::FairScheduler;
 use crate::books::{Books, Context};
-use crate::config::{FairQueueConfig, SchedulingPolicy};
+use crate::config::{Allocations, FairQueueConfig, SchedulingPolicy};
 use crate::java_order::{HashTable, string_hash};
 use crate::{Event, Journal, Millis, QueueId, Refusal};
 
@@ -31,14 +32,35 @@ impl FairScheduler {
                 return Err(Refusal::QueueNotCreated { parent });
             }
             parent = self.queues.add(parent, path.into(), leaf, &self.allocations, now);
-            self.steady_shares = Memo::default();
             journal.record(Event::QueueCreated { queue: parent });
         }
         Ok(parent)
     }
 
-    /// `QueueManager.updateAllocationConfiguration`. Queues that are no longer declared stay while
-    /// they have applications.
+    /// Queues that are no longer declared become dynamic, and so stay while they have applications.
+    pub(super) fn reload(&mut self, cx: &mut Context, allocations: Arc<Allocations>) {
+        self.settle_steady_shares(cx.books);
+        let before = replace(&mut self.allocations, allocations);
+        self.adopt_allocations(cx.books, cx.now, cx.journal);
+
+        let mut dropped: Vec<_> = before.queues.iter().map(|queue| &queue.path).collect();
+        HashTable::holding(dropped.len()).sort(&mut dropped, |path| string_hash(path));
+        dropped.retain(|&path| !self.queues.declared.contains_key(path));
+        // At one that does not exist, Hadoop's reload ends in an exception that is only logged.
+        let completed = dropped.into_iter().all(|path| {
+            let found = self.queues.find(path).map(|queue| queue.id);
+            found.inspect(|&id| self.queues[id].dynamic = id != QueueId::ROOT).is_some()
+        });
+        if completed {
+            self.queues.subtree(QueueId::ROOT).into_iter().for_each(|id| self.queues.apply_max_child_resources(id));
+        }
+        self.rescale(cx.books);
+        if completed {
+            self.start_waiting_after_reload(cx);
+        }
+    }
+
+    /// `QueueManager.updateAllocationConfiguration`.
     pub(super) fn adopt_allocations(&mut self, books: &Books, now: Millis, journal: &mut Journal) {
         let allocations = self.allocations.clone();
         self.queues.declared =
@@ -50,13 +72,9 @@ impl FairScheduler {
             HashTable::holding(declared.len()).sort(&mut declared, |queue| string_hash(&queue.path));
             declared.into_iter().for_each(|queue| self.declare(queue, now, journal));
         }
-        for id in self.queues.subtree(QueueId::ROOT) {
-            self.queues.configure(id, &allocations);
-            if id != QueueId::ROOT && !self.queues.declared.contains_key(&self.queues[id].path) {
-                self.queues[id].dynamic = true;
-            }
-        }
-        self.rescale(books);
+        self.queues.subtree(QueueId::ROOT).into_iter().for_each(|id| self.queues.configure(id, &allocations));
+        self.recompute_steady_shares();
+        self.settle_steady_shares(books);
     }
 
     /// Goes bottom up, and gives up at the first child whose policy its parent's would forbid.
@@ -91,6 +109,7 @@ impl FairScheduler {
 
     /// What the allocation file's watcher does each time it wakes.
     pub(super) fn tidy_queues(&mut self, cx: &mut Context) {
+        self.settle_steady_shares(cx.books);
         for id in self.queues.subtree(QueueId::ROOT).into_iter().rev() {
             let queue = &self.queues[id];
             if queue.dynamic && queue.children.is_empty() && queue.is_empty() {
@@ -116,6 +135,5 @@ impl FairScheduler {
         self.queues[parent].demand_below -= demand;
         self.queues[parent].children.retain(|&child| child != top);
         self.changes.demand.insert(parent);
-        self.steady_shares = Memo::default();
     }
 }

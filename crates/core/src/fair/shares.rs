@@ -1,7 +1,7 @@
 //! Dividing a share by weight (Hadoop's `ComputeFairShares`). Demand plays no part.
 
-use super::FairScheduler;
 use super::queues::Queue;
+use super::{FairScheduler, Memo};
 use crate::books::Books;
 use crate::config::SchedulingPolicy;
 use crate::{QueueId, Resource};
@@ -89,18 +89,37 @@ impl FairScheduler {
 
     /// What the queue would get if every queue were busy.
     pub(super) fn steady_share(&self, books: &Books, queue: QueueId) -> Resource {
-        let all = self.steady_shares.0.get_or_init(|| {
-            let mut all = vec![Resource::ZERO; self.queues.id_count()];
-            all[QueueId::ROOT.index()] = books.cluster.total;
-            for parent in self.queues.subtree(QueueId::ROOT).into_iter().map(|id| &self.queues[id]) {
-                if !parent.leaf {
-                    let mut shares = vec![Resource::ZERO; parent.children.len()];
-                    self.divide_among_children(books, parent, all[parent.id.index()], |_| true, &mut shares);
-                    parent.children.iter().zip(shares).for_each(|(child, share)| all[child.index()] = share);
-                }
+        match &self.newer_steady_shares {
+            Some(newer) => newer.0.get_or_init(|| self.steady_shares(books))[queue.index()],
+            None => self.queues[queue].steady_share,
+        }
+    }
+
+    pub(super) fn recompute_steady_shares(&mut self) {
+        self.newer_steady_shares = Some(Memo::default());
+    }
+
+    /// Must precede a change after which Hadoop leaves the steady shares as they were.
+    pub(super) fn settle_steady_shares(&mut self, books: &Books) {
+        if self.newer_steady_shares.is_some() {
+            for id in (0..self.queues.id_count()).map(QueueId::from_index) {
+                self.queues[id].steady_share = self.steady_share(books, id);
             }
-            all
-        });
-        all[queue.index()]
+            self.newer_steady_shares = None;
+        }
+    }
+
+    /// By queue id.
+    fn steady_shares(&self, books: &Books) -> Vec<Resource> {
+        let mut all = vec![Resource::ZERO; self.queues.id_count()];
+        all[QueueId::ROOT.index()] = books.cluster.total;
+        for parent in self.queues.subtree(QueueId::ROOT).into_iter().map(|id| &self.queues[id]) {
+            if !parent.leaf {
+                let mut shares: Vec<_> = parent.children.iter().map(|&child| self.queues[child].steady_share).collect();
+                self.divide_among_children(books, parent, all[parent.id.index()], |_| true, &mut shares);
+                parent.children.iter().zip(shares).for_each(|(child, share)| all[child.index()] = share);
+            }
+        }
+        all
     }
 }

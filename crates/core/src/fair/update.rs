@@ -7,7 +7,7 @@ use super::FairScheduler;
 use super::shares::{Claim, divide, divided_types};
 use crate::books::Books;
 use crate::config::SchedulingPolicy;
-use crate::{AppId, QueueId};
+use crate::{AppId, QueueId, Resource};
 
 /// What the next update has to look at.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -68,7 +68,11 @@ impl FairScheduler {
     fn count_queue_demand(&mut self, books: &Books, id: QueueId) {
         self.wake(id);
         let queue = &mut self.queues[id];
-        let demand = queue.demand_below.componentwise_min(queue.maximum(books.cluster.total));
+        let mut demand = queue.demand_below.componentwise_min(queue.maximum(books.cluster.total));
+        if !queue.leaf {
+            // Hadoop's parents report no further types.
+            demand = Resource::new(demand.memory(), demand.vcores());
+        }
         let before = replace(&mut queue.demand, demand);
         if let Some(parent) = queue.parent.filter(|_| before != demand) {
             self.queues[parent].demand_below += demand - before;

@@ -45,7 +45,7 @@ crate::settings::settings! {
     WAIT_BEFORE_KILL: Cluster "yarn.scheduler.fair.waitTimeBeforeKill", Integer = "15000", Modelled,
         "The time between marking a container and killing it.";
     WAIT_BEFORE_CHECK: Cluster "yarn.scheduler.fair.waitTimeBeforeNextStarvationCheck", Integer = "10000", Modelled,
-        "After the kill and four heartbeats, the wait before the same application may preempt again.";
+        "After the kill, the wait before the same application may preempt again.";
     AM_PREEMPTION: Cluster "yarn.scheduler.fair.am.preemption", Boolean = "true", Modelled,
         "Whether ApplicationMasters may be preempted.";
     QUEUE_AM_PREEMPTION: Cluster "yarn.scheduler.fair.am.preemption.*", Boolean = "", Modelled,
