@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
+use super::headroom::Shunned;
 use super::line::Filing;
 use crate::{AppId, Attempt, AttemptId, ContainerId, Millis, QueueId, RequestKey, Resource, UserId};
 
@@ -25,6 +26,7 @@ pub(super) struct FairApp {
     pub marked_size: Resource,
     /// The keys that it asks under, in the order in which they entered Hadoop's map.
     pub keys: Vec<RequestKey>,
+    pub shunned: Shunned,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,6 +68,7 @@ impl FairApp {
             marked: BTreeSet::new(),
             marked_size: Resource::ZERO,
             keys: Vec::new(),
+            shunned: Shunned::default(),
         }
     }
 

@@ -2,10 +2,10 @@
 
 use super::apps::FairApp;
 use super::queues::Queue;
-use super::{FairRule, FairScheduler, less};
+use super::{FairRule, FairScheduler};
 use crate::books::Books;
 use crate::config::SchedulingPolicy;
-use crate::{AppId, Check, Locality, Node, Place, QueueId, Resource, Rule};
+use crate::{Check, Locality, Node, QueueId, Resource, Rule};
 
 /// `Err` holds the rule that stands in the way.
 pub(super) type Verdict<T = ()> = Result<T, Rule>;
@@ -116,29 +116,5 @@ impl FairScheduler {
         };
         let (reserved, limit) = (reserved as u32, (nodes as f32 * self.settings.reservable_nodes).ceil() as u32);
         require(reserved < limit, || Rule::Fair(FairRule::ReservableNodes { reserved, limit }))
-    }
-
-    /// What is left of the queue's share, within its maximum and the nodes open to the application.
-    pub(super) fn headroom_of(&self, books: &Books, app: AppId) -> Resource {
-        let (leaf, attempt) = (&self.queues[self.apps[app].queue], books.apps.attempt(app));
-        let mut available = self.available(books);
-        for &place in &attempt.blacklist {
-            let nodes = match &place {
-                Place::Node(node) => std::slice::from_ref(node),
-                Place::Rack(rack) => self.rack(*rack),
-                Place::Any => &[],
-            };
-            for node in nodes.iter().filter_map(|&node| books.cluster.get(node)) {
-                let counted_with_rack =
-                    place == Place::Node(node.id) && attempt.blacklist.contains(&Place::Rack(node.rack));
-                if !counted_with_rack {
-                    available = less(available, node.free());
-                }
-            }
-        }
-        let most = available.componentwise_min(leaf.room(books.cluster.total));
-        let within_share = most.componentwise_min(leaf.share.saturating_sub(leaf.used));
-        let vcores = if leaf.policy == SchedulingPolicy::Drf { within_share.vcores() } else { most.vcores() };
-        Resource::new(within_share.memory(), vcores)
     }
 }

@@ -9,6 +9,7 @@
 mod apps;
 mod assign;
 mod diagnose;
+mod headroom;
 mod limits;
 mod line;
 mod locality;

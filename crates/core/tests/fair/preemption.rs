@@ -72,6 +72,20 @@ fn the_diagnosis_says_why_preemption_does_nothing() {
 }
 
 #[test]
+fn the_next_check_comes_ten_seconds_after_the_kill() {
+    let (mut bench, _) = contest(preempting().queue("a", |a| a.allow_preemption_from = false), 8, gb(1));
+    let mut checks = Vec::new();
+    while bench.now < 35_000 {
+        bench.events.clear();
+        bench.run(1);
+        checks.extend(
+            bench.skipped(|rule| matches!(rule, Rule::Fair(FairRule::VictimsExist { .. }))).then_some(bench.now),
+        );
+    }
+    assert_eq!(checks, [7000, 19_000, 31_000]);
+}
+
+#[test]
 fn no_victim_is_pushed_below_its_share() {
     let plan = preempting().with(|plan| plan.file.starvation.fair_share_threshold = 1.0);
     let mut bench = plan.start(&[square(8)]);

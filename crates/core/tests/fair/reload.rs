@@ -46,6 +46,24 @@ fn a_busy_leaf_becomes_a_parent_only_after_it_empties() {
 }
 
 #[test]
+fn removing_a_queue_leaves_the_steady_shares_as_they_were() {
+    let mut bench = Plan::default().plain(&["a"]).start(&[square(8)]);
+    let app = bench.submit("x");
+    bench.send(Input::KillApp(app));
+    bench.send(CHECK);
+    assert_eq!((bench.paths().len(), bench.shares("a").steady.memory()), (2, 4096));
+}
+
+#[test]
+fn a_reload_that_drops_a_queue_that_never_existed_starts_nobody() {
+    let plan = Plan::default().queue("ghost", |ghost| ghost.policy = SchedulingPolicy::Drf);
+    let mut bench = plan.queue("a", |a| a.max_running_apps = 0).start(&[square(8)]);
+    let app = bench.submit("a");
+    bench.send(Input::Refresh(Plan::default().plain(&["a"]).config()));
+    assert_eq!(bench.obstacle(app), Some(Rule::AwaitingActivation { queue: bench.view("a").id }));
+}
+
+#[test]
 fn a_drf_queue_below_a_fair_one_is_never_created() {
     let bench = Plan::default().queue("a", |a| a.policy = SchedulingPolicy::Drf).plain(&["b"]).start(&[]);
     assert_eq!(bench.paths(), ["root", "root.b"]);

@@ -78,6 +78,18 @@ fn size_based_weights_favour_the_larger_demand() {
 }
 
 #[test]
+fn a_blacklisted_node_still_lowers_the_headroom_after_it_is_lost() {
+    let mut bench = Plan::default().start(&[square(8), square(2)]);
+    let app = bench.job("a", 0, gb(1));
+    let Input::Allocate(request) = allocate(bench.attempt(app).id, Vec::new(), Vec::new()) else { panic!() };
+    bench.send(Input::Allocate(AllocateRequest { blacklist_additions: vec![Place::Node(NodeId(1))], ..request }));
+    bench.send(Input::ExpireNode(NodeId(1)));
+    bench.update();
+    let Reply::Allocate(reply) = bench.ask(app, Vec::new()) else { panic!() };
+    assert_eq!(reply.headroom, square(6));
+}
+
+#[test]
 fn headroom_is_what_is_left_of_the_share() {
     let mut bench = Plan::default().start(&[square(8)]);
     let [app, _] = [bench.job("a", 1, gb(1)), bench.job("b", 0, gb(1))];
