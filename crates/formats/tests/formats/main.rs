@@ -1,6 +1,7 @@
 //! Every test goes through `load` or `check`.
 
 mod docs;
+mod fair;
 mod fuzz;
 mod hadoop;
 mod import;
