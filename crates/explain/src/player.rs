@@ -20,6 +20,13 @@ impl Player {
     }
 
     pub fn handle(&mut self, request: Request) -> Reply {
+        let Request::Ask { run, at, subject } = request else { return self.handle_without_ask(request) };
+        let answer = self.run(run).and_then(|run| run.ask(&at, &subject));
+        answer.map_or_else(Reply::Failed, |answer| Reply::Answer(Box::new(answer)))
+    }
+
+    /// For a build that must be small. Frames still say why an application waits.
+    pub fn handle_without_ask(&mut self, request: Request) -> Reply {
         self.answer(request).unwrap_or_else(Reply::Failed)
     }
 
@@ -64,7 +71,7 @@ impl Player {
                 });
                 Reply::Steps(steps)
             }
-            Request::Ask { run, at, subject } => Reply::Answer(Box::new(self.run(run)?.ask(&at, &subject)?)),
+            Request::Ask { .. } => return Err(Failure::new("Open this in the playground to ask about it.".into())),
             Request::Compare { left, right } => match self.runs.get_disjoint_mut([left.into(), usize::from(right)]) {
                 Ok([Some(left), Some(right)]) => Reply::Comparison(Box::new(compare(left, right, MAX_SEARCH))),
                 _ => return Err(Failure::new("A comparison needs two runs.".into())),

@@ -37,10 +37,16 @@ impl Run {
         let scene = Scene { words, told, view, follow, kind: chosen.unwrap_or(self.resource) };
         let nodes = scene.nodes();
         let apps = scene.apps(&nodes.items);
+        let queues = scene.queues(&apps.items);
         let wait = match self.known_app(view.selected).or(follow) {
             Some(app) => self.wait(words, app),
             None => {
-                let listed = apps.items.iter().filter(|row| row.asks.iter().any(|ask| ask.outstanding > 0));
+                // A wait in a queue that is below its guarantee is the more telling one.
+                let (owed, others): (Vec<_>, Vec<_>) =
+                    apps.items.iter().filter(|row| row.asks.iter().any(|ask| ask.outstanding > 0)).partition(|row| {
+                        queues.items.iter().any(|queue| Some(queue.id) == row.queue && queue.used < queue.guarantee)
+                    });
+                let listed = owed.into_iter().chain(others);
                 told.parties()
                     .0
                     .into_iter()
@@ -55,7 +61,7 @@ impl Run {
             note: self.index.notes.iter().rfind(|note| note.step <= number).cloned(),
             resource: resource_kind(words, scene.kind),
             activity: scene.activity(),
-            queues: scene.queues(&apps.items),
+            queues,
             apps,
             nodes,
             scan: scene.scan(),

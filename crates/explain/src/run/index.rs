@@ -174,7 +174,7 @@ impl Index {
                 _ => continue,
             };
             if self.fruitless.insert(key) {
-                self.add_news(words, Told::Fruitless(trace.clone(), step.clone()));
+                self.add_news(words, Told::Fruitless(trace.clone(), Box::new(step.clone())));
             }
         }
     }

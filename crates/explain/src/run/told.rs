@@ -15,7 +15,7 @@ pub(crate) enum Told {
     /// An application has a new reason to wait.
     Waiting(AppId),
     /// A search that placed nothing, the first time that it goes this way.
-    Fruitless(Trace, Step),
+    Fruitless(Trace, Box<Step>),
     Violation(Violation),
     /// Only a guided note.
     Note,
@@ -51,7 +51,8 @@ impl Told {
     /// The simulator's step, whose traces show the reasoning.
     pub fn step(&self) -> Option<&Step> {
         match self {
-            Self::Step(step) | Self::Fruitless(_, step) => Some(step),
+            Self::Step(step) => Some(step),
+            Self::Fruitless(_, step) => Some(step),
             _ => None,
         }
     }
