@@ -216,6 +216,10 @@ pub enum Refusal {
     ParentStopped {
         queue: QueueId,
     },
+    /// A refresh found a managed parent's leaves holding more than it may promise.
+    ManagedLeavesExceedParent {
+        queue: QueueId,
+    },
     /// A refresh tried to change the scheduler.
     SchedulerChanged,
 }

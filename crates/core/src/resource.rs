@@ -64,6 +64,13 @@ impl Resource {
         self.zip(other, |a, b| (a - b).max(0))
     }
 
+    /// `Resources.subtractNonNegative`, which lets types other than memory and vcores go negative.
+    pub(crate) fn sub_non_negative(self, other: Self) -> Self {
+        let mut difference = self - other;
+        difference.0[..=Self::VCORES].iter_mut().for_each(|amount| *amount = (*amount).max(0));
+        difference
+    }
+
     /// Multiplies and truncates, as `Resources.multiply` does. Hadoop's capacities are `f32`
     /// widened to `f64`, so 70% of 102400 MB is 71679.
     pub fn scale(self, factor: f64) -> Self {

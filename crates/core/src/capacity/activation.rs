@@ -31,10 +31,10 @@ impl CapacityScheduler {
     pub(super) fn update_am_limits(&mut self, books: &Books, id: QueueId) {
         let calculator = self.config.calculator;
         for partition in self.tree.partitions() {
-            let queue = &mut self.tree[id];
-            if queue.shares[partition].configured.is_none() {
+            if self.tree[id].shares[partition].configured.is_none() || !self.tree.may_use(id, partition) {
                 continue;
             }
+            let queue = &mut self.tree[id];
             let share = &mut queue.shares[partition];
             let reach = if partition == PartitionId::DEFAULT { queue.leaf.current_limit } else { Resource::ZERO };
             share.am_limit_base = if calculator.fits(share.guarantee, reach) { reach } else { share.guarantee };

@@ -1,7 +1,6 @@
 //! Queues that are created when an application is placed in them.
 
 use super::CapacityScheduler;
-use super::shares::Share;
 use crate::books::{Books, Context};
 use crate::config::{AutoCreateStyle, Capacity, QueueConfig};
 use crate::{Event, PartitionId, QueueId, Refusal, Resource};
@@ -66,7 +65,8 @@ impl CapacityScheduler {
         let id = self.tree.add(Some(parent), config);
         self.tree[id].dynamic = true;
         if self.is_managed_parent(parent) {
-            self.entitle(cx.books, id, true);
+            self.entitle(cx.books, id);
+            self.zero_unless_entitled(id, true);
         }
         cx.journal.record(Event::QueueCreated { queue: id });
         self.update_shares(cx, parent);
@@ -86,31 +86,32 @@ impl CapacityScheduler {
         fraction * share.absolute_capacity
     }
 
-    /// `GuaranteedOrZeroCapacityOverTimePolicy`: a managed leaf that has just taken its template's
-    /// capacities keeps each only if it is `deserving` and its parent has that much left.
-    pub(super) fn entitle(&mut self, books: &Books, id: QueueId, deserving: bool) {
+    /// `GuaranteedOrZeroCapacityOverTimePolicy`: gives a managed leaf its template's capacity in each
+    /// partition in which the parent has that much left.
+    pub(super) fn entitle(&mut self, books: &Books, id: QueueId) {
         let Some(parent) = self.tree[id].parent else { return };
         for partition in self.tree.partitions() {
             let each = self.template_capacity(books, parent, partition);
-            let siblings = self.tree[parent].children.iter().filter(|&&sibling| sibling != id);
-            let entitled = siblings.filter(|&&sibling| is_entitled(&self.tree[sibling].shares[partition]));
+            let entitled =
+                self.tree[parent].children.iter().filter(|&&sibling| self.tree[sibling].shares[partition].entitled);
             let left = self.tree[parent].shares[partition].absolute_capacity - entitled.fold(0.0, |sum, _| sum + each);
-            if let Some(configured) = &mut self.tree[id].shares[partition].configured
-                && !(deserving && left + EPSILON >= each)
-            {
-                configured.capacity = match configured.capacity {
-                    Capacity::Amounts(_) => Capacity::Amounts(Resource::ZERO),
-                    _ => Capacity::Fraction(0.0),
-                };
+            self.tree[id].shares[partition].entitled = left + EPSILON >= each;
+        }
+    }
+
+    /// Takes the capacity from a managed leaf wherever it is not entitled. Hadoop's refresh forgets
+    /// to take a capacity that is given as amounts.
+    pub(super) fn zero_unless_entitled(&mut self, id: QueueId, amounts_too: bool) {
+        for partition in self.tree.partitions() {
+            let share = &mut self.tree[id].shares[partition];
+            let Some(configured) = share.configured.as_mut().filter(|_| !share.entitled) else { continue };
+            match &mut configured.capacity {
+                Capacity::Amounts(amounts) if amounts_too => *amounts = Resource::ZERO,
+                Capacity::Amounts(_) => {}
+                other => *other = Capacity::Fraction(0.0),
             }
         }
     }
-}
-
-fn is_entitled(share: &Share) -> bool {
-    share.configured.is_some_and(|configured| {
-        !matches!(configured.capacity, Capacity::Fraction(0.0) | Capacity::Amounts(Resource::ZERO))
-    })
 }
 
 /// The settings that `parent` gives to a child of this name.

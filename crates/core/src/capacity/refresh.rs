@@ -1,24 +1,37 @@
 //! `yarn rmadmin -refreshQueues`: a new configuration over a live queue tree.
+//!
+//! Hadoop checks some things first and others as it goes. After a refusal it refreshes again with
+//! the old settings, which undoes most, but not all, of what it had done by then.
 
 use std::sync::Arc;
 
 use super::CapacityScheduler;
 use super::auto_create::template;
-use super::leaf::fifo_order;
 use crate::books::{Books, Context};
-use crate::config::{CapacityConfig, ConfiguredState, QueueConfig};
+use crate::config::{AutoCreateStyle, Capacity, CapacityConfig, ConfiguredState, QueueConfig};
 use crate::java_order::{HashTable, string_hash};
-use crate::{Config, QueueId, QueueState, Refusal};
+use crate::{Config, PartitionId, QueueId, QueueState, Refusal, Resource};
+
+/// The cluster's maximum allocation before and after.
+#[derive(Clone, Copy)]
+struct Maximums {
+    before: Resource,
+    after: Resource,
+}
 
 impl CapacityScheduler {
     pub(super) fn refresh_queues(&mut self, cx: &mut Context, config: &Config) -> Result<(), Refusal> {
         let new = config.capacity().ok_or(Refusal::SchedulerChanged)?;
-        let verdict = self.check_refresh(&cx.books.config, config, QueueId::ROOT, &new.root);
+        let (old, before) = (self.config.clone(), cx.books.config.maximum_allocation);
+        let maximums = Maximums { before, after: config.maximum_allocation };
+        let verdict = self
+            .check_hierarchy(QueueId::ROOT, &new.root)
+            .and_then(|()| self.reconfigure(cx.books, QueueId::ROOT, &new.root, maximums));
         if verdict.is_ok() {
             // These are read once, at start-up.
             let CapacityConfig {
                 calculator, multi_node_placement, node_sorting_interval, schedule_asynchronously, ..
-            } = *self.config;
+            } = *old;
             self.config = Arc::new(CapacityConfig {
                 calculator,
                 multi_node_placement,
@@ -26,10 +39,10 @@ impl CapacityScheduler {
                 schedule_asynchronously,
                 ..new.clone()
             });
+        } else {
+            self.check_hierarchy(QueueId::ROOT, &old.root)?;
+            self.reconfigure(cx.books, QueueId::ROOT, &old.root, Maximums { before, after: before })?;
         }
-        // Hadoop recovers from a refusal by refreshing with the old settings.
-        let adopted = self.config.clone();
-        self.reconfigure(cx.books, QueueId::ROOT, &adopted.root);
         self.compute_shares(cx.books, QueueId::ROOT);
         for parent in self.tree.subtree(QueueId::ROOT) {
             if self.is_managed_parent(parent) {
@@ -42,33 +55,20 @@ impl CapacityScheduler {
         Ok(())
     }
 
-    fn check_refresh(&self, before: &Config, after: &Config, id: QueueId, new: &QueueConfig) -> Result<(), Refusal> {
+    /// Only what is stopped and empty may be removed, or change its kind.
+    fn check_hierarchy(&self, id: QueueId, new: &QueueConfig) -> Result<(), Refusal> {
         let queue = &self.tree[id];
-        let becomes_parent = queue.is_leaf && !new.is_leaf();
         let stopped = queue.state == QueueState::Stopped || new.state == Some(ConfiguredState::Stopped);
-        let kept_managed =
-            self.is_managed_parent(id) == new.auto_create.as_ref().is_some_and(|policy| policy.is_managed());
-        if (becomes_parent && !stopped)
-            || (queue.is_leaf != new.is_leaf() && queue.app_count > 0)
-            || !(kept_managed || queue.is_leaf)
-        {
+        let changes_kind = queue.is_leaf != new.is_leaf();
+        let managed = new.auto_create.as_ref().is_some_and(|policy| policy.is_managed());
+        let changes_management = !queue.is_leaf && self.is_managed_parent(id) != managed;
+        if changes_management || (changes_kind && (queue.app_count > 0 || (queue.is_leaf && !stopped))) {
             return Err(Refusal::QueueInUse { queue: id });
         }
-        let old_maximum = queue.config.maximum_allocation.unwrap_or(before.maximum_allocation);
-        if queue.is_leaf
-            && new.is_leaf()
-            && !old_maximum.fits_in(new.maximum_allocation.unwrap_or(after.maximum_allocation))
-        {
-            return Err(Refusal::MaximumAllocationLowered { queue: id });
-        }
-        let runs = new.state.map_or(queue.state == QueueState::Running, |state| state == ConfiguredState::Running);
         for &child in &queue.children {
             let old = &self.tree[child];
             match new.children.iter().find(|new| new.name == old.config.name) {
-                Some(new) if !runs && new.state == Some(ConfiguredState::Running) => {
-                    return Err(Refusal::ParentStopped { queue: child });
-                }
-                Some(new) => self.check_refresh(before, after, child, new)?,
+                Some(new) => self.check_hierarchy(child, new)?,
                 None if old.app_count == 0 && (old.dynamic || old.state == QueueState::Stopped) => {}
                 None if old.dynamic && template(new, &old.config.name, old.is_leaf).is_some() => {}
                 None => return Err(Refusal::QueueInUse { queue: child }),
@@ -77,7 +77,47 @@ impl CapacityScheduler {
         Ok(())
     }
 
-    fn reconfigure(&mut self, books: &Books, id: QueueId, config: &QueueConfig) {
+    fn check_queue(&self, id: QueueId, new: &QueueConfig, maximums: Maximums) -> Result<(), Refusal> {
+        let queue = &self.tree[id];
+        let old_maximum = queue.config.maximum_allocation.unwrap_or(maximums.before);
+        if queue.is_leaf && new.is_leaf() && !old_maximum.fits_in(new.maximum_allocation.unwrap_or(maximums.after)) {
+            return Err(Refusal::MaximumAllocationLowered { queue: id });
+        }
+        let parent_stopped = queue.parent.is_some_and(|parent| self.tree[parent].state != QueueState::Running);
+        if parent_stopped && new.state == Some(ConfiguredState::Running) {
+            return Err(Refusal::ParentStopped { queue: id });
+        }
+        // Hadoop compares the parent's fraction of its own parent with the leaves' fractions of it.
+        let strict = AutoCreateStyle::Managed { fail_on_exceeding_parent_capacity: true };
+        if new.auto_create.as_ref().is_some_and(|policy| policy.style == strict) {
+            let promised: f32 = queue.children.iter().map(|&child| self.fraction_of_parent(child)).sum();
+            if self.fraction_of_parent(id) < promised {
+                return Err(Refusal::ManagedLeavesExceedParent { queue: id });
+            }
+        }
+        Ok(())
+    }
+
+    /// Hadoop's `getCapacity`, which is zero for a weight.
+    fn fraction_of_parent(&self, id: QueueId) -> f32 {
+        let absolute = |id: QueueId| self.tree[id].shares[PartitionId::DEFAULT].absolute_capacity;
+        match self.tree[id].shares[PartitionId::DEFAULT].configured.map(|configured| configured.capacity) {
+            Some(Capacity::Fraction(fraction)) => fraction,
+            Some(Capacity::Amounts(_)) if absolute(id) > 0.0 => {
+                absolute(id) / self.tree[id].parent.map_or(1.0, absolute)
+            }
+            _ => 0.0,
+        }
+    }
+
+    fn reconfigure(
+        &mut self,
+        books: &Books,
+        id: QueueId,
+        config: &QueueConfig,
+        maximums: Maximums,
+    ) -> Result<(), Refusal> {
+        self.check_queue(id, config, maximums)?;
         self.tree.reconfigure(id, config);
         match config.state {
             Some(ConfiguredState::Running) => self.tree[id].state = QueueState::Running,
@@ -85,27 +125,47 @@ impl CapacityScheduler {
             _ => {}
         }
         let queue = &mut self.tree[id];
+        queue.leaf.current_limit = books.cluster.total;
         queue.leaf.users.reload_weights(books, &queue.config);
         queue.leaf.moved.clear();
         for app in std::mem::take(&mut queue.leaf.active) {
             self.insert_active(books, id, app);
         }
-        self.reconfigure_children(books, id, config);
+        self.reconfigure_children(books, id, config, maximums)
     }
 
-    fn reconfigure_children(&mut self, books: &Books, id: QueueId, config: &QueueConfig) {
-        let existing = self.tree[id].children.clone();
-        let mut listed: Vec<_> = config.children.iter().collect();
-        let path = self.tree[id].path.clone();
+    fn reconfigure_children(
+        &mut self,
+        books: &Books,
+        id: QueueId,
+        config: &QueueConfig,
+        maximums: Maximums,
+    ) -> Result<(), Refusal> {
+        let (path, existing) = (self.tree[id].path.clone(), self.tree[id].children.clone());
+        let mut removed = Vec::new();
+        for &child in &existing {
+            let old = &self.tree[child];
+            if config.children.iter().all(|new| new.name != old.config.name) {
+                match template(config, &old.config.name, old.is_leaf).filter(|_| old.dynamic) {
+                    Some(settings) => self.reconfigure(books, child, &settings, maximums)?,
+                    None => removed.push(child),
+                }
+            }
+        }
+        let (mut listed, mut added): (Vec<_>, Vec<_>) = (config.children.iter().collect(), Vec::new());
         HashTable::holding(listed.len()).sort(&mut listed, |child| string_hash(&format!("{path}.{}", child.name)));
         for new in listed {
             match existing.iter().find(|&&child| self.tree[child].config.name == new.name) {
                 Some(&child) => {
                     self.tree[child].dynamic = false;
-                    self.reconfigure(books, child, new);
+                    self.reconfigure(books, child, new, maximums)?;
                 }
-                None => drop(self.tree.add(Some(id), new)),
+                None => added.push(new),
             }
+        }
+        removed.iter().for_each(|&child| self.tree.forget(child));
+        for new in added {
+            self.tree.add(Some(id), new);
         }
 
         let mut children = std::mem::take(&mut self.tree[id].children);
@@ -113,19 +173,9 @@ impl CapacityScheduler {
         if !self.is_managed_parent(id) {
             HashTable::holding(children.len()).sort(&mut children, |&child| string_hash(&self.tree[child].path));
         }
-        children.retain(|&child| {
-            let old = &self.tree[child];
-            if config.children.iter().any(|new| new.name == old.config.name) {
-                return true;
-            }
-            let settings = template(config, &old.config.name, old.is_leaf).filter(|_| old.dynamic);
-            match &settings {
-                Some(settings) => self.reconfigure(books, child, settings),
-                None => self.tree.forget(child),
-            }
-            settings.is_some()
-        });
+        children.retain(|child| !removed.contains(child));
         self.tree[id].children = children;
+        Ok(())
     }
 
     fn stop(&mut self, top: QueueId) {
@@ -138,18 +188,17 @@ impl CapacityScheduler {
     /// A refresh takes every managed leaf's capacity away, and gives it back to those with the
     /// oldest applications.
     fn entitle_afresh(&mut self, books: &Books, parent: QueueId) {
-        let mut apps = Vec::new();
-        for child in self.tree[parent].children.clone() {
-            self.entitle(books, child, false);
+        let (children, mut by_age) = (self.tree[parent].children.clone(), Vec::new());
+        for &child in &children {
+            for partition in self.tree.partitions() {
+                self.tree[child].shares[partition].entitled = false;
+            }
             let leaf = &self.tree[child].leaf;
-            apps.extend(leaf.active.iter().chain(&leaf.pending).copied().min_by(|&a, &b| fifo_order(books, a, b)));
+            let oldest = leaf.active.iter().chain(&leaf.pending).map(|&app| books.apps[app].sequence).min();
+            by_age.extend(oldest.map(|oldest| (oldest, child)));
         }
-        apps.sort_by_key(|&app| books.apps[app].sequence);
-        for app in apps {
-            let child = self.entrants[app.index()].queue;
-            let config = self.tree[child].config.clone();
-            self.tree.reconfigure(child, &config);
-            self.entitle(books, child, true);
-        }
+        by_age.sort_unstable();
+        by_age.into_iter().for_each(|(_, child)| self.entitle(books, child));
+        children.into_iter().for_each(|child| self.zero_unless_entitled(child, false));
     }
 }

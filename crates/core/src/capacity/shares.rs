@@ -12,6 +12,8 @@ use crate::{AppId, PartitionId, QueueId, Resource};
 pub(super) struct Share {
     /// Without this the queue has neither guarantee nor maximum in the partition.
     pub configured: Option<LabelCapacity>,
+    /// Whether a managed leaf has been given its part of the parent.
+    pub entitled: bool,
     /// Fractions of the partition.
     pub absolute_capacity: f32,
     pub absolute_maximum: f32,
@@ -34,6 +36,7 @@ pub(super) struct Share {
 impl Empty for Share {
     const EMPTY: &'static Self = &Self {
         configured: None,
+        entitled: false,
         absolute_capacity: 0.0,
         absolute_maximum: 0.0,
         guarantee: Resource::ZERO,

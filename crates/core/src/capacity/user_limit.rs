@@ -164,8 +164,8 @@ impl CapacityScheduler {
         let (queue, measure) = (&self.tree[owner.queue], self.partition_measure(books, partition));
         let share = &queue.shares[partition];
         let queue_limit = if partition == PartitionId::DEFAULT { queue.leaf.current_limit } else { share.maximum };
-        let user_room = user_limit.saturating_sub(queue.leaf.users.used(owner.user, partition));
-        let room = user_room.componentwise_min(queue_limit.saturating_sub(share.used));
+        let user_room = user_limit.sub_non_negative(queue.leaf.users.used(owner.user, partition));
+        let room = user_room.componentwise_min(queue_limit.sub_non_negative(share.used));
         let unused = measure.total - self.tree[QueueId::ROOT].shares[partition].used;
         measure.min(unused, measure.calculator.round_down(room, books.config.minimum_allocation))
     }

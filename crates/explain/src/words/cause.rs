@@ -53,6 +53,10 @@ impl Words<'_> {
                 format!("a refresh may not lower the maximum allocation of {}", queue(id))
             }
             Refusal::ParentStopped { queue: id } => format!("{} cannot run under a stopped parent", queue(id)),
+            Refusal::ManagedLeavesExceedParent { queue: id } => format!(
+                "the leaves created under {} hold more than its capacity (fail-on-exceeding-parent-capacity)",
+                queue(id)
+            ),
             Refusal::AccessDenied { queue: id } => format!("the user may not submit to {} (aclSubmitApps)", queue(id)),
             Refusal::ZeroQueueMaximum { queue: id, request, maximum } => {
                 format!(
