@@ -9,13 +9,15 @@ use yarnscope_core::Millis;
 use yarnscope_explain::Run;
 use yarnscope_explain::units::clock;
 use yarnscope_explain::view::Position;
-use yarnscope_formats::{Options, Source, parse_time};
+use yarnscope_formats::{LoadError, Options, Source, parse_time};
 
 use crate::Exit;
 use crate::output::{report, tell};
 
 /// Keeps an endless stream from filling the memory. The readers have lower limits of their own.
 const MAX_BYTES: u64 = 1 << 30;
+
+pub const ERASE_LINE: &str = "\r\x1b[K";
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -90,10 +92,12 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Reports errors only.
 pub fn load(sources: &[Source], options: Options) -> Result<Run, Exit> {
-    Run::load(sources, options).map_err(|error| {
-        error.diagnostics.iter().for_each(|diagnostic| report(diagnostic, sources));
-        if error.is_malformed() { Exit::BadInput } else { Exit::Failed }
-    })
+    Run::load(sources, options).map_err(|error| refusal(&error, sources))
+}
+
+pub fn refusal(error: &LoadError, sources: &[Source]) -> Exit {
+    error.diagnostics.iter().for_each(|diagnostic| report(diagnostic, sources));
+    if error.is_malformed() { Exit::BadInput } else { Exit::Failed }
 }
 
 /// Reports warnings and guesses too, and shows progress on a terminal.
@@ -106,7 +110,6 @@ pub fn simulate(sources: &[Source], options: Options) -> Result<Run, Exit> {
 }
 
 pub fn finish(run: &mut Run) {
-    const ERASE_LINE: &str = "\r\x1b[K";
     let (terminal, mut shown_at, mut shown) = (io::stderr().is_terminal(), Instant::now(), false);
     loop {
         let progress = run.advance(20_000);

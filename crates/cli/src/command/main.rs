@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod explore;
 mod input;
 mod output;
 mod render;
@@ -28,6 +29,8 @@ enum Command {
     Compare(compare::Arguments),
     /// Draw one moment, or a stretch that plays by itself, as SVG
     Render(render::Arguments),
+    /// Run many seeds with shifted timing and faults, and shrink what breaks
+    Explore(explore::Arguments),
     /// List the built-in stories
     Stories(stories::Arguments),
 }
@@ -41,7 +44,7 @@ Examples:
 
 /// Why a command does not exit with 0. But for `Output`, it has been reported.
 enum Exit {
-    /// An `expect` failed, or Hadoop would refuse the configuration.
+    /// An `expect` failed, Hadoop would refuse the configuration, or a search found a violation.
     Failed,
     /// Malformed input or bad usage.
     BadInput,
@@ -75,6 +78,7 @@ fn main() -> ExitCode {
         Command::Why(arguments) => why::why(arguments, out),
         Command::Compare(arguments) => compare::compare(arguments, out),
         Command::Render(arguments) => render::render(arguments, out),
+        Command::Explore(arguments) => explore::explore(arguments, out),
         Command::Stories(arguments) => stories::stories(arguments, out),
     };
     let flushed = out.flush();

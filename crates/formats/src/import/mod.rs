@@ -14,6 +14,7 @@ mod rest_scheduler;
 mod settings_forms;
 mod synth;
 mod traces;
+pub(crate) mod write;
 
 use std::collections::BTreeMap;
 

@@ -33,7 +33,7 @@ impl Builder<'_> {
         first..self.scenario.nodes.len()
     }
 
-    fn declare_rack(&mut self, name: &str) -> RackId {
+    pub fn declare_rack(&mut self, name: &str) -> RackId {
         let (name, racks) = (name.trim_start_matches('/'), &mut self.scenario.racks);
         *self.racks.entry(name.to_owned()).or_insert_with(|| {
             racks.push(name.into());

@@ -4,6 +4,7 @@ mod annotations;
 mod apps;
 mod cluster;
 mod events;
+mod generate;
 mod names;
 pub mod schema;
 pub(crate) mod setup;
@@ -48,11 +49,13 @@ pub(crate) fn read(
     let setup = setup::read(root, variant, beside, options, report);
     let Resolved { config, queues } = setup.resolve(strictness, report);
     let mut builder = Builder::new(root, config, options, report);
+    root.get("generate").into_iter().for_each(|entry| builder.add_generated_nodes(entry));
     for entry in root.items_of("nodes") {
         builder.add_nodes(entry);
     }
     let joining = builder.declare_joining_nodes(root.items_of("events"));
     builder.add_apps(root.items_of("apps"));
+    root.get("generate").into_iter().for_each(|entry| builder.add_generated_apps(entry));
     builder.add_events(root.items_of("events"), joining, setup, strictness);
     let scenario = builder.scenario;
 

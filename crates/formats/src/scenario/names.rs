@@ -23,7 +23,23 @@ impl Names {
 
     /// Gives the names of an entry's members, which take the next indices.
     pub fn add(&mut self, entry: &Node, default_name: &str, separator: &str, report: &mut Report) -> Vec<String> {
-        let (name, count) = (entry.text_of("name").unwrap_or(default_name), entry.integer_of::<usize>("count"));
+        self.add_counted(
+            entry.text_of("name").unwrap_or(default_name),
+            entry.integer_of("count"),
+            separator,
+            entry,
+            report,
+        )
+    }
+
+    pub fn add_counted(
+        &mut self,
+        name: &str,
+        count: Option<usize>,
+        separator: &str,
+        entry: &Node,
+        report: &mut Report,
+    ) -> Vec<String> {
         if self.len + count.unwrap_or(1) > self.limit {
             report.malformed(entry.location_of("count"), format!("the limit is {} {}s", self.limit, self.noun));
             return Vec::new();

@@ -77,6 +77,7 @@ shapes! {
         "files": Map(&Text), "Hadoop files inline, by name.";
         "behaviour": Object(&BEHAVIOUR), "Behaviours of old releases and proposals. The default is Hadoop 3.4.";
         "apps": List(&Object(&APP)), "The applications.";
+        "generate": Object(&GENERATE), "A large cluster, its queues and its workload, beside those that are listed.";
         "events": List(&Object(&EVENT)), "What happens to the cluster, and when.";
         "variants": Map(&Variant), "Named overrides of any other key.";
         "notes": List(&Object(&NOTE)), "Your own words about single moments.";
@@ -87,6 +88,17 @@ shapes! {
     VARIANT "a variant" [] {
         "label": Text, "What the page calls this variant.";
         "kind": Choice(&["current", "old-release", "proposal"]), "Without it, this follows from `behaviour`.";
+    }
+    GENERATE "`generate`" ["nodes", "apps"] {
+        "nodes": Integer(1, crate::limits::NODES as u64), "How many nodes of 64GB and 64 vcores: n1, n2, 40 to a rack.";
+        "queues": Integer(1, 10_000), "How many leaves, at most ten to a parent. The default is 1.";
+        "apps": Integer(1, crate::limits::APPS as u64), "How many applications: app-1, app-2.";
+        "tasks": Integer(1, 100_000_000), "How many tasks in all, of 1GB to 8GB. The default is 100 an application.";
+        "over": Time, "The time in which the applications arrive. The default is 1h.";
+        "load": List(&Integer(0, 1000)),
+            "The work arriving in each equal part of that time, in percent of what the cluster can do. The default is 50.";
+        "scheduler": Choice(&["capacity", "fair"]), "Whose queues to write. The default is capacity.";
+        "seed": Integer(0, u64::MAX), "Fixes the queues' weights and the applications.";
     }
     LABEL "a label" [] {
         "exclusive": Boolean, "False lends idle nodes to requests without a label.";

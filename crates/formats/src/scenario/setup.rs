@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use yarnscope_core::config::PartitionConfig;
 
-use super::{node_entries, variants};
+use super::{generate, node_entries, variants};
 use crate::document::Document;
 use crate::hadoop::Setup;
 use crate::hadoop::properties::{Properties, Property, STOCK};
@@ -25,6 +25,9 @@ pub(crate) fn read(
 ) -> Setup {
     let mut setup =
         Setup { properties: Properties::stock(), behaviour: variants::behaviour(&[root]).0, ..Setup::default() };
+    if let Some(entry) = root.get("generate") {
+        generate::add_queues(entry, &mut setup, report);
+    }
     let replaced =
         |name: &str| variant.is_some_and(|variant| variant.entries_of("files").iter().any(|(own, _)| own == name));
     inline_files(root, &replaced, report).apply(&mut setup, report);

@@ -1,0 +1,221 @@
+//! `yarnscope explore`.
+
+use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroUsize;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, mpsc};
+
+use serde::Serialize;
+use yarnscope_explain::json::VERSION;
+use yarnscope_explain::units::clock;
+use yarnscope_explore::{Explorer, Failure, Fault, Group, Plan, Reproduction, Spread, Tally};
+
+use crate::Exit;
+use crate::input::{ERASE_LINE, Input, refusal};
+use crate::output::{json, line, table, tell};
+
+const PLOT_WIDTH: u64 = 40;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    input: Input,
+    /// Search this variant of the scenario
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+    /// The seeds to try, without B. Each gives the same run in any range
+    #[arg(long, value_name = "A..B", default_value = "0..200", value_parser = seeds)]
+    seeds: Range<u64>,
+    /// Inject only these: kill-app, lose-node, lose-rack, pause-am, fail-container, drop-completion, shrink-queue, or none
+    #[arg(long, value_name = "LIST", value_parser = faults)]
+    faults: Option<FaultList>,
+    /// Give each seed applications of its own, as for a configuration without a scenario
+    #[arg(long)]
+    vary_workload: bool,
+    /// How many seeds run at once [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Write each shrunk scenario into this directory
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone)]
+struct FaultList(Vec<Fault>);
+
+struct Finding {
+    failure: Failure,
+    group: Group,
+    reproduction: Option<Reproduction>,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    version: u32,
+    runs: u64,
+    findings: Vec<JsonFinding<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonFinding<'a> {
+    invariant: &'a str,
+    cause: &'a str,
+    runs: u64,
+    seed: u64,
+    scenario: Option<&'a str>,
+    time_ms: Option<u64>,
+    longest_wait_ms: [u64; 5],
+    lost_mb_seconds: [u64; 5],
+}
+
+fn seeds(text: &str) -> Result<Range<u64>, String> {
+    let range = text.split_once("..").and_then(|(from, to)| Some(from.trim().parse().ok()?..to.trim().parse().ok()?));
+    range.filter(|range| !range.is_empty()).ok_or("write A..B with A below B, such as 0..1000".into())
+}
+
+fn faults(text: &str) -> Result<FaultList, String> {
+    let fault = |name: &str| {
+        let known = Fault::ALL.into_iter().find(|fault| fault.name() == name.trim());
+        known.ok_or_else(|| format!("`{name}` is not one of {}, or none", Fault::ALL.map(Fault::name).join(", ")))
+    };
+    text.split(',').filter(|&name| name != "none").map(fault).collect::<Result<_, _>>().map(FaultList)
+}
+
+pub fn explore(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
+    let sources = arguments.input.sources()?;
+    let faults = arguments.faults.map_or(Fault::ALL.into(), |chosen| chosen.0);
+    let plan = Plan { faults, vary_workload: arguments.vary_workload };
+    let explorer = Explorer::new(&sources, &arguments.input.options(arguments.variant), &plan);
+    let explorer = explorer.map_err(|error| refusal(&error, &sources))?;
+    explorer.remarks().iter().for_each(|remark| tell(remark));
+    let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+
+    let (mut tally, total) = (Tally::default(), arguments.seeds.end - arguments.seeds.start);
+    in_parallel(
+        threads,
+        arguments.seeds,
+        |seed| explorer.run_seed(seed),
+        |outcome| {
+            tally.add(&outcome);
+            show_progress(&format!("exploring: {} of {total} seeds", tally.runs()));
+        },
+    );
+    let mut findings = Vec::new();
+    let shrink = |(rank, (failure, group)): (usize, (Failure, Group))| {
+        (rank, Finding { reproduction: explorer.reproduce(group.seed, &failure), failure, group })
+    };
+    show_progress("shrinking");
+    in_parallel(threads, tally.failures().into_iter().enumerate(), shrink, |finding| findings.push(finding));
+    show_progress("");
+    findings.sort_by_key(|&(rank, _)| rank);
+    let findings: Vec<_> = findings.into_iter().map(|(_, finding)| finding).collect();
+
+    if arguments.json {
+        json(out, &Report { version: VERSION, runs: tally.runs(), findings: findings.iter().map(to_json).collect() })?;
+    } else {
+        write_text(out, &tally, &findings, arguments.save.as_deref())?;
+    }
+    if let Some(directory) = &arguments.save {
+        save(directory, &findings)
+            .map_err(|error| Exit::bad_input(&format!("cannot write to {}: {error}", directory.display())))?;
+    }
+    if findings.is_empty() { Ok(()) } else { Err(Exit::Failed) }
+}
+
+/// `collect` sees the results in whatever order they finish.
+fn in_parallel<T, R: Send>(
+    threads: usize,
+    items: impl Iterator<Item = T> + Send,
+    work: impl Fn(T) -> R + Sync,
+    collect: impl FnMut(R),
+) {
+    let (items, (sender, results)) = (Mutex::new(items), mpsc::channel());
+    let next = || items.lock().ok()?.next();
+    std::thread::scope(|scope| {
+        for sender in vec![sender; threads.min(1024)] {
+            let work = &work;
+            scope.spawn(move || std::iter::from_fn(next).try_for_each(|item| sender.send(work(item))));
+        }
+        results.into_iter().for_each(collect);
+    });
+}
+
+fn show_progress(text: &str) {
+    if io::stderr().is_terminal() {
+        _ = write!(io::stderr(), "{ERASE_LINE}{text}");
+    }
+}
+
+fn file_in(directory: &Path, failure: &Failure) -> PathBuf {
+    directory.join(format!("{}.{}.yaml", failure.invariant, failure.cause))
+}
+
+fn save(directory: &Path, findings: &[Finding]) -> io::Result<()> {
+    std::fs::create_dir_all(directory)?;
+    let mut reproduced = findings.iter().filter_map(|finding| Some((&finding.failure, finding.reproduction.as_ref()?)));
+    reproduced.try_for_each(|(failure, shrunk)| std::fs::write(file_in(directory, failure), &shrunk.scenario))
+}
+
+fn to_json(finding: &Finding) -> JsonFinding<'_> {
+    let five = |spread: Spread| [spread.min, spread.p25, spread.median, spread.p75, spread.max];
+    JsonFinding {
+        invariant: &finding.failure.invariant,
+        cause: &finding.failure.cause,
+        runs: finding.group.runs,
+        seed: finding.group.seed,
+        scenario: finding.reproduction.as_ref().map(|shrunk| shrunk.scenario.as_str()),
+        time_ms: finding.reproduction.as_ref().map(|shrunk| shrunk.time_ms),
+        longest_wait_ms: five(finding.group.longest_wait_ms),
+        lost_mb_seconds: five(finding.group.lost_mb_seconds),
+    }
+}
+
+fn write_text(out: &mut dyn Write, tally: &Tally, findings: &[Finding], saved_in: Option<&Path>) -> io::Result<()> {
+    let clean = tally.clean();
+    let broken = tally.runs() - clean.as_ref().map_or(0, |clean| clean.runs);
+    writeln!(out, "{broken} of {} runs broke an invariant.", tally.runs())?;
+    for Finding { failure, group, reproduction } in findings {
+        writeln!(out, "\n{failure}\n  in {} runs, first with seed {}", group.runs, group.seed)?;
+        let Some(Reproduction { nodes, apps, time_ms, .. }) = reproduction else { continue };
+        writeln!(out, "  shrunk to nodes: {nodes}, applications: {apps}; breaks at {}", clock(*time_ms))?;
+        if let Some(directory) = saved_in {
+            line(out, &format!("  yarnscope run {}", file_in(directory, failure).display()))?;
+        }
+    }
+    let groups = findings.iter().map(|finding| (finding.failure.to_string(), &finding.group));
+    let groups: Vec<_> = clean.iter().map(|clean| ("nothing broken".into(), clean)).chain(groups).collect();
+    plot(out, "Longest wait", &groups, |group| group.longest_wait_ms, |ms| format!("{} s", ms / 1000))?;
+    plot(out, "Work lost", &groups, |group| group.lost_mb_seconds, |lost| format!("{} GB·s", lost / 1024))?;
+    if !findings.is_empty() && saved_in.is_none() {
+        writeln!(out, "\nAdd --save DIR to write the shrunk scenarios.")?;
+    }
+    Ok(())
+}
+
+/// A box plot for each group, on one scale.
+fn plot(
+    out: &mut dyn Write,
+    title: &str,
+    groups: &[(String, &Group)],
+    spread: fn(&Group) -> Spread,
+    unit: fn(u64) -> String,
+) -> io::Result<()> {
+    let most = groups.iter().map(|(_, group)| spread(group).max).max().unwrap_or(0);
+    let column = |value: u64| (u128::from(value) * u128::from(PLOT_WIDTH - 1) / u128::from(most.max(1))) as u64;
+    let row = |(name, group): &(String, &Group)| {
+        let Spread { min, p25, median, p75, max } = spread(group);
+        let cell = |at: u64| match at {
+            _ if at == column(median) => '█',
+            _ if (column(p25)..=column(p75)).contains(&at) => '▒',
+            _ if (column(min)..=column(max)).contains(&at) => '─',
+            _ => ' ',
+        };
+        vec![format!("  {name}"), (0..PLOT_WIDTH).map(cell).collect(), format!("median {}", unit(median))]
+    };
+    writeln!(out, "\n{title} in a run, from 0 to {}", unit(most))?;
+    table(out, &groups.iter().map(row).collect::<Vec<_>>())
+}

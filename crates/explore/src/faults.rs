@@ -1,0 +1,81 @@
+//! The faults that a search may inject.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use serde::{Deserialize, Serialize};
+use yarnscope_core::{Config, NodeId};
+use yarnscope_sim::{Action, Role, Scenario, TimedEvent};
+
+use crate::pick;
+use crate::windows::Window;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fault {
+    KillApp,
+    LoseNode,
+    LoseRack,
+    PauseAm,
+    FailContainer,
+    DropCompletion,
+    ShrinkQueue,
+}
+
+impl Fault {
+    pub const ALL: [Self; 7] = [
+        Self::KillApp,
+        Self::LoseNode,
+        Self::LoseRack,
+        Self::PauseAm,
+        Self::FailContainer,
+        Self::DropCompletion,
+        Self::ShrinkQueue,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::KillApp => "kill-app",
+            Self::LoseNode => "lose-node",
+            Self::LoseRack => "lose-rack",
+            Self::PauseAm => "pause-am",
+            Self::FailContainer => "fail-container",
+            Self::DropCompletion => "drop-completion",
+            Self::ShrinkQueue => "shrink-queue",
+        }
+    }
+
+    /// Aims the fault at the window's application or node. `None` if the scenario gives it no target.
+    pub(crate) fn aim(
+        self,
+        window: &Window,
+        scenario: &Scenario,
+        shrunk: &[Arc<Config>],
+        rng: &mut Rng,
+    ) -> Option<TimedEvent> {
+        let (app, node) = (window.container.id.app(), window.container.node);
+        let action = match self {
+            Self::KillApp => Action::KillApp(app),
+            Self::LoseNode | Self::LoseRack => {
+                let rack = scenario.nodes[node.index()].rack;
+                let lost =
+                    |id: &NodeId| *id == node || (self == Self::LoseRack && scenario.nodes[id.index()].rack == rack);
+                let nodes: Vec<_> = (0..scenario.nodes.len()).map(NodeId::from_index).filter(lost).collect();
+                // Nothing is learnt from a cluster without nodes.
+                if nodes.len() == scenario.nodes.len() {
+                    return None;
+                }
+                Action::LoseNodes { nodes, at_once: rng.u32(..4) > 0 }
+            }
+            // Up to twice the default wait between a preemption warning and the kill.
+            Self::PauseAm => Action::PauseAm { app, duration: Some(1000 * rng.u64(2..=30)) },
+            Self::FailContainer => {
+                let role = if window.container.is_am { Role::Am } else { Role::AnyTask };
+                Action::FailContainers { app, role, node: Some(node), count: 1 }
+            }
+            Self::DropCompletion => Action::DropCompletion { app: None, node: Some(node) },
+            Self::ShrinkQueue => Action::Refresh(pick(rng, shrunk)?.clone()),
+        };
+        Some(TimedEvent { at: window.moment(rng), action })
+    }
+}

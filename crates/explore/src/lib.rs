@@ -1,0 +1,144 @@
+//! Internal to yarnscope: searches many seeds for broken invariants, and shrinks what it finds.
+//!
+//! An [`Explorer`] gives each seed's [`Outcome`] from the seed alone, so threads, workers and
+//! machines can share a range in any way. A [`Tally`] sums them up, and the lowest seed of each
+//! failure is then shrunk to a [`Reproduction`].
+
+mod faults;
+mod shrink;
+mod shrunk_queues;
+mod subset;
+mod tally;
+mod trial;
+mod windows;
+mod workload;
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use serde::{Deserialize, Serialize};
+use yarnscope_core::Millis;
+use yarnscope_formats::{LoadError, Options, Source, load, write_scenario};
+use yarnscope_sim::Scenario;
+
+pub use faults::Fault;
+pub use tally::{Failure, Group, Outcome, Spread, Tally};
+
+use crate::shrink::Shrinker;
+use crate::trial::{Arsenal, first_violation, longest_wait, run};
+
+/// A scenario without `until` is searched for as long as it runs undisturbed, up to this.
+const LONGEST_RUN: Millis = 3_600_000;
+/// And for this much more, in which the last fault can take effect.
+const GRACE: Millis = 120_000;
+
+/// What a search may change.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub faults: Vec<Fault>,
+    /// Gives each seed applications of its own. Always so for a configuration without a scenario.
+    pub vary_workload: bool,
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        Self { faults: Fault::ALL.into(), vary_workload: false }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Explorer {
+    base: Scenario,
+    arsenal: Arsenal,
+    vary_workload: bool,
+    remarks: Vec<String>,
+}
+
+/// A small scenario with explicit events that shows a failure.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reproduction {
+    /// YAML that stands alone, with an `expect` line for the failure and a note `violation` at its step.
+    pub scenario: String,
+    /// When the invariant breaks.
+    pub time_ms: Millis,
+    pub nodes: u32,
+    pub apps: u32,
+}
+
+impl Explorer {
+    pub fn new(sources: &[Source], options: &Options, plan: &Plan) -> Result<Self, LoadError> {
+        let loaded = load(sources, options)?;
+        let generated =
+            !sources.iter().any(|source| source.bytes == loaded.text.as_bytes()) && !loaded.assumptions.is_empty();
+        let assumptions = loaded.assumptions.iter().map(|assumption| format!("assumed: {assumption}"));
+        let remarks = loaded.diagnostics.iter().map(ToString::to_string).chain(assumptions).collect();
+        let mut base = loaded.scenario;
+        if base.until.is_none() {
+            base.until = Some(LONGEST_RUN);
+            base.until = Some(run(&base, |_| {}).last_change() + GRACE);
+        }
+        let shrunk_configs =
+            if plan.faults.contains(&Fault::ShrinkQueue) { shrunk_queues::configs(&base) } else { Vec::new() };
+        let arsenal = Arsenal { faults: plan.faults.clone(), shrunk_configs };
+        Ok(Self { base, arsenal, vary_workload: plan.vary_workload || generated, remarks })
+    }
+
+    /// Warnings about the sources, and the guesses that stand in for what they do not say.
+    pub fn remarks(&self) -> &[String] {
+        &self.remarks
+    }
+
+    pub fn run_seed(&self, seed: u64) -> Outcome {
+        let simulation = run(&self.trial(&mut Rng::with_seed(seed)), |_| {});
+        let faults = simulation.violations().iter().filter(|violation| !violation.by_design());
+        Outcome {
+            seed,
+            failures: faults.map(Failure::of).collect::<BTreeSet<_>>().into_iter().collect(),
+            longest_wait_ms: longest_wait(&simulation),
+            lost_mb_seconds: simulation.totals().work_lost.memory().unsigned_abs(),
+        }
+    }
+
+    /// `None` if the seed does not show the failure.
+    pub fn reproduce(&self, seed: u64, failure: &Failure) -> Option<Reproduction> {
+        let mut rng = Rng::with_seed(seed);
+        let trial = self.trial(&mut rng);
+        let shrunk = Shrinker::new(trial.clone(), failure, &self.arsenal, rng)?.run();
+        // What counts is that the text shows the failure.
+        write_down(&shrunk, seed, failure).or_else(|| write_down(&trial, seed, failure))
+    }
+
+    fn trial(&self, rng: &mut Rng) -> Scenario {
+        match self.vary_workload {
+            true => self.arsenal.disturb(&workload::vary(&self.base, rng), rng),
+            false => self.arsenal.disturb(&self.base, rng),
+        }
+    }
+}
+
+fn write_down(scenario: &Scenario, seed: u64, failure: &Failure) -> Option<Reproduction> {
+    let Failure { invariant, cause } = failure;
+    let text = format!(
+        "version: 1\ntitle: \"{failure}\"\nsummary: Found by exploring with seed {seed}, then shrunk.\n{}\
+         notes:\n  - {{id: violation, on: {{event: violation, invariant: {invariant}, cause: {cause}}}, text: This is what the search found.}}\n\
+         expect:\n  - {{violation: {invariant}, cause: {cause}}}\n",
+        write_scenario(scenario)
+    );
+    let written = reload(&text, &Options::default())?;
+    let violation = first_violation(&written, |violation| failure.matches(violation))?;
+    Some(Reproduction {
+        scenario: text,
+        time_ms: violation.time,
+        nodes: written.nodes.len() as u32,
+        apps: written.apps.len() as u32,
+    })
+}
+
+fn reload(text: &str, options: &Options) -> Option<Scenario> {
+    load(&[Source::new("scenario.yaml", text)], options).ok().map(|loaded| loaded.scenario)
+}
+
+/// Draws a `u32`, so that the result is the same in wasm.
+fn pick<'a, T>(rng: &mut Rng, items: &'a [T]) -> Option<&'a T> {
+    (!items.is_empty()).then(|| &items[rng.u32(..items.len() as u32) as usize])
+}

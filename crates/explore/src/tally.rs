@@ -1,0 +1,130 @@
+//! Sums up the seeds of a search. The result does not depend on the order in which they finish.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use yarnscope_core::Millis;
+use yarnscope_sim::Violation;
+
+/// What one seed came to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub seed: u64,
+    /// Each once. Excesses that Hadoop allows by design are left out.
+    pub failures: Vec<Failure>,
+    /// The most that any application waited, over all reasons.
+    pub longest_wait_ms: Millis,
+    pub lost_mb_seconds: u64,
+}
+
+/// An invariant, broken for one cause.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Failure {
+    pub invariant: String,
+    pub cause: String,
+}
+
+impl Failure {
+    pub(crate) fn of(violation: &Violation) -> Self {
+        Self { invariant: violation.invariant().into(), cause: violation.cause.name().into() }
+    }
+
+    pub(crate) fn matches(&self, violation: &Violation) -> bool {
+        self.invariant == violation.invariant() && self.cause == violation.cause.name()
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.invariant, self.cause)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tally {
+    runs: u64,
+    clean: Runs,
+    by_failure: BTreeMap<Failure, Runs>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Runs {
+    first_seed: Option<u64>,
+    waits: Vec<u64>,
+    losses: Vec<u64>,
+}
+
+/// The runs that share a failure, or those that have none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Group {
+    pub runs: u64,
+    /// The lowest.
+    pub seed: u64,
+    pub longest_wait_ms: Spread,
+    pub lost_mb_seconds: Spread,
+}
+
+/// The five numbers of a box plot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spread {
+    pub min: u64,
+    pub p25: u64,
+    pub median: u64,
+    pub p75: u64,
+    pub max: u64,
+}
+
+impl Tally {
+    pub fn add(&mut self, outcome: &Outcome) {
+        self.runs += 1;
+        if outcome.failures.is_empty() {
+            self.clean.add(outcome);
+        }
+        for failure in &outcome.failures {
+            self.by_failure.entry(failure.clone()).or_default().add(outcome);
+        }
+    }
+
+    pub fn runs(&self) -> u64 {
+        self.runs
+    }
+
+    pub fn clean(&self) -> Option<Group> {
+        self.clean.summary()
+    }
+
+    /// The most frequent first.
+    pub fn failures(&self) -> Vec<(Failure, Group)> {
+        let mut groups: Vec<_> =
+            self.by_failure.iter().filter_map(|(failure, runs)| Some((failure.clone(), runs.summary()?))).collect();
+        groups.sort_by_key(|(_, group)| std::cmp::Reverse(group.runs));
+        groups
+    }
+}
+
+impl Runs {
+    fn add(&mut self, outcome: &Outcome) {
+        self.first_seed = Some(self.first_seed.map_or(outcome.seed, |first| first.min(outcome.seed)));
+        self.waits.push(outcome.longest_wait_ms);
+        self.losses.push(outcome.lost_mb_seconds);
+    }
+
+    fn summary(&self) -> Option<Group> {
+        let seed = self.first_seed?;
+        Some(Group {
+            runs: self.waits.len() as u64,
+            seed,
+            longest_wait_ms: Spread::of(&self.waits),
+            lost_mb_seconds: Spread::of(&self.losses),
+        })
+    }
+}
+
+impl Spread {
+    fn of(values: &[u64]) -> Self {
+        let mut sorted = values.to_vec();
+        sorted.sort_unstable();
+        let quartile = |quarters: usize| sorted[(sorted.len() - 1) * quarters / 4];
+        Self { min: quartile(0), p25: quartile(1), median: quartile(2), p75: quartile(3), max: quartile(4) }
+    }
+}
