@@ -43,8 +43,16 @@ async function step(page: Page, by: 1 | -1 = 1) {
   await expect(page.locator(".caption")).toHaveAttribute("data-step", String(next));
 }
 
-async function stepTo(page: Page, selector: string) {
-  while ((await page.locator(selector).count()) === 0) await step(page);
+/** Steps on until the page holds `selector`. It loops in the page, which is far quicker than key by key from here. */
+function stepTo(page: Page, selector: string) {
+  return page.locator(".viewer").evaluate(async (viewer, selector) => {
+    const number = () => viewer.querySelector(".caption")?.getAttribute("data-step");
+    while (!viewer.querySelector(selector)) {
+      const before = number();
+      viewer.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
+      while (number() === before) await new Promise((resolve) => setTimeout(resolve));
+    }
+  }, selector);
 }
 
 /** The height at which an element is drawn, and its opacity, at each 40th of the transition. */
@@ -92,7 +100,7 @@ test.describe("motion", () => {
     await stepTo(page, '[data-key^="book:J2"] .dashed');
     const appears = async (selector: string) => (await film(page, selector)).findIndex(({ opacity }) => opacity > 0.5);
     const times = [];
-    for (const rank of ["1", "2", "3"]) times.push(await appears(`[data-key$=":status"]:has(.inverse:text-is("${rank}"))`));
+    for (const rank of ["1", "2", "3"]) times.push(await appears(`[data-key^="verdict:"]:has(.inverse:text-is("${rank}"))`));
     times.push(await appears('[data-key^="book:J2"]'));
     expect(times).toEqual([...new Set(times)].sort((a, b) => a - b));
   });
@@ -132,7 +140,9 @@ test("a first visit is ready to play, and its doors lead to the gallery and the 
   await page.getByRole("button", { name: "Why is my job waiting?" }).click();
   await press(page, "Use the samples");
   await expect(page.locator("h1")).toHaveText(/half-empty cluster/);
-  await stepTo(page, '.why .failed:has-text("AM limit")');
+  await stepTo(page, '[data-key="app:2"]');
+  await item(page, "app:2").press("Enter");
+  await expect(page.locator(".why")).toContainText("maximum-am-resource-percent");
 
   await page.getByRole("link", { name: "yarnscope" }).click();
   await page.getByRole("link", { name: "Watch how YARN schedules" }).click();

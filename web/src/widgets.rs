@@ -84,7 +84,7 @@ fn variant_label(variant: &Variant) -> String {
 /// Buttons for a few variants, and a list for many.
 pub fn variant_switch(variants: &[Variant], chosen: Option<&str>, on_choose: &Callback<String>) -> Html {
     let letters: usize = variants.iter().map(|variant| variant.title.len()).sum();
-    if variants.len() > 3 || letters > 52 {
+    if variants.len() > 3 || letters > 60 {
         return variant_choice("Variant", variants, chosen, on_choose);
     }
     let button = |variant: &Variant| {
@@ -98,7 +98,28 @@ pub fn variant_switch(variants: &[Variant], chosen: Option<&str>, on_choose: &Ca
         }
     };
     html! {
-        if !variants.is_empty() { <div class="switch" role="group" aria-label="Variant">{for variants.iter().map(button)}</div> }
+        if !variants.is_empty() {
+            <div class="switch" role="group" aria-label="Variant">
+                if chosen.is_none() { <button type="button" aria-pressed="true">{"Base"}</button> }
+                {for variants.iter().map(button)}
+            </div>
+        }
+    }
+}
+
+/// Sets what a message quotes in backticks as code.
+fn with_code(message: &str) -> Html {
+    let piece = |(index, text): (usize, &str)| {
+        if index % 2 == 1 {
+            html! { <code>{text}</code> }
+        } else {
+            Html::from(text)
+        }
+    };
+    if message.matches('`').count().is_multiple_of(2) {
+        message.split('`').enumerate().map(piece).collect()
+    } else {
+        message.into()
     }
 }
 
@@ -111,7 +132,7 @@ pub fn problem_list(problems: &[Problem]) -> Html {
             <li class={problem.severity.as_str()}>
                 <b>{problem.severity.as_str()}</b>
                 if !place.is_empty() { <code>{place.join(":")}</code> }
-                <span>{&problem.message}</span>
+                <span>{with_code(&problem.message)}</span>
             </li>
         }
     };
@@ -128,7 +149,7 @@ pub fn problem_list(problems: &[Problem]) -> Html {
 pub fn failure_notice(failure: &Failure, on_dismiss: Option<Callback<MouseEvent>>) -> Html {
     html! {
         <div class="failure" role="alert">
-            <div><p>{&failure.message}</p>{problem_list(&failure.problems)}</div>
+            <div><p>{with_code(&failure.message)}</p>{problem_list(&failure.problems)}</div>
             {for on_dismiss.map(|dismiss| icon_button("quiet", "Dismiss", icons::CROSS, dismiss))}
         </div>
     }

@@ -7,7 +7,7 @@ use super::{Dialog, Message, Playground};
 use crate::link::Link;
 use crate::widgets::{icon, icon_button, icons, variant_switch};
 
-const HALF_MOON: &str = "M8 2.5a5.5 5.5 0 1 0 0 11a5.5 5.5 0 0 0 0-11v11M8 5h4.5M8 8h5.5M8 11h4.5";
+const HALF_MOON: &str = "M13.5 9.6A5.8 5.8 0 1 1 6.4 2.5a4.6 4.6 0 0 0 7.1 7.1z";
 
 fn gallery_address() -> String {
     format!("#{}", Link { gallery: true, ..Link::default() }.fragment())

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use yarnscope_explain::units::clock;
-use yarnscope_explain::view::{Comparison, Measure, Outcome};
+use yarnscope_explain::view::{AppRow, Comparison, Measure, Outcome};
 use yew::prelude::*;
 
 use super::body::BodyProps;
@@ -21,7 +21,10 @@ pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Si
                 {variant_choice(label, &side.overview.variants, side.overview.variant.as_deref(), &choose)}
                 <div class="captioned">if shows(Panel::Caption) { {caption::caption(side)} }</div>
                 <div>{stage(side)}</div>
-                <div>if shows(Panel::Invariants) { {inspector::violations(&side.frame)} }</div>
+                <div class="findings">
+                    if shows(Panel::Invariants) { {inspector::violations(&side.frame)} }
+                    if shows(Panel::Asks) { {for side.frame.apps.items.iter().filter(tables_differ).take(1).map(inspector::ask_tables)} }
+                </div>
             </div>
         }
     };
@@ -31,6 +34,11 @@ pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Si
             if shows(Panel::Outcomes) { {outcomes(comparison)} }
         </>
     }
+}
+
+/// Whether its client and the ResourceManager disagree on what it asks for.
+fn tables_differ(app: &&AppRow) -> bool {
+    app.asks.iter().any(|ask| ask.client.is_some_and(|client| client != ask.outstanding))
 }
 
 pub fn divergence(comparison: &Comparison, act: &Callback<Intent>) -> Html {

@@ -28,8 +28,8 @@ async fn a_scan_gives_each_node_a_verdict_and_ends_in_a_reservation() {
     let viewer = Mounted::new(slow_exit()).await;
     viewer.step_to(RESERVATION).await;
     assert_eq!(viewer.count("[data-kind=reserve]"), 1);
-    assert_eq!(viewer.count("[data-key$=':status'] .tint"), 3);
-    assert_eq!(viewer.count("[data-key$=':status'].is-warn"), 1);
+    assert_eq!(viewer.count("[data-key^='verdict:']"), 3);
+    assert_eq!(viewer.count("[data-key^='verdict:'].is-warn"), 1);
     assert_eq!(viewer.text(".why .heading b"), "Why is J2 waiting?");
     assert!(viewer.count(".why .failed") > 0);
     viewer.send(Command::Back).await;

@@ -68,6 +68,9 @@ pub(super) fn labelled(item: Item, block: &Block, size: &str, now: Millis) -> It
             12,
             width - 8,
         ),
+        (_, BlockState::Exiting) if !two_lines => {
+            text::first_that_fits(&[&format!("{title} · killed"), &short], 12, width - 4)
+        }
         _ => text::first_that_fits(&[&title, &short], 12, width - 4),
     };
     let filled = matches!(block.state, BlockState::Running | BlockState::ToBePreempted);

@@ -2,7 +2,7 @@
 
 use super::blocks::owner;
 use super::{Action, Item, Layer, Rect, Scene, portion, text, tone};
-use crate::units::clock;
+use crate::units::{clock, duration};
 use crate::view::{Millis, Overview, Severity};
 
 const MARGIN: i32 = 8;
@@ -13,6 +13,8 @@ const LABELS: i32 = 24;
 pub struct TimeScale {
     /// Times with their positions, both rising.
     knots: Vec<(Millis, i32)>,
+    /// A stretch beyond this length is drawn no longer.
+    longest: Millis,
 }
 
 impl TimeScale {
@@ -34,6 +36,7 @@ impl TimeScale {
         }
         let (total, length) = (reach[reach.len() - 1], (width - 2 * MARGIN).max(1));
         Self {
+            longest,
             knots: times
                 .into_iter()
                 .zip(reach)
@@ -75,6 +78,7 @@ pub fn chart(run: &Overview, scale: &TimeScale, width: i32, height: i32) -> Scen
     let plot = Rect::new(MARGIN, 4, width - 2 * MARGIN, height - LABELS - 4);
     scene.add(Item::new("plot", plot, Layer::Panel).body(4, "page"));
     add_series(&mut scene, run, scale, plot);
+    add_breaks(&mut scene, scale, plot);
     add_moments(&mut scene, run, scale, plot);
     let mut last_x = i32::MIN;
     for violation in run.violations.iter().filter(|violation| scale.covers(violation.time_ms)) {
@@ -132,6 +136,19 @@ fn add_series(scene: &mut Scene, run: &Overview, scale: &TimeScale, plot: Rect) 
     }
 }
 
+/// Says how long each stretch is that was shortened much.
+fn add_breaks(scene: &mut Scene, scale: &TimeScale, plot: Rect) {
+    for (&(start, left), &(end, right)) in scale.knots.iter().zip(&scale.knots[1..]) {
+        let label = format!("{} pass", duration(end - start));
+        let size = Rect::new(0, 0, text::width(&label, 11) + 14, 16);
+        if (end - start) / 2 > scale.longest && size.width < right - left {
+            let rect = size.centred_on(Rect { x: left, width: right - left, ..plot });
+            let item = Item::new(format!("break:{left}"), rect, Layer::Detail).body(8, "tint");
+            scene.add(item.text(rect.width / 2, 12, "small muted middle", label));
+        }
+    }
+}
+
 fn add_moments(scene: &mut Scene, run: &Overview, scale: &TimeScale, plot: Rect) {
     let (mut last_x, mut label_end) = (i32::MIN, MARGIN - 10);
     for moment in run.key_moments.iter().filter(|moment| scale.covers(moment.time_ms)) {
@@ -153,5 +170,9 @@ fn add_moments(scene: &mut Scene, run: &Overview, scale: &TimeScale, plot: Rect)
         scene.add(
             item.titled(format!("{}: {}", clock(moment.time_ms), moment.label)).offering(Action::GoToStep(moment.step)),
         );
+    }
+    let end = clock(scale.time(scene.width));
+    if label_end + 8 + text::width(&end, 11) <= plot.right() {
+        scene.add(Item::new("end", plot, Layer::Detail).text(plot.width, plot.height + 19, "small muted end", end));
     }
 }

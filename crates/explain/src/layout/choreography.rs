@@ -53,7 +53,11 @@ impl<'a> Choreography<'a> {
         self.add_probe(scene);
         let mut landed: Vec<Rect> = Vec::new();
         for (index, (motion, &cue)) in self.frame.motions.iter().zip(&self.legs).enumerate() {
-            let from = place_of(scene, motion.from);
+            // A message between a node and the rest leaves, or reaches, the process that it is about.
+            let process =
+                motion.container.as_ref().and_then(|id| scene.item(&format!("run:{id}"))).map(|item| item.rect);
+            let process_at = |party| process.filter(|_| matches!(party, Party::Node(_)));
+            let from = process_at(motion.from).or_else(|| place_of(scene, motion.from));
             if is_placement(motion) {
                 let key = format!("book:{}", motion.container.as_deref().unwrap_or_default());
                 if let Some(block) = scene.items.iter_mut().find(|item| item.key == key) {
@@ -64,7 +68,9 @@ impl<'a> Choreography<'a> {
             } else if let Some(to) = place_of(scene, motion.to).filter(|_| landed.len() < MOST_MESSAGES) {
                 let label = text::fit(&wording(motion), 11, 190);
                 let size = Rect::new(0, 0, text::width(&label, 11) + 22, MESSAGE_HEIGHT);
-                let rect = landing(size, motion.to, to, &landed);
+                let on_process = process_at(motion.to).map(|process| size.centred_on(process));
+                let rect = on_process.unwrap_or_else(|| landing(size, motion.to, to, &landed));
+                let rect = Rect { x: rect.x.min(scene.width - rect.width), ..rect };
                 landed.push(rect);
                 let message = Item::new(format!("message:{}:{index}", self.frame.step.number), rect, Layer::Message)
                     .body(MESSAGE_HEIGHT / 2, "bubble")
@@ -133,7 +139,12 @@ fn wording(motion: &Motion) -> String {
         MotionKind::KillOrder => "kill",
         MotionKind::Allocate | MotionKind::Reserve | MotionKind::Confirmation => "",
     };
-    if motion.label.contains(verb) { motion.label.clone() } else { format!("{verb} {}", motion.label) }
+    match (motion.label.as_str(), &motion.container) {
+        (label, Some(container)) if label == verb => format!("{verb} {container}"),
+        (label, Some(container)) if verb.is_empty() && !label.contains(' ') => format!("{container} {label}"),
+        (label, _) if label.contains(verb) => label.to_owned(),
+        (label, _) => format!("{verb} {label}"),
+    }
 }
 
 fn colour(motion: &Motion) -> &'static str {

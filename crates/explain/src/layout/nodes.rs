@@ -27,7 +27,7 @@ const DENSITIES: [Density; 7] = [
     Density { header: 36, books: 42, processes: 24, reservation: 24 },
     Density { header: 34, books: 34, processes: 20, reservation: 22 },
     Density { header: 32, books: 28, processes: 16, reservation: 20 },
-    Density { header: 28, books: 22, processes: 10, reservation: 18 },
+    Density { header: 26, books: 20, processes: 8, reservation: 16 },
 ];
 
 impl Density {
@@ -38,7 +38,10 @@ impl Density {
     /// The roomiest in which `rows` of nodes fit, with one reservation, so that one coming or going resizes nothing.
     fn fitting(rows: i32, room: i32) -> Self {
         let fits = |density: &Self| (rows - 1) * (density.height(false) + GAP) + density.height(true) <= room;
-        DENSITIES.into_iter().find(fits).unwrap_or(DENSITIES[DENSITIES.len() - if rows > 4 { 1 } else { 2 }])
+        DENSITIES
+            .into_iter()
+            .find(fits)
+            .unwrap_or(DENSITIES[DENSITIES.len() - if rows > 4 || room > 0 { 1 } else { 2 }])
     }
 }
 
@@ -93,83 +96,75 @@ impl Card<'_> {
         format!("node:{}:{part}", self.node.id)
     }
 
-    /// Its place in this step's scan.
-    fn candidacy(&self) -> Option<(usize, &Candidate)> {
-        self.frame.scan.iter().enumerate().find(|(_, candidate)| candidate.node == self.node.id)
-    }
-
     fn is_narrow(&self) -> bool {
         self.rect.width < 460
     }
 
     fn add_header(&self, scene: &mut Scene, choreography: &Choreography) {
         let Self { node, rect, .. } = *self;
-        let up = node.state == NodeState::Up;
-        let summary = format!(
-            "Node {}: {} booked and {} running, of {}",
-            node.name,
-            self.amount(node.booked),
-            self.amount(node.running),
-            self.amount(node.capacity)
-        );
-        let card =
-            Item::new(format!("node:{}", node.id), rect, Layer::Card).body(10, if up { "card" } else { "absent" });
-        let mut card = card.titled(summary);
-        if let Some((index, candidate)) = self.candidacy() {
-            card = card.coloured(verdict_colour(candidate.verdict)).cued(choreography.visit(index));
-        }
-        scene.add(card);
+        let [booked, running, capacity] = [node.booked, node.running, node.capacity].map(|value| self.amount(value));
+        let look = if node.state == NodeState::Up { "card" } else { "absent" };
+        let card = Item::new(format!("node:{}", node.id), rect, Layer::Card).body(10, look);
+        scene.add(card.titled(format!("Node {}: {booked} booked and {running} running, of {capacity}", node.name)));
 
         let header = Rect::new(rect.x + PADDING, rect.y + self.density.header / 2 - 10, rect.width - 2 * PADDING, 20);
         let name = text::fit(&node.name, 14, header.width / 3);
         let name_end = text::width(&name, 14) + 8;
-        let (status, status_width) = self.status(header, header.width - name_end, choreography);
-        let capacity = self.amount(node.capacity);
+        let room = Rect { x: header.x + name_end, width: header.width - name_end, ..header };
+        let taken = self.add_status(scene, room).max(self.add_verdict(scene, room, choreography));
         let facts = [capacity.as_str(), &node.partition, node.rack.trim_start_matches('/')];
         let facts: Vec<_> = facts.into_iter().filter(|fact| !fact.is_empty() && *fact != "default-rack").collect();
-        let facts =
-            text::first_that_fits(&[&facts.join(" · "), &capacity], 12, header.width - name_end - status_width - 6);
-        scene.add(
-            Item::new(self.key("name"), header, Layer::Detail)
-                .text(0, 15, "name", name)
-                .text(name_end, 15, "muted", facts),
-        );
-        scene.add(status);
+        let facts = text::first_that_fits(&[&facts.join(" · "), &capacity], 12, room.width - taken - 6);
+        let title = Item::new(self.key("name"), header, Layer::Detail).text(0, 15, "name", name);
+        scene.add(title.text(name_end, 15, "muted", facts));
     }
 
-    /// The scan's verdict or, without one, how the node stands. Also gives its width.
-    fn status(&self, header: Rect, room: i32, choreography: &Choreography) -> (Item, i32) {
+    /// How the node stands, at the right of `room`. Gives its width.
+    fn add_status(&self, scene: &mut Scene, room: Rect) -> i32 {
         let node = self.node;
-        let item = Item::new(self.key("status"), header, Layer::Detail);
-        let Some((index, candidate)) = self.candidacy() else {
-            let (colour, words) = match node.state {
-                NodeState::Lost => ("is-bad", "lost".to_owned()),
-                NodeState::Silent => ("is-warn", "down, and not missed yet".to_owned()),
-                NodeState::Up if node.overflow > 0 => {
-                    ("is-bad", format!("overcommitted by {}", self.amount(node.overflow)))
-                }
-                NodeState::Up => ("", format!("{} free", self.amount((node.capacity - node.booked).max(0)))),
-            };
-            let words = text::fit(&words, 12, room);
-            let width = text::width(&words, 12);
-            let class = if colour.is_empty() { "own end" } else { "own end strong" };
-            return (item.coloured(colour).text(header.width, 15, class, words), width);
+        let (colour, words) = match node.state {
+            NodeState::Lost => ("is-bad", "lost".to_owned()),
+            NodeState::Silent => ("is-warn", "down, and not missed yet".to_owned()),
+            NodeState::Up if node.overflow > 0 => {
+                ("is-bad", format!("overcommitted by {}", self.amount(node.overflow)))
+            }
+            NodeState::Up => ("", format!("{} free", self.amount((node.capacity - node.booked).max(0)))),
         };
-        let outcome = format!("{} → {}", candidate.text, candidate.verdict.as_str());
-        let decided = matches!(candidate.verdict, Verdict::Allocated | Verdict::Reserved);
-        let spelt_out = decided && text::width(&outcome, 12) <= room - 90;
-        let words = if spelt_out { outcome } else { text::fit(&candidate.text, 12, room - 40) };
-        let width = text::width(&words, 12) + 32;
-        let left = header.width - width;
-        let item = item.coloured(verdict_colour(candidate.verdict)).boxed(Rect::new(left, 0, width, 20), 10, "tint");
-        let item = item.boxed(Rect::new(left + 2, 2, 16, 16), 8, "solid");
-        let item = match (self.frame.scan.len(), candidate.verdict) {
-            (2.., _) => item.text(left + 10, 14, "small strong middle inverse", (index + 1).to_string()),
-            (_, Verdict::Reserved) => item.path("knockout", format!("M{} 7v6m4-6v6", left + 8)),
-            (_, Verdict::Allocated) => item.path("knockout", format!("M{} 10l2.5 3 5-6", left + 6)),
-            _ => item.path("knockout", format!("M{} 7l6 6m0-6l-6 6", left + 7)),
+        let words = text::fit(&words, 12, room.width - 8);
+        let width = text::width(&words, 12) + 8;
+        let class = if colour.is_empty() { "own end" } else { "own end strong" };
+        let item = Item::new(self.key("status"), room, Layer::Detail).coloured(colour);
+        scene.add(item.text(room.width - 4, 15, class, words));
+        width
+    }
+
+    /// The scan's verdict, which covers the status. Gives its width.
+    fn add_verdict(&self, scene: &mut Scene, room: Rect, choreography: &Choreography) -> i32 {
+        let scan = &self.frame.scan;
+        let Some(index) = scan.iter().position(|candidate| candidate.node == self.node.id) else { return 0 };
+        let Candidate { verdict, text: reason, .. } = &scan[index];
+        let item = |kind: &str, rect, layer| {
+            let key = format!("{kind}:{}:{}", self.frame.step.number, self.node.id);
+            Item::new(key, rect, layer).coloured(verdict_colour(*verdict)).cued(choreography.visit(index))
         };
-        (item.text(left + 25, 14, "own strong", words).titled(&candidate.text).cued(choreography.visit(index)), width)
+        scene.add(item("glow", self.rect, Layer::Glow).body(10, "card"));
+
+        let outcome = format!("{reason} → {}", verdict.as_str());
+        let decided = matches!(verdict, Verdict::Allocated | Verdict::Reserved);
+        let spelt_out = decided && text::width(&outcome, 12) <= room.width - 90;
+        let words = if spelt_out { outcome } else { text::fit(reason, 12, room.width - 34) };
+        let covered = if self.node.overflow > 0 { 170 } else { 90 };
+        let width = (text::width(&words, 12) + 32).max(covered).min(room.width);
+        let pill = item("verdict", Rect { x: room.right() - width, width, ..room }, Layer::Message);
+        let pill = pill.body(10, "tint").boxed(Rect::new(2, 2, 16, 16), 8, "solid");
+        let pill = match (scan.len(), verdict) {
+            (2.., _) => pill.text(10, 14, "small strong middle inverse", (index + 1).to_string()),
+            (_, Verdict::Allocated) => pill.path("knockout", "M6 10l2.5 3 5-6".to_owned()),
+            (_, Verdict::Reserved) => pill.path("knockout", "M8 7v6m4-6v6".to_owned()),
+            _ => pill.path("knockout", "M7 7l6 6m0-6l-6 6".to_owned()),
+        };
+        scene.add(pill.text(25, 14, "own strong", words).titled(format!("{}: {reason}", self.node.name)));
+        width
     }
 
     /// The stretch of a lane from `start`, for `size`.

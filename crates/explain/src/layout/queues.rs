@@ -58,8 +58,7 @@ impl Column<'_> {
             text::fit(&leaf_name, 14, row.width * 3 / 5)
         };
         let room = row.width - text::width(&name, 14) - 6;
-        let brief = queue.summary.split(" · ").next().unwrap_or_default();
-        let summary = text::first_that_fits(&[&queue.summary, brief, &self.amount(queue.used)], 12, room);
+        let summary = text::abridge(&queue.summary, 12, room);
         self.scene.add(
             Item::new(&key, row, Layer::Detail).text(0, 14, "name", name).titled(format!("{path}: {}", queue.summary)),
         );
@@ -198,7 +197,7 @@ impl Column<'_> {
         let state = Item::new(format!("{key}:state"), rect, Layer::Detail).coloured(colour);
         self.scene.add(state.text(rect.width - 10, 18, "tiny own end", &app.state));
         if tall {
-            let summary = text::fit(&app.summary, 12, rect.width - 16);
+            let summary = text::abridge(&app.summary, 12, rect.width - 14);
             self.scene.add(Item::new(format!("{key}:summary"), rect, Layer::Detail).text(10, 39, "muted", summary));
         }
 

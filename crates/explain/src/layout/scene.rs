@@ -50,6 +50,8 @@ pub enum Shape {
 pub enum Layer {
     Panel,
     Card,
+    /// Lasts for one step, as does `Message`.
+    Glow,
     #[default]
     Detail,
     Block,

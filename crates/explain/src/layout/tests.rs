@@ -139,8 +139,8 @@ fn keys_are_unique_and_everything_stays_inside_at_any_width() {
 fn verdicts_come_in_order_and_then_the_container_flies_from_the_resource_manager() {
     let (before, after) = (scene(&frame()), scene(&allocation()));
     let cue = |key| after.item(key).unwrap().cue.unwrap();
-    assert!(cue("node:0:status").end <= cue("node:1:status").start);
-    assert!(cue("node:1:status").end <= cue("book:J2#2").start);
+    assert!(cue("verdict:2:0").end <= cue("verdict:2:1").start);
+    assert!(cue("verdict:2:1").end <= cue("book:J2#2").start);
     let transition = Transition::forwards(&before, &after);
     let [first, .., last] = actor(&transition, "book:J2#2").keyframes[..] else { panic!("it stands still") };
     assert_eq!((first.rect, first.visible), (first.rect.centred_on(rect(&after, "rm")), false));

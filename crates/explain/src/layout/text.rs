@@ -30,6 +30,14 @@ pub fn fit(text: &str, size: i32, room: i32) -> String {
     if kept.is_empty() { kept } else { format!("{}…", kept.trim_end()) }
 }
 
+/// As [`fit`], but gives up whole facts first, from the end of a list such as "a · b · c".
+pub fn abridge(facts: &str, size: i32, room: i32) -> String {
+    match facts.rsplit_once(" · ") {
+        Some((fewer, _)) if width(facts, size) > room => abridge(fewer, size, room),
+        _ => fit(facts, size, room),
+    }
+}
+
 /// The first of `choices` that fits, or nothing.
 pub fn first_that_fits(choices: &[&str], size: i32, room: i32) -> String {
     choices.iter().find(|choice| width(choice, size) <= room).map_or_else(String::new, |&choice| choice.to_owned())

@@ -131,7 +131,7 @@ fn parts<'a>(earlier: &'a Scene, later: &'a Scene) -> Vec<Part<'a>> {
     }
     for old in earlier.items.iter().filter(|old| unmatched.contains_key(old.key.as_str())) {
         // The last step's messages and verdicts clear the stage at once; the rest goes with its cause.
-        let start = if old.layer == Layer::Message { 0 } else { later.settle.start };
+        let start = if matches!(old.layer, Layer::Glow | Layer::Message) { 0 } else { later.settle.start };
         let end = (start + FADE_MS).min(later.settle.end);
         parts.push((Side::Earlier, old, track(&[(start, old.rect, true), (end, old.rect, false)])));
     }

@@ -50,13 +50,13 @@ pub fn picture(frame: &Frame, options: Options) -> String {
 /// Each frame's stage under its caption, all of one size.
 fn captioned(frames: &[Frame], options: Options) -> Vec<Scene> {
     let width = options.width.clamp(320, 4000) as i32 - 2 * MARGIN;
-    let stage = |frame, height| layout::stage(frame, StageOptions { width, height, ..StageOptions::default() });
-    let height = frames.iter().map(|frame| stage(frame, 400).height).max().unwrap_or(0);
+    let stage = |frame: &Frame, height| layout::stage(frame, StageOptions { width, height, ..StageOptions::default() });
+    let roomy = |frame: &Frame| 200 + 100 * frame.nodes.items.len().min(3) as i32;
+    let height = frames.iter().map(|frame| stage(frame, roomy(frame)).height).max().unwrap_or(0);
     let captions: Vec<_> = frames.iter().map(|frame| caption(frame, width)).collect();
     let plate = Rect::new(0, 0, width, captions.iter().map(|caption| caption.rect.height).max().unwrap_or(0));
     let compose = |(frame, caption): (&Frame, Item)| {
-        let mut scene =
-            layout::stage(frame, StageOptions { width, height, ..StageOptions::default() }).lowered(plate.height + 10);
+        let mut scene = stage(frame, height).lowered(plate.height + 10);
         scene.add(Item::new("caption-plate", plate, Layer::Panel).body(12, "plate"));
         scene.add(caption);
         scene
