@@ -50,14 +50,16 @@ function stepTo(page: Page, selector: string) {
     while (!viewer.querySelector(selector)) {
       const before = number();
       viewer.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
-      while (number() === before) await new Promise((resolve) => setTimeout(resolve));
+      // Yew may give up the thread for a turn at each level of components.
+      for (let turns = 0; turns < 12; turns += Number(number() !== before)) await new Promise((next) => setTimeout(next));
     }
   }, selector);
 }
 
 /** The height at which an element is drawn, and its opacity, at each 40th of the transition. */
 function film(page: Page, selector: string) {
-  return page.locator(selector).evaluate((element) => {
+  return page.locator(selector).evaluate(async (element) => {
+    while (element.getAnimations().length === 0) await new Promise((next) => setTimeout(next));
     const [animation] = element.getAnimations();
     return Array.from({ length: 41 }, (_, index) => {
       if (animation) animation.currentTime = (Number(animation.effect?.getTiming().duration) * index) / 40;

@@ -51,6 +51,10 @@ impl Mounted {
                 .iter()
                 .any(|event| matches!(event, ViewerEvent::Step { .. } | ViewerEvent::Error(_)))
             {
+                // Yew may give up the thread for a turn at each level of components.
+                for _ in 0..12 {
+                    TimeoutFuture::new(0).await;
+                }
                 return;
             }
         }
