@@ -17,13 +17,19 @@ pub(super) fn add(scene: &mut Scene, frame: &Frame, selected: Option<u32>, area:
     for queue in &frame.queues.items {
         let indent = INDENT * queue.depth.min(4) as i32;
         (column.area.x, column.area.width) = (area.x + indent, area.width - indent);
-        column.add_queue(queue);
+        column.add_queue(&QueueRow { total: full_scale(queue), ..queue.clone() });
         homeless.extract_if(.., |app| app.queue == Some(queue.id)).for_each(|app| column.add_app(app));
         column.take(if roomy { 14 } else { 6 });
     }
     (column.area.x, column.area.width) = (area.x, area.width);
     homeless.into_iter().for_each(|app| column.add_app(app));
     column.area.height
+}
+
+/// What a whole bar stands for: the partition, unless the queue would be too small a part of it to see.
+fn full_scale(queue: &QueueRow) -> i64 {
+    let is_small = (1..queue.total / 4).contains(&queue.maximum);
+    if is_small { (queue.maximum * 2).max(queue.used + queue.reserved) } else { queue.total }
 }
 
 struct Column<'a> {
