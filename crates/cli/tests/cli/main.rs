@@ -1,5 +1,7 @@
 //! The command, as a shell sees it.
 
+mod manual;
+
 use std::io::Write;
 use std::process::{Child, Command, Stdio};
 
