@@ -3,7 +3,7 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["dist", "target", "**/target", "web/embed/pkg"]),
+  globalIgnores(["dist", "**/target"]),
   js.configs.recommended,
   typescript.configs.recommended,
   {

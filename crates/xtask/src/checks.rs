@@ -21,13 +21,14 @@ const STAGES: &[Stage] = &[
     Stage { name: "native", about: "cargo test", run: native },
     Stage { name: "wasm", about: "wasm-bindgen-test in headless Chromium", run: wasm },
     Stage { name: "dist", about: "build dist/, which the next stages read", run: dist::build },
+    Stage { name: "sizes", about: "the embed's gzipped size against its budgets", run: dist::check_sizes },
     Stage { name: "lint", about: "ESLint and tsc", run: lint },
     Stage { name: "browser", about: "Playwright against dist/", run: browser },
     Stage { name: "conformance", about: "a small live batch against real Hadoop", run: live_batch },
 ];
 
 /// The packages that run in a browser.
-const WASM_PACKAGES: &str = "--package yarnscope-web";
+const WASM_PACKAGES: &str = "--package yarnscope-web --package yarnscope-embed --package yarnscope-api";
 
 pub fn describe() -> String {
     STAGES.iter().map(|stage| format!("  {:<24}{}\n", stage.name, stage.about)).collect()
@@ -93,6 +94,9 @@ fn lint(shell: &Shell) -> Result<()> {
 
 fn browser(shell: &Shell) -> Result<()> {
     tools::node(shell)?;
+    tools::MDBOOK.install(shell)?;
+    // To compare with the wasm. Built as `cargo test --workspace` builds it, so there is usually nothing to do.
+    shell.line("cargo build --workspace --bin yarnscope").run()?;
     let mut playwright = shell.line("npm test --silent");
     playwright.env("CHROMIUM", tools::browser(shell)?.chromium).env("MKDOCS_PYTHON", tools::mkdocs(shell)?).run()
 }

@@ -14,9 +14,11 @@ use crate::shell::{Run, Shell};
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  serve [--port N]        build the playground and serve it on loopback
+  serve [--port N]        build the playground and the manual, and serve them on loopback
+  watch [--port N]        serve the playground alone, and rebuild it on every change
   test [STAGE]...         run every check, or only the named stages
-  dist                    write the static site to dist/
+  dist [embed | manual]   write the static site to dist/, or only one part of it
+  archive                 pack the static site as target/yarnscope-VERSION.tar.gz
   conformance [ARG]...    compare the simulator with real Hadoop
 
 Missing tools are installed into $YARNSCOPE_CACHE (default: ~/.cache/yarnscope).";
@@ -34,8 +36,15 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
     let shell = Shell::new()?;
     match arguments {
         ["serve", options @ ..] => serve(&shell, options)?,
+        ["watch", options @ ..] => watch(&shell, options)?,
         ["test", stages @ ..] => return checks::run(&shell, stages),
         ["dist"] => dist::build(&shell)?,
+        ["dist", "embed"] => dist::embed(&shell)?,
+        ["dist", "manual"] => dist::manual(&shell)?,
+        ["archive"] => {
+            dist::build(&shell)?;
+            println!("{}", dist::archive(&shell)?.display());
+        }
         ["conformance", arguments @ ..] => {
             // The caller's directory, so that relative file names mean what they typed.
             return checks::conformance(&shell)?.args(arguments).current_dir(std::env::current_dir()?).exit_code();
@@ -47,5 +56,14 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
 }
 
 fn serve(shell: &Shell, options: &[&str]) -> Result<()> {
+    if let Err(error) = tools::node(shell) {
+        eprintln!("note: serving the playground without the element and the manual: {error:#}");
+        return watch(shell, options);
+    }
+    dist::build(shell)?;
+    shell.line("node dist/yarnscope-playground.js").args(options).run()
+}
+
+fn watch(shell: &Shell, options: &[&str]) -> Result<()> {
     dist::trunk(shell, "serve")?.args(["--address", "127.0.0.1"]).args(options).run()
 }

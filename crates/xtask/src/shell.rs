@@ -12,6 +12,8 @@ use crate::tools;
 
 pub struct Shell {
     pub root: PathBuf,
+    /// Cargo's build directory.
+    pub target: PathBuf,
     /// Where installed tools live: outside the checkout, so that all clones share them.
     pub cache: PathBuf,
     path: OsString,
@@ -23,9 +25,10 @@ impl Shell {
         let manifest = env::var_os("CARGO_MANIFEST_DIR").context("run this as `cargo xtask`")?;
         let root = Path::new(&manifest).ancestors().nth(2).context("xtask is not in crates/")?.to_owned();
         let cache = std::path::absolute(cache_directory()?)?;
+        let target = std::path::absolute(variable("CARGO_TARGET_DIR").unwrap_or_else(|| root.join("target")))?;
         let inherited = env::var_os("PATH").unwrap_or_default();
         let path = env::join_paths(tools::bin_directories(&cache).into_iter().chain(env::split_paths(&inherited)))?;
-        Ok(Self { root, cache, path })
+        Ok(Self { root, target, cache, path })
     }
 
     pub fn find(&self, program: &str) -> Option<PathBuf> {
@@ -34,7 +37,7 @@ impl Shell {
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(self.find(program).unwrap_or_else(|| program.into()));
-        command.current_dir(&self.root).env("PATH", &self.path);
+        command.current_dir(&self.root).env("PATH", &self.path).env("CARGO_TARGET_DIR", &self.target);
         // The cargo that started us may not be the one that can build wasm; its children must not call it back.
         command.env_remove("CARGO");
         command
@@ -49,8 +52,11 @@ impl Shell {
     }
 }
 
+fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
 fn cache_directory() -> Result<PathBuf> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     if let Some(directory) = variable("YARNSCOPE_CACHE") {
         return Ok(directory);
     }

@@ -14,7 +14,7 @@ pub const WASM: &str = "wasm32-unknown-unknown";
 const WASM_BINDGEN: &str = "0.2.130";
 /// The toolchain taken from conda-forge when rustup cannot add the wasm32 target.
 const CONDA_RUST: &str = "1.96.0";
-const MKDOCS_MATERIAL: &str = "9.7.*";
+const MKDOCS_MATERIAL: &str = "9.8.*";
 const OLDEST_NODE: u32 = 20;
 /// Without a network, rustup waits for many minutes before it gives up.
 const RUSTUP_LIMIT: Duration = Duration::from_secs(120);
@@ -93,12 +93,12 @@ impl Program {
     }
 }
 
-/// Compiles a tool with little optimisation: it runs for seconds, and a full release build takes many minutes.
+/// Compiles a tool without optimisation: it runs for seconds, and a release build takes many minutes.
 fn cargo_install(shell: &Shell, package: &str, root: &Path) -> Result<()> {
     let install = |flags: &[&str]| {
         let mut cargo = shell.line("cargo install --force --root");
         cargo.arg(root).arg(package).args(flags);
-        cargo.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1").env("CARGO_PROFILE_RELEASE_LTO", "off");
+        cargo.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_PROFILE_RELEASE_LTO", "off");
         cargo.env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16").run()
     };
     // A mirror may lack a version that the tool's own lock file names.
@@ -157,7 +157,7 @@ pub fn node(shell: &Shell) -> Result<()> {
     let modified = |path| fs::metadata(shell.root.join(path)).and_then(|file| file.modified()).ok();
     if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
         // The package's own `prepare` script calls xtask.
-        shell.line("npm ci --ignore-scripts --no-audit --no-fund").run()?;
+        shell.line("npm ci --ignore-scripts --no-audit --no-fund --loglevel=error").run()?;
     }
     Ok(())
 }

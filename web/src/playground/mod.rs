@@ -1,6 +1,8 @@
 //! The page around the viewer: the gallery, the reader's files, links and pictures.
 
+mod clipboard;
 mod dialog;
+mod embed;
 mod export;
 mod files;
 mod gallery;
@@ -21,6 +23,7 @@ use crate::client::failure;
 use crate::link::Link;
 use crate::widgets::failure_notice;
 use crate::{Command, Handle, Panel, Panels, Theme, Viewer, ViewerEvent};
+use embed::Embed;
 use files::OpenFiles;
 use gallery::Gallery;
 use share::Share;
@@ -33,6 +36,7 @@ const ADDRESS_DELAY_MS: u32 = 150;
 pub enum Dialog {
     Files,
     Share,
+    Embed,
 }
 
 pub enum Message {
@@ -161,6 +165,9 @@ impl Component for Playground {
                 </main>
                 if self.dialog == Some(Dialog::Files) {
                     <OpenFiles open={self.shown.files.clone()} on_open={link.callback(Message::Open)} on_close={&on_close} />
+                }
+                if self.dialog == Some(Dialog::Embed) {
+                    <Embed link={self.shown.clone()} on_close={&on_close} />
                 }
                 if let (Some(Dialog::Share), Some(frame)) = (self.dialog, &self.frame) {
                     <Share link={self.shown.clone()} frame={frame.clone()} theme={self.theme} handle={self.handle.clone()} {on_close} />

@@ -16,6 +16,7 @@ macro_rules! event {
     ($($(#[$doc:meta])* $field:ident: $type:ty,)*) => {
         /// Something that happened. Which fields it has depends on `event`.
         #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+        #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
         #[non_exhaustive]
         pub struct Event {
             /// Virtual time.

@@ -21,6 +21,7 @@ use crate::words::Words;
 pub const VERSION: u32 = 1;
 
 /// An amount of each resource type, by Hadoop's names: `memory-mb`, `vcores`, `yarn.io/gpu`.
+#[cfg_attr(feature = "typescript", tsify::declare)]
 pub type Amounts = BTreeMap<String, i64>;
 
 impl Words<'_> {

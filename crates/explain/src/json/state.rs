@@ -9,6 +9,7 @@ use crate::words::{Words, app_state};
 
 /// Everything about a run at one moment.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct State {
     /// Of this format.
@@ -31,6 +32,7 @@ pub struct State {
 
 /// An application.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct App {
     /// As in the scenario.
@@ -69,6 +71,7 @@ pub struct App {
 
 /// Why an application waits.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Waiting {
     /// A stable name, such as `queue-am-limit`.
@@ -81,6 +84,7 @@ pub struct Waiting {
 
 /// Time spent waiting for one reason.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Waited {
     /// As in [`Waiting`].
@@ -91,6 +95,7 @@ pub struct Waited {
 
 /// A queue, over all partitions.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Queue {
     /// Such as `root.etl`.
@@ -117,6 +122,7 @@ pub struct Queue {
 
 /// A node.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Node {
     /// As in the scenario.
@@ -135,6 +141,7 @@ pub struct Node {
 
 /// The start of an episode in which an invariant does not hold.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Violation {
     /// A stable name, such as `node-overcommitted`.

@@ -31,6 +31,7 @@ macro_rules! names {
 }
 
 mod answer;
+mod failure;
 mod frame;
 mod overview;
 mod request;

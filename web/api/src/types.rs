@@ -1,0 +1,149 @@
+//! What the API takes and gives, kept apart from the views' types so that those may change.
+
+use std::collections::BTreeMap;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+use wasm_bindgen::prelude::*;
+use yarnscope_explain::view::{self, Failure};
+use yarnscope_explain::{Run, story};
+use yarnscope_formats::{self as formats, Options, parse_time};
+
+/// What to run: a story, a scenario, Hadoop's files, or one of the first two with files laid over it.
+#[derive(Deserialize, Tsify)]
+pub struct Source {
+    /// A built-in story's id.
+    #[tsify(optional)]
+    story: Option<String>,
+    /// YAML or JSON.
+    #[tsify(optional)]
+    scenario: Option<String>,
+    /// Each file's text, by its name.
+    #[serde(default)]
+    files: BTreeMap<String, String>,
+    #[tsify(optional)]
+    variant: Option<String>,
+    /// Hadoop properties that override all others.
+    #[serde(default)]
+    set: BTreeMap<String, Scalar>,
+    #[tsify(optional)]
+    until: Option<Scalar>,
+    #[tsify(optional)]
+    seed: Option<u64>,
+}
+
+const SOURCE_KEYS: [&str; 7] = ["story", "scenario", "files", "variant", "set", "until", "seed"];
+
+impl Source {
+    pub fn read(value: JsValue) -> Result<Self, Failure> {
+        let refuse = |cause| Failure::new(format!("{cause}. A source is an object of {}.", SOURCE_KEYS.join(", ")));
+        let mistyped =
+            |error: serde_wasm_bindgen::Error| refuse(error.to_string().replace("Error: ", "The source has an "));
+        // serde-wasm-bindgen looks only at the keys that a struct has, so it cannot refuse others.
+        let keys: BTreeMap<String, IgnoredAny> = serde_wasm_bindgen::from_value(value.clone()).map_err(mistyped)?;
+        if let Some(key) = keys.keys().find(|key| !SOURCE_KEYS.contains(&key.as_str())) {
+            return Err(refuse(format!("There is no key `{key}`")));
+        }
+        serde_wasm_bindgen::from_value(value).map_err(mistyped)
+    }
+
+    pub fn load(self) -> Result<Run, Failure> {
+        let mut sources: Vec<_> = self.story.as_deref().map(story).transpose()?.into_iter().collect();
+        let scenario = self.scenario.map(|text| ("scenario".to_owned(), text));
+        sources.extend(scenario.into_iter().chain(self.files).map(|(name, text)| formats::Source::new(name, text)));
+        let options = Options {
+            variant: self.variant,
+            set: self.set.into_iter().map(|(name, value)| (name, value.into_text())).collect(),
+            until: self.until.map(|until| parse_time(&until.into_text())).transpose().map_err(Failure::new)?,
+            seed: self.seed,
+        };
+        Ok(Run::load(&sources, options)?)
+    }
+}
+
+/// A value that is read as it would be written in a scenario.
+#[derive(Deserialize, Tsify)]
+#[serde(untagged, expecting = "invalid value: expected a string or a number")]
+pub enum Scalar {
+    Text(String),
+    Number(f64),
+    Flag(bool),
+}
+
+impl Scalar {
+    pub fn into_text(self) -> String {
+        match self {
+            Self::Text(text) => text,
+            Self::Number(number) => number.to_string(),
+            Self::Flag(flag) => flag.to_string(),
+        }
+    }
+}
+
+/// One thing that a person can follow.
+#[derive(Serialize, Tsify)]
+pub struct Step {
+    time_ms: u64,
+    /// Such as `allocate`.
+    kind: &'static str,
+    /// One sentence.
+    headline: String,
+    /// The cause, with the numbers. May be empty.
+    detail: String,
+}
+
+impl From<view::Step> for Step {
+    fn from(step: view::Step) -> Self {
+        Self { time_ms: step.time_ms, kind: step.kind.as_str(), headline: step.headline, detail: step.detail }
+    }
+}
+
+#[derive(Serialize, Tsify)]
+pub struct Why {
+    title: String,
+    /// For an application that waits.
+    waiting: Option<Wait>,
+    sections: Vec<Section>,
+}
+
+#[derive(Serialize, Tsify)]
+struct Wait {
+    /// Such as `queue-am-limit`.
+    reason: String,
+    message: String,
+    /// The settings that bind.
+    properties: Vec<String>,
+}
+
+#[derive(Serialize, Tsify)]
+struct Section {
+    question: String,
+    lines: Vec<String>,
+}
+
+impl From<view::Answer> for Why {
+    fn from(view::Answer { title, wait, sections, .. }: view::Answer) -> Self {
+        let waiting = wait.map(|view::Wait { reason, message, properties, .. }| Wait { reason, message, properties });
+        let section = |view::Section { question, lines, .. }| Section { question, lines };
+        Self { title, waiting, sections: sections.into_iter().map(section).collect() }
+    }
+}
+
+/// Something wrong with the input.
+#[derive(Serialize, Tsify)]
+pub struct Problem {
+    #[tsify(type = r#""error" | "warning" | "note""#)]
+    severity: &'static str,
+    file: Option<String>,
+    /// From 1.
+    line: Option<u32>,
+    column: Option<u32>,
+    message: String,
+}
+
+impl From<view::Problem> for Problem {
+    fn from(view::Problem { severity, file, line, column, message }: view::Problem) -> Self {
+        Self { severity: severity.as_str(), file, line, column, message }
+    }
+}

@@ -1,0 +1,243 @@
+// <yarn-scope>: holds a place in the page, and mounts the Rust viewer there when it is about to be seen.
+
+import type { Mounted } from "./yarnscope-viewer.js";
+import css from "./element.css";
+import { loadScenario, loadViewer, styleSheet } from "./hosting.js";
+
+/** The step on screen. */
+export interface YarnScopeMoment {
+  time_ms: number;
+  caption: string;
+  /** A value for `at` or `seek` that returns here. */
+  at: string;
+}
+
+/** The events that `<yarn-scope>` fires. All bubble. */
+export interface YarnScopeEventMap {
+  "yarnscope-ready": CustomEvent<null>;
+  "yarnscope-step": CustomEvent<YarnScopeMoment>;
+  "yarnscope-play": CustomEvent<null>;
+  "yarnscope-pause": CustomEvent<null>;
+  "yarnscope-end": CustomEvent<null>;
+  "yarnscope-error": CustomEvent<{ message: string }>;
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "yarn-scope": YarnScopeElement;
+  }
+  // eslint-disable-next-line @typescript-eslint/no-empty-object-type -- merged into the DOM's own map
+  interface GlobalEventHandlersEventMap extends YarnScopeEventMap {}
+}
+
+/** @internal */
+export const ATTRIBUTES = "story src scenario link variant compare at from to autoplay loop theme panels playground".split(" ");
+
+/** How far from the screen an element starts to load. */
+const LOOK_AHEAD = "400px";
+
+/** Where there is no DOM, the class is declared but never used. */
+const Base = (globalThis as Partial<typeof globalThis>).HTMLElement ?? (Object as unknown as typeof HTMLElement);
+
+const connected = new Set<YarnScopeElement>();
+let sheet: CSSStyleSheet | undefined;
+/** All elements share one WebAssembly instance, which is unusable after a panic. */
+let crash: Error | undefined;
+
+export class YarnScopeElement extends Base {
+  /** @internal */
+  static observedAttributes = ATTRIBUTES;
+
+  readonly #root = this.attachShadow({ mode: "open" });
+  readonly #probe = this.#add("i", "probe", this.#root);
+  readonly #frame = this.#add("div", "frame", this.#root);
+  readonly #stage = this.#add("div", "stage");
+  readonly #notice = this.#add("p", "notice");
+  readonly #open = this.#add("a", "open");
+
+  #observers: { disconnect(): void }[] = [];
+  #viewer?: Mounted;
+  #file?: { src: string; text: Promise<string> };
+  /** Resolves once the viewer shows the latest attributes, or with the reason why it cannot. */
+  #settled?: Promise<Error | undefined>;
+  #visible = false;
+
+  constructor() {
+    super();
+    this.#root.adoptedStyleSheets = [(sheet ??= styleSheet(css))];
+    this.#open.textContent = "Open in the playground";
+    this.#open.target = "_blank";
+    this.#probe.addEventListener("transitionend", this.#refresh);
+    // A page's own hotkeys cannot tell that the focus is on a control inside a shadow root.
+    this.#root.addEventListener("keydown", (event) => {
+      if (event.defaultPrevented || (event.target as Element).matches("input, select")) event.stopPropagation();
+    });
+  }
+
+  /** Plays from the step on screen. Like the other methods, it loads the viewer first if need be. */
+  play(): Promise<void> {
+    return this.#command("play");
+  }
+
+  pause(): Promise<void> {
+    return this.#command("pause");
+  }
+
+  /** Goes one step forward. */
+  step(): Promise<void> {
+    return this.#command("step");
+  }
+
+  /** Goes one step back. */
+  back(): Promise<void> {
+    return this.#command("back");
+  }
+
+  /** Goes to a time, such as `"18s"` or a number of seconds, or to a note's id. */
+  seek(at: string | number): Promise<void> {
+    return this.#command("seek", String(at));
+  }
+
+  /** Shows why the application of this name is waiting. */
+  why(app: string): Promise<void> {
+    return this.#command("why", app);
+  }
+
+  /** @internal */
+  connectedCallback(): void {
+    connected.add(this);
+    this.#say("status", "Loading the simulation…");
+    const near = new IntersectionObserver(
+      (entries) => {
+        if (!this.#settled && entries.some((entry) => entry.isIntersecting)) this.#update();
+      },
+      { rootMargin: LOOK_AHEAD },
+    );
+    const seen = new IntersectionObserver((entries) => {
+      this.#visible = entries.at(-1)?.isIntersecting ?? false;
+      this.#refresh();
+    });
+    const inline = new MutationObserver(this.#refresh);
+    near.observe(this);
+    seen.observe(this);
+    inline.observe(this, { childList: true, characterData: true, subtree: true });
+    this.#observers = [near, seen, inline];
+  }
+
+  /** @internal */
+  disconnectedCallback(): void {
+    connected.delete(this);
+    for (const observer of this.#observers.splice(0)) observer.disconnect();
+    this.#unmount();
+    this.#settled = this.#file = undefined;
+  }
+
+  /** @internal */
+  attributeChangedCallback(): void {
+    this.#refresh();
+  }
+
+  #add<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, id: string, parent: ParentNode = this.#frame) {
+    return parent.appendChild(Object.assign(document.createElement(tag), { id }));
+  }
+
+  readonly #refresh = (): void => {
+    this.#frame.className = this.#theme();
+    if (this.#settled) this.#update();
+  };
+
+  /** Unless told, a page with light text is taken to be dark. */
+  #theme(): string {
+    const chosen = this.getAttribute("theme");
+    if (chosen && chosen !== "auto") return chosen;
+    const [red = 0, green = 0, blue = 0] = (getComputedStyle(this.#probe).backgroundColor.match(/[\d.]+/g) ?? []).map(Number);
+    return 0.3 * red + 0.6 * green + 0.1 * blue > 0.5 ? "dark" : "light";
+  }
+
+  #update(): void {
+    const settled: Promise<Error | undefined> = this.#show(() => this.#settled === settled).then(
+      () => undefined,
+      (error: unknown) => {
+        if (this.#settled === settled) this.#fail((error as Error).message);
+        return error as Error;
+      },
+    );
+    this.#settled = settled;
+  }
+
+  async #show(isLatest: () => boolean): Promise<void> {
+    const [[bindings, viewerSheet], text] = await Promise.all([loadViewer(), this.#scenario()]);
+    if (crash) throw crash;
+    if (!isLatest()) return;
+    if (!this.#viewer) {
+      bindings.reportPanics(YarnScopeElement.#failAll);
+      this.#root.adoptedStyleSheets[1] = viewerSheet;
+      this.#viewer = new bindings.Mounted(this.#stage, this.#notify);
+    }
+    const attributes = Object.fromEntries(ATTRIBUTES.map((name) => [name, this.getAttribute(name)]));
+    this.#viewer.update({ ...attributes, scenario: text, theme: this.#theme() }, this.#visible);
+    this.#say("status", "");
+  }
+
+  async #scenario(): Promise<string | null | undefined> {
+    const src = this.getAttribute("src");
+    if (src === null) {
+      return this.getAttribute("scenario") ?? this.querySelector("script[type$=yaml], script[type$=json]")?.textContent;
+    }
+    if (this.#file?.src !== src) this.#file = { src, text: loadScenario(src) };
+    return this.#file.text;
+  }
+
+  async #command(name: string, argument = ""): Promise<void> {
+    if (!this.#settled && this.isConnected) this.#update();
+    for (let awaited; awaited !== this.#settled; ) {
+      awaited = this.#settled;
+      const error = await awaited;
+      if (error && awaited === this.#settled) throw error;
+    }
+    if (!this.#viewer) throw new Error("This <yarn-scope> is not in a page.");
+    this.#viewer.command(name, argument);
+  }
+
+  /** The viewer calls this from inside WebAssembly, which a listener must not enter again. */
+  readonly #notify = (name: string, detail: unknown, fragment?: string): void => {
+    if (fragment) this.#link(fragment);
+    queueMicrotask(() => this.dispatchEvent(new CustomEvent(`yarnscope-${name}`, { detail, bubbles: true, composed: true })));
+  };
+
+  #link(fragment: string): void {
+    const chosen = this.getAttribute("playground");
+    const url = chosen ? new URL(chosen, document.baseURI) : new URL(import.meta.url.replace(/[^/]*$/, "index.html"));
+    url.hash = fragment;
+    if (chosen !== "none" && /^https?:$/.test(url.protocol)) this.#open.href = url.href;
+    else this.#open.removeAttribute("href");
+  }
+
+  #say(role: string, text: string): void {
+    this.#notice.role = role;
+    this.#notice.textContent = text;
+  }
+
+  #fail(message: string): void {
+    this.#unmount();
+    const text = `This example cannot be shown.\n${message}`;
+    if (this.#notice.textContent === text) return;
+    this.#say("alert", text);
+    this.#notify("error", { message });
+  }
+
+  #unmount(): void {
+    this.#viewer?.free();
+    this.#viewer = undefined;
+    this.#open.removeAttribute("href");
+  }
+
+  static #failAll = (message: string): void => {
+    crash = new Error(`yarnscope has stopped on a fault of its own. Reload the page to go on. ${message}`);
+    for (const element of connected) {
+      element.#viewer = undefined;
+      element.#stage.replaceChildren();
+      element.#fail(crash.message);
+    }
+  };
+}

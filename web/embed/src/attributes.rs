@@ -1,0 +1,86 @@
+//! Reads the element's attributes.
+
+use std::rc::Rc;
+
+use serde::Deserialize;
+use yarnscope_explain::view::{File, Source};
+use yarnscope_web::link::Link;
+use yarnscope_web::{Theme, ViewerProps};
+
+/// As written, except that `scenario` holds the text from wherever it came, and `theme` is never `auto`.
+#[derive(Deserialize)]
+pub struct Attributes {
+    story: Option<String>,
+    src: Option<String>,
+    scenario: Option<String>,
+    link: Option<String>,
+    variant: Option<String>,
+    compare: Option<String>,
+    at: Option<String>,
+    from: Option<String>,
+    to: Option<String>,
+    autoplay: Option<String>,
+    r#loop: Option<String>,
+    theme: String,
+    panels: Option<String>,
+}
+
+impl Attributes {
+    /// The error is a sentence for the page's author.
+    pub fn into_props(self) -> Result<ViewerProps, String> {
+        let address = self.link.unwrap_or_default();
+        let link = Link::parse(address.split_once('#').map_or(&address, |(_, fragment)| fragment))?;
+        let scenario = self.scenario.map(|text| match self.src {
+            Some(name) => File { name, text },
+            None => File { name: "scenario.yaml".into(), text: dedent(&text) },
+        });
+        let files = scenario.map_or(link.files, |file| vec![file]);
+        let source = Source { story: self.story.or(link.story), files, ..Source::default() };
+        if source.story.is_none() && source.files.is_empty() {
+            return Err(
+                "Say what to show: give it a `story`, a `src`, or a scenario in a script of type text/yaml.".into()
+            );
+        }
+        Ok(ViewerProps {
+            source: Rc::new(source),
+            compare: match self.compare {
+                Some(names) => Some(pair(&names)?),
+                None => link.compare.filter(|_| self.variant.is_none()),
+            },
+            variant: self.variant.or(link.variant),
+            at: self.at.or(link.at),
+            from: self.from,
+            to: self.to,
+            autoplay: is_on(self.autoplay),
+            looping: is_on(self.r#loop),
+            compact: true,
+            panels: self.panels.map(|names| names.parse()).transpose()?.unwrap_or_default(),
+            theme: Some(match self.theme.as_str() {
+                "light" => Theme::Light,
+                "dark" => Theme::Dark,
+                other => return Err(format!("There is no theme `{other}`. The themes are light, dark and auto.")),
+            }),
+            ..ViewerProps::default()
+        })
+    }
+}
+
+fn pair(names: &str) -> Result<(String, String), String> {
+    match names.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+        [left, right] => Ok((left.to_owned(), right.to_owned())),
+        _ => Err(format!("`compare` takes two variants, such as `before,after`, not `{names}`.")),
+    }
+}
+
+/// Fences and older React write a flag that is off as `false`.
+fn is_on(flag: Option<String>) -> bool {
+    flag.is_some_and(|value| value != "false")
+}
+
+/// Removes what the surrounding HTML put around a scenario, so that errors name its own lines and columns.
+fn dedent(text: &str) -> String {
+    let lines = || text.lines().skip_while(|line| line.trim().is_empty());
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let margin = lines().filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
+    lines().flat_map(|line| [&line[margin.min(indent(line))..], "\n"]).collect()
+}

@@ -1,0 +1,94 @@
+//! The Rust half of `<yarn-scope>`: mounts the viewer in the place that `js/element.ts` holds for it.
+
+mod attributes;
+mod reporter;
+
+use std::rc::Rc;
+
+use js_sys::Function;
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
+use yarnscope_web::{Command, Handle, STYLE, Viewer, ViewerProps};
+use yew::{AppHandle, Callback, Renderer};
+
+use crate::attributes::Attributes;
+use crate::reporter::Reporter;
+
+/// The viewer's CSS.
+#[wasm_bindgen]
+pub fn style() -> String {
+    STYLE.concat()
+}
+
+#[wasm_bindgen(js_name = reportPanics)]
+pub fn report_panics(#[wasm_bindgen(unchecked_param_type = "(message: string) => void")] report: Function) {
+    thread_local! {
+        static REPORT: std::cell::OnceCell<Function> = const { std::cell::OnceCell::new() };
+    }
+    REPORT.with(|cell| _ = cell.set(report));
+    yew::set_custom_panic_hook(Box::new(|panic| {
+        REPORT.with(|cell| _ = cell.get().map(|report| report.call1(&JsValue::NULL, &panic.to_string().into())));
+    }));
+}
+
+/// One element's viewer. Freeing it removes the viewer from the page.
+#[wasm_bindgen]
+pub struct Mounted {
+    stage: Element,
+    app: Option<AppHandle<Viewer>>,
+    handle: Handle,
+    reporter: Rc<Reporter>,
+}
+
+#[wasm_bindgen]
+impl Mounted {
+    /// Shows nothing until the first `update`.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        stage: Element,
+        #[wasm_bindgen(unchecked_param_type = "(event: string, detail: unknown, fragment?: string) => void")]
+        notify: Function,
+    ) -> Self {
+        Self { stage, app: None, handle: Handle::default(), reporter: Rc::new(Reporter::new(notify)) }
+    }
+
+    pub fn update(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "Record<string, string | null | undefined>")] attributes: JsValue,
+        visible: bool,
+    ) -> Result<(), JsError> {
+        let attributes: Attributes = serde_wasm_bindgen::from_value(attributes)?;
+        let reporter = self.reporter.clone();
+        let props = ViewerProps {
+            suspended: !visible,
+            handle: self.handle.clone(),
+            on_event: Callback::from(move |event| reporter.hear(event)),
+            ..attributes.into_props().map_err(|message| JsError::new(&message))?
+        };
+        self.reporter.expect(&props);
+        match &mut self.app {
+            Some(app) => app.update(props),
+            None => self.app = Some(Renderer::with_root_and_props(self.stage.clone(), props).render()),
+        }
+        Ok(())
+    }
+
+    pub fn command(&self, name: &str, argument: String) {
+        self.handle.send(match name {
+            "play" => Command::Play,
+            "step" => Command::Step,
+            "back" => Command::Back,
+            "seek" => Command::Seek(argument),
+            "why" => Command::Why(argument),
+            _ => Command::Pause,
+        });
+    }
+}
+
+impl Drop for Mounted {
+    fn drop(&mut self) {
+        if let Some(app) = self.app.take() {
+            app.destroy();
+        }
+    }
+}
