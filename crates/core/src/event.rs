@@ -226,9 +226,18 @@ pub struct PreemptionRound {
     /// In the order chosen, including those marked in earlier rounds.
     pub victims: Vec<ContainerId>,
     pub spared: Vec<(ContainerId, Spared)>,
-    /// Hadoop's round died of a `ConcurrentModificationException`, so it has no victims. That happens
-    /// when borrowers settle a leaf's debt in one partition while it also owes in a later one.
-    pub abandoned: bool,
+    /// Such a round has no victims.
+    pub abandoned: Option<Abandoned>,
+}
+
+/// A fault in Hadoop 3.4 that ends a preemption round with an exception, before it warns or kills.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Abandoned {
+    /// `NullPointerException`: this parent has `auto-create-child-queue` and no child yet.
+    ChildlessParent(QueueId),
+    /// `ConcurrentModificationException`: borrowers settled this leaf's debt in one partition while
+    /// it also owed in a later one.
+    SeveralPartitions(QueueId),
 }
 
 /// A leaf queue's part in a preemption round.

@@ -144,6 +144,17 @@ fn a_queue_without_guarantee_is_promised_all_but_the_first_offer() {
 }
 
 #[test]
+fn hadoops_rounds_die_while_a_managed_parent_has_no_children() {
+    let style = AutoCreateStyle::Managed { fail_on_exceeding_parent_capacity: false };
+    let auto_create = AutoCreate { style, max_queues: 10, leaf: queue("", 50.0), named_leaves: Vec::new() };
+    let parent = QueueConfig { auto_create: Some(auto_create.into()), ..queue("p", 20.0) };
+    let mut cluster = a_full_b_asks(capacity([queue("a", 40.0), queue("b", 40.0), parent], eager()), 2);
+    cluster.run_until(30);
+    assert_eq!(cluster.last_round().abandoned, Some(Abandoned::ChildlessParent(QueueId(3))));
+    assert_eq!(cluster.marks(), []);
+}
+
+#[test]
 fn ams_go_last_and_only_down_to_the_am_share() {
     let run = |am_fraction| {
         let a = with_am_fraction(queue("a", 20.0), am_fraction);

@@ -26,7 +26,6 @@ mod within_queue;
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::ideal::Aim;
-use self::over_share::Abandoned;
 use self::selection::{Selection, Selector};
 use self::standings::{Scope, Standings};
 use super::users::Among;
@@ -34,7 +33,9 @@ use super::{CapacityScheduler, Measure, Mode};
 use crate::books::{Books, Context};
 use crate::config::PreemptionConfig;
 use crate::java_order::{HashTable, string_hash};
-use crate::{Container, ContainerId, IdealShare, Millis, Node, PartitionId, PreemptionRound, QueueId, Trace};
+use crate::{
+    Abandoned, Container, ContainerId, IdealShare, Millis, Node, PartitionId, PreemptionRound, QueueId, Trace,
+};
 
 /// What the monitor remembers between rounds.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -77,7 +78,7 @@ impl CapacityScheduler {
         let victims = if outcome.is_ok() { selection.victims.as_slice() } else { &[] };
         cx.journal.trace(|| {
             let victims = victims.iter().map(|victim| victim.container.id).collect();
-            let (spared, abandoned) = (selection.spared.clone(), outcome.is_err());
+            let (spared, abandoned) = (selection.spared.clone(), outcome.err());
             Trace::PreemptionRound(PreemptionRound { budget, shares, victims, spared, abandoned })
         });
         if policy.observe_only {

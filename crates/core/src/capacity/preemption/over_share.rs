@@ -7,16 +7,13 @@ use super::ideal::Aim;
 use super::selection::{Debt, Selection, Selector, in_java_order, least_urgent_first, sort_newest_first};
 use crate::behaviour::AmProtection;
 use crate::books::Books;
-use crate::capacity::tree::QueueTree;
+use crate::capacity::tree::{Queue, QueueTree};
+use crate::config::AutoCreateStyle;
 use crate::java_order::{HashTable, request_key_hash, string_hash};
 use crate::{
-    AppId, Attempt, Container, ContainerId, ContainerInfo, PartitionId, PreemptionReason, QueueId, RequestKey,
-    Resource, Spared,
+    Abandoned, AppId, Attempt, Container, ContainerId, ContainerInfo, PartitionId, PreemptionReason, QueueId,
+    RequestKey, Resource, Spared,
 };
-
-/// Hadoop's round has died of a `ConcurrentModificationException`: borrowers settled a leaf's debt
-/// in one partition while another was still to be visited. Nobody is warned or killed.
-pub(super) struct Abandoned;
 
 impl Round<'_, '_> {
     pub(super) fn select_over_share(&mut self, selector: Selector, aim: Aim) -> Result<(), Abandoned> {
@@ -28,16 +25,15 @@ impl Round<'_, '_> {
             self.shares = self.partitions.iter().flat_map(|standings| standings.describe(self.scheduler)).collect();
         }
         let tree = &self.scheduler.tree;
-        let leaves = match debts.len() {
-            0 | 1 => debts.keys().copied().collect(),
-            _ => leaves_in_java_order(tree, QueueId::ROOT, &|leaf| debts.contains_key(&leaf)).0,
-        };
-        for (leaf, debt) in leaves.into_iter().filter_map(|leaf| debts.remove_entry(&leaf)) {
+        let stumbles = |id| !tree[id].is_leaf && !tree[id].config.preemption_disabled;
+        let (leaves, _) = leaves_in_java_order(tree, QueueId::ROOT, &|id| stumbles(id) || debts.contains_key(&id));
+        for leaf in leaves {
+            let debt = debts.remove(&leaf).ok_or(Abandoned::ChildlessParent(leaf))?;
             let queue = &tree[leaf];
             let am_floor = queue.shares[PartitionId::DEFAULT].guarantee.scale(queue.config.max_am_fraction.into());
             let mut collector =
                 Collector { books: self.cx.books, selection: &mut self.selection, debt, protected: Vec::new() };
-            collector.take_borrowers(&queue.leaf.active)?;
+            collector.take_borrowers(leaf, &queue.leaf.active)?;
             for &app in queue.leaf.active.iter().rev() {
                 collector.take_reservations(app);
                 collector.take_unprotected(app);
@@ -68,10 +64,16 @@ impl Round<'_, '_> {
     }
 }
 
+/// The monitor also takes a managed parent for a leaf, for as long as it has no children.
+pub(super) fn passes_for_leaf(queue: &Queue) -> bool {
+    let style = || queue.config.auto_create.as_ref().map(|auto_create| &auto_create.style);
+    queue.is_leaf || (queue.children.is_empty() && matches!(style(), Some(AutoCreateStyle::Managed { .. })))
+}
+
 /// The wanted leaves below a queue, and the number of all leaves there. Hadoop merges hash sets of
 /// paths up the tree, and their order decides who spends the budget first.
 fn leaves_in_java_order(tree: &QueueTree, top: QueueId, wanted: &impl Fn(QueueId) -> bool) -> (Vec<QueueId>, usize) {
-    if tree[top].is_leaf {
+    if passes_for_leaf(&tree[top]) {
         return (Vec::from_iter(wanted(top).then_some(top)), 1);
     }
     let (mut leaves, mut count) = (Vec::new(), 0);
@@ -102,7 +104,7 @@ impl<'a> Collector<'a> {
     }
 
     /// Unlabelled containers on labelled nodes go first, newest first, AMs among them.
-    fn take_borrowers(&mut self, apps: &[AppId]) -> Result<(), Abandoned> {
+    fn take_borrowers(&mut self, leaf: QueueId, apps: &[AppId]) -> Result<(), Abandoned> {
         let partitions: Vec<_> = self.debt.owed.iter().map(|&(partition, _)| partition).collect();
         for &partition in partitions.iter().filter(|&&partition| partition != PartitionId::DEFAULT) {
             if !self.selection.worth_searching() {
@@ -112,7 +114,7 @@ impl<'a> Collector<'a> {
                 self.take(container, PreemptionReason::BorrowedPartition);
             }
             if !self.debt.owes_in(partition) && partitions.last() != Some(&partition) {
-                return Err(Abandoned);
+                return Err(Abandoned::SeveralPartitions(leaf));
             }
         }
         Ok(())

@@ -4,6 +4,7 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::over_share::passes_for_leaf;
 use super::selection::Selector;
 use super::{Round, nodes_in_java_order, reservations};
 use crate::capacity::CapacityScheduler;
@@ -30,7 +31,7 @@ impl CapacityScheduler {
             let priority = self.priority_among_siblings(id);
             let mut lower =
                 tree[parent].children.iter().filter(|&&other| self.priority_among_siblings(other) < priority);
-            lower.any(|&other| tree.subtree(other).into_iter().any(|below| tree[below].is_leaf))
+            lower.any(|&other| tree.subtree(other).into_iter().any(|below| passes_for_leaf(&tree[below])))
         })
     }
 
