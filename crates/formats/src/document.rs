@@ -28,6 +28,7 @@ impl Document {
             return None;
         }
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = without_fence(&text).unwrap_or(text);
         Some(Self { text, start: Location { line: 1, column: 1, ..file } })
     }
 
@@ -37,4 +38,11 @@ impl Document {
         let column = if column == 0 { 0 } else { indent.saturating_sub(1) + column as u32 };
         Location { file, line: (first_line + line as u32).saturating_sub(1), column }
     }
+}
+
+/// Text copied from a chat or a ticket comes inside a Markdown fence. Line numbers stay as they are.
+fn without_fence(text: &str) -> Option<String> {
+    let (before, fenced) = text.split_once("```").filter(|(before, _)| before.trim().is_empty())?;
+    let body = fenced.trim_end().strip_suffix("```")?;
+    Some([before, &body[body.find('\n')?..]].concat())
 }

@@ -4,7 +4,6 @@ use crate::document::Document;
 use crate::hadoop::properties::PropertyFile;
 use crate::hadoop::{AllocationFile, Setup};
 use crate::report::{Report, counted, quote};
-use crate::scenario::schema::SCENARIO;
 use crate::tree::Node;
 use crate::xml::{self, Element};
 use crate::{Location, Reading, Source, settings, yaml};
@@ -112,9 +111,10 @@ impl Inputs {
             return None;
         }
         let is_xml = text.starts_with('<');
-        let is_scenario = !is_xml && has_scenario_key(text);
         #[cfg(feature = "import")]
-        if !is_scenario && let Some(outcome) = crate::import::recognise(&document, self, report) {
+        if !has_scenario_key(text)
+            && let Some(outcome) = crate::import::recognise(&document, self, report)
+        {
             return outcome.map_err(|(location, message)| report.malformed(&location, message)).ok();
         }
         if is_xml {
@@ -131,6 +131,12 @@ impl Inputs {
 }
 
 /// Whether a line starts as only a scenario's does, even if the rest is not valid YAML.
+#[cfg(feature = "import")]
 fn has_scenario_key(text: &str) -> bool {
-    text.lines().take(10_000).any(|line| line.split_once(':').is_some_and(|(key, _)| SCENARIO.key(key).is_some()))
+    use crate::scenario::schema::SCENARIO;
+    !text.starts_with('<')
+        && text
+            .lines()
+            .take(10_000)
+            .any(|line| line.split_once(':').is_some_and(|(key, _)| SCENARIO.key(key).is_some()))
 }

@@ -16,7 +16,12 @@ type Failure = (Location, String);
 pub(crate) fn parse(document: &Document, report: &mut Report) -> Option<Node> {
     let parser = Parser::new_from_str(&document.text);
     let mut builder = Builder { parser, document, anchors: BTreeMap::new(), copied: 0 };
-    builder.document().map_err(|(location, message)| report.malformed(&location, message)).ok()
+    let hint = if document.text.contains('\u{a0}') {
+        "; the text has no-break spaces, which YAML takes for letters"
+    } else {
+        ""
+    };
+    builder.document().map_err(|(location, message)| report.malformed(&location, message + hint)).ok()
 }
 
 struct Builder<'a> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
+use super::reader::trim;
 use super::settings::{self, CAPACITY_PREFIX, ROOT_PREFIX, ROOT_QUEUES};
 use crate::report::{Report, quote};
 use crate::xml::{self, Element};
@@ -100,7 +101,7 @@ fn property(element: &Element, report: &mut Report) -> Option<Property> {
     let value = part("value").map_or("", |(value, _)| value);
     Some(Property {
         is_final: part("final").is_some_and(|(text, _)| text == "true"),
-        ..Property::new(name.trim(), value, location)
+        ..Property::new(trim(name), value, location)
     })
 }
 

@@ -31,7 +31,13 @@ enum Cause {
     },
 }
 
+/// Copying from a web page wraps lines anywhere, and leaves entities and no-break spaces behind.
+pub(super) fn normalise(text: &str) -> String {
+    text.replace("&lt;", "<").replace("&gt;", ">").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 pub(super) fn is_diagnostic(text: &str) -> bool {
+    let text = normalise(text);
     [
         "Application is added to the scheduler",
         "Application is Activated",
@@ -64,8 +70,7 @@ pub(super) fn size_after(text: &str, label: &str) -> Option<Size> {
 }
 
 pub(super) fn read(document: &Document, facts: &mut Facts) -> Outcome {
-    // Copying from a web page wraps lines anywhere.
-    let text = document.text.replace("&lt;", "<").replace("&gt;", ">").split_whitespace().collect::<Vec<_>>().join(" ");
+    let text = normalise(&document.text);
     let memory = |label| size_after(&text, label).map(|size| size.memory);
     let percent =
         |kind: &str| number_after(&text, &format!("Absolute {kind}capacity")).map(|percent| percent.min(100.0));

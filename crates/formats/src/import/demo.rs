@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yarnscope_core::config::{Capacity, ConfiguredState, QueueConfig};
+use yarnscope_core::config::{Acl, Capacity, ConfiguredState, QueueConfig};
 use yarnscope_core::{Config, Resource};
 
 use super::compose::short_name;
@@ -210,6 +210,7 @@ pub(super) fn workload(config: &Config, leaves: &[Leaf], facts: &mut Facts) {
             let mut job =
                 Job::new(&name.unwrap_or(wanted), &leaf.path, user, Start::At(facts.jobs.len() as u64 * 5000));
             job.label = Some(label.clone()).filter(|label| !label.is_empty());
+            satisfy_acls(&mut job, config);
             let share = if facts.jobs.is_empty() { 1.0 } else { leaf.shares.get(label).copied().unwrap_or(0.0) };
             fill(
                 &mut job,
@@ -235,6 +236,23 @@ pub(super) fn workload(config: &Config, leaves: &[Leaf], facts: &mut Facts) {
             "Queues that are stopped or have a maximum of zero get no applications: {}.",
             names.join(", ")
         ));
+    }
+}
+
+/// Submits as a user or group that the FairScheduler's ACLs name on the queue, or nearest above it.
+fn satisfy_acls(job: &mut Job, config: &Config) {
+    let queues = config.fair().into_iter().flat_map(|fair| &fair.allocations.queues);
+    let path = format!("{}.", job.queue);
+    let above = queues.filter(|queue| path.starts_with(&format!("{}.", queue.path)));
+    let named = above.flat_map(|queue| queue.settings.acls.iter().flatten()).find_map(|acl| match acl {
+        Acl::Only { users, groups } if users.is_empty() && groups.is_empty() => None,
+        Acl::Only { users, groups } => Some((users.first(), groups.first())),
+        Acl::Everybody => Some((None, None)),
+    });
+    match named {
+        Some((_, Some(group))) => job.user_group = Some(group.to_string()),
+        Some((Some(user), None)) => job.user = user.to_string(),
+        _ => {}
     }
 }
 

@@ -109,6 +109,7 @@ struct Job {
     count: Option<i64>,
     queue: String,
     user: String,
+    user_group: Option<String>,
     label: Option<String>,
     priority: Option<i64>,
     start: Start,
@@ -121,12 +122,14 @@ struct Job {
 
 impl Job {
     fn new(name: &str, queue: &str, user: &str, start: Start) -> Self {
-        let (name, queue, user, am) = (name.to_owned(), queue.to_owned(), user.to_owned(), Some(Size::new(1024, 1)));
+        let (name, queue, user, am) =
+            (name.to_owned(), queue.trim().to_owned(), user.trim().to_owned(), Some(Size::new(1024, 1)));
         Self {
             name,
             count: None,
             queue,
             user,
+            user_group: None,
             label: None,
             priority: None,
             start,
@@ -152,7 +155,10 @@ impl Job {
             .with_some("count", self.count)
             .with("queue", &self.queue)
             .with("user", &self.user);
-        let map = map.with_some("label", self.label.as_ref()).with_some("priority", self.priority);
+        let map = map
+            .with_some("groups", self.user_group.as_ref())
+            .with_some("label", self.label.as_ref())
+            .with_some("priority", self.priority);
         let map = match self.start {
             Start::Running => map.with("running", true),
             Start::At(at) => map.with("at", format_time(at)),

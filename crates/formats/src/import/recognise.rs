@@ -24,14 +24,16 @@ pub(crate) fn recognise(document: &Document, inputs: &mut Inputs, report: &mut R
         return refuse(format!("this seems to be a web page, perhaps a login or an error page. {BRING}"));
     } else if text.starts_with('<') {
         return None;
-    } else if text.starts_with(['{', '[']) && !is_log_line(text) && !text.contains("] Application is ")
-        || text.starts_with('{')
-    {
+    } else if starts_as_json(text) {
         return match json::parse(document) {
             Ok(values) => from_json(&values, inputs, report),
             Err(_) if is_flow_scenario(document) => None,
             Err(problem) => Some(Err(problem)),
         };
+    } else if let Some(lines) =
+        text.lines().take(40).position(|line| line.starts_with("{\"") || line == "{").filter(|_| !text.starts_with('#'))
+    {
+        return refuse(format!("remove the {} before the JSON", crate::report::counted(lines, "line")));
     } else if accepted::is_diagnostic(text) {
         return Some(accepted::read(document, &mut inputs.facts));
     } else if text.lines().take(50).any(is_log_line) {
@@ -88,6 +90,11 @@ fn from_json(values: &[Node], inputs: &mut Inputs, report: &mut Report) -> Optio
     } else {
         Err((first.location.clone(), format!("this JSON holds no YARN settings, nodes or applications. {BRING}")))
     })
+}
+
+/// A log line or a diagnostic may start with a bracket too, around its date.
+fn starts_as_json(text: &str) -> bool {
+    text.starts_with('{') || text.strip_prefix('[').is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
 }
 
 /// YAML's `{nodes: […]}`, which starts as JSON does.

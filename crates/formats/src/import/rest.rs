@@ -136,7 +136,9 @@ fn snapshot(app: &Node, job: &mut Job, facts: &mut Facts) {
     let usage = each(app, &["resourceInfo", "resourceUsagesByPartition"]);
     let am = usage.iter().filter_map(|partition| size(partition, "amUsed")).find(|am| am.memory > 0);
     if containers == 0 && app.text_of("state") != Some("RUNNING") {
-        let stated = app.text_of("diagnostics").and_then(|text| accepted::size_after(text, "AM Resource Request"));
+        let stated = app
+            .text_of("diagnostics")
+            .and_then(|text| accepted::size_after(&accepted::normalise(text), "AM Resource Request"));
         match stated.or(pending.next().map(|ask| ask.size)).or(am) {
             Some(size) => job.am = Some(size),
             None => facts

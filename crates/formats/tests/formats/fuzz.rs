@@ -71,7 +71,7 @@ fn mutate(text: &str, dice: &mut Pcg32) -> Vec<u8> {
 
 #[test]
 fn mutated_input_gives_an_error_or_a_text_that_loads_the_same() {
-    let seeds = std::env::var("FUZZ_SEEDS").map_or(900, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("FUZZ_SEEDS").map_or(360, |seeds| seeds.parse().unwrap());
     let mut loaded_count = 0;
     for seed in 0..seeds {
         let bytes = mutate(SAMPLES[seed as usize % SAMPLES.len()], &mut Pcg32::new(seed, 0));

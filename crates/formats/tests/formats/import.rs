@@ -208,8 +208,31 @@ fn other_forms_are_named() {
         (r#"{"apps": {"app": [{"id""#, "not valid JSON"),
         ("PK\u{3}\u{4}\0\0", "not text"),
         (" \n", "empty"),
+        ("HTTP/1.1 200 OK\n\n{\"apps\": null}", "remove the 2 lines before the JSON"),
+        ("title:\u{a0}x\nnodes: []", "no-break spaces"),
         ("hello", "neither a scenario nor"),
     ] {
         finding(&failed(&[text]).diagnostics, Severity::Malformed, seems);
     }
+}
+
+#[test]
+fn what_pasting_adds_changes_nothing() {
+    for text in [sample!("apps.json"), sample!("everything.yaml"), sample!("capacity-scheduler.xml")] {
+        assert_eq!(loaded(&[&format!("\n```text\n{text}```\n")]).scenario, loaded(&[text]).scenario);
+    }
+    let diagnostic = sample!("accepted.txt");
+    assert_eq!(
+        loaded(&[&diagnostic.replace(' ', "\u{a0}").replace('<', "&lt;")]).scenario,
+        loaded(&[diagnostic]).scenario
+    );
+}
+
+#[test]
+fn a_made_up_workload_passes_the_fair_schedulers_acls() {
+    let acls = |who| format!("<aclSubmitApps>{who}</aclSubmitApps><aclAdministerApps> </aclAdministerApps>");
+    let queues =
+        format!("{}<queue name='a'>{}</queue><queue name='b'>{}</queue>", acls(" "), acls("carol"), acls(" ops"));
+    let apps = loaded(&[&format!("<allocations><queue name='root'>{queues}</queue></allocations>")]).scenario.apps;
+    assert_eq!((&*apps[0].user, &apps[1].user_groups[..]), ("carol", &["ops".into()][..]));
 }

@@ -2,6 +2,7 @@
 
 mod amounts;
 mod auto_create;
+mod labels;
 mod mappings;
 mod preemption;
 mod queues;
