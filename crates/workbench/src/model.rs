@@ -1,0 +1,385 @@
+//! Plain, serialisable data: what the workbench is asked, and what it answers.
+
+use yarnscope_core::Millis;
+use yarnscope_explain::view::{Failure, File, Problem};
+
+macro_rules! data {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        $item
+    )*};
+}
+
+data! {
+    /// Each does a bounded amount of work, and may give [`Reply::Failed`].
+    pub enum Request {
+        /// Any files of an operator, or a story with files laid over it, as one scenario. Gives [`Reply::Text`].
+        Open { story: Option<String>, files: Vec<File> },
+        Form { draft: Draft },
+        /// All of the edits or none. Gives [`Reply::Text`].
+        Edit { draft: Draft, edits: Vec<Edit> },
+        Cost { draft: Draft, job: Job },
+        /// Gives [`Reply::Problems`], with lines and columns of the text.
+        Check { draft: Draft },
+        /// `before` is the text up to the cursor. Gives [`Reply::Completions`].
+        Complete { before: String },
+        /// Gives [`Reply::Advice`].
+        Fix { draft: Draft, goal: Goal },
+        /// The `files` that were opened, with the settings that the draft has changed since. Gives [`Reply::Exported`].
+        Export { files: Vec<File>, draft: Draft },
+        /// One page on `advice.fixes[fix]`. Gives [`Reply::Text`].
+        Report { advice: Box<Advice>, fix: usize, format: ReportFormat },
+        /// The scenario without what does not bear on scheduling. Gives [`Reply::Text`].
+        Share { draft: Draft, anonymise: bool },
+        /// The state at the end of the run. Gives [`Reply::Text`].
+        Results { draft: Draft, format: ResultsFormat },
+    }
+
+    pub enum Reply {
+        Text(String),
+        Form(Box<Form>),
+        Cost(Cost),
+        Problems(Vec<Problem>),
+        Completions(Completions),
+        Advice(Box<Advice>),
+        Exported(Vec<Exported>),
+        Failed(Failure),
+    }
+
+    /// A scenario's text, and the variant in view. An edit goes where that variant would see it.
+    #[derive(Default)]
+    pub struct Draft {
+        pub text: String,
+        pub variant: Option<String>,
+    }
+
+    pub enum Edit {
+        /// `None` removes the setting. A percentage `capacity` takes from its siblings, or gives to them, in
+        /// proportion. The FairScheduler's elements are named `root.QUEUE.weight`, `user.NAME.maxRunningApps` and
+        /// `userMaxAppsDefault`.
+        Set { property: String, value: Option<String> },
+        /// Changes the entry of `nodes` with this name, or adds it.
+        Nodes(Nodes),
+        RemoveNodes { name: String },
+        /// A name that is taken gets a number.
+        Submit(Job),
+        /// Removes the entry of `apps` with this name, with those that it launches and the events that name them.
+        RemoveApp { name: String },
+        /// Changes the memory of an entry's AM or, with `group`, of that task group's containers.
+        Resize { name: String, group: Option<usize>, memory_mb: i64 },
+        Event { at_ms: Millis, action: Action },
+        /// By its position in [`Form::events`].
+        RemoveEvent { index: usize },
+        Until { time_ms: Option<Millis> },
+    }
+
+    pub enum Action {
+        KillApp { app: String },
+        /// A node or a rack. Unless `at_once`, the ResourceManager notices at expiry.
+        FailNode { node: String, at_once: bool },
+        /// A name that is taken gets a number.
+        AddNodes(Nodes),
+        /// `None` is for ever.
+        StallAm { app: String, for_ms: Option<Millis> },
+    }
+
+    /// Like nodes.
+    pub struct Nodes {
+        pub name: String,
+        pub count: u32,
+        pub memory_mb: i64,
+        pub vcores: i64,
+        pub label: Option<String>,
+    }
+
+    /// A job as its user would describe it. [`Job::new`] has each framework's defaults.
+    pub struct Job {
+        pub template: Template,
+        pub name: String,
+        pub queue: String,
+        pub user: String,
+        pub at_ms: Millis,
+        /// How many such jobs.
+        pub copies: u32,
+        /// The AM or Spark's driver, before overhead.
+        pub am_memory_mb: i64,
+        /// Tasks, maps or executors. For a pool, the most.
+        pub workers: u32,
+        /// Before overhead.
+        pub worker_memory_mb: i64,
+        pub worker_vcores: i64,
+        /// How long each task runs. `None` is until it is killed.
+        pub duration_ms: Option<Millis>,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum Template {
+        Plain,
+        MapReduce,
+        Spark,
+        SparkDynamic,
+        TezSession,
+        OozieLauncher,
+    }
+
+    /// What one job takes, with all its containers at once.
+    pub struct Cost {
+        pub parts: Vec<CostPart>,
+        pub asked_mb: i64,
+        pub granted_mb: i64,
+        /// Such as a container that is larger than Hadoop allows, or vcores that do not count.
+        pub remarks: Vec<String>,
+    }
+
+    pub struct CostPart {
+        /// Such as "executor".
+        pub role: String,
+        pub count: u32,
+        pub granted_mb: i64,
+        pub granted_vcores: i64,
+        /// Such as "4 GB + 409 MB overhead, rounded up to 5 GB".
+        pub arithmetic: String,
+    }
+
+    /// What can be changed without writing YAML.
+    pub struct Form {
+        pub is_fair: bool,
+        pub until_ms: Option<Millis>,
+        pub nodes: Vec<Nodes>,
+        /// Cluster-wide.
+        pub settings: Vec<Field>,
+        /// Each parent before its children, without root.
+        pub queues: Vec<QueueForm>,
+        pub apps: Vec<AppForm>,
+        pub events: Vec<EventForm>,
+    }
+
+    pub struct QueueForm {
+        pub path: String,
+        pub leaf: bool,
+        pub fields: Vec<Field>,
+    }
+
+    pub struct Field {
+        /// For [`Edit::Set`].
+        pub property: String,
+        pub label: String,
+        pub help: String,
+        /// The value in force. Empty where there is no limit.
+        pub value: String,
+        /// Otherwise the value is inherited, or Hadoop's default.
+        pub is_set: bool,
+        pub control: Control,
+    }
+
+    pub enum Control {
+        Slider { min: f64, max: f64, step: f64 },
+        /// `true` or `false`.
+        Switch,
+        /// Values with their labels.
+        Choice(Vec<(String, String)>),
+        Text,
+    }
+
+    /// An entry of `apps`.
+    pub struct AppForm {
+        pub name: String,
+        /// Such as "3 × in etl as alice, at 10s".
+        pub summary: String,
+    }
+
+    pub struct EventForm {
+        pub at_ms: Millis,
+        /// Such as "kill-app J1".
+        pub summary: String,
+    }
+
+    #[derive(Default)]
+    pub struct Completions {
+        /// What a choice replaces, just before the cursor.
+        pub prefix: String,
+        pub choices: Vec<Completion>,
+    }
+
+    pub struct Completion {
+        pub text: String,
+        pub help: String,
+        /// A key is followed by a colon.
+        pub is_key: bool,
+    }
+
+    #[derive(Default)]
+    pub struct Goal {
+        /// `None` is the application with the longest wait.
+        pub app: Option<String>,
+        /// A moment of the wait to end. `None` is the last of its longest wait.
+        pub at_ms: Option<Millis>,
+        /// Instead: its AM must have started by this time.
+        pub start_by_ms: Option<Millis>,
+        /// The most simulation steps, over all runs. `None` is a few seconds' worth.
+        pub work: Option<u64>,
+    }
+
+    pub struct Advice {
+        /// `None` if no application waits.
+        pub app: Option<String>,
+        /// The moment at which `cause` and each `next` hold.
+        pub time_ms: Millis,
+        /// One sentence on what was found.
+        pub summary: String,
+        pub cause: Option<Limit>,
+        pub before: Outcome,
+        /// The best first.
+        pub fixes: Vec<Fix>,
+        pub assumptions: Vec<String>,
+        pub runs: u32,
+        /// The work ran out, so there may be other fixes, or smaller values.
+        pub cut_short: bool,
+    }
+
+    /// What keeps an application waiting.
+    pub struct Limit {
+        /// Such as `queue-am-limit`.
+        pub reason: String,
+        pub message: String,
+        pub properties: Vec<String>,
+    }
+
+    /// How the application fares.
+    #[derive(Default)]
+    pub struct Outcome {
+        pub started_ms: Option<Millis>,
+        pub finished_ms: Option<Millis>,
+        /// Containers granted up to [`Advice::time_ms`] and not preempted, the AM's included.
+        pub containers: u32,
+    }
+
+    pub struct Fix {
+        pub changes: Vec<Change>,
+        /// The most that any of the changes takes.
+        pub takes: Takes,
+        /// Such as "J2 starts at 00:02 instead of never."
+        pub effect: String,
+        pub after: Outcome,
+        /// What it waits for then, if anything.
+        pub next: Option<Limit>,
+        /// Those who fare worse, a sentence each, the worst first.
+        pub losers: Vec<String>,
+        /// The scenario with the fix: the text that was run as proof.
+        pub text: String,
+    }
+
+    pub struct Change {
+        /// A setting as in [`Edit::Set`] or, for a change to a job or to the nodes, a phrase.
+        pub name: String,
+        pub from: String,
+        pub to: String,
+        pub takes: Takes,
+    }
+
+    /// What it takes to put a change into effect, from the least.
+    #[derive(Copy, Eq, PartialOrd, Ord)]
+    pub enum Takes {
+        Refresh,
+        Restart,
+        Resubmission,
+        Hardware,
+    }
+
+    pub struct Exported {
+        pub name: String,
+        pub text: String,
+        /// No file that was opened is the place for these settings, so this is a snippet to add to the one named.
+        pub is_snippet: bool,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum ReportFormat {
+        Html,
+        Markdown,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum ResultsFormat {
+        Json,
+        /// One row for each application.
+        Csv,
+    }
+}
+
+impl Draft {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), variant: None }
+    }
+}
+
+impl Template {
+    pub const ALL: [Self; 6] =
+        [Self::Plain, Self::MapReduce, Self::Spark, Self::SparkDynamic, Self::TezSession, Self::OozieLauncher];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Plain => "Plain",
+            Self::MapReduce => "MapReduce",
+            Self::Spark => "Spark",
+            Self::SparkDynamic => "Spark, dynamic allocation",
+            Self::TezSession => "Tez session",
+            Self::OozieLauncher => "Oozie launcher",
+        }
+    }
+
+    /// What the framework calls its AM, and one of its workers.
+    pub fn roles(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Plain | Self::TezSession => ("AM", "task"),
+            Self::MapReduce | Self::OozieLauncher => ("AM", "map"),
+            Self::Spark | Self::SparkDynamic => ("driver", "executor"),
+        }
+    }
+}
+
+impl Job {
+    pub fn new(template: Template) -> Self {
+        let (name, am_memory_mb, workers) = match template {
+            Template::Plain => ("job", 1024, 4),
+            Template::MapReduce => ("mapreduce", 1536, 4),
+            Template::Spark => ("spark", 1024, 2),
+            Template::SparkDynamic => ("spark", 1024, 8),
+            Template::TezSession => ("tez", 1024, 4),
+            Template::OozieLauncher => ("oozie", 1536, 2),
+        };
+        Self {
+            template,
+            name: name.into(),
+            queue: "default".into(),
+            user: "user".into(),
+            at_ms: 0,
+            copies: 1,
+            am_memory_mb,
+            workers,
+            worker_memory_mb: 1024,
+            worker_vcores: 1,
+            duration_ms: Some(120_000),
+        }
+    }
+}
+
+impl Takes {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Refresh => "refresh",
+            Self::Restart => "restart",
+            Self::Resubmission => "resubmission",
+            Self::Hardware => "hardware",
+        }
+    }
+
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Self::Refresh => "A queue refresh is enough: yarn rmadmin -refreshQueues.",
+            Self::Restart => "The ResourceManager must be restarted; a queue refresh is not enough.",
+            Self::Resubmission => "The job must be submitted again, and must be able to work in less memory.",
+            Self::Hardware => "NodeManagers must join the cluster.",
+        }
+    }
+}
