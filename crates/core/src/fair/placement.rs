@@ -85,11 +85,12 @@ impl FairScheduler {
 
     /// `FairScheduler.addApplication`. A queue created here stays even if it refuses the application.
     pub(super) fn accept(&mut self, cx: &mut Context, submission: &Submission, path: &str) -> Result<QueueId, Refusal> {
-        if self.queues.find(path).is_none() {
-            self.ensure_queue(path, true, cx.now, cx.journal)?;
+        let nearest = self.queues.nearest(path).id;
+        let queue = self.ensure_queue(path, true, cx.now, cx.journal);
+        if self.queues.nearest(path).id != nearest {
             self.recompute_steady_shares();
         }
-        let queue = self.queues.nearest(path).id;
+        let queue = queue?;
         if !self.queues[queue].leaf {
             return Err(Refusal::NotALeaf { queue });
         }

@@ -1,6 +1,6 @@
 //! Choosing the containers to preempt for one request.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use super::apps::FairApp;
 use super::{FairScheduler, less};
@@ -8,7 +8,7 @@ use crate::books::Books;
 use crate::java_order::{HashTable, app_hash};
 use crate::{Container, ContainerInfo, Node, NodeId, Place, Resource};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub(super) struct Request {
     pub size: Resource,
     pub place: Place,
@@ -20,8 +20,8 @@ pub(super) struct Request {
 pub(super) struct Hunt {
     /// In the order of Hadoop's map, once needed.
     all_nodes: Vec<NodeId>,
-    /// Requests that found no victims since any were last found.
-    hopeless: BTreeSet<Request>,
+    /// For each size, whether each node, by id, has too little to spare. Marking never adds any.
+    exhausted: BTreeMap<Resource, Vec<bool>>,
 }
 
 fn ams(victims: &[ContainerInfo]) -> usize {
@@ -36,9 +36,6 @@ impl Hunt {
         books: &Books,
         request: Request,
     ) -> Option<Vec<ContainerInfo>> {
-        if self.hopeless.contains(&request) {
-            return None;
-        }
         if self.all_nodes.is_empty() {
             let mut nodes: Vec<_> = books.cluster.nodes().collect();
             nodes.sort_by_key(|node| (scheduler.node_table.bucket(node.java_hash), node.arrival));
@@ -49,16 +46,14 @@ impl Hunt {
             Place::Rack(rack) => scheduler.rack(*rack),
             Place::Any => &self.all_nodes,
         };
-        let Some(mut victims) = scheduler.best_victims(books, asked_for.iter(), request.size, usize::MAX) else {
-            self.hopeless.insert(request);
-            return None;
-        };
+        let exhausted = self
+            .exhausted
+            .entry(request.size)
+            .or_insert_with(|| vec![false; self.all_nodes.iter().max().map_or(0, |last| last.index() + 1)]);
+        let mut victims = scheduler.best_victims(books, asked_for.iter(), exhausted, request.size, usize::MAX)?;
         if request.relax && request.place != Place::Any && ams(&victims) > 0 {
             let others = self.all_nodes.iter().filter(|node| !asked_for.contains(node));
-            victims = scheduler.best_victims(books, others, request.size, ams(&victims)).unwrap_or(victims);
-        }
-        if !victims.is_empty() {
-            self.hopeless.clear();
+            victims = scheduler.best_victims(books, others, exhausted, request.size, ams(&victims)).unwrap_or(victims);
         }
         Some(grouped_by_app(books, victims))
     }
@@ -82,13 +77,17 @@ impl FairScheduler {
         &self,
         books: &Books,
         nodes: impl Iterator<Item = &'a NodeId>,
+        exhausted: &mut [bool],
         request: Resource,
         mut ams_to_beat: usize,
     ) -> Option<Vec<ContainerInfo>> {
         let mut best = None;
         for &node in nodes {
-            if let Some(victims) =
-                self.victims_on(books, &books.cluster[node], request).filter(|found| ams(found) < ams_to_beat)
+            let exhausted = &mut exhausted[node.index()];
+            *exhausted = *exhausted || !request.fits_in(self.most_to_gain(books, &books.cluster[node]));
+            if !*exhausted
+                && let Some(victims) = self.victims_on(books, &books.cluster[node], request)
+                && ams(&victims) < ams_to_beat
             {
                 ams_to_beat = ams(&victims);
                 best = Some(victims);
@@ -100,18 +99,23 @@ impl FairScheduler {
         best
     }
 
+    /// What is free, and neither reserved nor earmarked.
+    fn unclaimed(&self, node: &Node) -> Resource {
+        let reserved = node.reservation.as_ref().map_or(Resource::ZERO, |reservation| reservation.info.size);
+        let earmarked: Resource = self.preemptions.earmarks_on(node.id).iter().map(|&(_, size)| size).sum();
+        less(node.free(), reserved + earmarked)
+    }
+
+    /// An upper bound, which rules out most nodes without sorting their containers.
+    fn most_to_gain(&self, books: &Books, node: &Node) -> Resource {
+        let spare = node.containers.iter().filter(|held| self.can_spare(books, held, Resource::ZERO));
+        self.unclaimed(node) + spare.map(|held| held.info.size).sum()
+    }
+
     /// Takes tasks in reverse hash order, then AMs, until the request would fit. One container is
     /// taken even if the request fits already.
     fn victims_on(&self, books: &Books, node: &Node, request: Resource) -> Option<Vec<ContainerInfo>> {
-        let reserved = node.reservation.as_ref().map_or(Resource::ZERO, |reservation| reservation.info.size);
-        let earmarked: Resource = self.preemptions.earmarks_on(node.id).iter().map(|&(_, size)| size).sum();
-        let mut room = less(node.free(), reserved + earmarked);
-
-        // Most nodes can be ruled out without sorting their containers.
-        let spare = node.containers.iter().filter(|held| self.can_spare(books, held, Resource::ZERO));
-        if !request.fits_in(room + spare.map(|held| held.info.size).sum()) {
-            return None;
-        }
+        let mut room = self.unclaimed(node);
         let containers = books.containers_in_java_order(node);
         let tasks = containers.iter().rev().filter(|held| !held.info.is_am);
         let mut victims: Vec<ContainerInfo> = Vec::new();
