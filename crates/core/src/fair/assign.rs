@@ -2,12 +2,12 @@
 
 use std::mem::take;
 
+use super::FairScheduler;
 use super::apps::{Am, FairApp};
 use super::limits::{Verdict, require};
 use super::locality::{Delay, Delays, level_on, reaches};
 use super::prospects::{Bounds, Prospects, UNLIMITED};
 use super::queues::Queue;
-use super::{FairScheduler, less};
 use crate::asks::Row;
 use crate::books::{Books, Context};
 use crate::config::Batch;
@@ -67,7 +67,7 @@ impl FairScheduler {
                 cx.books.cluster.set_reservation(offer.node, reservation);
             }
             let Some(size) = assigned else { break };
-            earmarked = less(earmarked, size);
+            earmarked = earmarked.sub_non_negative(size);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{FairScheduler, less};
+use super::FairScheduler;
 use crate::books::Books;
 use crate::config::SchedulingPolicy;
 use crate::{AppId, Node, NodeId, Place, Resource};
@@ -27,7 +27,7 @@ impl FairScheduler {
         }
         let (app, leaf) = (&self.apps[id], &self.queues[self.apps[id].queue]);
         let free = |&(node, capacity)| books.cluster.get(node).map_or(capacity, Node::free);
-        let available = app.shunned.capacities.iter().map(free).fold(self.available(books), less);
+        let available = app.shunned.capacities.iter().map(free).fold(self.available(books), Resource::sub_non_negative);
 
         let most = available.componentwise_min(leaf.room(books.cluster.total));
         let within_share = most.componentwise_min(leaf.share.saturating_sub(leaf.used));

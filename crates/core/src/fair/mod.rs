@@ -85,15 +85,6 @@ impl<T> PartialEq for Memo<T> {
     }
 }
 
-/// `Resources.subtractFromNonNegative`, which lets types other than memory and vcores go below zero.
-fn less(amount: Resource, taken: Resource) -> Resource {
-    let mut rest = amount - taken;
-    for kind in [Resource::MEMORY, Resource::VCORES] {
-        rest[kind] = rest[kind].max(0);
-    }
-    rest
-}
-
 impl FairScheduler {
     pub fn new(books: &Books, config: &FairConfig) -> Self {
         let mut scheduler = Self {

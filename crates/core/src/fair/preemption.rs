@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::victims::{Hunt, Request};
-use super::{FairRule, FairScheduler, less};
+use super::{FairRule, FairScheduler};
 use crate::asks::{Row, Wanted};
 use crate::books::{Books, Context};
 use crate::java_order::{HashTable, request_key_hash, string_hash};
@@ -189,7 +189,7 @@ impl FairScheduler {
             let (count, relax) = (wanted.count.min(most), wanted.relax || most < wanted.count);
             if count > 0 {
                 requests.push((Request { size: row.size, place, relax }, count));
-                deficit = less(deficit, row.size * count);
+                deficit = deficit.sub_non_negative(row.size * count);
             }
         }
         requests

@@ -7,9 +7,9 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::mem::take;
 
+use super::FairScheduler;
 use super::apps::FairApp;
 use super::queues::Queue;
-use super::{FairScheduler, less};
 use crate::books::Books;
 use crate::config::StarvationSettings;
 use crate::java_order::Heap;
@@ -89,7 +89,7 @@ impl FairScheduler {
 
     /// What the leaf lacks of its minimum share, and since when.
     pub(super) fn min_share_shortfall(&self, leaf: &Queue) -> Option<(Resource, StarvationTimer)> {
-        let lack = less(leaf.settings.min_resources.componentwise_min(leaf.demand), leaf.used);
+        let lack = leaf.settings.min_resources.componentwise_min(leaf.demand).sub_non_negative(leaf.used);
         let restarted = leaf.watch.sleep.is_some_and(|sleep| sleep.at_min_share);
         let since = leaf.watch.last_at_min_share.max(if restarted { self.watch.last_check } else { 0 });
         (!lack.is_zero()).then(|| (lack, timer(since, leaf.starvation.min_share_timeout)))
@@ -102,7 +102,7 @@ impl FairScheduler {
         let restarted = leaf.watch.sleep.is_some_and(|sleep| sleep.at_fair_share == Some(app.attempt));
         let since = if restarted { self.watch.last_check } else { app.starvation.last_at_fair_share };
         let below = leaf.is_below(books.cluster.total, app.used, due);
-        below.then(|| (less(due, app.used), timer(since, leaf.starvation.fair_share_timeout)))
+        below.then(|| (due.sub_non_negative(app.used), timer(since, leaf.starvation.fair_share_timeout)))
     }
 
     /// Has the next check look at this queue, if it is a leaf.
@@ -154,7 +154,7 @@ impl FairScheduler {
             Some((_, timer)) => sleep.until(timer.fires_at),
             None => sleep.at_min_share = true,
         }
-        self.hand_out_min_share(books, &apps, less(of_min_share, of_fair_shares), starved);
+        self.hand_out_min_share(books, &apps, of_min_share.sub_non_negative(of_fair_shares), starved);
 
         if starved.members.len() > starved_before {
             sleep.until(Some(now));
@@ -196,11 +196,14 @@ impl FairScheduler {
             if left.is_zero() {
                 app.starvation.of_min_share = Resource::ZERO;
             } else {
-                let wanted = less(app.demand - app.used, app.starvation.of_fair_share);
+                let wanted = (app.demand - app.used).sub_non_negative(app.starvation.of_fair_share);
                 let wants_more = self.queues[app.queue].policy.calculator().greater(books.cluster.total, wanted, left);
                 // One that wants more than is left is owed the excess, not what is left: so Hadoop has it.
-                (app.starvation.of_min_share, left) =
-                    if wants_more { (less(wanted, left), Resource::ZERO) } else { (wanted, less(left, wanted)) };
+                (app.starvation.of_min_share, left) = if wants_more {
+                    (wanted.sub_non_negative(left), Resource::ZERO)
+                } else {
+                    (wanted, left.sub_non_negative(wanted))
+                };
                 self.add_starved(id, starved);
             }
             self.refile_if_starvation_changed(books, id);

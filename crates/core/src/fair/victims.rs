@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::FairScheduler;
 use super::apps::FairApp;
-use super::{FairScheduler, less};
 use crate::books::Books;
 use crate::java_order::{HashTable, app_hash};
 use crate::{Container, ContainerInfo, Node, NodeId, Place, Resource};
@@ -103,7 +103,7 @@ impl FairScheduler {
     fn unclaimed(&self, node: &Node) -> Resource {
         let reserved = node.reservation.as_ref().map_or(Resource::ZERO, |reservation| reservation.info.size);
         let earmarked: Resource = self.preemptions.earmarks_on(node.id).iter().map(|&(_, size)| size).sum();
-        less(node.free(), reserved + earmarked)
+        node.free().sub_non_negative(reserved + earmarked)
     }
 
     /// An upper bound, which rules out most nodes without sorting their containers.
