@@ -301,8 +301,10 @@ impl Allocator<'_> {
             return None;
         }
         let has_room = calculator.holds_one(free, size);
+        // Hadoop looks for victims only if exactly zero containers fit, not on a node overbooked by one or more.
         let kills = !has_room
             && !node.killable.is_zero()
+            && calculator.holds_one(free + size + size.map(|need| need - 1), size)
             && self.below_guarantee()
             && calculator.fits(size, free + node.killable);
 

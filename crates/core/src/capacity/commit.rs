@@ -4,7 +4,6 @@ use super::allocator::{Action, Proposal};
 use super::users::Among;
 use super::{CapacityScheduler, Mode};
 use crate::books::{Books, Context};
-use crate::java_order::HashTable;
 use crate::{
     AppId, ContainerId, ContainerInfo, EndCause, Event, NodeId, PartitionId, QueueId, RequestKey, Resource, Rule,
     Trace, UnreserveCause,
@@ -115,8 +114,10 @@ impl CapacityScheduler {
             return Vec::new();
         }
         let node = &books.cluster[proposal.node];
-        let mut victims: Vec<_> = node.containers.iter().filter(|held| held.killable).map(|held| held.info).collect();
-        HashTable::holding(victims.len()).sort(&mut victims, |victim| books.container_hash(victim.id));
+        let Some((entries, table)) = self.killable_by_node.get(&node.id) else { return Vec::new() };
+        let held = entries.iter().filter_map(|&id| node.container(id));
+        let mut victims: Vec<_> = held.filter(|held| held.killable).map(|held| held.info).collect();
+        table.sort(&mut victims, |victim| books.container_hash(victim.id));
         let mut room = node.free();
         victims.retain(|victim| {
             let needed = !self.config.calculator.fits(proposal.size, room);
@@ -157,6 +158,10 @@ impl CapacityScheduler {
             node.killable += info.size;
             self.tree.for_ancestry(queue, |queue| queue.shares[node.partition].killable += info.size);
             self.killable.push(info);
+            let (entries, table) = self.killable_by_node.entry(info.node).or_default();
+            entries.retain(|&entry| entry != id && node.container(entry).is_some_and(|held| held.killable));
+            entries.push(id);
+            table.grow(entries.len());
             cx.journal.record(Event::MarkedKillable { container: info });
         } else {
             node.killable -= info.size;

@@ -24,6 +24,7 @@ mod user_limit;
 mod users;
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use self::leaf::Entrant;
@@ -34,10 +35,11 @@ use self::tree::QueueTree;
 use crate::asks::DemandChange;
 use crate::books::{Books, Context};
 use crate::config::CapacityConfig;
+use crate::java_order::HashTable;
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
-    AppId, Attention, Calculator, Check, Config, Container, ContainerInfo, Millis, NodeId, Outstanding, PartitionId,
-    QueueId, QueueView, Refusal, Resource, Submission, Timer,
+    AppId, Attention, Calculator, Check, Config, Container, ContainerId, ContainerInfo, Millis, NodeId, Outstanding,
+    PartitionId, QueueId, QueueView, Refusal, Resource, Submission, Timer,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +53,8 @@ pub(crate) struct CapacityScheduler {
     sorted_nodes: Vec<Vec<NodeId>>,
     /// The live containers that lazy preemption may kill.
     killable: Vec<ContainerInfo>,
+    /// Hadoop's map of each node's killable containers, in order of entry. Some may have left the node since.
+    killable_by_node: BTreeMap<NodeId, (Vec<ContainerId>, HashTable)>,
     monitor: Monitor,
     /// By partition.
     lulls: Vec<Lull>,
@@ -121,6 +125,7 @@ impl CapacityScheduler {
             parallel_apps: ParallelApps::default(),
             sorted_nodes: Vec::new(),
             killable: Vec::new(),
+            killable_by_node: BTreeMap::new(),
             monitor: Monitor::default(),
             lulls: vec![Lull::default(); books.config.partitions.len()],
         };

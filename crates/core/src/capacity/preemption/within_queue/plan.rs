@@ -178,7 +178,7 @@ impl Plan {
             if cluster.greater(app.ideal, keeps) {
                 app.claim = app.ideal - keeps;
             }
-            left = deduct(left, app.ideal);
+            left = left.sub_non_negative(app.ideal);
         }
     }
 
@@ -189,13 +189,13 @@ impl Plan {
             if !cluster.positive(cap) {
                 break;
             }
-            let mut surplus = deduct(deduct(app.used - app.ideal, app.chosen), app.am);
+            let mut surplus = (app.used - app.ideal).sub_non_negative(app.chosen).sub_non_negative(app.am);
             if !self.priority_first {
                 // The scheduler would hand one container past the user limit straight back.
-                surplus = deduct(surplus, step);
+                surplus = surplus.sub_non_negative(step);
             }
             app.surplus = cluster.min(cluster.max(surplus, Resource::ZERO), cap);
-            cap = deduct(cap, app.surplus);
+            cap = cap.sub_non_negative(app.surplus);
         }
     }
 
@@ -237,13 +237,4 @@ impl Plan {
         user.cut_to_limit |= capped;
         Some(if capped { above_limit } else { left })
     }
-}
-
-/// `Resources.subtractFromNonNegative`, which stops at zero only for memory and vcores.
-fn deduct(amount: Resource, part: Resource) -> Resource {
-    let mut left = amount - part;
-    for kind in [Resource::MEMORY, Resource::VCORES] {
-        left[kind] = left[kind].max(0);
-    }
-    left
 }
