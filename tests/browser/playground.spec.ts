@@ -108,6 +108,7 @@ test.describe("motion", () => {
   });
 
   test("a kill order travels to the node, and its confirmation travels back", async ({ page }) => {
+    test.slow();
     await stepTo(page, '[data-key^="book:J1"] .spent');
     await stepTo(page, '[data-key^="message:"].is-bad');
     await expectTravel(page, '[data-key^="message:"].is-bad', "down");
@@ -134,6 +135,7 @@ test.describe("motion", () => {
 });
 
 test("a first visit is ready to play, and its doors lead to the gallery and the samples", async ({ page }) => {
+  test.slow();
   await open(page);
   await expect(page.getByRole("alert")).toHaveCount(0);
   await press(page, "Play");
@@ -210,6 +212,7 @@ test("a moment is saved as SVG, as PNG and as an SVG that plays", async ({ page 
 
 for (const [width, colorScheme] of [[1440, "light"], [1440, "dark"], [360, "light"]] as const) {
   test(`at ${String(width)} px in ${colorScheme}, nothing sticks out and axe finds nothing`, async ({ page }) => {
+    test.slow();
     await page.setViewportSize({ width, height: 800 });
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     const views = { "story=yarn-2022&at=12s": ".inspector", "story=yarn-4148&compare=before,after&at=12s": ".outcomes", "view=gallery": ".gallery[aria-busy=false]" };

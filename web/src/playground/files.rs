@@ -96,9 +96,9 @@ pub fn OpenFiles(props: &OpenFilesProps) -> Html {
     }
 }
 
-/// What was assumed, and what was not understood.
+/// What each file was taken for, what was assumed, and what was not understood.
 pub fn remarks(overview: &Overview) -> Html {
-    let Overview { assumptions, problems, .. } = overview;
+    let Overview { assumptions, problems, readings, .. } = overview;
     let warnings = problems.iter().filter(|problem| problem.severity != Severity::Note).count();
     let counts = [(assumptions.len(), "assumption"), (warnings, "warning"), (problems.len() - warnings, "note")];
     let counts: Vec<_> =
@@ -107,7 +107,7 @@ pub fn remarks(overview: &Overview) -> Html {
         if !counts.is_empty() {
             <details class="remarks">
                 <summary><b>{counts.join(", ")}</b><span class="sum">{assumptions.join(" ")}</span></summary>
-                <ul class="assumptions">{for assumptions.iter().map(|assumption| html! { <li>{assumption}</li> })}</ul>
+                <ul class="assumptions">{for readings.iter().chain(assumptions).map(|line| html! { <li>{line}</li> })}</ul>
                 {problem_list(problems)}
             </details>
         }
