@@ -62,8 +62,8 @@ test("changed attributes and changed inline text apply", async ({ host }) => {
   expect(await time(element)).toBe(5000);
   await element.evaluate((element) => element.setAttribute("at", "20s"));
   await expect.poll(() => time(element)).toBe(20_000);
-  await element.evaluate((element, text) => (element.firstChild!.textContent = text), SCENARIO.replace("Two", "Other"));
-  await expect(element.locator("#stage")).toContainText("Other jobs");
+  await element.evaluate((element, text) => (element.firstChild!.textContent = text), SCENARIO.replace("J1", "Renamed"));
+  await expect(element.locator("#stage")).toContainText("Renamed");
 });
 
 test("autoplay keeps between from and to, and loop starts again", async ({ host }) => {

@@ -35,7 +35,7 @@ test("works from another origin, with src resolved against the page", async ({ h
     replace: { "/site/guide/two.yaml": ["application/octet-stream", SCENARIO] },
   });
   await expectLive(element);
-  await expect(element).toContainText("Two jobs");
+  await expect(element).toContainText("J1");
 });
 
 test("works when the server does not know the type of .wasm", async ({ host }) => {

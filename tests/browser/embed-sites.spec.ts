@@ -63,7 +63,7 @@ test("MkDocs Material keeps them alive through instant navigation", async ({ pag
 });
 
 test("a sandboxed iframe on a page without scripts follows its fragment", async ({ page, host, baseURL }) => {
-  const recipe = fromManual("embedding.md", "Confluence and other hosts that allow no scripts");
+  const recipe = fromManual("embedding.md", "Iframe");
   const iframe = recipe.replace('src="yarnscope/', `sandbox="allow-scripts" src="${baseURL}`);
   await host(iframe.replace("variant=before", "$&&amp;theme=dark"), { headers: { "Content-Security-Policy": "script-src 'none'" } });
   const element = page.frameLocator("iframe").locator("yarn-scope");
@@ -75,7 +75,7 @@ test("a sandboxed iframe on a page without scripts follows its fragment", async 
 test("every example of our own manual comes to life", async ({ page }) => {
   test.slow();
   const source = join(ROOT, "docs/src");
-  const pages = readdirSync(source).filter((name) => /^```yarnscope$/m.test(readFileSync(join(source, name), "utf8")));
+  const pages = readdirSync(source).filter((name) => name.endsWith(".md") && /^```yarnscope$/m.test(readFileSync(join(source, name), "utf8")));
   expect(pages).toContain("embedding.md");
   for (const name of pages) {
     const response = await page.goto(`docs/${name.replace(".md", ".html")}`);

@@ -63,7 +63,7 @@ fn modules(shell: &Shell) -> Result<()> {
         let built = shell.target.join(format!("{WASM}/small/{}.wasm", package.replace('-', "_")));
         let options = "--target web --omit-default-module-path --remove-name-section --remove-producers-section";
         shell.line(&format!("wasm-bindgen {options} --out-dir {BINDINGS} --out-name {name}")).arg(built).run()?;
-        shell.line(&format!("wasm-opt -Os {WASM_FEATURES} {BINDINGS}/{name}_bg.wasm -o dist/{name}_bg.wasm")).run()?;
+        shell.line(&format!("wasm-opt -Oz {WASM_FEATURES} {BINDINGS}/{name}_bg.wasm -o dist/{name}_bg.wasm")).run()?;
     }
     Ok(())
 }

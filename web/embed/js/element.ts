@@ -44,16 +44,20 @@ let sheet: CSSStyleSheet | undefined;
 /** All elements share one WebAssembly instance, which is unusable after a panic. */
 let crash: Error | undefined;
 
+function append<Tag extends keyof HTMLElementTagNameMap>(parent: Node, tag: Tag, id: string): HTMLElementTagNameMap[Tag] {
+  return parent.appendChild(Object.assign(document.createElement(tag), { id }));
+}
+
 export class YarnScopeElement extends Base {
   /** @internal */
   static observedAttributes = ATTRIBUTES;
 
   readonly #root = this.attachShadow({ mode: "open" });
-  readonly #probe = this.#add("i", "probe", this.#root);
-  readonly #frame = this.#add("div", "frame", this.#root);
-  readonly #stage = this.#add("div", "stage");
-  readonly #notice = this.#add("p", "notice");
-  readonly #open = this.#add("a", "open");
+  readonly #probe = append(this.#root, "i", "probe");
+  readonly #frame = append(this.#root, "div", "frame");
+  readonly #stage = append(this.#frame, "div", "stage");
+  readonly #notice = append(this.#frame, "p", "notice");
+  readonly #open = append(this.#frame, "a", "open");
 
   #observers: { disconnect(): void }[] = [];
   #viewer?: Mounted;
@@ -135,10 +139,6 @@ export class YarnScopeElement extends Base {
   /** @internal */
   attributeChangedCallback(): void {
     this.#refresh();
-  }
-
-  #add<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, id: string, parent: ParentNode = this.#frame) {
-    return parent.appendChild(Object.assign(document.createElement(tag), { id }));
   }
 
   readonly #refresh = (): void => {

@@ -2,17 +2,19 @@
 
 mod attributes;
 mod reporter;
+mod stage;
 
 use std::rc::Rc;
 
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
-use yarnscope_web::{Command, Handle, STYLE, Viewer, ViewerProps};
-use yew::{AppHandle, Callback, Renderer};
+use yarnscope_web::{Command, Handle, STYLE, ViewerProps};
+use yew::Callback;
 
 use crate::attributes::Attributes;
 use crate::reporter::Reporter;
+use crate::stage::Stage;
 
 /// The viewer's CSS.
 #[wasm_bindgen]
@@ -34,8 +36,8 @@ pub fn report_panics(#[wasm_bindgen(unchecked_param_type = "(message: string) =>
 /// One element's viewer. Freeing it removes the viewer from the page.
 #[wasm_bindgen]
 pub struct Mounted {
-    stage: Element,
-    app: Option<AppHandle<Viewer>>,
+    /// `None` only while it is dropped.
+    stage: Option<Stage>,
     handle: Handle,
     reporter: Rc<Reporter>,
 }
@@ -45,11 +47,15 @@ impl Mounted {
     /// Shows nothing until the first `update`.
     #[wasm_bindgen(constructor)]
     pub fn new(
-        stage: Element,
+        parent: &Element,
         #[wasm_bindgen(unchecked_param_type = "(event: string, detail: unknown, fragment?: string) => void")]
         notify: Function,
-    ) -> Self {
-        Self { stage, app: None, handle: Handle::default(), reporter: Rc::new(Reporter::new(notify)) }
+    ) -> Result<Self, JsValue> {
+        Ok(Self {
+            stage: Some(Stage::take(parent)?),
+            handle: Handle::default(),
+            reporter: Rc::new(Reporter::new(notify)),
+        })
     }
 
     pub fn update(
@@ -66,9 +72,8 @@ impl Mounted {
             ..attributes.into_props().map_err(|message| JsError::new(&message))?
         };
         self.reporter.expect(&props);
-        match &mut self.app {
-            Some(app) => app.update(props),
-            None => self.app = Some(Renderer::with_root_and_props(self.stage.clone(), props).render()),
+        if let Some(stage) = &mut self.stage {
+            stage.show(props);
         }
         Ok(())
     }
@@ -87,8 +92,8 @@ impl Mounted {
 
 impl Drop for Mounted {
     fn drop(&mut self) {
-        if let Some(app) = self.app.take() {
-            app.destroy();
+        if let Some(stage) = self.stage.take() {
+            stage.release();
         }
     }
 }
