@@ -108,7 +108,7 @@ impl FairScheduler {
     /// The ACLs hold whatever `yarn.acl.enable` says.
     fn may_submit(&self, leaf: QueueId, submission: &Submission) -> bool {
         self.queues.lineage(leaf).any(|queue| {
-            queue.settings.acls.iter().any(|acl| match acl {
+            self.queues.acls.get(&queue.path).unwrap_or(&[None, None]).iter().any(|acl| match acl {
                 Some(acl) => acl.admits(&submission.user, &submission.groups),
                 None => queue.id == QueueId::ROOT,
             })

@@ -7,7 +7,7 @@ use std::ops::{Index, IndexMut};
 use super::line::Line;
 use super::starvation::LeafWatch;
 use crate::app::Usage;
-use crate::config::{Allocations, FairQueueSettings, SchedulingPolicy, StarvationSettings};
+use crate::config::{Acl, Allocations, FairQueueSettings, SchedulingPolicy, StarvationSettings};
 use crate::per_partition::PerPartition;
 use crate::{AppId, Millis, Name, QueueId, Resource};
 
@@ -106,8 +106,11 @@ pub(super) struct Queues {
     created: u32,
     /// Where each declared path stands in [`Allocations::queues`].
     pub declared: BTreeMap<Name, usize>,
-    /// Declared queues that cannot be created until one of the other kind has emptied.
-    pub postponed: Vec<Name>,
+    /// Paths, and whether each is a leaf, that cannot be created until a queue of the other kind has
+    /// emptied. A later reload withdraws none.
+    pub postponed: Vec<(Name, bool)>,
+    /// The last ACLs declared for each path. They outlive the declaration, except on `root`.
+    pub acls: BTreeMap<Name, [Option<Acl>; 2]>,
 }
 
 impl Queues {
@@ -118,6 +121,7 @@ impl Queues {
             created: 0,
             declared: BTreeMap::new(),
             postponed: Vec::new(),
+            acls: BTreeMap::new(),
         }
     }
 

@@ -4,10 +4,11 @@ use std::mem::{replace, take};
 use std::sync::Arc;
 
 use super::FairScheduler;
+use super::queues::ROOT_PATH;
 use crate::books::{Books, Context};
-use crate::config::{Allocations, FairQueueConfig, SchedulingPolicy};
+use crate::config::{Allocations, SchedulingPolicy};
 use crate::java_order::{HashTable, string_hash};
-use crate::{Event, Journal, Millis, QueueId, Refusal};
+use crate::{Event, Journal, Millis, Name, QueueId, Refusal};
 
 /// Hadoop has no such limit. It keeps a submitted path from exhausting the stack.
 const MAX_DEPTH: usize = 128;
@@ -65,12 +66,15 @@ impl FairScheduler {
         let allocations = self.allocations.clone();
         self.queues.declared =
             allocations.queues.iter().enumerate().map(|(at, queue)| (queue.path.clone(), at)).collect();
-        self.queues.postponed.clear();
+        self.queues.acls.remove(ROOT_PATH);
+        self.queues
+            .acls
+            .extend(allocations.queues.iter().map(|queue| (queue.path.clone(), queue.settings.acls.clone())));
         self.adopt_policies(QueueId::ROOT);
         for leaf in [true, false] {
             let mut declared: Vec<_> = allocations.queues.iter().filter(|queue| queue.leaf == leaf).collect();
             HashTable::holding(declared.len()).sort(&mut declared, |queue| string_hash(&queue.path));
-            declared.into_iter().for_each(|queue| self.declare(queue, now, journal));
+            declared.into_iter().for_each(|queue| self.declare(&queue.path, leaf, now, journal));
         }
         self.queues.subtree(QueueId::ROOT).into_iter().for_each(|id| self.queues.configure(id, &allocations));
         self.recompute_steady_shares();
@@ -91,19 +95,23 @@ impl FairScheduler {
         allowed
     }
 
-    fn declare(&mut self, config: &FairQueueConfig, now: Millis, journal: &mut Journal) {
-        let nearest = self.queues.nearest(&config.path);
-        let in_the_way = if nearest.path == config.path { nearest.leaf != config.leaf } else { nearest.leaf };
+    /// The queue of the other kind that has this path, or the leaf that stands above it.
+    fn in_the_way(&self, path: &str, leaf: bool) -> Option<QueueId> {
+        let nearest = self.queues.nearest(path);
+        let clashes = if *nearest.path == *path { nearest.leaf != leaf } else { nearest.leaf };
         // Hadoop never turns an existing `root.default` into a parent on behalf of its children.
-        if in_the_way && nearest.id != QueueId::ROOT && !config.path.starts_with("root.default.") {
-            if !nearest.is_empty() {
-                self.queues.postponed.push(config.path.clone());
-                return;
+        (clashes && nearest.id != QueueId::ROOT && !path.starts_with("root.default.")).then_some(nearest.id)
+    }
+
+    fn declare(&mut self, path: &Name, leaf: bool, now: Millis, journal: &mut Journal) {
+        if let Some(other) = self.in_the_way(path, leaf) {
+            if !self.queues[other].is_empty() {
+                return self.queues.postponed.push((path.clone(), leaf));
             }
-            self.remove_queue(nearest.id, journal);
+            self.remove_queue(other, journal);
         }
-        if let Ok(id) = self.ensure_queue(&config.path, config.leaf, now, journal) {
-            self.queues[id].dynamic = false;
+        if let Ok(id) = self.ensure_queue(path, leaf, now, journal) {
+            self.queues[id].dynamic = id != QueueId::ROOT && !self.queues.declared.contains_key(path);
         }
     }
 
@@ -116,9 +124,11 @@ impl FairScheduler {
                 self.remove_queue(id, cx.journal);
             }
         }
-        let allocations = self.allocations.clone();
-        for path in take(&mut self.queues.postponed) {
-            self.declare(&allocations.queues[self.queues.declared[&path]], cx.now, cx.journal);
+        for (path, leaf) in take(&mut self.queues.postponed) {
+            // One whose way has cleared by other means is forgotten.
+            if self.in_the_way(&path, leaf).is_some() {
+                self.declare(&path, leaf, cx.now, cx.journal);
+            }
         }
     }
 

@@ -68,3 +68,24 @@ fn a_drf_queue_below_a_fair_one_is_never_created() {
     let bench = Plan::default().queue("a", |a| a.policy = SchedulingPolicy::Drf).plain(&["b"]).start(&[]);
     assert_eq!(bench.paths(), ["root", "root.b"]);
 }
+
+#[test]
+fn an_acl_outlives_the_declaration_of_its_queue() {
+    let nobody = Some(Acl::Only { users: vec![], groups: vec![] });
+    let closed = Plan::default().queue("root", |root| root.acls = [nobody.clone(), nobody]);
+    let mut bench = closed.clone().queue("a", |a| a.acls[0] = Some(Acl::Everybody)).start(&[square(8)]);
+    bench.send(Input::Refresh(closed.config()));
+    assert_eq!(["a", "b"].map(|queue| bench.try_submit("ann", queue, None).is_ok()), [true, false]);
+}
+
+#[test]
+fn a_postponed_change_of_kind_survives_a_reload_that_takes_it_back() {
+    let as_parent = Plan::default().plain(&["a", "a.b"]);
+    let mut bench = as_parent.clone().start(&[square(8)]);
+    let app = bench.submit("a.b");
+    bench.send(Input::Refresh(Plan::default().plain(&["a"]).config()));
+    bench.send(Input::Refresh(as_parent.config()));
+    bench.send(Input::KillApp(app));
+    bench.send(CHECK);
+    assert_eq!(bench.paths(), ["root", "root.a"]);
+}
