@@ -25,6 +25,8 @@ mod yaml;
 pub use diagnostic::*;
 pub use hadoop::settings;
 #[cfg(feature = "import")]
+pub use import::name_and_value;
+#[cfg(feature = "import")]
 pub use import::write::write_scenario;
 pub use load::{check, load};
 pub use model::*;

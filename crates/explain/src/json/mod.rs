@@ -24,6 +24,11 @@ pub const VERSION: u32 = 1;
 #[cfg_attr(feature = "typescript", tsify::declare)]
 pub type Amounts = BTreeMap<String, i64>;
 
+/// The state of a simulation that no [`Run`](crate::Run) holds.
+pub fn state_of(sim: &yarnscope_sim::Simulation) -> State {
+    Words::new(sim).state()
+}
+
 impl Words<'_> {
     fn amounts(&self, amounts: Resource) -> Amounts {
         self.rm.config().resource_types.iter().map(|name| name.to_string()).zip(amounts.0).collect()

@@ -23,6 +23,7 @@ use yarnscope_core::Millis;
 pub(crate) use self::compose::{complete_files, compose};
 use self::emit::Map;
 pub(crate) use self::recognise::recognise;
+pub use self::settings_forms::name_and_value;
 use crate::hadoop::AllocationFile;
 use crate::hadoop::properties::PropertyFile;
 use crate::tree::Node;

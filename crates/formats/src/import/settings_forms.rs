@@ -32,7 +32,8 @@ pub(super) fn from_lines(document: &Document, files: &mut Files, report: &mut Re
     Some(Ok(files.add_properties("name=value text", PropertyFile { role: Role::Overlay, properties })))
 }
 
-fn name_and_value(line: &str) -> Option<(String, &str)> {
+/// The property on a line of `name=value` text. The value is a part of `line`.
+pub fn name_and_value(line: &str) -> Option<(String, &str)> {
     let line = line.strip_prefix("export ").or(line.strip_prefix("-D")).unwrap_or(line).trim_start();
     let (name, value) =
         line.split_at(line.find(['=', ':']).filter(|&end| line[end..].starts_with('=') || line.starts_with("yarn."))?);

@@ -1,0 +1,247 @@
+//! Edits on a scenario's text.
+
+mod settings;
+
+use std::collections::BTreeSet;
+
+use yarnscope_formats::{Loaded, Options, Source, format_size, format_time};
+
+use crate::setting::Settings;
+use crate::text::{Document, Item, Path, Value};
+use crate::{Action, Attempt, Draft, Edit, Job, Nodes, job, refuse};
+
+/// The text with all the edits, if that still loads.
+pub fn edit(draft: &Draft, edits: &[Edit]) -> Attempt<String> {
+    let text = Editor::open(draft, &draft.load()?)?.edited(edits)?;
+    draft.with_text(text.clone()).load()?;
+    Ok(text)
+}
+
+/// The text with the command line's `--set`, `--until` and `--seed` written into it, exactly as given.
+pub fn with_options(draft: &Draft, options: &Options) -> Attempt<String> {
+    // Without the options, the text may be one that Hadoop refuses.
+    let loaded = yarnscope_formats::load(&[Source::new(crate::DRAFT_NAME, draft.text.as_str())], options)?;
+    let mut editor = Editor::open(draft, &loaded)?;
+    options.set.iter().try_for_each(|(name, value)| editor.write(name, Some(value)))?;
+    for (key, value) in [("until", options.until.map(format_time)), ("seed", options.seed.map(|seed| seed.to_string()))]
+    {
+        value.into_iter().try_for_each(|value| editor.document.set(&editor.place_of(key), Value::Text(value)))?;
+    }
+    Ok(editor.document.text)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Section {
+    Nodes,
+    Apps,
+}
+
+impl Section {
+    fn key(self) -> &'static str {
+        if self == Self::Nodes { "nodes" } else { "apps" }
+    }
+
+    pub fn name_of(self, entry: &Item) -> &str {
+        entry.text_of("name").unwrap_or(if self == Self::Nodes { "n" } else { "app" })
+    }
+
+    /// Whether `name` is the entry's own, or that of one of its `count`.
+    pub fn includes(self, entry: &str, name: &str) -> bool {
+        let separator = if self == Self::Nodes { "" } else { "-" };
+        let number = name.strip_prefix(entry).and_then(|rest| rest.strip_prefix(separator));
+        entry == name || number.is_some_and(|number| number.parse::<u32>().is_ok())
+    }
+}
+
+#[derive(Clone)]
+pub struct Editor {
+    pub document: Document,
+    /// Where keys are looked for: the variant in view, and then the scenario itself.
+    layers: Vec<Path>,
+    pub settings: Settings,
+    pub is_fair: bool,
+    /// Of nodes and applications.
+    taken: BTreeSet<String>,
+}
+
+impl Editor {
+    /// `loaded` is the draft's.
+    pub fn open(draft: &Draft, loaded: &Loaded) -> Attempt<Self> {
+        let document = Document::parse(loaded.text.clone())?;
+        let variant = draft.variant.as_ref().map(|name| Path::default().to("variants").to(name));
+        let layers = variant.filter(|path| document.get(path).is_some()).into_iter().chain([Path::default()]).collect();
+        let scenario = &loaded.scenario;
+        let names = scenario.nodes.iter().map(|node| &node.name).chain(scenario.apps.iter().map(|app| &app.name));
+        let (settings, is_fair) = (Settings::of(&scenario.config), scenario.config.fair().is_some());
+        Ok(Self { document, layers, settings, is_fair, taken: names.map(ToString::to_string).collect() })
+    }
+
+    pub fn edited(mut self, edits: &[Edit]) -> Attempt<String> {
+        edits.iter().try_for_each(|edit| self.apply(edit))?;
+        Ok(self.document.text)
+    }
+
+    fn apply(&mut self, edit: &Edit) -> Attempt {
+        match edit {
+            Edit::Set { property, value } => self.set(property.trim(), value.as_deref()),
+            Edit::Nodes(nodes) => self.set_nodes(nodes),
+            Edit::RemoveNodes { name } => self.remove_entry(Section::Nodes, name),
+            Edit::Submit(job) => self.submit(job),
+            Edit::RemoveApp { name } => self.remove_entry(Section::Apps, name),
+            Edit::Resize { name, group, memory_mb } => self.resize(name, *group, *memory_mb),
+            Edit::Event { at_ms, action } => {
+                let event = self.event(Value::map().with("at", format_time(*at_ms)), action);
+                self.document.push(&self.place_of("events"), event)
+            }
+            Edit::RemoveEvent { index } => match self.place_of("events").to(index) {
+                path if self.document.get(&path).is_some() => self.document.remove(&path),
+                _ => refuse("There is no such event."),
+            },
+            Edit::Until { time_ms: Some(time) } => {
+                self.document.set(&self.place_of("until"), Value::Text(format_time(*time)))
+            }
+            Edit::Until { time_ms: None } => {
+                self.layers.clone().iter().try_for_each(|layer| self.document.remove(&layer.to("until")))
+            }
+        }
+    }
+
+    /// Where a key that a variant replaces whole is in force.
+    pub fn place_of(&self, key: &str) -> Path {
+        self.first_with(&self.layers, key).unwrap_or(Path::default().to(key))
+    }
+
+    fn first_with(&self, holders: &[Path], key: &str) -> Option<Path> {
+        holders.iter().map(|holder| holder.to(key)).find(|path| self.document.get(path).is_some())
+    }
+
+    /// The entries of the scenario, and then those of the variant.
+    pub fn entries(&self, section: Section) -> impl Iterator<Item = &Item> {
+        self.layers
+            .iter()
+            .rev()
+            .filter_map(move |layer| self.document.get(&layer.to(section.key())))
+            .flat_map(Item::items)
+    }
+
+    /// The variant's entry of this name, and then the scenario's.
+    fn places(&self, section: Section, name: &str) -> Vec<Path> {
+        let place = |layer: &Path| {
+            let list = layer.to(section.key());
+            let index = self.document.get(&list)?.items().iter().position(|entry| section.name_of(entry) == name)?;
+            Some(list.to(index))
+        };
+        self.layers.iter().filter_map(place).collect()
+    }
+
+    fn existing(&self, section: Section, name: &str) -> Attempt<Vec<Path>> {
+        match self.places(section, name) {
+            places if places.is_empty() => refuse(format!("`{}` has no entry named \"{name}\".", section.key())),
+            places => Ok(places),
+        }
+    }
+
+    fn set_nodes(&mut self, nodes: &Nodes) -> Attempt {
+        let places = self.places(Section::Nodes, &nodes.name);
+        let Some(lowest) = places.last() else {
+            return self.document.push(&Path::default().to("nodes"), nodes_entry(&nodes.name, nodes));
+        };
+        let present = crate::form::nodes(self).into_iter().find(|present| present.name == nodes.name);
+        let fields = |nodes: &Nodes| {
+            let [count, vcores] = [nodes.count.into(), nodes.vcores].map(|number: i64| Some(number.to_string()));
+            [
+                ("count", count),
+                ("memory", Some(format_size(nodes.memory_mb))),
+                ("vcores", vcores),
+                ("label", nodes.label.clone()),
+            ]
+        };
+        for (key, value) in
+            fields(nodes).into_iter().filter(|field| !present.iter().flat_map(fields).any(|old| old == *field))
+        {
+            let path = self.first_with(&places, key).unwrap_or(lowest.to(key));
+            match value {
+                Some(value) => self.document.set(&path, Value::Text(value))?,
+                None => self.document.remove(&path)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn remove_entry(&mut self, section: Section, name: &str) -> Attempt {
+        self.existing(section, name)?.iter().try_for_each(|place| self.document.remove(place))?;
+        let remaining: BTreeSet<String> = self.entries(section).map(|entry| section.name_of(entry).into()).collect();
+        let names_it = |holder: &Item, keys: &[&str]| {
+            let mut named = keys.iter().filter_map(|key| holder.text_of(key));
+            named.any(|named| section.includes(name, named) && !remaining.contains(named))
+        };
+        let keys: &[&str] = match section {
+            Section::Nodes => &["lose-node", "add-node", "node"],
+            Section::Apps => &["kill-app", "finish-app", "fail-container", "flex", "pause-am", "drop-completion"],
+        };
+        let events = self.place_of("events");
+        while let Some(index) =
+            self.document.get(&events).and_then(|all| all.items().iter().position(|event| names_it(event, keys)))
+        {
+            self.document.remove(&events.to(index))?;
+        }
+        let children = self.entries(section).filter(|entry| names_it(entry, &["launched-by"]));
+        let children: Vec<String> = children.map(|entry| section.name_of(entry).into()).collect();
+        children.iter().try_for_each(|child| self.remove_entry(section, child))
+    }
+
+    fn submit(&mut self, job: &Job) -> Attempt {
+        let name = self.free_name(Section::Apps, &job.name);
+        job::entries(&name, job)?
+            .into_iter()
+            .try_for_each(|entry| self.document.push(&Path::default().to("apps"), entry))
+    }
+
+    fn resize(&mut self, name: &str, group: Option<usize>, memory: i64) -> Attempt {
+        let (places, key) = (self.existing(Section::Apps, name)?, if group.is_some() { "tasks" } else { "am" });
+        let holder = self.first_with(&places, key).unwrap_or(places[0].to(key));
+        let container = group.map_or(holder.clone(), |group| holder.to(group));
+        if group.is_some() && self.document.get(&container).is_none() {
+            return refuse(format!("\"{name}\" has no such task group."));
+        }
+        self.document.set(&container.to("memory"), Value::Text(format_size(memory)))
+    }
+
+    fn event(&mut self, event: Value, action: &Action) -> Value {
+        match action {
+            Action::KillApp { app } => event.with("kill-app", app),
+            Action::FailNode { node, at_once } => {
+                event.with("lose-node", node).with_some("at-once", at_once.then_some(true))
+            }
+            Action::AddNodes(nodes) => {
+                event.with_value("add-node", nodes_entry(&self.free_name(Section::Nodes, &nodes.name), nodes))
+            }
+            Action::StallAm { app, for_ms } => event.with("pause-am", app).with_some("for", for_ms.map(format_time)),
+        }
+    }
+
+    /// One that no entry has, and from which `count` makes none that is taken. It is taken from now on.
+    pub fn free_name(&mut self, section: Section, wanted: &str) -> String {
+        let is_free = |name: &String| {
+            let mut alike = self.taken.range(name.clone()..).take_while(|taken| taken.starts_with(name.as_str()));
+            !alike.any(|taken| section.includes(name, taken)) && !self.taken.contains(name.trim_end_matches('-'))
+        };
+        let numbered = (2_u32..).map(|number| match section {
+            Section::Nodes => format!("{wanted}-{number}-"),
+            Section::Apps => format!("{wanted}{number}"),
+        });
+        let name = [wanted.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
+        self.taken.insert(name.clone());
+        name
+    }
+}
+
+fn nodes_entry(name: &str, nodes: &Nodes) -> Value {
+    // A numbered name ends in a dash for the sake of `count`.
+    let count = (nodes.count != 1).then_some(nodes.count);
+    let name = if count.is_none() { name.trim_end_matches('-') } else { name };
+    (Value::map().with("name", name).with_some("count", count))
+        .with("memory", format_size(nodes.memory_mb))
+        .with("vcores", nodes.vcores)
+        .with_some("label", nodes.label.as_ref())
+}

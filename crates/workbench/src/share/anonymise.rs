@@ -1,0 +1,220 @@
+//! Writes a scenario afresh, with pseudonyms and without prose.
+
+use yarnscope_formats::settings::{self, Kind as SettingKind};
+use yarnscope_sim::Scenario;
+
+use super::pseudonyms::Pseudonyms;
+use crate::setting::{CAPACITY, home};
+use crate::text::{AllocationFile, Element, Item, Kind, PropertyFile, Value, escape};
+
+/// Keys whose values are prose, or name things in ways of their own.
+const LEFT_OUT: [&str; 7] = ["title", "summary", "assumptions", "notes", "expect", "reported", "$schema"];
+const MEMBERS: [&str; 16] = [
+    "name",
+    "node",
+    "nodes",
+    "rack",
+    "racks",
+    "blacklist",
+    "launched-by",
+    "group",
+    "kill-app",
+    "finish-app",
+    "lose-node",
+    "add-node",
+    "fail-container",
+    "flex",
+    "pause-am",
+    "drop-completion",
+];
+
+pub fn anonymise(root: &Item, scenario: &Scenario) -> String {
+    let mut names = declared(root, scenario);
+    // A block is written as the value of a key, so one level of margin comes off again.
+    let text = names.holder(root, true).block(0, 2);
+    text.lines().skip(1).map(|line| format!("{}\n", line.strip_prefix("  ").unwrap_or(line))).collect()
+}
+
+fn declared(root: &Item, scenario: &Scenario) -> Pseudonyms {
+    let (mut names, rm) = (Pseudonyms::default(), yarnscope_core::ResourceManager::new(scenario.config.clone()));
+    let paths: Vec<_> =
+        rm.queues().into_iter().map(|queue| rm.queue(queue, Default::default()).path.to_string()).collect();
+    let entries = |key| root.items_of(key).iter().filter_map(|entry| entry.text_of("name"));
+    let joining = root.items_of("events").iter().filter_map(|event| event.get("add-node")?.text_of("name"));
+    names.declare("queue", paths.iter().flat_map(|path| path.split('.')));
+    names.declare("user", scenario.apps.iter().map(|app| &*app.user));
+    names.declare("group", scenario.apps.iter().flat_map(|app| &app.user_groups).map(|group| &**group));
+    names.declare("label", scenario.config.partitions.iter().map(|partition| &*partition.name));
+    names.declare("rack", scenario.racks.iter().map(|rack| &**rack));
+    names.declare("node", entries("nodes").chain(joining));
+    names.declare("job", entries("apps"));
+    names
+}
+
+impl Pseudonyms {
+    /// A map of the scenario format's own keys. `is_layer` is for the scenario and its variants.
+    fn holder(&mut self, item: &Item, is_layer: bool) -> Value {
+        let kept =
+            item.fields().into_iter().filter(|(key, _)| !(is_layer && (LEFT_OUT.contains(key) || *key == "label")));
+        Value::Map(kept.map(|(key, value)| (key.to_owned(), self.value(key, value))).collect())
+    }
+
+    fn value(&mut self, key: &str, item: &Item) -> Value {
+        let mut each = |change: &mut dyn FnMut(&mut Self, &str, &Item) -> (String, Value)| {
+            Value::Map(item.fields().into_iter().map(|(key, value)| change(self, key, value)).collect())
+        };
+        match (&item.kind, key) {
+            (Kind::Null, _) => Value::Null,
+            (Kind::List(items), _) => Value::List(items.iter().map(|item| self.value(key, item)).collect()),
+            (Kind::Map(_), "variants") => each(&mut |names, name, variant| (name.into(), names.holder(variant, true))),
+            (Kind::Map(_), "labels" | "held") => {
+                each(&mut |names, name, value| (names.of_member(name), names.value("", value)))
+            }
+            (Kind::Map(_), "conf" | "set") => {
+                each(&mut |names, name, value| (names.property(name), names.setting(name, value)))
+            }
+            (Kind::Map(_), "queues") => each(&mut |names, name, queue| (names.of(name), names.queue(queue))),
+            (Kind::Map(_), "files") => each(&mut |names, name, file| names.file(name, file.text().unwrap_or_default())),
+            (Kind::Map(_), _) => self.holder(item, false),
+            (Kind::Scalar(text), "queue") => Value::Text(self.of_each(text, &['.'])),
+            (Kind::Scalar(text), "user" | "groups" | "label") => Value::Text(self.of(text)),
+            (Kind::Scalar(text), "after") if yarnscope_formats::parse_time(text).is_err() => {
+                Value::Text(self.of_member(text))
+            }
+            (Kind::Scalar(text), _) if MEMBERS.contains(&key) => Value::Text(self.of_member(text)),
+            (Kind::Scalar(text), _) => Value::text(text),
+        }
+    }
+
+    fn queue(&mut self, queue: &Item) -> Value {
+        let entry = |(key, value): (&str, &Item)| match key {
+            "queues" => (key.to_owned(), self.value(key, value)),
+            _ => (self.queue_key(key), self.setting(key, value)),
+        };
+        if let Kind::Null = queue.kind {
+            Value::Null
+        } else {
+            Value::Map(queue.fields().into_iter().map(entry).collect())
+        }
+    }
+
+    fn setting(&mut self, name: &str, value: &Item) -> Value {
+        match &value.kind {
+            Kind::Scalar(text) => Value::Text(self.property_value(name, text)),
+            Kind::List(items) => Value::List(items.iter().map(|item| self.setting(name, item)).collect()),
+            Kind::Null | Kind::Map(_) => Value::Null,
+        }
+    }
+
+    fn property(&mut self, name: &str) -> String {
+        let Some(rest) = name.strip_prefix(CAPACITY).filter(|rest| rest.starts_with("root.")) else {
+            let is_personal = |pattern: &&str| pattern.contains(".user.*") || pattern.contains("preemption.*");
+            let pattern = settings::find(name).map(|setting| setting.name);
+            return match pattern {
+                Some(pattern) if is_personal(&pattern) => self.filled(name, pattern),
+                Some(_) => name.into(),
+                // Unknown to Hadoop too, but it may name a queue.
+                None if name.starts_with(CAPACITY) => format!("{CAPACITY}{}", self.of(name)),
+                None => name.into(),
+            };
+        };
+        // The longest ending that is a queue's setting. All before it is the path.
+        let mut splits = rest.match_indices('.').map(|(dot, _)| (&rest[..dot], &rest[dot + 1..]));
+        match splits.find(|(_, key)| settings::find_for_queue(key).is_some()) {
+            Some((path, key)) => format!("{CAPACITY}{}.{}", self.of_each(path, &['.']), self.queue_key(key)),
+            None => format!("{CAPACITY}{}", self.of_each(rest, &['.'])),
+        }
+    }
+
+    fn queue_key(&mut self, key: &str) -> String {
+        settings::find_for_queue(key).map(|setting| self.filled(key, setting.name)).unwrap_or_else(|| self.of(key))
+    }
+
+    /// `name`, with a pseudonym for what stands in the place of the pattern's `*`.
+    fn filled(&mut self, name: &str, pattern: &str) -> String {
+        let Some((before, after)) = pattern.split_once('*') else { return name.into() };
+        let (start, end) = (name.find(before).unwrap_or(0) + before.len(), name.len() - after.len());
+        let own = name.get(start..end).unwrap_or_default();
+        let pseudonym = if own.starts_with("root.") { self.of_each(own, &['.']) } else { self.of(own) };
+        format!("{}{pseudonym}{after}", &name[..start])
+    }
+
+    fn property_value(&mut self, name: &str, value: &str) -> String {
+        let is_list = settings::find(name).is_some_and(|setting| setting.kind == SettingKind::List);
+        match name.rsplit('.').next().unwrap_or_default() {
+            "queues" | "accessible-node-labels" | "default-node-label-expression" | "exclusive-enforced-partitions" => {
+                if value.trim().is_empty() {
+                    value.into()
+                } else {
+                    self.of_each(value, &[','])
+                }
+            }
+            "queue-mappings" | "app-name" | "workflow-priority-mappings" if is_list => {
+                value.split(',').map(|rule| self.mapping(rule)).collect::<Vec<_>>().join(",")
+            }
+            "mapping-rule-json" => {
+                serde_json::from_str(value).map(|rules| self.json("", rules).to_string()).unwrap_or_default()
+            }
+            "mapping-rule-json-file" => self.of(value),
+            _ => value.into(),
+        }
+    }
+
+    /// `u:USER:QUEUE`, `g:GROUP:QUEUE`, `APP:QUEUE` or `WORKFLOW:QUEUE:PRIORITY`.
+    fn mapping(&mut self, rule: &str) -> String {
+        let parts: Vec<&str> = rule.trim().split(':').collect();
+        let has_kind = parts.len() == 3 && matches!(parts[0], "u" | "g");
+        let part = |(index, part): (usize, &&str)| match (index + usize::from(!has_kind), *part) {
+            (1, name) => self.of(name),
+            (2, queue) => self.of_each(queue, &['.']),
+            (_, other) => other.to_owned(),
+        };
+        parts.iter().enumerate().map(part).collect::<Vec<_>>().join(":")
+    }
+
+    fn json(&mut self, key: &str, value: serde_json::Value) -> serde_json::Value {
+        use serde_json::Value::{Array, Object, String};
+        match value {
+            Array(items) => items.into_iter().map(|item| self.json(key, item)).collect(),
+            Object(fields) => fields.into_iter().map(|(key, value)| (key.clone(), self.json(&key, value))).collect(),
+            String(text) if key == "matches" => self.of(&text).into(),
+            String(text) if !matches!(key, "type" | "policy" | "fallbackResult") => self.of_each(&text, &['.']).into(),
+            other => other,
+        }
+    }
+
+    fn file(&mut self, name: &str, text: &str) -> (String, Value) {
+        let is_hadoops =
+            ["yarn.x", "yarn.resource-types", CAPACITY, "weight"].into_iter().any(|setting| home(setting) == name);
+        let text = match (AllocationFile::parse(text), PropertyFile::parse(text)) {
+            (Some(file), _) => self.element(&file.root, ""),
+            (None, Some(file)) => {
+                file.rewritten(|name, value| Some((self.property(name), self.property_value(name, value))))
+            }
+            (None, None) => String::new(),
+        };
+        (if is_hadoops { name.into() } else { self.of(name) }, Value::Text(text))
+    }
+
+    fn element(&mut self, element: &Element, margin: &str) -> String {
+        let tag = &element.name;
+        let attribute = |(key, value, _): &(String, String, _)| {
+            let value = match (tag.as_str(), key.as_str()) {
+                (_, "type" | "create") | ("rule", "name") => value.clone(),
+                ("user", _) => self.of(value),
+                _ => self.of_each(value, &['.']),
+            };
+            format!(" {key}=\"{}\"", escape(&value))
+        };
+        let attributes: String = element.attributes.iter().map(attribute).collect();
+        let children: String =
+            element.children.iter().map(|child| self.element(child, &format!("{margin}  "))).collect();
+        let inside = match children.is_empty() {
+            false => format!("\n{children}{margin}"),
+            // A list of users, a space, and a list of groups.
+            true if tag.starts_with("acl") => self.of_each(&element.text, &[',', ' ']),
+            true => escape(element.text.trim()),
+        };
+        format!("{margin}<{tag}{attributes}>{inside}</{tag}>\n")
+    }
+}
