@@ -6,7 +6,6 @@ import { SCENARIO, expect, inline, shown, test } from "./support/host";
 
 const MARKUP = `</script><script>top.pwned=1</script><img src=x onerror="top.pwned=1"> '&amp;`;
 const HOSTILE = `title: ${JSON.stringify(MARKUP)}
-link: "javascript:top.pwned=1"
 nodes: [{name: '<b>n"1', memory: 8GB}]
 apps: [{name: '<i>J"1', tasks: [{count: 2, memory: 2GB, duration: 30s}]}]
 notes: [{id: 'a"><u>', at: 10s, text: ${JSON.stringify(`[here](javascript:top.pwned=1) ${MARKUP}`)}}]

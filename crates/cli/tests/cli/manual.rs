@@ -1,9 +1,18 @@
 //! Runs every fenced `yarnscope` block of the manual, so that its `expect` lines hold.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::{Outcome, yarnscope};
+
+fn manual() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/src")
+}
+
+fn pages() -> impl Iterator<Item = PathBuf> {
+    let files = fs::read_dir(manual()).unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|file| file.extension().is_some_and(|extension| extension == "md"))
+}
 
 /// Each block, with the line on which it starts.
 fn fences(page: &str) -> Vec<(usize, String)> {
@@ -25,11 +34,7 @@ fn run(fence: &str, variant: Option<&str>) -> Outcome {
 #[test]
 fn the_manuals_examples_meet_their_expectations() {
     let mut examples = 0;
-    for page in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/src")).unwrap() {
-        let page = page.unwrap().path();
-        if page.extension().is_none_or(|extension| extension != "md") {
-            continue;
-        }
+    for page in pages() {
         for (line, fence) in fences(&fs::read_to_string(&page).unwrap()) {
             let place = format!("{}:{line}", page.display());
             assert!(option(&fence, "story").is_some() || fence.contains("expect:"), "{place} has no `expect`");
@@ -42,4 +47,13 @@ fn the_manuals_examples_meet_their_expectations() {
         }
     }
     assert!(examples > 0, "no example was found");
+}
+
+#[test]
+fn every_page_is_in_the_contents() {
+    let contents = fs::read_to_string(manual().join("SUMMARY.md")).unwrap();
+    for page in pages().filter(|page| !page.ends_with("SUMMARY.md")) {
+        let name = page.file_name().unwrap().display();
+        assert!(contents.contains(&format!("({name})")), "mdBook leaves {name} out: add it to docs/src/SUMMARY.md");
+    }
 }
