@@ -74,6 +74,9 @@ fn fallbacks(name: &str, owner: &str, key: &str) -> (Vec<String>, &'static str) 
         let for_all_users = setting.name.contains(".user.*.").then(|| setting.name.replace(".*", ""));
         return (for_all_users.into_iter().collect(), setting.default);
     }
+    if key == "ordering-policy" {
+        return (Vec::new(), "fifo");
+    }
     let unlabelled = owner.split_once(LABELS).filter(|_| key == "maximum-am-resource-percent");
     let parent = owner.rsplit_once('.').map_or(owner, |(parent, _)| parent);
     let names = (unlabelled.map(|(queue, _)| format!("{queue}.{key}")).into_iter())

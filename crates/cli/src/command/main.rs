@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod explore;
+mod fix;
 mod input;
 mod output;
 mod render;
@@ -25,6 +26,8 @@ enum Command {
     Check(check::Arguments),
     /// Explain an application, container, node or queue at one moment
     Why(why::Arguments),
+    /// Find the smallest changes that end an application's wait, and write the changed files
+    Fix(fix::Arguments),
     /// Run two variants or configurations, and show where and how they differ
     Compare(compare::Arguments),
     /// Draw one moment, or a stretch that plays by itself, as SVG
@@ -76,6 +79,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::run(arguments, out),
         Command::Check(arguments) => check::check(arguments, out),
         Command::Why(arguments) => why::why(arguments, out),
+        Command::Fix(arguments) => fix::fix(arguments, out),
         Command::Compare(arguments) => compare::compare(arguments, out),
         Command::Render(arguments) => render::render(arguments, out),
         Command::Explore(arguments) => explore::explore(arguments, out),

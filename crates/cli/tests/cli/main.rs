@@ -1,5 +1,6 @@
 //! The command, as a shell sees it.
 
+mod fix;
 mod manual;
 
 use std::io::Write;

@@ -1,7 +1,7 @@
 //! What could be changed to lift the limit that binds.
 
 use yarnscope_core::{Diagnosis, QueueId, Resource, Rule};
-use yarnscope_explain::units::{count, factor, memory};
+use yarnscope_explain::units::{factor, memory};
 
 use super::trial::Trial;
 use crate::edit::{Editor, Section};
@@ -40,7 +40,7 @@ pub fn candidates(editor: &Editor, trial: &Trial) -> Vec<Vec<Knob>> {
             | Rule::RoomWithheld { .. },
         )
         | None => {
-            candidates = case.preemption();
+            candidates = [case.turns(), case.preemption()].concat();
             candidates.extend([case.smaller().into_iter().collect(), vec![case.nodes()]]);
         }
         Some(_) => {}
@@ -73,14 +73,17 @@ impl Case<'_> {
             "yarn.scheduler.capacity.user.max-parallel-apps" => format!("{CAPACITY}user.{user}.max-parallel-apps"),
             _ => name.to_owned(),
         };
-        let key = name.rsplit('.').next().unwrap_or_default();
-        let rung = |value: String| (value.clone(), Edit::Set { property: name.clone(), value: Some(value) });
+        self.knob(&name, self.values(&name, name.rsplit('.').next().unwrap_or_default()))
+    }
+
+    fn knob(&self, name: &str, values: Vec<String>) -> Knob {
+        let rung = |value: String| (value.clone(), Edit::Set { property: name.into(), value: Some(value) });
         Knob {
-            rungs: self.values(&name, key).into_iter().map(rung).collect(),
-            from: self.editor.settings.in_force(&name).into(),
+            name: name.into(),
+            from: self.editor.settings.in_force(name).into(),
+            rungs: values.into_iter().map(rung).collect(),
             takes: None,
-            is_costly: matches!(key, "capacity" | "weight"),
-            name,
+            is_costly: name.ends_with(".capacity") || name.ends_with(".weight"),
         }
     }
 
@@ -113,6 +116,10 @@ impl Case<'_> {
                     (now as u64 + 1..=apps.max(now as u64 + 1)).map(|limit| limit.to_string()).collect()
                 })
             }
+            // Hadoop forgets a mark after twice the ordinary wait, so balancing with a longer one never kills.
+            "max-wait-before-kill" => falling(&[
+                2.0 * self.editor.settings.number(&format!("{PREEMPTION}max_wait_before_kill")).unwrap_or(0.0)
+            ]),
             "node-locality-delay" => falling(&[30.0, 20.0, 10.0, 5.0, 2.0, 1.0, 0.0]),
             "cluster-utilization-threshold" => falling(&[0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.0]),
             "fairSharePreemptionTimeout" => falling(&[600.0, 300.0, 120.0, 60.0, 30.0, 15.0]),
@@ -148,30 +155,44 @@ impl Case<'_> {
         })
     }
 
+    /// In a first-come queue, whoever is ahead takes all the room that comes free.
+    fn turns(&self) -> Vec<Vec<Knob>> {
+        if self.editor.is_fair {
+            return Vec::new();
+        }
+        let [policy, least] =
+            ["ordering-policy", "minimum-user-limit-percent"].map(|key| format!("{CAPACITY}{}.{key}", self.queue()));
+        let lower = [50.0, 33.0, 25.0, 20.0, 10.0]
+            .into_iter()
+            .filter(|&value| Some(value) < self.editor.settings.number(&least));
+        let fair = (self.editor.settings.in_force(&policy) != "fair").then(|| "fair".into());
+        vec![vec![self.knob(&least, lower.map(factor).collect())], vec![self.knob(&policy, fair.into_iter().collect())]]
+    }
+
     /// Preemption needs several settings at once. Those that turn out to be needless are turned back.
     fn preemption(&self) -> Vec<Vec<Knob>> {
         let queue = self.queue();
-        let (basics, extras) = if self.editor.is_fair {
+        let (basics, extras): (Vec<String>, Vec<Vec<String>>) = if self.editor.is_fair {
             let threshold = format!("{FAIR_PREEMPTION}.cluster-utilization-threshold");
             let basics = vec![FAIR_PREEMPTION.into(), format!("{queue}.fairSharePreemptionTimeout"), threshold];
-            (basics, vec![format!("{queue}.fairSharePreemptionThreshold")])
+            (basics, vec![vec![format!("{queue}.fairSharePreemptionThreshold")]])
         } else {
-            let extras = [
-                "preemption-to-balance-queue-after-satisfied.enabled",
-                "select_based_on_reserved_containers",
-                "intra-queue-preemption.enabled",
+            let balance = |key| format!("{PREEMPTION}preemption-to-balance-queue-after-satisfied.{key}");
+            let extras = vec![
+                vec![balance("enabled"), balance("max-wait-before-kill")],
+                vec![format!("{PREEMPTION}select_based_on_reserved_containers")],
+                vec![format!("{PREEMPTION}intra-queue-preemption.enabled")],
             ];
             let basics = vec![
                 MONITOR.into(),
                 format!("{PREEMPTION}observe_only"),
                 format!("{CAPACITY}{queue}.user-limit-factor"),
             ];
-            (basics, extras.map(|key| format!("{PREEMPTION}{key}")).into())
+            (basics, extras)
         };
-        let basics: Vec<Knob> = basics.iter().map(|name: &String| self.setting(name)).collect();
-        let extras = extras.iter().map(|name| self.setting(name)).chain([self.share()]);
-        let with = |extra: Option<Knob>| basics.iter().cloned().chain(extra).collect();
-        [None].into_iter().chain(extras.map(Some)).map(with).collect()
+        let with = |extra: &[String]| basics.iter().chain(extra).map(|name| self.setting(name)).collect::<Vec<_>>();
+        let larger_share = with(&[]).into_iter().chain([self.share()]).collect();
+        [with(&[])].into_iter().chain(extras.iter().map(|extra| with(extra))).chain([larger_share]).collect()
     }
 
     /// The container that it waits for, down to half its memory.
@@ -210,16 +231,16 @@ impl Case<'_> {
             .filter(|node| node.partition == self.diagnosis.partition && !node.name.starts_with(&name));
         let largest = own.clone().map(|node| node.capacity).max_by_key(|capacity| capacity.memory());
         let size = largest.unwrap_or(Resource::new(8192, 8)).componentwise_max(self.diagnosis.size);
+        let present = own.count();
         let rung = |number: u32| {
             let label = (!label.is_empty()).then(|| label.into());
             let nodes =
                 Nodes { name: name.clone(), count: number, memory_mb: size.memory(), vcores: size.vcores(), label };
-            (format!("{} more, of {}", number, memory(size.memory())), Edit::Nodes(nodes))
+            (format!("{} ({number} more, of {})", present + number as usize, memory(size.memory())), Edit::Nodes(nodes))
         };
-        let present = own.count();
         Knob {
             name: "nodes".into(),
-            from: count(present as i64, "node"),
+            from: present.to_string(),
             rungs: (1..=present.clamp(4, 256) as u32).map(rung).collect(),
             takes: Some(Takes::Hardware),
             is_costly: true,

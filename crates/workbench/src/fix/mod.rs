@@ -160,7 +160,8 @@ fn effect(advice: &Advice, after: &Outcome) -> String {
         clock(advice.time_ms),
         before.containers
     );
-    let first = moved("starts", before.started_ms, after.started_ms).unwrap_or(gets);
+    let waits_for_am = before.started_ms.is_none_or(|started| started > advice.time_ms);
+    let first = moved("starts", before.started_ms, after.started_ms).filter(|_| waits_for_am).unwrap_or(gets);
     let second = moved("finishes", before.finished_ms, after.finished_ms).map(|finish| format!(", and {finish}"));
     format!("{} {first}{}.", advice.app.as_deref().unwrap_or_default(), second.unwrap_or_default())
 }

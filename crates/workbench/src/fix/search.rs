@@ -75,12 +75,15 @@ pub fn search(bench: &mut Bench, present: Trial, start_by: Option<Millis>) -> Ve
     rank(found)
 }
 
-/// What the furthest settings achieve beyond `best` containers. Costly ones need only get the application going.
+/// What the furthest settings achieve beyond `best` containers. Costly ones need only get the application
+/// going, and win half of the time.
 fn gain(trial: &Trial, best: u32, is_costly: bool) -> Option<Target> {
     let most = Some(trial.containers()).filter(|&most| most > best)?;
     let containers = if is_costly { trial.containers_to_work().clamp(best + 1, most) } else { most };
     let (time, submitted) = (trial.grants[containers as usize - 1], trial.sim.rm().app(trial.app)?.submitted);
-    Some(Target::Holds { containers, by: time + SLACK.max(time.saturating_sub(submitted) / 10) })
+    let slack = SLACK.max(time.saturating_sub(submitted) / 10);
+    let by = time + if is_costly { slack.max(trial.sim.now().saturating_sub(time) / 2) } else { slack };
+    Some(Target::Holds { containers, by })
 }
 
 /// A level counts the rungs climbed, so 0 leaves a knob alone.
