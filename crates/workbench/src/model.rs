@@ -216,7 +216,7 @@ data! {
         pub at_ms: Option<Millis>,
         /// Instead: its AM must have started by this time.
         pub start_by_ms: Option<Millis>,
-        /// The most simulation steps, over all runs. `None` is a few seconds' worth.
+        /// The most simulation steps, over all runs. `None` is a million.
         pub work: Option<u64>,
     }
 

@@ -38,7 +38,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 1, requires = "write")]
     choose: usize,
     /// The most simulation steps, over all runs
-    #[arg(long, value_name = "STEPS", default_value_t = 50_000_000)]
+    #[arg(long, value_name = "STEPS", default_value_t = 10_000_000)]
     work: u64,
     /// Print the fixes as JSON
     #[arg(long)]

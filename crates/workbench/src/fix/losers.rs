@@ -26,13 +26,14 @@ fn loss(before: &App, after: &App) -> Option<(Millis, String)> {
         phrases
             .push(format!("loses {} to preemption", count((after.preempted - before.preempted).into(), "container")));
     }
-    for (verb, times) in
-        [("start", (before.started_ms, after.started_ms)), ("finish", (before.finished_ms, after.finished_ms))]
-    {
+    for (verb, verbs, times) in [
+        ("start", "starts", (before.started_ms, after.started_ms)),
+        ("finish", "finishes", (before.finished_ms, after.finished_ms)),
+    ] {
         let (delay, phrase) = match times {
             (Some(_), None) => (Millis::MAX, format!("does not {verb} in this run")),
             (Some(old), Some(new)) if new > old + NOISE => {
-                (new - old, format!("has to {verb} {} later", duration(new - old)))
+                (new - old, format!("{verbs} {} later", duration(new - old)))
             }
             _ => continue,
         };

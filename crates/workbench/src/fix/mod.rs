@@ -20,7 +20,7 @@ use crate::edit::Editor;
 use crate::setting::{self, Settings};
 use crate::{Advice, Attempt, Change, Draft, Fix, Goal, Outcome, Takes, refuse};
 
-const DEFAULT_WORK: u64 = 4_000_000;
+const DEFAULT_WORK: u64 = 1_000_000;
 const MOST_FIXES: usize = 4;
 /// How long a fix gets to end a wait that nothing else would: enough for the slowest of preemption's timers.
 const PATIENCE: Millis = 15 * 60_000;

@@ -98,9 +98,8 @@ impl Trial {
     /// The state when the same text runs on to `until` or its own end, and whether `work` sufficed for that.
     pub fn end(&self, until: Option<Millis>, work: u64) -> (State, bool) {
         let scenario = Scenario::clone(self.sim.scenario());
-        let budget = scenario.budget.min(work);
-        let mut sim = Simulation::new(Arc::new(Scenario { until: until.or(self.until), budget, ..scenario }));
-        while sim.step().is_some() {}
-        (state_of(&sim), sim.stopped() != Some(Stop::Limit))
+        let mut sim = Simulation::new(Arc::new(Scenario { until: until.or(self.until), ..scenario }));
+        while sim.steps() < work && sim.step().is_some() {}
+        (state_of(&sim), matches!(sim.stopped(), Some(Stop::Idle | Stop::Until)))
     }
 }

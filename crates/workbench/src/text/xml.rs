@@ -53,9 +53,10 @@ impl Element {
 
     /// Between the tags. `None` for `<name/>`.
     pub fn inside(&self, file: &str) -> Option<Range<usize>> {
-        let own = &file[self.span.clone()];
-        let (start, end) = (own.find('>')? + 1, own.rfind("</").filter(|_| !own.ends_with("/>"))?);
-        Some(self.span.start + start..self.span.start + end)
+        // An attribute may hold a `>`.
+        let from = self.attributes.last().map_or(self.span.start, |(.., value)| value.end);
+        let rest = &file[from..self.span.end];
+        Some(from + rest.find('>')? + 1..from + rest.rfind("</").filter(|_| !rest.ends_with("/>"))?)
     }
 
     /// The file with this element's text replaced.

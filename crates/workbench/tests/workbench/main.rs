@@ -4,6 +4,7 @@ mod edits;
 mod exports;
 mod fixes;
 mod keeping;
+mod mangled;
 mod reports;
 
 use yarnscope_explain::json::{App, State};
