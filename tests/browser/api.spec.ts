@@ -19,7 +19,7 @@ test("state and events equal the command line's, for every story and variant", a
       const args = ["run", "--story", id, ...(variant ? ["--variant", variant] : [])];
       const simulation = await load({ story: id, variant });
       expect(simulation.run(), args.join(" ")).toEqual(JSON.parse(command(...args, "--json")));
-      const events = command(...args, "--events").trim().split("\n");
+      const events = command(...args, "--events").split("\n").filter(Boolean);
       expect(simulation.events(), args.join(" ")).toEqual(events.map((line) => JSON.parse(line)));
       simulation.free();
     }
