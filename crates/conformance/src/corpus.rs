@@ -26,8 +26,6 @@ impl Verdicts {
 
         let mut script = Script::of(&InputLog { config: Arc::default(), inputs: Vec::new() });
         script.settings = Settings::of_file(path.canonicalize()?, fair);
-        // The file may declare resource types of its own.
-        hadoop.restart();
         let failure = hadoop.replay(&script)?.failure;
         Ok(Self {
             ours: error.map(|error| error.message),

@@ -47,7 +47,7 @@ struct Arguments {
     /// Write Hadoop's answers to tests/hadoop/recordings
     #[arg(long)]
     record: bool,
-    /// Start a new JVM for each scenario
+    /// Start a new JVM for each scenario or file
     #[arg(long)]
     fresh_jvm: bool,
     /// Show Hadoop's debug log for the first input that differs
@@ -132,6 +132,9 @@ fn check_files(arguments: &Arguments) -> Result<Tally> {
     let mut hadoop = Hadoop::build()?;
     let mut tally = Tally::default();
     for path in &arguments.files {
+        if arguments.fresh_jvm {
+            hadoop.restart();
+        }
         let verdicts = Verdicts::of(path, arguments.recipe.scheduler == Scheduler::Fair, &mut hadoop)?;
         println!("{}: {verdicts}", path.display());
         tally.count(verdicts.agree());

@@ -1,5 +1,7 @@
 //! A CapacityScheduler's queue tree, and the properties of each queue.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::capacity::PREFIX;
@@ -99,15 +101,12 @@ impl Queue {
             draft.set(&self.property(&format!("accessible-node-labels.{label}.capacity")), 100);
         }
         let promised = draft.dice.pick(&[70, 100, 100, 130]);
-        self.configure(
-            draft,
-            Amounts { memory: cluster.memory, vcores: cluster.vcores }.percent(promised),
-            &self.labels,
-        );
+        let amounts = Amounts { memory: cluster.memory, vcores: cluster.vcores }.percent(promised);
+        self.configure(draft, amounts, &self.labels.iter().map(|&label| (label, amounts.percent(40))).collect());
     }
 
     /// `guaranteed` holds the labels of which this queue has a share.
-    fn configure(&self, draft: &mut Draft, amounts: Amounts, guaranteed: &[&'static str]) {
+    fn configure(&self, draft: &mut Draft, amounts: Amounts, guaranteed: &BTreeMap<&str, Amounts>) {
         if self.path != "root" {
             self.vary_any(draft);
         }
@@ -122,13 +121,13 @@ impl Queue {
             draft.vary(80, &self.property("ordering-policy"), &["priority-utilization"]);
         }
         let shares = self.shares(draft);
-        let mut labels_of = vec![Vec::new(); self.children.len()];
+        let mut labels_of = vec![BTreeMap::new(); self.children.len()];
         for &label in &self.labels {
             let holders: Vec<_> = (0..shares.len()).filter(|&at| self.children[at].labels.contains(&label)).collect();
-            let total = if guaranteed.contains(&label) { 100 } else { 0 };
+            let (total, of) = guaranteed.get(label).map_or((0, amounts), |&of| (100, of));
             for (&at, share) in holders.iter().zip(draft.dice.split(total, holders.len())) {
-                self.children[at].set_capacity(draft, &format!("accessible-node-labels.{label}."), share, amounts);
-                labels_of[at].extend((share > 0).then_some(label));
+                self.children[at].set_capacity(draft, &format!("accessible-node-labels.{label}."), share, of);
+                labels_of[at].extend((share > 0).then_some((label, of.percent(share))));
             }
         }
         for ((child, share), labels) in self.children.iter().zip(shares).zip(labels_of) {
