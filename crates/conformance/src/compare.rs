@@ -115,7 +115,8 @@ impl Divergence {
     pub fn summary(&self) -> String {
         let input = format!("{:?}", self.input);
         let kind = if matches!(self.input, Input::Tick(_)) { &input } else { input.split('(').next().unwrap_or("") };
-        format!("input {} at {} ms, {kind}: {}", self.step, self.time, self.differences[0])
+        let shown = &self.differences[..self.differences.len().min(3)];
+        format!("input {} at {} ms, {kind}: {}", self.step, self.time, shown.join("; "))
     }
 }
 

@@ -83,6 +83,7 @@ impl CapacityScheduler {
         for list in [&mut leaf.active, &mut leaf.pending, &mut leaf.held_back, &mut leaf.moved] {
             list.retain(|&other| other != app);
         }
+        self.last_seen_usage.remove(&app);
         let user = leaf.users.enrol(owner.user, cx.books, &queue.config);
         if attempt.active {
             user.active_apps -= 1;
@@ -94,6 +95,10 @@ impl CapacityScheduler {
         let waits_for_exits = cx.books.config.behaviour.release_accounting == ReleaseAccounting::WaitEverywhere
             && user.used.values().any(|used| !used.is_zero());
         if user.pending_apps + user.active_apps == 0 && !waits_for_exits {
+            let used = user.used.clone();
+            for &other in leaf.active.iter().filter(|&&other| cx.books.apps[other].user_id == owner.user) {
+                self.last_seen_usage.entry(other).or_insert_with(|| used.clone());
+            }
             leaf.users.remove(owner.user);
         }
         self.activate_apps(cx, owner.queue);

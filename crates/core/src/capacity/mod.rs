@@ -36,6 +36,7 @@ use crate::asks::DemandChange;
 use crate::books::{Books, Context};
 use crate::config::CapacityConfig;
 use crate::java_order::HashTable;
+use crate::per_partition::PerPartition;
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
     AppId, Attention, Calculator, Check, Config, Container, ContainerId, ContainerInfo, Millis, NodeId, Outstanding,
@@ -55,6 +56,9 @@ pub(crate) struct CapacityScheduler {
     killable: Vec<ContainerInfo>,
     /// Hadoop's map of each node's killable containers, in order of entry. Some may have left the node since.
     killable_by_node: BTreeMap<NodeId, (Vec<ContainerId>, HashTable)>,
+    /// The end of a held-back application can make Hadoop forget a user who still has others. Their
+    /// headroom then counts the usage of that moment, until a pass finds the user enrolled again.
+    last_seen_usage: BTreeMap<AppId, PerPartition<Resource>>,
     monitor: Monitor,
     /// By partition.
     lulls: Vec<Lull>,
@@ -126,6 +130,7 @@ impl CapacityScheduler {
             sorted_nodes: Vec::new(),
             killable: Vec::new(),
             killable_by_node: BTreeMap::new(),
+            last_seen_usage: BTreeMap::new(),
             monitor: Monitor::default(),
             lulls: vec![Lull::default(); books.config.partitions.len()],
         };

@@ -24,9 +24,8 @@ impl CapacityScheduler {
         let new = config.capacity().ok_or(Refusal::SchedulerChanged)?;
         let (old, before) = (self.config.clone(), cx.books.config.maximum_allocation);
         let maximums = Maximums { before, after: config.maximum_allocation };
-        let verdict = self
-            .check_hierarchy(QueueId::ROOT, &new.root)
-            .and_then(|()| self.reconfigure(cx.books, QueueId::ROOT, &new.root, maximums));
+        let hierarchy = self.check_hierarchy(QueueId::ROOT, &new.root);
+        let verdict = hierarchy.clone().and_then(|()| self.reconfigure(cx.books, QueueId::ROOT, &new.root, maximums));
         if verdict.is_ok() {
             // These are read once, at start-up.
             let CapacityConfig {
@@ -39,6 +38,9 @@ impl CapacityScheduler {
                 schedule_asynchronously,
                 ..new.clone()
             });
+        } else if hierarchy.is_ok() && self.adds_running_queue(&new.root, "root") {
+            // Hadoop has indexed the new queue already, so going back would remove a running queue.
+            return verdict;
         } else {
             self.check_hierarchy(QueueId::ROOT, &old.root)?;
             self.reconfigure(cx.books, QueueId::ROOT, &old.root, Maximums { before, after: before })?;
@@ -53,6 +55,13 @@ impl CapacityScheduler {
         verdict?;
         self.run_all_that_fit(cx);
         Ok(())
+    }
+
+    fn adds_running_queue(&self, new: &QueueConfig, path: &str) -> bool {
+        match self.tree.find(path) {
+            Ok(_) => new.children.iter().any(|child| self.adds_running_queue(child, &format!("{path}.{}", child.name))),
+            Err(_) => new.state != Some(ConfiguredState::Stopped),
+        }
     }
 
     /// Only what is stopped and empty may be removed, or change its kind.
@@ -119,6 +128,7 @@ impl CapacityScheduler {
     ) -> Result<(), Refusal> {
         self.check_queue(id, config, maximums)?;
         self.tree.reconfigure(id, config);
+        self.apply_old_weights(id);
         match config.state {
             Some(ConfiguredState::Running) => self.tree[id].state = QueueState::Running,
             Some(ConfiguredState::Stopped) if self.tree[id].state == QueueState::Running => self.stop(id),
@@ -132,6 +142,18 @@ impl CapacityScheduler {
             self.insert_active(books, id, app);
         }
         self.reconfigure_children(books, id, config, maximums)
+    }
+
+    /// `setupQueueConfigs` works out absolute capacities before the new weights are normalised.
+    fn apply_old_weights(&mut self, id: QueueId) {
+        let Some(parent) = self.tree[id].parent.filter(|_| !self.tree[id].has_absolute_capacity()) else { return };
+        for partition in self.tree.partitions() {
+            let of_parent = self.tree[parent].shares[partition].absolute_capacity;
+            if self.tree[id].shares[partition].configured.is_some() {
+                let share = &mut self.tree[id].shares[partition];
+                share.absolute_capacity = share.fraction() * of_parent;
+            }
+        }
     }
 
     fn reconfigure_children(
@@ -198,7 +220,26 @@ impl CapacityScheduler {
             by_age.extend(oldest.map(|oldest| (oldest, child)));
         }
         by_age.sort_unstable();
-        by_age.into_iter().for_each(|(_, child)| self.entitle(books, child));
-        children.into_iter().for_each(|child| self.zero_unless_entitled(child, false));
+        // At this point in Hadoop's refresh, a parent with amounts has a capacity of zero to give.
+        if !self.tree[parent].has_absolute_capacity() {
+            by_age.into_iter().for_each(|(_, child)| self.entitle(books, child));
+        }
+        for child in children {
+            self.zero_unless_entitled(child, false);
+            self.confuse_maximums(parent, child);
+        }
+    }
+
+    /// `AbstractCSQueue.setMaxCapacity` ignores its label. So a managed leaf that gets no capacity
+    /// back is left, in the default partition, with the template's maximum for its parent's last label.
+    fn confuse_maximums(&mut self, parent: QueueId, leaf: QueueId) {
+        let config = self.tree[parent].config.clone();
+        let mut labels: Vec<_> = config.capacities.keys().collect();
+        HashTable::holding(labels.len()).sort(&mut labels, |label| string_hash(label));
+        let (Some(policy), Some(&last)) = (&config.auto_create, labels.last()) else { return };
+        let share = &mut self.tree[leaf].shares[PartitionId::DEFAULT];
+        if let Some(configured) = share.configured.as_mut().filter(|_| !share.entitled) {
+            configured.maximum_fraction = policy.leaf.capacities.get(last).map_or(0.0, |label| label.maximum_fraction);
+        }
     }
 }

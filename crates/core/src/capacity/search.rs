@@ -109,6 +109,7 @@ impl CapacityScheduler {
             }
             lull.moved_a_limit |= std::mem::replace(&mut self.tree[id].leaf.current_limit, limit) != limit;
             self.entrants[app.index()].knows_headroom = true;
+            self.last_seen_usage.remove(&app);
             let user_limit = self.user_limit(cx.books, owner, pass.partition, pass.mode, Among::ActiveUsers);
             if !asks {
                 continue;

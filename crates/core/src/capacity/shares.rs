@@ -14,6 +14,8 @@ pub(super) struct Share {
     pub configured: Option<LabelCapacity>,
     /// Whether a managed leaf has been given its part of the parent.
     pub entitled: bool,
+    /// Its weight over its siblings' sum, as of when that was last above zero.
+    pub normalised_weight: f32,
     /// Fractions of the partition.
     pub absolute_capacity: f32,
     pub absolute_maximum: f32,
@@ -37,6 +39,7 @@ impl Empty for Share {
     const EMPTY: &'static Self = &Self {
         configured: None,
         entitled: false,
+        normalised_weight: 0.0,
         absolute_capacity: 0.0,
         absolute_maximum: 0.0,
         guarantee: Resource::ZERO,
@@ -65,6 +68,15 @@ impl Share {
         match self.configured?.capacity {
             Capacity::Weight(weight) => Some(weight),
             _ => None,
+        }
+    }
+
+    /// Of its parent. Zero for amounts.
+    pub fn fraction(&self) -> f32 {
+        match self.configured.map(|configured| configured.capacity) {
+            Some(Capacity::Fraction(fraction)) => fraction,
+            Some(Capacity::Weight(_)) => self.normalised_weight,
+            _ => 0.0,
         }
     }
 
@@ -138,6 +150,9 @@ impl CapacityScheduler {
             leaf.users.forget_limits();
             for app in &leaf.active {
                 self.entrants[app.index()].knows_headroom = true;
+                if leaf.users.get(cx.books.apps[*app].user_id).is_some() {
+                    self.last_seen_usage.remove(app);
+                }
             }
             if !leaf.active.is_empty() {
                 self.base_user_limit(
@@ -194,7 +209,11 @@ impl CapacityScheduler {
         let (cluster, measure) = (self.measure(books), self.partition_measure(books, partition));
         let parent = self.tree[id].shares[partition].clone();
         let shares = || self.tree[id].children.iter().map(|&child| &self.tree[child].shares[partition]);
-        let total_weight: f32 = shares().filter_map(Share::weight).map(|weight| weight.max(0.0)).sum();
+        // A created queue weighs 1 even in a partition that its template leaves out, where it gets nothing.
+        let implied_weight = (parent.configured.is_some() && !self.is_managed_parent(id)).then_some(1.0);
+        let weight_of = |queue: &Queue| queue.shares[partition].weight().or(implied_weight.filter(|_| queue.dynamic));
+        let weights = self.tree[id].children.iter().filter_map(|&child| weight_of(&self.tree[child]));
+        let total_weight: f32 = weights.map(|weight| weight.max(0.0)).sum();
         let promised: Resource = shares().map(Share::configured_minimum).sum();
         // Amounts that add up to more than the parent has are scaled to fit, type by type.
         let oversubscribed =
@@ -203,11 +222,21 @@ impl CapacityScheduler {
         for at in 0..self.tree[id].children.len() {
             let child = self.tree[id].children[at];
             let in_amounts = self.tree[child].has_absolute_capacity();
-            if partition != PartitionId::DEFAULT && *Share::EMPTY == self.tree[child].shares[partition] {
+            let weight = weight_of(&self.tree[child]);
+            if partition != PartitionId::DEFAULT
+                && weight.is_none()
+                && *Share::EMPTY == self.tree[child].shares[partition]
+            {
                 continue;
             }
             let share = &mut self.tree[child].shares[partition];
+            if let Some(weight) = weight.filter(|_| total_weight > 1e-6) {
+                share.normalised_weight = weight / total_weight;
+            }
             match share.configured {
+                None if weight.is_some() => {
+                    share.absolute_capacity = share.normalised_weight * parent.absolute_capacity
+                }
                 // What a refresh no longer names keeps its last amounts in Hadoop.
                 None => (share.absolute_capacity, share.absolute_maximum) = (0.0, 0.0),
                 Some(configured) if in_amounts => {
@@ -222,12 +251,11 @@ impl CapacityScheduler {
                         finite(cluster.divide(share.maximum, parent.maximum)) * parent.absolute_maximum;
                 }
                 Some(configured) => {
-                    let fraction = match configured.capacity {
-                        Capacity::Fraction(fraction) => fraction,
-                        Capacity::Weight(weight) if total_weight > 1e-6 => weight / total_weight,
-                        _ => 0.0,
-                    };
-                    share.absolute_capacity = fraction * parent.absolute_capacity;
+                    // `updateAbsoluteCapacitiesByNodeLabels` skips a zero, so a queue whose weight a
+                    // refresh has set to 0 keeps the share that it had.
+                    if weight.is_none() || share.fraction() > 0.0 {
+                        share.absolute_capacity = share.fraction() * parent.absolute_capacity;
+                    }
                     share.absolute_maximum = configured.maximum_fraction * parent.absolute_maximum;
                     share.guarantee = measure.total.scale(share.absolute_capacity.into());
                     share.maximum = measure.total.scale(share.absolute_maximum.into());

@@ -145,7 +145,7 @@ impl CapacityScheduler {
         let attempt = books.apps.attempt(app);
         let partitions = attempt.asks.requested_partitions();
         let mut headroom: Resource =
-            partitions.iter().map(|&partition| self.partition_headroom(books, attempt.owner, partition)).sum();
+            partitions.iter().map(|&partition| self.partition_headroom(books, app, partition)).sum();
         headroom[Resource::MEMORY] = headroom.memory().max(0);
         headroom
     }
@@ -159,12 +159,15 @@ impl CapacityScheduler {
         !entrant.knows_headroom || asks.requested_partitions().iter().all(cached)
     }
 
-    fn partition_headroom(&mut self, books: &Books, owner: Owner, partition: PartitionId) -> Resource {
+    fn partition_headroom(&mut self, books: &Books, app: AppId, partition: PartitionId) -> Resource {
+        let owner = books.apps.attempt(app).owner;
         let user_limit = self.user_limit(books, owner, partition, Mode::Own, Among::ActiveUsers);
         let (queue, measure) = (&self.tree[owner.queue], self.partition_measure(books, partition));
         let share = &queue.shares[partition];
         let queue_limit = if partition == PartitionId::DEFAULT { queue.leaf.current_limit } else { share.maximum };
-        let user_room = user_limit.sub_non_negative(queue.leaf.users.used(owner.user, partition));
+        let last_seen = self.last_seen_usage.get(&app).map(|used| used[partition]);
+        let user_room =
+            user_limit.sub_non_negative(last_seen.unwrap_or_else(|| queue.leaf.users.used(owner.user, partition)));
         let room = user_room.componentwise_min(queue_limit.sub_non_negative(share.used));
         let unused = measure.total - self.tree[QueueId::ROOT].shares[partition].used;
         measure.min(unused, measure.calculator.round_down(room, books.config.minimum_allocation))

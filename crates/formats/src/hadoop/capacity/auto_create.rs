@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use yarnscope_core::config::{AutoCreate, AutoCreateStyle, Capacity, LabelCapacity, QueueConfig};
+use yarnscope_core::config::{AutoCreate, AutoCreateStyle, Capacity, QueueConfig};
 
 use super::queues::{Parent, Tree};
 use super::scope::{Scope, prefix};
@@ -130,12 +130,9 @@ impl<'a> Tree<'_, 'a> {
                 }
             }
         }
-        for label in parent.queue.capacities.keys() {
-            let unset =
-                LabelCapacity { max_am_fraction: queue.max_am_fraction, ..LabelCapacity::new(Capacity::Weight(1.0)) };
-            let own = queue.capacities.entry(label.clone()).or_insert(unset);
-            if !matches!(own.capacity, Capacity::Weight(_)) {
-                own.capacity = unset.capacity;
+        for (label, own) in &mut queue.capacities {
+            if parent.queue.capacities.contains_key(label) && !matches!(own.capacity, Capacity::Weight(_)) {
+                own.capacity = Capacity::Weight(1.0);
             }
         }
         queue
