@@ -34,6 +34,7 @@ pub struct Container {
     pub(crate) relax: Relax,
     /// Whether it still counts against its queue and user.
     pub(crate) charged_to_queue: bool,
+    pub(crate) from_reservation: bool,
 }
 
 /// Who is charged for a container. Under `wait-everywhere` the charge outlives the application.

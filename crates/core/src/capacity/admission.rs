@@ -27,7 +27,7 @@ impl CapacityScheduler {
         if let Some(queue) = self.tree.ancestry(queue).find(|&id| self.tree[id].state != QueueState::Running) {
             return Err(Refusal::QueueStopped { queue });
         }
-        let (limit, user_limit) = if managed { (u32::MAX, u32::MAX) } else { self.application_limits(queue) };
+        let (limit, user_limit) = if managed { (u32::MAX, u32::MAX) } else { self.tree[queue].leaf.application_limits };
         let leaf = &mut self.tree[queue];
         if leaf.leaf.app_count() >= limit as usize {
             return Err(Refusal::QueueApplicationLimit { queue, limit });
@@ -46,7 +46,7 @@ impl CapacityScheduler {
     }
 
     /// For the queue, and for one of its users.
-    fn application_limits(&self, id: QueueId) -> (u32, u32) {
+    pub(super) fn application_limits(&self, id: QueueId) -> (u32, u32) {
         let (queue, system) = (&self.tree[id], self.config.maximum_applications);
         let per_queue = self.config.global_queue_max_applications.map(|limit| limit.min(system));
         let limit = queue.config.maximum_applications.or(per_queue.filter(|_| !queue.has_absolute_capacity()));

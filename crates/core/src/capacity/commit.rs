@@ -156,8 +156,10 @@ impl CapacityScheduler {
         let node = &mut cx.books.cluster[info.node];
         if killable {
             node.killable += info.size;
-            self.tree.for_ancestry(queue, |queue| queue.shares[node.partition].killable += info.size);
-            self.killable.push(info);
+            if !self.tree[queue].dynamic || self.tree[queue].leaf.saw_refresh {
+                self.tree.for_ancestry(queue, |queue| queue.shares[node.partition].killable += info.size);
+                self.killable.push(info);
+            }
             let (entries, table) = self.killable_by_node.entry(info.node).or_default();
             entries.retain(|&entry| entry != id && node.container(entry).is_some_and(|held| held.killable));
             entries.push(id);
@@ -171,8 +173,10 @@ impl CapacityScheduler {
     }
 
     pub(super) fn forget_killable(&mut self, container: ContainerInfo, queue: QueueId, partition: PartitionId) {
-        self.killable.retain(|other| other.id != container.id);
-        self.tree.for_ancestry(queue, |queue| queue.shares[partition].killable -= container.size);
+        if let Some(at) = self.killable.iter().position(|other| other.id == container.id) {
+            self.killable.remove(at);
+            self.tree.for_ancestry(queue, |queue| queue.shares[partition].killable -= container.size);
+        }
     }
 
     fn renew(&mut self, cx: &mut Context, proposal: &Proposal) {

@@ -19,6 +19,10 @@ pub(super) struct Leaf {
     pub users: LeafUsers,
     /// What the queue could reach when a pass last looked at one of its applications.
     pub current_limit: Resource,
+    /// The most applications, in all and of one user, as of when the shares were last computed.
+    pub application_limits: (u32, u32),
+    /// Hadoop's `PreemptionManager` learns of a created queue only at the next refresh.
+    pub saw_refresh: bool,
     /// Applications whose place in the fair order is out of date.
     pub moved: Vec<AppId>,
 }

@@ -7,9 +7,11 @@ use std::sync::Arc;
 
 use super::CapacityScheduler;
 use super::auto_create::template;
+use super::shares::Share;
 use crate::books::{Books, Context};
 use crate::config::{AutoCreateStyle, Capacity, CapacityConfig, ConfiguredState, QueueConfig};
 use crate::java_order::{HashTable, string_hash};
+use crate::per_partition::Empty;
 use crate::{Config, PartitionId, QueueId, QueueState, Refusal, Resource};
 
 /// The cluster's maximum allocation before and after.
@@ -46,9 +48,10 @@ impl CapacityScheduler {
             self.reconfigure(cx.books, QueueId::ROOT, &old.root, Maximums { before, after: before })?;
         }
         self.compute_shares(cx.books, QueueId::ROOT);
-        for parent in self.tree.subtree(QueueId::ROOT) {
-            if self.is_managed_parent(parent) {
-                self.entitle_afresh(cx.books, parent);
+        for id in self.tree.subtree(QueueId::ROOT) {
+            self.tree[id].leaf.saw_refresh = true;
+            if self.is_managed_parent(id) {
+                self.entitle_afresh(cx.books, id);
             }
         }
         self.update_shares(cx, QueueId::ROOT);
@@ -126,6 +129,12 @@ impl CapacityScheduler {
         config: &QueueConfig,
         maximums: Maximums,
     ) -> Result<(), Refusal> {
+        // Hadoop has taken on `fail-on-exceeding-parent-capacity` before it checks the leaves against it.
+        if let Some(policy) = config.auto_create.as_ref().filter(|_| self.is_managed_parent(id))
+            && let Some(current) = &mut Arc::make_mut(&mut self.tree[id].config).auto_create
+        {
+            current.style = policy.style.clone();
+        }
         self.check_queue(id, config, maximums)?;
         self.tree.reconfigure(id, config);
         self.apply_old_weights(id);
@@ -136,6 +145,8 @@ impl CapacityScheduler {
         }
         let queue = &mut self.tree[id];
         queue.leaf.current_limit = books.cluster.total;
+        queue.leaf.application_limits.0 =
+            config.maximum_applications.or(self.config.global_queue_max_applications).unwrap_or(0);
         queue.leaf.users.reload_weights(books, &queue.config);
         queue.leaf.moved.clear();
         for app in std::mem::take(&mut queue.leaf.active) {
@@ -234,12 +245,14 @@ impl CapacityScheduler {
     /// back is left, in the default partition, with the template's maximum for its parent's last label.
     fn confuse_maximums(&mut self, parent: QueueId, leaf: QueueId) {
         let config = self.tree[parent].config.clone();
-        let mut labels: Vec<_> = config.capacities.keys().collect();
+        let touched = self.tree.partitions().filter(|&partition| self.tree[parent].shares[partition] != *Share::EMPTY);
+        let mut labels: Vec<_> = touched.map(|partition| self.tree.label(partition).to_string()).collect();
         HashTable::holding(labels.len()).sort(&mut labels, |label| string_hash(label));
-        let (Some(policy), Some(&last)) = (&config.auto_create, labels.last()) else { return };
+        let (Some(policy), Some(last)) = (&config.auto_create, labels.last()) else { return };
         let share = &mut self.tree[leaf].shares[PartitionId::DEFAULT];
         if let Some(configured) = share.configured.as_mut().filter(|_| !share.entitled) {
-            configured.maximum_fraction = policy.leaf.capacities.get(last).map_or(0.0, |label| label.maximum_fraction);
+            configured.maximum_fraction =
+                policy.leaf.capacities.get(last.as_str()).map_or(0.0, |label| label.maximum_fraction);
         }
     }
 }

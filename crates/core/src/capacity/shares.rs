@@ -191,6 +191,7 @@ impl CapacityScheduler {
     fn compute_below(&mut self, books: &Books, id: QueueId, limit: Resource, leaves: &mut Vec<QueueId>) {
         if self.tree[id].is_leaf {
             self.tree[id].leaf.current_limit = self.capped_limit(books, id, limit);
+            self.tree[id].leaf.application_limits = self.application_limits(id);
             self.update_am_limits(books, id);
             leaves.push(id);
             return;

@@ -206,6 +206,7 @@ impl Context<'_> {
         serial: Option<u32>,
     ) -> Container {
         let attempt = self.books.apps.attempt_mut(app);
+        let from_reservation = serial.is_some();
         let serial = serial.unwrap_or_else(|| {
             attempt.last_serial += 1;
             attempt.last_serial
@@ -224,6 +225,7 @@ impl Context<'_> {
             owner,
             relax: row.relax(&self.books.cluster[node]),
             charged_to_queue: true,
+            from_reservation,
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Warning first, and killing later.
 
 use super::selection::{Selector, Victim, in_java_order};
-use crate::books::Context;
+use crate::books::{Books, Context};
 use crate::capacity::CapacityScheduler;
 use crate::config::PreemptionConfig;
-use crate::{ContainerInfo, EndCause, Event, Millis, UnreserveCause};
+use crate::{Container, ContainerInfo, EndCause, Event, Millis, PartitionId, PreemptionReason, UnreserveCause};
 
 impl CapacityScheduler {
     pub(super) fn warn_or_kill(&mut self, cx: &mut Context, policy: &PreemptionConfig, victims: &[Victim]) {
@@ -16,7 +16,7 @@ impl CapacityScheduler {
                         self.monitor.marks.insert(container.id, cx.now);
                         cx.mark_for_preemption(container.id, cx.now.saturating_add(wait), reason);
                     }
-                    Some(&marked) if cx.now - marked >= wait => self.kill(cx, container),
+                    Some(&marked) if cx.now - marked >= wait => self.kill(cx, container, reason),
                     Some(_) => {}
                 }
             }
@@ -24,13 +24,16 @@ impl CapacityScheduler {
         self.forget_old_marks(cx, policy.max_wait_before_kill.saturating_mul(2));
     }
 
-    fn kill(&mut self, cx: &mut Context, container: ContainerInfo) {
+    fn kill(&mut self, cx: &mut Context, container: ContainerInfo, reason: PreemptionReason) {
         self.monitor.marks.remove(&container.id);
         if self.config.lazy_preemption {
             if let Some(live) = cx.books.container_mut(container.id) {
                 live.kill_at = None;
             }
             self.set_killable(cx, container.id, true);
+        } else if let Some(live) = outlives_kill(cx.books, container, reason) {
+            live.kill_at = None;
+            cx.journal.record(Event::Unmarked { container });
         } else {
             cx.end_container(self, container.id, EndCause::Preempted);
             self.preempt_reservation(cx, container);
@@ -65,4 +68,14 @@ fn wait_before_kill(policy: &PreemptionConfig, selector: Selector) -> Millis {
         Some(wait) if wait > 0 && selector == Selector::Balancing => wait,
         _ => policy.max_wait_before_kill,
     }
+}
+
+/// A leaf's list of borrowers keeps the reservation that a container came from, and never the
+/// container. Killing that does nothing.
+fn outlives_kill(books: &mut Books, victim: ContainerInfo, reason: PreemptionReason) -> Option<&mut Container> {
+    let as_borrower = matches!(reason, PreemptionReason::BorrowedPartition | PreemptionReason::Balancing)
+        && books.cluster[victim.node].partition != PartitionId::DEFAULT;
+    let container = books.container_mut(victim.id)?;
+    (as_borrower && container.from_reservation && container.requested_partition == PartitionId::DEFAULT)
+        .then_some(container)
 }
