@@ -84,7 +84,8 @@ impl CapacityScheduler {
         let Proposal { app, key, size, node, locality, action, retried } = *proposal;
         let (owner, partition) = (cx.books.apps.attempt(app).owner, cx.books.cluster[node].partition);
         if let Action::Allocate { trade, .. } = action {
-            cx.allocate(self, app, key, node, locality);
+            let container = cx.allocate(self, app, key, node, locality);
+            self.inherit_mark(cx.books, container.id);
             for victim in victims {
                 // Hadoop counts on a killable container of the same queue, but does not kill it.
                 if self.entrants[victim.id.app().index()].queue != owner.queue {

@@ -47,12 +47,8 @@ impl CapacityScheduler {
             self.check_hierarchy(QueueId::ROOT, &old.root)?;
             self.reconfigure(cx.books, QueueId::ROOT, &old.root, Maximums { before, after: before })?;
         }
-        self.compute_shares(cx.books, QueueId::ROOT);
         for id in self.tree.subtree(QueueId::ROOT) {
             self.tree[id].leaf.saw_refresh = true;
-            if self.is_managed_parent(id) {
-                self.entitle_afresh(cx.books, id);
-            }
         }
         self.update_shares(cx, QueueId::ROOT);
         verdict?;
@@ -152,17 +148,22 @@ impl CapacityScheduler {
         for app in std::mem::take(&mut queue.leaf.active) {
             self.insert_active(books, id, app);
         }
-        self.reconfigure_children(books, id, config, maximums)
+        self.reconfigure_children(books, id, config, maximums)?;
+        if self.is_managed_parent(id) {
+            self.entitle_afresh(books, id);
+        }
+        Ok(())
     }
 
     /// `setupQueueConfigs` works out absolute capacities before the new weights are normalised.
     fn apply_old_weights(&mut self, id: QueueId) {
         let Some(parent) = self.tree[id].parent.filter(|_| !self.tree[id].has_absolute_capacity()) else { return };
         for partition in self.tree.partitions() {
-            let of_parent = self.tree[parent].shares[partition].absolute_capacity;
-            if self.tree[id].shares[partition].configured.is_some() {
+            let Share { absolute_capacity, absolute_maximum, .. } = self.tree[parent].shares[partition];
+            if let Some(configured) = self.tree[id].shares[partition].configured {
                 let share = &mut self.tree[id].shares[partition];
-                share.absolute_capacity = share.fraction() * of_parent;
+                share.absolute_capacity = share.fraction() * absolute_capacity;
+                share.absolute_maximum = configured.maximum_fraction * absolute_maximum;
             }
         }
     }
@@ -238,6 +239,16 @@ impl CapacityScheduler {
         for child in children {
             self.zero_unless_entitled(child, false);
             self.confuse_maximums(parent, child);
+            self.apply_old_weights(child);
+            // `mergeCapacities` takes effect at once, which shows if the refresh then fails.
+            for partition in self.tree.partitions() {
+                let total = self.partition_measure(books, partition).total;
+                let share = &mut self.tree[child].shares[partition];
+                if share.entitled && share.configured.is_some() {
+                    share.guarantee = total.scale(share.absolute_capacity.into());
+                    share.maximum = total.scale(share.absolute_maximum.into());
+                }
+            }
         }
     }
 

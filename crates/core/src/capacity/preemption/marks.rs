@@ -4,7 +4,9 @@ use super::selection::{Selector, Victim, in_java_order};
 use crate::books::{Books, Context};
 use crate::capacity::CapacityScheduler;
 use crate::config::PreemptionConfig;
-use crate::{Container, ContainerInfo, EndCause, Event, Millis, PartitionId, PreemptionReason, UnreserveCause};
+use crate::{
+    Container, ContainerId, ContainerInfo, EndCause, Event, Millis, PartitionId, PreemptionReason, UnreserveCause,
+};
 
 impl CapacityScheduler {
     pub(super) fn warn_or_kill(&mut self, cx: &mut Context, policy: &PreemptionConfig, victims: &[Victim]) {
@@ -37,6 +39,15 @@ impl CapacityScheduler {
         } else {
             cx.end_container(self, container.id, EndCause::Preempted);
             self.preempt_reservation(cx, container);
+        }
+    }
+
+    /// Marks go by id, so one that a reservation got passes to its container, with no warning to the AM.
+    pub(in crate::capacity) fn inherit_mark(&self, books: &mut Books, id: ContainerId) {
+        if let (Some(marked), Some(policy)) = (self.monitor.marks.get(&id), &self.config.preemption)
+            && let Some(container) = books.container_mut(id)
+        {
+            container.kill_at = Some(marked.saturating_add(policy.max_wait_before_kill));
         }
     }
 
