@@ -35,6 +35,8 @@ pub struct Container {
     /// Whether it still counts against its queue and user.
     pub(crate) charged_to_queue: bool,
     pub(crate) from_reservation: bool,
+    /// Whether its queues and the monitor know it as killable, and not just its node.
+    pub(crate) killable_in_queue: bool,
 }
 
 /// Who is charged for a container. Under `wait-everywhere` the charge outlives the application.

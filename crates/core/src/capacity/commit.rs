@@ -148,19 +148,23 @@ impl CapacityScheduler {
 
     /// Lazy preemption: offers a live container to whichever allocation needs its room, or withdraws it.
     pub(super) fn set_killable(&mut self, cx: &mut Context, id: ContainerId, killable: bool) {
-        let Some(container) = cx.books.container_mut(id).filter(|container| container.killable != killable) else {
-            return;
-        };
-        container.killable = killable;
-        self.end_lulls();
+        let Some(container) = cx.books.container_mut(id) else { return };
         let (info, queue) = (container.info, container.owner.queue);
+        let in_queue = killable && (!self.tree[queue].dynamic || self.tree[queue].leaf.saw_refresh);
+        let was_in_queue = std::mem::replace(&mut container.killable_in_queue, in_queue);
+        let was_killable = std::mem::replace(&mut container.killable, killable);
         let node = &mut cx.books.cluster[info.node];
+        if in_queue && !was_in_queue {
+            self.end_lulls();
+            self.tree.for_ancestry(queue, |queue| queue.shares[node.partition].killable += info.size);
+            self.killable.push(info);
+        }
+        if killable == was_killable {
+            return;
+        }
+        self.end_lulls();
         if killable {
             node.killable += info.size;
-            if !self.tree[queue].dynamic || self.tree[queue].leaf.saw_refresh {
-                self.tree.for_ancestry(queue, |queue| queue.shares[node.partition].killable += info.size);
-                self.killable.push(info);
-            }
             let (entries, table) = self.killable_by_node.entry(info.node).or_default();
             entries.retain(|&entry| entry != id && node.container(entry).is_some_and(|held| held.killable));
             entries.push(id);

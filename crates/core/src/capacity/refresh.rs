@@ -85,7 +85,7 @@ impl CapacityScheduler {
         Ok(())
     }
 
-    fn check_queue(&self, id: QueueId, new: &QueueConfig, maximums: Maximums) -> Result<(), Refusal> {
+    fn check_queue(&self, books: &Books, id: QueueId, new: &QueueConfig, maximums: Maximums) -> Result<(), Refusal> {
         let queue = &self.tree[id];
         let old_maximum = queue.config.maximum_allocation.unwrap_or(maximums.before);
         if queue.is_leaf && new.is_leaf() && !old_maximum.fits_in(new.maximum_allocation.unwrap_or(maximums.after)) {
@@ -98,8 +98,8 @@ impl CapacityScheduler {
         // Hadoop compares the parent's fraction of its own parent with the leaves' fractions of it.
         let strict = AutoCreateStyle::Managed { fail_on_exceeding_parent_capacity: true };
         if new.auto_create.as_ref().is_some_and(|policy| policy.style == strict) {
-            let promised: f32 = queue.children.iter().map(|&child| self.fraction_of_parent(child)).sum();
-            if self.fraction_of_parent(id) < promised {
+            let promised: f32 = queue.children.iter().map(|&child| self.fraction_of_parent(books, child)).sum();
+            if self.fraction_of_parent(books, id) < promised {
                 return Err(Refusal::ManagedLeavesExceedParent { queue: id });
             }
         }
@@ -107,12 +107,12 @@ impl CapacityScheduler {
     }
 
     /// Hadoop's `getCapacity`, which is zero for a weight.
-    fn fraction_of_parent(&self, id: QueueId) -> f32 {
-        let absolute = |id: QueueId| self.tree[id].shares[PartitionId::DEFAULT].absolute_capacity;
-        match self.tree[id].shares[PartitionId::DEFAULT].configured.map(|configured| configured.capacity) {
-            Some(Capacity::Fraction(fraction)) => fraction,
-            Some(Capacity::Amounts(_)) if absolute(id) > 0.0 => {
-                absolute(id) / self.tree[id].parent.map_or(1.0, absolute)
+    fn fraction_of_parent(&self, books: &Books, id: QueueId) -> f32 {
+        let share = |id: QueueId| &self.tree[id].shares[PartitionId::DEFAULT];
+        match (share(id).configured.map(|configured| configured.capacity), self.tree[id].parent) {
+            (Some(Capacity::Fraction(fraction)), _) => fraction,
+            (Some(Capacity::Amounts(_)), Some(parent)) if share(id).absolute_capacity > 0.0 => {
+                self.measure(books).divide(share(id).guarantee, share(parent).guarantee)
             }
             _ => 0.0,
         }
@@ -131,9 +131,9 @@ impl CapacityScheduler {
         {
             current.style = policy.style.clone();
         }
-        self.check_queue(id, config, maximums)?;
+        self.check_queue(books, id, config, maximums)?;
         self.tree.reconfigure(id, config);
-        self.apply_old_weights(id);
+        self.apply_old_weights(books, id);
         match config.state {
             Some(ConfiguredState::Running) => self.tree[id].state = QueueState::Running,
             Some(ConfiguredState::Stopped) if self.tree[id].state == QueueState::Running => self.stop(id),
@@ -155,15 +155,18 @@ impl CapacityScheduler {
         Ok(())
     }
 
-    /// `setupQueueConfigs` works out absolute capacities before the new weights are normalised.
-    fn apply_old_weights(&mut self, id: QueueId) {
-        let Some(parent) = self.tree[id].parent.filter(|_| !self.tree[id].has_absolute_capacity()) else { return };
+    /// `setupQueueConfigs` works out absolute capacities before the new weights are normalised,
+    /// and takes amounts for zero.
+    fn apply_old_weights(&mut self, books: &Books, id: QueueId) {
+        let Some(parent) = self.tree[id].parent else { return };
         for partition in self.tree.partitions() {
             let Share { absolute_capacity, absolute_maximum, .. } = self.tree[parent].shares[partition];
             if let Some(configured) = self.tree[id].shares[partition].configured {
+                let measure = self.partition_measure(books, partition);
                 let share = &mut self.tree[id].shares[partition];
                 share.absolute_capacity = share.fraction() * absolute_capacity;
                 share.absolute_maximum = configured.maximum_fraction * absolute_maximum;
+                share.update_utilisation(&measure, books.config.minimum_allocation);
             }
         }
     }
@@ -239,7 +242,7 @@ impl CapacityScheduler {
         for child in children {
             self.zero_unless_entitled(child, false);
             self.confuse_maximums(parent, child);
-            self.apply_old_weights(child);
+            self.apply_old_weights(books, child);
             // `mergeCapacities` takes effect at once, which shows if the refresh then fails.
             for partition in self.tree.partitions() {
                 let total = self.partition_measure(books, partition).total;

@@ -97,7 +97,7 @@ impl Share {
         if partition.positive(partition.total) { finite(partition.divide(self.used, whole)) } else { 0.0 }
     }
 
-    fn update_utilisation(&mut self, partition: &Measure, step: Resource) {
+    pub fn update_utilisation(&mut self, partition: &Measure, step: Resource) {
         self.utilisation = if self.absolute_capacity > 0.0 {
             self.used_capacity(partition, step)
         } else {

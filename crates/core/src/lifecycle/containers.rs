@@ -226,6 +226,7 @@ impl Context<'_> {
             relax: row.relax(&self.books.cluster[node]),
             charged_to_queue: true,
             from_reservation,
+            killable_in_queue: false,
         }
     }
 }

@@ -84,7 +84,7 @@ impl Selection {
 
     /// Neither chosen in this round nor handed to lazy preemption in an earlier one.
     pub fn is_candidate(&self, container: &Container) -> bool {
-        !container.killable && !self.contains(container)
+        !container.killable_in_queue && !self.contains(container)
     }
 
     pub fn affords(&self, size: Resource) -> bool {
