@@ -10,6 +10,8 @@ use crate::{Container, ContainerId, Name, Node, NodeId, NodeRegistration, Partit
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Cluster {
     nodes: Vec<Option<Node>>,
+    /// By node: the partition and the free memory, side by side for quick scans.
+    room: Vec<Option<(PartitionId, i64)>>,
     pub partitions: PerPartition<Partition>,
     pub total: Resource,
     pub node_count: u32,
@@ -65,6 +67,14 @@ impl Cluster {
         self.partitions[partition].members.iter().map(|&node| &self[node])
     }
 
+    /// The partition's nodes with their free memory, without a visit to each.
+    pub fn free_memory(&self, partition: PartitionId) -> impl Iterator<Item = (NodeId, i64)> {
+        let nodes = self.room.iter().enumerate();
+        nodes.filter_map(move |(index, room)| {
+            room.filter(|room| room.0 == partition).map(|room| (NodeId::from_index(index), room.1))
+        })
+    }
+
     pub fn by_usage(&self, partition: PartitionId) -> impl Iterator<Item = NodeId> + Clone {
         self.partitions[partition].by_usage.iter().map(|&(_, _, node)| node)
     }
@@ -107,7 +117,9 @@ impl Cluster {
         let index = node.id.index();
         if self.nodes.len() <= index {
             self.nodes.resize(index + 1, None);
+            self.room.resize(index + 1, None);
         }
+        self.room[index] = Some((node.partition, node.capacity.memory()));
         self.nodes[index] = Some(node);
     }
 
@@ -115,6 +127,7 @@ impl Cluster {
     pub fn remove(&mut self, id: NodeId) {
         self.set_silent(id, false);
         let Some(node) = self.nodes[id.index()].take() else { return };
+        self.room[id.index()] = None;
         self.node_count -= 1;
         self.total -= node.capacity;
         let partition = &mut self.partitions[node.partition];
@@ -173,6 +186,7 @@ impl Cluster {
             order.insert((booked, node.host.clone(), id));
         }
         node.booked = booked;
+        self.room[id.index()] = Some((node.partition, node.free().memory()));
     }
 }
 

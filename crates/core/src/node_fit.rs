@@ -23,9 +23,16 @@ impl Books {
         let coverage = |node: &Node| -calculator.ratio(ask.size, node.free().map(|free| free.max(0)));
         let (mut roomiest, mut reserved) = (None::<(&Node, f32)>, 0);
         let mut passed = false;
-        for node in
-            self.cluster.members(partition).filter(|node| !attempt.blacklists(node) && within_strict_locality(node))
-        {
+        // A node with less memory than this neither fits nor comes closest.
+        let mut worth_a_look = i64::MIN;
+        for (node, free_memory) in self.cluster.free_memory(partition) {
+            if free_memory < worth_a_look {
+                continue;
+            }
+            let node = &self.cluster[node];
+            if attempt.blacklists(node) || !within_strict_locality(node) {
+                continue;
+            }
             let fits = calculator.holds_one(node.free(), ask.size);
             if node.reservation.as_ref().is_some_and(|held| held.info.id.attempt != attempt.id) {
                 reserved += u32::from(fits);
@@ -34,6 +41,9 @@ impl Books {
                 break;
             } else if roomiest.is_none_or(|(_, best)| coverage(node) > best) {
                 roomiest = Some((node, coverage(node)));
+                if calculator == Calculator::Memory {
+                    worth_a_look = free_memory + 1;
+                }
             }
         }
         let roomiest = roomiest.map(|(node, _)| (node.id, node.free()));

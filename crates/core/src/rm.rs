@@ -101,6 +101,7 @@ impl ResourceManager {
     }
 
     /// Whether an AM's heartbeat that sends nothing would change nothing, and bring only the headroom.
+    /// That stays so until an event that names no application, or one in the same queue.
     pub fn am_heartbeat_is_idle(&self, app: AppId) -> bool {
         let attempt = self.app(app).and_then(|app| app.attempt.as_ref());
         attempt.is_some_and(|attempt| !attempt.has_news() && self.scheduler.get().headroom_is_settled(&self.books, app))

@@ -46,6 +46,11 @@ impl Roll {
         }
     }
 
+    pub fn needs(&self, node: NodeId, attention: Attention) -> bool {
+        let slot = self.slot_of[node.index()] as usize;
+        self.at_least[attention as usize][slot / 64] >> (slot % 64) & 1 == 1
+    }
+
     /// The next heartbeat of a node that needs at least this attention.
     pub fn next(&self, needed: Attention) -> Option<Due> {
         let (bits, (round, slot)) = (&self.at_least[needed as usize], self.cursor);
@@ -60,12 +65,18 @@ impl Roll {
     /// Moves past every heartbeat up to and including `due`.
     pub fn pass(&mut self, due: Due) {
         let (time, job) = due;
+        if let Job::NodeHeartbeat(node) = job {
+            let slot = self.slot_of[node.index()] as usize;
+            self.cursor = self.cursor.max((time - self.slots[slot].0, slot + 1));
+            return;
+        }
         let round = time.saturating_sub(1) / self.interval * self.interval;
-        let slot = match job {
-            Job::NodeHeartbeat(node) => self.slot_of[node.index()] as usize + 1,
-            _ => self.slots.partition_point(|&(offset, node)| (round + offset, Job::NodeHeartbeat(node)) < due),
-        };
-        self.cursor = self.cursor.max((round, slot));
+        let is_past = |&(offset, node): &(Millis, NodeId)| (round + offset, Job::NodeHeartbeat(node)) < due;
+        let from = if round == self.cursor.0 { self.cursor.1 } else { 0 };
+        // Several jobs in a row usually fall between the same two heartbeats.
+        if round > self.cursor.0 || self.slots.get(from).is_some_and(is_past) {
+            self.cursor = self.cursor.max((round, from + self.slots[from..].partition_point(is_past)));
+        }
     }
 
     /// When the node's turn last came before `time`, or zero.

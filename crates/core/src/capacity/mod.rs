@@ -62,6 +62,8 @@ pub(crate) struct CapacityScheduler {
     monitor: Monitor,
     /// By partition.
     lulls: Vec<Lull>,
+    /// When nodes joined that the queues' shares have yet to count.
+    shares_due: Option<Millis>,
 }
 
 /// Hadoop's `SchedulingMode`.
@@ -132,6 +134,7 @@ impl CapacityScheduler {
             killable_by_node: BTreeMap::new(),
             last_seen_usage: BTreeMap::new(),
             monitor: Monitor::default(),
+            shares_due: None,
             lulls: vec![Lull::default(); books.config.partitions.len()],
         };
         scheduler.compute_shares(books, QueueId::ROOT);
@@ -183,6 +186,7 @@ impl Scheduler for CapacityScheduler {
     ) -> Result<QueueId, Refusal> {
         let app = submission.app;
         self.end_lulls();
+        self.catch_up_shares(cx);
         self.admit(cx, app, placement)
     }
 
@@ -247,7 +251,15 @@ impl Scheduler for CapacityScheduler {
 
     fn cluster_resized(&mut self, cx: &mut Context, _node: NodeId) {
         self.end_lulls();
-        self.update_shares(cx, QueueId::ROOT);
+        self.shares_due = Some(cx.now);
+        // With no application to notice, a large cluster's start-up need not divide it anew for each node.
+        if cx.books.cluster.node_count <= 256 || cx.books.apps.submissions > 0 {
+            self.catch_up_shares(cx);
+        }
+    }
+
+    fn next_deadline(&self) -> Option<Millis> {
+        self.shares_due
     }
 
     fn schedule(&mut self, cx: &mut Context, node: NodeId) {
@@ -266,7 +278,8 @@ impl Scheduler for CapacityScheduler {
         match timer {
             Timer::SortNodes => self.sort_nodes(cx.books),
             Timer::PreemptionMonitor => self.run_monitor(cx),
-            Timer::Deadline | Timer::FairUpdate | Timer::AllocationCheck => {}
+            Timer::Deadline => self.catch_up_shares(cx),
+            Timer::FairUpdate | Timer::AllocationCheck => {}
         }
     }
 

@@ -134,6 +134,12 @@ impl CapacityScheduler {
         queue.leaf.usage_moved(queue.config.app_ordering, app);
     }
 
+    pub(super) fn catch_up_shares(&mut self, cx: &mut Context) {
+        if self.shares_due.take().is_some() {
+            self.update_shares(cx, QueueId::ROOT);
+        }
+    }
+
     /// Hadoop's `updateClusterResource`: recomputes the entitlements from `top` down, then
     /// activates what they now allow.
     pub(super) fn update_shares(&mut self, cx: &mut Context, top: QueueId) {

@@ -156,7 +156,7 @@ impl CapacityScheduler {
         let cached = |&partition| {
             self.tree[entrant.queue].leaf.users.cached_limit((partition, Mode::Own, Among::ActiveUsers)).is_some()
         };
-        !entrant.knows_headroom || asks.requested_partitions().iter().all(cached)
+        asks.requested_partitions().iter().all(cached)
     }
 
     fn partition_headroom(&mut self, books: &Books, app: AppId, partition: PartitionId) -> Resource {

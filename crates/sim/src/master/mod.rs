@@ -239,6 +239,13 @@ impl Master {
         request
     }
 
+    /// Whether only news or an alarm can make it act. A pool also grows from heartbeat to heartbeat.
+    pub(crate) fn is_at_rest(&self) -> bool {
+        let has_pool = self.spec().groups.iter().any(|group| matches!(group.kind, GroupKind::Pool(_)));
+        self.phase == Phase::Registered
+            && !(has_pool || self.is_paused() || self.has_something_to_send() || self.is_done())
+    }
+
     /// Whether it holds every container that it needs so far.
     pub(crate) fn is_satisfied(&self) -> bool {
         self.groups.iter().all(|group| group.needed() == 0)

@@ -64,6 +64,7 @@ impl Simulation {
     }
 
     fn pause(&mut self, app: AppId, duration: Option<Millis>, step: &mut Step) -> Option<()> {
+        self.rouse(app);
         let until = duration.map(|duration| self.now + duration);
         let master = &mut self.seat(app)?.master;
         master.paused_until = Some(until.unwrap_or(Millis::MAX));

@@ -24,8 +24,10 @@ pub(super) struct Seat {
     /// When the RM's liveness monitor last heard of it.
     pub last_heard: Millis,
     pub expires_at: Option<Millis>,
-    heartbeat_phase: Millis,
-    next_heartbeat: Option<Millis>,
+    pub heartbeat_phase: Millis,
+    pub next_heartbeat: Option<Millis>,
+    /// Its idle heartbeats are left out.
+    pub dozing: bool,
     alarm: Option<Millis>,
 }
 
@@ -44,6 +46,7 @@ impl Simulation {
             expires_at: None,
             heartbeat_phase: jitter(self.scenario.seed, Draw::AmPhase(&spec.name), spec.am_heartbeat),
             next_heartbeat: None,
+            dozing: false,
             alarm: None,
         }));
         if let Arrival::LaunchedBy(launcher) = spec.arrival {
@@ -130,6 +133,7 @@ impl Simulation {
     }
 
     fn silence_master(&mut self, app: AppId) {
+        self.rouse(app);
         if let Some(seat) = self.seat(app) {
             (seat.master.phase, seat.next_heartbeat) = (Phase::Absent, None);
             self.set_alarm(app);
@@ -151,14 +155,22 @@ impl Simulation {
 
     pub(super) fn run_master(&mut self, app: AppId, job: AmJob, step: &mut Step) {
         let (now, skips) = (self.now, self.skips_idle_heartbeats);
+        self.rouse(app);
         let Some(seat) = self.seat(app) else { return };
         match job {
             AmJob::Heartbeat if seat.next_heartbeat != Some(now) => return,
-            AmJob::Heartbeat => self.plan_heartbeat(app),
+            AmJob::Heartbeat => {}
             AmJob::Alarm => seat.alarm = None,
             AmJob::FollowUp | AmJob::Wake => {}
         }
-        let idle = skips && self.rm.am_heartbeat_is_idle(app);
+        self.take_turn(app, job, skips && self.rm.am_heartbeat_is_idle(app), step);
+        if job == AmJob::Heartbeat && !(skips && self.doze(app)) {
+            self.plan_heartbeat(app);
+        }
+    }
+
+    fn take_turn(&mut self, app: AppId, job: AmJob, idle: bool, step: &mut Step) {
+        let now = self.now;
         let Some(Seat { master, .. }) = self.seat(app) else { return };
         if master.paused_until.take_if(|until| *until <= now).is_some() {
             step.world.push(WorldEvent::AmResumed { attempt: master.attempt() });
@@ -181,7 +193,7 @@ impl Simulation {
     }
 
     fn plan_heartbeat(&mut self, app: AppId) {
-        if let Some(seat) = &mut self.seats[app.index()] {
+        if let Some(seat) = self.seats[app.index()].as_mut().filter(|seat| seat.master.phase == Phase::Registered) {
             let time = next_beat(self.now, self.scenario.apps[app.index()].am_heartbeat, seat.heartbeat_phase);
             seat.next_heartbeat = Some(time);
             self.agenda.recur(time, Job::Am(app, AmJob::Heartbeat));

@@ -1,6 +1,7 @@
 //! The run: takes the next job from the agenda and carries messages between the parties.
 
 mod actions;
+mod dozing;
 mod ending;
 mod liveness;
 mod masters;
@@ -47,6 +48,10 @@ pub struct Simulation {
     drops: Vec<(Option<AppId>, Option<NodeId>)>,
     /// Each of the RM's timers, with its interval and its next tick.
     timers: BTreeMap<Timer, (Millis, Millis)>,
+    /// By queue: the AMs whose heartbeats are left out until something there changes.
+    dozers: Vec<Vec<AppId>>,
+    /// The latest job done, in the order of the agenda. One that is planned for its own instant may be earlier.
+    furthest: Due,
     agenda: Agenda,
     roll: Roll,
     watch: Watch,
@@ -92,6 +97,8 @@ impl Simulation {
             unlaunched: VecDeque::new(),
             drops: Vec::new(),
             timers: BTreeMap::new(),
+            dozers: Vec::new(),
+            furthest: (0, Job::Review),
             agenda: Agenda::default(),
             roll: Roll::new(&scenario),
             watch: Watch::new(&scenario),
@@ -134,6 +141,9 @@ impl Simulation {
                 self.ending.reach(self.now, &self.scenario);
                 break;
             };
+            if self.absorb_heartbeats(due, time.min(end)) {
+                continue;
+            }
             self.run(due, &mut step);
             self.silent_jobs += 1;
             if step.exchange.is_some() || !step.is_quiet() || self.silent_jobs == MOST_SILENT_JOBS {
@@ -242,15 +252,19 @@ impl Simulation {
             return None;
         }
         let needed = if self.may_skip() { self.rm.attention_needed() } else { Attention::Full };
+        earliest(self.roll.next(needed), self.next_but_heartbeats())
+    }
+
+    fn next_but_heartbeats(&self) -> Option<Due> {
         let deadline = self.rm.next_deadline().map(|time| (time.max(self.now), Job::Tick(Timer::Deadline)));
         let expiry = self.unlaunched.front().map(|&(time, container)| (time, Job::ExpireContainer(container)));
-        earliest(earliest(self.agenda.next(), self.roll.next(needed)), earliest(deadline, expiry))
+        earliest(self.agenda.next(), earliest(deadline, expiry))
     }
 
     fn run(&mut self, due: Due, step: &mut Step) {
         self.agenda.strike(due);
         self.roll.pass(due);
-        self.now = due.0;
+        (self.now, self.furthest) = (due.0, self.furthest.max(due));
         match due.1 {
             Job::Register(node) => self.register_node(node, step),
             Job::Submit(app) => self.submit(app, step),
@@ -258,7 +272,7 @@ impl Simulation {
             Job::Silence(node) => self.tell(Input::NodeSilent(node), step),
             Job::Exit(node, container) => self.exit_on_time(node, container, step),
             Job::Launch(container) => self.launch(container, step),
-            Job::NodeHeartbeat(node) => self.node_heartbeat(node, step),
+            Job::NodeHeartbeat(node) => self.send_heartbeat(node, step),
             Job::Am(app, job) => self.run_master(app, job, step),
             Job::ExpireNode(node) => self.tell(Input::ExpireNode(node), step),
             Job::ExpireAm(app) => self.expire_am(app, step),
@@ -276,6 +290,10 @@ impl Simulation {
     fn call(&mut self, input: Input, step: &mut Step, read: impl FnOnce(&mut Self, &Reply, &mut Step)) {
         let mut journal = Journal { events: take(&mut step.events), explain: self.explain || self.watch.is_probing() };
         let reply = self.rm.handle(self.now, &input, &mut journal);
+        // Even a refused refresh resets what the scheduler caches.
+        if matches!(input, Input::Refresh(_)) {
+            self.rouse_for(&[Event::QueuesRefreshed]);
+        }
         self.follow(&journal.events);
         step.events = journal.events;
         read(self, &reply, step);
@@ -288,6 +306,7 @@ impl Simulation {
 
     /// What the RM's own launcher and monitors do about its decisions.
     fn follow(&mut self, events: &[Event]) {
+        self.rouse_for(events);
         let attempt_failed = events.iter().any(|event| matches!(event, Event::AttemptFailed { .. }));
         for event in events {
             match *event {

@@ -6,8 +6,9 @@ use yarnscope_core::{
 };
 
 use super::Simulation;
-use crate::agenda::Job;
+use crate::agenda::{Due, Job};
 use crate::jitter::{Draw, jitter};
+use crate::roll::Roll;
 use crate::{
     Cause, Delays, GroupKind, LaunchFailure, Process, ProcessState, Row, Shortage, Step, TaskGroup, WorldEvent,
 };
@@ -35,11 +36,26 @@ impl Simulation {
         self.roll.set(node, manager.is_up().then(attention));
     }
 
-    pub(super) fn node_heartbeat(&mut self, node: NodeId, step: &mut Step) {
-        if self.may_skip() && !self.nodes[node.index()].has_news() && self.rm.absorb_heartbeat(node) {
-            return;
+    /// Runs through the heartbeats from `first` on that change nothing but counters, up to the next
+    /// other job or the end of the instant `limit`. Returns whether there were any.
+    pub(super) fn absorb_heartbeats(&mut self, first: Due, limit: Millis) -> bool {
+        let quiet = |roll: &Roll, job| match job {
+            Job::NodeHeartbeat(node) if !roll.needs(node, Attention::Orders) => Some(node),
+            _ => None,
+        };
+        if quiet(&self.roll, first.1).is_none() || !self.may_skip() {
+            return false;
         }
-        self.send_heartbeat(node, step);
+        let (other, work_before) = (self.next_but_heartbeats(), self.work);
+        let mut next = Some(first);
+        while let Some(due) = next.filter(|&due| due.0 <= limit && other.is_none_or(|other| due < other))
+            && quiet(&self.roll, due.1).is_some_and(|node| self.rm.absorb_heartbeat(node))
+        {
+            self.roll.pass(due);
+            (self.now, self.work) = (due.0, self.work + 1);
+            next = self.roll.next(self.rm.attention_needed());
+        }
+        self.work > work_before
     }
 
     pub(super) fn send_heartbeat(&mut self, node: NodeId, step: &mut Step) {
