@@ -130,7 +130,8 @@ fn breach(scene: &Scene, app: AppId) -> Option<Breach> {
         Rule::AnyNodeFits { roomiest, .. } => roomiest,
         _ => None,
     })?;
-    Some(Breach::StarvedDespiteRoom {
+    // The RM counts a silent node's room until the node expires, but nothing could run there.
+    scene.nodes[node.index()].is_up().then_some(Breach::StarvedDespiteRoom {
         app,
         request: diagnosis.size,
         node,
