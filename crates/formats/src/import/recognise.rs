@@ -78,7 +78,7 @@ fn from_json(values: &[Node], inputs: &mut Inputs, report: &mut Report) -> Optio
         traces::rumen(&objects, facts)
     } else if any_has("workloads") && any_has("num_jobs") {
         synth::read(first, facts)
-    } else if first.get("nodes").or(first.get("apps")).is_some() {
+    } else if ["nodes", "apps", "generate"].iter().any(|key| first.get(key).is_some()) {
         return None;
     } else if let Some(description) = settings_forms::from_json(values, &mut inputs.files) {
         Ok(description)
@@ -100,7 +100,7 @@ fn starts_as_json(text: &str) -> bool {
 /// YAML's `{nodes: […]}`, which starts as JSON does.
 fn is_flow_scenario(document: &Document) -> bool {
     yaml::parse(document, &mut Report::default())
-        .is_some_and(|root| root.get("nodes").is_some() && root.get("apps").is_some())
+        .is_some_and(|root| root.get("generate").or(root.get("nodes").and(root.get("apps"))).is_some())
 }
 
 /// A marker of Jinja or ERB that controls the text. One inside a value is reported where it is read.

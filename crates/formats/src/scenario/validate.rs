@@ -63,8 +63,10 @@ impl Validator<'_> {
                 _ => {}
             }
         }
+        // `generate` supplies a scenario's nodes and applications.
+        let excused = self.partial || (shape.key("generate").is_some() && node.get("generate").is_some());
         for required in
-            shape.required.iter().filter(|key| !self.partial && node.get(key).is_none() && !misspelt.contains(key))
+            shape.required.iter().filter(|key| !excused && node.get(key).is_none() && !misspelt.contains(key))
         {
             self.report.malformed(&node.location, format!("{} needs `{required}`", shape.name));
         }

@@ -172,7 +172,8 @@ fn described(mut schema: Value, description: &str) -> Value {
 #[test]
 fn the_json_schema_is_current() {
     let mut writer = SchemaWriter::default();
-    let mut schema = writer.object(SCENARIO.keys, SCENARIO.required, false);
+    let mut schema = writer.object(SCENARIO.keys, &[], false);
+    schema["anyOf"] = json!([{"required": SCENARIO.required}, {"required": ["generate"]}]);
     schema["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();
     schema["title"] = "yarnscope scenario, version 1".into();
     schema["$defs"] = writer.definitions.into();
