@@ -1,9 +1,12 @@
 //! Starts the playground in `index.html`.
 
 use gloo::utils::document;
-use yarnscope_web::playground::Playground;
+use yarnscope_web::playground::{Playground, serve_as_worker};
 
 fn main() {
+    if serve_as_worker() {
+        return;
+    }
     // After a panic no Rust runs, so the notice is plain HTML that waits in the page.
     yew::set_custom_panic_hook(Box::new(|panic| {
         if let [Some(notice), Some(cause)] = ["crash", "crash-cause"].map(|id| document().get_element_by_id(id)) {

@@ -20,5 +20,5 @@ mod run;
 mod words;
 
 pub use compare::compare;
-pub use player::{Player, story};
+pub use player::{Player, resolve, story};
 pub use run::Run;

@@ -93,11 +93,17 @@ pub fn story(id: &str) -> Result<formats::Source, Failure> {
     Ok(formats::Source::new(format!("{id}.yaml"), story.yaml))
 }
 
-fn load(source: Source) -> Result<Run, Failure> {
+/// The files that a source names, and the options to load them with.
+pub fn resolve(source: Source) -> Result<(Vec<formats::Source>, Options), Failure> {
     let Source { story: id, files, variant, set, until, seed } = source;
     let mut sources: Vec<_> = id.as_deref().map(story).transpose()?.into_iter().collect();
     sources.extend(files.into_iter().map(|file| formats::Source::new(file.name, file.text)));
-    Ok(Run::load(&sources, Options { variant, set, until, seed })?)
+    Ok((sources, Options { variant, set, until, seed }))
+}
+
+fn load(source: Source) -> Result<Run, Failure> {
+    let (sources, options) = resolve(source)?;
+    Ok(Run::load(&sources, options)?)
 }
 
 impl Failure {

@@ -4,6 +4,7 @@
 //! machines can share a range in any way. A [`Tally`] sums them up, and the lowest seed of each
 //! failure is then shrunk to a [`Reproduction`].
 
+mod chain;
 mod faults;
 mod shrink;
 mod shrunk_queues;
@@ -18,7 +19,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use yarnscope_core::Millis;
-use yarnscope_formats::{LoadError, Options, Source, load, write_scenario};
+use yarnscope_formats::{LoadError, Loaded, Options, Source, load, write_scenario};
 use yarnscope_sim::Scenario;
 
 pub use faults::Fault;
@@ -26,6 +27,9 @@ pub use tally::{Failure, Group, Outcome, Spread, Tally};
 
 use crate::shrink::Shrinker;
 use crate::trial::{Arsenal, first_violation, longest_wait, run};
+
+/// The id of the note that a [`Reproduction`] has at its violating step.
+pub const VIOLATION_NOTE: &str = "violation";
 
 /// A scenario without `until` is searched for as long as it runs undisturbed, up to this.
 const LONGEST_RUN: Millis = 3_600_000;
@@ -57,10 +61,12 @@ pub struct Explorer {
 /// A small scenario with explicit events that shows a failure.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reproduction {
-    /// YAML that stands alone, with an `expect` line for the failure and a note `violation` at its step.
+    /// YAML that stands alone, with an `expect` line for the failure and a [`VIOLATION_NOTE`].
     pub scenario: String,
     /// When the invariant breaks.
     pub time_ms: Millis,
+    /// The last steps that led there, each with its time. The violation ends the list.
+    pub chain: Vec<(Millis, String)>,
     pub nodes: u32,
     pub apps: u32,
 }
@@ -118,24 +124,24 @@ impl Explorer {
 
 fn write_down(scenario: &Scenario, seed: u64, failure: &Failure) -> Option<Reproduction> {
     let Failure { invariant, cause } = failure;
-    let text = format!(
-        "version: 1\ntitle: \"{failure}\"\nsummary: Found by exploring with seed {seed}, then shrunk.\n{}\
-         notes:\n  - {{id: violation, on: {{event: violation, invariant: {invariant}, cause: {cause}}}, text: This is what the search found.}}\n\
-         expect:\n  - {{violation: {invariant}, cause: {cause}}}\n",
+    let body = format!(
+        "version: 1\ntitle: \"{failure}\"\nsummary: Found by exploring with seed {seed}, then shrunk.\n{}",
         write_scenario(scenario)
     );
-    let written = reload(&text, &Options::default())?;
-    let violation = first_violation(&written, |violation| failure.matches(violation))?;
-    Some(Reproduction {
-        scenario: text,
-        time_ms: violation.time,
-        nodes: written.nodes.len() as u32,
-        apps: written.apps.len() as u32,
-    })
+    let written = reload(&body, &Options::default())?;
+    let violation = first_violation(&written.scenario, |violation| failure.matches(violation))?;
+    let (nodes, apps) = (written.scenario.nodes.len() as u32, written.scenario.apps.len() as u32);
+    let chain = chain::chain(written, &violation);
+    let text = format!(
+        "{body}notes:\n  - id: {VIOLATION_NOTE}\n    on: {{event: violation, invariant: {invariant}, cause: {cause}}}\n    \
+         text: >-\n{}expect:\n  - {{violation: {invariant}, cause: {cause}}}\n",
+        chain::as_block(&chain, "      ")
+    );
+    Some(Reproduction { scenario: text, time_ms: violation.time, chain, nodes, apps })
 }
 
-fn reload(text: &str, options: &Options) -> Option<Scenario> {
-    load(&[Source::new("scenario.yaml", text)], options).ok().map(|loaded| loaded.scenario)
+fn reload(text: &str, options: &Options) -> Option<Loaded> {
+    load(&[Source::new("scenario.yaml", text)], options).ok()
 }
 
 /// Draws a `u32`, so that the result is the same in wasm.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use yarnscope_core::config::{Capacity, SchedulerConfig};
 use yarnscope_core::{Config, PartitionId};
-use yarnscope_formats::{Options, write_scenario};
+use yarnscope_formats::{Loaded, Options, write_scenario};
 use yarnscope_sim::Scenario;
 
 use crate::reload;
@@ -29,7 +29,7 @@ pub(crate) fn configs(base: &Scenario) -> Vec<Arc<Config>> {
         ),
     };
     let shrunk = busy.into_iter().filter_map(|queue| shrink(&rm.queue(queue, PartitionId::DEFAULT).path));
-    shrunk.map(|scenario| scenario.config).take(MOST_QUEUES).collect()
+    shrunk.map(|loaded| loaded.scenario.config).take(MOST_QUEUES).collect()
 }
 
 /// Percentages must go on adding up, so a sibling takes what the queue gives up.
@@ -57,7 +57,7 @@ fn smaller_capacity(config: &Config, path: &str) -> Option<Vec<(String, String)>
 }
 
 /// The FairScheduler takes a queue's last `maxResources`, so one more at the end lowers it.
-fn with_smaller_maximum(scenario: &Scenario, path: &str) -> Option<Scenario> {
+fn with_smaller_maximum(scenario: &Scenario, path: &str) -> Option<Loaded> {
     let mut config = (*scenario.config).clone();
     let SchedulerConfig::Fair(fair) = &mut config.scheduler else { return None };
     let text = fair.allocations.text.clone()?;

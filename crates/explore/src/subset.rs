@@ -19,7 +19,7 @@ pub(crate) fn without_nodes(scenario: &Scenario, gone: Range<usize>) -> Scenario
     let mut scenario = scenario.clone();
     scenario.nodes.drain(gone.clone());
     let stays = |node: &mut NodeId| follow(node, node.index(), &gone, NodeId::from_index);
-    let loosen = |node: &mut Option<NodeId>| drop(node.take_if(|node| !stays(node)));
+    let loosen = |node: &mut Option<NodeId>| _ = node.take_if(|node| !stays(node));
     for app in &mut scenario.apps {
         app.blacklist.retain_mut(|place| if let Place::Node(node) = place { stays(node) } else { true });
         if let Arrival::AlreadyRunning { am_node } = &mut app.arrival {
@@ -37,6 +37,13 @@ pub(crate) fn without_nodes(scenario: &Scenario, gone: Range<usize>) -> Scenario
             !nodes.is_empty()
         }
         Action::AddNode(node) => stays(node),
+        // A scenario file cannot say "anywhere" for this one.
+        Action::DropCompletion { app: None, node: Some(node) } => {
+            if !stays(node) {
+                *node = NodeId::from_index(0);
+            }
+            true
+        }
         Action::FailContainers { node, .. } | Action::DropCompletion { node, .. } => {
             loosen(node);
             true

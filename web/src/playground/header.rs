@@ -44,7 +44,9 @@ impl Playground {
                             onclick={link.callback(|_| Message::ToggleCompare)}>{"Compare"}</button>
                     }
                     {opener("Open files", Dialog::Files)}
-                    if overview.is_some() { {opener("Share", Dialog::Share)}{opener("Embed", Dialog::Embed)} }
+                    if overview.is_some() {
+                        {opener("Explore", Dialog::Explore)}{opener("Share", Dialog::Share)}{opener("Embed", Dialog::Embed)}
+                    }
                     <a class="button quiet" href="docs/accuracy.html" title="How this model is checked against real Hadoop">{"Accuracy"}</a>
                 </nav>
                 {icon_button("quiet theme", "Switch between light and dark", HALF_MOON, link.callback(|_| Message::ToggleTheme))}

@@ -3,6 +3,7 @@
 mod clipboard;
 mod dialog;
 mod embed;
+mod explore;
 mod export;
 mod files;
 mod gallery;
@@ -24,6 +25,8 @@ use crate::link::Link;
 use crate::widgets::failure_notice;
 use crate::{Command, Handle, Panel, Panels, Theme, Viewer, ViewerEvent};
 use embed::Embed;
+use explore::Explore;
+pub use explore::serve_as_worker;
 use files::OpenFiles;
 use gallery::Gallery;
 use share::Share;
@@ -37,6 +40,7 @@ pub enum Dialog {
     Files,
     Share,
     Embed,
+    Explore,
 }
 
 pub enum Message {
@@ -166,6 +170,7 @@ impl Component for Playground {
                 if self.dialog == Some(Dialog::Files) {
                     <OpenFiles open={self.shown.files.clone()} on_open={link.callback(Message::Open)} on_close={&on_close} />
                 }
+                <Explore link={self.shown.clone()} open={self.dialog == Some(Dialog::Explore)} on_close={&on_close} />
                 if self.dialog == Some(Dialog::Embed) {
                     <Embed link={self.shown.clone()} on_close={&on_close} />
                 }

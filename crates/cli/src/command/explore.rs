@@ -180,8 +180,11 @@ fn write_text(out: &mut dyn Write, tally: &Tally, findings: &[Finding], saved_in
     writeln!(out, "{broken} of {} runs broke an invariant.", tally.runs())?;
     for Finding { failure, group, reproduction } in findings {
         writeln!(out, "\n{failure}\n  in {} runs, first with seed {}", group.runs, group.seed)?;
-        let Some(Reproduction { nodes, apps, time_ms, .. }) = reproduction else { continue };
-        writeln!(out, "  shrunk to nodes: {nodes}, applications: {apps}; breaks at {}", clock(*time_ms))?;
+        let Some(Reproduction { nodes, apps, chain, .. }) = reproduction else { continue };
+        writeln!(out, "  shrunk to nodes: {nodes}, applications: {apps}")?;
+        for (time, headline) in chain {
+            line(out, &format!("    {}  {headline}", clock(*time)))?;
+        }
         if let Some(directory) = saved_in {
             line(out, &format!("  yarnscope run {}", file_in(directory, failure).display()))?;
         }

@@ -18,5 +18,12 @@ conf:
 apps:
   - {name: load, count: 3, every: 20s, queue: etl, user: etl, am: {memory: 2GB}, tasks: [{count: 8, memory: 2GB, duration: 25s}]}
   - {name: train, at: 15s, queue: etl, user: ml, tasks: [{count: 2, memory: 6GB, duration: 40s}]}
-  - {name: query, count: 4, every: 10s, at: 5s, queue: adhoc, user: ana, am: {memory: 2GB}, tasks: [{count: 6, duration: 15s}]}
+  - {name: query, count: 4, at: 5s, queue: adhoc, user: ana, am: {memory: 2GB}, tasks: [{count: 6, duration: 25s}]}
   - {name: store, queue: services, user: ops, tasks: [{count: 3, memory: 2GB, service: true}]}
+variants:
+  today: {}
+  yarn-4148: {behaviour: {release-accounting: immediate}}
+  yarn-5197: {behaviour: {lost-completion: leak}}
+  yarn-1408: {behaviour: {killed-before-acquired: deliver-dead}}
+  yarn-9598: {behaviour: {multi-node-reservation: legacy}}
+  slider-828: {apps: [{name: store, ask-table: never-remove}]}

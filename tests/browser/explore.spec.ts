@@ -1,0 +1,49 @@
+import { readFileSync } from "node:fs";
+
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect, test, type Page } from "@playwright/test";
+
+const race = (page: Page) => page.locator('.findings [data-cause="freed-before-exit"]');
+
+async function search(page: Page) {
+  await page.goto("./#v=1&story=yarn-4148&variant=before");
+  await page.getByRole("button", { name: "Explore", exact: true }).click();
+  await page.getByLabel("How many seeds").selectOption({ label: "50 seeds" });
+  await page.getByRole("button", { name: "Search" }).click();
+  await expect(page.locator('.explore [role=status][aria-busy="false"]')).toContainText("of 50 runs", { timeout: 60_000 });
+}
+
+test("a search leads to the violating step of a shrunk scenario", async ({ page }) => {
+  const worker = page.waitForEvent("worker");
+  await search(page);
+  await worker;
+  await expect(race(page).locator(".chain li").last()).toContainText("n1");
+  const { violations } = await new AxeBuilder({ page }).include("dialog").analyze();
+  expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
+
+  const download = page.waitForEvent("download");
+  await race(page).getByRole("link", { name: "Save the scenario" }).click();
+  expect(readFileSync(await (await download).path(), "utf8")).toContain("cause: freed-before-exit");
+
+  await race(page).getByRole("link", { name: "Show the violation" }).click();
+  await expect(page.locator("h1")).toHaveText("node-overcommitted: freed-before-exit");
+  await expect(page.locator(".caption")).toContainText("How it came to this");
+});
+
+test("without workers the search finds the same", async ({ page, context }) => {
+  await search(page);
+  const barred = await context.newPage();
+  await barred.addInitScript(() => Reflect.deleteProperty(window, "Worker"));
+  await search(barred);
+  expect(await barred.locator(".findings").innerText()).toBe(await page.locator(".findings").innerText());
+});
+
+test("cancelling ends the workers", async ({ page }) => {
+  await page.goto("./#v=1&story=yarn-2022");
+  await page.getByRole("button", { name: "Explore", exact: true }).click();
+  await page.getByLabel("How many seeds").selectOption({ label: "5000 seeds" });
+  await page.getByRole("button", { name: "Search" }).click();
+  await expect(page.locator(".explore [role=status]")).toBeVisible();
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await expect.poll(() => page.workers().length).toBe(0);
+});

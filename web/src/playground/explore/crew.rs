@@ -1,0 +1,142 @@
+//! Shares a search among workers. They run the page's own wasm.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use futures_util::future::try_join_all;
+use gloo::timers::future::TimeoutFuture;
+use gloo::utils::{document, window};
+use js_sys::Promise;
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{HtmlLinkElement, MessageEvent, Worker, WorkerOptions, WorkerType};
+use yarnscope_explain::view::{Failure, Source};
+use yarnscope_explore::{self as explore, Group, Plan, Reproduction, Tally};
+
+use super::desk::{Desk, Done, Job};
+use crate::client::failure;
+
+const MOST_WORKERS: u32 = 8;
+const SEEDS_PER_JOB: u64 = 4;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Results {
+    pub runs: u64,
+    pub clean: Option<Group>,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub failure: explore::Failure,
+    pub group: Group,
+    pub shrunk: Option<Reproduction>,
+}
+
+/// Shows the results as they grow. Dropping the future ends the workers.
+pub async fn search(source: Source, plan: Plan, seeds: Range<u64>, show: impl Fn(Results)) -> Result<(), Failure> {
+    let cores = (window().navigator().hardware_concurrency() as u32).clamp(1, MOST_WORKERS);
+    let mut hands =
+        try_join_all((0..cores).map(|_| Hand::hire())).await.unwrap_or_else(|()| vec![Hand::Here(Box::default())]);
+    try_join_all(hands.iter_mut().map(|hand| hand.work(Job::Prepare(Box::new(source.clone()), plan.clone())))).await?;
+
+    let (mut tally, mut results) = (Tally::default(), Results::default());
+    let chunks = seeds
+        .clone()
+        .step_by(SEEDS_PER_JOB as usize)
+        .map(|first| Job::Seeds(first..seeds.end.min(first + SEEDS_PER_JOB)));
+    share(&mut hands, chunks, |_, done| {
+        if let Done::Outcomes(outcomes) = done {
+            outcomes.iter().for_each(|outcome| tally.add(outcome));
+        }
+        let findings = tally.failures().into_iter().map(|(failure, group)| Finding { failure, group, shrunk: None });
+        results = Results { runs: tally.runs(), clean: tally.clean(), findings: findings.collect() };
+        show(results.clone());
+    })
+    .await?;
+
+    let shrinking = tally.failures().into_iter().map(|(failure, group)| Job::Shrink(group.seed, failure));
+    share(&mut hands, shrinking, |index, done| {
+        if let Done::Shrunk(shrunk) = done {
+            results.findings[index].shrunk = shrunk;
+        }
+        show(results.clone());
+    })
+    .await
+}
+
+/// Each hand takes the next job when it is free. `collect` is told the job's index.
+async fn share(
+    hands: &mut [Hand],
+    jobs: impl Iterator<Item = Job>,
+    collect: impl FnMut(usize, Done),
+) -> Result<(), Failure> {
+    let (jobs, collect) = (&RefCell::new(jobs.enumerate()), &RefCell::new(collect));
+    let next = || jobs.borrow_mut().next();
+    let shifts = hands.iter_mut().map(|hand| async move {
+        while let Some((index, job)) = next() {
+            let done = hand.work(job).await?;
+            collect.borrow_mut()(index, done);
+        }
+        Ok(())
+    });
+    try_join_all(shifts).await.map(drop)
+}
+
+enum Hand {
+    Away(Worker),
+    /// Where workers are barred.
+    Here(Box<Desk>),
+}
+
+impl Hand {
+    async fn hire() -> Result<Self, ()> {
+        // Trunk names the page's module and its wasm in these links.
+        let address =
+            |selector| Some(document().query_selector(selector).ok()??.dyn_into::<HtmlLinkElement>().ok()?.href());
+        let addresses = ["link[rel=modulepreload]", "link[type='application/wasm']"].map(address);
+        let [Some(module), Some(wasm)] = addresses.map(|address| js_sys::JSON::stringify(&address?.into()).ok()) else {
+            return Err(());
+        };
+        let script = format!("import init from {module}; init({{ module_or_path: {wasm} }}).catch(reportError);");
+        let url =
+            gloo::file::ObjectUrl::from(gloo::file::Blob::new_with_options(script.as_str(), Some("text/javascript")));
+        let options = WorkerOptions::new();
+        options.set_type(WorkerType::Module);
+        let worker = Worker::new_with_options(&url, &options).map_err(drop)?;
+        let (hand, listening) = (Self::Away(worker.clone()), next_message(&worker));
+        listening.await.map(|_| hand).map_err(drop)
+    }
+
+    async fn work(&mut self, job: Job) -> Result<Done, Failure> {
+        match self {
+            Self::Here(desk) => {
+                TimeoutFuture::new(0).await;
+                desk.handle(job)
+            }
+            Self::Away(worker) => {
+                let answer = async {
+                    worker.post_message(&serde_wasm_bindgen::to_value(&job)?)?;
+                    let event = next_message(worker).await?;
+                    Ok::<_, JsValue>(serde_wasm_bindgen::from_value(event.unchecked_into::<MessageEvent>().data())?)
+                };
+                answer.await.map_err(|_| failure("The search stopped on a fault of its own."))?
+            }
+        }
+    }
+}
+
+impl Drop for Hand {
+    fn drop(&mut self) {
+        if let Self::Away(worker) = self {
+            worker.terminate();
+        }
+    }
+}
+
+fn next_message(worker: &Worker) -> JsFuture {
+    JsFuture::from(Promise::new(&mut |resolve, reject| {
+        worker.set_onmessage(Some(&resolve));
+        worker.set_onerror(Some(&reject));
+    }))
+}
