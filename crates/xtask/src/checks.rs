@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-use crate::dist;
 use crate::shell::{Run, Shell};
 use crate::tools::{self, WASM};
+use crate::{dist, sizes};
 
 struct Stage {
     name: &'static str,
@@ -21,7 +21,7 @@ const STAGES: &[Stage] = &[
     Stage { name: "native", about: "cargo test", run: native },
     Stage { name: "wasm", about: "wasm-bindgen-test in headless Chromium", run: wasm },
     Stage { name: "dist", about: "build dist/, which the next stages read", run: dist::build },
-    Stage { name: "sizes", about: "the embed's gzipped size against its budgets", run: dist::check_sizes },
+    Stage { name: "sizes", about: "that the embed's gzipped size has not grown", run: sizes::check },
     Stage { name: "lint", about: "ESLint and tsc", run: lint },
     Stage { name: "browser", about: "Playwright against dist/", run: browser },
     Stage { name: "conformance", about: "a small live batch against real Hadoop", run: live_batch },

@@ -1,11 +1,10 @@
 //! Builds the static site in `dist/`: the playground, the element and API beside it, and the manual in `docs/`.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
@@ -19,12 +18,6 @@ const BINDINGS: &str = "target/bindings";
 /// What rustc may emit for wasm32, which wasm-opt must be told of.
 const WASM_FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-mutable-globals \
     --enable-nontrapping-float-to-int --enable-reference-types --enable-sign-ext";
-
-/// What is measured, its files, and its limit in gzipped bytes.
-const BUDGETS: [(&str, &[&str], usize); 2] = [
-    ("the loader", &["yarnscope.js"], 5_000),
-    ("all that an embed fetches", &["yarnscope.js", "yarnscope-viewer.js", "yarnscope-viewer_bg.wasm"], 400_000),
-];
 
 pub fn build(shell: &Shell) -> Result<()> {
     tools::node(shell)?;
@@ -99,22 +92,4 @@ pub fn archive(shell: &Shell) -> Result<PathBuf> {
     archive.append_dir_all("yarnscope", shell.root.join("dist"))?;
     archive.into_inner()?.finish()?;
     Ok(path)
-}
-
-pub fn check_sizes(shell: &Shell) -> Result<()> {
-    let dist = shell.root.join("dist");
-    for (what, files, limit) in BUDGETS {
-        let size = files.iter().map(|file| gzipped_size(&dist.join(file))).sum::<Result<usize>>()?;
-        println!("{what}: {size} of {limit} bytes, gzipped");
-        ensure!(size <= limit, "{what} is {} bytes over its budget", size - limit);
-    }
-    Ok(())
-}
-
-/// At gzip's default level, which is what most servers use.
-fn gzipped_size(file: &Path) -> Result<usize> {
-    let bytes = fs::read(file).with_context(|| format!("cannot read {}: run `cargo xtask dist`", file.display()))?;
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-    encoder.write_all(&bytes)?;
-    Ok(encoder.finish()?.len())
 }

@@ -3,6 +3,7 @@
 mod checks;
 mod dist;
 mod shell;
+mod sizes;
 mod tools;
 
 use std::process::ExitCode;
