@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { inflateSync } from "node:zlib";
 
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test, type Page } from "@playwright/test";
@@ -198,6 +199,22 @@ test("a dropped capacity-scheduler.xml runs under stated assumptions", async ({ 
   await page.dispatchEvent("main", "drop", { dataTransfer });
   await expect(page.locator(".remarks")).toContainText("assumption");
   await expect(page.locator(".stage")).toContainText("root.adhoc");
+});
+
+test("a shared link keeps the scheduling properties and no others", async ({ page }) => {
+  const property = (name: string, value: string) => `<property><name>${name}</name><value>${value}</value></property>`;
+  const site = [
+    property("yarn.resourcemanager.keytab", "/secret/rm.keytab"),
+    property("yarn.scheduler.minimum-allocation-mb", "512"),
+  ];
+  await open(page);
+  await pick(page, "yarn-site.xml", `<configuration>${site.join("")}</configuration>`);
+  await expect(page.locator(".remarks")).toContainText("assumption");
+  await press(page, "Share");
+  const { hash } = new URL(await page.getByLabel("Link to this moment").inputValue());
+  const shared = inflateSync(Buffer.from(new URLSearchParams(hash).get("files") ?? "", "base64url")).toString();
+  expect(shared).toContain("minimum-allocation-mb");
+  expect(shared).not.toContain("keytab");
 });
 
 test("a moment is saved as SVG, as PNG and as an SVG that plays", async ({ page }) => {

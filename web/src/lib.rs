@@ -3,7 +3,6 @@
 //! [`Viewer`] shows one scenario, and is all that an embed needs. The `playground` feature adds the page around it.
 
 pub mod client;
-pub mod link;
 #[cfg(feature = "playground")]
 pub mod playground;
 

@@ -15,10 +15,12 @@ mod ask;
 mod compare;
 mod frame;
 mod happening;
+mod link;
 mod player;
 mod run;
 mod words;
 
 pub use compare::compare;
+pub use link::Link;
 pub use player::{Player, resolve, story};
 pub use run::Run;

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use serde::Deserialize;
+use yarnscope_explain::Link;
 use yarnscope_explain::view::{File, Source};
-use yarnscope_web::link::Link;
 use yarnscope_web::{Theme, ViewerProps};
 
 /// As written, except that `scenario` holds the text from wherever it came, and `theme` is never `auto`.

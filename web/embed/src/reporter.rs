@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use js_sys::Function;
 use serde::Serialize;
 use wasm_bindgen::JsValue;
-use yarnscope_web::link::Link;
+use yarnscope_explain::Link;
 use yarnscope_web::{ViewerEvent, ViewerProps};
 
 pub struct Reporter {

@@ -6,7 +6,11 @@ use yew::prelude::*;
 
 use super::clipboard::copier;
 use super::dialog::Modal;
-use crate::link::Link;
+use super::shareable::{WHAT_IS_SHARED, shareable};
+use crate::widgets::failure_notice;
+use yarnscope_explain::Link;
+
+const TITLE: &str = "Embed this moment";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -96,7 +100,14 @@ pub fn Embed(props: &EmbedProps) -> Html {
     let status = use_state(String::new);
     let location = window().location();
     let page = location.origin().unwrap_or_default() + &location.pathname().unwrap_or_default();
-    let snippet = form.snippet(&props.link, page.trim_end_matches(|letter| letter != '/'));
+    let link = use_memo(props.link.clone(), shareable);
+    let link = match &*link {
+        Ok(link) => link,
+        Err(failure) => {
+            return html! { <Modal title={TITLE} on_close={&props.on_close}>{failure_notice(failure, None)}</Modal> };
+        }
+    };
+    let snippet = form.snippet(link, page.trim_end_matches(|letter| letter != '/'));
     let chooser = |choice: Form| {
         let (chosen, status) = (form.clone(), status.clone());
         let onclick = move |_| {
@@ -108,14 +119,14 @@ pub fn Embed(props: &EmbedProps) -> Html {
     let copy = copier(snippet.clone(), status.setter());
     let select = |event: FocusEvent| event.target_unchecked_into::<HtmlTextAreaElement>().select();
     html! {
-        <Modal title="Embed this moment" on_close={&props.on_close}>
+        <Modal title={TITLE} on_close={&props.on_close}>
             <div class="actions" role="group" aria-label="Kind of snippet">{for [Form::Tag, Form::Fence, Form::Iframe].map(chooser)}</div>
             <p>{form.advice()}</p>
             <textarea readonly=true rows="7" value={snippet} aria-label="Snippet" onfocus={select} />
             if matches!(location.hostname().as_deref(), Ok("127.0.0.1" | "localhost")) && *form != Form::Fence {
                 <p class="sum">{"This address works only on your computer. For others, copy yarnscope's files to your site."}</p>
             }
-            if !props.link.files.is_empty() { <p class="sum">{"The snippet holds your files, so whoever sees the page can read them."}</p> }
+            if !props.link.files.is_empty() { <p class="sum">{WHAT_IS_SHARED}</p> }
             <div class="actions">
                 <button type="button" class="button primary" onclick={copy}>{"Copy snippet"}</button>
                 <a class="button quiet" href="docs/embedding.html">{"Recipes and options"}</a>

@@ -7,8 +7,8 @@ use yarnscope_explain::view::{Failure, Overview, Position, Source, StepKind, Vie
 use yew::prelude::*;
 
 use crate::client::{Client, Task};
-use crate::link::Link;
 use crate::viewer::scene::{Performance, SceneView};
+use yarnscope_explain::Link;
 
 /// A picture is taken from no later than this step.
 const ENOUGH_STEPS: u64 = 400;

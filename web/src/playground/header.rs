@@ -4,8 +4,8 @@ use yew::html::Scope;
 use yew::prelude::*;
 
 use super::{Dialog, Message, Playground};
-use crate::link::Link;
 use crate::widgets::{icon, icon_button, icons, variant_switch};
+use yarnscope_explain::Link;
 
 const HALF_MOON: &str = "M13.5 9.6A5.8 5.8 0 1 1 6.4 2.5a4.6 4.6 0 0 0 7.1 7.1z";
 

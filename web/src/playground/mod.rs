@@ -10,6 +10,7 @@ mod gallery;
 mod header;
 mod listeners;
 mod share;
+mod shareable;
 
 use std::rc::Rc;
 
@@ -21,7 +22,6 @@ use yarnscope_explain::view::{Failure, File, Frame, Overview, Source};
 use yew::prelude::*;
 
 use crate::client::failure;
-use crate::link::Link;
 use crate::widgets::failure_notice;
 use crate::{Command, Handle, Panel, Panels, Theme, Viewer, ViewerEvent};
 use embed::Embed;
@@ -30,6 +30,7 @@ pub use explore::serve_as_worker;
 use files::OpenFiles;
 use gallery::Gallery;
 use share::Share;
+use yarnscope_explain::Link;
 
 const FIRST_STORY: &str = "allocation";
 /// Browsers limit how often the address may change.

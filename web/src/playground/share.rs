@@ -3,15 +3,19 @@
 use std::rc::Rc;
 
 use gloo::utils::window;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
+use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlInputElement;
 use yarnscope_explain::view::Frame;
 use yew::prelude::*;
 
+use super::clipboard::copier;
 use super::dialog::Modal;
 use super::export::{self, FILM_STEPS, Format};
-use crate::link::Link;
+use super::shareable::{WHAT_IS_SHARED, shareable};
+use crate::client::failure;
+use crate::widgets::failure_notice;
 use crate::{Handle, Theme};
+use yarnscope_explain::Link;
 
 #[derive(PartialEq, Properties)]
 pub struct ShareProps {
@@ -26,25 +30,10 @@ pub struct ShareProps {
 pub fn Share(props: &ShareProps) -> Html {
     let status = use_state(String::new);
     let page = window().location().href().unwrap_or_default();
-    let address = format!("{}#{}", page.split('#').next().unwrap_or_default(), props.link.fragment());
-    let copy = {
-        let (address, status) = (address.clone(), status.clone());
-        move |_| {
-            let (address, status) = (address.clone(), status.clone());
-            spawn_local(async move {
-                let copied = window().is_secure_context()
-                    && JsFuture::from(window().navigator().clipboard().write_text(&address)).await.is_ok();
-                status.set(
-                    if copied {
-                        "Copied."
-                    } else {
-                        "The browser would not copy it. Select the link, and copy it yourself."
-                    }
-                    .to_owned(),
-                );
-            });
-        }
-    };
+    let address = use_memo(props.link.clone(), |link| {
+        let too_large = || failure("This scenario is too large for a link. Send its files instead.");
+        shareable(link)?.address(&page).ok_or_else(too_large)
+    });
     let saver = |label: &str, format: Format| {
         let (frame, theme, handle, status) = (props.frame.clone(), props.theme, props.handle.clone(), status.clone());
         let name = props.link.story.clone().unwrap_or_else(|| "yarnscope".to_owned());
@@ -62,11 +51,14 @@ pub fn Share(props: &ShareProps) -> Html {
     let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
     html! {
         <Modal title="Share this moment" on_close={&props.on_close}>
-            <div class="actions">
-                <input type="text" readonly=true value={address} aria-label="Link to this moment" onfocus={select} />
-                <button type="button" class="button primary" onclick={copy}>{"Copy link"}</button>
-            </div>
-            if !props.link.files.is_empty() { <p class="sum">{"The link holds your files, so whoever gets it can read them."}</p> }
+            if let Ok(address) = &*address {
+                <div class="actions">
+                    <input type="text" readonly=true value={address.clone()} aria-label="Link to this moment" onfocus={select} />
+                    <button type="button" class="button primary" onclick={copier(address.clone(), status.setter())}>{"Copy link"}</button>
+                </div>
+                if !props.link.files.is_empty() { <p class="sum">{WHAT_IS_SHARED}</p> }
+            }
+            {for (*address).as_ref().err().map(|failure| failure_notice(failure, None))}
             <p>{"For places that run nothing, such as a ticket or a slide, save a picture."}</p>
             <div class="actions">
                 {saver("SVG", Format::Svg)}{saver("PNG", Format::Png)}

@@ -1,7 +1,6 @@
 //! Mounts the viewer in a shadow root of a real browser.
 #![cfg(target_arch = "wasm32")]
 
-mod links;
 mod mounted;
 mod playback;
 mod steps;

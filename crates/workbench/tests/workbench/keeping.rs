@@ -1,5 +1,7 @@
 //! Links, sharing and saved work.
 
+use yarnscope_explain::Link;
+
 use super::*;
 
 const PRIVATE: &str = "\

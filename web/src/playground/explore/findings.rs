@@ -6,7 +6,7 @@ use yarnscope_explore::{Group, Reproduction, Spread, VIOLATION_NOTE};
 use yew::prelude::*;
 
 use super::crew::{Finding, Results};
-use crate::link::Link;
+use yarnscope_explain::Link;
 
 const PLOT_WIDTH: f64 = 140.0;
 

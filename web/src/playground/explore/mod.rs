@@ -13,9 +13,9 @@ pub use desk::serve_as_worker;
 
 use super::dialog::Modal;
 use crate::client::Task;
-use crate::link::Link;
 use crate::widgets::{choice, failure_notice};
 use crew::Results;
+use yarnscope_explain::Link;
 
 const SEED_COUNTS: [u64; 4] = [50, 200, 1000, 5000];
 

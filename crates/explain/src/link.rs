@@ -6,7 +6,8 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use yarnscope_explain::view::File;
+
+use crate::view::File;
 
 const VERSION: &str = "1";
 /// After decompression.
@@ -18,7 +19,7 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Link {
     pub story: Option<String>,
-    /// Interventions are events of the scenario. Pass it through [`share`](crate::share) first.
+    /// Whoever has the link can read them.
     pub files: Vec<File>,
     pub variant: Option<String>,
     pub compare: Option<(String, String)>,
