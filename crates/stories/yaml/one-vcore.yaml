@@ -5,7 +5,7 @@ until: 15s
 nodes:
   - {name: n1, memory: 16GB, vcores: 9}
 apps:
-  - {name: workers, tasks: [{count: 6, memory: 2GB, vcores: 4}]}
+  - {name: solver, tasks: [{count: 6, memory: 2GB, vcores: 4}]}
 variants:
   memory-only: {label: DefaultResourceCalculator}
   dominant:
@@ -14,7 +14,7 @@ variants:
       yarn.scheduler.capacity.resource-calculator: org.apache.hadoop.yarn.util.resource.DominantResourceCalculator
 notes:
   - id: ask
-    on: {event: ask-changed, app: workers, count: 6}
+    on: {event: ask-changed, app: solver, count: 6}
     variant: [base, memory-only]
     text: Each worker asks for 4 vcores, and the scheduler rewrites that to 1.
   - id: outcome
@@ -26,5 +26,5 @@ notes:
     variant: dominant
     text: Now vcores count. The AM and two workers take all 9, and 11 GB of memory stays idle.
 expect:
-  - {app: workers, containers: 7, used: {vcores: 7}, variant: [base, memory-only]}
-  - {app: workers, containers: 3, used: {vcores: 9}, waiting: no-node-fits, variant: dominant}
+  - {app: solver, containers: 7, used: {vcores: 7}, variant: [base, memory-only]}
+  - {app: solver, containers: 3, used: {vcores: 9}, waiting: no-node-fits, variant: dominant}
