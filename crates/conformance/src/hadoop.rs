@@ -65,7 +65,12 @@ impl Hadoop {
             Entry::Occupied(running) => running.into_mut(),
             Entry::Vacant(slot) => slot.insert(Jvm::start(FOR_COMPARING)?),
         };
-        jvm.replay(script)
+        let transcript: Transcript = jvm.replay(script)?;
+        if transcript.failure.is_some() {
+            // The JVM may have had to end itself.
+            self.jvms.remove(&script.types);
+        }
+        Ok(transcript)
     }
 
     /// Times the last of `repeats` replays, in a JVM of their own. The others warm its compiler.

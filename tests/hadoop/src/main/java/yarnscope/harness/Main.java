@@ -59,7 +59,10 @@ public final class Main {
       if (script.path("timed").asBoolean()) {
         Timing.run(rm, replay, script.get("steps"), transcript);
       } else {
-        transcribe(script, replay, new Facts(rm, names), answers);
+        try (Watchdog watchdog = new Watchdog(answers::size, () -> giveUp(transcript))) {
+          watchdog.start();
+          transcribe(script, replay, new Facts(rm, names), answers);
+        }
       }
     } catch (RuntimeException e) {
       transcript.put("failure", String.join("\n", ExceptionUtils.getRootCauseStackTrace(e)));
@@ -68,6 +71,12 @@ public final class Main {
       rm.stop();
     }
     return transcript;
+  }
+
+  private static void giveUp(ObjectNode transcript) {
+    System.out.writeBytes(transcript.put("failure", "it never returns from this input").toString().getBytes(UTF_8));
+    System.out.println();
+    System.exit(0);
   }
 
   private static void transcribe(JsonNode script, Replay replay, Facts facts, ArrayNode answers) {
