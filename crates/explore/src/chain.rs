@@ -11,7 +11,7 @@ use yarnscope_sim::{Breach, Violation};
 
 const MOST_LINKS: usize = 5;
 
-/// The last steps before the violation that concern its application or node, or that disturbed
+/// The last steps before the violation that concern its applications or node, or that disturbed
 /// the cluster. The violation's own step ends the list.
 pub(crate) fn chain(loaded: Loaded, violation: &Violation) -> Vec<(Millis, String)> {
     let mut run = Run::new(loaded, Options::default());
@@ -21,16 +21,17 @@ pub(crate) fn chain(loaded: Loaded, violation: &Violation) -> Vec<(Millis, Strin
             == (violation.time, violation.invariant(), violation.cause.name())
     });
     let Some(last) = own_step.map(|told| told.step) else { return Vec::new() };
-    let (app, node) = parties(&violation.breach);
+    let (apps, node) = parties(&violation.breach);
     let bears = |step: &Step| {
         use StepKind::*;
         let on_node = node.is_none_or(|node| step.node.is_none_or(|other| other == node.0));
-        let own = step.app == app.map(|app| app.0);
+        let own = apps.iter().any(|app| step.app == Some(app.0));
         match step.kind {
             Kill | Fail | Node | Refresh => true,
             Reserve => on_node,
             Preempt => on_node && (node.is_some() || own),
             Ask | Wait => on_node && own,
+            Submit => node.is_none() && own,
             // A wait is explained by what did not happen, a fault on a node by the comings and goings there.
             Release | Allocate => node.is_some() && on_node,
             Acquire => node.is_some() && on_node && own,
@@ -57,14 +58,16 @@ pub(crate) fn as_block(chain: &[(Millis, String)], indent: &str) -> String {
     format!("{indent}How it came to this:\n{}", causes.iter().map(line).collect::<String>())
 }
 
-fn parties(breach: &Breach) -> (Option<AppId>, Option<NodeId>) {
+fn parties(breach: &Breach) -> (Vec<AppId>, Option<NodeId>) {
     match *breach {
-        Breach::NodeOvercommitted { node, culprit, .. } => (culprit.map(|culprit| culprit.id.app()), Some(node)),
+        Breach::NodeOvercommitted { node, culprit, .. } => {
+            (culprit.iter().map(|culprit| culprit.id.app()).collect(), Some(node))
+        }
         Breach::ResourceLeaked { container }
         | Breach::RequestLost { container }
-        | Breach::DeadContainerDelivered { container } => (Some(container.id.app()), Some(container.node)),
-        Breach::DemandInflated { app, .. } | Breach::StarvedDespiteRoom { app, .. } => (Some(app), None),
-        Breach::Wedged { ref apps, .. } => (apps.first().copied(), None),
-        _ => (None, None),
+        | Breach::DeadContainerDelivered { container } => (vec![container.id.app()], Some(container.node)),
+        Breach::DemandInflated { app, .. } | Breach::StarvedDespiteRoom { app, .. } => (vec![app], None),
+        Breach::Wedged { ref apps, .. } => (apps.clone(), None),
+        _ => (Vec::new(), None),
     }
 }

@@ -28,6 +28,7 @@ fn find(explorer: &Explorer, wanted: &Failure) -> (u64, Reproduction) {
         (told.invariant, told.cause, told.time_ms) == (wanted.invariant.clone(), wanted.cause.clone(), shrunk.time_ms)
     });
     assert!(shown, "{}", shrunk.scenario);
+    assert!(shrunk.chain.len() > 1, "nothing leads to the violation:\n{}", shrunk.scenario);
     assert_eq!(shrunk.chain.last().map(|link| link.0), Some(shrunk.time_ms));
     (seed, shrunk)
 }

@@ -179,7 +179,7 @@ fn write_text(out: &mut dyn Write, tally: &Tally, findings: &[Finding], saved_in
     let broken = tally.runs() - clean.as_ref().map_or(0, |clean| clean.runs);
     writeln!(out, "{broken} of {} runs broke an invariant.", tally.runs())?;
     for Finding { failure, group, reproduction } in findings {
-        writeln!(out, "\n{failure}\n  in {} runs, first with seed {}", group.runs, group.seed)?;
+        writeln!(out, "\n{failure}\n  in {} of them, first with seed {}", group.runs, group.seed)?;
         let Some(Reproduction { nodes, apps, chain, .. }) = reproduction else { continue };
         writeln!(out, "  shrunk to nodes: {nodes}, applications: {apps}")?;
         for (time, headline) in chain {
