@@ -95,8 +95,8 @@ fn lint(shell: &Shell) -> Result<()> {
 fn browser(shell: &Shell) -> Result<()> {
     tools::node(shell)?;
     tools::MDBOOK.install(shell)?;
-    // To compare with the wasm. Built as `cargo test --workspace` builds it, so there is usually nothing to do.
-    shell.line("cargo build --workspace --bin yarnscope").run()?;
+    // The command, to compare with the wasm. `cargo build` would choose other features, and compile everything again.
+    shell.line("cargo test --locked --workspace --no-run --quiet").run()?;
     let mut playwright = shell.line("npm test --silent");
     playwright.env("CHROMIUM", tools::browser(shell)?.chromium).env("MKDOCS_PYTHON", tools::mkdocs(shell)?).run()
 }
