@@ -18,6 +18,8 @@ test("a search leads to the violating step of a shrunk scenario", async ({ page 
   await search(page);
   await worker;
   await expect(race(page).locator(".chain li").last()).toContainText("n1");
+  // Contrast is judged once the Search button has its colour back.
+  await expect.poll(() => page.evaluate(() => document.querySelector("dialog")?.getAnimations({ subtree: true }).length)).toBe(0);
   const { violations } = await new AxeBuilder({ page }).include("dialog").analyze();
   expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
 

@@ -153,7 +153,7 @@ test("a first visit is ready to play, and its doors lead to the gallery and the 
   await page.getByRole("link", { name: "Watch how YARN schedules" }).click();
   await expect(page.locator(".gallery")).toHaveAttribute("aria-busy", "false");
   await expect(page.locator(".gallery .failure")).toHaveCount(0);
-  await page.locator(".gallery a", { hasText: "YARN-4148" }).click();
+  await page.getByRole("link", { name: "Freed on paper, busy on the node" }).click();
   await expect(page).toHaveURL(/story=yarn-4148/);
   await press(page, "Compare");
   await expect(page.locator(".stage svg")).toHaveCount(2);
