@@ -11,7 +11,7 @@ crate::settings::settings! {
     ALLOCATION_FILE: Cluster "yarn.scheduler.fair.allocation.file", Text = "fair-scheduler.xml", Harmless,
         "Where Hadoop finds the allocation file. Here it is given with the other files.";
     USER_AS_DEFAULT_QUEUE: Cluster "yarn.scheduler.fair.user-as-default-queue", Boolean = "true", Modelled,
-        "Without placement rules, whether an application that names no queue goes to root.<user>.";
+        "Without placement rules, whether an application that names no queue goes to `root.<user>`.";
     ALLOW_UNDECLARED_POOLS: Cluster "yarn.scheduler.fair.allow-undeclared-pools", Boolean = "true", Modelled,
         "Without placement rules, whether a submission may create its queue.";
     UPDATE_INTERVAL: Cluster "yarn.scheduler.fair.update-interval-ms", Integer = "500", Modelled,
