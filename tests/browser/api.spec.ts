@@ -9,12 +9,12 @@ import { DIST, ROOT, TARGET } from "./support/paths";
 
 const { load } = (await import(pathToFileURL(join(DIST, "yarnscope.js")).href)) as typeof Api;
 
-test("state and events equal the command line's, for every story and variant", async () => {
+test("state and events equal the command line's, for every small story and variant", async () => {
   test.slow();
   const command = (...args: string[]) => run(ROOT, join(TARGET, "debug/yarnscope"), ...args);
   const stories = JSON.parse(command("stories", "--json")) as { id: string; variants: string[] }[];
   expect(stories.length).toBeGreaterThan(4);
-  for (const { id, variants } of stories) {
+  for (const { id, variants } of stories.filter((story) => story.id !== "large-day")) {
     for (const variant of [undefined, ...variants]) {
       const args = ["run", "--story", id, ...(variant ? ["--variant", variant] : [])];
       const simulation = await load({ story: id, variant });

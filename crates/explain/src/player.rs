@@ -87,7 +87,7 @@ fn nothing_loaded() -> Failure {
 /// A built-in story, as a file.
 pub fn story(id: &str) -> Result<formats::Source, Failure> {
     let story = yarnscope_stories::find(id).ok_or_else(|| {
-        let known: Vec<_> = yarnscope_stories::ALL.iter().map(|story| story.id).collect();
+        let known: Vec<_> = yarnscope_stories::listed().map(|story| story.id).collect();
         Failure::new(format!("There is no story \"{id}\". The stories are: {}.", known.join(", ")))
     })?;
     Ok(formats::Source::new(format!("{id}.yaml"), story.yaml))

@@ -15,7 +15,7 @@ macro_rules! stories {
     };
 }
 
-/// In the gallery's order.
+/// The stories that play in a moment, in the gallery's order.
 pub const ALL: &[Story] = stories![
     "allocation",
     "stuck-in-accepted",
@@ -42,6 +42,14 @@ pub const ALL: &[Story] = stories![
     "slider-828-flex",
 ];
 
+/// The stories that take minutes, and so are played only on request.
+pub const LARGE: &[Story] = stories!["large-day",];
+
+/// Every story that can be opened.
+pub fn listed() -> impl Iterator<Item = &'static Story> {
+    ALL.iter().chain(LARGE)
+}
+
 pub fn find(id: &str) -> Option<&'static Story> {
-    ALL.iter().find(|story| story.id == id)
+    listed().find(|story| story.id == id)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use yarnscope_formats::{Loaded, Options, Source, load};
-use yarnscope_stories::{ALL, Story, find};
+use yarnscope_stories::{Story, find, listed};
 
 fn open(story: &Story, variant: Option<&str>) -> Loaded {
     let options = Options { variant: variant.map(str::to_owned), ..Options::default() };
@@ -14,13 +14,13 @@ fn open(story: &Story, variant: Option<&str>) -> Loaded {
 fn every_file_is_in_the_index_once() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/yaml")).unwrap();
     let files: BTreeSet<_> = files.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
-    assert_eq!(files, ALL.iter().map(|story| format!("{}.yaml", story.id)).collect());
-    assert_eq!(files.len(), ALL.len());
+    assert_eq!(files, listed().map(|story| format!("{}.yaml", story.id)).collect());
+    assert_eq!(files.len(), listed().count());
 }
 
 #[test]
 fn every_variant_loads_cleanly_with_notes_and_expectations() {
-    for story in ALL {
+    for story in listed() {
         let base = open(story, None);
         assert!(base.title.is_some() && base.summary.is_some(), "{}", story.id);
         for variant in base.variants.iter().map(|variant| Some(variant.name.as_str())).chain([None]) {

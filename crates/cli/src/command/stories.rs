@@ -29,7 +29,7 @@ pub fn stories(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     if let Some(id) = arguments.show {
         return Ok(out.write_all(&yarnscope_explain::story(&id)?.bytes)?);
     }
-    let stories = yarnscope_stories::ALL.iter().map(|story| describe(story.id)).collect::<Result<Vec<_>, _>>()?;
+    let stories = yarnscope_stories::listed().map(|story| describe(story.id)).collect::<Result<Vec<_>, _>>()?;
     if arguments.json {
         return Ok(json(out, &stories)?);
     }
