@@ -21,6 +21,6 @@ mod run;
 mod words;
 
 pub use compare::compare;
-pub use link::Link;
+pub use link::{Link, Rival};
 pub use player::{Player, resolve, story};
 pub use run::Run;

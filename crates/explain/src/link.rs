@@ -26,12 +26,24 @@ pub struct Link {
     /// A time or a note's id.
     pub at: Option<String>,
     pub gallery: bool,
+    /// Stands for the work that this browser has saved, which is too large for a link.
+    pub saved: bool,
+    pub rival: Option<Rival>,
+}
+
+/// Another scenario, which plays beside the present one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rival {
+    /// Its name is the heading of its side.
+    pub file: File,
+    pub variant: Option<String>,
+    pub on_left: bool,
 }
 
 impl Link {
     /// The address of `page` with this fragment. `None` if that is too large for a link.
     pub fn address(&self, page: &str) -> Option<String> {
-        if plain(&self.files).len() > MOST_BYTES {
+        if plain(&self.files).len() + self.rival.as_ref().map_or(0, |rival| rival.file.text.len()) > MOST_BYTES {
             return None;
         }
         let address = format!("{}#{}", page.split('#').next().unwrap_or_default(), self.fragment());
@@ -40,14 +52,18 @@ impl Link {
 
     /// Without the `#`.
     pub fn fragment(&self) -> String {
+        let rival = self.rival.as_ref();
+        let side = if rival.is_some_and(|rival| rival.on_left) { "left" } else { "right" };
         let pairs = [
             ("v", Some(VERSION.to_owned())),
-            ("view", self.gallery.then(|| "gallery".to_owned())),
+            ("view", self.gallery.then_some("gallery").or(self.saved.then_some("saved")).map(String::from)),
             ("story", self.story.as_deref().map(encode)),
             ("variant", self.variant.as_deref().map(encode)),
             ("compare", self.compare.as_ref().map(|(left, right)| format!("{},{}", encode(left), encode(right)))),
             ("at", self.at.as_deref().map(encode)),
             ("files", (!self.files.is_empty()).then(|| pack(&self.files))),
+            (side, rival.map(|rival| pack(std::slice::from_ref(&rival.file)))),
+            ("rival-variant", rival.and_then(|rival| rival.variant.as_deref()).map(encode)),
         ];
         let pairs: Vec<_> = pairs.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value?))).collect();
         pairs.join("&")
@@ -55,18 +71,22 @@ impl Link {
 
     /// Reads a fragment, with or without its `#`.
     pub fn parse(fragment: &str) -> Result<Self, String> {
-        let mut link = Self::default();
+        let (mut link, mut rival_variant) = (Self::default(), None);
         for (key, value) in fragment.trim_start_matches('#').split('&').filter_map(|pair| pair.split_once('=')) {
             let decode = |text| percent_decode_str(text).decode_utf8().map(String::from).map_err(|_| damaged(key));
             match key {
                 "v" if value != VERSION => {
                     return Err(format!("This link has version {value}, which needs a newer yarnscope."));
                 }
-                "view" => link.gallery = value == "gallery",
+                "view" => (link.gallery, link.saved) = (value == "gallery", value == "saved"),
                 "story" => link.story = Some(decode(value)?),
                 "variant" => link.variant = Some(decode(value)?),
                 "at" => link.at = Some(decode(value)?),
                 "files" => link.files = unpack(value)?,
+                "left" | "right" => {
+                    link.rival = unpack(value)?.pop().map(|file| Rival { file, variant: None, on_left: key == "left" })
+                }
+                "rival-variant" => rival_variant = Some(decode(value)?),
                 "compare" => {
                     let (left, right) =
                         value.split_once(',').or_else(|| value.split_once("%2C")).ok_or_else(|| damaged(key))?;
@@ -75,6 +95,7 @@ impl Link {
                 _ => {}
             }
         }
+        link.rival = link.rival.map(|rival| Rival { variant: rival_variant, ..rival });
         Ok(link)
     }
 }

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::str::FromStr;
 
+use yarnscope_explain::Rival;
 use yarnscope_explain::view::{Failure, Frame, Overview, Source};
 use yew::prelude::*;
 
@@ -20,6 +21,9 @@ pub struct ViewerProps {
     /// Two variants, to play side by side.
     #[prop_or_default]
     pub compare: Option<(String, String)>,
+    /// Another scenario, to play beside the source. It outranks `compare`.
+    #[prop_or_default]
+    pub rival: Option<Rc<Rival>>,
     /// Where to stand: a time or a note's id. A time may add a kind of step, as in `18s/reserve`.
     #[prop_or_default]
     pub at: Option<String>,
@@ -47,6 +51,9 @@ pub struct ViewerProps {
     pub handle: Handle,
     #[prop_or_default]
     pub on_event: Callback<ViewerEvent>,
+    /// Offers to find a fix for a wait, and is told the application's name.
+    #[prop_or_default]
+    pub on_fix: Option<Callback<String>>,
 }
 
 pub use yarnscope_explain::svg::Theme;

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use web_sys::HtmlInputElement;
+use yarnscope_explain::Rival;
 use yarnscope_explain::layout::{Action, StageOptions, Transition, stage};
 use yarnscope_explain::view::{Answer, Comparison, Frame, Page, Subject, View, Window};
 use yew::prelude::*;
@@ -26,6 +27,8 @@ pub struct BodyProps {
     pub panels: Panels,
     pub speed: u32,
     pub act: Callback<Intent>,
+    pub rival: Option<Rc<Rival>>,
+    pub on_fix: Option<Callback<String>>,
 }
 
 /// A side is another once it has moved, even to an equal frame.

@@ -1,4 +1,4 @@
-//! Two variants side by side, where they first differ, and how each ends.
+//! Two variants or scenarios side by side, where they first differ, and how each ends.
 
 use std::cmp::Ordering;
 
@@ -11,14 +11,25 @@ use super::session::{Move, Side};
 use super::{Intent, Panel, caption, inspector};
 use crate::widgets::{icon, icons, variant_choice};
 
+const PRESENT: &str = "Present";
+
 pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Side) -> Html) -> Html {
     let shows = |panel| props.panels.shows(panel);
+    let names = match props.rival.as_deref() {
+        Some(rival) if rival.on_left => [&rival.file.name, PRESENT],
+        Some(rival) => [PRESENT, &rival.file.name],
+        None => [comparison.left.as_str(), &comparison.right],
+    };
     let column = |(index, side): (usize, &Side)| {
         let label = ["Variant on the left", "Variant on the right"][index];
         let choose = props.act.reform(move |name| Intent::Variant(index, name));
         html! {
             <div class="side">
-                {variant_choice(label, &side.overview.variants, side.overview.variant.as_deref(), &choose)}
+                if props.rival.is_some() {
+                    <b>{names[index]}</b>
+                } else {
+                    {variant_choice(label, &side.overview.variants, side.overview.variant.as_deref(), &choose)}
+                }
                 <div class="captioned">if shows(Panel::Caption) { {caption::caption(side)} }</div>
                 <div>{stage(side)}</div>
                 <div class="findings">
@@ -31,7 +42,7 @@ pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Si
     html! {
         <>
             {for props.sides.iter().enumerate().map(column)}
-            if shows(Panel::Outcomes) { {outcomes(comparison)} }
+            if shows(Panel::Outcomes) { {outcomes(comparison, names)} }
         </>
     }
 }
@@ -52,7 +63,7 @@ pub fn divergence(comparison: &Comparison, act: &Callback<Intent>) -> Html {
     }
 }
 
-fn outcomes(comparison: &Comparison) -> Html {
+fn outcomes(comparison: &Comparison, [left, right]: [&str; 2]) -> Html {
     let cell = |own: &Measure, other: &Measure| {
         // Less is better, and what never came about is worst.
         let better = own.value.unwrap_or(u64::MAX).cmp(&other.value.unwrap_or(u64::MAX)) == Ordering::Less;
@@ -71,7 +82,7 @@ fn outcomes(comparison: &Comparison) -> Html {
     html! {
         <div class="plate outcomes">
             <table>
-                <thead><tr><th>{"Outcome of the whole run"}</th><th>{&comparison.left}</th><th>{&comparison.right}</th></tr></thead>
+                <thead><tr><th>{"Outcome of the whole run"}</th><th>{left}</th><th>{right}</th></tr></thead>
                 <tbody>{for rows.into_iter().map(row)}</tbody>
             </table>
         </div>

@@ -70,6 +70,9 @@ fn why(props: &BodyProps, app: Option<&AppRow>) -> Html {
     let content = html! {
         <>
             {for wait.map(|wait| reasons(wait, act))}
+            if let Some((name, on_fix)) = wait.map(|wait| wait.app_name.clone()).zip(props.on_fix.as_ref()) {
+                <button type="button" class="button chip find-fix" onclick={on_fix.reform(move |_| name.clone())}>{"Find a fix"}{icon(icons::ARROW)}</button>
+            }
             {for answer.iter().flat_map(|answer| &answer.sections).map(|part| question(part, wait.is_none(), act))}
             if wait.is_none() && answer.is_none() { <p class="hint">{"Choose an application or a container to ask about it."}</p> }
         </>

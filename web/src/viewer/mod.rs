@@ -78,7 +78,7 @@ pub struct Viewer {
 }
 
 fn variants_of(props: &ViewerProps) -> Vec<Option<String>> {
-    match props.compare.clone() {
+    match props.compare.clone().filter(|_| props.rival.is_none()) {
         Some((left, right)) => vec![Some(left), Some(right)],
         None => vec![props.variant.clone().or_else(|| props.source.variant.clone())],
     }
@@ -121,7 +121,7 @@ impl Component for Viewer {
             self.session.iter().for_each(|session| new.handle.share(&session.client));
         }
         let other_variants = variants_of(new) != variants_of(old) && variants_of(new) != self.variants;
-        if new.source != old.source || (&new.from, &new.to) != (&old.from, &old.to) {
+        if new.source != old.source || new.rival != old.rival || (&new.from, &new.to) != (&old.from, &old.to) {
             self.variants = variants_of(new);
             self.set_playing(context, false);
             self.load(context, new.at.clone());
@@ -195,7 +195,12 @@ impl Viewer {
     fn load(&mut self, context: &Context<Self>, at: Option<String>) {
         let (props, link) = (context.props().clone(), context.link().clone());
         let source = |variant: &Option<String>| Source { variant: variant.clone(), ..Source::clone(&props.source) };
-        let sources = self.variants.iter().map(source).collect();
+        let mut sources: Vec<_> = self.variants.iter().map(source).collect();
+        if let Some(rival) = &props.rival {
+            let source =
+                Source { files: vec![rival.file.clone()], variant: rival.variant.clone(), ..Source::default() };
+            sources.insert(usize::from(!rival.on_left), source);
+        }
         (self.moving, self.tick) = (None, None);
         self.loading = Some(Task::spawn(async move {
             let message = match Session::open(sources, [at.clone(), props.from, props.to]).await {
@@ -222,7 +227,9 @@ impl Viewer {
             }
         }));
         context.props().handle.share(&session.client);
-        context.props().on_event.emit(ViewerEvent::Ready(session.sides[0].overview.clone()));
+        let on_right = context.props().rival.as_ref().is_some_and(|rival| rival.on_left);
+        let own = session.sides.get(usize::from(on_right)).unwrap_or(&session.sides[0]);
+        context.props().on_event.emit(ViewerEvent::Ready(own.overview.clone()));
         self.arrive(context, session);
         failure.into_iter().for_each(|failure| self.fail(context, failure));
     }

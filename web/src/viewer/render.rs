@@ -67,7 +67,8 @@ impl Viewer {
                     </div>
                 }
                 <Body sides={session.sides.clone()} comparison={session.comparison.clone()} answer={session.answer.clone()}
-                    view={self.view.clone()} panels={props.panels} speed={self.speed} act={&self.act} />
+                    view={self.view.clone()} panels={props.panels} speed={self.speed} act={&self.act}
+                    rival={props.rival.clone()} on_fix={props.on_fix.clone()} />
             </>
         }
     }
