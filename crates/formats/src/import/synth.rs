@@ -1,18 +1,17 @@
 //! SLS's SYNTH format, which describes jobs by distributions.
 
-use rand_pcg::Pcg32;
-use rand_pcg::rand_core::Rng;
+use fastrand::Rng;
 
 use super::{Facts, Group, Job, Outcome, Size, Start, amount, number, traces};
 use crate::limits;
 use crate::report::counted;
 use crate::tree::Node;
 
-struct Dice(Pcg32);
+struct Dice(Rng);
 
 impl Dice {
     fn uniform(&mut self) -> f64 {
-        f64::from(self.0.next_u32()) / (f64::from(u32::MAX) + 1.0)
+        self.0.f64()
     }
 
     /// A sum of twelve uniform draws is close to normal, and the same on every platform.
@@ -62,7 +61,7 @@ pub(super) fn read(trace: &Node, facts: &mut Facts) -> Outcome {
         return Err((trace.location_of("num_jobs").clone(), format!("the limit is {} applications", limits::APPS)));
     }
     traces::add_racks(nodes, amount(trace, "nodes_per_rack").unwrap_or(nodes), facts);
-    let mut dice = Dice(Pcg32::new(amount(trace, "rand_seed").unwrap_or(0) as u64, 0));
+    let mut dice = Dice(Rng::with_seed(amount(trace, "rand_seed").unwrap_or(0) as u64));
     let mut drawn = Vec::new();
     for _ in 0..jobs {
         let incomplete = "each workload needs a weight, `job_classes` with `tasks`, and a `time_distribution`";

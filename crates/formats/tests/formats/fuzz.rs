@@ -1,7 +1,6 @@
 //! Seeded mutations of every sample. `FUZZ_SEEDS=100000` runs more of them.
 
-use rand_pcg::Pcg32;
-use rand_pcg::rand_core::Rng;
+use fastrand::Rng;
 use yarnscope_formats::{Options, Source, check, load};
 
 use crate::sample;
@@ -45,8 +44,8 @@ const WORDS: [&str; 24] = [
     "&x",
 ];
 
-fn mutate(text: &str, dice: &mut Pcg32) -> Vec<u8> {
-    let mut below = |bound: usize| dice.next_u32() as usize % bound;
+fn mutate(text: &str, dice: &mut Rng) -> Vec<u8> {
+    let mut below = |bound: usize| dice.usize(..bound);
     let mut tokens: Vec<&str> = Vec::new();
     for piece in text.split_inclusive(|c: char| !c.is_alphanumeric()) {
         let (word, mark) = piece.split_at(piece.find(|c: char| !c.is_alphanumeric()).unwrap_or(piece.len()));
@@ -74,7 +73,7 @@ fn mutated_input_gives_an_error_or_a_text_that_loads_the_same() {
     let seeds = std::env::var("FUZZ_SEEDS").map_or(360, |seeds| seeds.parse().unwrap());
     let mut loaded_count = 0;
     for seed in 0..seeds {
-        let bytes = mutate(SAMPLES[seed as usize % SAMPLES.len()], &mut Pcg32::new(seed, 0));
+        let bytes = mutate(SAMPLES[seed as usize % SAMPLES.len()], &mut Rng::with_seed(seed));
         let (context, sources) =
             (format!("seed {seed}:\n{}", String::from_utf8_lossy(&bytes)), [Source::new("1", bytes)]);
         let outcome = std::panic::catch_unwind(|| (load(&sources, &Options::default()), check(&sources)));
