@@ -74,8 +74,6 @@ pub struct Reproduction {
 impl Explorer {
     pub fn new(sources: &[Source], options: &Options, plan: &Plan) -> Result<Self, LoadError> {
         let loaded = load(sources, options)?;
-        let generated =
-            !sources.iter().any(|source| source.bytes == loaded.text.as_bytes()) && !loaded.assumptions.is_empty();
         let assumptions = loaded.assumptions.iter().map(|assumption| format!("assumed: {assumption}"));
         let remarks = loaded.diagnostics.iter().map(ToString::to_string).chain(assumptions).collect();
         let mut base = loaded.scenario;
@@ -86,7 +84,7 @@ impl Explorer {
         let shrunk_configs =
             if plan.faults.contains(&Fault::ShrinkQueue) { shrunk_queues::configs(&base) } else { Vec::new() };
         let arsenal = Arsenal { faults: plan.faults.clone(), shrunk_configs };
-        Ok(Self { base, arsenal, vary_workload: plan.vary_workload || generated, remarks })
+        Ok(Self { base, arsenal, vary_workload: plan.vary_workload || loaded.is_workload_made_up, remarks })
     }
 
     /// Warnings about the sources, and the guesses that stand in for what they do not say.

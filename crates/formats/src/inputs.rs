@@ -84,6 +84,7 @@ pub(crate) struct Inputs {
     #[cfg(feature = "import")]
     pub facts: crate::import::Facts,
     pub readings: Vec<Reading>,
+    pub is_workload_made_up: bool,
 }
 
 impl Inputs {

@@ -25,9 +25,11 @@ mod yaml;
 pub use diagnostic::*;
 pub use hadoop::settings;
 #[cfg(feature = "import")]
-pub use import::name_and_value;
-#[cfg(feature = "import")]
 pub use import::write::write_scenario;
+#[cfg(feature = "import")]
+pub use import::{MADE_UP_WORKLOAD, name_and_value};
+#[cfg(feature = "import")]
+pub use load::load_replacing;
 pub use load::{check, load};
 pub use model::*;
 pub use scenario::schema;

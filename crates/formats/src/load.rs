@@ -1,4 +1,4 @@
-//! The two ways in: [`load`] and [`check`].
+//! The ways in.
 
 use crate::hadoop::properties::Properties;
 use crate::hadoop::{Setup, Strictness};
@@ -10,10 +10,23 @@ use crate::{Checked, LoadError, Loaded, Options, Severity, Source, scenario};
 /// Reads sources of any kind, in any order, into one scenario.
 pub fn load(sources: &[Source], options: &Options) -> Result<Loaded, LoadError> {
     let mut report = Report::default();
+    let inputs = Inputs::gather(sources, &mut report);
+    load_inputs(inputs, options, report)
+}
+
+/// As [`load`], but what the other sources say replaces what the scenario says of the same things.
+#[cfg(feature = "import")]
+pub fn load_replacing(sources: &[Source], options: &Options) -> Result<Loaded, LoadError> {
+    let mut report = Report::default();
     let mut inputs = Inputs::gather(sources, &mut report);
+    crate::import::make_way(&mut inputs);
+    load_inputs(inputs, options, report)
+}
+
+fn load_inputs(mut inputs: Inputs, options: &Options, mut report: Report) -> Result<Loaded, LoadError> {
     let loaded = compose(&mut inputs, &mut report).and_then(|(root, text)| {
         let (loaded, _) = scenario::read(&root, &inputs.files, options, Strictness::Forgiving, &mut report)?;
-        Some(Loaded { text, readings: inputs.readings, ..loaded })
+        Some(Loaded { text, readings: inputs.readings, is_workload_made_up: inputs.is_workload_made_up, ..loaded })
     });
     match loaded.filter(|_| !report.has_errors()) {
         Some(loaded) => Ok(Loaded { diagnostics: report.into_diagnostics(), ..loaded }),
@@ -26,7 +39,8 @@ pub fn check(sources: &[Source]) -> Checked {
     let mut report = Report::default();
     let mut inputs = Inputs::gather(sources, &mut report);
     let mut queues = Vec::new();
-    if inputs.scenario.is_some() {
+    let has_scenario = inputs.scenario.is_some();
+    if has_scenario {
         if let Some((root, _)) = compose(&mut inputs, &mut report) {
             let variants = root.entries_of("variants").iter().map(|(name, _)| Some(name.clone()));
             for variant in variants.chain([None]) {
@@ -45,7 +59,7 @@ pub fn check(sources: &[Source]) -> Checked {
             queues = setup.resolve(Strictness::AsHadoop, &mut report).queues;
         }
     }
-    Checked { queues, diagnostics: report.into_diagnostics(), readings: inputs.readings }
+    Checked { queues, diagnostics: report.into_diagnostics(), readings: inputs.readings, has_scenario }
 }
 
 /// The scenario to read beside `inputs.files`, and the text of one that includes those.

@@ -48,6 +48,8 @@ pub struct Loaded {
     pub readings: Vec<Reading>,
     /// Every guess that stands in for something that the sources do not say, as a sentence.
     pub assumptions: Vec<String>,
+    /// No source had applications, so some were made up.
+    pub is_workload_made_up: bool,
     /// What a real ResourceManager reported at time zero, to be shown beside our own figures.
     pub reported: Vec<Reported>,
 }
@@ -172,6 +174,8 @@ pub struct Checked {
     pub queues: Vec<CheckedQueue>,
     pub diagnostics: Vec<Diagnostic>,
     pub readings: Vec<Reading>,
+    /// One of the sources is a scenario.
+    pub has_scenario: bool,
 }
 
 impl Checked {

@@ -10,11 +10,30 @@ use crate::{Attempt, Draft, Exported};
 
 /// Those of `files` in which the draft has changed a setting, and a snippet for what belongs in none of them.
 pub fn export(files: &[File], draft: &Draft) -> Attempt<Vec<Exported>> {
-    let sources: Vec<Source> = files.iter().map(|file| Source::new(&file.name, file.text.as_str())).collect();
-    let original = yarnscope_formats::load(&sources, &Options::default())?;
+    let original = yarnscope_formats::load(&crate::bring::sources(files), &Options::default())?;
     let variant = draft.variant.clone().filter(|name| original.variants.iter().any(|variant| variant.name == *name));
     let before = Draft { text: original.text, variant };
-    changed_files(files, &before, draft)
+    // A file with bytes that were not text could not be written back as it was, so it gets a snippet.
+    let whole = files.iter().filter(|file| !file.text.contains(char::REPLACEMENT_CHARACTER));
+    changed_files(&whole.cloned().collect::<Vec<_>>(), &before, draft)
+}
+
+impl Exported {
+    /// What to call it when it is saved.
+    pub fn file_name(&self) -> String {
+        if self.is_snippet { format!("add-to-{}", self.name) } else { self.name.clone() }
+    }
+
+    /// For text whose encoding is no longer known: UTF-8, unless its XML declaration promises UTF-16.
+    pub fn bytes(&self) -> Vec<u8> {
+        let declaration = self.text.split_once("?>").map_or("", |(declaration, _)| declaration).to_ascii_uppercase();
+        let units = [0xfeff].into_iter().chain(self.text.encode_utf16());
+        match declaration.split_once("UTF-16").filter(|_| declaration.trim_start().starts_with("<?XML")) {
+            Some((_, order)) if order.starts_with("BE") => units.flat_map(u16::to_be_bytes).collect(),
+            Some(_) => units.flat_map(u16::to_le_bytes).collect(),
+            None => self.text.clone().into_bytes(),
+        }
+    }
 }
 
 /// As [`export`], from one draft to another, and with each file's bytes in the encoding that it came in.

@@ -3,6 +3,7 @@
 //! The scenario's text is the only state. An edit changes the few characters that it must (`text`), and is kept only
 //! if the result loads. A fix is a list of edits whose text was run.
 
+mod bring;
 mod complete;
 mod edit;
 mod export;
@@ -17,6 +18,7 @@ mod setting;
 mod share;
 mod text;
 
+pub use bring::{open, reconfigure, review};
 pub use complete::complete;
 pub use edit::{edit, with_options};
 pub use export::{export, export_bytes};
@@ -26,17 +28,19 @@ pub use job::cost;
 pub use model::*;
 pub use report::report;
 pub use results::{csv, results};
-pub use saved::Saved;
+pub use saved::{Saved, link_from_file, link_to_file};
 pub use share::share;
-use yarnscope_explain::view::{Failure, File, Problem};
+use yarnscope_explain::view::{Failure, Problem};
 use yarnscope_formats::{LoadError, Loaded, Options, Source};
 
 /// What diagnostics call a draft.
-const DRAFT_NAME: &str = "scenario.yaml";
+pub const DRAFT_NAME: &str = "scenario.yaml";
 
 pub fn handle(request: Request) -> Reply {
     let reply = match request {
         Request::Open { story, files } => open(story.as_deref(), &files).map(Reply::Text),
+        Request::Review { files } => Ok(Reply::Review(review(&files))),
+        Request::Reconfigure { draft, files } => reconfigure(&draft, &files).map(Reply::Text),
         Request::Form { draft } => form(&draft).map(|form| Reply::Form(Box::new(form))),
         Request::Edit { draft, edits } => edit(&draft, &edits).map(Reply::Text),
         Request::Cost { draft, job } => cost(&draft, &job).map(Reply::Cost),
@@ -49,14 +53,6 @@ pub fn handle(request: Request) -> Reply {
         Request::Results { draft, format } => results(&draft, format).map(Reply::Text),
     };
     reply.unwrap_or_else(Reply::Failed)
-}
-
-/// One scenario that stands alone.
-pub fn open(story: Option<&str>, files: &[File]) -> Result<String, Failure> {
-    let story = story.map(yarnscope_explain::story).transpose()?;
-    let files = files.iter().map(|file| Source::new(&file.name, file.text.as_str()));
-    let sources: Vec<Source> = story.into_iter().chain(files).collect();
-    Ok(yarnscope_formats::load(&sources, &Options::default())?.text)
 }
 
 /// Errors, warnings and notes.

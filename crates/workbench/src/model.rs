@@ -1,20 +1,19 @@
 //! Plain, serialisable data: what the workbench is asked, and what it answers.
 
 use yarnscope_core::Millis;
+use yarnscope_explain::data;
+use yarnscope_explain::json::Reconciliation;
 use yarnscope_explain::view::{Failure, File, Problem};
-
-macro_rules! data {
-    ($($item:item)*) => {$(
-        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-        $item
-    )*};
-}
 
 data! {
     /// Each does a bounded amount of work, and may give [`Reply::Failed`].
     pub enum Request {
         /// Any files of an operator, or a story with files laid over it, as one scenario. Gives [`Reply::Text`].
         Open { story: Option<String>, files: Vec<File> },
+        /// What was made of an operator's files. Gives [`Reply::Review`].
+        Review { files: Vec<File> },
+        /// The draft with what `files` say in place of its own, or another scenario whole. Gives [`Reply::Text`].
+        Reconfigure { draft: Draft, files: Vec<File> },
         Form { draft: Draft },
         /// All of the edits or none. Gives [`Reply::Text`].
         Edit { draft: Draft, edits: Vec<Edit> },
@@ -37,6 +36,7 @@ data! {
 
     pub enum Reply {
         Text(String),
+        Review(Review),
         Form(Box<Form>),
         Cost(Cost),
         Problems(Vec<Problem>),
@@ -53,6 +53,16 @@ data! {
         pub variant: Option<String>,
     }
 
+    pub struct Review {
+        /// Each file's name, and what it was taken for.
+        pub readings: Vec<(String, String)>,
+        /// Errors are what Hadoop would refuse, even where a run carries on.
+        pub problems: Vec<Problem>,
+        pub assumptions: Vec<String>,
+        /// The model's figures beside those that the ResourceManager reported.
+        pub figures: Vec<Reconciliation>,
+    }
+
     pub enum Edit {
         /// `None` removes the setting. A percentage `capacity` takes from its siblings, or gives to them, in
         /// proportion. The FairScheduler's elements are named `root.QUEUE.weight`, `user.NAME.maxRunningApps` and
@@ -65,6 +75,8 @@ data! {
         Submit(Job),
         /// Removes the entry of `apps` with this name, with those that it launches and the events that name them.
         RemoveApp { name: String },
+        /// With the events that name them.
+        RemoveAllApps,
         /// Changes the memory of an entry's AM or, with `group`, of that task group's containers.
         Resize { name: String, group: Option<usize>, memory_mb: i64 },
         Event { at_ms: Millis, action: Action },

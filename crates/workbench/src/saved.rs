@@ -1,11 +1,14 @@
-//! Work that is kept in the browser.
+//! Work that is kept in the browser, or in a file.
 
 use serde::{Deserialize, Serialize};
+use yarnscope_explain::Link;
 use yarnscope_explain::view::File;
 
 use crate::Draft;
 
 const VERSION: u32 = 1;
+/// Starts the first line of a scenario that was saved in place of a link. The rest of the line is a link's fragment.
+const HEADING: &str = "# yarnscope link: ";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Saved {
@@ -50,4 +53,17 @@ impl Saved {
         let files = files.into_iter().map(|(name, text)| File { name, text }).collect();
         Ok(Self { draft: Draft { text: scenario, variant }, files, at })
     }
+}
+
+/// The scenario of a link that has only one file, with all else that the link says in a comment.
+pub fn link_to_file(link: &Link) -> String {
+    let scenario = link.files.first().map_or("", |file| &file.text);
+    format!("{HEADING}{}\n{scenario}", Link { files: Vec::new(), ..link.clone() }.fragment())
+}
+
+/// `None` for any other file.
+pub fn link_from_file(file: &File) -> Option<Result<Link, String>> {
+    let (fragment, scenario) = file.text.strip_prefix(HEADING)?.split_once('\n')?;
+    let files = vec![File { name: file.name.clone(), text: scenario.to_owned() }];
+    Some(Link::parse(fragment.trim()).map(|link| Link { files, ..link }))
 }

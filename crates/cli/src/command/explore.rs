@@ -12,7 +12,7 @@ use yarnscope_explain::units::clock;
 use yarnscope_explore::{Explorer, Failure, Fault, Group, Plan, Reproduction, Spread, Tally};
 
 use crate::Exit;
-use crate::input::{ERASE_LINE, Input, refusal};
+use crate::input::{ERASE_LINE, OneRun, refusal};
 use crate::output::{json, line, table, tell};
 
 const PLOT_WIDTH: u64 = 40;
@@ -20,10 +20,7 @@ const PLOT_WIDTH: u64 = 40;
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    input: Input,
-    /// Search this variant of the scenario
-    #[arg(long, value_name = "NAME")]
-    variant: Option<String>,
+    input: OneRun,
     /// The seeds to try, without B. Each gives the same run in any range
     #[arg(long, value_name = "A..B", default_value = "0..200", value_parser = seeds)]
     seeds: Range<u64>,
@@ -89,7 +86,7 @@ pub fn explore(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let sources = arguments.input.sources()?;
     let faults = arguments.faults.map_or(Fault::ALL.into(), |chosen| chosen.0);
     let plan = Plan { faults, vary_workload: arguments.vary_workload };
-    let explorer = Explorer::new(&sources, &arguments.input.options(arguments.variant), &plan);
+    let explorer = Explorer::new(&sources, &arguments.input.options(), &plan);
     let explorer = explorer.map_err(|error| refusal(&error, &sources))?;
     explorer.remarks().iter().for_each(|remark| tell(remark));
     let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);

@@ -12,16 +12,13 @@ use yarnscope_formats::{Source, parse_time};
 use yarnscope_workbench::{self as workbench, Advice, Draft, Fix, Goal, ReportFormat};
 
 use crate::Exit;
-use crate::input::{Input, load};
+use crate::input::{OneRun, load};
 use crate::output::{json, line, report, tell};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    input: Input,
-    /// Run one of the scenario's variants
-    #[arg(long, value_name = "NAME")]
-    variant: Option<String>,
+    input: OneRun,
     /// The application to help [default: the one with the longest wait]
     #[arg(long, value_name = "NAME")]
     app: Option<String>,
@@ -91,10 +88,10 @@ struct Change<'a> {
 }
 
 pub fn fix(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
-    let (sources, options) = (arguments.input.sources()?, arguments.input.options(arguments.variant.clone()));
+    let (sources, options) = (arguments.input.sources()?, arguments.input.options());
     let run = load(&sources, options.clone())?;
     run.loaded().diagnostics.iter().for_each(|diagnostic| report(diagnostic, &sources));
-    let given = Draft { text: run.loaded().text.clone(), variant: arguments.variant };
+    let given = Draft { text: run.loaded().text.clone(), variant: options.variant.clone() };
     let draft = Draft { text: workbench::with_options(&given, &options)?, ..given.clone() };
     let goal =
         Goal { app: arguments.app, at_ms: arguments.at, start_by_ms: arguments.start_by, work: Some(arguments.work) };
@@ -124,8 +121,9 @@ fn write_files(
         ("report.md".into(), workbench::report(advice, index, ReportFormat::Markdown)?.into_bytes()),
     ];
     for (file, bytes) in workbench::export_bytes(sources, given, &fixed)? {
-        let name = Path::new(&file.name).file_name().unwrap_or_default().to_string_lossy().replace(['<', '>'], "");
-        files.push((if file.is_snippet { format!("add-to-{name}") } else { name }, bytes));
+        let name =
+            Path::new(&file.file_name()).file_name().unwrap_or_default().to_string_lossy().replace(['<', '>'], "");
+        files.push((name, bytes));
     }
     if let Some(path) = files.iter().map(|(name, _)| directory.join(name)).find(|path| path.exists()) {
         return Err(Exit::bad_input(&format!("{} exists already; give --write another directory", path.display())));

@@ -49,6 +49,26 @@ impl Input {
     }
 }
 
+/// The input of a command that runs one variant.
+#[derive(clap::Args)]
+pub struct OneRun {
+    #[command(flatten)]
+    input: Input,
+    /// Run one of the scenario's variants
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+}
+
+impl OneRun {
+    pub fn sources(&self) -> Result<Vec<Source>, Exit> {
+        self.input.sources()
+    }
+
+    pub fn options(&self) -> Options {
+        self.input.options(self.variant.clone())
+    }
+}
+
 pub fn property(text: &str) -> Result<(String, String), String> {
     match text.split_once('=') {
         Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().into(), value.into())),

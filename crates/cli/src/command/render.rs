@@ -6,7 +6,7 @@ use yarnscope_explain::svg::{self, Theme};
 use yarnscope_explain::view::{Granularity, Position, View};
 
 use crate::Exit;
-use crate::input::{Input, position, simulate};
+use crate::input::{OneRun, position, simulate};
 
 /// A longer film is too heavy for a page, and too long to watch.
 const MAX_FRAMES: usize = 200;
@@ -14,10 +14,7 @@ const MAX_FRAMES: usize = 200;
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    input: Input,
-    /// Run one of the scenario's variants
-    #[arg(long, value_name = "NAME")]
-    variant: Option<String>,
+    input: OneRun,
     /// Draw one still picture, at this time or note
     #[arg(long, value_name = "MOMENT", conflicts_with_all = ["from", "to"])]
     at: Option<String>,
@@ -36,7 +33,7 @@ pub struct Arguments {
 }
 
 pub fn render(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
-    let mut run = simulate(&arguments.input.sources()?, arguments.input.options(arguments.variant))?;
+    let mut run = simulate(&arguments.input.sources()?, arguments.input.options())?;
     let options =
         svg::Options { width: arguments.width, theme: if arguments.dark { Theme::Dark } else { Theme::Light } };
     let [at, from, to] =

@@ -11,7 +11,7 @@ use yarnscope_explain::view::{Granularity, Step};
 use yarnscope_formats::Source;
 
 use crate::Exit;
-use crate::input::{Input, simulate};
+use crate::input::{OneRun, simulate};
 use crate::output::{json, line, snippet, table, tell};
 
 /// A run with more steps is told by its key moments, unless `--by` says otherwise.
@@ -21,10 +21,7 @@ const MAX_SUMMARY_ROWS: usize = 40;
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    input: Input,
-    /// Run one of the scenario's variants
-    #[arg(long, value_name = "NAME")]
-    variant: Option<String>,
+    input: OneRun,
     /// Print the final state as JSON
     #[arg(long, conflicts_with_all = ["events", "by", "follow"])]
     json: bool,
@@ -48,7 +45,7 @@ enum By {
 
 pub fn run(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let sources = arguments.input.sources()?;
-    let mut run = simulate(&sources, arguments.input.options(arguments.variant.clone()))?;
+    let mut run = simulate(&sources, arguments.input.options())?;
     let find =
         |name| run.find_app(name).ok_or_else(|| Exit::bad_input(&format!("there is no application named {name}")));
     let follow = arguments.follow.as_deref().map(find).transpose()?;

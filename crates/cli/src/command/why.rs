@@ -9,16 +9,13 @@ use yarnscope_explain::units::clock;
 use yarnscope_explain::view::{Answer, Position, Subject, Wait};
 
 use crate::Exit;
-use crate::input::{Input, position, simulate};
+use crate::input::{OneRun, position, simulate};
 use crate::output::{json, line};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    input: Input,
-    /// Run one of the scenario's variants
-    #[arg(long, value_name = "NAME")]
-    variant: Option<String>,
+    input: OneRun,
     /// An application, node, queue or container (J1#3) [default: the application with the longest wait]
     #[arg(long, value_name = "NAME")]
     about: Option<String>,
@@ -57,7 +54,7 @@ struct Section<'a> {
 }
 
 pub fn why(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
-    let mut run = simulate(&arguments.input.sources()?, arguments.input.options(arguments.variant))?;
+    let mut run = simulate(&arguments.input.sources()?, arguments.input.options())?;
     let at = arguments.at.map(|moment| position(&run, moment)).transpose()?;
     let (subject, default) = match arguments.about {
         Some(name) => {

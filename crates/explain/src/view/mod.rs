@@ -4,6 +4,7 @@
 //! run, so an application's number can choose its colour.
 
 /// Declares data that crosses a worker's boundary.
+#[macro_export]
 macro_rules! data {
     ($($item:item)*) => {$(
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]

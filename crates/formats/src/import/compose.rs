@@ -62,10 +62,30 @@ pub(crate) fn complete_files(inputs: &mut Inputs) {
     }
 }
 
+/// Takes from the scenario whatever the other sources give anew. Its `conf` would otherwise outrank them.
+pub(crate) fn make_way(inputs: &mut Inputs) {
+    complete_files(inputs);
+    let Inputs { files, facts, scenario: Some((_, root)), .. } = inputs else { return };
+    *root = stand_alone(root, &Files::default());
+    let has_queues = has_queues(files);
+    let is_replaced = |name: &str| {
+        let is_of_scheduler = name.starts_with(CAPACITY_PREFIX) || name == cluster::SCHEDULER_CLASS.name;
+        has_queues && is_of_scheduler || value(files, name).is_some()
+    };
+    let conf = root.entries_of("conf").iter().filter(|(name, _)| !is_replaced(name)).cloned().collect();
+    root.set("conf", Map(conf).node());
+    let (has_nodes, has_jobs) = (!facts.machines.is_empty(), !facts.jobs.is_empty() || !facts.usage.is_empty());
+    for (key, is_given) in [("queues", has_queues), ("files", has_queues), ("nodes", has_nodes), ("apps", has_jobs)] {
+        if is_given {
+            root.remove(key);
+        }
+    }
+}
+
 /// The scenario to read beside `inputs.files`, and the text of one that includes those.
 pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String) {
     complete_files(inputs);
-    let Inputs { files, facts, scenario, readings } = inputs;
+    let Inputs { files, facts, scenario, readings, is_workload_made_up } = inputs;
     if facts.jobs.is_empty() && !facts.usage.is_empty() {
         facts.jobs = std::mem::take(&mut facts.usage);
         facts.assume("Applications are stand-ins that add up to the use that the scheduler reported. Bring /ws/v1/cluster/apps for the real ones.");
@@ -73,6 +93,7 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String
     let mut root = match scenario.take() {
         Some((_, root)) => root,
         None => {
+            *is_workload_made_up = facts.jobs.is_empty() && facts.accepted.is_none();
             fill_gaps(files, facts, report);
             let names: Vec<&str> =
                 readings.iter().filter_map(|reading| reading.file.rsplit(['/', '\\']).next()).collect();

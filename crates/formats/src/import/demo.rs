@@ -12,6 +12,9 @@ use crate::report::counted;
 use crate::settings::cluster::{NODE_MEMORY, NODE_RESOURCE, NODE_VCORES};
 use crate::{format_size, limits};
 
+/// How the assumption about the applications begins, so that it can be removed with them.
+pub const MADE_UP_WORKLOAD: &str = "The workload is made up";
+
 /// More would not be watchable.
 const MOST_QUEUES: usize = 24;
 
@@ -223,7 +226,7 @@ pub(super) fn workload(config: &Config, leaves: &[Leaf], facts: &mut Facts) {
         }
     }
     facts.assume(format!(
-        "The workload is made up: {} arrive 5 s apart, with tasks of one minute. The first asks for a whole \
+        "{MADE_UP_WORKLOAD}: {} arrive 5 s apart, with tasks of one minute. The first asks for a whole \
          partition, and each of the others for its queue's guarantee.",
         counted(facts.jobs.len(), "application")
     ));

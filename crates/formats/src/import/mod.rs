@@ -20,7 +20,8 @@ use std::collections::BTreeMap;
 
 use yarnscope_core::Millis;
 
-pub(crate) use self::compose::{complete_files, compose};
+pub(crate) use self::compose::{complete_files, compose, make_way};
+pub use self::demo::MADE_UP_WORKLOAD;
 use self::emit::Map;
 pub(crate) use self::recognise::recognise;
 pub use self::settings_forms::name_and_value;

@@ -72,6 +72,7 @@ pub(crate) fn read(
         diagnostics: Vec::new(),
         readings: Vec::new(),
         assumptions: root.names_of("assumptions").map(|(assumption, _)| assumption.to_owned()).collect(),
+        is_workload_made_up: false,
         reported: root.items_of("reported").iter().map(annotations::figures).collect(),
     };
     Some((loaded, queues))

@@ -4,7 +4,7 @@ mod settings;
 
 use std::collections::BTreeSet;
 
-use yarnscope_formats::{Loaded, Options, Source, format_size, format_time};
+use yarnscope_formats::{Loaded, MADE_UP_WORKLOAD, Options, Source, format_size, format_time};
 
 use crate::setting::Settings;
 use crate::text::{Document, Item, Path, Value};
@@ -39,6 +39,14 @@ pub enum Section {
 impl Section {
     fn key(self) -> &'static str {
         if self == Self::Nodes { "nodes" } else { "apps" }
+    }
+
+    /// The keys under which an event names an entry.
+    fn event_keys(self) -> &'static [&'static str] {
+        match self {
+            Self::Nodes => &["lose-node", "add-node", "node"],
+            Self::Apps => &["kill-app", "finish-app", "fail-container", "flex", "pause-am", "drop-completion"],
+        }
     }
 
     pub fn name_of(self, entry: &Item) -> &str {
@@ -88,6 +96,7 @@ impl Editor {
             Edit::RemoveNodes { name } => self.remove_entry(Section::Nodes, name),
             Edit::Submit(job) => self.submit(job),
             Edit::RemoveApp { name } => self.remove_entry(Section::Apps, name),
+            Edit::RemoveAllApps => self.remove_all_apps(),
             Edit::Resize { name, group, memory_mb } => self.resize(name, *group, *memory_mb),
             Edit::Event { at_ms, action } => {
                 let event = self.event(Value::map().with("at", format_time(*at_ms)), action);
@@ -175,19 +184,34 @@ impl Editor {
             let mut named = keys.iter().filter_map(|key| holder.text_of(key));
             named.any(|named| section.includes(name, named) && !remaining.contains(named))
         };
-        let keys: &[&str] = match section {
-            Section::Nodes => &["lose-node", "add-node", "node"],
-            Section::Apps => &["kill-app", "finish-app", "fail-container", "flex", "pause-am", "drop-completion"],
-        };
-        let events = self.place_of("events");
-        while let Some(index) =
-            self.document.get(&events).and_then(|all| all.items().iter().position(|event| names_it(event, keys)))
-        {
-            self.document.remove(&events.to(index))?;
-        }
+        self.remove_events(|event| names_it(event, section.event_keys()))?;
         let children = self.entries(section).filter(|entry| names_it(entry, &["launched-by"]));
         let children: Vec<String> = children.map(|entry| section.name_of(entry).into()).collect();
         children.iter().try_for_each(|child| self.remove_entry(section, child))
+    }
+
+    /// What was expected, reported or assumed of them goes too.
+    fn remove_all_apps(&mut self) -> Attempt {
+        let base = Path::default();
+        for layer in self.layers.clone() {
+            ["apps", "expect", "notes", "reported"].iter().try_for_each(|key| self.document.remove(&layer.to(key)))?;
+        }
+        self.document.set(&base.to("apps"), Value::List(Vec::new()))?;
+        self.remove_items(&base.to("assumptions"), |item| {
+            item.text().is_some_and(|text| text.starts_with(MADE_UP_WORKLOAD))
+        })?;
+        self.remove_events(|event| Section::Apps.event_keys().iter().any(|key| event.get(key).is_some()))
+    }
+
+    fn remove_events(&mut self, is_doomed: impl Fn(&Item) -> bool) -> Attempt {
+        self.remove_items(&self.place_of("events"), is_doomed)
+    }
+
+    fn remove_items(&mut self, list: &Path, is_doomed: impl Fn(&Item) -> bool) -> Attempt {
+        while let Some(index) = self.document.get(list).and_then(|list| list.items().iter().position(&is_doomed)) {
+            self.document.remove(&list.to(index))?;
+        }
+        Ok(())
     }
 
     fn submit(&mut self, job: &Job) -> Attempt {

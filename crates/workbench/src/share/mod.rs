@@ -67,7 +67,11 @@ fn strip(document: &mut Document, layer: &Path, whole: &str) -> Attempt {
             // Written afresh, since comments and descriptions are where old secrets linger.
             let kept = file.rewritten(|name, value| keep(name).then(|| (name.into(), value.into())));
             if kept.is_empty() { document.remove(&path)? } else { document.set(&path, Value::Text(kept))? }
-        } else if AllocationFile::parse(&text).is_none() {
+        } else if let Some(file) = AllocationFile::parse(&text) {
+            if text.contains("<!--") {
+                document.set(&path, Value::Text(file.without_comments()))?;
+            }
+        } else {
             return refuse(format!(
                 "\"{name}\" under `files` may hold more than scheduling properties. Open it beside the scenario instead."
             ));

@@ -66,6 +66,10 @@ files:
     let shared = share(&Draft::new(text), true).unwrap();
     assert!(!shared.contains("acme"), "{shared}");
     assert_eq!(fates(run(&shared)), fates(run(text)));
+
+    let named = share(&Draft::new(text), false).unwrap();
+    assert!(named.contains("acme-etl") && !named.contains("<!--"), "{named}");
+    assert_eq!(run(&named), run(text));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The workbench, through its requests.
 
+mod bringing;
 mod edits;
 mod exports;
 mod fixes;

@@ -1,0 +1,55 @@
+//! From an operator's files to a scenario.
+
+use yarnscope_explain::Run;
+use yarnscope_explain::view::{Failure, File};
+use yarnscope_formats::{LoadError, Options, Source, load, load_replacing};
+
+use crate::{Attempt, DRAFT_NAME, Draft, Review};
+
+/// The most steps that are simulated to compare finished applications with their reports.
+const WORK: u64 = 2_000_000;
+
+pub fn sources(files: &[File]) -> Vec<Source> {
+    files.iter().map(|file| Source::new(&file.name, file.text.as_str())).collect()
+}
+
+/// One scenario that stands alone.
+pub fn open(story: Option<&str>, files: &[File]) -> Attempt<String> {
+    let story = story.map(yarnscope_explain::story).transpose()?;
+    let sources: Vec<Source> = story.into_iter().chain(sources(files)).collect();
+    Ok(load(&sources, &Options::default())?.text)
+}
+
+/// The draft with what the files say in place of its own. If they include a scenario, nothing of the draft stays.
+pub fn reconfigure(draft: &Draft, files: &[File]) -> Attempt<String> {
+    let mut sources = sources(files);
+    if yarnscope_formats::check(&sources).has_scenario {
+        return open(None, files);
+    }
+    sources.insert(0, Source::new(DRAFT_NAME, draft.text.as_str()));
+    Ok(load_replacing(&sources, &Options::default())?.text)
+}
+
+pub fn review(files: &[File]) -> Review {
+    let sources = sources(files);
+    let checked = yarnscope_formats::check(&sources);
+    let mut diagnostics = checked.diagnostics;
+    let (mut assumptions, mut figures) = (Vec::new(), Vec::new());
+    if let Ok(mut run) = Run::load(&sources, Options::default()) {
+        // A run warns of some things that the check has called errors.
+        let is_new =
+            |found: &&yarnscope_formats::Diagnostic| diagnostics.iter().all(|known| known.location != found.location);
+        let further: Vec<_> = run.loaded().diagnostics.iter().filter(is_new).cloned().collect();
+        diagnostics.extend(further);
+        if !run.loaded().reported.is_empty() {
+            run.advance(WORK);
+        }
+        (assumptions, figures) = (run.assumptions(), run.reconcile());
+    }
+    Review {
+        readings: checked.readings.into_iter().map(|reading| (reading.file, reading.description)).collect(),
+        problems: Failure::from(LoadError { diagnostics }).problems,
+        assumptions,
+        figures,
+    }
+}
