@@ -1,6 +1,6 @@
 //! Two runs side by side.
 
-use yarnscope_core::{AppId, EndCause, Event, Millis};
+use yarnscope_core::{AppId, EndCause, Event, Millis, Order};
 use yarnscope_sim::Totals;
 
 use crate::Run;
@@ -168,7 +168,7 @@ fn fates<'a>(sides: [Words<'a>; 2]) -> Vec<(&'a str, [Fate; 2])> {
     let few = joined.len() <= FEW_APPS;
     let mut apps: Vec<(&str, (AppId, [Fate; 2]))> =
         joined.into_iter().filter(|(_, (_, [left, right]))| few || left != right).collect();
-    apps.sort_by_key(|(_, (id, [left, right]))| {
+    apps.order_by_key(|(_, (id, [left, right]))| {
         (if few { 0 } else { Millis::MAX - left.waited.abs_diff(right.waited) }, *id)
     });
     apps.into_iter().take(MAX_APPS).map(|(name, (_, fates))| (name, fates)).collect()

@@ -1,5 +1,7 @@
 //! The terms that captions use without explaining them.
 
+use yarnscope_core::Order;
+
 /// Each term as captions spell it, and its meaning.
 pub const TERMS: &[(&str, &str)] = &[
     ("AM", "ApplicationMaster: an application's first container. It asks for the others and runs tasks in them."),
@@ -24,7 +26,7 @@ pub const TERMS: &[(&str, &str)] = &[
 pub fn annotate(text: &str) -> Vec<(&str, Option<&'static str>)> {
     let mut found: Vec<_> =
         TERMS.iter().filter_map(|&(term, meaning)| Some((find_word(text, term)?, term.len(), meaning))).collect();
-    found.sort_by_key(|&(start, length, _)| (start, usize::MAX - length));
+    found.order_by_key(|&(start, length, _)| (start, usize::MAX - length));
     let (mut pieces, mut done) = (Vec::new(), 0);
     for (start, length, meaning) in found {
         if start >= done {

@@ -1,7 +1,8 @@
 //! Questions about an application or one of its containers.
 
 use yarnscope_core::{
-    App, AppId, ContainerId, Diagnosis, Event, Input, Journal, PreemptionRound, QueueId, Resource, Rule, Timer, Trace,
+    App, AppId, ContainerId, Diagnosis, Event, Input, Journal, Order, PreemptionRound, QueueId, Resource, Rule, Timer,
+    Trace,
 };
 use yarnscope_sim::WaitReason;
 
@@ -171,7 +172,7 @@ pub(super) fn apps_under<'a>(words: Words<'a>, queue: QueueId) -> impl Iterator<
 
 pub(super) fn largest(words: Words, mut held: Vec<(AppId, Resource)>, part: &str) -> Vec<String> {
     held.retain(|(_, amount)| !amount.is_zero());
-    held.sort_unstable_by_key(|&(app, amount)| (std::cmp::Reverse(amount), app));
+    held.order_by_key(|&(app, amount)| (std::cmp::Reverse(amount), app));
     let rest = held.split_off(held.len().min(MAX_HOLDERS));
     let named = held.into_iter().map(|(app, amount)| {
         let user = &words.scenario.apps[app.index()].user;

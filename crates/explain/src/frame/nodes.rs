@@ -1,6 +1,6 @@
 //! Nodes, and the scan over them.
 
-use yarnscope_core::{Container, ContainerInfo, Event, Input, NodeId, Resource, Rule, Trace};
+use yarnscope_core::{Container, ContainerInfo, Event, Input, NodeId, Order, Resource, Rule, Trace};
 use yarnscope_sim::{Process, ProcessState};
 
 use super::{Scene, is_found, page};
@@ -37,7 +37,7 @@ impl Scene<'_> {
             _ => None,
         });
         let mut nodes: Vec<_> = own.chain(roomiest).chain(self.told.parties().1).collect();
-        nodes.sort_unstable();
+        nodes.order();
         Some(nodes)
     }
 

@@ -1,7 +1,7 @@
 //! Queues and their applications.
 
 use yarnscope_core::{
-    App, AppId, Attempt, FairShares, PartitionId, PreemptionRound, QueueState, QueueView, RequestKey, Resource,
+    App, AppId, Attempt, FairShares, Order, PartitionId, PreemptionRound, QueueState, QueueView, RequestKey, Resource,
     StarvationTimer, Trace,
 };
 
@@ -111,7 +111,7 @@ impl Scene<'_> {
         let crowded = window.search.is_empty() && words.rm.apps().nth(window.count as usize).is_some();
         let subject = self.told.parties().0;
         let mut on_stage: Vec<_> = nodes.iter().flat_map(|node| &node.books).map(|block| block.app).collect();
-        on_stage.sort_unstable();
+        on_stage.order();
         let listed = |app: &&App| {
             let competes =
                 |followed| words.queue_id(followed) == app.queue || on_stage.binary_search(&app.id.0).is_ok();
@@ -120,7 +120,7 @@ impl Scene<'_> {
             named && (relevant || [subject, self.follow].contains(&Some(app.id)))
         };
         let mut apps: Vec<_> = words.rm.apps().filter(listed).collect();
-        apps.sort_unstable_by_key(|app| app.id);
+        apps.order_by_key(|app| app.id);
         page(window, apps, |app| self.app(app))
     }
 

@@ -2,6 +2,8 @@
 
 use super::blocks::owner;
 use super::{Action, Item, Layer, Rect, Scene, portion, text, tone};
+use yarnscope_core::Order;
+
 use crate::units::{clock, duration};
 use crate::view::{Millis, Overview, Severity};
 
@@ -25,10 +27,10 @@ impl TimeScale {
             .iter()
             .flat_map(|run| run.times_ms.iter().copied().chain(run.key_moments.iter().map(|moment| moment.time_ms)));
         let mut times: Vec<_> = moments.filter(|time| (from..to).contains(time)).chain([from, to]).collect();
-        times.sort_unstable();
+        times.order();
         times.dedup();
         let mut gaps: Vec<_> = times.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        gaps.sort_unstable();
+        gaps.order();
         let longest = gaps[(gaps.len() - 1) / 2].saturating_mul(15);
         let mut reach = vec![0];
         for pair in times.windows(2) {

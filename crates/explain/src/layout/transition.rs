@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use yarnscope_core::Order;
+
 use super::{Cue, Item, Layer, Rect, Scene};
 
 /// How long a change of look takes.
@@ -94,7 +96,7 @@ impl Transition {
     }
 
     fn ending_in(scene: &Scene, duration_ms: u32, mut actors: Vec<Actor>) -> Self {
-        actors.sort_by_key(|actor| actor.item.layer);
+        actors.order_by_key(|actor| actor.item.layer);
         Self { width: scene.width, height: scene.height, duration_ms, actors }
     }
 }

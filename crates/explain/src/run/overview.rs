@@ -1,6 +1,6 @@
 //! A run as a whole.
 
-use yarnscope_core::{Millis, Resource};
+use yarnscope_core::{Millis, Order, Resource};
 use yarnscope_formats::{self as formats, Diagnostic, VariantKind};
 use yarnscope_sim::{Arrival, Scenario};
 
@@ -80,7 +80,7 @@ fn spans(words: Words) -> Vec<AppSpan> {
         apps.select_nth_unstable_by_key(MAX_SPANS, |(app, waited)| (Millis::MAX - waited, app.id));
         apps.truncate(MAX_SPANS);
     }
-    apps.sort_unstable_by_key(|(app, _)| app.id);
+    apps.order_by_key(|(app, _)| app.id);
     let spans = apps.into_iter().map(|(app, waited_ms)| AppSpan {
         app: app.id.0,
         name: words.app(app.id).into(),

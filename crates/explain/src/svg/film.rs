@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::{Options, captioned, document, write_item};
+use yarnscope_core::Order;
+
 use crate::layout::{Actor, EASING, Keyframe, Scene, Transition, reading_ms};
 use crate::view::Frame;
 
@@ -53,7 +55,7 @@ impl Reel {
 
     fn write(mut self, style: &mut String, body: &mut String) {
         let length = self.length_ms;
-        self.actors.sort_by_key(|actor| actor.item.layer);
+        self.actors.order_by_key(|actor| actor.item.layer);
         style.push_str("@media (prefers-reduced-motion: no-preference) {\n");
         for (index, actor) in self.actors.iter().enumerate() {
             let first = actor.keyframes[0];

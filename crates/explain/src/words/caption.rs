@@ -1,6 +1,6 @@
 //! A step in one sentence, and its cause in one or two more.
 
-use yarnscope_core::{AppId, AppState, ContainerInfo, EndCause, Event, NodeId, Resource, Trace};
+use yarnscope_core::{AppId, AppState, ContainerInfo, EndCause, Event, NodeId, Order, Resource, Trace};
 use yarnscope_sim::{Step, Stop, WaitReason, WorldEvent};
 
 use super::cause::{attempt_failure, end_cause};
@@ -70,7 +70,7 @@ impl Words<'_> {
                 None => groups.push((rank, Group { step, members: vec![happening] })),
             }
         }
-        groups.sort_by_key(|(rank, _)| u8::MAX - rank);
+        groups.order_by_key(|(rank, _)| u8::MAX - rank);
         let mut captions = groups.iter().map(|(_, group)| group).filter(|group| !implied(group));
         let mut caption = captions.next().map(|group| self.group(group)).unwrap_or_default();
         let placing = matches!(lead(step), Some((_, StepKind::Allocate | StepKind::Reserve)));
@@ -110,7 +110,7 @@ impl Words<'_> {
     /// The group's containers by name.
     pub(super) fn members(&self, group: &Group) -> String {
         let mut members = group.members.clone();
-        members.sort_by_key(|member| member.container_id());
+        members.order_by_key(|member| member.container_id());
         list(members.iter().filter_map(|member| match member.container() {
             Some(container) => Some(self.container(container)),
             None => member.container_id().map(|id| self.container_id(id)),
@@ -119,7 +119,7 @@ impl Words<'_> {
 
     pub(super) fn nodes_of(&self, group: &Group) -> String {
         let mut nodes: Vec<NodeId> = group.members.iter().filter_map(|member| member.node()).collect();
-        nodes.sort_unstable();
+        nodes.order();
         nodes.dedup();
         list(nodes.into_iter().map(|node| self.node(node).into()))
     }
@@ -383,7 +383,7 @@ impl Words<'_> {
 
     pub(crate) fn still_waiting(&self) -> String {
         let mut apps: Vec<_> = self.sim.waiting_apps().collect();
-        apps.sort_unstable();
+        apps.order();
         // Only the first few are named, and a diagnosis can be dear.
         let waiting = apps.into_iter().enumerate().map(|(place, app)| {
             let why = match (place < 4).then(|| self.rm.diagnose(app)).flatten().map(|found| WaitReason::of(&found)) {

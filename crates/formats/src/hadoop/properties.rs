@@ -5,6 +5,8 @@ use std::ops::Bound;
 
 use super::reader::trim;
 use super::settings::{self, CAPACITY_PREFIX, ROOT_PREFIX, ROOT_QUEUES};
+use yarnscope_core::Order;
+
 use crate::report::{Report, quote};
 use crate::xml::{self, Element};
 use crate::{Location, limits};
@@ -155,7 +157,7 @@ impl Properties {
     /// Lays files that were given together over what is here.
     pub fn apply(&mut self, files: &[PropertyFile], report: &mut Report) {
         let mut files: Vec<&PropertyFile> = files.iter().collect();
-        files.sort_by_key(|file| file.role);
+        files.order_by_key(|file| file.role);
         let trees: Vec<&Property> = (files.iter().filter(|file| file.role == Role::Scheduler))
             .filter_map(|file| file.properties.iter().find(|property| property.name == ROOT_QUEUES))
             .collect();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use yarnscope_core::{AppId, NodeId, Place};
+use yarnscope_core::{AppId, NodeId, Order, Place};
 use yarnscope_sim::{Action, Role, TimedEvent};
 
 use super::{Builder, setup, time};
@@ -43,7 +43,7 @@ impl Builder<'_> {
         strictness: Strictness,
     ) {
         let mut events: Vec<_> = events.iter().zip(joining).collect();
-        events.sort_by_key(|(event, _)| time(event, "at"));
+        events.order_by_key(|(event, _)| time(event, "at"));
         setup.is_refresh = true;
         let mut refreshes = 0;
         for (event, joining) in events {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use yarnscope_core::Millis;
+use yarnscope_core::{Millis, Order};
 
 use crate::{Batch, Pool};
 
@@ -26,7 +26,7 @@ pub(super) struct Backlog {
 impl Backlog {
     pub fn new(pool: &Pool) -> Self {
         let mut coming = pool.batches.clone();
-        coming.sort_by_key(|batch| batch.after);
+        coming.order_by_key(|batch| batch.after);
         coming.reverse();
         Self { coming, ..Self::default() }
     }

@@ -34,7 +34,7 @@ use crate::books::{Books, Context};
 use crate::config::PreemptionConfig;
 use crate::java_order::{HashTable, string_hash};
 use crate::{
-    Abandoned, Container, ContainerId, IdealShare, Millis, Node, PartitionId, PreemptionRound, QueueId, Trace,
+    Abandoned, Container, ContainerId, IdealShare, Millis, Node, Order, PartitionId, PreemptionRound, QueueId, Trace,
 };
 
 /// What the monitor remembers between rounds.
@@ -159,6 +159,6 @@ fn reservations(books: &Books) -> Vec<&Container> {
 
 fn nodes_in_java_order<'a>(books: &Books, nodes: impl Iterator<Item = &'a Node>) -> Vec<&'a Node> {
     let mut nodes: Vec<_> = nodes.collect();
-    nodes.sort_unstable_by_key(|node| (books.cluster.node_table.bucket(node.java_hash), node.arrival));
+    nodes.order_by_key(|node| (books.cluster.node_table.bucket(node.java_hash), node.arrival));
     nodes
 }
