@@ -33,7 +33,11 @@ pub fn compare(log: &InputLog, transcript: &Transcript, ignored: &[String]) -> R
         let mut journal = Journal::explaining();
         let reply = rm.handle(*time, input, &mut journal);
         let ours = observer.observe(&rm, input, &reply, &journal.events);
+        let stuck = journal.events.iter().any(|event| matches!(event, Event::SchedulerStuck { .. }));
         let (differences, hadoops_words) = match transcript.answers.get(step) {
+            Some(answer) if stuck => (vec!["ours says that Hadoop never returns, but it does".into()], &answer.remark),
+            // Hadoop has no state to compare from here on.
+            None if stuck && transcript.hung => return Ok(()),
             Some(answer) => {
                 apply(&mut hadoops, &answer.changes);
                 (differences(&ours, &hadoops, ignored), &answer.remark)

@@ -11,6 +11,9 @@ pub struct Transcript {
     /// The exception that kept the ResourceManager from starting, or would have ended it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
+    /// Whether the failure is an input from which it never returned.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hung: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::java_order::HashTable;
-use crate::{Container, Locality, Node, NodeId, Outstanding, PartitionId, Place, RequestKey, Resource};
+use crate::{Container, ContainerInfo, Locality, Node, NodeId, Outstanding, PartitionId, Place, RequestKey, Resource};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct AskTable {
@@ -43,6 +43,15 @@ pub(crate) struct Wanted {
 pub(crate) struct Relax {
     rack: bool,
     any: bool,
+}
+
+/// The entries that a container was counted against, as they are once it is restored.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Receipt {
+    pub container: ContainerInfo,
+    partition: PartitionId,
+    total: Wanted,
+    places: Vec<(Place, Wanted)>,
 }
 
 /// What a change to one row means for the scheduler's sums.
@@ -149,15 +158,32 @@ impl AskTable {
         })
     }
 
-    /// Undoes [`take`](Self::take) for a container that its AM never collected.
-    pub fn restore(&mut self, container: &Container, node: &Node) -> DemandChange {
-        self.change(container.info.key, |row| {
-            (row.size, row.partition) = (container.info.size, container.requested_partition);
-            row.total = Wanted { count: row.total.count.saturating_add(1), relax: container.relax.any };
-            for place in narrower_places(node, container.locality) {
-                let wanted = row.places.entry(place).or_default();
-                wanted.count = wanted.count.saturating_add(1);
-                wanted.relax = container.relax.rack || matches!(place, Place::Node(_));
+    /// What would undo [`take`](Self::take) for a container that its AM never collected.
+    pub fn receipt(&self, container: &Container, node: &Node) -> Receipt {
+        let row = self.row(container.info.key);
+        let places = narrower_places(node, container.locality).map(|place| {
+            let count = row.and_then(|row| row.wanted_at(place)).map_or(0, |wanted| wanted.count).saturating_add(1);
+            (place, Wanted { count, relax: container.relax.rack || matches!(place, Place::Node(_)) })
+        });
+        let count = row.map_or(0, |row| row.total.count).saturating_add(1);
+        Receipt {
+            container: container.info,
+            partition: container.requested_partition,
+            total: Wanted { count, relax: container.relax.any },
+            places: places.collect(),
+        }
+    }
+
+    /// Adds one to each entry that the receipt names. A missing entry gets the receipt's count.
+    pub fn restore(&mut self, receipt: &Receipt) -> DemandChange {
+        let restore = |entry: &mut Wanted, kept: Wanted| {
+            *entry = if entry.count == 0 { kept } else { Wanted { count: entry.count.saturating_add(1), ..kept } };
+        };
+        self.change(receipt.container.key, |row| {
+            (row.size, row.partition) = (receipt.container.size, receipt.partition);
+            restore(&mut row.total, receipt.total);
+            for &(place, kept) in &receipt.places {
+                restore(row.places.entry(place).or_default(), kept);
             }
         })
     }

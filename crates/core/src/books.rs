@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+use crate::asks::Receipt;
 use crate::cluster::Cluster;
 use crate::java_order::container_hash;
 use crate::lifecycle::FollowUp;
@@ -48,6 +49,10 @@ impl Books {
     pub fn container(&self, id: ContainerId) -> Option<&Container> {
         let node = *self.apps.current(id.attempt)?.live.get(&id.serial)?;
         self.cluster[node].container(id)
+    }
+
+    pub fn receipt(&self, container: &Container) -> Receipt {
+        self.apps.attempt(container.info.id.app()).asks.receipt(container, &self.cluster[container.info.node])
     }
 
     pub fn container_mut(&mut self, id: ContainerId) -> Option<&mut Container> {

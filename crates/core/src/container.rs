@@ -35,6 +35,8 @@ pub struct Container {
     /// Whether it still counts against its queue and user.
     pub(crate) charged_to_queue: bool,
     pub(crate) from_reservation: bool,
+    /// Whether it, or the reservation that it came from, took a labelled node for an unlabelled ask.
+    pub(crate) borrows: bool,
     /// Whether its queues and the monitor know it as killable, and not just its node.
     pub(crate) killable_in_queue: bool,
 }

@@ -131,6 +131,13 @@ pub enum Event {
     MarkedKillable {
         container: ContainerInfo,
     },
+    /// Hadoop would repeat this refused proposal for ever, and schedule nothing again. The model
+    /// says so once, and carries on.
+    SchedulerStuck {
+        app: AppId,
+        node: NodeId,
+        size: Resource,
+    },
     Trace(Box<Trace>),
 }
 
@@ -194,7 +201,7 @@ pub enum Trace {
         node: Option<NodeId>,
         rule: Rule,
     },
-    /// A proposal failed the check at commit, which ends this heartbeat's search.
+    /// A proposal failed the check at commit. It still counts against the heartbeat's limits.
     ProposalRefused {
         app: AppId,
         node: NodeId,

@@ -122,6 +122,7 @@ impl<'a> Happening<'a> {
                 &(E::AppState { app, .. }
                 | E::AppRejected { app, .. }
                 | E::AppActivated { app }
+                | E::SchedulerStuck { app, .. }
                 | E::AskChanged { app, .. }),
             )
             | Self::World(
@@ -139,7 +140,9 @@ impl<'a> Happening<'a> {
 
     pub fn node(self) -> Option<NodeId> {
         match self {
-            Self::Rm(&(Event::NodeAdded { node } | Event::NodeRemoved { node }))
+            Self::Rm(
+                &(Event::NodeAdded { node } | Event::NodeRemoved { node } | Event::SchedulerStuck { node, .. }),
+            )
             | Self::World(&(WorldEvent::NodeDown { node, .. } | WorldEvent::TokenRevoked { node, .. })) => Some(node),
             _ => self.container().map(|container| container.node),
         }
@@ -189,6 +192,8 @@ fn event_weight(event: &Event) -> Option<(StepKind, u8)> {
         Event::AppState { state: AppState::Running, .. } => (K::Register, 30),
         Event::Acquired { container } if !container.is_am => (K::Acquire, 22),
         Event::Launched { .. } => (K::Launch, 12),
+        // Its violation tells it.
+        Event::SchedulerStuck { .. } => return None,
         Event::AppState { .. } | Event::AttemptState { .. } | Event::Acquired { .. } | Event::Trace(_) => return None,
     })
 }

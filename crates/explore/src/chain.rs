@@ -66,7 +66,9 @@ fn parties(breach: &Breach) -> (Vec<AppId>, Option<NodeId>) {
         Breach::ResourceLeaked { container }
         | Breach::RequestLost { container }
         | Breach::DeadContainerDelivered { container } => (vec![container.id.app()], Some(container.node)),
-        Breach::DemandInflated { app, .. } | Breach::StarvedDespiteRoom { app, .. } => (vec![app], None),
+        Breach::DemandInflated { app, .. }
+        | Breach::StarvedDespiteRoom { app, .. }
+        | Breach::SchedulerStuck { app, .. } => (vec![app], None),
         Breach::Wedged { ref apps, .. } => (apps.clone(), None),
         _ => (Vec::new(), None),
     }

@@ -26,6 +26,7 @@ impl Violation {
             Breach::DemandInflated { .. } => "demand-inflated",
             Breach::StarvedDespiteRoom { .. } => "starved-despite-room",
             Breach::Wedged { .. } => "wedged",
+            Breach::SchedulerStuck { .. } => "scheduler-stuck",
             Breach::QueueOverMaximum { .. } => "queue-over-maximum",
             Breach::AmShareExceeded { .. } => "am-share-exceeded",
             Breach::UserOverLimit { .. } => "user-over-limit",
@@ -89,6 +90,12 @@ pub enum Breach {
         idle: Resource,
         threshold: Millis,
     },
+    /// Hadoop would never get past this proposal.
+    SchedulerStuck {
+        app: AppId,
+        node: NodeId,
+        size: Resource,
+    },
     QueueOverMaximum {
         queue: QueueId,
         partition: PartitionId,
@@ -135,6 +142,8 @@ named_enum! {
         ProposalOnReservedNode = "proposal-on-reserved-node",
         /// The application holds as many reservations as it may, which bars it from nodes with room too.
         ReservationBarsOtherNodes = "reservation-bars-other-nodes",
+        /// A heartbeat may make any number of proposals, and the same one is refused every time.
+        RefusedWithoutLimit = "refused-without-limit",
         /// A limit fell below what was held, because the cluster shrank.
         ClusterShrank = "cluster-shrank",
         /// A limit fell below what was held, because of a refresh.

@@ -50,7 +50,8 @@ impl CapacityScheduler {
         let mut user_limits: Vec<(PartitionId, UserAmLimit)> = Vec::new();
         let mut pending = std::mem::take(&mut self.tree[id].leaf.pending);
         pending.retain(|&app| {
-            let (owner, partition) = (cx.books.apps.attempt(app).owner, self.entrants[app.index()].am_partition);
+            let owner = Owner { queue: id, user: cx.books.apps[app].user_id };
+            let partition = self.entrants[app.index()].am_partition;
             let mut check = self.queue_am_check(cx.books, app);
             if check.passed {
                 let queue = &mut self.tree[id];
@@ -62,7 +63,7 @@ impl CapacityScheduler {
             }
             let passed = check.passed;
             if passed {
-                self.activate(cx, app);
+                self.activate(cx, app, owner);
             } else {
                 cx.journal.trace(|| Trace::Skipped { app: Some(app), node: None, rule: check.rule });
             }
@@ -72,14 +73,19 @@ impl CapacityScheduler {
     }
 
     /// The AM is charged now, before it is placed.
-    fn activate(&mut self, cx: &mut Context, app: AppId) {
-        let (owner, entrant) = (cx.books.apps.attempt(app).owner, self.entrants[app.index()]);
+    fn activate(&mut self, cx: &mut Context, app: AppId, owner: Owner) {
+        let entrant = self.entrants[app.index()];
         let queue = &mut self.tree[owner.queue];
         queue.shares[entrant.am_partition].am_used += entrant.am_size;
         if let Some(user) = queue.leaf.users.get_mut(owner.user) {
             user.pending_apps -= 1;
             user.active_apps += 1;
             user.am_used[entrant.am_partition] += entrant.am_size;
+        }
+        if cx.books.apps[app].attempt.as_ref().is_none_or(|attempt| attempt.active) {
+            // It had slipped in already (`reorder_apps`), and may have ended since.
+            queue.leaf.ghosts += usize::from(!queue.leaf.active.contains(&app));
+            return;
         }
         self.insert_active(cx.books, owner.queue, app);
         cx.activate(app);
@@ -90,7 +96,7 @@ impl CapacityScheduler {
         let entrant = &self.entrants[app.index()];
         let queue = &self.tree[entrant.queue];
         self.config.calculator.fits(used + entrant.am_size, limit)
-            || queue.leaf.active.is_empty()
+            || queue.leaf.active_count() == 0
             || !self.measure(books).positive(queue.shares[entrant.am_partition].am_used)
     }
 

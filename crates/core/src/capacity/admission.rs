@@ -80,7 +80,9 @@ impl CapacityScheduler {
         let (attempt, entrant) = (cx.books.apps.attempt(app), self.entrants[app.index()]);
         let (owner, queue) = (attempt.owner, &mut self.tree[entrant.queue]);
         let leaf = &mut queue.leaf;
-        for list in [&mut leaf.active, &mut leaf.pending, &mut leaf.held_back, &mut leaf.moved] {
+        // One that slipped in among the active (`reorder_apps`) is left among the pending.
+        let own_list = if attempt.active { &mut leaf.active } else { &mut leaf.pending };
+        for list in [own_list, &mut leaf.held_back, &mut leaf.moved] {
             list.retain(|&other| other != app);
         }
         self.last_seen_usage.remove(&app);
@@ -98,6 +100,7 @@ impl CapacityScheduler {
             let used = user.used.clone();
             for &other in leaf.active.iter().filter(|&&other| cx.books.apps[other].user_id == owner.user) {
                 self.last_seen_usage.entry(other).or_insert_with(|| used.clone());
+                leaf.lacks_users = true;
             }
             leaf.users.remove(owner.user);
         }
@@ -105,9 +108,20 @@ impl CapacityScheduler {
         self.release_parallel_slot(cx, app);
     }
 
+    /// The preemption monitor enrols the user of every active application, with nothing in use.
+    pub(super) fn recall_forgotten_users(&mut self, books: &Books, id: QueueId) {
+        let queue = &mut self.tree[id];
+        if std::mem::take(&mut queue.leaf.lacks_users) {
+            for &app in &queue.leaf.active {
+                queue.leaf.users.enrol(books.apps[app].user_id, books, &queue.config);
+            }
+            self.end_lulls();
+        }
+    }
+
     pub(super) fn app_left(&mut self, books: &Books, app: AppId) {
-        let entrant = std::mem::take(&mut self.entrants[app.index()]);
-        if entrant.demanding {
+        let entrant = &mut self.entrants[app.index()];
+        if std::mem::take(&mut entrant.demanding) {
             self.tree[entrant.queue].leaf.users.remove_demand(books.apps[app].user_id);
         }
         self.tree.for_ancestry(entrant.queue, |queue| {

@@ -7,7 +7,7 @@ use super::{CapacityScheduler, Mode};
 use crate::behaviour::MultiNodeReservation;
 use crate::books::{Books, Context};
 use crate::java_order::HashTable;
-use crate::{Locality, Node, NodeId, PartitionId, QueueId, Rule, Trace, UnreserveCause};
+use crate::{Event, Locality, Node, NodeId, PartitionId, QueueId, Rule, Trace, UnreserveCause};
 
 /// One walk from root, which ends at the first proposal.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub(super) struct Pass {
 struct Grant {
     locality: Locality,
     reserved: bool,
-    committed: bool,
+    refused: Option<Proposal>,
 }
 
 impl CapacityScheduler {
@@ -43,15 +43,34 @@ impl CapacityScheduler {
             true => (u32::MAX, u32::MAX),
             false => (self.config.max_assignments_per_heartbeat, self.config.max_offswitch_per_heartbeat),
         };
-        let unbounded = assignments == u32::MAX;
+        let (unbounded, mut refusals) = (assignments == u32::MAX, 0);
         while let Some(grant) = self.serve_once(cx, node, pass) {
             assignments = assignments.saturating_sub(1);
             off_switch = off_switch.saturating_sub((grant.locality == Locality::OffSwitch).into());
-            // Hadoop counts a refused proposal as an assignment; with no limit it would never stop.
-            if grant.reserved || assignments == 0 || off_switch == 0 || (unbounded && !grant.committed) {
+            // Hadoop counts a refused proposal as an assignment, and searches again.
+            if grant.reserved || assignments == 0 || off_switch == 0 {
+                break;
+            }
+            refusals = if grant.refused.is_some() { refusals + 1 } else { 0 };
+            if unbounded && grant.refused.is_some_and(|proposal| self.gives_up(cx, &proposal, refusals)) {
                 break;
             }
         }
+    }
+
+    /// With no limit on assignments, only another outcome of the search can end Hadoop's loop. A
+    /// refusal changes nothing but the counts of offers, and no delay outlasts one offer for each node.
+    fn gives_up(&mut self, cx: &mut Context, refused: &Proposal, refusals: u32) -> bool {
+        if self.stuck || self.config.schedule_asynchronously {
+            return true;
+        }
+        let settled = refusals > 4 * (cx.books.cluster.node_count + 1);
+        // An off-switch proposal would use up its own limit in the end.
+        if settled && refused.locality != Locality::OffSwitch {
+            self.stuck = true;
+            cx.journal.record(Event::SchedulerStuck { app: refused.app, node: refused.node, size: refused.size });
+        }
+        settled
     }
 
     fn serve_once(&mut self, cx: &mut Context, node: NodeId, pass: Pass) -> Option<Grant> {
@@ -80,7 +99,8 @@ impl CapacityScheduler {
         self.keep_lull(pass.partition, lull);
         let Outcome::Proposal(proposal) = outcome else { return None };
         let reserved = matches!(proposal.action, Action::Reserve | Action::Renew);
-        Some(Grant { locality: proposal.locality, reserved, committed: self.commit(cx, &proposal, mode) })
+        let refused = (!self.commit(cx, &proposal, mode)).then_some(proposal);
+        Some(Grant { locality: proposal.locality, reserved, refused })
     }
 
     /// A reserved node serves only its reservation, which ends the heartbeat even on success.

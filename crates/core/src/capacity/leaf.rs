@@ -4,9 +4,9 @@ use std::cmp::{Ordering, Reverse};
 
 use super::CapacityScheduler;
 use super::users::LeafUsers;
-use crate::books::Books;
+use crate::books::{Books, Context};
 use crate::config::AppOrdering;
-use crate::{AppId, PartitionId, QueueId, Resource};
+use crate::{AppId, Attempt, Container, PartitionId, QueueId, Resource};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Leaf {
@@ -25,6 +25,13 @@ pub(super) struct Leaf {
     pub saw_refresh: bool,
     /// Applications whose place in the fair order is out of date.
     pub moved: Vec<AppId>,
+    /// Applications that were activated after their end. Hadoop counts them for ever.
+    pub ghosts: usize,
+    /// Whether Hadoop may have forgotten the user of an active application.
+    pub lacks_users: bool,
+    /// Ended containers that Hadoop still lists as borrowers, because their ask got a label while
+    /// it was reserved.
+    pub stale_borrowers: Vec<Container>,
 }
 
 /// The scheduler's notes on an application.
@@ -48,7 +55,17 @@ pub(super) struct Entrant {
 
 impl Leaf {
     pub fn app_count(&self) -> usize {
-        self.active.len() + self.pending.len() + self.held_back.len()
+        self.active_count() + self.pending.len() + self.held_back.len()
+    }
+
+    pub fn active_count(&self) -> usize {
+        self.active.len() + self.ghosts
+    }
+
+    /// The pending and the active, each once.
+    pub fn attempts<'a>(&'a self, books: &'a Books) -> impl Iterator<Item = &'a Attempt> {
+        let pending = self.pending.iter().filter_map(|&app| books.apps[app].attempt.as_deref());
+        pending.filter(|attempt| !attempt.active).chain(self.active.iter().map(|&app| books.apps.attempt(app)))
     }
 
     pub fn usage_moved(&mut self, ordering: AppOrdering, app: AppId) {
@@ -101,11 +118,21 @@ impl CapacityScheduler {
     }
 
     /// Brings the fair order up to date. Hadoop does so whenever it walks the applications.
-    pub(super) fn reorder_apps(&mut self, books: &Books, id: QueueId) {
+    pub(super) fn reorder_apps(&mut self, cx: &mut Context, id: QueueId) {
         while let Some(app) = self.tree[id].leaf.moved.pop() {
             let active = &mut self.tree[id].leaf.active;
-            let Some(at) = active.iter().position(|&other| other == app) else { continue };
-            active.remove(at);
+            match active.iter().position(|&other| other == app) {
+                Some(at) => drop(active.remove(at)),
+                None if cx.books.apps[app].attempt.is_none() => continue,
+                // Hadoop files it without asking whether it was there. So an unmanaged AM that asks
+                // while it waits for activation slips past the limits, and goes on waiting too.
+                None => {
+                    self.end_lulls();
+                    self.tree[id].leaf.lacks_users = true;
+                    cx.activate(app);
+                }
+            }
+            let books = &*cx.books;
             let (attempt, entrant) = (books.apps.attempt(app), &mut self.entrants[app.index()]);
             entrant.ordered_used = attempt.used().memory();
             entrant.ordered_demand = entrant.ordered_used + attempt.pending().memory();

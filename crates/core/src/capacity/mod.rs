@@ -64,6 +64,8 @@ pub(crate) struct CapacityScheduler {
     lulls: Vec<Lull>,
     /// When nodes joined that the queues' shares have yet to count.
     shares_due: Option<Millis>,
+    /// Whether Hadoop would have hung by now.
+    stuck: bool,
 }
 
 /// Hadoop's `SchedulingMode`.
@@ -135,6 +137,7 @@ impl CapacityScheduler {
             last_seen_usage: BTreeMap::new(),
             monitor: Monitor::default(),
             shares_due: None,
+            stuck: false,
             lulls: vec![Lull::default(); books.config.partitions.len()],
         };
         scheduler.compute_shares(books, QueueId::ROOT);
@@ -227,6 +230,9 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn credit(&mut self, cx: &mut Context, container: &Container, partition: PartitionId) {
+        if container.borrows && container.requested_partition != PartitionId::DEFAULT {
+            self.tree[container.owner.queue].leaf.stale_borrowers.push(container.clone());
+        }
         if container.killable {
             self.forget_killable(container.info, container.owner.queue, partition);
         }
@@ -308,7 +314,7 @@ impl Scheduler for CapacityScheduler {
             maximum: share.maximum.componentwise_min(books.cluster.partitions[partition].total),
             am_used: share.am_used,
             am_limit: queue.is_leaf.then_some(share.am_limit),
-            active_apps: queue.leaf.active.len() as u32,
+            active_apps: queue.leaf.active_count() as u32,
             pending_apps: (queue.leaf.pending.len() + queue.leaf.held_back.len()) as u32,
             fair: None,
         }

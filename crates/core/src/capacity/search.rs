@@ -89,7 +89,7 @@ impl CapacityScheduler {
         if let Some(outcome) = self.search_reservations_as_of_old(cx, pass, id) {
             return outcome;
         }
-        self.reorder_apps(cx.books, id);
+        self.reorder_apps(cx, id);
         let mut room_is_certain = false;
         let limit = self.capped_limit(cx.books, id, limits.limit);
         for at in 0..self.tree[id].leaf.active.len() {
@@ -104,17 +104,24 @@ impl CapacityScheduler {
                 }
                 room_is_certain = !self.config.reservations_continue_looking || reserved.is_zero();
             }
-            if self.tree[id].leaf.users.get(owner.user).is_none() {
+            let users = &mut self.tree[id].leaf.users;
+            if users.get(owner.user).is_none() {
+                users.refuse((owner.user, pass.partition, pass.mode), reserved);
                 continue;
             }
             lull.moved_a_limit |= std::mem::replace(&mut self.tree[id].leaf.current_limit, limit) != limit;
             self.entrants[app.index()].knows_headroom = true;
             self.last_seen_usage.remove(&app);
             let user_limit = self.user_limit(cx.books, owner, pass.partition, pass.mode, Among::ActiveUsers);
+            let excess = self.within_user_limit(cx.books, app, pass.partition, user_limit);
+            let (users, key) = (&mut self.tree[id].leaf.users, (owner.user, pass.partition, pass.mode));
+            if excess.is_none() {
+                users.refuse(key, reserved);
+            }
             if !asks {
                 continue;
             }
-            let Some(excess) = self.within_user_limit(cx.books, app, pass.partition, user_limit) else {
+            let Some(excess) = excess.filter(|_| !users.has_refused(key, reserved)) else {
                 let rule = || self.user_limit_rule(cx.books, owner, pass.partition, pass.mode);
                 cx.journal.trace(|| Trace::Skipped { app: Some(app), node: pass.node, rule: rule() });
                 continue;

@@ -174,7 +174,12 @@ impl CapacityScheduler {
 
     /// Returns the leaves.
     pub(super) fn compute_shares(&mut self, books: &Books, top: QueueId) -> Vec<QueueId> {
-        if top == QueueId::ROOT {
+        if let Some(parent) = self.tree[top].parent {
+            // Its own share differs only if a failed refresh has left it other settings.
+            for partition in self.tree.partitions() {
+                self.divide_among_children(books, parent, partition, Some(top));
+            }
+        } else {
             for partition in self.tree.partitions() {
                 let measure = self.partition_measure(books, partition);
                 let share = &mut self.tree[top].shares[partition];
@@ -203,7 +208,7 @@ impl CapacityScheduler {
             return;
         }
         for partition in self.tree.partitions() {
-            self.divide_among_children(books, id, partition);
+            self.divide_among_children(books, id, partition, None);
         }
         let limit = self.measure(books).min(limit, self.tree[id].shares[PartitionId::DEFAULT].maximum);
         for at in 0..self.tree[id].children.len() {
@@ -212,7 +217,8 @@ impl CapacityScheduler {
         }
     }
 
-    fn divide_among_children(&mut self, books: &Books, id: QueueId, partition: PartitionId) {
+    /// With `only`, that child's share is worked out anew from its weight as last normalised.
+    fn divide_among_children(&mut self, books: &Books, id: QueueId, partition: PartitionId, only: Option<QueueId>) {
         let (cluster, measure) = (self.measure(books), self.partition_measure(books, partition));
         let parent = self.tree[id].shares[partition].clone();
         let shares = || self.tree[id].children.iter().map(|&child| &self.tree[child].shares[partition]);
@@ -230,14 +236,14 @@ impl CapacityScheduler {
             let child = self.tree[id].children[at];
             let in_amounts = self.tree[child].has_absolute_capacity();
             let weight = weight_of(&self.tree[child]);
-            if partition != PartitionId::DEFAULT
+            let absent = partition != PartitionId::DEFAULT
                 && weight.is_none()
-                && *Share::EMPTY == self.tree[child].shares[partition]
-            {
+                && *Share::EMPTY == self.tree[child].shares[partition];
+            if absent || only.is_some_and(|only| only != child) {
                 continue;
             }
             let share = &mut self.tree[child].shares[partition];
-            if let Some(weight) = weight.filter(|_| total_weight > 1e-6) {
+            if let Some(weight) = weight.filter(|_| total_weight > 1e-6 && only.is_none()) {
                 share.normalised_weight = weight / total_weight;
             }
             match share.configured {

@@ -26,6 +26,9 @@ pub(super) struct LeafUsers {
     /// Users with no activated application, as of the last time that a limit was computed.
     only_pending: u32,
     limits: Vec<(LimitKey, Resource)>,
+    /// Those whom a pass has turned away since the limits last changed, with what they had reserved.
+    /// Hadoop keeps to that, even for a user whom it forgets and enrols anew in the meantime.
+    refusals: Vec<(RefusalKey, Resource)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +54,7 @@ pub(super) enum Among {
 }
 
 pub(super) type LimitKey = (PartitionId, Mode, Among);
+type RefusalKey = (UserId, PartitionId, Mode);
 
 impl LeafUsers {
     pub fn get(&self, id: UserId) -> Option<&User> {
@@ -192,7 +196,20 @@ impl LeafUsers {
             self.users.iter().filter(|user| user.pending_apps > 0 && user.active_apps <= 0).count() as u32;
     }
 
+    pub fn refuse(&mut self, key: RefusalKey, reserved: Resource) {
+        match self.refusals.iter_mut().find(|(refused, _)| *refused == key) {
+            Some((_, most)) if most.fits_in(reserved) => *most = reserved,
+            Some(_) => {}
+            None => self.refusals.push((key, reserved)),
+        }
+    }
+
+    pub fn has_refused(&self, key: RefusalKey, reserved: Resource) -> bool {
+        self.refusals.iter().any(|&(refused, most)| refused == key && reserved.fits_in(most))
+    }
+
     pub fn forget_limits(&mut self) {
         self.limits.clear();
+        self.refusals.clear();
     }
 }

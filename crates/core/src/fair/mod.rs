@@ -189,6 +189,7 @@ impl Scheduler for FairScheduler {
 
     fn credit(&mut self, cx: &mut Context, container: &Container, partition: PartitionId) {
         let (id, size, leaf) = (container.info.id, container.info.size, container.owner.queue);
+        self.preemptions.note_end(cx.books, container);
         self.queues.up_from(leaf, |queue| {
             queue.used -= size;
             queue.usage[partition].used -= size;

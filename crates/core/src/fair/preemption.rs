@@ -4,18 +4,21 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::victims::{Hunt, Request};
 use super::{FairRule, FairScheduler};
-use crate::asks::{Row, Wanted};
+use crate::asks::{Receipt, Row, Wanted};
+use crate::behaviour::KilledBeforeAcquired;
 use crate::books::{Books, Context};
 use crate::java_order::{HashTable, request_key_hash, string_hash};
 use crate::{
-    AppId, AttemptId, Calculator, ContainerId, ContainerInfo, EndCause, Millis, NodeId, Place, PreemptionReason,
-    RackId, Resource, Rule, Trace,
+    AppId, AttemptId, Calculator, Container, ContainerId, ContainerInfo, ContainerState, EndCause, Millis, NodeId,
+    Place, PreemptionReason, RackId, Resource, Rule, Trace,
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Preemptions {
     /// Soonest first. Nothing calls a kill off.
     kills: VecDeque<(Millis, ContainerId)>,
+    /// Of victims that have ended uncollected before their time.
+    receipts: Vec<Receipt>,
     /// What is being freed on each node, and for whom, oldest first.
     pub earmarks: BTreeMap<NodeId, Vec<(AttemptId, Resource)>>,
 }
@@ -23,6 +26,15 @@ pub(super) struct Preemptions {
 impl Preemptions {
     pub fn next_kill(&self) -> Option<Millis> {
         self.kills.front().map(|&(time, _)| time)
+    }
+
+    /// Called for every container that ends.
+    pub fn note_end(&mut self, books: &Books, container: &Container) {
+        let uncollected = container.state == ContainerState::Allocated
+            && books.config.behaviour.killed_before_acquired == KilledBeforeAcquired::Restore;
+        if uncollected && self.kills.iter().any(|&(_, victim)| victim == container.info.id) {
+            self.receipts.push(books.receipt(container));
+        }
     }
 
     pub fn earmarks_on(&self, node: NodeId) -> &[(AttemptId, Resource)] {
@@ -144,6 +156,22 @@ impl FairScheduler {
     pub(super) fn kill_due(&mut self, cx: &mut Context) {
         while let Some((_, container)) = self.preemptions.kills.pop_front_if(|(time, _)| *time <= cx.now) {
             cx.end_container(self, container, EndCause::Preempted);
+            self.restore_again(cx, container);
+        }
+    }
+
+    /// Hadoop kills a victim even if it has ended, and so restores an uncollected one's request a
+    /// second time, to whichever attempt is current.
+    fn restore_again(&mut self, cx: &mut Context, victim: ContainerId) {
+        let receipts = &mut self.preemptions.receipts;
+        let Some(at) = receipts.iter().position(|receipt| receipt.container.id == victim) else { return };
+        let receipt = receipts.swap_remove(at);
+        let Some(attempt) = &cx.books.apps[victim.app()].attempt else { return };
+        // In its own attempt the request is the very object that later grants have counted down.
+        let used_up = attempt.id == victim.attempt
+            && attempt.asks.row(receipt.container.key).is_none_or(|row| row.total.count == 0);
+        if !used_up {
+            cx.restore_request(self, &receipt, true);
         }
     }
 

@@ -1,14 +1,14 @@
 //! Reserving, allocating and ending containers.
 
 use super::FollowUp;
-use crate::asks::DemandChange;
+use crate::asks::{DemandChange, Receipt};
 use crate::behaviour::{KilledBeforeAcquired, ReleaseAccounting, UnseenContainerRelease};
 use crate::books::Context;
 use crate::java_order::HashTable;
 use crate::scheduler::Scheduler;
 use crate::{
     AppId, Container, ContainerId, ContainerInfo, ContainerState, EndCause, Event, Locality, Millis, NodeId,
-    PreemptionReason, RequestKey, UnreserveCause,
+    PartitionId, PreemptionReason, RequestKey, UnreserveCause,
 };
 
 impl Context<'_> {
@@ -22,8 +22,8 @@ impl Context<'_> {
         node: NodeId,
         locality: Locality,
     ) -> ContainerInfo {
-        let reserved_serial = self.take_reservation(node).map(|reservation| reservation.info.id.serial);
-        let container = self.new_container(app, key, node, ContainerState::Allocated, locality, reserved_serial);
+        let reservation = self.take_reservation(node);
+        let container = self.new_container(app, key, node, ContainerState::Allocated, locality, reservation.as_ref());
         let info = container.info;
         let node = &self.books.cluster[node];
         let attempt = self.books.apps.attempt_mut(app);
@@ -34,11 +34,7 @@ impl Context<'_> {
         attempt.uncollected.push(info);
         self.books.cluster.charge(container);
         self.apply_demand_change(scheduler, app, change);
-        self.journal.record(Event::Allocated {
-            container: info,
-            locality,
-            from_reservation: reserved_serial.is_some(),
-        });
+        self.journal.record(Event::Allocated { container: info, locality, from_reservation: reservation.is_some() });
         if info.is_am {
             self.books.follow_ups.push_back(FollowUp::CollectAm(info.id.attempt));
         }
@@ -104,12 +100,18 @@ impl Context<'_> {
         let Some(container) = self.end_without_restoring(scheduler, id, cause) else { return };
         let restores = self.books.config.behaviour.killed_before_acquired == KilledBeforeAcquired::Restore;
         if container.state == ContainerState::Allocated && restores {
-            let node = &self.books.cluster[container.info.node];
-            let change = self.books.apps.attempt_mut(id.app()).asks.restore(&container, node);
-            self.apply_demand_change(scheduler, id.app(), change);
-            if cause != EndCause::AttemptEnded {
-                self.journal.record(Event::RequestRestored { container: container.info });
-            }
+            let receipt = self.books.receipt(&container);
+            self.restore_request(scheduler, &receipt, cause != EndCause::AttemptEnded);
+        }
+    }
+
+    /// Counts a container's request again, in its application's current attempt.
+    pub fn restore_request(&mut self, scheduler: &mut dyn Scheduler, receipt: &Receipt, tell: bool) {
+        let app = receipt.container.id.app();
+        let change = self.books.apps.attempt_mut(app).asks.restore(receipt);
+        self.apply_demand_change(scheduler, app, change);
+        if tell {
+            self.journal.record(Event::RequestRestored { container: receipt.container });
         }
     }
 
@@ -203,16 +205,16 @@ impl Context<'_> {
         node: NodeId,
         state: ContainerState,
         locality: Locality,
-        serial: Option<u32>,
+        reservation: Option<&Container>,
     ) -> Container {
         let attempt = self.books.apps.attempt_mut(app);
-        let from_reservation = serial.is_some();
-        let serial = serial.unwrap_or_else(|| {
+        let serial = reservation.map(|held| held.info.id.serial).unwrap_or_else(|| {
             attempt.last_serial += 1;
             attempt.last_serial
         });
         let (id, is_am, owner) = (ContainerId { attempt: attempt.id, serial }, attempt.waits_for_am(), attempt.owner);
         let row = attempt.asks.row_mut(key);
+        let borrows = row.partition != self.books.cluster[node].partition && row.partition == PartitionId::DEFAULT;
         Container {
             info: ContainerInfo { id, node, key, size: row.size, is_am },
             state,
@@ -225,7 +227,8 @@ impl Context<'_> {
             owner,
             relax: row.relax(&self.books.cluster[node]),
             charged_to_queue: true,
-            from_reservation,
+            from_reservation: reservation.is_some(),
+            borrows: reservation.map_or(borrows, |held| held.borrows),
             killable_in_queue: false,
         }
     }

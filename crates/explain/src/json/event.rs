@@ -84,7 +84,7 @@ event! {
 /// Every value of [`Event::event`].
 pub(super) const TYPES: &str = "app-submitted app-state app-rejected app-activated attempt-state attempt-failed \
     ask-changed allocated reserved unreserved acquired dead-container-delivered running ended node-freed \
-    request-restored marked unmarked killable warned refused node-added node-removed queue-created queue-removed queues-refreshed \
+    request-restored scheduler-stuck marked unmarked killable warned refused node-added node-removed queue-created queue-removed queues-refreshed \
     launched launch-queued launch-failed kill-delivered token-revoked exited completion-dropped node-down ask-sent \
     task-finished task-lost task-timed-out releasing batch-arrived flexed am-paused am-resumed child-submitted \
     event-missed violation waiting proposal-refused reservation-renewed preemption-idle";
@@ -257,6 +257,7 @@ fn rm_type(event: &Rm) -> &'static str {
         Rm::MarkedForPreemption { .. } => "marked",
         Rm::Unmarked { .. } => "unmarked",
         Rm::MarkedKillable { .. } => "killable",
+        Rm::SchedulerStuck { .. } => "scheduler-stuck",
         Rm::Trace(_) => unreachable!("traces are not happenings"),
     }
 }

@@ -209,7 +209,7 @@ impl Words<'_> {
                 format!("{who} may now be killed at any moment."),
                 "Lazy preemption kills only when another container needs that very room.",
             ),
-            Event::AttemptState { .. } | Event::Trace(_) => Caption::default(),
+            Event::AttemptState { .. } | Event::SchedulerStuck { .. } | Event::Trace(_) => Caption::default(),
         }
     }
 

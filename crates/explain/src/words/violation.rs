@@ -8,7 +8,7 @@ use crate::units::{count, duration};
 use crate::view::CheckRow;
 
 /// Each invariant's name, what it promises, and a word for the timeline.
-pub(crate) const INVARIANTS: [(&str, &str, &str); 11] = [
+pub(crate) const INVARIANTS: [(&str, &str, &str); 12] = [
     ("node-overcommitted", "No node is overcommitted", "overcommitted"),
     ("request-lost", "No request is lost", "request lost"),
     ("starved-despite-room", "Nobody starves beside free room", "starved"),
@@ -19,6 +19,7 @@ pub(crate) const INVARIANTS: [(&str, &str, &str); 11] = [
     ("demand-inflated", "No ask is inflated", "ask inflated"),
     ("am-share-exceeded", "AMs are within their share", "AM share"),
     ("user-over-limit", "Every user is within the limit", "over user limit"),
+    ("scheduler-stuck", "The scheduler keeps running", "scheduler stuck"),
     ("books-unbalanced", "The RM's books balance", "books"),
 ];
 
@@ -102,6 +103,13 @@ impl Words<'_> {
                 self.size(held),
                 self.size(idle)
             ),
+            Breach::SchedulerStuck { app, node, size } => format!(
+                "Real Hadoop would hang here: it proposes {} on {} for {} for ever, and schedules nothing else. \
+                 The model carries on.",
+                self.size(size),
+                self.node(node),
+                self.app(app)
+            ),
             Breach::QueueOverMaximum { queue, used, maximum, .. } => {
                 over(format!("Queue {} holds", self.queue(queue)), used, "its maximum", maximum)
             }
@@ -124,7 +132,9 @@ impl Words<'_> {
             Breach::ResourceLeaked { container }
             | Breach::RequestLost { container }
             | Breach::DeadContainerDelivered { container } => (Some(container.id.app()), Some(container.node)),
-            Breach::StarvedDespiteRoom { app, node, .. } => (Some(app), Some(node)),
+            Breach::StarvedDespiteRoom { app, node, .. } | Breach::SchedulerStuck { app, node, .. } => {
+                (Some(app), Some(node))
+            }
             Breach::DemandInflated { app, .. } | Breach::UserOverLimit { app, .. } => (Some(app), None),
             Breach::Wedged { ref apps, .. } => (apps.first().copied(), None),
             Breach::BooksUnbalanced(_) | Breach::QueueOverMaximum { .. } | Breach::AmShareExceeded { .. } => {
@@ -158,6 +168,10 @@ fn cause(cause: Cause) -> &'static str {
         }
         Cause::ReservationBarsOtherNodes => {
             "The application holds as many reservations as it may, and that bars it from other nodes too."
+        }
+        Cause::RefusedWithoutLimit => {
+            "The commit check refuses the proposal every time, and with maximum-container-assignments at -1 nothing \
+             ends the heartbeat. Set it to a number; the default is 100."
         }
         Cause::ClusterShrank => "The cluster shrank, and the limit fell below what was already held.",
         Cause::LimitLowered => "A refresh lowered the limit below what was already held.",

@@ -25,6 +25,7 @@ impl Watch {
         };
         match violation.breach {
             Breach::BooksUnbalanced(_) => self.unbalanced,
+            Breach::SchedulerStuck { .. } => true,
             Breach::NodeOvercommitted { node, .. } => {
                 self.messages.overcommitted.contains(&node) && scene.nodes[node.index()].is_up()
             }
@@ -55,7 +56,7 @@ impl Watch {
 
 fn has_same_subject(a: &Breach, b: &Breach) -> bool {
     let subject = |breach: &Breach| match *breach {
-        Breach::BooksUnbalanced(_) => (0, 0),
+        Breach::BooksUnbalanced(_) | Breach::SchedulerStuck { .. } => (0, 0),
         Breach::NodeOvercommitted { node, .. } => (node.0, 0),
         Breach::ResourceLeaked { container }
         | Breach::RequestLost { container }

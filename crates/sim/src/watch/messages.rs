@@ -25,6 +25,10 @@ impl Messages {
                 {
                     Breach::RequestLost { container }
                 }
+                Event::SchedulerStuck { app, node, size } => {
+                    found.push(scene.violation(Cause::RefusedWithoutLimit, Breach::SchedulerStuck { app, node, size }));
+                    continue;
+                }
                 _ => continue,
             };
             found.push(scene.violation(Cause::KilledBeforeAcquired, breach));

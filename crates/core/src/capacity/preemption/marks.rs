@@ -87,6 +87,5 @@ fn outlives_kill(books: &mut Books, victim: ContainerInfo, reason: PreemptionRea
     let as_borrower = matches!(reason, PreemptionReason::BorrowedPartition | PreemptionReason::Balancing)
         && books.cluster[victim.node].partition != PartitionId::DEFAULT;
     let container = books.container_mut(victim.id)?;
-    (as_borrower && container.from_reservation && container.requested_partition == PartitionId::DEFAULT)
-        .then_some(container)
+    (as_borrower && container.from_reservation && container.borrows).then_some(container)
 }

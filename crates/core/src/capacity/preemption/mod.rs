@@ -69,7 +69,7 @@ impl CapacityScheduler {
             (false, Some(_)) => Scope::Busy,
             (false, None) => Scope::Exposed,
         };
-        let partitions = self.survey(cx.books, policy, scope);
+        let partitions = self.survey(cx, policy, scope);
         let selection = Selection::new(cx, cluster, budget);
         let mut round = Round { scheduler: self, cx, policy, cluster, partitions, selection, shares: Vec::new() };
 
@@ -93,26 +93,27 @@ impl CapacityScheduler {
     }
 
     /// Copies the queues' figures for each partition that is in scope.
-    fn survey(&mut self, books: &Books, policy: &PreemptionConfig, scope: Scope) -> Vec<Standings> {
+    fn survey(&mut self, cx: &mut Context, policy: &PreemptionConfig, scope: Scope) -> Vec<Standings> {
         let mut partitions: Vec<_> =
-            (1..books.config.partitions.len()).chain([0]).map(PartitionId::from_index).collect();
+            (1..cx.books.config.partitions.len()).chain([0]).map(PartitionId::from_index).collect();
         HashTable::holding(partitions.len()).sort(&mut partitions, |&id| string_hash(self.tree.label(id)));
         let mut in_scope = vec![scope != Scope::Exposed; partitions.len()];
         for leaf in self.tree.subtree(QueueId::ROOT) {
             if self.tree[leaf].leaf.active.is_empty() {
                 continue;
             }
-            // Even a round that decides nothing refreshes the user limits and the order that Hadoop caches.
+            // Even a round that decides nothing refreshes the users, limits and order that Hadoop caches.
+            self.recall_forgotten_users(cx.books, leaf);
             for (&partition, in_scope) in partitions.iter().zip(&mut in_scope) {
-                self.base_user_limit(books, leaf, partition, Mode::Own, Among::ActiveUsers);
-                *in_scope = *in_scope || self.exposed(books, policy, leaf, partition);
+                self.base_user_limit(cx.books, leaf, partition, Mode::Own, Among::ActiveUsers);
+                *in_scope = *in_scope || self.exposed(cx.books, policy, leaf, partition);
             }
             if !self.tree[leaf].leaf.moved.is_empty() && !self.tree[leaf].config.preemption_disabled {
-                self.reorder_apps(books, leaf);
+                self.reorder_apps(cx, leaf);
             }
         }
         let partitions = partitions.into_iter().zip(in_scope).filter(|&(_, in_scope)| in_scope);
-        partitions.map(|(partition, _)| Standings::new(self, books, policy, partition, scope)).collect()
+        partitions.map(|(partition, _)| Standings::new(self, cx.books, policy, partition, scope)).collect()
     }
 }
 

@@ -7,6 +7,7 @@ use super::ideal::Aim;
 use super::selection::{Debt, Selection, Selector, in_java_order, least_urgent_first, sort_newest_first};
 use crate::behaviour::AmProtection;
 use crate::books::Books;
+use crate::capacity::leaf::Leaf;
 use crate::capacity::tree::{Queue, QueueTree};
 use crate::config::AutoCreateStyle;
 use crate::java_order::{HashTable, request_key_hash, string_hash};
@@ -33,7 +34,7 @@ impl Round<'_, '_> {
             let am_floor = queue.shares[PartitionId::DEFAULT].guarantee.scale(queue.config.max_am_fraction.into());
             let mut collector =
                 Collector { books: self.cx.books, selection: &mut self.selection, debt, protected: Vec::new() };
-            collector.take_borrowers(leaf, &queue.leaf.active)?;
+            collector.take_borrowers(leaf, &queue.leaf)?;
             for &app in queue.leaf.active.iter().rev() {
                 collector.take_reservations(app);
                 collector.take_unprotected(app);
@@ -104,17 +105,17 @@ impl<'a> Collector<'a> {
     }
 
     /// Unlabelled containers on labelled nodes go first, newest first, AMs among them.
-    fn take_borrowers(&mut self, leaf: QueueId, apps: &[AppId]) -> Result<(), Abandoned> {
+    fn take_borrowers(&mut self, id: QueueId, leaf: &Leaf) -> Result<(), Abandoned> {
         let partitions: Vec<_> = self.debt.owed.iter().map(|&(partition, _)| partition).collect();
         for &partition in partitions.iter().filter(|&&partition| partition != PartitionId::DEFAULT) {
             if !self.selection.worth_searching() {
                 break;
             }
-            for container in borrowers(self.books, apps, partition) {
+            for container in borrowers(self.books, leaf, partition) {
                 self.take(container, PreemptionReason::BorrowedPartition);
             }
             if !self.debt.owes_in(partition) && partitions.last() != Some(&partition) {
-                return Err(Abandoned::SeveralPartitions(leaf));
+                return Err(Abandoned::SeveralPartitions(id));
             }
         }
         Ok(())
@@ -187,18 +188,18 @@ fn last_in_quota(books: &Books, app: AppId, quota: Resource) -> Option<(RequestK
     within.last().map(|container| (container.info.key, container.info.id))
 }
 
-fn borrowers<'a>(books: &'a Books, apps: &[AppId], partition: PartitionId) -> Vec<&'a Container> {
-    let mut borrowers = Vec::new();
-    for attempt in apps.iter().map(|&app| books.apps.attempt(app)) {
+fn borrowers<'a>(books: &'a Books, leaf: &'a Leaf, partition: PartitionId) -> Vec<&'a Container> {
+    let borrows = |container: &&Container| {
+        container.borrows && books.cluster.get(container.info.node).is_some_and(|node| node.partition == partition)
+    };
+    let mut borrowers: Vec<_> = leaf.stale_borrowers.iter().filter(borrows).collect();
+    for attempt in leaf.active.iter().map(|&app| books.apps.attempt(app)) {
         let usage = &attempt.usage[partition];
         if (usage.used + usage.reserved).is_zero() {
             continue;
         }
         let live = attempt.containers().filter_map(|(id, node)| books.cluster[node].container(id));
-        borrowers.extend(live.chain(reservations_in_java_order(books, attempt)).filter(|container| {
-            container.requested_partition == PartitionId::DEFAULT
-                && books.cluster[container.info.node].partition == partition
-        }));
+        borrowers.extend(live.chain(reservations_in_java_order(books, attempt)).filter(borrows));
     }
     sort_newest_first(books, &mut borrowers);
     borrowers

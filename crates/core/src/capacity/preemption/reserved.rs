@@ -67,8 +67,7 @@ impl<'a> Clearance<'a> {
         if self.calculator.fits(reservation.info.size, room) {
             return Err(victims);
         }
-        let mut containers: Vec<_> =
-            node.containers.iter().filter(|held| !held.killable_in_queue && !held.info.is_am).collect();
+        let mut containers: Vec<_> = node.containers.iter().filter(|held| !held.killable && !held.info.is_am).collect();
         sort_newest_first(self.books, &mut containers);
         for container in containers {
             let size = container.info.size;

@@ -41,7 +41,7 @@ impl Round<'_, '_> {
         let mut seen = BTreeSet::new();
         let contested = standings.underserved.iter().copied().filter(|&id| {
             let queue = &self.scheduler.tree[id];
-            queue.leaf.active.len() + queue.leaf.pending.len() > 1
+            queue.leaf.attempts(self.cx.books).nth(1).is_some()
                 && seen.insert(id)
                 && queue.shares[standings.partition].used_capacity(&standings.measure, step)
                     >= settings.minimum_threshold

@@ -108,11 +108,10 @@ impl Plan {
         for victim in earlier.iter().filter(|victim| victim.requested_partition == partition) {
             *chosen.entry(victim.container.id.app()).or_default() += victim.container.size;
         }
-        let apps = &scheduler.tree[leaf].leaf;
-        for &id in apps.pending.iter().chain(&apps.active) {
-            let (attempt, entrant) = (books.apps.attempt(id), &scheduler.entrants[id.index()]);
+        for attempt in scheduler.tree[leaf].leaf.attempts(books) {
+            let (id, entrant) = (attempt.id.app, &scheduler.entrants[attempt.id.app.index()]);
             let am = if entrant.am_partition == partition { entrant.am_size } else { Resource::ZERO };
-            self.users.entry(attempt.owner.user).or_default().ams += am * attempt.active.into();
+            self.users.entry(attempt.owner.user).or_default();
             self.apps.push(AppStanding {
                 id,
                 user: attempt.owner.user,
@@ -125,6 +124,8 @@ impl Plan {
             });
         }
         for (&user, standing) in &mut self.users {
+            let queue = &mut scheduler.tree[leaf];
+            standing.ams = queue.leaf.users.enrol(user, books, &queue.config).am_used[partition];
             let limit = scheduler.user_limit(books, Owner { queue: leaf, user }, partition, Mode::Own, Among::AllUsers);
             standing.limit = limit - standing.ams;
             standing.used = scheduler.tree[leaf].leaf.users.used(user, partition) - standing.ams;

@@ -74,7 +74,8 @@ public final class Main {
   }
 
   private static void giveUp(ObjectNode transcript) {
-    System.out.writeBytes(transcript.put("failure", "it never returns from this input").toString().getBytes(UTF_8));
+    transcript.put("failure", "it never returns from this input").put("hung", true);
+    System.out.writeBytes(transcript.toString().getBytes(UTF_8));
     System.out.println();
     System.exit(0);
   }
