@@ -14,9 +14,10 @@ async function search(page: Page) {
 }
 
 test("a search leads to the violating step of a shrunk scenario", async ({ page }) => {
-  const worker = page.waitForEvent("worker");
+  let workers = 0;
+  page.on("worker", () => workers++);
   await search(page);
-  await worker;
+  expect(workers, "workers, the player's among them").toBeGreaterThan(1);
   await expect(race(page).locator(".chain li").last()).toContainText("n1");
   // Contrast is judged once the Search button has its colour back.
   await expect.poll(() => page.evaluate(() => document.querySelector("dialog")?.getAnimations({ subtree: true }).length)).toBe(0);
@@ -47,5 +48,6 @@ test("cancelling ends the workers", async ({ page }) => {
   await page.getByRole("button", { name: "Search" }).click();
   await expect(page.locator(".explore [role=status]")).toBeVisible();
   await page.getByRole("button", { name: "Cancel" }).click();
-  await expect.poll(() => page.workers().length).toBe(0);
+  // The player's stays.
+  await expect.poll(() => page.workers().length).toBe(1);
 });

@@ -1,9 +1,10 @@
 //! The one way to a [`Player`]: requests in, replies out, asynchronously.
 //!
-//! The player runs on the page's thread in time slices. Nothing else knows that, so it can move to a worker.
+//! In the playground the player runs in a worker. In an embed, and where workers are barred, it runs on the page's
+//! thread in time slices. Nothing else knows which.
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use futures_util::future::{AbortHandle, abortable};
 use gloo::timers::future::TimeoutFuture;
@@ -14,6 +15,11 @@ use yarnscope_explain::view::{Failure, Frame, Overview, Position, Progress, Repl
 const SLICE_MS: f64 = 12.0;
 /// The messages that one request may simulate.
 const WORK: u32 = 2000;
+#[cfg(feature = "playground")]
+const ROLE: &str = "player";
+/// How long a worker goes on with one request before it looks for a more urgent one.
+#[cfg(feature = "playground")]
+const SHIFT_MS: f64 = 40.0;
 
 /// Sends a request, and takes the reply of the kind that it must have.
 macro_rules! expect_reply {
@@ -26,30 +32,59 @@ macro_rules! expect_reply {
 }
 pub(crate) use expect_reply;
 
-/// A player of one's own. Clones share it.
-#[derive(Clone)]
-pub struct Client(Rc<Slices>);
+/// A player of one's own, by default on the page's thread. Clones share it, and a worker ends with the last.
+#[derive(Clone, Default)]
+pub struct Client(Rc<Connection>);
 
-struct Slices {
+#[derive(Default)]
+struct Connection {
+    #[cfg(feature = "playground")]
+    worker: Option<crate::worker::Remote<Request, Reply>>,
     player: RefCell<Player>,
     spent_ms: Cell<f64>,
-}
-
-impl Default for Client {
-    fn default() -> Self {
-        Self(Rc::new(Slices { player: RefCell::new(Player::new()), spent_ms: Cell::new(0.0) }))
-    }
+    /// Alive while a request replays. Another would pull the cursor away, and simulating would slow it down.
+    seeker: RefCell<Weak<()>>,
 }
 
 impl Client {
-    /// Dropping the future cancels the request, unless it has been answered.
+    /// A player in a worker, where that can be had.
+    pub async fn hire() -> Self {
+        Self(Rc::new(Connection {
+            #[cfg(feature = "playground")]
+            worker: crate::worker::Remote::hire(ROLE).await,
+            ..Connection::default()
+        }))
+    }
+
+    /// Never gives [`Reply::Seeking`]. Dropping the future cancels what is left of the request.
     pub async fn ask(&self, request: Request) -> Reply {
+        while self.0.seeker.borrow().strong_count() > 0 {
+            TimeoutFuture::new(0).await;
+        }
+        let seeking = Rc::new(());
+        if !matches!(request, Request::Advance { .. }) {
+            self.0.seeker.replace(Rc::downgrade(&seeking));
+        }
+        loop {
+            match self.send(&request).await {
+                Reply::Seeking => {}
+                reply => return reply,
+            }
+        }
+    }
+
+    /// Goes ahead of a request that is seeking, so it must not need the cursor.
+    pub(crate) async fn send(&self, request: &Request) -> Reply {
+        #[cfg(feature = "playground")]
+        if let Some(worker) = &self.0.worker {
+            return worker.ask(request).await.unwrap_or_else(Reply::Failed);
+        }
         if self.0.spent_ms.get() >= SLICE_MS {
             TimeoutFuture::new(0).await;
             self.0.spent_ms.set(0.0);
         }
         let start = js_sys::Date::now();
-        let reply = self.0.player.borrow_mut().handle(request);
+        let reply = self.0.player.borrow_mut().handle(request.clone());
         self.0.spent_ms.update(|spent| spent + js_sys::Date::now() - start);
         reply
     }
@@ -71,6 +106,25 @@ impl Client {
     pub async fn frame(&self, run: RunId, at: Position, view: &View) -> Result<Rc<Frame>, Failure> {
         expect_reply!(self, Request::Frame { run, at, view: view.clone() }, Frame).map(Rc::from)
     }
+}
+
+/// In a worker that was hired as a player, starts answering. Returns false anywhere else.
+#[cfg(feature = "playground")]
+pub fn serve_as_worker() -> bool {
+    let mut player = Player::new();
+    crate::worker::serve(ROLE, move |request: Request| {
+        let deadline = js_sys::Date::now() + SHIFT_MS;
+        loop {
+            // The first slice of a run comes back at once, for those who want no more.
+            let started = |progress: Progress| progress.steps > u64::from(WORK);
+            match player.handle(request.clone()) {
+                Reply::Seeking if js_sys::Date::now() < deadline => {}
+                Reply::Progress(progress)
+                    if progress.stopped.is_none() && started(progress) && js_sys::Date::now() < deadline => {}
+                reply => return reply,
+            }
+        }
+    })
 }
 
 pub(crate) fn unexpected(reply: Reply) -> Failure {

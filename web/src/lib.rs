@@ -5,6 +5,8 @@
 pub mod client;
 #[cfg(feature = "playground")]
 pub mod playground;
+#[cfg(feature = "playground")]
+pub mod worker;
 
 mod viewer;
 mod widgets;

@@ -4,7 +4,7 @@ use gloo::utils::document;
 use yarnscope_web::playground::{Playground, serve_as_worker};
 
 fn main() {
-    if serve_as_worker() {
+    if yarnscope_web::client::serve_as_worker() || serve_as_worker() {
         return;
     }
     // After a panic no Rust runs, so the notice is plain HTML that waits in the page.

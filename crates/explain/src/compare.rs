@@ -27,8 +27,12 @@ pub fn compare(left: &mut Run, right: &mut Run, limit: u64) -> Comparison {
         right: name(right, "Right"),
         divergence,
         alike_until_ms,
-        outcomes: outcomes([Words::new(left.frontier()), Words::new(right.frontier())]),
+        outcomes: outcomes_of(left, right),
     }
+}
+
+pub(crate) fn outcomes_of(left: &Run, right: &Run) -> Vec<Outcome> {
+    outcomes([Words::new(left.frontier()), Words::new(right.frontier())])
 }
 
 /// A step's decisions, by names, since the two scenarios may number things differently.

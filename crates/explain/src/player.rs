@@ -5,13 +5,19 @@ use std::ops::ControlFlow;
 use yarnscope_core::Millis;
 use yarnscope_formats::{self as formats, Options};
 
+use crate::compare::outcomes_of;
 use crate::run::{MAX_SEARCH, problem};
-use crate::view::{Failure, Position, Reply, Request, RunId, Source};
+use crate::view::{Comparison, Failure, Position, Reply, Request, RunId, Source};
 use crate::{Run, compare, json};
+
+/// The steps that one request may replay.
+const REPLAY: u64 = 2000;
 
 #[derive(Default)]
 pub struct Player {
     runs: Vec<Option<Run>>,
+    /// The last comparison, if no further simulation can change where its runs first differ.
+    settled: Option<([RunId; 2], Comparison)>,
 }
 
 impl Player {
@@ -21,8 +27,13 @@ impl Player {
 
     pub fn handle(&mut self, request: Request) -> Reply {
         let Request::Ask { run, at, subject } = request else { return self.handle_without_ask(request) };
-        let answer = self.run(run).and_then(|run| run.ask(&at, &subject));
-        answer.map_or_else(Reply::Failed, |answer| Reply::Answer(Box::new(answer)))
+        let reply = self.run(run).and_then(|run| {
+            if !run.prepare(&at, &subject, &mut { REPLAY })? {
+                return Ok(Reply::Seeking);
+            }
+            Ok(Reply::Answer(Box::new(run.answer(&at, &subject, run.is_quick_to_replay())?)))
+        });
+        reply.unwrap_or_else(Reply::Failed)
     }
 
     /// For a build that must be small. Frames still say why an application waits.
@@ -38,6 +49,7 @@ impl Player {
     /// Holds a run that was loaded by other means.
     pub fn insert(&mut self, id: RunId, run: Run) -> &mut Run {
         let slot = usize::from(id);
+        self.settled = None;
         self.runs.resize_with(self.runs.len().max(slot + 1), || None);
         self.runs[slot].insert(run)
     }
@@ -61,9 +73,18 @@ impl Player {
             Request::Load { run, source } => Reply::Overview(Box::new(self.insert(run, load(source)?).overview())),
             Request::Advance { run, work } => Reply::Progress(self.run(run)?.advance(work.into())),
             Request::Overview { run } => Reply::Overview(Box::new(self.run(run)?.overview())),
-            Request::Frame { run, at, view } => Reply::Frame(Box::new(self.run(run)?.frame(&at, &view)?)),
+            Request::Frame { run, at, view } => {
+                let run = self.run(run)?;
+                match run.approach(&at, run.known_app(view.follow), &mut { REPLAY })? {
+                    true => Reply::Frame(Box::new(run.frame(&at, &view)?)),
+                    false => Reply::Seeking,
+                }
+            }
             Request::Steps { run, from, count, by, follow } => {
                 let (run, mut steps) = (self.run(run)?, Vec::new());
+                if !run.approach_step(from, &mut { REPLAY }) {
+                    return Ok(Reply::Seeking);
+                }
                 let limit = if count == 0 { 0 } else { MAX_SEARCH };
                 run.each_step(from, (by, run.known_app(follow)), limit, &mut |step| {
                     steps.push(step);
@@ -72,11 +93,24 @@ impl Player {
                 Reply::Steps(steps)
             }
             Request::Ask { .. } => return Err(Failure::new("Open this in the playground to ask about it.".into())),
-            Request::Compare { left, right } => match self.runs.get_disjoint_mut([left.into(), usize::from(right)]) {
-                Ok([Some(left), Some(right)]) => Reply::Comparison(Box::new(compare(left, right, MAX_SEARCH))),
-                _ => return Err(Failure::new("A comparison needs two runs.".into())),
-            },
+            Request::Compare { left, right } => Reply::Comparison(Box::new(self.compare([left, right])?)),
         })
+    }
+
+    fn compare(&mut self, pair: [RunId; 2]) -> Result<Comparison, Failure> {
+        let Ok([Some(left), Some(right)]) = self.runs.get_disjoint_mut(pair.map(usize::from)) else {
+            return Err(Failure::new("A comparison needs two runs.".into()));
+        };
+        let comparison = match self.settled.take() {
+            Some((known, comparison)) if known == pair => {
+                Comparison { outcomes: outcomes_of(left, right), ..comparison }
+            }
+            _ => compare(left, right, MAX_SEARCH),
+        };
+        if comparison.divergence.is_some() || left.progress().steps.min(right.progress().steps) > MAX_SEARCH {
+            self.settled = Some((pair, comparison.clone()));
+        }
+        Ok(comparison)
     }
 }
 

@@ -26,7 +26,7 @@ pub fn Gallery() -> Html {
     let setter = cards.setter();
     use_effect_with((), move |()| {
         let task = Task::spawn(async move {
-            let (client, mut cards) = (Client::default(), Vec::new());
+            let (client, mut cards) = (Client::hire().await, Vec::new());
             for story in yarnscope_stories::ALL {
                 cards.push(
                     card(&client, story.id).await.map_err(|failure| format!("{}: {}", story.id, failure.message)),

@@ -81,7 +81,7 @@ impl Session {
     pub async fn open(sources: Vec<Source>, [at, from, to]: [Option<String>; 3]) -> Result<Self, Failure> {
         let named = [&at, &from, &to].into_iter().flatten();
         let needed = named.map(|moment| time_of(moment).map_or(Millis::MAX, |(time, _)| time)).max().unwrap_or(0);
-        let (client, mut sides) = (Client::default(), Vec::new());
+        let (client, mut sides) = (Client::hire().await, Vec::new());
         for (run, source) in (0..).zip(sources) {
             client.load(run, source).await?;
             let deadline = js_sys::Date::now() + PATIENCE_MS;

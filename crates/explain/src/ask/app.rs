@@ -1,26 +1,24 @@
 //! Questions about an application or one of its containers.
 
 use yarnscope_core::{
-    App, AppId, ContainerId, Diagnosis, Event, Input, Journal, Order, PreemptionRound, QueueId, Resource, Rule, Timer,
-    Trace,
+    App, AppId, Diagnosis, Event, Input, Journal, Order, PreemptionRound, QueueId, Resource, Rule, Timer, Trace,
 };
 use yarnscope_sim::WaitReason;
 
 use super::{section, waits_for_nodes};
 use crate::Run;
-use crate::happening::{Happening, happenings};
-use crate::run::{MAX_SEARCH, Told};
+use crate::run::Told;
 use crate::units::{clock, count, duration};
-use crate::view::{Section, StepKind};
-use crate::words::{Words, app_state, container_state, reason_phrase};
+use crate::view::Section;
+use crate::words::{Words, app_state, reason_phrase};
 
 const PREEMPTION: &str = "yarn.resourcemanager.monitor.capacity.preemption.";
 const MAX_HOLDERS: usize = 5;
 const MAX_PAST_WAITS: usize = 4;
 
 impl Run {
-    /// Moves the cursor.
-    pub(super) fn about_app(&mut self, words: Words, id: AppId) -> Vec<Section> {
+    /// Moves the cursor if it is `thorough`.
+    pub(super) fn about_app(&mut self, words: Words, id: AppId, thorough: bool) -> Vec<Section> {
         let Some(app) = words.rm.app(id) else {
             return vec![section("Where does it stand?", vec!["It has not been submitted yet.".into()])];
         };
@@ -32,7 +30,7 @@ impl Run {
         let waited = words.sim.waited(id).into_iter().filter(|&(_, length)| length > 0);
         let waited = waited.map(|(reason, length)| format!("{} {}.", duration(length), reason_phrase(reason)));
         sections.push(section("How long has it waited?", waited.collect()));
-        sections.push(section("Who held the room earlier?", self.past_holders(words, id)));
+        sections.extend(thorough.then(|| section("Who held the room earlier?", self.past_holders(words, id))));
         sections
     }
 
@@ -57,55 +55,6 @@ impl Run {
                 .then(|| format!("At {}, waiting {why}: {}", clock(self.cursor.time), holders.join(" ")))
         });
         lines.collect()
-    }
-
-    /// Replays the container's life up to the cursor, which it moves. `None` if there was no such container.
-    pub(super) fn about_container(&mut self, words: Words, id: ContainerId) -> Option<Vec<Section>> {
-        let (now, books) = (self.cursor.number, words.booked(id));
-        let born = books.map_or(words.rm.app(id.app())?.submitted, |container| container.created);
-        let first = born.checked_sub(1).map_or(0, |before| self.last_step_by(before));
-        let (mut sections, mut life) = (Vec::new(), Vec::new());
-        for number in (first..=now).take(MAX_SEARCH as usize) {
-            self.seek(number);
-            let Told::Step(step) = &self.cursor.told else { continue };
-            let own: Vec<_> = happenings(step).filter(|happening| happening.container_id() == Some(id)).collect();
-            for (happening, (kind, _)) in own.into_iter().filter_map(|happening| Some((happening, happening.weight()?)))
-            {
-                let caption = self.cursor.words().caption_of(step, happening);
-                let line = format!("{}: {}", clock(step.time), caption.headline);
-                let question = match (kind, happening) {
-                    (StepKind::Allocate, _) => "Why did it go there?",
-                    (_, Happening::Rm(Event::MarkedForPreemption { .. })) => "Why was it the victim?",
-                    _ => "",
-                };
-                if !question.is_empty() {
-                    let mut lines = vec![line.clone(), caption.detail];
-                    lines.extend((kind == StepKind::Mark).then(|| victim_order(words).into()));
-                    sections.push(Section { step: Some(number), ..section(question, lines) });
-                }
-                life.push(line);
-            }
-        }
-        let standing = books.map(|container| {
-            let (size, node) = (words.size(container.info.size), words.node(container.info.node));
-            format!("{}, with {size} on {node}.", container_state(container.state))
-        });
-        sections.insert(0, section("Where does it stand?", standing.into_iter().collect()));
-        sections.push(section("What has happened to it?", life));
-        sections.iter().any(|section| !section.lines.is_empty()).then_some(sections)
-    }
-}
-
-fn victim_order(words: Words) -> &'static str {
-    match words.rm.config().fair() {
-        Some(_) => {
-            "The FairScheduler takes the first node on which the fewest AMs must die, and no more from an \
-            application than leaves it its fair share."
-        }
-        None => {
-            "Within a queue, the application that would be served last gives first: its least urgent priority, \
-            and then its newest container."
-        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Answers to "why?". Every rule is applied by the scheduler itself, to this moment or to a copy of it.
 
 mod app;
+mod life;
 mod places;
 mod reach;
 mod sequel;
@@ -8,6 +9,7 @@ mod sequel;
 use yarnscope_core::{AppId, Check, Diagnosis, Millis, NodeId};
 use yarnscope_sim::{Stop, WaitReason};
 
+pub(crate) use self::life::Life;
 pub(crate) use self::sequel::Sequel;
 use crate::Run;
 use crate::run::grants::{Next, Opening, SHORT_GAP};
@@ -17,6 +19,21 @@ use crate::words::{Words, app_state};
 
 impl Run {
     pub fn ask(&mut self, at: &Position, subject: &Subject) -> Result<Answer, Failure> {
+        self.answer(at, subject, true)
+    }
+
+    /// Does about `work` steps of the replay that an answer needs. True once nothing is left.
+    pub(crate) fn prepare(&mut self, at: &Position, subject: &Subject, work: &mut u64) -> Result<bool, Failure> {
+        let Subject::Container(id) = subject else { return self.approach(at, None, work) };
+        if !(self.read_life(work) && self.approach(at, None, work)?) {
+            return Ok(false);
+        }
+        self.cursor.words().find_container(id).into_iter().for_each(|id| self.open_life(id));
+        Ok(self.read_life(work) && self.approach(at, None, work)?)
+    }
+
+    /// Only a `thorough` answer replays earlier waits, and tries a queue out on an empty cluster.
+    pub(crate) fn answer(&mut self, at: &Position, subject: &Subject, thorough: bool) -> Result<Answer, Failure> {
         let sim = self.exactly_at(at)?;
         let words = Words::new(&sim);
         let time_ms = sim.now().max(self.cursor.time);
@@ -24,14 +41,14 @@ impl Run {
         let (title, wait, mut sections) = match resolve(words, subject).ok_or_else(unknown)? {
             Subject::App(app) => {
                 let app = self.known_app(Some(app)).ok_or_else(unknown)?;
-                (format!("Application {}", words.app(app)), self.wait(words, app), self.about_app(words, app))
+                (format!("Application {}", words.app(app)), self.wait(words, app), self.about_app(words, app, thorough))
             }
             Subject::Node(node) if (node as usize) < words.scenario.nodes.len() => {
                 (format!("Node {}", words.node(NodeId(node))), None, places::about_node(words, NodeId(node)))
             }
             Subject::Queue(queue) => {
                 let queue = words.rm.queues().into_iter().find(|found| found.0 == queue).ok_or_else(unknown)?;
-                (format!("Queue {}", words.path(queue)), None, places::about_queue(words, queue))
+                (format!("Queue {}", words.path(queue)), None, places::about_queue(words, queue, thorough))
             }
             Subject::Container(id) => {
                 let sections = words.find_container(&id).and_then(|found| self.about_container(words, found));

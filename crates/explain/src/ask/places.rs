@@ -45,7 +45,7 @@ pub(super) fn about_node(words: Words, id: NodeId) -> Vec<Section> {
     ]
 }
 
-pub(super) fn about_queue(words: Words, queue: QueueId) -> Vec<Section> {
+pub(super) fn about_queue(words: Words, queue: QueueId, thorough: bool) -> Vec<Section> {
     let usable = |&partition: &PartitionId| {
         let view = words.rm.queue(queue, partition);
         let default = partition == PartitionId::DEFAULT && !words.rm.partition_total(partition).is_zero();
@@ -59,7 +59,7 @@ pub(super) fn about_queue(words: Words, queue: QueueId) -> Vec<Section> {
         section("Who holds it?", largest(words, held.collect(), "")),
         section("Who waits?", waiters(words, queue)),
     ];
-    if words.rm.queue(queue, PartitionId::DEFAULT).leaf {
+    if thorough && words.rm.queue(queue, PartitionId::DEFAULT).leaf {
         sections.extend(partitions.iter().flat_map(|&partition| reach::probe(words, queue, partition)));
     }
     sections

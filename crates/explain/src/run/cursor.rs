@@ -1,13 +1,22 @@
 //! Finds a step again by replay.
 
+use std::sync::Arc;
+
 use yarnscope_core::{AppId, Millis};
 use yarnscope_sim::{Moment, Simulation, Step, Timeline};
 
 use super::Told;
-use super::index::{Index, Mark};
+use super::index::Index;
 use crate::happening::{happenings, lead};
 use crate::view::{Granularity, StepKind};
 use crate::words::Words;
+
+/// The number of a cursor that is on its way, and stands at no step.
+const ADRIFT: u64 = u64::MAX;
+/// Up to this many of the simulator's steps short of a mark, it is simpler to walk there.
+const NEAR: u64 = 16;
+/// How far behind a short step back a foothold is made, in the simulator's steps.
+const FOOTHOLD_LEAD: u64 = 8192;
 
 /// A step, and the state just after it.
 #[derive(Clone)]
@@ -16,40 +25,91 @@ pub(crate) struct Cursor {
     pub number: u64,
     pub time: Millis,
     pub told: Told,
+    foothold: Foothold,
+}
+
+/// Whoever steps back once will do so again, and in a long run the last checkpoint is seconds of replay away.
+#[derive(Clone)]
+enum Foothold {
+    None,
+    WantedAt(u64),
+    Kept(Arc<Simulation>),
 }
 
 impl Cursor {
     pub fn new(timeline: &Timeline) -> Self {
-        Self { sim: timeline.checkpoint(Moment::Step(0)), number: u64::MAX, time: 0, told: Told::Start }
+        let sim = timeline.checkpoint(Moment::Step(0));
+        Self { sim, number: ADRIFT, time: 0, told: Told::Start, foothold: Foothold::None }
     }
 
     pub fn words(&self) -> Words<'_> {
         Words::new(&self.sim)
     }
 
-    /// `number` must not be past the index's last.
-    pub fn seek(&mut self, timeline: &Timeline, index: &Index, number: u64) {
-        let mark = index.marks[index.marks.partition_point(|mark| mark.number < number).saturating_sub(1)];
+    /// Moves toward step `number`, which must exist, and takes what that cost off `work`. True once it is there.
+    pub fn approach(&mut self, timeline: &Timeline, index: &Index, number: u64, work: &mut u64) -> bool {
+        let (mark, start) = (index.mark_by_number(number), self.sim.steps());
         // The start moves on while nodes register.
-        if number == 0 || !(mark.number..=number).contains(&self.number) {
-            self.restore(timeline, mark);
+        let far = self.number > number || start + if number == 0 { 0 } else { NEAR } < mark.position;
+        if *work == 0 {
+            return !far && self.number == number;
+        }
+        if far {
+            // The mark's own step is taken with the reasoning on.
+            if !self.replay(timeline, mark.position.saturating_sub(1), std::mem::take(work)) {
+                return false;
+            }
+            self.number = mark.number.wrapping_sub(1);
+            self.forward(index, &mut |_, _| {});
         }
         while self.number < number {
             self.forward(index, &mut |_, _| {});
         }
+        *work = work.saturating_sub(1 + self.sim.steps().saturating_sub(start));
+        true
     }
 
-    /// Leaves `told` right only at the start.
-    pub fn restore(&mut self, timeline: &Timeline, mark: Mark) {
+    /// Moves the simulation toward `position` by at most `work` steps. True once it is there.
+    fn replay(&mut self, timeline: &Timeline, position: u64, work: u64) -> bool {
+        let back = self.sim.steps().saturating_sub(position);
+        let serves = |foothold: u64| (foothold..foothold + 4 * FOOTHOLD_LEAD).contains(&position);
+        match self.foothold {
+            Foothold::Kept(ref kept) if serves(kept.steps()) && back > 0 => self.sim.clone_from(kept),
+            Foothold::Kept(ref kept) if serves(kept.steps()) => {}
+            Foothold::WantedAt(wanted) if serves(wanted) => {}
+            _ if (1..FOOTHOLD_LEAD).contains(&back) && position > 2 * FOOTHOLD_LEAD => {
+                self.foothold = Foothold::WantedAt(position - FOOTHOLD_LEAD);
+            }
+            _ => self.foothold = Foothold::None,
+        }
+        self.number = ADRIFT;
         self.sim.set_explain(false);
-        timeline.seek(&mut self.sim, Moment::Step(mark.position), u64::MAX);
+        if let Foothold::WantedAt(wanted) = self.foothold {
+            if timeline.seek(&mut self.sim, Moment::Step(wanted), work) {
+                self.foothold = Foothold::Kept(Arc::new(self.sim.clone()));
+            }
+            return false;
+        }
+        let arrived = timeline.seek(&mut self.sim, Moment::Step(position), work);
         self.sim.set_explain(true);
-        (self.number, self.time, self.told) = (mark.number, mark.time, Told::Start);
+        arrived
+    }
+
+    /// Looks ahead on a copy, so that the cursor never overshoots and has to be rewound.
+    pub fn last_step_by(&self, index: &Index, time: Millis) -> u64 {
+        let mut scout = self.clone();
+        while scout.number < index.last.number {
+            scout.forward(index, &mut |_, _| {});
+            if scout.time > time {
+                return scout.number - 1;
+            }
+        }
+        scout.number
     }
 
     /// Moves to the next step, which must exist. `observe` sees each step of the simulator on the way.
     pub fn forward(&mut self, index: &Index, observe: &mut dyn FnMut(&Step, &Simulation)) {
-        self.number += 1;
+        self.number = self.number.wrapping_add(1);
         if let Some((mark, told)) = index.aside(self.number) {
             let ends = matches!(told, Told::End(_));
             while (ends || self.sim.steps() < mark.position)

@@ -15,8 +15,8 @@ use crate::json::{self, matches_event};
 use crate::view::{self, KeyMoment, Note, Severity, StepKind};
 use crate::words::{INVARIANTS, Words};
 
-/// The most steps between two marks, which bounds a replay.
-const MARK_EVERY: u64 = 128;
+/// The most steps between two marks, and the most of the simulator's. They bound a replay with the reasoning on.
+const MARK_EVERY: (u64, u64) = (128, 2048);
 const MAX_KEY_MOMENTS: usize = 120;
 const MAX_VIOLATIONS: usize = 500;
 /// Beyond this many, repeats of waits and fruitless searches get no step.
@@ -29,6 +29,8 @@ pub(crate) struct Mark {
     /// How many steps the simulator has taken by then.
     pub position: u64,
     pub time: Millis,
+    /// The time of the next step, once that is known.
+    pub until: Millis,
 }
 
 pub(crate) struct Index {
@@ -37,7 +39,8 @@ pub(crate) struct Index {
     pub last: Mark,
     /// The steps that a replay alone would not find, from the start on.
     pub asides: Vec<(Mark, Told)>,
-    pub marks: Vec<Mark>,
+    /// Some of the steps, the last by each whole second among them.
+    marks: Vec<Mark>,
     pub notes: Vec<Note>,
     pub key_moments: Vec<KeyMoment>,
     pub violations: Vec<view::Violation>,
@@ -131,9 +134,25 @@ impl Index {
         self.key_moments.iter().map(|moment| moment.step).chain(notes).chain([0, self.last.number])
     }
 
+    /// The last mark that is not after this step.
+    pub fn mark_by_number(&self, number: u64) -> Mark {
+        self.marks[self.marks.partition_point(|mark| mark.number <= number) - 1]
+    }
+
+    pub fn mark_by_time(&self, time: Millis) -> Mark {
+        self.marks[self.marks.partition_point(|mark| mark.time <= time) - 1]
+    }
+
     fn count(&mut self, position: u64, time: Millis) {
-        self.last = Mark { number: self.last.number + 1, position, time };
-        if self.last.number.is_multiple_of(MARK_EVERY) {
+        let (before, marked) = (Mark { until: time, ..self.last }, self.marks[self.marks.len() - 1]);
+        if marked.number == before.number {
+            self.marks.pop();
+        }
+        if marked.number == before.number || before.time.div_ceil(1000) < time.div_ceil(1000) {
+            self.marks.push(before);
+        }
+        self.last = Mark { number: before.number + 1, position, time, until: time };
+        if self.last.number >= marked.number + MARK_EVERY.0 || position >= marked.position + MARK_EVERY.1 {
             self.marks.push(self.last);
         }
     }

@@ -3,6 +3,7 @@
 mod cursor;
 pub(crate) mod grants;
 pub(crate) mod index;
+mod journey;
 mod overview;
 mod series;
 mod told;
@@ -13,13 +14,14 @@ use std::sync::Arc;
 
 pub(crate) use cursor::Cursor;
 use index::Index;
+use journey::Journey;
 pub(crate) use overview::{problem, resource_kind};
 pub(crate) use told::Told;
 use yarnscope_core::{AppId, Millis};
 use yarnscope_formats::{LoadError, Loaded, Options, Source};
 use yarnscope_sim::{Moment, Simulation, Stop, Timeline};
 
-use crate::ask::Sequel;
+use crate::ask::{Life, Sequel};
 use crate::json;
 use crate::view::{Failure, Granularity, Position, Progress, Step, Stopped};
 use crate::words::Words;
@@ -33,6 +35,8 @@ pub struct Run {
     timeline: Timeline,
     pub(crate) index: Index,
     pub(crate) cursor: Cursor,
+    journey: Option<Journey>,
+    pub(crate) life: Option<Life>,
     /// The type of resource that matters.
     pub(crate) resource: usize,
     pub(crate) sequel: OnceCell<Sequel>,
@@ -50,7 +54,8 @@ impl Run {
         let resource = overview::resource_that_matters(Words::new(timeline.frontier()));
         let index = Index::new(timeline.frontier(), loaded.notes.clone(), resource);
         timeline.set_explain(index.detailed);
-        Self { cursor: Cursor::new(&timeline), loaded, options, timeline, index, resource, sequel: OnceCell::new() }
+        let (cursor, sequel) = (Cursor::new(&timeline), OnceCell::new());
+        Self { loaded, options, timeline, index, cursor, journey: None, life: None, resource, sequel }
     }
 
     pub fn loaded(&self) -> &Loaded {
@@ -112,9 +117,8 @@ impl Run {
 
     /// Shows the simulated events of these times, both included, until `visit` breaks.
     pub fn each_event(&mut self, from: Millis, to: Millis, visit: &mut dyn FnMut(json::Event) -> ControlFlow<()>) {
-        let Self { timeline, index, cursor, .. } = self;
-        let before = index.marks.partition_point(|mark| mark.time < from).checked_sub(1);
-        cursor.restore(timeline, before.map(|found| index.marks[found]).unwrap_or_default());
+        self.seek(from.checked_sub(1).map_or(0, |before| self.index.mark_by_time(before).number));
+        let Self { index, cursor, .. } = self;
         while cursor.number < index.last.number && cursor.time <= to {
             let mut events = Vec::new();
             cursor.forward(index, &mut |step, sim| events.extend(Words::new(sim).events(step)));
@@ -157,94 +161,17 @@ impl Run {
     }
 
     pub(crate) fn seek(&mut self, number: u64) {
-        self.cursor.seek(&self.timeline, &self.index, number.min(self.index.last.number));
+        while !self.approach_step(number, &mut { u64::MAX }) {}
     }
 
-    /// Moves the cursor, and gives the time to show.
-    pub(crate) fn go(&mut self, at: &Position, follow: Option<AppId>) -> Result<Millis, Failure> {
-        let number = match *at {
-            Position::Step(number) => number,
-            Position::End => self.index.last.number,
-            Position::Note(ref id) => self.note_step(id)?,
-            Position::Time(time) => self.last_step_by(time),
-            Position::After { step, by } => self.after(step, by, follow),
-            Position::Before { step, by } => self.before(step, by, follow),
-        };
-        self.seek(number);
-        Ok(match *at {
-            // The frontier's own instant may be incomplete.
-            Position::Time(time) => time.min(self.progress().time_ms.saturating_sub((!self.index.ended).into())),
-            _ => 0,
-        }
-        .max(self.cursor.time))
+    /// Moves the cursor by about `work` steps. True once it is there.
+    pub(crate) fn approach_step(&mut self, number: u64, work: &mut u64) -> bool {
+        self.cursor.approach(&self.timeline, &self.index, number.min(self.index.last.number), work)
     }
 
-    fn note_step(&self, id: &str) -> Result<u64, Failure> {
-        if let Some(note) = self.index.notes.iter().find(|note| note.id == id) {
-            return Ok(note.step);
-        }
-        match self.index.unplaced().iter().any(|note| note.id == id) {
-            true if !self.index.ended => Ok(self.index.last.number),
-            true => Err(Failure::new(format!("The moment of the note \"{id}\" never comes in this run."))),
-            false => Err(Failure::new(format!("There is no note with the id \"{id}\"."))),
-        }
-    }
-
-    /// Works on a copy for the last stretch, so that the cursor never overshoots and has to be rewound.
-    pub(crate) fn last_step_by(&mut self, time: Millis) -> u64 {
-        let marks = &self.index.marks;
-        let mark = marks[marks.partition_point(|mark| mark.time <= time).saturating_sub(1)];
-        if !(mark.number..=self.index.last.number).contains(&self.cursor.number) || self.cursor.time > time {
-            self.seek(mark.number);
-        }
-        let mut scout = self.cursor.clone();
-        while scout.number < self.index.last.number {
-            scout.forward(&self.index, &mut |_, _| {});
-            if scout.time > time {
-                return scout.number - 1;
-            }
-        }
-        scout.number
-    }
-
-    fn after(&mut self, step: u64, by: Granularity, follow: Option<AppId>) -> u64 {
-        let last = self.index.last.number;
-        let mut number = step.min(last);
-        for _ in 0..MAX_SEARCH {
-            number = match by {
-                Granularity::KeyMoment => self.index.key_steps().filter(|&key| key > number).min().unwrap_or(last),
-                _ => last.min(number + 1),
-            };
-            self.seek(number);
-            if number == last || self.cursor.counts(&self.index, by, follow) {
-                break;
-            }
-        }
-        number
-    }
-
-    /// Replays one stretch between marks at a time, from the nearest back.
-    fn before(&mut self, step: u64, by: Granularity, follow: Option<AppId>) -> u64 {
-        let mut end = step.min(self.index.last.number + 1);
-        while end > 1 && step.min(self.index.last.number).saturating_sub(end) < MAX_SEARCH {
-            let stretch = if by == Granularity::KeyMoment {
-                let key = self.index.key_steps().filter(|&key| key < end).max().unwrap_or(0);
-                key..key + 1
-            } else {
-                let marks = &self.index.marks;
-                marks[marks.partition_point(|mark| mark.number + 1 < end) - 1].number + 1..end
-            };
-            end = stretch.start;
-            let mut found = None;
-            for number in stretch {
-                self.seek(number);
-                found = self.cursor.counts(&self.index, by, follow).then_some(number).or(found);
-            }
-            if let Some(found) = found {
-                return found;
-            }
-        }
-        end.saturating_sub(1)
+    /// Whether a replay of any part of it, or a trial on its cluster, is over in a moment.
+    pub(crate) fn is_quick_to_replay(&self) -> bool {
+        self.loaded.scenario.nodes.len() <= 256 && self.frontier().steps() <= 200_000
     }
 
     /// The cursor's step in words.

@@ -6,7 +6,7 @@ use super::{Answer, Comparison, Failure, Frame, Millis, Overview, Step};
 pub type RunId = u8;
 
 data! {
-    /// Each does a bounded amount of work.
+    /// Each does a bounded amount of work. One that needs a longer replay gives [`Reply::Seeking`].
     pub enum Request {
         /// Replaces the run, and simulates nothing yet. Gives [`Reply::Overview`]. On failure the old run stays.
         Load { run: RunId, source: Source },
@@ -31,6 +31,8 @@ data! {
         Steps(Vec<Step>),
         Answer(Box<Answer>),
         Comparison(Box<Comparison>),
+        /// Part of the way is done. Send the same request again to go on.
+        Seeking,
         Failed(Failure),
     }
 

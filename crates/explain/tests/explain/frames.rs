@@ -20,6 +20,12 @@ fn load(player: &mut Player, yaml: &str) -> Reply {
     player.handle(Request::Load { run: 0, source: Source { files, ..Source::default() } })
 }
 
+/// The reply in the end, and how many requests it took.
+pub fn insist(player: &mut Player, request: Request) -> (Reply, u32) {
+    let replies = std::iter::repeat_with(|| player.handle(request.clone()));
+    replies.zip(1..).find(|(reply, _)| *reply != Reply::Seeking).unwrap()
+}
+
 #[test]
 fn a_frame_is_the_same_however_it_is_reached() {
     let mut run = run(BUSY);
@@ -57,7 +63,7 @@ fn a_run_simulated_in_slices_is_the_same_run() {
     load(&mut player, BUSY);
     let mut slices = 0;
     while let Reply::Progress(Progress { stopped: None, .. }) = player.handle(Request::Advance { run: 0, work: 25 }) {
-        let shown = player.handle(Request::Frame { run: 0, at: Position::End, view: View::default() });
+        let (shown, _) = insist(&mut player, Request::Frame { run: 0, at: Position::End, view: View::default() });
         assert!(matches!(shown, Reply::Frame(frame) if frame.last));
         slices += 1;
     }

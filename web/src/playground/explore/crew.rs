@@ -1,20 +1,16 @@
-//! Shares a search among workers. They run the page's own wasm.
+//! Shares a search among workers.
 
 use std::cell::RefCell;
 use std::ops::Range;
 
 use futures_util::future::try_join_all;
 use gloo::timers::future::TimeoutFuture;
-use gloo::utils::{document, window};
-use js_sys::Promise;
-use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{HtmlLinkElement, MessageEvent, Worker, WorkerOptions, WorkerType};
+use gloo::utils::window;
 use yarnscope_explain::view::{Failure, Source};
 use yarnscope_explore::{self as explore, Group, Plan, Reproduction, Tally};
 
-use super::desk::{Desk, Done, Job};
-use crate::client::failure;
+use super::desk::{Desk, Done, Job, ROLE};
+use crate::worker::Remote;
 
 const MOST_WORKERS: u32 = 8;
 const SEEDS_PER_JOB: u64 = 4;
@@ -84,28 +80,14 @@ async fn share(
 }
 
 enum Hand {
-    Away(Worker),
+    Away(Remote<Job, Result<Done, Failure>>),
     /// Where workers are barred.
     Here(Box<Desk>),
 }
 
 impl Hand {
     async fn hire() -> Result<Self, ()> {
-        // Trunk names the page's module and its wasm in these links.
-        let address =
-            |selector| Some(document().query_selector(selector).ok()??.dyn_into::<HtmlLinkElement>().ok()?.href());
-        let addresses = ["link[rel=modulepreload]", "link[type='application/wasm']"].map(address);
-        let [Some(module), Some(wasm)] = addresses.map(|address| js_sys::JSON::stringify(&address?.into()).ok()) else {
-            return Err(());
-        };
-        let script = format!("import init from {module}; init({{ module_or_path: {wasm} }}).catch(reportError);");
-        let url =
-            gloo::file::ObjectUrl::from(gloo::file::Blob::new_with_options(script.as_str(), Some("text/javascript")));
-        let options = WorkerOptions::new();
-        options.set_type(WorkerType::Module);
-        let worker = Worker::new_with_options(&url, &options).map_err(drop)?;
-        let (hand, listening) = (Self::Away(worker.clone()), next_message(&worker));
-        listening.await.map(|_| hand).map_err(drop)
+        Remote::hire(ROLE).await.map(Self::Away).ok_or(())
     }
 
     async fn work(&mut self, job: Job) -> Result<Done, Failure> {
@@ -114,29 +96,7 @@ impl Hand {
                 TimeoutFuture::new(0).await;
                 desk.handle(job)
             }
-            Self::Away(worker) => {
-                let answer = async {
-                    worker.post_message(&serde_wasm_bindgen::to_value(&job)?)?;
-                    let event = next_message(worker).await?;
-                    Ok::<_, JsValue>(serde_wasm_bindgen::from_value(event.unchecked_into::<MessageEvent>().data())?)
-                };
-                answer.await.map_err(|_| failure("The search stopped on a fault of its own."))?
-            }
+            Self::Away(worker) => worker.ask(&job).await?,
         }
     }
-}
-
-impl Drop for Hand {
-    fn drop(&mut self) {
-        if let Self::Away(worker) = self {
-            worker.terminate();
-        }
-    }
-}
-
-fn next_message(worker: &Worker) -> JsFuture {
-    JsFuture::from(Promise::new(&mut |resolve, reject| {
-        worker.set_onmessage(Some(&resolve));
-        worker.set_onerror(Some(&reject));
-    }))
 }

@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use gloo::events::EventListener;
 use serde::{Deserialize, Serialize};
-use wasm_bindgen::JsCast;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 use yarnscope_explain::view::{Failure, Source};
 use yarnscope_explore::{self as explore, Explorer, Outcome, Plan, Reproduction};
 
 use crate::client::failure;
+
+pub const ROLE: &str = "explorer";
 
 #[derive(Serialize, Deserialize)]
 pub enum Job {
@@ -45,17 +44,8 @@ impl Desk {
     }
 }
 
-/// In a worker, answers each message with one, after an empty one that says it is listening.
-/// Returns false on a page.
+/// In a worker that was hired for a search, starts answering. Returns false anywhere else.
 pub fn serve_as_worker() -> bool {
-    let Ok(scope) = js_sys::global().dyn_into::<DedicatedWorkerGlobalScope>() else { return false };
-    let (mut desk, page) = (Desk::default(), scope.clone());
-    let listener = EventListener::new(&scope, "message", move |event| {
-        let job = serde_wasm_bindgen::from_value(event.unchecked_ref::<MessageEvent>().data());
-        let done = job.map_err(|error| failure(error.to_string())).and_then(|job| desk.handle(job));
-        let _ = page.post_message(&serde_wasm_bindgen::to_value(&done).unwrap_or_default());
-    });
-    listener.forget();
-    let _ = scope.post_message(&wasm_bindgen::JsValue::NULL);
-    true
+    let mut desk = Desk::default();
+    crate::worker::serve(ROLE, move |job| desk.handle(job))
 }
