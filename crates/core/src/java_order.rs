@@ -6,7 +6,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{AttemptId, ContainerId, NodeRegistration, RequestKey};
+use crate::{AttemptId, ContainerId, NodeRegistration, Order, RequestKey};
 
 /// `String.hashCode`.
 pub(crate) fn string_hash(text: &str) -> i32 {
@@ -106,7 +106,7 @@ impl HashTable {
 
     /// Turns insertion order into iteration order.
     pub fn sort<T>(self, entries: &mut [T], hash: impl Fn(&T) -> i32) {
-        entries.sort_by_key(|entry| self.bucket(hash(entry)));
+        entries.order_by_key(|entry| self.bucket(hash(entry)));
     }
 }
 
