@@ -78,6 +78,12 @@ test("explains a front page sent in place of the wasm", async ({ host }) => {
   await expectExplained(element, `${WASM} is not WebAssembly (application/wasm): its MIME type is text/html`);
 });
 
+test("explains a damaged wasm", async ({ host }) => {
+  const wasm = readFileSync(join(DIST, WASM));
+  wasm.fill(0, wasm.length >> 1);
+  await expectExplained(await host(inline(), { replace: { [ASSETS + WASM]: ["application/wasm", wasm] } }), `${WASM} is damaged`);
+});
+
 test("explains a script with the wrong type", async ({ host }) => {
   const script = readFileSync(join(DIST, "yarnscope-viewer.js"));
   const element = await host(inline(), { replace: { [`${ASSETS}yarnscope-viewer.js`]: ["text/plain", script] } });

@@ -28,7 +28,7 @@ const STAGES: &[Stage] = &[
 ];
 
 /// The packages that run in a browser.
-const WASM_PACKAGES: &str = "--package yarnscope-web --package yarnscope-embed --package yarnscope-api";
+const WASM_PACKAGES: &str = "-p yarnscope-web -p yarnscope-embed -p yarnscope-api -p yarnscope-unpack";
 
 pub fn describe() -> String {
     STAGES.iter().map(|stage| format!("  {:<24}{}\n", stage.name, stage.about)).collect()

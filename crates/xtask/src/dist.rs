@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
+use crate::pack;
 use crate::shell::{Run, Shell};
 use crate::tools::{self, WASM};
 
@@ -18,6 +19,9 @@ const BINDINGS: &str = "target/bindings";
 /// What rustc may emit for wasm32, which wasm-opt must be told of.
 const WASM_FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-mutable-globals \
     --enable-nontrapping-float-to-int --enable-reference-types --enable-sign-ext";
+/// Inlining, merging and reordering make the file smaller, but the download larger.
+const SHRINK: &str = "-Oz --strip-debug --strip-producers --one-caller-inline-max-function-size 30 \
+    --skip-pass=reorder-functions --skip-pass=merge-similar-functions";
 
 pub fn build(shell: &Shell) -> Result<()> {
     tools::node(shell)?;
@@ -51,14 +55,25 @@ pub fn embed(shell: &Shell) -> Result<()> {
 
 fn modules(shell: &Shell) -> Result<()> {
     for (package, name) in MODULES {
-        // One at a time, or cargo would give the element the importers that only the API asks for.
-        shell.line(&format!("cargo build --package {package} --profile small --target {WASM}")).run()?;
-        let built = shell.target.join(format!("{WASM}/small/{}.wasm", package.replace('-', "_")));
         let options = "--target web --omit-default-module-path --remove-name-section --remove-producers-section";
-        shell.line(&format!("wasm-bindgen {options} --out-dir {BINDINGS} --out-name {name}")).arg(built).run()?;
-        shell.line(&format!("wasm-opt -Oz {WASM_FEATURES} {BINDINGS}/{name}_bg.wasm -o dist/{name}_bg.wasm")).run()?;
+        let mut bind = shell.line(&format!("wasm-bindgen {options} --out-dir {BINDINGS} --out-name {name}"));
+        bind.arg(build_small(shell, package)?).run()?;
+        shrink(shell, &shell.root.join(format!("{BINDINGS}/{name}_bg.wasm")), &format!("dist/{name}_bg.wasm"))?;
     }
-    Ok(())
+    let unpacker = shrink(shell, &build_small(shell, "yarnscope-unpack")?, &format!("{BINDINGS}/unpack.wasm"))?;
+    let viewer = shell.root.join("dist/yarnscope-viewer_bg.wasm");
+    Ok(fs::write(&viewer, pack::self_extracting(fs::read(unpacker)?, &fs::read(&viewer)?)?)?)
+}
+
+/// One package at a time, or cargo would give the element the importers that only the API asks for.
+fn build_small(shell: &Shell, package: &str) -> Result<PathBuf> {
+    shell.line(&format!("cargo build --package {package} --profile small --target {WASM}")).run()?;
+    Ok(shell.target.join(format!("{WASM}/small/{}.wasm", package.replace('-', "_"))))
+}
+
+fn shrink(shell: &Shell, module: &Path, output: &str) -> Result<PathBuf> {
+    shell.line(&format!("wasm-opt {SHRINK} {WASM_FEATURES} -o {output}")).arg(module).run()?;
+    Ok(shell.root.join(output))
 }
 
 fn scripts(shell: &Shell) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod checks;
 mod dist;
+mod pack;
 mod shell;
 mod sizes;
 mod tools;

@@ -52,9 +52,33 @@ async function compile(url: URL): Promise<WebAssembly.Module> {
   }
   const response = await download(url);
   // Unlike the streaming form, this forgives a server that does not know the type of .wasm files.
-  return WebAssembly.compile(await response.arrayBuffer()).catch(() => {
+  const module = await WebAssembly.compile(await response.arrayBuffer()).catch(() => {
     throw wrongType(response, "WebAssembly (application/wasm)");
   });
+  return unpack(module).catch(() => {
+    throw new Error(`${url.href} is damaged. Copy it to the server again.`);
+  });
+}
+
+/** The exports of web/unpack. */
+interface Unpacker {
+  memory: WebAssembly.Memory;
+  buffer(length: number): number;
+  unpack(): number;
+}
+
+/** The module that this one carries, or itself if it carries none. */
+async function unpack(module: WebAssembly.Module): Promise<WebAssembly.Module> {
+  const [packed] = WebAssembly.Module.customSections(module, "lzma");
+  if (!packed) return module;
+  const unpacker = (await WebAssembly.instantiate(module)).exports as unknown as Unpacker;
+  const bytes = (length: number) => {
+    // First, because growing the memory replaces its buffer.
+    const address = unpacker.buffer(length);
+    return new Uint8Array(unpacker.memory.buffer, address, length);
+  };
+  bytes(packed.byteLength).set(new Uint8Array(packed));
+  return WebAssembly.compile(bytes(unpacker.unpack()));
 }
 
 export async function loadScenario(src: string): Promise<string> {
