@@ -1,7 +1,5 @@
 //! Recounts the ResourceManager's sums from its containers and asks.
 
-use std::collections::BTreeMap;
-
 use crate::app::Usage;
 use crate::per_partition::Empty;
 use crate::{AppId, NodeId, PartitionId, QueueId, Resource, ResourceManager};
@@ -25,11 +23,14 @@ pub enum Account {
 }
 
 fn balance(account: Account, recorded: Resource, counted: Resource) -> Result<(), Box<Imbalance>> {
-    if recorded == counted { Ok(()) } else { Err(Box::new(Imbalance { account, recorded, counted })) }
+    if (recorded - counted).is_zero() { Ok(()) } else { Err(Box::new(Imbalance { account, recorded, counted })) }
 }
 
-fn entry<K: Ord>(sums: &mut BTreeMap<K, Usage>, key: K) -> &mut Usage {
-    sums.entry(key).or_insert(*Usage::EMPTY)
+fn entry(sums: &mut Vec<Usage>, index: usize) -> &mut Usage {
+    if sums.len() <= index {
+        sums.resize(index + 1, *Usage::EMPTY);
+    }
+    &mut sums[index]
 }
 
 impl ResourceManager {
@@ -42,31 +43,31 @@ impl ResourceManager {
     }
 
     fn audit_partition(&self, partition: PartitionId) -> Result<(), Box<Imbalance>> {
-        let (mut apps, mut queues, mut total) = (BTreeMap::new(), BTreeMap::new(), Resource::ZERO);
+        let (mut apps, mut queues, mut total) = (Vec::new(), Vec::new(), Resource::ZERO);
         for node in self.nodes().filter(|node| node.partition == partition) {
             total += node.capacity;
             for held in &node.containers {
                 if !held.state.is_final() {
-                    entry(&mut apps, held.info.id.app()).used += held.info.size;
+                    entry(&mut apps, held.info.id.app().index()).used += held.info.size;
                 }
                 if held.charged_to_queue {
-                    entry(&mut queues, held.owner.queue).used += held.info.size;
+                    entry(&mut queues, held.owner.queue.index()).used += held.info.size;
                 }
             }
             if let Some(reservation) = &node.reservation {
-                entry(&mut apps, reservation.info.id.app()).reserved += reservation.info.size;
-                entry(&mut queues, reservation.owner.queue).reserved += reservation.info.size;
+                entry(&mut apps, reservation.info.id.app().index()).reserved += reservation.info.size;
+                entry(&mut queues, reservation.owner.queue.index()).reserved += reservation.info.size;
             }
         }
         balance(Account::Partition(partition), self.partition_total(partition), total)?;
 
         for app in self.apps() {
-            let mut counted = apps.remove(&app.id).unwrap_or(*Usage::EMPTY);
+            let mut counted = apps.get(app.id.index()).copied().unwrap_or(*Usage::EMPTY);
             let mut recorded = *Usage::EMPTY;
             if let Some(attempt) = &app.attempt {
                 let asks = attempt.outstanding().filter(|ask| ask.partition == partition);
                 counted.pending = asks.map(|ask| ask.size * ask.count).sum();
-                entry(&mut queues, attempt.owner.queue).pending += counted.pending;
+                entry(&mut queues, attempt.owner.queue.index()).pending += counted.pending;
                 recorded = attempt.usage[partition];
             }
             balance(Account::App(app.id), recorded.used, counted.used)?;
@@ -75,12 +76,12 @@ impl ResourceManager {
         }
 
         for id in self.queues().into_iter().rev() {
-            let (queue, counted) = (self.queue(id, partition), *entry(&mut queues, id));
+            let (queue, counted) = (self.queue(id, partition), *entry(&mut queues, id.index()));
             balance(Account::QueueUsed(id), queue.used, counted.used)?;
             balance(Account::QueueReserved(id), queue.reserved, counted.reserved)?;
             balance(Account::QueuePending(id), queue.pending, counted.pending)?;
             if let Some(parent) = queue.parent {
-                let parent = entry(&mut queues, parent);
+                let parent = entry(&mut queues, parent.index());
                 parent.used += counted.used;
                 parent.reserved += counted.reserved;
                 parent.pending += counted.pending;

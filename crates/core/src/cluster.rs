@@ -10,8 +10,8 @@ use crate::{Container, ContainerId, Name, Node, NodeId, NodeRegistration, Partit
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Cluster {
     nodes: Vec<Option<Node>>,
-    /// By node: the partition and the free memory, side by side for quick scans.
-    room: Vec<Option<(PartitionId, i64)>>,
+    /// By node, side by side for quick scans. A node that is absent has `i64::MIN`.
+    free_memory: Vec<i64>,
     pub partitions: PerPartition<Partition>,
     pub total: Resource,
     pub node_count: u32,
@@ -67,12 +67,14 @@ impl Cluster {
         self.partitions[partition].members.iter().map(|&node| &self[node])
     }
 
-    /// The partition's nodes with their free memory, without a visit to each.
-    pub fn free_memory(&self, partition: PartitionId) -> impl Iterator<Item = (NodeId, i64)> {
-        let nodes = self.room.iter().enumerate();
-        nodes.filter_map(move |(index, room)| {
-            room.filter(|room| room.0 == partition).map(|room| (NodeId::from_index(index), room.1))
-        })
+    pub fn free_memory(&self, node: NodeId) -> i64 {
+        self.free_memory[node.index()]
+    }
+
+    /// The first node from `from` on that has this much memory free, found without a visit to each.
+    pub fn next_with_memory(&self, from: NodeId, memory: i64) -> Option<&Node> {
+        let skipped = self.free_memory.get(from.index()..)?.iter().position(|&free| free >= memory)?;
+        self.nodes[from.index() + skipped].as_ref()
     }
 
     pub fn by_usage(&self, partition: PartitionId) -> impl Iterator<Item = NodeId> + Clone {
@@ -117,9 +119,9 @@ impl Cluster {
         let index = node.id.index();
         if self.nodes.len() <= index {
             self.nodes.resize(index + 1, None);
-            self.room.resize(index + 1, None);
+            self.free_memory.resize(index + 1, i64::MIN);
         }
-        self.room[index] = Some((node.partition, node.capacity.memory()));
+        self.free_memory[index] = node.capacity.memory();
         self.nodes[index] = Some(node);
     }
 
@@ -127,7 +129,7 @@ impl Cluster {
     pub fn remove(&mut self, id: NodeId) {
         self.set_silent(id, false);
         let Some(node) = self.nodes[id.index()].take() else { return };
-        self.room[id.index()] = None;
+        self.free_memory[id.index()] = i64::MIN;
         self.node_count -= 1;
         self.total -= node.capacity;
         let partition = &mut self.partitions[node.partition];
@@ -157,7 +159,7 @@ impl Cluster {
 
     pub fn discharge(&mut self, id: NodeId, container: ContainerId) -> Option<Container> {
         let node = &mut self[id];
-        let at = node.containers.iter().position(|held| held.info.id == container)?;
+        let at = node.containers.iter().rposition(|held| held.info.id == container)?;
         let container = node.containers.remove(at);
         if container.killable {
             node.killable -= container.info.size;
@@ -186,7 +188,7 @@ impl Cluster {
             order.insert((booked, node.host.clone(), id));
         }
         node.booked = booked;
-        self.room[id.index()] = Some((node.partition, node.free().memory()));
+        self.free_memory[id.index()] = node.free().memory();
     }
 }
 

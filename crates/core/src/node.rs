@@ -34,11 +34,12 @@ impl Node {
         self.capacity - self.booked
     }
 
+    /// Most look-ups are for a container that has only just been allocated.
     pub fn container(&self, id: ContainerId) -> Option<&Container> {
-        self.containers.iter().find(|container| container.info.id == id)
+        self.containers.iter().rfind(|container| container.info.id == id)
     }
 
     pub(crate) fn container_mut(&mut self, id: ContainerId) -> Option<&mut Container> {
-        self.containers.iter_mut().find(|container| container.info.id == id)
+        self.containers.iter_mut().rfind(|container| container.info.id == id)
     }
 }

@@ -1,7 +1,7 @@
 //! Whether any node could take an ask just now.
 
 use crate::books::Books;
-use crate::{Attempt, Calculator, Check, Node, Outstanding, PartitionId, Place, Rule};
+use crate::{Attempt, Calculator, Check, Node, NodeId, Outstanding, PartitionId, Place, Rule};
 
 impl Books {
     /// Stops at the first node that fits, so `roomiest` is the best of all only when none does.
@@ -24,13 +24,10 @@ impl Books {
         let (mut roomiest, mut reserved) = (None::<(&Node, f32)>, 0);
         let mut passed = false;
         // A node with less memory than this neither fits nor comes closest.
-        let mut worth_a_look = i64::MIN;
-        for (node, free_memory) in self.cluster.free_memory(partition) {
-            if free_memory < worth_a_look {
-                continue;
-            }
-            let node = &self.cluster[node];
-            if attempt.blacklists(node) || !within_strict_locality(node) {
+        let (mut worth_a_look, mut next) = (i64::MIN + 1, NodeId(0));
+        while let Some(node) = self.cluster.next_with_memory(next, worth_a_look) {
+            next = NodeId(node.id.0 + 1);
+            if node.partition != partition || attempt.blacklists(node) || !within_strict_locality(node) {
                 continue;
             }
             let fits = calculator.holds_one(node.free(), ask.size);
@@ -42,7 +39,7 @@ impl Books {
             } else if roomiest.is_none_or(|(_, best)| coverage(node) > best) {
                 roomiest = Some((node, coverage(node)));
                 if calculator == Calculator::Memory {
-                    worth_a_look = free_memory + 1;
+                    worth_a_look = node.free().memory() + 1;
                 }
             }
         }

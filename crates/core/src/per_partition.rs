@@ -38,6 +38,10 @@ impl<T> PerPartition<T> {
     pub fn values(&self) -> impl Iterator<Item = &T> {
         self.iter().map(|(_, value)| value)
     }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        std::iter::once(&mut self.default).chain(&mut self.labelled)
+    }
 }
 
 impl<T: Empty> Index<PartitionId> for PerPartition<T> {

@@ -34,8 +34,10 @@ impl Resource {
         self.0[Self::VCORES]
     }
 
+    #[inline]
     pub fn is_zero(self) -> bool {
-        self == Self::ZERO
+        // Comparing whole arrays would call `memcmp`.
+        self.0.iter().fold(0, |bits, amount| bits | amount) == 0
     }
 
     /// Whether this is no more than `room` in every type.

@@ -94,17 +94,30 @@ impl ResourceManager {
     }
 
     /// Handles a heartbeat that reports nothing, if it is sure to give no event and an empty reply.
-    /// Otherwise returns false with nothing changed.
+    /// Otherwise returns false with nothing changed. It never changes the attention needed.
     pub fn absorb_heartbeat(&mut self, node: NodeId) -> bool {
         self.node(node).is_some_and(|node| !node.awaits_heartbeat())
             && self.scheduler.get_mut().absorb_heartbeat(&mut self.books, node)
     }
 
+    /// As [`absorb_heartbeat`](Self::absorb_heartbeat), and quicker, for a node whose attention is `Open`.
+    pub fn absorb_open_heartbeat(&mut self, node: NodeId) -> bool {
+        self.scheduler.get_mut().absorb_open_heartbeat(&self.books, node) || self.absorb_heartbeat(node)
+    }
+
     /// Whether an AM's heartbeat that sends nothing would change nothing, and bring only the headroom.
-    /// That stays so until an event that names no application, or one in the same queue.
+    /// That stays so until an event that names the application, or its headroom is no longer settled.
     pub fn am_heartbeat_is_idle(&self, app: AppId) -> bool {
         let attempt = self.app(app).and_then(|app| app.attempt.as_ref());
-        attempt.is_some_and(|attempt| !attempt.has_news() && self.scheduler.get().headroom_is_settled(&self.books, app))
+        attempt.is_some_and(|attempt| !attempt.has_news()) && self.headroom_is_settled(app)
+    }
+
+    /// Whether working out an AM's headroom would refresh nothing that the scheduler caches. Without
+    /// labels that is the same for all in a queue. It stays so until an event that names no
+    /// application, or one in the same queue.
+    pub fn headroom_is_settled(&self, app: AppId) -> bool {
+        self.app(app).is_some_and(|app| app.attempt.is_some())
+            && self.scheduler.get().headroom_is_settled(&self.books, app)
     }
 
     pub fn config(&self) -> &Arc<Config> {

@@ -74,13 +74,17 @@ pub(crate) trait Scheduler {
     /// The rules that bear on this ask, in order of precedence.
     fn diagnose(&self, books: &Books, app: AppId, ask: Outstanding) -> Vec<Check>;
 
-    fn blacklist_changed(&mut self) {}
+    fn blacklist_changed(&mut self, _app: AppId) {}
     /// Scheduling on a node that merits less attention would change nothing.
     fn attention_needed(&self, _books: &Books) -> Attention {
         Attention::Full
     }
     /// Does what [`schedule`](Self::schedule) would, if that is sure to record no event.
     fn absorb_heartbeat(&mut self, _books: &mut Books, _node: NodeId) -> bool {
+        false
+    }
+    /// The same for a node that is [`Attention::Open`], in the cases that are quick to tell.
+    fn absorb_open_heartbeat(&mut self, _books: &Books, _node: NodeId) -> bool {
         false
     }
     /// Whether [`headroom`](Self::headroom) would change nothing.

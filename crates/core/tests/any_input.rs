@@ -183,7 +183,10 @@ fn short_cuts_change_no_decision() {
                     if quick.attention(node) < quick.attention_needed() {
                         left_out += 1;
                         idle
-                    } else if quick.absorb_heartbeat(node) {
+                    } else if match quick.attention(node) {
+                        Attention::Open => quick.absorb_open_heartbeat(node),
+                        _ => quick.absorb_heartbeat(node),
+                    } {
                         absorbed += 1;
                         idle
                     } else {

@@ -12,6 +12,8 @@ pub struct NodeManager {
     pub(crate) up_since: Option<Millis>,
     processes: Vec<Process>,
     running: Resource,
+    /// False if the RM is sure to book every process.
+    has_strays: bool,
     /// Processes that no heartbeat has listed yet.
     unlisted: Vec<ContainerId>,
     exits: Vec<Exit>,
@@ -64,7 +66,21 @@ impl NodeManager {
     }
 
     pub(crate) fn process_mut(&mut self, id: ContainerId) -> Option<&mut Process> {
-        self.processes.iter_mut().find(|process| process.container.id == id)
+        self.processes.iter_mut().rfind(|process| process.container.id == id)
+    }
+
+    /// The processes that take up room which the RM no longer books.
+    pub(crate) fn strays(&self) -> impl Iterator<Item = &Process> + Clone {
+        let suspects = if self.has_strays { &self.processes[..] } else { &[] };
+        suspects.iter().filter(|process| process.unbooked.is_some() && process.state != ProcessState::Queued)
+    }
+
+    /// The RM has ended the container of a process.
+    pub(crate) fn note_end(&mut self, id: ContainerId, unbooked: Option<Cause>, wasted: bool) {
+        if let Some(process) = self.process_mut(id) {
+            (process.unbooked, process.wasted) = (unbooked, wasted);
+            self.has_strays |= unbooked.is_some();
+        }
     }
 
     /// Memory and vcores can be overcommitted. Devices cannot.
@@ -76,6 +92,7 @@ impl NodeManager {
     pub(crate) fn admit(&mut self, container: ContainerInfo, now: Millis, unbooked: Option<Cause>) {
         let state = ProcessState::Queued;
         self.processes.push(Process { container, state, since: now, exit_at: None, unbooked, wasted: false });
+        self.has_strays |= unbooked.is_some();
         self.unlisted.push(container.id);
     }
 
@@ -87,7 +104,8 @@ impl NodeManager {
     }
 
     pub(crate) fn remove(&mut self, id: ContainerId, status: ExitStatus) -> Option<Process> {
-        let process = self.processes.remove(self.processes.iter().position(|process| process.container.id == id)?);
+        let process = self.processes.remove(self.processes.iter().rposition(|process| process.container.id == id)?);
+        self.has_strays = self.has_strays && self.processes.iter().any(|process| process.unbooked.is_some());
         if process.state != ProcessState::Queued {
             self.running -= process.container.size;
         }

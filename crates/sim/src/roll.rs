@@ -22,6 +22,22 @@ pub(crate) struct Roll {
     cursor: (Millis, usize),
 }
 
+/// A heartbeat that is to come.
+#[derive(Clone, Copy)]
+pub(crate) struct Beat {
+    pub time: Millis,
+    pub node: NodeId,
+    round: Millis,
+    slot: usize,
+}
+
+impl Beat {
+    /// Whether it comes before another job or, if there is none, by the end of the instant `limit`.
+    pub fn precedes(self, other: Option<Due>, limit: Millis) -> bool {
+        other.map_or(self.time <= limit, |other| (self.time, Job::NodeHeartbeat(self.node)) < other)
+    }
+}
+
 impl Roll {
     pub fn new(scenario: &Scenario) -> Self {
         let interval = scenario.config.liveness.node_heartbeat_interval;
@@ -46,20 +62,25 @@ impl Roll {
         }
     }
 
-    pub fn needs(&self, node: NodeId, attention: Attention) -> bool {
-        let slot = self.slot_of[node.index()] as usize;
-        self.at_least[attention as usize][slot / 64] >> (slot % 64) & 1 == 1
+    pub fn attention(&self, beat: Beat) -> Attention {
+        let reached = self.at_least.iter().filter(|bits| bits[beat.slot / 64] >> (beat.slot % 64) & 1 == 1);
+        LEVELS[reached.count() - 1]
     }
 
     /// The next heartbeat of a node that needs at least this attention.
-    pub fn next(&self, needed: Attention) -> Option<Due> {
+    #[inline]
+    pub fn next(&self, needed: Attention) -> Option<Beat> {
         let (bits, (round, slot)) = (&self.at_least[needed as usize], self.cursor);
         let (round, slot) = match first_set(bits, slot) {
             Some(slot) => (round, slot),
             None => (round + self.interval, first_set(bits, 0)?),
         };
         let (offset, node) = self.slots[slot];
-        Some((round + offset, Job::NodeHeartbeat(node)))
+        Some(Beat { time: round + offset, node, round, slot })
+    }
+
+    pub fn pass_beat(&mut self, beat: Beat) {
+        self.cursor = (beat.round, beat.slot + 1);
     }
 
     /// Moves past every heartbeat up to and including `due`.
@@ -73,9 +94,14 @@ impl Roll {
         let round = time.saturating_sub(1) / self.interval * self.interval;
         let is_past = |&(offset, node): &(Millis, NodeId)| (round + offset, Job::NodeHeartbeat(node)) < due;
         let from = if round == self.cursor.0 { self.cursor.1 } else { 0 };
-        // Several jobs in a row usually fall between the same two heartbeats.
-        if round > self.cursor.0 || self.slots.get(from).is_some_and(is_past) {
-            self.cursor = self.cursor.max((round, from + self.slots[from..].partition_point(is_past)));
+        if round >= self.cursor.0 {
+            // The next job is seldom far ahead, so this gallops before it bisects.
+            let (ahead, mut reach) = (&self.slots[from..], 1);
+            while ahead.get(reach - 1).is_some_and(is_past) {
+                reach *= 2;
+            }
+            let within = &ahead[reach / 2..ahead.len().min(reach - 1)];
+            self.cursor = (round, from + reach / 2 + within.partition_point(is_past));
         }
     }
 
@@ -87,8 +113,11 @@ impl Roll {
 }
 
 fn first_set(bits: &[u64], from: usize) -> Option<usize> {
-    let start = from / 64;
-    let head = bits.get(start)? & (u64::MAX << (from % 64));
-    let words = std::iter::once(head).chain(bits[start + 1..].iter().copied());
-    (start..).zip(words).find(|&(_, word)| word != 0).map(|(index, word)| index * 64 + word.trailing_zeros() as usize)
+    let mut index = from / 64;
+    let mut word = bits.get(index)? & (u64::MAX << (from % 64));
+    while word == 0 {
+        index += 1;
+        word = *bits.get(index)?;
+    }
+    Some(index * 64 + word.trailing_zeros() as usize)
 }

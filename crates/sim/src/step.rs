@@ -29,6 +29,13 @@ pub struct Exchange {
 }
 
 impl Step {
+    pub(crate) fn clear(&mut self) {
+        self.exchange = None;
+        self.events.clear();
+        self.world.clear();
+        self.violations.clear();
+    }
+
     /// Whether there is nothing to tell, as in most heartbeats. Traces do not count.
     pub fn is_quiet(&self) -> bool {
         self.world.is_empty()

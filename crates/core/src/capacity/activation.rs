@@ -45,6 +45,7 @@ impl CapacityScheduler {
 
     /// Activates every pending application that fits, skipping those that do not.
     pub(super) fn activate_apps(&mut self, cx: &mut Context, id: QueueId) {
+        self.end_lulls(id);
         self.update_am_limits(cx.books, id);
         // Hadoop computes one user's limit in each partition, and applies it to all for the pass.
         let mut user_limits: Vec<(PartitionId, UserAmLimit)> = Vec::new();

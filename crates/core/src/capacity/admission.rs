@@ -28,6 +28,7 @@ impl CapacityScheduler {
             return Err(Refusal::QueueStopped { queue });
         }
         let (limit, user_limit) = if managed { (u32::MAX, u32::MAX) } else { self.tree[queue].leaf.application_limits };
+        self.end_lulls(queue);
         let leaf = &mut self.tree[queue];
         if leaf.leaf.app_count() >= limit as usize {
             return Err(Refusal::QueueApplicationLimit { queue, limit });
@@ -115,7 +116,7 @@ impl CapacityScheduler {
             for &app in &queue.leaf.active {
                 queue.leaf.users.enrol(books.apps[app].user_id, books, &queue.config);
             }
-            self.end_lulls();
+            self.end_lulls(id);
         }
     }
 

@@ -84,7 +84,7 @@ impl CapacityScheduler {
 
     /// `shouldAllocOrReserveNewContainer`. Failed retries let reservations outnumber the asks, and
     /// sooner for small containers.
-    pub(super) fn may_add_container(&self, config: &Config, queue: QueueId, row: &Row) -> bool {
+    pub(super) fn may_add_container(&self, config: &Config, queue: QueueId, row: &Row, retries: u32) -> bool {
         let reserved = row.reservations.len();
         if reserved < row.total.count as usize {
             return true;
@@ -93,7 +93,7 @@ impl CapacityScheduler {
         let maximum = self.tree[queue].config.maximum_allocation.unwrap_or(config.maximum_allocation);
         let bulk =
             calculator.ratio(row.size, maximum).min(calculator.ratio(maximum - config.minimum_allocation, maximum));
-        let starvation = (row.re_reservations as f32 / reserved as f32 * (1.0 - bulk)) as usize;
+        let starvation = (retries as f32 / reserved as f32 * (1.0 - bulk)) as usize;
         starvation + row.total.count as usize > reserved
     }
 
@@ -355,7 +355,7 @@ impl Allocator<'_> {
     }
 
     fn may_add_container(&self) -> bool {
-        self.scheduler.may_add_container(self.config, self.queue(), self.row())
+        self.scheduler.may_add_container(self.config, self.queue(), self.row(), self.row().re_reservations)
     }
 
     fn enough_reservations(&self) -> Rule {

@@ -3,10 +3,11 @@
 use super::allocator::{Action, Proposal};
 use super::users::Among;
 use super::{CapacityScheduler, Mode};
+use crate::asks::Row;
 use crate::books::{Books, Context};
 use crate::{
-    AppId, ContainerId, ContainerInfo, EndCause, Event, NodeId, PartitionId, QueueId, RequestKey, Resource, Rule,
-    Trace, UnreserveCause,
+    Config, ContainerId, ContainerInfo, EndCause, Event, NodeId, PartitionId, QueueId, Resource, Rule, Trace,
+    UnreserveCause,
 };
 
 impl CapacityScheduler {
@@ -155,14 +156,14 @@ impl CapacityScheduler {
         let was_killable = std::mem::replace(&mut container.killable, killable);
         let node = &mut cx.books.cluster[info.node];
         if in_queue && !was_in_queue {
-            self.end_lulls();
+            self.end_lulls(queue);
             self.tree.for_ancestry(queue, |queue| queue.shares[node.partition].killable += info.size);
             self.killable.push(info);
         }
         if killable == was_killable {
             return;
         }
-        self.end_lulls();
+        self.end_lulls(queue);
         if killable {
             node.killable += info.size;
             let (entries, table) = self.killable_by_node.entry(info.node).or_default();
@@ -185,7 +186,12 @@ impl CapacityScheduler {
     }
 
     fn renew(&mut self, cx: &mut Context, proposal: &Proposal) {
-        self.count_renewal(cx.books, proposal.app, proposal.key);
+        let attempt = cx.books.apps.attempt_mut(proposal.app);
+        let (queue, row) = (attempt.owner.queue, attempt.asks.row_mut(proposal.key));
+        if self.retry_lifts_bar(&cx.books.config, queue, row) {
+            self.end_lulls(queue);
+        }
+        row.re_reservations = row.re_reservations.saturating_add(1);
         let node = &cx.books.cluster[proposal.retried.unwrap_or(proposal.node)];
         if let Some(reservation) = &node.reservation {
             cx.journal.trace(|| Trace::ReservationRenewed { container: reservation.info, free: node.free() });
@@ -203,23 +209,21 @@ impl CapacityScheduler {
             return false;
         }
         let attempt = books.apps.attempt_mut(id.app());
-        let blacklisted = attempt.blacklists(node);
+        let (queue, blacklisted) = (attempt.owner.queue, attempt.blacklists(node));
         let row = attempt.asks.row_mut(key);
-        if blacklisted || row.total.count == 0 || row.size != size || !row.is_location_free() {
-            return false;
-        }
-        row.offers = row.offers.saturating_add(1);
-        self.count_renewal(books, id.app(), key);
-        true
+        let usual = !blacklisted
+            && row.total.count > 0
+            && (row.size - size).is_zero()
+            && row.is_location_free()
+            && !self.retry_lifts_bar(&books.config, queue, row);
+        row.offers = row.offers.saturating_add(usual.into());
+        row.re_reservations = row.re_reservations.saturating_add(usual.into());
+        usual
     }
 
-    fn count_renewal(&mut self, books: &mut Books, app: AppId, key: RequestKey) {
-        let attempt = books.apps.attempt_mut(app);
-        let (queue, row) = (attempt.owner.queue, attempt.asks.row_mut(key));
-        let could_add = self.may_add_container(&books.config, queue, row);
-        row.re_reservations = row.re_reservations.saturating_add(1);
-        if !could_add && self.may_add_container(&books.config, queue, row) {
-            self.end_lulls();
-        }
+    /// Whether one more failed retry would let the ask have another reservation.
+    fn retry_lifts_bar(&self, config: &Config, queue: QueueId, row: &Row) -> bool {
+        !self.may_add_container(config, queue, row, row.re_reservations)
+            && self.may_add_container(config, queue, row, row.re_reservations.saturating_add(1))
     }
 }

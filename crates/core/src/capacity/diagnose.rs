@@ -83,13 +83,15 @@ impl CapacityScheduler {
             books.any_node_fits(self.config.calculator, attempt, ask, PartitionId::from_index(index))
         });
         let fits = fits.find(|check| check.passed)?;
-        let (missed, needed) = (attempt.asks.row(ask.key)?.unlabelled_misses, books.cluster.node_count);
+        let unsettled = self.unsettled_misses(attempt.owner.queue, attempt.id, ask.key);
+        let missed = attempt.asks.row(ask.key)?.unlabelled_misses.saturating_add(unsettled);
+        let needed = books.cluster.node_count;
         Some(vec![fits, Check { rule: Rule::BorrowingDelay { missed, needed }, passed: missed >= needed }])
     }
 
     /// Follows a pass down to the application's leaf, to see what needier queues leave for it.
     fn withheld_from(&self, books: &Books, app: AppId, ask: Outstanding) -> Option<Rule> {
-        let pass = Pass { partition: ask.partition, mode: Mode::Own, node: None };
+        let pass = Pass::new(ask.partition, None);
         let attempt = books.apps.attempt(app);
         let mut path: Vec<_> = self.tree.ancestry(attempt.owner.queue).collect();
         path.reverse();
@@ -128,7 +130,9 @@ impl CapacityScheduler {
         } else {
             false
         };
-        blocked.then(|| self.withhold(books, id, &own, limits))
+        let withheld = blocked.then(|| self.room_to_withhold(books, id, &own))?;
+        limits.withheld += withheld;
+        Some(withheld)
     }
 
     fn next_ask_is_too_large(&self, books: &Books, pass: Pass, leaf: QueueId, limits: &Limits) -> bool {

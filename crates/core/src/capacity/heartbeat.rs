@@ -16,6 +16,14 @@ pub(super) struct Pass {
     pub mode: Mode,
     /// The only candidate, or `None` for all the partition's nodes.
     pub node: Option<NodeId>,
+    /// Whether a search that comes to nothing can stand in for later ones.
+    pub repeatable: bool,
+}
+
+impl Pass {
+    pub fn new(partition: PartitionId, node: Option<NodeId>) -> Self {
+        Self { partition, mode: Mode::Own, node, repeatable: false }
+    }
 }
 
 /// What a pass came to, for the batch limits.
@@ -31,11 +39,10 @@ impl CapacityScheduler {
             self.trace_absorbed(cx, node);
             return;
         }
-        self.settle_lulls(cx.books);
         let partition = cx.books.cluster[node].partition;
         let nodes = &cx.books.cluster.partitions[partition];
         let several = self.config.multi_node_placement && nodes.node_count - nodes.silent_count > 1;
-        let pass = Pass { partition, mode: Mode::Own, node: (!several).then_some(node) };
+        let pass = Pass::new(partition, (!several).then_some(node));
 
         // Asynchronous scheduling visits a node every few milliseconds. It is approximated by
         // lifting the batch limits, so that the node fills up at its heartbeat.
@@ -84,7 +91,8 @@ impl CapacityScheduler {
         // With several candidates, a pass must be repeated for its reservations' sake.
         let repeatable = !self.config.multi_node_placement
             || (pass.node.is_none() && cx.books.cluster.partitions[pass.partition].reserved.is_empty());
-        let mut lull = self.begin_lull(cx.books, pass.partition, repeatable);
+        let pass = Pass { repeatable, ..pass };
+        let mut lull = self.begin_lull(cx.books, QueueId::ROOT, pass.partition, repeatable);
         let totals = &cx.books.cluster.partitions;
         let (own_total, default_total) = (totals[pass.partition].total, totals[PartitionId::DEFAULT].total);
         let mut outcome = self.search(cx, pass, QueueId::ROOT, &mut Limits::new(own_total), &mut lull);
@@ -96,7 +104,7 @@ impl CapacityScheduler {
             outcome = self.search(cx, Pass { mode, ..pass }, QueueId::ROOT, &mut Limits::new(default_total), &mut lull);
         }
         lull.holds &= !matches!(outcome, Outcome::Proposal(_));
-        self.keep_lull(pass.partition, lull);
+        self.tree[QueueId::ROOT].lulls[pass.partition] = lull;
         let Outcome::Proposal(proposal) = outcome else { return None };
         let reserved = matches!(proposal.action, Action::Reserve | Action::Renew);
         let refused = (!self.commit(cx, &proposal, mode)).then_some(proposal);
@@ -150,7 +158,7 @@ impl CapacityScheduler {
     }
 
     fn retry_reservation(&mut self, cx: &mut Context, node: NodeId) {
-        let pass = Pass { partition: cx.books.cluster[node].partition, mode: Mode::Own, node: Some(node) };
+        let pass = Pass::new(cx.books.cluster[node].partition, Some(node));
         if let Some(proposal) = self.propose_for_reservation(cx, pass, node) {
             self.commit(cx, &proposal, Mode::Own);
         }
@@ -165,12 +173,16 @@ impl CapacityScheduler {
             cx.drop_reservation(self, node, UnreserveCause::NoLongerNeeded);
             return None;
         }
+        // Only delay scheduling reads the count of offers.
+        if row.is_some_and(|row| !row.is_location_free()) {
+            self.settle_down_to(cx.books, self.entrants[app.index()].queue);
+        }
         let limits = Limits::new(cx.books.cluster.partitions[PartitionId::DEFAULT].total);
         self.allocator(cx, pass, app, &limits, &mut Lull::default()).retry(reservation)
     }
 
     pub(super) fn sort_nodes(&mut self, books: &Books) {
-        self.end_lulls();
+        self.end_all_lulls();
         self.sorted_nodes.resize(books.config.partitions.len(), Vec::new());
         for (index, order) in self.sorted_nodes.iter_mut().enumerate() {
             order.clear();

@@ -127,7 +127,7 @@ impl CapacityScheduler {
                 // Hadoop files it without asking whether it was there. So an unmanaged AM that asks
                 // while it waits for activation slips past the limits, and goes on waiting too.
                 None => {
-                    self.end_lulls();
+                    self.end_lulls(id);
                     self.tree[id].leaf.lacks_users = true;
                     cx.activate(app);
                 }

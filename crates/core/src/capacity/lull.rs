@@ -1,25 +1,44 @@
-//! Remembers that a heartbeat found nothing to place, so that the next need not search again.
+//! Remembers that a search found nothing to place, so that the next need not be made.
 //!
-//! Until the books change, another search would take the same course on any node that has no more
-//! use to the asks than the last had. All that it would leave behind is a higher count of offers,
-//! and those are added in bulk before anything reads them.
+//! Until the books of a queue change, another search of it under the same limit would take the same
+//! course on any node that has no more use to the asks than the last had. All that it would leave
+//! behind is a higher count of offers, and those are handed down the tree in bulk before anything
+//! reads them. So a lull at root stands in for a whole heartbeat, and after a change only the way
+//! to the changed leaf is searched again.
 
 use super::CapacityScheduler;
 use crate::books::Books;
-use crate::{AttemptId, Attention, Node, NodeId, PartitionId, QueueId, RequestKey, Resource};
+use crate::per_partition::Empty;
+use crate::{AttemptId, Attention, Calculator, Node, NodeId, PartitionId, QueueId, RequestKey, Resource};
 
-/// What a search depended on and what it counted.
+/// What the search of one queue depended on and what it counted.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Lull {
     /// False once the books have changed, or if the search turned on more than free room.
     pub holds: bool,
+    /// What the queue's parent allowed it.
+    pub limit: Resource,
+    /// The room that it keeps from its siblings, if an ask was larger than that.
+    pub blocked: Option<Resource>,
     /// A node that holds one of these would be used.
     wanted: Vec<Resource>,
     tallies: Vec<Tally>,
-    /// Heartbeats whose tallies have yet to be added.
+    /// The children that counted anything.
+    counting: Vec<QueueId>,
+    /// Searches whose counts have yet to be handed down.
     absorbed: u32,
-    /// Whether the search changed what a leaf remembers of its limit.
-    pub moved_a_limit: bool,
+}
+
+impl Empty for Lull {
+    const EMPTY: &'static Self = &Self {
+        holds: false,
+        limit: Resource::ZERO,
+        blocked: None,
+        wanted: Vec::new(),
+        tallies: Vec::new(),
+        counting: Vec::new(),
+        absorbed: 0,
+    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,46 +68,101 @@ impl Lull {
         }
     }
 
-    fn settle(&mut self, books: &mut Books) {
-        let absorbed = std::mem::take(&mut self.absorbed);
-        for tally in self.tallies.iter().filter(|_| absorbed > 0) {
-            if books.apps.current(tally.attempt).is_some() {
-                let row = books.apps.attempt_mut(tally.attempt.app).asks.row_mut(tally.key);
-                let counter = match tally.counter {
-                    Counter::Offers => &mut row.offers,
-                    Counter::UnlabelledMisses => &mut row.unlabelled_misses,
-                };
-                *counter = counter.saturating_add(absorbed);
-            }
+    /// Takes in the search of a child.
+    pub fn include(&mut self, id: QueueId, child: &Self) {
+        self.holds &= child.holds;
+        if self.holds && child.counts() {
+            self.counting.push(id);
+            child.wanted.iter().for_each(|&size| self.want(size));
         }
+    }
+
+    /// Stands in for a search, if that would take the same course. `None` is for all the partition's nodes.
+    #[inline]
+    pub fn absorb(&mut self, calculator: Calculator, node: Option<&Node>) -> bool {
+        let useless = |node: &Node| {
+            node.killable.is_zero() && !self.wanted.iter().any(|&size| calculator.holds_one(node.free(), size))
+        };
+        self.absorb_if(node.is_some_and(useless))
+    }
+
+    #[inline]
+    fn absorb_if(&mut self, node_is_useless: bool) -> bool {
+        let absorbs = self.holds && (node_is_useless || !self.counts());
+        self.absorbed = self.absorbed.saturating_add((absorbs && self.counts()).into());
+        absorbs
+    }
+
+    fn counts(&self) -> bool {
+        !(self.tallies.is_empty() && self.counting.is_empty())
     }
 }
 
 impl CapacityScheduler {
-    /// Called on every change that a search could notice.
-    pub(super) fn end_lulls(&mut self) {
-        self.lulls.iter_mut().for_each(|lull| lull.holds = false);
+    /// Called on every change in a leaf that a search could notice.
+    pub(super) fn end_lulls(&mut self, leaf: QueueId) {
+        self.tree.for_ancestry(leaf, |queue| queue.lulls.values_mut().for_each(|lull| lull.holds = false));
     }
 
-    pub(super) fn settle_lulls(&mut self, books: &mut Books) {
-        self.lulls.iter_mut().for_each(|lull| lull.settle(books));
+    pub(super) fn end_all_lulls(&mut self) {
+        self.tree.ids().for_each(|id| self.tree[id].lulls.values_mut().for_each(|lull| lull.holds = false));
     }
 
-    /// A blank record for a search in this partition, to be handed to [`Self::keep_lull`].
-    pub(super) fn begin_lull(&mut self, books: &mut Books, partition: PartitionId, holds: bool) -> Lull {
-        self.settle_lulls(books);
-        let mut lull = std::mem::take(&mut self.lulls[partition.index()]);
+    /// Hands the counts of absorbed searches one level down.
+    pub(super) fn settle_lulls(&mut self, books: &mut Books, id: QueueId) {
+        for partition in self.tree.partitions() {
+            let absorbed = self.tree[id].lulls[partition].absorbed;
+            if absorbed == 0 {
+                continue;
+            }
+            self.tree[id].lulls[partition].absorbed = 0;
+            for at in 0..self.tree[id].lulls[partition].counting.len() {
+                let child = self.tree[id].lulls[partition].counting[at];
+                let child = &mut self.tree[child].lulls[partition];
+                child.absorbed = child.absorbed.saturating_add(absorbed);
+            }
+            for tally in &self.tree[id].lulls[partition].tallies {
+                if books.apps.current(tally.attempt).is_some() {
+                    let row = books.apps.attempt_mut(tally.attempt.app).asks.row_mut(tally.key);
+                    let counter = match tally.counter {
+                        Counter::Offers => &mut row.offers,
+                        Counter::UnlabelledMisses => &mut row.unlabelled_misses,
+                    };
+                    *counter = counter.saturating_add(absorbed);
+                }
+            }
+        }
+    }
+
+    /// Brings the counts of a leaf's asks up to date.
+    pub(super) fn settle_down_to(&mut self, books: &mut Books, id: QueueId) {
+        if let Some(parent) = self.tree[id].parent {
+            self.settle_down_to(books, parent);
+        }
+        self.settle_lulls(books, id);
+    }
+
+    /// What settling would add to an ask's count of unlabelled misses.
+    pub(super) fn unsettled_misses(&self, leaf: QueueId, attempt: AttemptId, key: RequestKey) -> u32 {
+        let lull = |id| &self.tree[id].lulls[PartitionId::DEFAULT];
+        let (mut id, mut misses) = (leaf, 0_u32);
+        let mut counted = lull(leaf).tallies.contains(&Tally { attempt, key, counter: Counter::UnlabelledMisses });
+        while counted {
+            misses = misses.saturating_add(lull(id).absorbed);
+            let Some(parent) = self.tree[id].parent else { break };
+            (counted, id) = (lull(parent).counting.contains(&id), parent);
+        }
+        misses
+    }
+
+    /// A blank record for a search of this queue, to be put back in its place.
+    pub(super) fn begin_lull(&mut self, books: &mut Books, id: QueueId, partition: PartitionId, holds: bool) -> Lull {
+        self.settle_lulls(books, id);
+        let mut lull = std::mem::take(&mut self.tree[id].lulls[partition]);
         lull.wanted.clear();
         lull.tallies.clear();
-        Lull { holds, moved_a_limit: false, ..lull }
-    }
-
-    pub(super) fn keep_lull(&mut self, partition: PartitionId, lull: Lull) {
-        // Searches in other partitions would move the limit back.
-        if lull.moved_a_limit {
-            self.end_lulls();
-        }
-        self.lulls[partition.index()] = lull;
+        lull.counting.clear();
+        Lull { holds, ..lull }
     }
 
     fn has_demand(&self, partition: PartitionId) -> bool {
@@ -97,18 +171,9 @@ impl CapacityScheduler {
     }
 
     /// Stands in for a search on this node, if that would come to nothing.
-    pub(super) fn absorb_search(&mut self, node: &Node) -> bool {
-        if !self.has_demand(node.partition) {
-            return true;
-        }
-        let (calculator, lull) = (self.config.calculator, &mut self.lulls[node.partition.index()]);
-        let useless =
-            || node.killable.is_zero() && !lull.wanted.iter().any(|&size| calculator.holds_one(node.free(), size));
-        let absorbed = lull.holds && (lull.tallies.is_empty() || useless());
-        if absorbed && !lull.tallies.is_empty() {
-            lull.absorbed = lull.absorbed.saturating_add(1);
-        }
-        absorbed
+    fn absorb_search(&mut self, node: &Node) -> bool {
+        !self.has_demand(node.partition)
+            || self.tree[QueueId::ROOT].lulls[node.partition].absorb(self.config.calculator, Some(node))
     }
 
     pub(super) fn absorb(&mut self, books: &mut Books, id: NodeId) -> bool {
@@ -122,11 +187,21 @@ impl CapacityScheduler {
         }
     }
 
+    /// Goes by free memory alone, which spares a visit to the node.
+    pub(super) fn absorb_open(&mut self, books: &Books, id: NodeId) -> bool {
+        let plain =
+            !self.config.multi_node_placement && self.killable_by_node.is_empty() && books.config.partitions.len() == 1;
+        if !(plain && self.has_demand(PartitionId::DEFAULT)) {
+            return false;
+        }
+        let (lull, free) = (&mut self.tree[QueueId::ROOT].lulls[PartitionId::DEFAULT], books.cluster.free_memory(id));
+        lull.absorb_if(lull.wanted.iter().all(|size| size.memory() > free.max(0)))
+    }
+
     pub(super) fn least_attention(&self, books: &Books) -> Attention {
-        let needs = self.lulls.iter().enumerate().map(|(index, lull)| {
-            let partition = PartitionId::from_index(index);
-            let nodes = &books.cluster.partitions[partition];
-            let quiet = nodes.node_count == 0 || !self.has_demand(partition) || (lull.holds && lull.tallies.is_empty());
+        let needs = books.cluster.partitions.iter().map(|(partition, nodes)| {
+            let lull = &self.tree[QueueId::ROOT].lulls[partition];
+            let quiet = nodes.node_count == 0 || !self.has_demand(partition) || (lull.holds && !lull.counts());
             match self.config.multi_node_placement {
                 true if !(quiet && nodes.reserved.is_empty()) => Attention::Full,
                 false if !quiet => Attention::Open,

@@ -28,7 +28,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use self::leaf::Entrant;
-use self::lull::Lull;
 use self::parallel_apps::ParallelApps;
 use self::preemption::Monitor;
 use self::tree::QueueTree;
@@ -60,8 +59,6 @@ pub(crate) struct CapacityScheduler {
     /// headroom then counts the usage of that moment, until a pass finds the user enrolled again.
     last_seen_usage: BTreeMap<AppId, PerPartition<Resource>>,
     monitor: Monitor,
-    /// By partition.
-    lulls: Vec<Lull>,
     /// When nodes joined that the queues' shares have yet to count.
     shares_due: Option<Millis>,
     /// Whether Hadoop would have hung by now.
@@ -138,7 +135,6 @@ impl CapacityScheduler {
             monitor: Monitor::default(),
             shares_due: None,
             stuck: false,
-            lulls: vec![Lull::default(); books.config.partitions.len()],
         };
         scheduler.compute_shares(books, QueueId::ROOT);
         scheduler
@@ -187,34 +183,29 @@ impl Scheduler for CapacityScheduler {
         submission: &Submission,
         placement: &Placement,
     ) -> Result<QueueId, Refusal> {
-        let app = submission.app;
-        self.end_lulls();
         self.catch_up_shares(cx);
-        self.admit(cx, app, placement)
+        self.admit(cx, submission.app, placement)
     }
 
     fn add_attempt(&mut self, cx: &mut Context, app: AppId) {
-        self.end_lulls();
+        self.end_lulls(self.entrants[app.index()].queue);
         self.attempt_arrived(cx, app);
     }
 
     fn remove_attempt(&mut self, cx: &mut Context, app: AppId) {
-        self.end_lulls();
+        self.end_lulls(self.entrants[app.index()].queue);
         self.attempt_left(cx, app);
     }
 
     fn remove_app(&mut self, cx: &mut Context, app: AppId) {
-        self.end_lulls();
+        self.end_lulls(self.entrants[app.index()].queue);
         self.app_left(cx.books, app);
     }
 
     fn demand_changed(&mut self, books: &Books, app: AppId, change: DemandChange) {
-        self.end_lulls();
         let owner = books.apps.attempt(app).owner;
-        self.tree.for_ancestry(owner.queue, |queue| {
-            queue.shares[change.withdrawn.0].pending -= change.withdrawn.1;
-            queue.shares[change.added.0].pending += change.added.1;
-        });
+        self.end_lulls(owner.queue);
+        self.tree.change_demand(owner.queue, &change);
         let (users, entrant) = (&mut self.tree[owner.queue].leaf.users, &mut self.entrants[app.index()]);
         if change.opened.is_some() && !entrant.demanding {
             entrant.demanding = users.add_demand(owner.user);
@@ -224,8 +215,9 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn asks_replaced(&mut self, app: AppId) {
-        self.end_lulls();
-        let queue = &mut self.tree[self.entrants[app.index()].queue];
+        let id = self.entrants[app.index()].queue;
+        self.end_lulls(id);
+        let queue = &mut self.tree[id];
         queue.leaf.demand_moved(queue.config.app_ordering, app);
     }
 
@@ -256,7 +248,7 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn cluster_resized(&mut self, cx: &mut Context, _node: NodeId) {
-        self.end_lulls();
+        self.end_all_lulls();
         self.shares_due = Some(cx.now);
         // With no application to notice, a large cluster's start-up need not divide it anew for each node.
         if cx.books.cluster.node_count <= 256 || cx.books.apps.submissions > 0 {
@@ -290,7 +282,7 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn refresh(&mut self, cx: &mut Context, config: &Config) -> Result<(), Refusal> {
-        self.end_lulls();
+        self.end_all_lulls();
         self.refresh_queues(cx, config)
     }
 
@@ -324,8 +316,8 @@ impl Scheduler for CapacityScheduler {
         self.checks(books, app, ask)
     }
 
-    fn blacklist_changed(&mut self) {
-        self.end_lulls();
+    fn blacklist_changed(&mut self, app: AppId) {
+        self.end_lulls(self.entrants[app.index()].queue);
     }
 
     fn attention_needed(&self, books: &Books) -> Attention {
@@ -334,6 +326,10 @@ impl Scheduler for CapacityScheduler {
 
     fn absorb_heartbeat(&mut self, books: &mut Books, node: NodeId) -> bool {
         self.absorb(books, node)
+    }
+
+    fn absorb_open_heartbeat(&mut self, books: &Books, node: NodeId) -> bool {
+        self.absorb_open(books, node)
     }
 
     fn headroom_is_settled(&self, books: &Books, app: AppId) -> bool {

@@ -61,21 +61,54 @@ impl CapacityScheduler {
         let mut outcome = Outcome::Nothing;
         for child in self.children_in_order(cx.books, pass, id) {
             let mut child_limits = self.limits_of_child(cx.books, pass, id, child, limits);
-            match self.search(cx, pass, child, &mut child_limits, lull) {
-                Outcome::Nothing => {}
-                Outcome::Blocked => {
-                    let withheld = self.withhold(cx.books, child, &child_limits, limits);
-                    cx.journal.trace(|| Trace::Skipped {
-                        app: None,
-                        node: pass.node,
-                        rule: Rule::RoomWithheld { by: child, withheld },
-                    });
+            match self.search_child(cx, pass, child, &mut child_limits, lull) {
+                Ok(proposal) => return Outcome::Proposal(proposal),
+                Err(None) => {}
+                Err(Some(withheld)) => {
+                    limits.withheld += withheld;
+                    let rule = || Rule::RoomWithheld { by: child, withheld };
+                    cx.journal.trace(|| Trace::Skipped { app: None, node: pass.node, rule: rule() });
                     outcome = Outcome::Blocked;
                 }
-                proposal => return proposal,
             }
         }
         outcome
+    }
+
+    /// Without a proposal, gives the room to withhold if the child is blocked.
+    fn search_child(
+        &mut self,
+        cx: &mut Context,
+        pass: Pass,
+        id: QueueId,
+        limits: &mut Limits,
+        above: &mut Lull,
+    ) -> Result<Proposal, Option<Resource>> {
+        let conclude = |this: &Self, books: &Books, outcome, limits: &Limits| match outcome {
+            Outcome::Proposal(proposal) => Ok(proposal),
+            Outcome::Nothing => Err(None),
+            Outcome::Blocked => Err(Some(this.room_to_withhold(books, id, limits))),
+        };
+        // Lending follows the partition's own search, whose lulls must stay as they are.
+        if pass.mode == Mode::Lend {
+            self.settle_lulls(cx.books, id);
+            let outcome = self.search(cx, pass, id, limits, above);
+            return conclude(self, cx.books, outcome, limits);
+        }
+        let (last, node) = (&mut self.tree[id].lulls[pass.partition], pass.node.map(|node| &cx.books.cluster[node]));
+        let comparable = last.holds && pass.repeatable && !cx.journal.explain && (last.limit - limits.limit).is_zero();
+        if comparable && last.absorb(self.config.calculator, node) {
+            above.include(id, last);
+            return Err(last.blocked);
+        }
+        let mut lull = self.begin_lull(cx.books, id, pass.partition, pass.repeatable);
+        let outcome = self.search(cx, pass, id, limits, &mut lull);
+        let result = conclude(self, cx.books, outcome, limits);
+        lull.holds &= result.is_err();
+        (lull.limit, lull.blocked) = (limits.limit, result.err().flatten());
+        above.include(id, &lull);
+        self.tree[id].lulls[pass.partition] = lull;
+        result
     }
 
     fn search_leaf(
@@ -109,7 +142,10 @@ impl CapacityScheduler {
                 users.refuse((owner.user, pass.partition, pass.mode), reserved);
                 continue;
             }
-            lull.moved_a_limit |= std::mem::replace(&mut self.tree[id].leaf.current_limit, limit) != limit;
+            // A search in another partition would move the limit back.
+            if !(std::mem::replace(&mut self.tree[id].leaf.current_limit, limit) - limit).is_zero() {
+                self.end_lulls(id);
+            }
             self.entrants[app.index()].knows_headroom = true;
             self.last_seen_usage.remove(&app);
             let user_limit = self.user_limit(cx.books, owner, pass.partition, pass.mode, Among::ActiveUsers);
@@ -167,6 +203,7 @@ impl CapacityScheduler {
     }
 
     /// Whether the queue has asks that this pass could serve.
+    #[inline]
     fn wants(&self, books: &Books, pass: Pass, id: QueueId) -> bool {
         let pending = self.tree[id].shares[pass.mode.asks_for(pass.partition)].pending;
         self.measure(books).positive(pending) && (pass.mode == Mode::Lend || self.tree.may_use(id, pass.partition))
@@ -240,25 +277,17 @@ impl CapacityScheduler {
         Limits::new(self.child_limit(books, parent, child, pass.partition, limit - limits.withheld))
     }
 
-    /// Keeps a blocked child's room from its later siblings, so that small asks cannot starve it.
-    pub(super) fn withhold(
-        &self,
-        books: &Books,
-        child: QueueId,
-        child_limits: &Limits,
-        limits: &mut Limits,
-    ) -> Resource {
-        let room = if self.tree[child].is_leaf { child_limits.headroom } else { child_limits.withheld };
-        let withheld = self.measure(books).max(room, Resource::ZERO);
-        limits.withheld += withheld;
-        withheld
+    /// A blocked child's room is kept from its later siblings, so that small asks cannot starve it.
+    pub(super) fn room_to_withhold(&self, books: &Books, child: QueueId, limits: &Limits) -> Resource {
+        let room = if self.tree[child].is_leaf { limits.headroom } else { limits.withheld };
+        self.measure(books).max(room, Resource::ZERO)
     }
 
     /// Only those with asks: the others would change nothing.
     pub(super) fn children_in_order(&self, books: &Books, pass: Pass, id: QueueId) -> Vec<QueueId> {
         let parent = &self.tree[id];
-        let mut children: Vec<_> =
-            parent.children.iter().copied().filter(|&child| self.wants(books, pass, child)).collect();
+        let mut children = parent.children.clone();
+        children.retain(|&child| self.tree.is_asking(child) && self.wants(books, pass, child));
         children.sort_by(|&a, &b| self.queue_order(pass.partition, parent.config.respect_queue_priority, a, b));
         children
     }

@@ -121,7 +121,7 @@ impl Queue {
 impl CapacityScheduler {
     /// Charges a queue, its ancestors and the user. A negative amount credits them.
     pub(super) fn charge(&mut self, books: &Books, app: AppId, owner: Owner, partition: PartitionId, amount: Resource) {
-        self.end_lulls();
+        self.end_lulls(owner.queue);
         let measure = self.partition_measure(books, partition);
         self.tree.for_ancestry(owner.queue, |queue| {
             let share = &mut queue.shares[partition];
@@ -143,6 +143,7 @@ impl CapacityScheduler {
     /// Hadoop's `updateClusterResource`: recomputes the entitlements from `top` down, then
     /// activates what they now allow.
     pub(super) fn update_shares(&mut self, cx: &mut Context, top: QueueId) {
+        self.end_all_lulls();
         for id in self.compute_shares(cx.books, top) {
             if self.tree[id].leaf.users.is_unused() {
                 continue;

@@ -5,7 +5,9 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use super::leaf::Leaf;
+use super::lull::Lull;
 use super::shares::Share;
+use crate::asks::DemandChange;
 use crate::config::{ConfiguredState, QueueConfig};
 use crate::per_partition::PerPartition;
 use crate::{Config, Name, PartitionId, QueueId, QueueState, Refusal};
@@ -14,6 +16,8 @@ use crate::{Config, Name, PartitionId, QueueId, QueueState, Refusal};
 pub(super) struct QueueTree {
     /// Removed queues keep their slots.
     queues: Vec<Queue>,
+    /// By queue, side by side for quick scans: whether anything is pending in any partition.
+    asking: Vec<bool>,
     /// Full paths and short names.
     names: Arc<BTreeMap<Name, Vec<QueueId>>>,
     /// By partition: the cluster's labels, then those that only queues name.
@@ -33,6 +37,7 @@ pub(super) struct Queue {
     pub dynamic: bool,
     pub state: QueueState,
     pub shares: PerPartition<Share>,
+    pub lulls: PerPartition<Lull>,
     /// Applications in or below this queue, and those among them that `max-parallel-apps` lets run.
     pub app_count: u32,
     pub runnable_count: u32,
@@ -43,7 +48,7 @@ pub(super) struct Queue {
 impl QueueTree {
     pub fn new(cluster: &Config, root: &QueueConfig) -> Self {
         let labels = cluster.partitions.iter().map(|partition| partition.name.clone()).collect();
-        let mut tree = Self { queues: Vec::new(), names: Arc::default(), labels };
+        let mut tree = Self { queues: Vec::new(), asking: Vec::new(), names: Arc::default(), labels };
         tree.add(None, root);
         tree
     }
@@ -72,10 +77,12 @@ impl QueueTree {
             dynamic: false,
             state: if stopped { QueueState::Stopped } else { QueueState::Running },
             shares: PerPartition::default(),
+            lulls: PerPartition::default(),
             app_count: 0,
             runnable_count: 0,
             leaf: Leaf::default(),
         });
+        self.asking.push(false);
         self.load_capacities(id);
         for child in &config.children {
             self.add(Some(id), child);
@@ -132,6 +139,12 @@ impl QueueTree {
         (0..self.labels.len()).map(PartitionId::from_index)
     }
 
+    /// Those of removed queues too.
+    pub fn ids(&self) -> impl Iterator<Item = QueueId> + use<> {
+        (0..self.queues.len()).map(QueueId::from_index)
+    }
+
+    #[inline]
     pub fn may_use(&self, queue: QueueId, partition: PartitionId) -> bool {
         partition == PartitionId::DEFAULT || self[queue].config.accessible_labels.allows(self.label(partition))
     }
@@ -149,6 +162,21 @@ impl QueueTree {
     /// The queue, its parent, and so on up to root.
     pub fn ancestry(&self, queue: QueueId) -> impl Iterator<Item = QueueId> {
         std::iter::successors(Some(queue), |&id| self[id].parent)
+    }
+
+    pub fn is_asking(&self, id: QueueId) -> bool {
+        self.asking[id.index()]
+    }
+
+    pub fn change_demand(&mut self, leaf: QueueId, change: &DemandChange) {
+        let mut next = Some(leaf);
+        while let Some(id) = next {
+            let queue = &mut self.queues[id.index()];
+            queue.shares[change.withdrawn.0].pending -= change.withdrawn.1;
+            queue.shares[change.added.0].pending += change.added.1;
+            self.asking[id.index()] = queue.shares.values().any(|share| !share.pending.is_zero());
+            next = queue.parent;
+        }
     }
 
     pub fn for_ancestry(&mut self, queue: QueueId, mut update: impl FnMut(&mut Queue)) {

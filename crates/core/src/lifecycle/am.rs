@@ -62,7 +62,7 @@ impl Context<'_> {
             attempt.blacklist.remove(place);
         }
         if !(request.blacklist_additions.is_empty() && request.blacklist_removals.is_empty()) {
-            scheduler.blacklist_changed();
+            scheduler.blacklist_changed(app);
         }
         let preemption_warnings = take(&mut attempt.unsent_warnings);
         let allocated = self.collect(app);

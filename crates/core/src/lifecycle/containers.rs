@@ -95,14 +95,15 @@ impl Context<'_> {
         }
     }
 
-    /// Does nothing unless the container is live.
-    pub fn end_container(&mut self, scheduler: &mut dyn Scheduler, id: ContainerId, cause: EndCause) {
-        let Some(container) = self.end_without_restoring(scheduler, id, cause) else { return };
+    /// Does nothing, and returns false, unless the container is live.
+    pub fn end_container(&mut self, scheduler: &mut dyn Scheduler, id: ContainerId, cause: EndCause) -> bool {
+        let Some(container) = self.end_without_restoring(scheduler, id, cause) else { return false };
         let restores = self.books.config.behaviour.killed_before_acquired == KilledBeforeAcquired::Restore;
         if container.state == ContainerState::Allocated && restores {
             let receipt = self.books.receipt(&container);
             self.restore_request(scheduler, &receipt, cause != EndCause::AttemptEnded);
         }
+        true
     }
 
     /// Counts a container's request again, in its application's current attempt.

@@ -40,8 +40,9 @@ impl Context<'_> {
             self.container_started(id, container);
         }
         for &(container, status) in &heartbeat.completed {
-            self.end_container(scheduler, container, EndCause::Exited(status));
-            self.confirm_exit(scheduler, id, container);
+            if !self.end_container(scheduler, container, EndCause::Exited(status)) {
+                self.confirm_exit(scheduler, id, container);
+            }
         }
         if self.books.config.behaviour.lost_completion == LostCompletion::Reconcile {
             for &container in &heartbeat.vanished {

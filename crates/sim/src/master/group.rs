@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yarnscope_core::{ContainerInfo, ExitStatus, Millis};
+use yarnscope_core::{ContainerId, ContainerInfo, ExitStatus, Millis, NodeId};
 
 use super::pool::Backlog;
 use crate::agenda::earliest;
@@ -26,6 +26,8 @@ pub(super) struct Group {
     pub unsent: bool,
     /// By serial.
     held: BTreeMap<u32, Holding>,
+    /// A container of each size that this attempt was given. There is more than one only after a refresh.
+    samples: Vec<ContainerInfo>,
     /// Each holding's `due`, with its serial.
     timers: BTreeSet<(Millis, u32)>,
     /// A pool's containers that are up and have no task.
@@ -35,7 +37,9 @@ pub(super) struct Group {
 
 #[derive(Clone, Debug, PartialEq)]
 struct Holding {
-    container: ContainerInfo,
+    node: NodeId,
+    /// It is like this one of the samples, but for its serial and node.
+    sample: u32,
     /// Whether its process is in touch with the AM.
     alive: bool,
     /// In a pool, the duration of its present task.
@@ -59,6 +63,7 @@ impl Group {
         while let Some(&serial) = self.held.keys().next() {
             self.let_go(serial);
         }
+        self.samples.clear();
         (self.abandoned, self.wanted, self.requested, self.unsent) = (0, 0, 0, false);
     }
 
@@ -94,8 +99,15 @@ impl Group {
             // The RM has lowered its own count, so the new total need not be sent.
             self.requested -= u32::from(table == AskTable::RemoveOnAllocate);
         }
-        self.held.insert(container.id.serial, Holding { container, alive: false, task: None, due: None });
-        self.set_due(container.id.serial, spec.timeout.map(|timeout| now + timeout));
+        let sample = self.samples.iter().position(|sample| (sample.size - container.size).is_zero());
+        let sample = sample.unwrap_or_else(|| {
+            self.samples.push(container);
+            self.samples.len() - 1
+        });
+        let (serial, due) = (container.id.serial, spec.timeout.map(|timeout| now + timeout));
+        self.held
+            .insert(serial, Holding { node: container.node, sample: sample as u32, alive: false, task: None, due });
+        self.timers.extend(due.map(|due| (due, serial)));
     }
 
     /// A container of the starting state.
@@ -208,13 +220,16 @@ impl Group {
     }
 
     fn let_go(&mut self, serial: u32) -> Option<ContainerInfo> {
-        self.set_due(serial, None);
-        self.idle.remove(&serial);
         let holding = self.held.remove(&serial)?;
+        if let Some(due) = holding.due {
+            self.timers.remove(&(due, serial));
+        }
+        self.idle.remove(&serial);
         if let (Some(duration), Some(backlog)) = (holding.task, &mut self.backlog) {
             backlog.put_back(duration);
         }
-        Some(holding.container)
+        let sample = self.samples[holding.sample as usize];
+        Some(ContainerInfo { id: ContainerId { serial, ..sample.id }, node: holding.node, ..sample })
     }
 
     fn set_due(&mut self, serial: u32, due: Option<Millis>) {

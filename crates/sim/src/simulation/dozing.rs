@@ -1,58 +1,114 @@
 //! Leaves out the heartbeats of AMs that have nothing to send or to hear.
 //!
-//! Such a heartbeat can still refresh a limit that the scheduler caches for the AM's queue, so
-//! anything that happens in a queue rouses all its AMs.
+//! Such a heartbeat can still refresh a limit that the scheduler caches for the AM's queue. So when
+//! that limit has gone stale, the AM whose turn comes first is roused.
 
-use std::mem::take;
-
-use yarnscope_core::{AppId, Event};
+use yarnscope_core::{AppId, Event, Millis, QueueId};
 
 use super::Simulation;
-use crate::agenda::{AmJob, Job, next_beat};
+use crate::agenda::{AmJob, Due, Job, next_beat};
+
+/// The AMs of one queue whose heartbeats are left out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Dozers {
+    all: Vec<Dozer>,
+    /// One was roused whose heartbeat comes before any of theirs.
+    has_lookout: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Dozer {
+    app: AppId,
+    interval: Millis,
+    phase: Millis,
+}
+
+impl Dozer {
+    /// Its next heartbeat, when the jobs up to `furthest` are done.
+    fn next_turn(self, now: Millis, furthest: Due) -> Due {
+        let job = Job::Am(self.app, AmJob::Heartbeat);
+        (next_beat(if (now, job) <= furthest { now } else { now - 1 }, self.interval, self.phase), job)
+    }
+}
 
 impl Simulation {
     /// Called at the end of a heartbeat. Returns whether the next ones are left out.
     pub(super) fn doze(&mut self, app: AppId) -> bool {
-        let queue = self.rm.app(app).and_then(|app| app.queue);
-        let (Some(seat), Some(queue)) = (&mut self.seats[app.index()], queue) else { return false };
-        seat.dozing = seat.expires_at.is_none() && seat.master.is_at_rest() && self.rm.am_heartbeat_is_idle(app);
+        let (Some(queue), Some(seat)) = (self.queue_of(app), &mut self.seats[app.index()]) else { return false };
+        seat.dozing = seat.expires_at.is_none() && self.rm.am_heartbeat_is_idle(app) && seat.master.is_at_rest();
         if seat.dozing {
             seat.next_heartbeat = None;
             if self.dozers.len() <= queue.index() {
-                self.dozers.resize(queue.index() + 1, Vec::new());
+                self.dozers.resize(queue.index() + 1, Dozers::default());
             }
-            self.dozers[queue.index()].push(app);
+            let interval = self.scenario.apps[app.index()].am_heartbeat;
+            self.dozers[queue.index()].all.push(Dozer { app, interval, phase: seat.heartbeat_phase });
         }
         seat.dozing
     }
 
     /// Puts the AM's next heartbeat back on the agenda, as if it had sent all those in between.
     pub(super) fn rouse(&mut self, app: AppId) {
-        let Some(seat) = self.seats[app.index()].as_mut().filter(|seat| seat.dozing) else { return };
-        let (job, interval) = (Job::Am(app, AmJob::Heartbeat), self.scenario.apps[app.index()].am_heartbeat);
-        let had_its_turn = (self.now, job) <= self.furthest;
-        let time = next_beat(if had_its_turn { self.now } else { self.now - 1 }, interval, seat.heartbeat_phase);
+        if self.seats[app.index()].as_ref().is_some_and(|seat| seat.dozing)
+            && let Some(queue) = self.queue_of(app)
+            && let Some(at) = self.dozers[queue.index()].all.iter().position(|dozer| dozer.app == app)
+        {
+            self.rouse_at(queue, at);
+        }
+    }
+
+    fn rouse_at(&mut self, queue: QueueId, at: usize) {
+        let dozer = self.dozers[queue.index()].all.swap_remove(at);
+        let Some(seat) = &mut self.seats[dozer.app.index()] else { return };
+        let (time, job) = dozer.next_turn(self.now, self.furthest);
         (seat.dozing, seat.next_heartbeat) = (false, Some(time));
-        seat.last_heard = seat.last_heard.max(time - interval);
+        seat.last_heard = seat.last_heard.max(time - dozer.interval);
         self.agenda.recur(time, job);
     }
 
+    fn rouse_all(&mut self, queue: QueueId) {
+        while !self.dozers[queue.index()].all.is_empty() {
+            self.rouse_at(queue, 0);
+        }
+    }
+
     pub(super) fn rouse_for(&mut self, events: &[Event]) {
+        let mut last = None;
         for event in events {
-            let queues = match app_of(event) {
-                Some(app) => {
-                    self.rm.app(app).and_then(|app| app.queue).map_or(0..0, |queue| queue.index()..queue.index() + 1)
+            match app_of(event) {
+                Some(app) if last.replace(app) != Some(app) => {
+                    self.rouse(app);
+                    self.post_lookout(app, false);
                 }
-                None if matches!(event, Event::Trace(_) | Event::Launched { .. }) => 0..0,
-                None => 0..self.dozers.len(),
-            };
-            for queue in queues {
-                let Some(dozers) = self.dozers.get_mut(queue).filter(|dozers| !dozers.is_empty()) else { continue };
-                let mut dozers = take(dozers);
-                dozers.drain(..).for_each(|app| self.rouse(app));
-                self.dozers[queue] = dozers;
+                None if !matches!(event, Event::Trace(_) | Event::Launched { .. }) => {
+                    (0..self.dozers.len()).for_each(|queue| self.rouse_all(QueueId::from_index(queue)));
+                }
+                _ => {}
             }
         }
+    }
+
+    /// Sees to it that the first heartbeat to find a stale limit in this application's queue takes
+    /// place. `afresh` is for when the lookout may have had its turn, or another has joined the dozers.
+    pub(super) fn post_lookout(&mut self, app: AppId, afresh: bool) {
+        let Some(queue) = self.queue_of(app) else { return };
+        let Some(dozers) = self.dozers.get_mut(queue.index()) else { return };
+        dozers.has_lookout &= !afresh;
+        let Some(any) = dozers.all.first().filter(|_| !dozers.has_lookout) else { return };
+        if self.rm.config().partitions.len() > 1 {
+            // Each AM refreshes the limits of the partitions that it has asked for.
+            if !afresh {
+                self.rouse_all(queue);
+            }
+        } else if !self.rm.headroom_is_settled(any.app) {
+            let first = (0..dozers.all.len()).min_by_key(|&at| dozers.all[at].next_turn(self.now, self.furthest));
+            dozers.has_lookout = true;
+            self.rouse_at(queue, first.unwrap_or(0));
+        }
+    }
+
+    fn queue_of(&self, app: AppId) -> Option<QueueId> {
+        self.rm.app(app)?.queue
     }
 }
 

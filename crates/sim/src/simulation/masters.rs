@@ -13,7 +13,7 @@ use super::Simulation;
 use crate::agenda::{AmJob, Job, next_beat};
 use crate::jitter::{Draw, jitter};
 use crate::master::Phase;
-use crate::{Arrival, Master, Step, WorldEvent};
+use crate::{Arrival, GroupKind, Master, Step, TaskGroup, WorldEvent};
 
 /// An AM with its places on the agenda.
 #[derive(Clone, Debug, PartialEq)]
@@ -114,6 +114,10 @@ impl Simulation {
     /// A process of the application started or died.
     pub(super) fn process_changed(&mut self, container: &ContainerInfo, alive: bool) {
         let (app, now) = (container.id.app(), self.now);
+        let tracks = |group: &TaskGroup| group.timeout.is_some() || matches!(group.kind, GroupKind::Pool(_));
+        if !self.group_of(container).is_none_or(tracks) {
+            return;
+        }
         let Some(seat) = self.seat(app).filter(|seat| seat.master.attempt() == container.id.attempt) else { return };
         match (container.is_am, alive) {
             (true, true) => self.start_master(app),
@@ -143,6 +147,8 @@ impl Simulation {
 
     /// Gives the AM a turn in this instant.
     pub(super) fn wake(&mut self, app: AppId) {
+        // A heartbeat that falls in this instant comes first.
+        self.rouse(app);
         self.agenda.plan(self.now, Job::Am(app, AmJob::Wake));
     }
 
@@ -154,6 +160,13 @@ impl Simulation {
     }
 
     pub(super) fn run_master(&mut self, app: AppId, job: AmJob, step: &mut Step) {
+        self.do_am_job(app, job, step);
+        if job == AmJob::Heartbeat {
+            self.post_lookout(app, true);
+        }
+    }
+
+    fn do_am_job(&mut self, app: AppId, job: AmJob, step: &mut Step) {
         let (now, skips) = (self.now, self.skips_idle_heartbeats);
         self.rouse(app);
         let Some(seat) = self.seat(app) else { return };

@@ -12,9 +12,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::mem::take;
 use std::sync::Arc;
 
-use yarnscope_core::{
-    AppId, Attention, ContainerId, Event, Input, Journal, Millis, NodeId, Reply, ResourceManager, Timer,
-};
+use yarnscope_core::{AppId, ContainerId, Event, Input, Journal, Millis, NodeId, Reply, ResourceManager, Timer};
 
 pub use ending::Stop;
 pub use warm_up::Shortfall;
@@ -24,6 +22,7 @@ use crate::master::Phase;
 use crate::roll::Roll;
 use crate::watch::{Scene, Watch};
 use crate::{Arrival, Exchange, Master, NodeManager, Scenario, Step, Totals, Violation, WaitReason};
+use dozing::Dozers;
 use ending::Ending;
 use masters::Seat;
 use nodes::Launch;
@@ -48,8 +47,8 @@ pub struct Simulation {
     drops: Vec<(Option<AppId>, Option<NodeId>)>,
     /// Each of the RM's timers, with its interval and its next tick.
     timers: BTreeMap<Timer, (Millis, Millis)>,
-    /// By queue: the AMs whose heartbeats are left out until something there changes.
-    dozers: Vec<Vec<AppId>>,
+    /// By queue.
+    dozers: Vec<Dozers>,
     /// The latest job done, in the order of the agenda. One that is planned for its own instant may be earlier.
     furthest: Due,
     agenda: Agenda,
@@ -133,26 +132,29 @@ impl Simulation {
     /// As `step`, but `None` also when the instant `time` is complete; the clock then stands there.
     pub fn step_until(&mut self, time: Millis) -> Option<Step> {
         let mut step = Step::default();
+        self.step_into(time, &mut step).then_some(step)
+    }
+
+    /// As `step_until`, but reuses the memory of an earlier step. Returns whether it took one.
+    pub fn step_into(&mut self, time: Millis, step: &mut Step) -> bool {
+        step.clear();
         while self.ending.stop.is_none() {
             self.at_step = false;
-            let end = self.ending.horizon;
-            let Some(due) = self.next_due().filter(|&(due, _)| due <= time.min(end)) else {
-                self.now = self.now.max(time.min(end));
+            let limit = time.min(self.ending.horizon);
+            let Some(due) = self.next_job(limit) else {
+                self.now = self.now.max(limit);
                 self.ending.reach(self.now, &self.scenario);
                 break;
             };
-            if self.absorb_heartbeats(due, time.min(end)) {
-                continue;
-            }
-            self.run(due, &mut step);
+            self.run(due, step);
             self.silent_jobs += 1;
             if step.exchange.is_some() || !step.is_quiet() || self.silent_jobs == MOST_SILENT_JOBS {
-                self.conclude(&mut step);
+                self.conclude(step);
                 (self.steps, self.silent_jobs, self.at_step) = (self.steps + 1, 0, true);
-                return Some(step);
+                return true;
             }
         }
-        None
+        false
     }
 
     pub fn now(&self) -> Millis {
@@ -245,14 +247,6 @@ impl Simulation {
     /// A probe needs to see what each heartbeat tries.
     fn may_skip(&self) -> bool {
         self.skips_idle_heartbeats && !self.watch.is_probing()
-    }
-
-    fn next_due(&self) -> Option<Due> {
-        if self.ending.settled {
-            return None;
-        }
-        let needed = if self.may_skip() { self.rm.attention_needed() } else { Attention::Full };
-        earliest(self.roll.next(needed), self.next_but_heartbeats())
     }
 
     fn next_but_heartbeats(&self) -> Option<Due> {

@@ -8,7 +8,6 @@ use yarnscope_core::{
 use super::Simulation;
 use crate::agenda::{Due, Job};
 use crate::jitter::{Draw, jitter};
-use crate::roll::Roll;
 use crate::{
     Cause, Delays, GroupKind, LaunchFailure, Process, ProcessState, Row, Shortage, Step, TaskGroup, WorldEvent,
 };
@@ -36,26 +35,28 @@ impl Simulation {
         self.roll.set(node, manager.is_up().then(attention));
     }
 
-    /// Runs through the heartbeats from `first` on that change nothing but counters, up to the next
-    /// other job or the end of the instant `limit`. Returns whether there were any.
-    pub(super) fn absorb_heartbeats(&mut self, first: Due, limit: Millis) -> bool {
-        let quiet = |roll: &Roll, job| match job {
-            Job::NodeHeartbeat(node) if !roll.needs(node, Attention::Orders) => Some(node),
-            _ => None,
-        };
-        if quiet(&self.roll, first.1).is_none() || !self.may_skip() {
-            return false;
+    /// The next job that is due by the end of the instant `limit`, after running through the
+    /// heartbeats before it that change nothing but counters.
+    pub(super) fn next_job(&mut self, limit: Millis) -> Option<Due> {
+        if self.ending.settled {
+            return None;
         }
-        let (other, work_before) = (self.next_but_heartbeats(), self.work);
-        let mut next = Some(first);
-        while let Some(due) = next.filter(|&due| due.0 <= limit && other.is_none_or(|other| due < other))
-            && quiet(&self.roll, due.1).is_some_and(|node| self.rm.absorb_heartbeat(node))
-        {
-            self.roll.pass(due);
-            (self.now, self.work) = (due.0, self.work + 1);
-            next = self.roll.next(self.rm.attention_needed());
+        let skips = self.may_skip();
+        let needed = if skips { self.rm.attention_needed() } else { Attention::Full };
+        let other = self.next_but_heartbeats().filter(|&(time, _)| time <= limit);
+        while let Some(beat) = self.roll.next(needed).filter(|beat| beat.precedes(other, limit)) {
+            let absorbed = match skips.then(|| self.roll.attention(beat)) {
+                None | Some(Attention::Orders) => false,
+                Some(Attention::Open) => self.rm.absorb_open_heartbeat(beat.node),
+                Some(_) => self.rm.absorb_heartbeat(beat.node),
+            };
+            if !absorbed {
+                return Some((beat.time, Job::NodeHeartbeat(beat.node)));
+            }
+            self.roll.pass_beat(beat);
+            (self.now, self.work) = (beat.time, self.work + 1);
         }
-        self.work > work_before
+        other
     }
 
     pub(super) fn send_heartbeat(&mut self, node: NodeId, step: &mut Step) {
@@ -236,13 +237,13 @@ impl Simulation {
         });
         if let Some(launch) = self.launches.get_mut(&container.id) {
             launch.unbooked = unbooked;
-        } else if let Some(process) = self.nodes[container.node.index()].process_mut(container.id) {
-            process.unbooked = unbooked;
-            process.wasted = cause == EndCause::Preempted || (cause == EndCause::AttemptEnded && attempt_failed);
+        } else {
+            let wasted = cause == EndCause::Preempted || (cause == EndCause::AttemptEnded && attempt_failed);
+            self.nodes[container.node.index()].note_end(container.id, unbooked, wasted);
         }
     }
 
-    fn group_of(&self, container: &ContainerInfo) -> Option<&TaskGroup> {
+    pub(super) fn group_of(&self, container: &ContainerInfo) -> Option<&TaskGroup> {
         self.scenario.apps[container.id.app().index()].groups.get(Row::group_of(container)?)
     }
 

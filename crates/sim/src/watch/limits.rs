@@ -1,6 +1,6 @@
 //! Use beyond a queue's maximum, its AM share or a user's limit. Hadoop allows all three.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::mem::take;
 
 use yarnscope_core::{
@@ -18,8 +18,8 @@ pub(super) struct Limits {
     shrank: bool,
     touched: BTreeSet<(QueueId, PartitionId)>,
     preempted: BTreeSet<(QueueId, PartitionId)>,
-    /// When each leaf was last given a container.
-    last_grant: BTreeMap<QueueId, Millis>,
+    /// By queue: when it was last given a container.
+    last_grant: Vec<Millis>,
     pub over_maximum: BTreeSet<(QueueId, PartitionId)>,
     pub over_am_share: BTreeSet<(QueueId, PartitionId)>,
     over_user_limit: BTreeSet<(QueueId, Name)>,
@@ -47,7 +47,8 @@ impl Limits {
         let share = (queue, scene.scenario.nodes[container.node.index()].partition);
         self.touched.insert(share);
         if let Event::Allocated { .. } = event {
-            self.last_grant.insert(queue, scene.now);
+            self.last_grant.resize(self.last_grant.len().max(queue.index() + 1), 0);
+            self.last_grant[queue.index()] = scene.now;
         } else if let Event::Ended { cause: EndCause::Preempted, .. } = event {
             self.preempted.insert(share);
         }
@@ -71,7 +72,7 @@ impl Limits {
             let by_one_container = !exceeds(scene, used - diagnosis.size, limit);
             let own = if by_one_container { Cause::LastGrantOvershoots } else { Cause::ShareShrank };
             // The excess is seen only once the user asks for more, which may be long after the limit fell.
-            let shrink = self.last_shrink.filter(|(time, _)| self.last_grant.get(&queue) <= Some(time));
+            let shrink = self.last_shrink.filter(|(time, _)| self.last_grant.get(queue.index()) <= Some(time));
             scene.violation(shrink.map_or(own, |(_, cause)| cause), Breach::UserOverLimit { app, queue, used, limit })
         })
     }

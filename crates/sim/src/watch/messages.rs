@@ -6,7 +6,7 @@ use yarnscope_core::{AppId, ContainerId, ContainerInfo, ContainerState, EndCause
 
 use super::{Scene, begins};
 use crate::step::node_of;
-use crate::{Breach, Cause, ProcessState, Step, Violation, WorldEvent};
+use crate::{Breach, Cause, Step, Violation, WorldEvent};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Messages {
@@ -53,10 +53,11 @@ impl Messages {
 
     fn check_node(&mut self, scene: &Scene, id: NodeId) -> Option<Violation> {
         let node = scene.rm.node(id)?;
-        let processes = scene.nodes[id.index()].processes().iter();
-        let mut strays =
-            processes.filter(|process| process.unbooked.is_some() && process.state != ProcessState::Queued);
+        let mut strays = scene.nodes[id.index()].strays();
         let unbooked: Resource = strays.clone().map(|process| process.container.size).sum();
+        if self.overcommitted.is_empty() && (node.booked + unbooked).fits_in(node.capacity) {
+            return None;
+        }
         let (capacity, booked, calculator) = (node.capacity, node.booked, scene.rm.calculator());
         // Where several types overflow, a device says more than memory does.
         let kind = (Resource::VCORES + 1..Resource::MAX_TYPES)

@@ -101,8 +101,10 @@ impl Wedges {
         // Each circle visits the applications, so a large run is reviewed less often.
         self.next_review = scene.now + ((1 + circles.len()) * scene.scenario.apps.len()) as Millis / 4;
         let mut wedged = BTreeSet::new();
+        let live: Vec<_> =
+            scene.rm.apps().take_while(|_| !circles.is_empty()).filter(|app| app.attempt.is_some()).collect();
         for (circle, wait) in circles {
-            let members = || scene.rm.apps().filter(|app| app.attempt.is_some() && circle.includes(app));
+            let members = || live.iter().copied().filter(|app| circle.includes(app));
             let used = |app: &App| app.attempt.as_ref().map_or(Resource::ZERO, |attempt| attempt.used());
             let holders = || members().filter(|app| !used(app).is_zero());
             if holders().next().is_none() || !holders().all(|app| inquiry.is_stuck(app.id, &circle)) {

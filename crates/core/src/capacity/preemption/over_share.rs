@@ -26,7 +26,10 @@ impl Round<'_, '_> {
             self.shares = self.partitions.iter().flat_map(|standings| standings.describe(self.scheduler)).collect();
         }
         let tree = &self.scheduler.tree;
-        let stumbles = |id| !tree[id].is_leaf && !tree[id].config.preemption_disabled;
+        let stumbles = |id| !tree[id].is_leaf && passes_for_leaf(&tree[id]) && !tree[id].config.preemption_disabled;
+        if debts.is_empty() && !tree.ids().any(stumbles) {
+            return Ok(());
+        }
         let (leaves, _) = leaves_in_java_order(tree, QueueId::ROOT, &|id| stumbles(id) || debts.contains_key(&id));
         for leaf in leaves {
             let debt = debts.remove(&leaf).ok_or(Abandoned::ChildlessParent(leaf))?;

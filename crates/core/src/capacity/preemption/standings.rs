@@ -1,6 +1,5 @@
 //! Where each queue stands in one partition: what it has, should have, and is to give up.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::ideal::{Aim, Division};
@@ -99,12 +98,16 @@ impl CapacityScheduler {
         if self.tree[id].shares[partition].pending.is_zero() {
             return [Resource::ZERO; 2];
         }
-        let mut by_user = BTreeMap::<UserId, [Resource; 2]>::new();
+        let mut by_user = Vec::<(UserId, [Resource; 2])>::new();
         for &app in &self.tree[id].leaf.active {
             let attempt = books.apps.attempt(app);
             let usage = &attempt.usage[partition];
             if !usage.pending.is_zero() {
-                let [all, unreserved] = by_user.entry(attempt.owner.user).or_default();
+                let at = by_user.iter().position(|&(user, _)| user == attempt.owner.user).unwrap_or_else(|| {
+                    by_user.push((attempt.owner.user, Default::default()));
+                    by_user.len() - 1
+                });
+                let [all, unreserved] = &mut by_user[at].1;
                 *all += usage.pending;
                 *unreserved += usage.pending.saturating_sub(usage.reserved);
             }
