@@ -7,12 +7,12 @@ use crate::container::Owner;
 use crate::java_order::HashTable;
 use crate::per_partition::{Empty, PerPartition};
 use crate::{
-    AppId, AttemptId, ContainerId, ContainerInfo, ExitStatus, Millis, Name, Node, NodeId, PartitionId, Place, QueueId,
-    RequestKey, Resource, UserId,
+    AppId, AttemptId, ContainerId, ContainerInfo, ExitStatus, Millis, Name, Node, NodeId, Pack, PartitionId, Place,
+    QueueId, RequestKey, Resource, UserId,
 };
 
 /// Hadoop's states that last beyond one input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack)]
 pub enum AppState {
     /// Until its AM registers, and again between attempts.
     Accepted,
@@ -24,7 +24,7 @@ pub enum AppState {
     Killed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack)]
 pub enum AttemptState {
     /// Waiting for the AM's container.
     Scheduled,
@@ -43,7 +43,7 @@ impl AppState {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub struct App {
     pub id: AppId,
     /// Hadoop's application number: from 1, in order of submission, refused ones included.
@@ -75,7 +75,7 @@ pub struct App {
     pub(crate) am_crashed_on: Vec<NodeId>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub struct Attempt {
     pub id: AttemptId,
     pub state: AttemptState,
@@ -98,7 +98,7 @@ pub struct Attempt {
     pub(crate) unsent_warnings: Vec<ContainerId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub(crate) struct Usage {
     pub used: Resource,
     pub reserved: Resource,

@@ -3,16 +3,18 @@
 use std::collections::BTreeMap;
 
 use crate::java_order::HashTable;
-use crate::{Container, ContainerInfo, Locality, Node, NodeId, Outstanding, PartitionId, Place, RequestKey, Resource};
+use crate::{
+    Container, ContainerInfo, Locality, Node, NodeId, Outstanding, Pack, PartitionId, Place, RequestKey, Resource,
+};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct AskTable {
     /// Sorted by key. A row stays when its count reaches zero, because its counters do in Hadoop.
     rows: Vec<Row>,
     partitions: Vec<PartitionId>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct Row {
     pub key: RequestKey,
     pub size: Resource,
@@ -32,21 +34,21 @@ pub(crate) struct Row {
     pub reservation_table: HashTable,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pack)]
 pub(crate) struct Wanted {
     pub count: u32,
     pub relax: bool,
 }
 
 /// The `relaxLocality` flags of the entries that a container was counted against.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub(crate) struct Relax {
     rack: bool,
     any: bool,
 }
 
 /// The entries that a container was counted against, as they are once it is restored.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(crate) struct Receipt {
     pub container: ContainerInfo,
     partition: PartitionId,

@@ -9,10 +9,10 @@ use crate::cluster::Cluster;
 use crate::java_order::container_hash;
 use crate::lifecycle::FollowUp;
 use crate::{
-    App, AppId, Attempt, AttemptId, Config, Container, ContainerId, Journal, Millis, Name, Node, Resource, UserId,
+    App, AppId, Attempt, AttemptId, Config, Container, ContainerId, Journal, Millis, Name, Node, Pack, Resource, UserId,
 };
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(crate) struct Books {
     pub config: Arc<Config>,
     pub cluster: Cluster,
@@ -72,7 +72,7 @@ impl Books {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct Apps {
     slots: Vec<Option<App>>,
     pub submissions: u32,
@@ -124,7 +124,7 @@ impl IndexMut<AppId> for Apps {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct Users {
     names: Vec<Name>,
     ids: BTreeMap<Name, UserId>,

@@ -5,9 +5,9 @@ use std::ops::{Index, IndexMut};
 
 use crate::java_order::{HashTable, node_hash};
 use crate::per_partition::{Empty, PerPartition};
-use crate::{Container, ContainerId, Name, Node, NodeId, NodeRegistration, PartitionId, Resource};
+use crate::{Container, ContainerId, Name, Node, NodeId, NodeRegistration, Pack, PartitionId, Resource};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct Cluster {
     nodes: Vec<Option<Node>>,
     /// By node, side by side for quick scans. A node that is absent has `i64::MIN`.
@@ -23,7 +23,7 @@ pub(crate) struct Cluster {
     keeps_usage_order: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(crate) struct Partition {
     pub total: Resource,
     pub node_count: u32,

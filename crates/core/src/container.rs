@@ -1,10 +1,10 @@
 //! Containers, as the ResourceManager knows them.
 
 use crate::asks::Relax;
-use crate::{ContainerId, Millis, NodeId, PartitionId, QueueId, RequestKey, Resource, UserId};
+use crate::{ContainerId, Millis, NodeId, Pack, PartitionId, QueueId, RequestKey, Resource, UserId};
 
 /// What never changes about a container.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub struct ContainerInfo {
     pub id: ContainerId,
     pub node: NodeId,
@@ -14,7 +14,7 @@ pub struct ContainerInfo {
 }
 
 /// A container that is charged to a node.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub struct Container {
     pub info: ContainerInfo,
     /// A final state means that the RM has ended it, and waits for the node to confirm the exit.
@@ -42,13 +42,13 @@ pub struct Container {
 }
 
 /// Who is charged for a container. Under `wait-everywhere` the charge outlives the application.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub(crate) struct Owner {
     pub queue: QueueId,
     pub user: UserId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack)]
 pub enum ContainerState {
     Reserved,
     Allocated,
@@ -68,7 +68,7 @@ impl ContainerState {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack)]
 pub enum Locality {
     NodeLocal,
     RackLocal,
@@ -76,7 +76,7 @@ pub enum Locality {
 }
 
 /// Hadoop's `ContainerExitStatus`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack)]
 pub enum ExitStatus {
     /// 0.
     Success,

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::Pack;
+
 /// Virtual time, or a length of it, in milliseconds.
 pub type Millis = u64;
 
@@ -11,7 +13,7 @@ pub type Name = Arc<str>;
 macro_rules! index_id {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
         pub struct $name(pub u32);
 
         impl $name {
@@ -48,7 +50,7 @@ impl PartitionId {
     pub const DEFAULT: Self = Self(0);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
 pub struct AttemptId {
     pub app: AppId,
     /// From 1.
@@ -70,7 +72,7 @@ impl ContainerId {
 
 /// A row of an application's ask table. Rows are served in this type's order: the smallest
 /// priority number first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
 pub struct RequestKey {
     pub priority: i32,
     /// Hadoop's `allocationRequestId`.

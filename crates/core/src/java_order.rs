@@ -6,7 +6,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{AttemptId, ContainerId, NodeRegistration, Order, RequestKey};
+use crate::{AttemptId, ContainerId, NodeRegistration, Order, Pack, RequestKey};
 
 /// `String.hashCode`.
 pub(crate) fn string_hash(text: &str) -> i32 {
@@ -68,7 +68,7 @@ pub(crate) fn insertion_sort<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ord
 }
 
 /// The table of a hash map. It grows with the entries and never shrinks.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub(crate) struct HashTable {
     buckets: u32,
 }

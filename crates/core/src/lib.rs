@@ -4,6 +4,9 @@
 //! [`Event`]s. There is no clock, I/O, randomness or English text here, so the same inputs can be
 //! replayed into real Hadoop and must give the same decisions.
 
+// For the code that `Pack` derives.
+extern crate self as yarnscope_core;
+
 pub mod behaviour;
 pub mod config;
 
@@ -24,6 +27,7 @@ mod lifecycle;
 mod node;
 mod node_fit;
 mod order;
+mod pack;
 mod per_partition;
 mod protocol;
 mod queue;
@@ -44,8 +48,10 @@ pub use fair::FairRule;
 pub use ids::*;
 pub use node::*;
 pub use order::Order;
+pub use pack::{Pack, Packed, Packer, Unpacker};
 pub use protocol::*;
 pub use queue::*;
 pub use resource::Resource;
 pub use rm::ResourceManager;
 pub use rule::*;
+pub use yarnscope_derive::Pack;

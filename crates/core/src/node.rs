@@ -1,9 +1,9 @@
 //! The ResourceManager's books for one node.
 
 use crate::java_order::HashTable;
-use crate::{Container, ContainerId, Name, NodeId, PartitionId, RackId, Resource};
+use crate::{Container, ContainerId, Name, NodeId, Pack, PartitionId, RackId, Resource};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub struct Node {
     pub id: NodeId,
     pub host: Name,

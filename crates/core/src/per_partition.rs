@@ -2,10 +2,10 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::PartitionId;
+use crate::{Pack, PartitionId};
 
 /// A partition that was never written reads as `T::EMPTY`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(crate) struct PerPartition<T> {
     default: T,
     labelled: Vec<T>,

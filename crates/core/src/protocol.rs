@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
-    AppId, AttemptId, Config, ContainerId, ContainerInfo, ExitStatus, Name, NodeId, PartitionId, QueueId, RackId,
+    AppId, AttemptId, Config, ContainerId, ContainerInfo, ExitStatus, Name, NodeId, Pack, PartitionId, QueueId, RackId,
     RequestKey, Resource,
 };
 
@@ -33,7 +33,7 @@ pub enum Input {
 
 /// A thread of the ResourceManager that wakes by itself. Ticks due in one instant run in this
 /// order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
 pub enum Timer {
     /// Something is due: see [`ResourceManager::next_deadline`](crate::ResourceManager::next_deadline).
     Deadline,
@@ -114,7 +114,7 @@ pub struct Ask {
     pub partition: Option<PartitionId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
 pub enum Place {
     Node(NodeId),
     Rack(RackId),

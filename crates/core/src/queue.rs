@@ -1,6 +1,6 @@
 //! A queue as either scheduler shows it.
 
-use crate::{Millis, Name, QueueId, Resource};
+use crate::{Millis, Name, Pack, QueueId, Resource};
 
 /// One queue's figures for one partition.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,7 +27,7 @@ pub struct QueueView {
     pub fair: Option<FairShares>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pack)]
 pub enum QueueState {
     #[default]
     Running,

@@ -4,11 +4,13 @@ use std::fmt;
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Index, IndexMut, Mul, Sub, SubAssign};
 
+use crate::Pack;
+
 /// One amount for each of [`Config::resource_types`](crate::Config::resource_types).
 ///
 /// `Ord` is Hadoop's `Resource.compareTo`: by memory, then vcores, then the rest. Schedulers
 /// mostly compare through a [`Calculator`](crate::Calculator) instead.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
 pub struct Resource(pub [i64; Resource::MAX_TYPES]);
 
 impl Resource {

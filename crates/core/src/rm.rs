@@ -10,17 +10,17 @@ use crate::fair::FairScheduler;
 use crate::scheduler::Scheduler;
 use crate::{
     App, AppId, Attention, Calculator, Check, Config, Container, ContainerId, ContainerState, Diagnosis, EndCause,
-    Event, Input, Journal, Millis, Node, NodeId, PartitionId, QueueId, QueueView, Refusal, Reply, Resource, Rule,
+    Event, Input, Journal, Millis, Node, NodeId, Pack, PartitionId, QueueId, QueueView, Refusal, Reply, Resource, Rule,
     Timer,
 };
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub struct ResourceManager {
     books: Books,
     scheduler: AnyScheduler,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 enum AnyScheduler {
     Capacity(Box<CapacityScheduler>),
     Fair(Box<FairScheduler>),

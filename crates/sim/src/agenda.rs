@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use yarnscope_core::{AppId, ContainerId, Millis, NodeId, Timer};
+use yarnscope_core::{AppId, ContainerId, Millis, NodeId, Pack, Packer, Timer, Unpacker};
 
 /// The order of the variants, then of their ids, is the order within an instant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pack)]
 pub(crate) enum Job {
     Register(NodeId),
     Submit(AppId),
@@ -28,7 +28,7 @@ pub(crate) enum Job {
     Review,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pack)]
 pub(crate) enum AmJob {
     /// Acts on what the last reply brought.
     FollowUp,
@@ -87,6 +87,22 @@ impl Agenda {
         } else if self.planned.first() == Some(&due) {
             self.planned.pop_first();
         }
+    }
+}
+
+/// Leaves out the exits, which are most of it: each process knows its own.
+impl Pack for Agenda {
+    fn pack(&self, to: &mut Packer) {
+        let planned: Vec<_> = self.planned.iter().filter(|(_, job)| !matches!(job, Job::Exit(..))).collect();
+        to.list(planned.into_iter());
+        to.list(self.routine.as_slice().iter().map(|due| &due.0));
+    }
+
+    fn unpack(from: &mut Unpacker) -> Self {
+        let mut agenda = Self { planned: Pack::unpack(from), ..Self::default() };
+        // Pushed in the heap's own order, each entry stays where it was.
+        from.list().into_iter().for_each(|(time, job)| agenda.recur(time, job));
+        agenda
     }
 }
 

@@ -8,7 +8,7 @@
 macro_rules! named_enum {
     ($(#[$doc:meta])* pub enum $type:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, yarnscope_core::Pack)]
         pub enum $type {
             $($(#[$variant_doc])* $variant,)*
         }
@@ -26,6 +26,7 @@ macro_rules! named_enum {
 }
 
 mod agenda;
+mod checkpoint;
 mod jitter;
 mod master;
 mod node_manager;

@@ -2,11 +2,11 @@
 
 use std::mem::take;
 
-use yarnscope_core::{ContainerId, ContainerInfo, ExitStatus, Millis, NodeHeartbeat, NodeId, Resource};
+use yarnscope_core::{ContainerId, ContainerInfo, ExitStatus, Millis, NodeHeartbeat, NodeId, Pack, Resource};
 
 use crate::Cause;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub struct NodeManager {
     /// When it registered, while it is up.
     pub(crate) up_since: Option<Millis>,
@@ -20,7 +20,7 @@ pub struct NodeManager {
     pub(crate) revoked: Vec<ContainerId>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub struct Process {
     pub container: ContainerInfo,
     pub state: ProcessState,
@@ -34,7 +34,7 @@ pub struct Process {
     pub(crate) wasted: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack)]
 pub enum ProcessState {
     Queued,
     Running,
@@ -42,7 +42,7 @@ pub enum ProcessState {
     Stopping,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 struct Exit {
     container: ContainerInfo,
     status: ExitStatus,

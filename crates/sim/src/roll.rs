@@ -22,6 +22,8 @@ pub(crate) struct Roll {
     cursor: (Millis, usize),
 }
 
+yarnscope_core::pack_by_copy!(Roll);
+
 /// A heartbeat that is to come.
 #[derive(Clone, Copy)]
 pub(crate) struct Beat {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use yarnscope_core::Millis;
 
+use crate::checkpoint::{Checkpoint, Milestone, STEP_COST};
 use crate::{Scenario, Simulation, Step};
 
-const DEFAULT_BUDGET_BYTES: usize = 256 << 20;
 const MOST_CHECKPOINTS: usize = 256;
 
 /// A place in a run.
@@ -19,11 +19,11 @@ pub enum Moment {
 }
 
 impl Moment {
-    /// Whether playing on from `sim` reaches this moment.
-    fn lies_ahead_of(self, sim: &Simulation) -> bool {
+    /// Whether playing on from there reaches this moment.
+    fn lies_ahead_of(self, state: Milestone) -> bool {
         match self {
-            Self::Step(steps) => sim.steps() < steps || (sim.steps() == steps && sim.is_at_step()),
-            Self::Time(time) => sim.now() <= time,
+            Self::Step(steps) => state.steps < steps || (state.steps == steps && state.at_step),
+            Self::Time(time) => state.now <= time,
         }
     }
 }
@@ -32,25 +32,29 @@ impl Moment {
 #[derive(Clone, Debug)]
 pub struct Timeline {
     frontier: Simulation,
-    /// In order, from the start of the run, each with its size in bytes.
-    checkpoints: Vec<(Simulation, usize)>,
-    /// The work between checkpoints. It doubles whenever they are thinned.
+    /// In order, from the start of the run.
+    checkpoints: Vec<Checkpoint>,
+    /// The cost between checkpoints. It doubles whenever they are thinned.
     spacing: u64,
     budget_bytes: usize,
 }
 
 impl Timeline {
     pub fn new(scenario: Arc<Scenario>) -> Self {
-        Self::with_budget(scenario, DEFAULT_BUDGET_BYTES)
+        Self::with_budget(scenario, Checkpoint::DEFAULT_BUDGET_BYTES)
     }
 
     /// The checkpoints stay within about `budget_bytes`. The start of the run is always kept.
     pub fn with_budget(scenario: Arc<Scenario>, budget_bytes: usize) -> Self {
         let frontier = Simulation::new(scenario);
-        let size = frontier.footprint();
-        // Copying a state should cost little beside the work between two copies.
-        let spacing = (size as u64 / 64).max(256);
-        Self { checkpoints: vec![(frontier.clone(), size)], frontier, spacing, budget_bytes }
+        // Keeping a state should cost little beside the steps between two.
+        let spacing = (frontier.footprint() as u64 / 2).max(256 * STEP_COST);
+        Self { checkpoints: vec![Checkpoint::of(&frontier)], frontier, spacing, budget_bytes }
+    }
+
+    /// Starts with a checkpoint about every so many steps, whatever the size of the cluster.
+    pub fn spaced(self, steps: u64) -> Self {
+        Self { spacing: STEP_COST * steps, ..self }
     }
 
     /// The furthest state computed.
@@ -67,14 +71,18 @@ impl Timeline {
         self.checkpoints.len()
     }
 
+    pub fn checkpoint_bytes(&self) -> usize {
+        self.checkpoints.iter().map(|checkpoint| checkpoint.bytes).sum()
+    }
+
     /// Takes at most `work` further steps, showing each with the state after it. True once the run
     /// has stopped.
     pub fn extend(&mut self, work: u64, mut observe: impl FnMut(&Step, &Simulation)) -> bool {
-        let allowance = Allowance::new(&self.frontier, work);
-        while allowance.lasts(&self.frontier) {
-            let Some(step) = self.frontier.step() else { break };
+        let (allowance, mut step) = (Allowance::new(&self.frontier, work), Step::default());
+        while allowance.lasts(&self.frontier) && self.frontier.step_into(Millis::MAX, &mut step) {
             observe(&step, &self.frontier);
-            if self.checkpoints.last().is_some_and(|(last, _)| self.frontier.work() >= last.work() + self.spacing) {
+            let cost = self.frontier.milestone().cost;
+            if self.checkpoints.last().is_some_and(|last| cost >= last.milestone.cost + self.spacing) {
                 self.keep_checkpoint();
             }
         }
@@ -82,25 +90,22 @@ impl Timeline {
     }
 
     fn keep_checkpoint(&mut self) {
-        self.checkpoints.push((self.frontier.clone(), self.frontier.footprint()));
-        let bytes: usize = self.checkpoints.iter().map(|&(_, bytes)| bytes).sum();
-        if bytes > self.budget_bytes || self.checkpoints.len() > MOST_CHECKPOINTS {
+        self.checkpoints.push(Checkpoint::of(&self.frontier));
+        if self.checkpoint_bytes() > self.budget_bytes || self.checkpoints.len() > MOST_CHECKPOINTS {
             self.checkpoints = std::mem::take(&mut self.checkpoints).into_iter().step_by(2).collect();
             self.spacing *= 2;
         }
     }
 
-    fn nearest(&self, moment: Moment) -> &Simulation {
-        if moment.lies_ahead_of(&self.frontier) {
-            return &self.frontier;
-        }
-        let usable = self.checkpoints.partition_point(|(sim, _)| moment.lies_ahead_of(sim));
-        &self.checkpoints[usable.saturating_sub(1)].0
+    /// `None` stands for the frontier.
+    fn nearest(&self, moment: Moment) -> Option<&Checkpoint> {
+        let usable = self.checkpoints.partition_point(|checkpoint| moment.lies_ahead_of(checkpoint.milestone));
+        (!moment.lies_ahead_of(self.frontier.milestone())).then(|| &self.checkpoints[usable.saturating_sub(1)])
     }
 
     /// A copy of the latest checkpoint that is not past `moment`.
     pub fn checkpoint(&self, moment: Moment) -> Simulation {
-        let mut sim = self.nearest(moment).clone();
+        let mut sim = self.nearest(moment).map_or_else(|| self.frontier.clone(), Checkpoint::restore);
         sim.set_explain(false);
         sim
     }
@@ -108,21 +113,21 @@ impl Timeline {
     /// Moves `cursor` toward `moment` by at most `work` steps, from a checkpoint if that is nearer.
     /// True once it is there, or at the end of the run.
     pub fn seek(&self, cursor: &mut Simulation, moment: Moment, work: u64) -> bool {
-        let nearest = self.nearest(moment);
-        if !moment.lies_ahead_of(cursor) || nearest.work() > cursor.work() + self.spacing / 4 {
+        let nearest = self.nearest(moment).map_or(self.frontier.milestone(), |checkpoint| checkpoint.milestone);
+        if !moment.lies_ahead_of(cursor.milestone()) || nearest.cost > cursor.milestone().cost + self.spacing / 8 {
             let explain = cursor.explains();
-            cursor.clone_from(nearest);
+            *cursor = self.checkpoint(moment);
             cursor.set_explain(explain);
         }
-        let allowance = Allowance::new(cursor, work);
+        let (allowance, mut step) = (Allowance::new(cursor, work), Step::default());
         loop {
-            let step = match moment {
+            let until = match moment {
                 Moment::Step(steps) if cursor.steps() == steps => return true,
                 _ if !allowance.lasts(cursor) => return false,
-                Moment::Step(_) => cursor.step(),
-                Moment::Time(time) => cursor.step_until(time),
+                Moment::Step(_) => Millis::MAX,
+                Moment::Time(time) => time,
             };
-            if step.is_none() {
+            if !cursor.step_into(until, &mut step) {
                 return true;
             }
         }

@@ -14,6 +14,8 @@ pub struct Violation {
     pub breach: Breach,
 }
 
+yarnscope_core::pack_by_copy!(Violation);
+
 impl Violation {
     /// The invariant's stable name.
     pub fn invariant(&self) -> &'static str {

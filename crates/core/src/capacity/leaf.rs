@@ -6,9 +6,9 @@ use super::CapacityScheduler;
 use super::users::LeafUsers;
 use crate::books::{Books, Context};
 use crate::config::AppOrdering;
-use crate::{AppId, Attempt, Container, PartitionId, QueueId, Resource};
+use crate::{AppId, Attempt, Container, Pack, PartitionId, QueueId, Resource};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Leaf {
     /// In scheduling order, as of the last [`CapacityScheduler::reorder_apps`].
     pub active: Vec<AppId>,
@@ -35,7 +35,7 @@ pub(super) struct Leaf {
 }
 
 /// The scheduler's notes on an application.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pack)]
 pub(super) struct Entrant {
     pub queue: QueueId,
     /// Whether it makes its user count as active.

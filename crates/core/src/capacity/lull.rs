@@ -9,10 +9,10 @@
 use super::CapacityScheduler;
 use crate::books::Books;
 use crate::per_partition::Empty;
-use crate::{AttemptId, Attention, Calculator, Node, NodeId, PartitionId, QueueId, RequestKey, Resource};
+use crate::{AttemptId, Attention, Calculator, Node, NodeId, Pack, PartitionId, QueueId, RequestKey, Resource};
 
 /// What the search of one queue depended on and what it counted.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Lull {
     /// False once the books have changed, or if the search turned on more than free room.
     pub holds: bool,
@@ -41,14 +41,14 @@ impl Empty for Lull {
     };
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub(super) struct Tally {
     pub attempt: AttemptId,
     pub key: RequestKey,
     pub counter: Counter,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub(super) enum Counter {
     Offers,
     UnlabelledMisses,

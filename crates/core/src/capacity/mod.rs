@@ -39,10 +39,10 @@ use crate::per_partition::PerPartition;
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
     AppId, Attention, Calculator, Check, Config, Container, ContainerId, ContainerInfo, Millis, NodeId, Outstanding,
-    PartitionId, QueueId, QueueView, Refusal, Resource, Submission, Timer,
+    Pack, PartitionId, QueueId, QueueView, Refusal, Resource, Submission, Timer,
 };
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(crate) struct CapacityScheduler {
     config: Arc<CapacityConfig>,
     tree: QueueTree,
@@ -66,7 +66,7 @@ pub(crate) struct CapacityScheduler {
 }
 
 /// Hadoop's `SchedulingMode`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack)]
 enum Mode {
     /// Serves the asks for the node's own partition.
     Own,

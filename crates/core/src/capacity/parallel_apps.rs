@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use super::CapacityScheduler;
 use crate::books::{Books, Context};
 use crate::java_order::Heap;
-use crate::{AppId, Millis, QueueId, Rule, Trace, UserId};
+use crate::{AppId, Millis, Pack, QueueId, Rule, Trace, UserId};
 
 /// By user, across all queues.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct ParallelApps(BTreeMap<UserId, UserApps>);
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 struct UserApps {
     runnable: u32,
     held_back: Vec<AppId>,

@@ -6,9 +6,9 @@ use crate::books::{Books, Context};
 use crate::config::{Capacity, LabelCapacity};
 use crate::container::Owner;
 use crate::per_partition::Empty;
-use crate::{AppId, PartitionId, QueueId, Resource};
+use crate::{AppId, Pack, PartitionId, QueueId, Resource};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct Share {
     /// Without this the queue has neither guarantee nor maximum in the partition.
     pub configured: Option<LabelCapacity>,

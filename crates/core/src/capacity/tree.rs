@@ -10,9 +10,9 @@ use super::shares::Share;
 use crate::asks::DemandChange;
 use crate::config::{ConfiguredState, QueueConfig};
 use crate::per_partition::PerPartition;
-use crate::{Config, Name, PartitionId, QueueId, QueueState, Refusal};
+use crate::{Config, Name, Pack, PartitionId, QueueId, QueueState, Refusal};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct QueueTree {
     /// Removed queues keep their slots.
     queues: Vec<Queue>,
@@ -24,7 +24,7 @@ pub(super) struct QueueTree {
     labels: Vec<Name>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct Queue {
     pub path: Name,
     pub parent: Option<QueueId>,

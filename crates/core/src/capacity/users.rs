@@ -7,9 +7,9 @@ use crate::books::Books;
 use crate::config::QueueConfig;
 use crate::java_order::{HashTable, string_hash};
 use crate::per_partition::PerPartition;
-use crate::{PartitionId, Resource, UserId};
+use crate::{Pack, PartitionId, Resource, UserId};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct LeafUsers {
     /// In order of arrival.
     users: Vec<User>,
@@ -31,7 +31,7 @@ pub(super) struct LeafUsers {
     refusals: Vec<(RefusalKey, Resource)>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct User {
     pub id: UserId,
     pub weight: f32,
@@ -47,7 +47,7 @@ pub(super) struct User {
 }
 
 /// Whom a user limit divides the queue among. Intra-queue preemption counts idle users too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack)]
 pub(super) enum Among {
     ActiveUsers,
     AllUsers,

@@ -5,9 +5,9 @@ use std::ops::{Index, IndexMut};
 
 use super::headroom::Shunned;
 use super::line::Filing;
-use crate::{AppId, Attempt, AttemptId, ContainerId, Millis, QueueId, RequestKey, Resource, UserId};
+use crate::{AppId, Attempt, AttemptId, ContainerId, Millis, Pack, QueueId, RequestKey, Resource, UserId};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct FairApp {
     pub attempt: AttemptId,
     pub queue: QueueId,
@@ -29,7 +29,7 @@ pub(super) struct FairApp {
     pub shunned: Shunned,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub(super) enum Am {
     Unmanaged,
     Awaited,
@@ -37,7 +37,7 @@ pub(super) enum Am {
     Placed(Resource),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pack)]
 pub(super) struct AppStarvation {
     pub last_at_fair_share: Millis,
     pub next_check: Millis,
@@ -100,7 +100,7 @@ impl FairApp {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Apps(Vec<Option<Box<FairApp>>>);
 
 impl Apps {

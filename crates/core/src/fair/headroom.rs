@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use super::FairScheduler;
 use crate::books::Books;
 use crate::config::SchedulingPolicy;
-use crate::{AppId, Node, NodeId, Place, Resource};
+use crate::{AppId, Node, NodeId, Pack, Place, Resource};
 
 /// The nodes that a blacklist covered when it last changed. Those that join later are missed, and
 /// those that are lost count on, as empty.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Shunned {
     blacklist: BTreeSet<Place>,
     capacities: Vec<(NodeId, Resource)>,

@@ -11,11 +11,11 @@ use super::rank::{Rank, Standing};
 use super::tree_set::tree_set_order;
 use crate::books::Books;
 use crate::config::SchedulingPolicy;
-use crate::{AppId, Millis, Name, QueueId, Resource};
+use crate::{AppId, Millis, Name, Pack, QueueId, Resource};
 
 /// Holds only runnable applications with asks and unmet demand, and the queues above them.
 /// Offering a node to any other has no effect.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Line {
     /// Apart, so that those stopped by `maxAMShare` are passed over all at once.
     for_am: BTreeSet<Ticket>,
@@ -27,7 +27,7 @@ pub(super) struct Line {
     rank: Option<Rank>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pack)]
 struct Ticket {
     rank: Rank,
     started: Millis,
@@ -36,7 +36,7 @@ struct Ticket {
 }
 
 /// The part of an ask that says which nodes are worth offering.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pack)]
 pub(super) struct Want {
     pub for_am: bool,
     pub size: Resource,
@@ -44,7 +44,7 @@ pub(super) struct Want {
 }
 
 /// How an application is entered in its leaf's line.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct Filing {
     ticket: Ticket,
     for_am: bool,

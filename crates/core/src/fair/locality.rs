@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use super::limits::{Verdict, require};
 use crate::asks::Row;
 use crate::config::LocalityThresholds;
-use crate::{AppId, Locality, Node, Place, RequestKey, Rule};
+use crate::{AppId, Locality, Node, Pack, Place, RequestKey, Rule};
 
 /// Empty unless both locality thresholds are set.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Delays(BTreeMap<AppId, BTreeMap<RequestKey, Delay>>);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub(super) struct Delay {
     /// The widest level that is allowed.
     allowed: Locality,

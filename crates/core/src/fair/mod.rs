@@ -46,14 +46,14 @@ use crate::config::{Allocations, FairConfig, FairSettings};
 use crate::java_order::HashTable;
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
-    AppId, Attention, Calculator, Check, Config, Container, Journal, Millis, NodeId, Outstanding, PartitionId, QueueId,
-    QueueView, RackId, Refusal, Resource, Submission, Timer, UserId,
+    AppId, Attention, Calculator, Check, Config, Container, Journal, Millis, NodeId, Outstanding, Pack, PartitionId,
+    QueueId, QueueView, RackId, Refusal, Resource, Submission, Timer, UserId,
 };
 
 /// `AllocationFileLoaderService.ALLOC_RELOAD_INTERVAL_MS`.
 const ALLOCATION_CHECK_INTERVAL: Millis = 10_000;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(crate) struct FairScheduler {
     settings: FairSettings,
     allocations: Arc<Allocations>,
@@ -78,6 +78,8 @@ pub(crate) struct FairScheduler {
 /// Follows from the rest of the state, and so has no say in equality.
 #[derive(Clone, Debug, Default)]
 struct Memo<T>(T);
+
+crate::pack_by_copy!(Memo<OnceLock<Vec<Resource>>>, Memo<Option<Resource>>);
 
 impl<T> PartialEq for Memo<T> {
     fn eq(&self, _: &Self) -> bool {

@@ -10,10 +10,10 @@ use crate::books::{Books, Context};
 use crate::java_order::{HashTable, request_key_hash, string_hash};
 use crate::{
     AppId, AttemptId, Calculator, Container, ContainerId, ContainerInfo, ContainerState, EndCause, Millis, NodeId,
-    Place, PreemptionReason, RackId, Resource, Rule, Trace,
+    Pack, Place, PreemptionReason, RackId, Resource, Rule, Trace,
 };
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Preemptions {
     /// Soonest first. Nothing calls a kill off.
     kills: VecDeque<(Millis, ContainerId)>,

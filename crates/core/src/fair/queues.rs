@@ -9,11 +9,11 @@ use super::starvation::LeafWatch;
 use crate::app::Usage;
 use crate::config::{Acl, Allocations, FairQueueSettings, SchedulingPolicy, StarvationSettings};
 use crate::per_partition::PerPartition;
-use crate::{AppId, Millis, Name, QueueId, Resource};
+use crate::{AppId, Millis, Name, Pack, QueueId, Resource};
 
 pub(super) const ROOT_PATH: &str = "root";
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct Queue {
     pub id: QueueId,
     pub path: Name,
@@ -98,7 +98,7 @@ impl Queue {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct Queues {
     all: Vec<Queue>,
     /// A path keeps its id when its queue is removed and created again.

@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use crate::Resource;
 use crate::books::Books;
 use crate::config::SchedulingPolicy;
+use crate::{Pack, Resource};
 
 /// What a policy sees of a queue or application.
 pub(super) struct Standing {
@@ -15,7 +15,7 @@ pub(super) struct Standing {
 }
 
 /// The least goes first. Start time and name settle ties.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pack)]
 pub(super) struct Rank {
     without_demand: bool,
     has_minimum: bool,
@@ -23,7 +23,7 @@ pub(super) struct Rank {
 }
 
 /// Sorts NaN, which here is always 0/0, as zero.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pack)]
 struct Ratio(f64);
 
 impl Ord for Ratio {

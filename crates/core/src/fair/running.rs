@@ -4,9 +4,9 @@ use super::FairScheduler;
 use super::apps::{Am, FairApp};
 use crate::books::{Books, Context};
 use crate::java_order::Heap;
-use crate::{AppId, Check, Millis, QueueId, Rule, Trace, UserId};
+use crate::{AppId, Check, Millis, Pack, QueueId, Rule, Trace, UserId};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct UserApps {
     runnable_count: u32,
     held_back: Vec<AppId>,

@@ -13,9 +13,9 @@ use super::queues::Queue;
 use crate::books::Books;
 use crate::config::StarvationSettings;
 use crate::java_order::Heap;
-use crate::{AppId, AttemptId, Millis, QueueId, Resource, StarvationTimer};
+use crate::{AppId, AttemptId, Millis, Pack, QueueId, Resource, StarvationTimer};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Watch {
     last_check: Millis,
     /// Leaves by seniority, which is the order of Hadoop's check.
@@ -23,7 +23,7 @@ pub(super) struct Watch {
     alarms: BTreeSet<(Millis, QueueId)>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct LeafWatch {
     last_at_min_share: Millis,
     /// `None` while awake.
@@ -31,7 +31,7 @@ pub(super) struct LeafWatch {
 }
 
 /// Whose timers each check would restart, and until when nothing else would happen.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pack)]
 struct Sleep {
     at_min_share: bool,
     at_fair_share: Option<AttemptId>,

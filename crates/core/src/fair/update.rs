@@ -7,10 +7,10 @@ use super::FairScheduler;
 use super::shares::{Claim, divide, divided_types};
 use crate::books::Books;
 use crate::config::SchedulingPolicy;
-use crate::{AppId, QueueId, Resource};
+use crate::{AppId, Pack, QueueId, Resource};
 
 /// What the next update has to look at.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Changes {
     apps: BTreeSet<AppId>,
     /// Queues whose demand may have changed.

@@ -7,11 +7,11 @@ mod nodes;
 
 use crate::books::Context;
 use crate::scheduler::Scheduler;
-use crate::{AppId, AppState, AttemptId};
+use crate::{AppId, AppState, AttemptId, Pack};
 
 /// Work that Hadoop's dispatcher reaches only after the scheduler has finished with the input.
 /// When one input ends several attempts, each stage runs for all of them before the next.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub(crate) enum FollowUp {
     CollectAm(AttemptId),
     /// `then` is the application's next state: `Accepted` for another attempt.

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yarnscope_core::{ContainerId, ContainerInfo, ExitStatus, Millis, NodeId};
+use yarnscope_core::{ContainerId, ContainerInfo, ExitStatus, Millis, NodeId, Pack};
 
 use super::pool::Backlog;
 use crate::agenda::earliest;
 use crate::{AppSpec, AskTable, GroupKind, ReleaseReason, TaskGroup, WorldEvent};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Group {
     /// Tasks in all, containers to maintain, or a pool's maximum.
     pub count: u32,
@@ -35,7 +35,7 @@ pub(super) struct Group {
     backlog: Option<Box<Backlog>>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 struct Holding {
     node: NodeId,
     /// It is like this one of the samples, but for its serial and node.

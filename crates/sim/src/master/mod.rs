@@ -8,7 +8,7 @@ use std::mem::take;
 use std::sync::Arc;
 
 use yarnscope_core::{
-    AllocateReply, AllocateRequest, AppId, AttemptId, ContainerId, ContainerInfo, Millis, RequestKey,
+    AllocateReply, AllocateRequest, AppId, AttemptId, ContainerId, ContainerInfo, Millis, Pack, RequestKey,
 };
 
 pub(crate) use asks::{asks_for, key_of};
@@ -17,7 +17,7 @@ use group::Group;
 use crate::{AppSpec, GroupKind, ReleaseReason, Scenario, WorldEvent};
 
 /// It outlasts its attempts, since a new one recovers the finished tasks.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub struct Master {
     scenario: SharedScenario,
     attempt: AttemptId,
@@ -35,7 +35,7 @@ pub struct Master {
 }
 
 /// Comparing two states need not compare the scenario once for each application.
-#[derive(Clone)]
+#[derive(Clone, Pack)]
 struct SharedScenario(Arc<Scenario>);
 
 impl PartialEq for SharedScenario {
@@ -50,7 +50,7 @@ impl std::fmt::Debug for SharedScenario {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack)]
 pub(crate) enum Phase {
     /// No process runs.
     Absent,

@@ -23,6 +23,8 @@ pub(super) struct Backlog {
     grows_at: Option<Millis>,
 }
 
+yarnscope_core::pack_by_copy!(Backlog);
+
 impl Backlog {
     pub fn new(pool: &Pool) -> Self {
         let mut coming = pool.batches.clone();

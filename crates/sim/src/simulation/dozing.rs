@@ -3,20 +3,20 @@
 //! Such a heartbeat can still refresh a limit that the scheduler caches for the AM's queue. So when
 //! that limit has gone stale, the AM whose turn comes first is roused.
 
-use yarnscope_core::{AppId, Event, Millis, QueueId};
+use yarnscope_core::{AppId, Event, Millis, Pack, QueueId};
 
 use super::Simulation;
 use crate::agenda::{AmJob, Due, Job, next_beat};
 
 /// The AMs of one queue whose heartbeats are left out.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Dozers {
     all: Vec<Dozer>,
     /// One was roused whose heartbeat comes before any of theirs.
     has_lookout: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
 struct Dozer {
     app: AppId,
     interval: Millis,

@@ -1,6 +1,6 @@
 //! When a run is over.
 
-use yarnscope_core::{Attention, Millis, PartitionId};
+use yarnscope_core::{Attention, Millis, Pack, PartitionId};
 
 use super::Simulation;
 use crate::{Arrival, Scenario};
@@ -21,7 +21,7 @@ named_enum! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct Ending {
     pub stop: Option<Stop>,
     /// The last instant of the run.

@@ -6,7 +6,7 @@
 use std::mem::take;
 
 use yarnscope_core::{
-    AllocateRequest, AppId, AttemptId, AttemptState, ContainerInfo, ExitStatus, Input, Millis, Reply, Submission,
+    AllocateRequest, AppId, AttemptId, AttemptState, ContainerInfo, ExitStatus, Input, Millis, Pack, Reply, Submission,
 };
 
 use super::Simulation;
@@ -16,7 +16,7 @@ use crate::master::Phase;
 use crate::{Arrival, GroupKind, Master, Step, TaskGroup, WorldEvent};
 
 /// An AM with its places on the agenda.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct Seat {
     pub master: Master,
     /// `None` for an unmanaged AM.

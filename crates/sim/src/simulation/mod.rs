@@ -12,12 +12,13 @@ use std::collections::{BTreeMap, VecDeque};
 use std::mem::take;
 use std::sync::Arc;
 
-use yarnscope_core::{AppId, ContainerId, Event, Input, Journal, Millis, NodeId, Reply, ResourceManager, Timer};
+use yarnscope_core::{AppId, ContainerId, Event, Input, Journal, Millis, NodeId, Pack, Reply, ResourceManager, Timer};
 
 pub use ending::Stop;
 pub use warm_up::Shortfall;
 
 use crate::agenda::{Agenda, Due, Job, earliest};
+use crate::checkpoint::{Milestone, STEP_COST};
 use crate::master::Phase;
 use crate::roll::Roll;
 use crate::watch::{Scene, Watch};
@@ -31,7 +32,7 @@ use nodes::Launch;
 const MOST_SILENT_JOBS: u32 = 4096;
 
 /// The whole state of a run. The scenario fixes every step, on every platform.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub struct Simulation {
     scenario: Arc<Scenario>,
     rm: ResourceManager,
@@ -226,8 +227,8 @@ impl Simulation {
         self.work
     }
 
-    pub(crate) fn is_at_step(&self) -> bool {
-        self.at_step
+    pub(crate) fn milestone(&self) -> Milestone {
+        Milestone { steps: self.steps, at_step: self.at_step, now: self.now, cost: STEP_COST * self.steps + self.work }
     }
 
     pub(crate) fn explains(&self) -> bool {

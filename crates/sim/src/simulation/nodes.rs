@@ -2,7 +2,7 @@
 
 use yarnscope_core::{
     Attention, ContainerId, ContainerInfo, ContainerState, EndCause, ExitStatus, HeartbeatReply, Input, Millis, NodeId,
-    NodeRegistration, Reply,
+    NodeRegistration, Pack, Reply,
 };
 
 use super::Simulation;
@@ -12,7 +12,7 @@ use crate::{
     Cause, Delays, GroupKind, LaunchFailure, Process, ProcessState, Row, Shortage, Step, TaskGroup, WorldEvent,
 };
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct Launch {
     container: ContainerInfo,
     unbooked: Option<Cause>,
@@ -151,6 +151,14 @@ impl Simulation {
         }
         step.world.push(WorldEvent::Launched { container });
         self.process_changed(&container, true);
+    }
+
+    /// Completes an agenda that was packed.
+    #[cfg(feature = "pack")]
+    pub(crate) fn plan_exits(&mut self) {
+        for Process { container, exit_at, .. } in self.nodes.iter().flat_map(|manager| manager.processes()) {
+            exit_at.inspect(|&time| self.agenda.plan(time, Job::Exit(container.node, container.id)));
+        }
     }
 
     /// Has a running process exit by itself, in a step of its own.

@@ -2,14 +2,14 @@
 //!
 //! Each container is asked for on its own, and only the node that is meant for it heartbeats.
 
-use yarnscope_core::{AllocateRequest, AppId, Attention, Input, NodeId, Reply, Resource, Timer};
+use yarnscope_core::{AllocateRequest, AppId, Attention, Input, NodeId, Pack, Reply, Resource, Timer};
 
 use super::Simulation;
 use crate::master::{Phase, asks_for, key_of};
 use crate::{Arrival, Placement, Step};
 
 /// Part of the starting state that the scheduler's limits do not allow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack)]
 pub struct Shortfall {
     pub app: AppId,
     /// `None` for the AM.

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::mem::take;
 
 use yarnscope_core::{
-    AppId, Diagnosis, EndCause, Event, Millis, Name, PartitionId, QueueId, QueueView, Resource, Rule,
+    AppId, Diagnosis, EndCause, Event, Millis, Name, Pack, PartitionId, QueueId, QueueView, Resource, Rule,
 };
 
 use super::{Scene, begins};
 use crate::{Breach, Cause, Violation};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Limits {
     /// When the limits last fell, and why.
     pub last_shrink: Option<(Millis, Cause)>,

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use yarnscope_core::{AppId, ContainerId, ContainerInfo, ContainerState, EndCause, Event, NodeId, Resource};
+use yarnscope_core::{AppId, ContainerId, ContainerInfo, ContainerState, EndCause, Event, NodeId, Pack, Resource};
 
 use super::{Scene, begins};
 use crate::step::node_of;
 use crate::{Breach, Cause, Step, Violation, WorldEvent};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Messages {
     pub overcommitted: BTreeSet<NodeId>,
     inflated: BTreeSet<(AppId, usize)>,

@@ -11,7 +11,7 @@ mod wedge;
 
 use std::collections::BTreeMap;
 
-use yarnscope_core::{AppId, Attempt, Millis, ResourceManager};
+use yarnscope_core::{AppId, Attempt, Millis, Pack, ResourceManager};
 
 pub use tally::Totals;
 pub use waits::WaitReason;
@@ -37,7 +37,7 @@ impl Scene<'_> {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct Watch {
     pub violations: Vec<Violation>,
     pub waits: waits::Waits,

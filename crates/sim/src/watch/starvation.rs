@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::mem::take;
 
-use yarnscope_core::{AppId, Event, Input, Millis, Rule, Trace};
+use yarnscope_core::{AppId, Event, Input, Millis, Pack, Rule, Trace};
 
 use super::waits::Waits;
 use super::{Scene, WaitReason};
@@ -15,7 +15,7 @@ use crate::{Breach, Cause, Step, Violation};
 /// The most heartbeats that one probe looks at.
 const PROBED_HEARTBEATS: u32 = 16;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Starvation {
     /// Each suspect of the probe under way, with what its traces have shown.
     suspects: BTreeMap<AppId, Option<Evidence>>,
@@ -26,7 +26,7 @@ pub(super) struct Starvation {
 }
 
 /// Ordered by weight: a trace about the application itself says more than one about another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pack)]
 struct Evidence {
     own: bool,
     cause: Cause,

@@ -1,11 +1,11 @@
 //! Outcomes of a whole run, for comparing two.
 
-use yarnscope_core::{EndCause, Event, Millis, Resource};
+use yarnscope_core::{EndCause, Event, Millis, Pack, Resource};
 
 use crate::{ReleaseReason, Scenario, Step, WorldEvent};
 
 /// Outcomes up to now. Amounts over time are in unit-seconds, such as MB-seconds.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pack)]
 pub struct Totals {
     pub containers_allocated: u64,
     /// AMs included.
@@ -21,7 +21,7 @@ pub struct Totals {
     pub idle_while_waiting: Resource,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct Tally {
     /// Up to `as_of`, in unit-milliseconds.
     sums: Totals,

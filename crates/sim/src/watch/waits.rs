@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use yarnscope_core::{AppId, Diagnosis, Event, Millis, Rule};
+use yarnscope_core::{AppId, Diagnosis, Event, Millis, Pack, Rule};
 
 use super::Scene;
 
@@ -47,7 +47,7 @@ impl WaitReason {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub(super) struct Wait {
     pub reason: WaitReason,
     /// Since when this has been the reason.
@@ -56,7 +56,7 @@ pub(super) struct Wait {
     pub served: Millis,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct Waits {
     pub(super) current: BTreeMap<AppId, Wait>,
     /// Spells that are over, by application.

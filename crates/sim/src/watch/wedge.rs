@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yarnscope_core::{App, AppId, Millis, Name, QueueId, Resource};
+use yarnscope_core::{App, AppId, Millis, Name, Pack, QueueId, Resource};
 
 use super::waits::Waits;
 use super::{Scene, WaitReason};
 use crate::{Breach, Cause, Violation};
 
 /// Those whose use counts against one limit.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Pack)]
 enum Circle {
     User(QueueId, Name),
     Queue(QueueId),
@@ -44,7 +44,7 @@ impl Circle {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Wedges {
     reported: BTreeSet<Circle>,
     next_review: Millis,

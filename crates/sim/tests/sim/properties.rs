@@ -70,10 +70,13 @@ fn explaining_changes_no_step() {
 
 #[test]
 fn seeking_equals_playing_straight_through() {
+    let mut later_checkpoints = 0;
     for (seed, scenario) in all(SEEDS / 4) {
-        let mut timeline = Timeline::with_budget(scenario.clone(), 150_000);
+        let budget = 12 * Timeline::new(scenario.clone()).checkpoint_bytes();
+        let mut timeline = Timeline::with_budget(scenario.clone(), budget).spaced(20);
         while !timeline.extend(100, |_, _| {}) {}
-        assert!((2..12).contains(&timeline.checkpoint_count()), "seed {seed}: {}", timeline.checkpoint_count());
+        assert!(timeline.checkpoint_bytes() <= budget, "seed {seed}");
+        later_checkpoints += timeline.checkpoint_count() as u64 - 1;
         let (steps, mut cursor) = (timeline.frontier().steps(), timeline.checkpoint(Moment::Step(0)));
         let times = [150_000, 40_250, 0, 97_000].map(Moment::Time);
         for moment in times.into_iter().chain([steps, steps / 3, steps / 3 - 1, 0].map(Moment::Step)) {
@@ -86,6 +89,7 @@ fn seeking_equals_playing_straight_through() {
             assert!(cursor == straight, "seed {seed}: {moment:?}");
         }
     }
+    assert!(later_checkpoints >= SEEDS / 4, "{later_checkpoints}");
 }
 
 #[test]

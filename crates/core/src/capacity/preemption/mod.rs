@@ -34,11 +34,12 @@ use crate::books::{Books, Context};
 use crate::config::PreemptionConfig;
 use crate::java_order::{HashTable, string_hash};
 use crate::{
-    Abandoned, Container, ContainerId, IdealShare, Millis, Node, Order, PartitionId, PreemptionRound, QueueId, Trace,
+    Abandoned, Container, ContainerId, IdealShare, Millis, Node, Order, Pack, PartitionId, PreemptionRound, QueueId,
+    Trace,
 };
 
 /// What the monitor remembers between rounds.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Monitor {
     /// When each victim was first chosen.
     marks: BTreeMap<ContainerId, Millis>,

@@ -1,0 +1,231 @@
+//! Packs a state into a small part of its size, for checkpoints. The bytes never leave the process.
+//!
+//! A state is a long row of numbers, and most are the same as the last in the same *place*: the same
+//! field of the list's previous item or, for a container, of its application's previous container.
+//! So only the differences are written, each after a count of the numbers that had none.
+
+mod types;
+
+use std::any::Any;
+use std::sync::Arc;
+
+use crate::Name;
+
+/// Enough for the fields of a container.
+const PLACES_PER_APP: usize = 32;
+
+type Shared = Arc<dyn Any + Send + Sync>;
+
+pub trait Pack: Sized {
+    fn pack(&self, to: &mut Packer);
+    fn unpack(from: &mut Unpacker) -> Self;
+}
+
+/// A packed value. What the value shared with others, this shares too.
+#[derive(Clone, Debug, Default)]
+pub struct Packed {
+    bytes: Vec<u8>,
+    names: Vec<Name>,
+    shared: Vec<Shared>,
+    /// The size of the values in `shared` that were copied for it.
+    copied_bytes: usize,
+    places: usize,
+}
+
+impl Packed {
+    /// `apps` is about how many applications the value knows, and bears only on the size.
+    pub fn new(value: &impl Pack, apps: usize) -> Self {
+        let places = apps.clamp(64, 1 << 14).next_power_of_two() * PLACES_PER_APP;
+        let mut packer = Packer { packed: Self { places, ..Self::default() }, last: Places::new(places), repeats: 0 };
+        value.pack(&mut packer);
+        packer.write(packer.repeats);
+        let mut packed = packer.packed;
+        packed.bytes.shrink_to_fit();
+        packed.names.shrink_to_fit();
+        packed.shared.shrink_to_fit();
+        packed
+    }
+
+    /// `T` must be the type that was packed.
+    pub fn unpack<T: Pack>(&self) -> T {
+        let (bytes, names, shared) = (self.bytes.iter(), self.names.iter(), self.shared.iter());
+        let mut unpacker = Unpacker { bytes, names, shared, last: Places::new(self.places), repeats: 0 };
+        unpacker.repeats = unpacker.read();
+        T::unpack(&mut unpacker)
+    }
+
+    pub fn size_in_bytes(&self) -> usize {
+        self.bytes.len() + size_of_val(&*self.names) + size_of_val(&*self.shared) + self.copied_bytes
+    }
+}
+
+/// The last number in each place. Two places that fall together cost only bytes.
+struct Places {
+    numbers: Vec<u64>,
+    next: usize,
+}
+
+impl Places {
+    fn new(count: usize) -> Self {
+        Self { numbers: vec![0; count], next: 0 }
+    }
+
+    #[inline]
+    fn advance(&mut self) -> &mut u64 {
+        let at = self.next & (self.numbers.len() - 1);
+        self.next = at + 1;
+        &mut self.numbers[at]
+    }
+
+    /// Where the items of a list that stands here begin, and where whatever follows the list does.
+    fn fork(&self) -> (usize, usize) {
+        ((self.next as u32).wrapping_mul(0x9e37_79b9) as usize >> 8, self.next + 1)
+    }
+}
+
+pub struct Packer {
+    packed: Packed,
+    last: Places,
+    /// Numbers without a difference since the last that had one.
+    repeats: u64,
+}
+
+impl Packer {
+    #[inline]
+    pub fn number(&mut self, number: u64) {
+        match number.wrapping_sub(std::mem::replace(self.last.advance(), number)) as i64 {
+            0 => self.repeats += 1,
+            difference => self.differ(difference),
+        }
+    }
+
+    fn differ(&mut self, difference: i64) {
+        let repeats = std::mem::take(&mut self.repeats);
+        self.write(repeats);
+        // The sign goes last, so that a small negative difference is short too.
+        self.write(((difference << 1) ^ (difference >> 63)) as u64);
+    }
+
+    /// LEB128.
+    fn write(&mut self, mut number: u64) {
+        while number >= 0x80 {
+            self.packed.bytes.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        self.packed.bytes.push(number as u8);
+    }
+
+    pub fn list<'a, T: Pack + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>) {
+        self.list_with(items, T::pack);
+    }
+
+    fn list_with<T>(&mut self, items: impl ExactSizeIterator<Item = T>, pack: impl Fn(T, &mut Self)) {
+        self.number(items.len() as u64);
+        let (inside, after) = self.last.fork();
+        for item in items {
+            self.last.next = inside;
+            pack(item, self);
+        }
+        self.last.next = after;
+    }
+
+    /// Keeps a plain copy, of a value too small or too rare to be worth packing.
+    pub fn copy<T: Clone + Send + Sync + 'static>(&mut self, value: &T) {
+        self.packed.copied_bytes += size_of::<T>() + size_of::<Shared>();
+        self.packed.shared.push(Arc::new(value.clone()));
+    }
+}
+
+pub struct Unpacker<'a> {
+    bytes: std::slice::Iter<'a, u8>,
+    names: std::slice::Iter<'a, Name>,
+    shared: std::slice::Iter<'a, Shared>,
+    last: Places,
+    /// Numbers without a difference before the next that has one.
+    repeats: u64,
+}
+
+impl Unpacker<'_> {
+    #[inline]
+    pub fn number(&mut self) -> u64 {
+        let difference = match self.repeats.checked_sub(1) {
+            Some(repeats) => {
+                self.repeats = repeats;
+                0
+            }
+            None => self.difference(),
+        };
+        let last = self.last.advance();
+        *last = last.wrapping_add(difference);
+        *last
+    }
+
+    fn difference(&mut self) -> u64 {
+        let folded = self.read();
+        self.repeats = self.read();
+        (folded >> 1) ^ (folded & 1).wrapping_neg()
+    }
+
+    fn read(&mut self) -> u64 {
+        let mut number = 0;
+        for (place, &byte) in self.bytes.by_ref().enumerate() {
+            number |= u64::from(byte & 0x7f) << (7 * place);
+            if byte < 0x80 {
+                break;
+            }
+        }
+        number
+    }
+
+    pub fn list<T: Pack>(&mut self) -> Vec<T> {
+        let (count, (inside, after)) = (self.number(), self.last.fork());
+        let item = |_| {
+            self.last.next = inside;
+            T::unpack(self)
+        };
+        let items = (0..count).map(item).collect();
+        self.last.next = after;
+        items
+    }
+
+    pub fn copy<T: Clone + Send + Sync + 'static>(&mut self) -> T {
+        T::clone(&Arc::<T>::unpack(self))
+    }
+}
+
+/// Implements [`Pack`] by [`Packer::copy`].
+#[macro_export]
+macro_rules! pack_by_copy {
+    ($($type:ty),*) => {$(
+        impl $crate::Pack for $type {
+            #[inline]
+            fn pack(&self, to: &mut $crate::Packer) {
+                to.copy(self);
+            }
+
+            #[inline]
+            fn unpack(from: &mut $crate::Unpacker) -> Self {
+                from.copy()
+            }
+        }
+    )*};
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn extreme_numbers_come_back() {
+        let numbers = vec![0, i64::MAX, i64::MIN, -1, -1, 127, 128, i64::MIN, 0, 0];
+        assert_eq!(Packed::new(&numbers, 0).unpack::<Vec<i64>>(), numbers);
+    }
+
+    #[test]
+    fn what_repeats_from_item_to_item_takes_no_room() {
+        let rows: Vec<_> = (0..1000_u32).map(|serial| (serial, crate::Resource::new(2048, 1), true)).collect();
+        let packed = Packed::new(&rows, 0);
+        assert!(packed.size_in_bytes() < 2 * rows.len() + 20, "{}", packed.size_in_bytes());
+        assert_eq!(packed.unpack::<Vec<(u32, crate::Resource, bool)>>(), rows);
+    }
+}

@@ -1,0 +1,58 @@
+//! A state that is kept for later: packed with the feature `pack`, and otherwise a plain copy.
+
+use yarnscope_core::Millis;
+
+use crate::Simulation;
+
+/// What a step costs, beside other work. Most of that is heartbeats that are absorbed.
+pub(crate) const STEP_COST: u64 = 16;
+
+/// How far a state has come.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Milestone {
+    pub steps: u64,
+    /// Nothing has moved since the last step, not even the clock.
+    pub at_step: bool,
+    pub now: Millis,
+    /// Roughly in proportion to the time that it takes to get there.
+    pub cost: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Checkpoint {
+    pub milestone: Milestone,
+    pub bytes: usize,
+    #[cfg(feature = "pack")]
+    state: yarnscope_core::Packed,
+    #[cfg(not(feature = "pack"))]
+    state: Simulation,
+}
+
+#[cfg(feature = "pack")]
+impl Checkpoint {
+    pub const DEFAULT_BUDGET_BYTES: usize = 512 << 20;
+
+    pub fn of(sim: &Simulation) -> Self {
+        let state = yarnscope_core::Packed::new(sim, sim.scenario().apps.len());
+        Self { milestone: sim.milestone(), bytes: state.size_in_bytes(), state }
+    }
+
+    pub fn restore(&self) -> Simulation {
+        let mut sim: Simulation = self.state.unpack();
+        sim.plan_exits();
+        sim
+    }
+}
+
+#[cfg(not(feature = "pack"))]
+impl Checkpoint {
+    pub const DEFAULT_BUDGET_BYTES: usize = 256 << 20;
+
+    pub fn of(sim: &Simulation) -> Self {
+        Self { milestone: sim.milestone(), bytes: sim.footprint(), state: sim.clone() }
+    }
+
+    pub fn restore(&self) -> Simulation {
+        self.state.clone()
+    }
+}
