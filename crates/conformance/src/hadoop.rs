@@ -73,19 +73,22 @@ impl Hadoop {
         Ok(transcript)
     }
 
-    /// Times the last of `repeats` replays, in a JVM of their own. The others warm its compiler.
+    /// Gives each input's least time in `repeats` replays, in a JVM of their own. The first warms its compiler.
     pub fn time(&self, script: &Script, repeats: usize) -> Result<Timing> {
         let mut script = script.clone();
         script.timed = true;
         let mut jvm = Jvm::start(FOR_TIMING)?;
+        let mut best: Timing = jvm.replay(&script)?;
         for _ in 1..repeats {
-            jvm.replay::<Timing>(&script)?;
+            if best.failure.is_none() {
+                let earlier = std::mem::replace(&mut best, jvm.replay(&script)?);
+                best.nanos.iter_mut().zip(earlier.nanos).for_each(|(nanos, earlier)| *nanos = earlier.min(*nanos));
+            }
         }
-        let timing: Timing = jvm.replay(&script)?;
-        if let Some(failure) = &timing.failure {
+        if let Some(failure) = &best.failure {
             bail!("Hadoop failed: {failure}");
         }
-        Ok(timing)
+        Ok(best)
     }
 
     /// The next script gets a new JVM, in which no earlier one can have left anything behind.

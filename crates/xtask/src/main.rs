@@ -1,5 +1,6 @@
 //! `cargo xtask`: installs the tools that a chore needs, then does the chore.
 
+mod bench;
 mod checks;
 mod dist;
 mod pack;
@@ -22,6 +23,7 @@ Usage: cargo xtask COMMAND
   dist [embed | manual]   write the static site to dist/, or only one part of it
   archive                 pack the static site as target/yarnscope-VERSION.tar.gz
   conformance [ARG]...    compare the simulator with real Hadoop
+  bench [PART] [ARG]...   measure speed and memory: core, day, scaling, tab, or all four
 
 Missing tools are installed into $YARNSCOPE_CACHE (default: ~/.cache/yarnscope).";
 
@@ -51,6 +53,7 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
             // The caller's directory, so that relative file names mean what they typed.
             return checks::conformance(&shell)?.args(arguments).current_dir(std::env::current_dir()?).exit_code();
         }
+        ["bench", arguments @ ..] => bench::run(&shell, arguments)?,
         [] | ["help" | "--help" | "-h"] => println!("{USAGE}\n\nStages:\n{}", checks::describe()),
         _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),
     }

@@ -1,0 +1,33 @@
+//! The native side of `cargo xtask bench`. docs/src/performance.md explains the figures.
+
+mod day;
+mod process;
+mod replay;
+mod scaling;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Measures speed and memory. `cargo xtask bench tab` measures the page, and without a part all four run.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask bench")]
+enum Part {
+    /// The core against Hadoop on the same inputs, natively and in Chrome
+    Core(replay::Arguments),
+    /// The generated day against real time, with its checkpoints and seeks
+    Day(day::Arguments),
+    /// Time and memory at ten times the nodes and the work
+    Scaling,
+    /// One run of `scaling`, in a process of its own
+    #[command(hide = true)]
+    Simulate(scaling::Run),
+}
+
+fn main() -> Result<()> {
+    match Part::parse() {
+        Part::Core(arguments) => replay::run(&arguments),
+        Part::Day(arguments) => day::run(&arguments),
+        Part::Scaling => scaling::run(),
+        Part::Simulate(run) => scaling::simulate(&run),
+    }
+}
