@@ -25,4 +25,4 @@ pub use coverage::Coverage;
 pub use hadoop::Hadoop;
 pub use log::InputLog;
 pub use script::Script;
-pub use transcript::{Timing, Transcript};
+pub use transcript::{Answer, Timing, Transcript};

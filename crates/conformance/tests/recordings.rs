@@ -1,9 +1,12 @@
 //! The core against real Hadoop's recorded answers. None of this needs Java.
 
+use std::sync::Arc;
+
 use yarnscope_conformance::generate::{Recipe, Scheduler};
 use yarnscope_conformance::recording::{self, Recording};
-use yarnscope_conformance::{Case, Coverage, Script, compare};
-use yarnscope_core::Input;
+use yarnscope_conformance::{Answer, Case, Coverage, Script, compare};
+use yarnscope_core::config::SchedulerConfig;
+use yarnscope_core::{Config, Input};
 
 fn recordings() -> impl Iterator<Item = Recording> {
     recording::paths().unwrap().into_iter().map(|path| Recording::read(&path).unwrap())
@@ -56,6 +59,41 @@ fn a_failure_of_hadoop_is_a_difference() {
     let divergence = compare(&recording.log().unwrap(), &recording.transcript, &[]).unwrap_err();
     assert_eq!(divergence.step, 3);
     assert_eq!(divergence.differences, ["Hadoop failed: java.lang.NullPointerException"]);
+}
+
+#[test]
+fn a_claim_that_hadoop_hangs_must_be_true() {
+    let mut recording = recordings().find(|recording| recording.transcript.hung).unwrap();
+    let log = recording.log().unwrap();
+    recording.transcript.hung = false;
+    assert!(compare(&log, &recording.transcript, &[]).is_err(), "an exception is no hang");
+    recording.transcript.answers.push(Answer { changes: Default::default(), remark: None });
+    let divergence = compare(&log, &recording.transcript, &[]).unwrap_err();
+    assert_eq!(divergence.differences, ["ours says that Hadoop never returns, but it does"]);
+}
+
+/// Whether some recording tells the core from one that misreads its configuration so.
+fn catches(fault: fn(&mut Config)) -> bool {
+    recordings().any(|recording| {
+        let mut log = recording.log().unwrap();
+        fault(Arc::make_mut(&mut log.config));
+        compare(&log, &recording.transcript, &[]).is_err()
+    })
+}
+
+#[test]
+fn the_recordings_catch_what_few_scenarios_reach() {
+    let one_more_attempt = |config: &mut Config| {
+        config.am.max_attempts += 1;
+        config.am.global_max_attempts += 1;
+    };
+    assert!(catches(one_more_attempt), "one AM attempt too many");
+    let skip_natural_termination = |config: &mut Config| {
+        if let SchedulerConfig::Capacity(capacity) = &mut config.scheduler {
+            capacity.preemption.iter_mut().for_each(|policy| policy.natural_termination_factor = 1.0);
+        }
+    };
+    assert!(catches(skip_natural_termination), "natural termination skipped");
 }
 
 #[test]

@@ -123,7 +123,7 @@ pub enum Event {
         kill_at: Millis,
         reason: PreemptionReason,
     },
-    /// The mark lapsed, or lazy preemption no longer needs the container.
+    /// The mark lapsed, or the kill missed the container.
     Unmarked {
         container: ContainerInfo,
     },

@@ -222,4 +222,8 @@ pub enum Refusal {
     },
     /// A refresh tried to change the scheduler.
     SchedulerChanged,
+    /// An earlier refresh added this queue and was then refused. Hadoop still takes it for running.
+    OrphanedQueue {
+        path: Name,
+    },
 }

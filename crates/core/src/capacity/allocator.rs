@@ -209,6 +209,8 @@ impl Allocator<'_> {
             return Some(Verdict::SkipKey);
         }
         if !self.scheduler.config.reservations_continue_looking && !self.may_add_container() {
+            // The search is repeated so that its trace can show why the application starves.
+            self.lull.holds = false;
             self.note(node, Self::enough_reservations);
             return Some(Verdict::SkipKey);
         }

@@ -5,10 +5,7 @@ use super::users::Among;
 use super::{CapacityScheduler, Mode};
 use crate::asks::Row;
 use crate::books::{Books, Context};
-use crate::{
-    Config, ContainerId, ContainerInfo, EndCause, Event, NodeId, PartitionId, QueueId, Resource, Rule, Trace,
-    UnreserveCause,
-};
+use crate::{Config, ContainerInfo, EndCause, NodeId, PartitionId, QueueId, Resource, Rule, Trace, UnreserveCause};
 
 impl CapacityScheduler {
     /// Returns whether the proposal was accepted. It can fail even in synchronous scheduling,
@@ -107,81 +104,6 @@ impl CapacityScheduler {
             if !self.killable.is_empty() {
                 self.enforce_maximums(cx, owner.queue, partition);
             }
-        }
-    }
-
-    /// Lazy preemption: as many of the node's killable containers as the proposal needs.
-    fn lazy_victims(&self, books: &Books, proposal: &Proposal) -> Vec<ContainerInfo> {
-        if !matches!(proposal.action, Action::Allocate { kills: true, .. }) {
-            return Vec::new();
-        }
-        let node = &books.cluster[proposal.node];
-        let Some((entries, table)) = self.killable_by_node.get(&node.id) else { return Vec::new() };
-        let held = entries.iter().filter_map(|&id| node.container(id));
-        let mut victims: Vec<_> = held.filter(|held| held.killable).map(|held| held.info).collect();
-        table.sort(&mut victims, |victim| books.container_hash(victim.id));
-        let mut room = node.free();
-        victims.retain(|victim| {
-            let needed = !self.config.calculator.fits(proposal.size, room);
-            room += victim.size;
-            needed
-        });
-        victims
-    }
-
-    /// Lazy preemption lets a parent overshoot by what is killable, and then collects.
-    fn enforce_maximums(&mut self, cx: &mut Context, leaf: QueueId, partition: PartitionId) {
-        let measure = self.partition_measure(cx.books, partition);
-        for parent in self.tree.ancestry(leaf).skip(1).collect::<Vec<_>>() {
-            while measure.greater(self.tree[parent].shares[partition].used, self.tree[parent].shares[partition].maximum)
-            {
-                let below = self.killable.iter().filter(|victim| {
-                    cx.books.cluster[victim.node].partition == partition
-                        && self.tree.ancestry(self.entrants[victim.id.app().index()].queue).any(|queue| queue == parent)
-                        && cx.books.container(victim.id).is_some()
-                });
-                let oldest = below.map(|victim| victim.id).min_by_key(|id| (cx.books.apps[id.app()].sequence, *id));
-                let Some(victim) = oldest else { break };
-                cx.end_without_restoring(self, victim, EndCause::Preempted);
-            }
-        }
-    }
-
-    /// Lazy preemption: offers a live container to whichever allocation needs its room, or withdraws it.
-    pub(super) fn set_killable(&mut self, cx: &mut Context, id: ContainerId, killable: bool) {
-        let Some(container) = cx.books.container_mut(id) else { return };
-        let (info, queue) = (container.info, container.owner.queue);
-        let in_queue = killable && (!self.tree[queue].dynamic || self.tree[queue].leaf.saw_refresh);
-        let was_in_queue = std::mem::replace(&mut container.killable_in_queue, in_queue);
-        let was_killable = std::mem::replace(&mut container.killable, killable);
-        let node = &mut cx.books.cluster[info.node];
-        if in_queue && !was_in_queue {
-            self.end_lulls(queue);
-            self.tree.for_ancestry(queue, |queue| queue.shares[node.partition].killable += info.size);
-            self.killable.push(info);
-        }
-        if killable == was_killable {
-            return;
-        }
-        self.end_lulls(queue);
-        if killable {
-            node.killable += info.size;
-            let (entries, table) = self.killable_by_node.entry(info.node).or_default();
-            entries.retain(|&entry| entry != id && node.container(entry).is_some_and(|held| held.killable));
-            entries.push(id);
-            table.grow(entries.len());
-            cx.journal.record(Event::MarkedKillable { container: info });
-        } else {
-            node.killable -= info.size;
-            self.forget_killable(info, queue, node.partition);
-            cx.journal.record(Event::Unmarked { container: info });
-        }
-    }
-
-    pub(super) fn forget_killable(&mut self, container: ContainerInfo, queue: QueueId, partition: PartitionId) {
-        if let Some(at) = self.killable.iter().position(|other| other.id == container.id) {
-            self.killable.remove(at);
-            self.tree.for_ancestry(queue, |queue| queue.shares[partition].killable -= container.size);
         }
     }
 

@@ -11,6 +11,7 @@ mod auto_create;
 mod commit;
 mod diagnose;
 mod heartbeat;
+mod lazy;
 mod leaf;
 mod lull;
 mod mapping;
@@ -27,6 +28,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use self::lazy::Killable;
 use self::leaf::Entrant;
 use self::parallel_apps::ParallelApps;
 use self::preemption::Monitor;
@@ -38,8 +40,8 @@ use crate::java_order::HashTable;
 use crate::per_partition::PerPartition;
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
-    AppId, Attention, Calculator, Check, Config, Container, ContainerId, ContainerInfo, Millis, NodeId, Outstanding,
-    Pack, PartitionId, QueueId, QueueView, Refusal, Resource, Submission, Timer,
+    AppId, Attention, Calculator, Check, Config, Container, ContainerId, Millis, Name, NodeId, Outstanding, Pack,
+    PartitionId, QueueId, QueueView, Refusal, Resource, Submission, Timer,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -51,8 +53,8 @@ pub(crate) struct CapacityScheduler {
     parallel_apps: ParallelApps,
     /// By partition, as of the sorting policy's last run.
     sorted_nodes: Vec<Vec<NodeId>>,
-    /// The live containers that lazy preemption may kill.
-    killable: Vec<ContainerInfo>,
+    /// What lazy preemption may kill.
+    killable: Vec<Killable>,
     /// Hadoop's map of each node's killable containers, in order of entry. Some may have left the node since.
     killable_by_node: BTreeMap<NodeId, (Vec<ContainerId>, HashTable)>,
     /// The end of a held-back application can make Hadoop forget a user who still has others. Their
@@ -61,6 +63,8 @@ pub(crate) struct CapacityScheduler {
     monitor: Monitor,
     /// When nodes joined that the queues' shares have yet to count.
     shares_due: Option<Millis>,
+    /// Running queues that a refused refresh has left in Hadoop's index, but not in its tree.
+    orphans: Vec<Name>,
     /// Whether Hadoop would have hung by now.
     stuck: bool,
 }
@@ -134,6 +138,7 @@ impl CapacityScheduler {
             last_seen_usage: BTreeMap::new(),
             monitor: Monitor::default(),
             shares_due: None,
+            orphans: Vec::new(),
             stuck: false,
         };
         scheduler.compute_shares(books, QueueId::ROOT);
@@ -225,7 +230,7 @@ impl Scheduler for CapacityScheduler {
         if container.borrows && container.requested_partition != PartitionId::DEFAULT {
             self.tree[container.owner.queue].leaf.stale_borrowers.push(container.clone());
         }
-        if container.killable {
+        if container.killable_in_queue {
             self.forget_killable(container.info, container.owner.queue, partition);
         }
         self.charge(

@@ -12,7 +12,7 @@ use crate::books::{Books, Context};
 use crate::config::{AutoCreateStyle, Capacity, CapacityConfig, ConfiguredState, QueueConfig};
 use crate::java_order::{HashTable, string_hash};
 use crate::per_partition::Empty;
-use crate::{Config, Order, PartitionId, QueueId, QueueState, Refusal, Resource};
+use crate::{Config, Name, Order, PartitionId, QueueId, QueueState, Refusal, Resource};
 
 /// The cluster's maximum allocation before and after.
 #[derive(Clone, Copy)]
@@ -26,9 +26,13 @@ impl CapacityScheduler {
         let new = config.capacity().ok_or(Refusal::SchedulerChanged)?;
         let (old, before) = (self.config.clone(), cx.books.config.maximum_allocation);
         let maximums = Maximums { before, after: config.maximum_allocation };
-        let hierarchy = self.check_hierarchy(QueueId::ROOT, &new.root);
-        let verdict = hierarchy.clone().and_then(|()| self.reconfigure(cx.books, QueueId::ROOT, &new.root, maximums));
+        let hierarchy = self.check_hierarchy(QueueId::ROOT, &new.root).and_then(|()| self.check_orphans(&new.root));
+        let verdict = hierarchy.and_then(|()| {
+            self.note_orphans(&new.root, "root".into());
+            self.reconfigure(cx.books, QueueId::ROOT, &new.root, maximums)
+        });
         if verdict.is_ok() {
+            self.orphans.clear();
             // These are read once, at start-up.
             let CapacityConfig {
                 calculator, multi_node_placement, node_sorting_interval, schedule_asynchronously, ..
@@ -40,8 +44,8 @@ impl CapacityScheduler {
                 schedule_asynchronously,
                 ..new.clone()
             });
-        } else if hierarchy.is_ok() && self.adds_running_queue(&new.root, "root") {
-            // Hadoop has indexed the new queue already, so going back would remove a running queue.
+        } else if !self.orphans.is_empty() {
+            // Going back would remove them, so Hadoop stays half-way.
             return verdict;
         } else {
             self.check_hierarchy(QueueId::ROOT, &old.root)?;
@@ -56,10 +60,28 @@ impl CapacityScheduler {
         Ok(())
     }
 
-    fn adds_running_queue(&self, new: &QueueConfig, path: &str) -> bool {
-        match self.tree.find(path) {
-            Ok(_) => new.children.iter().any(|child| self.adds_running_queue(child, &format!("{path}.{}", child.name))),
-            Err(_) => new.state != Some(ConfiguredState::Stopped),
+    /// Hadoop indexes a refresh's new queues before it finds out whether the rest is acceptable.
+    fn note_orphans(&mut self, new: &QueueConfig, path: Name) {
+        for child in &new.children {
+            self.note_orphans(child, format!("{path}.{}", child.name).into());
+        }
+        if new.state != Some(ConfiguredState::Stopped)
+            && self.tree.find(&path).is_err()
+            && !self.orphans.contains(&path)
+        {
+            self.orphans.push(path);
+        }
+    }
+
+    /// Settings that leave an orphan out would remove a running queue.
+    fn check_orphans(&self, root: &QueueConfig) -> Result<(), Refusal> {
+        let lists = |path: &str| {
+            let mut names = path.split('.').skip(1);
+            names.try_fold(root, |queue, name| queue.children.iter().find(|child| *child.name == *name)).is_some()
+        };
+        match self.orphans.iter().find(|path| !lists(path)) {
+            Some(path) => Err(Refusal::OrphanedQueue { path: path.clone() }),
+            None => Ok(()),
         }
     }
 

@@ -230,7 +230,7 @@ impl Context<'_> {
             charged_to_queue: true,
             from_reservation: reservation.is_some(),
             borrows: reservation.map_or(borrows, |held| held.borrows),
-            killable_in_queue: false,
+            killable_in_queue: reservation.is_some_and(|held| held.killable_in_queue),
         }
     }
 }

@@ -29,10 +29,9 @@ impl CapacityScheduler {
     fn kill(&mut self, cx: &mut Context, container: ContainerInfo, reason: PreemptionReason) {
         self.monitor.marks.remove(&container.id);
         if self.config.lazy_preemption {
-            if let Some(live) = cx.books.container_mut(container.id) {
-                live.kill_at = None;
-            }
-            self.set_killable(cx, container.id, true);
+            let as_reservation =
+                cx.books.container(container.id).is_none() || outlives_kill(cx.books, container, reason).is_some();
+            self.make_killable(cx, container, as_reservation);
         } else if let Some(live) = outlives_kill(cx.books, container, reason) {
             live.kill_at = None;
             cx.journal.record(Event::Unmarked { container });
@@ -52,7 +51,7 @@ impl CapacityScheduler {
     }
 
     /// Does nothing unless this is still its node's reservation.
-    pub(super) fn preempt_reservation(&mut self, cx: &mut Context, reservation: ContainerInfo) {
+    pub(in crate::capacity) fn preempt_reservation(&mut self, cx: &mut Context, reservation: ContainerInfo) {
         if cx.books.cluster[reservation.node].reservation.as_ref().is_some_and(|held| held.info.id == reservation.id) {
             cx.drop_reservation(self, reservation.node, UnreserveCause::Preempted);
         }
