@@ -54,8 +54,10 @@ impl Builder<'_> {
                 }
                 "set" | "refresh" => {
                     refreshes += 1;
+                    let before = setup.properties.clone();
                     setup::conf(event.entries_of("set"), &mut setup, self.report);
                     event.get("refresh").into_iter().for_each(|layer| setup::overlay(layer, &mut setup, self.report));
+                    setup.properties.undo_unrefreshable(&before, &event.location, self.report);
                     vec![Action::Refresh(Arc::new(setup.resolve(strictness, self.report).config))]
                 }
                 "add-node" => self.add_node(event, joining),

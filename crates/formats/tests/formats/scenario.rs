@@ -69,6 +69,20 @@ fn refreshes_build_on_each_other_in_order_of_time() {
 }
 
 #[test]
+fn a_refresh_does_not_read_what_hadoop_reads_only_at_start_up() {
+    let loaded = loaded(&["nodes: [{name: n1, memory: 8GB}]
+files: {fair-scheduler.xml: <allocations/>}
+events:
+  - {at: 1s, set: {yarn.scheduler.fair.preemption: true}}
+  - {at: 2s, set: {yarn.scheduler.minimum-allocation-mb: 2048, yarn.scheduler.maximum-allocation-mb: 4096}}
+apps: [{name: J}]"]);
+    assert_eq!(finding(&loaded.diagnostics, Severity::Warning, "fair.preemption` has no effect"), 4);
+    assert_eq!(finding(&loaded.diagnostics, Severity::Warning, "minimum-allocation-mb` has no effect"), 5);
+    let Action::Refresh(config) = &loaded.scenario.events[1].action else { panic!("no refresh") };
+    assert_eq!((config.minimum_allocation.memory(), config.maximum_allocation.memory()), (1024, 4096));
+}
+
+#[test]
 fn variants_merge_nodes_by_name_and_replace_events() {
     let idea = variant(&[sample!("everything.yaml")], "idea");
     assert_eq!(
