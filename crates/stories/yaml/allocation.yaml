@@ -42,7 +42,7 @@ notes:
     text: The container is killed on paper, but its process still runs. The node stays booked until it confirms the exit.
   - id: second-task
     on: {event: proposal-refused, app: report}
-    text: The second task of report would reserve n1 too, but a node holds only one reservation at a time.
+    text: The second task of report would reserve n1 too. It has to wait until the first is placed.
   - id: fulfilled
     on: {event: allocated, app: report, from_reservation: true}
     text: The node has confirmed, and the reservation becomes a container.

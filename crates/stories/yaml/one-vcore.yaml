@@ -18,7 +18,7 @@ notes:
     variant: [base, memory-only]
     text: Each worker asks for 4 vcores, and the scheduler rewrites that to 1.
   - id: outcome
-    at: 8s
+    at: 10s
     variant: [base, memory-only]
     text: Six workers that each mean to use 4 cores now share a node with 9.
   - id: outcome

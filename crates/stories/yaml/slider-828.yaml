@@ -50,6 +50,7 @@ notes:
     text: Each failure adds one to the table. Now one lost container costs three batch tasks.
 expect:
   - {at: 60s, event: ask-sent, app: hbase, count: 2, needed: 1, variant: before}
+  - {at: 60s, event: ask-changed, app: hbase, count: 2, variant: before}
   - {at: 120s, event: ask-sent, app: hbase, count: 3, needed: 1, variant: before}
   - {at: 180s, event: ask-sent, app: hbase, count: 4, needed: 1, variant: before}
   - {violation: demand-inflated, cause: requests-never-removed, times: 3, variant: before}

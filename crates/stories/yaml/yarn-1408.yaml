@@ -56,7 +56,8 @@ expect:
   - {violation: dead-container-delivered, cause: killed-before-acquired, times: 1, variant: before}
   - {violation: dead-container-delivered, never: true, variant: [base, drop, after]}
   - {at: 20s, app: jobA, containers: 9, waiting: null, variant: [before, drop]}
-  - {event: task-timed-out, app: jobA, times: 1, variant: before}
+  - {at: 1813s, event: task-timed-out, app: jobA, times: 1, variant: before}
+  - {event: task-timed-out, never: true, variant: [base, after]}
   - {violation: request-lost, never: true, variant: [base, after]}
   - {event: request-restored, app: jobA, times: 1, variant: [base, after]}
   - {app: jobA, containers: 10, preempted: 1, variant: [base, before, after]}

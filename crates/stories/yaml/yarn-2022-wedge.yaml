@@ -14,8 +14,8 @@ conf:
   yarn.resourcemanager.monitor.capacity.preemption.total_preemption_per_round: 1
   yarn.resourcemanager.monitor.capacity.preemption.natural_termination_factor: 1
 apps:
-  - {name: J1, queue: a, am: {memory: 2GB, node: n1}, tasks: [{count: 2, at: 6s, duration: 10s}]}
-  - {name: J2, queue: a, am: {memory: 2GB, node: n1}, tasks: [{count: 2, at: 6s, duration: 10s}]}
+  - {name: J1, queue: a, user: ana, am: {memory: 2GB, node: n1}, tasks: [{count: 2, at: 6s, duration: 10s}]}
+  - {name: J2, queue: a, user: ana, am: {memory: 2GB, node: n1}, tasks: [{count: 2, at: 6s, duration: 10s}]}
 events:
   - {at: 5s, lose-node: r2, at-once: true}
 variants:
@@ -25,7 +25,7 @@ variants:
 notes:
   - id: at-limit
     at: 0s
-    text: The user may hold 20% of the cluster, which is 4 GB. Two AMs hold exactly that, so one more container is allowed.
+    text: The user, ana, may hold 20% of the cluster, which is 4 GB. Her two AMs hold exactly that, so one more container is allowed.
   - id: shrink
     on: {event: node-removed}
     variant: [base, today, repair]

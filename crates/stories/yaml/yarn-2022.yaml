@@ -53,7 +53,7 @@ notes:
     variant: before
     text: J3's whole attempt fails. It must queue for a new AM and begin again.
   - id: outcome
-    at: 39s
+    at: 42s
     variant: [base, after]
     text: All four jobs are alive. Queue a keeps 6 GB of AMs, although half of its guarantee is only 4 GB.
   - id: outcome
@@ -72,4 +72,5 @@ expect:
   - {app: J2, preempted: 2, variant: [base, after, damped]}
   - {violation: am-share-exceeded, cause: kept-after-preemption, variant: [base, after]}
   - {app: J3, am_preempted: 2, variant: enforce-am-share}
+  - {event: marked, am: true, never: true, variant: [base, after, damped]}
   - {at: 38s, event: allocated, app: J4, am: true, variant: damped}

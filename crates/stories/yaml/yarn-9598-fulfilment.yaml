@@ -43,6 +43,7 @@ notes:
 expect:
   - {event: reserved, app: X, node: n1, variant: [before, skip-renewal, own-node-first]}
   - {violation: starved-despite-room, app: X, cause: fulfilment-refused, variant: before}
+  - {violation: starved-despite-room, never: true, variant: [base, skip-renewal, own-node-first, after]}
   - {app: X, containers: 0, variant: before}
   - {app: Y, containers: 0, variant: before}
   - {event: allocated, app: Y, node: n2, variant: skip-renewal}

@@ -53,5 +53,7 @@ expect:
   - {event: allocated, app: Y, node: n2, variant: [skip-renewal, own-node-first]}
   - {event: reserved, app: X, node: n2, variant: [base, after, skip-reserved]}
   - {violation: starved-despite-room, app: Y, cause: proposal-on-reserved-node, times: 1, variant: [base, after]}
+  - {violation: starved-despite-room, cause: reservation-ends-turn, never: true, variant: [base, after]}
+  - {violation: starved-despite-room, never: true, variant: [skip-renewal, own-node-first, skip-reserved]}
   - {app: Y, containers: 0, variant: [base, before, after]}
   - {event: allocated, app: Y, node: n1, variant: skip-reserved}

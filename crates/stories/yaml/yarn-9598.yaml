@@ -59,7 +59,7 @@ notes:
   - id: objection
     on: {event: violation, app: X}
     variant: objection
-    text: The objection to the patch holds with this setting. Without renewals X never earns a second try, and n2 stays unused.
+    text: The objection to the patch holds with this setting. Only renewals earn X a second try, so it never gets the room on n2.
 expect:
   - {event: reserved, app: X, node: n1, variant: [before, skip-renewal, own-node-first, objection]}
   - {violation: starved-despite-room, app: X, cause: reservation-stops-scan, times: 1, variant: before}

@@ -66,6 +66,9 @@ impl Words<'_> {
                     self.size(maximum)
                 )
             }
+            Refusal::OrphanedQueue { ref path } => {
+                format!("it leaves out {path}, which a refused refresh added and Hadoop still takes for running")
+            }
             Refusal::SchedulerChanged => "changing the scheduler needs a restart".into(),
         }
     }

@@ -2,10 +2,12 @@
 
 mod caption;
 mod cause;
+mod event;
 mod fair;
 mod placement;
 mod preemption;
 mod rule;
+mod run;
 mod violation;
 mod world;
 

@@ -1,6 +1,6 @@
 //! Why a container went where it did, or went nowhere.
 
-use yarnscope_core::{AppId, ContainerInfo, Input, Locality, NodeId, Resource, Rule, Trace};
+use yarnscope_core::{AppId, ContainerInfo, Input, Locality, NodeId, PartitionId, Resource, Rule, Trace};
 use yarnscope_sim::WaitReason;
 
 use super::caption::Group;
@@ -67,7 +67,7 @@ impl Words<'_> {
                 if *app == container.id.app() && nodes.len() > 1 && nodes.last() == Some(&container.node))
         });
         let headline = if last_of_several {
-            format!("No candidate has {size} free, so {name} reserves {node}, the last one.")
+            format!("No candidate has {size} free, so {name} reserves {node}, the last that was tried.")
         } else {
             format!("{node} has {free} free and {name} needs {size}, so {name} reserves it.")
         };
@@ -92,11 +92,18 @@ impl Words<'_> {
                 Some(node) if node != container.node => self.node(node),
                 _ => continue,
             };
+            let why = match *rule {
+                Rule::NodeHasRoom { request, free } if app != container.id.app() => {
+                    let [request] = self.tightest([request], request, free);
+                    format!("its {request} does not fit")
+                }
+                _ => self.verdict(rule),
+            };
             if tried.iter().all(|(other, _)| *other != who) {
-                tried.push((who, rule));
+                tried.push((who, why));
             }
         }
-        match list(tried.into_iter().map(|(who, rule)| format!("{who} ({})", self.verdict(rule)))) {
+        match list(tried.into_iter().map(|(who, why)| format!("{who} ({why})"))) {
             tried if tried.is_empty() => tried,
             tried => format!("Passed over: {tried}."),
         }
@@ -115,11 +122,14 @@ impl Words<'_> {
     /// The application's queue against what it is owed.
     fn standing(&self, app: AppId, node: NodeId) -> String {
         let Some(queue) = self.queue_id(app) else { return String::new() };
-        let view = self.rm.queue(queue, self.scenario.nodes[node.index()].partition);
+        let partition = self.scenario.nodes[node.index()].partition;
+        let view = self.rm.queue(queue, partition);
         let (owed, word) = view.fair.map_or((view.guarantee, "guarantee"), |fair| (fair.instantaneous, "fair share"));
         let (above, [used, owed]) = self.against_share(view.used, owed);
         let relation = if above { "above" } else { "within" };
-        format!("Queue {} now holds {used}, {relation} its {word} of {owed}.", self.queue(queue))
+        let labelled = view.fair.is_none() && partition != PartitionId::DEFAULT;
+        let place = if labelled { format!(" in {}", self.partition(partition)) } else { String::new() };
+        format!("Queue {} now holds {used}{place}, {relation} its {word} of {owed}.", self.queue(queue))
     }
 
     pub(crate) fn room(&self, node: NodeId) -> String {
@@ -159,11 +169,17 @@ impl Words<'_> {
                     self.app(app)
                 ),
                 match *rule {
+                    Rule::NodeReserved { node: reserved, holder } if holder == app && reserved == node => {
+                        "It has reserved that node already, and a node holds only one reservation.".into()
+                    }
                     Rule::NodeReserved { node, holder } if holder == app => {
                         format!("Its reservation can be fulfilled only on {}, which lacks the room.", self.node(node))
                     }
                     _ => {
-                        format!("{} That ends this heartbeat's search, so no other node is tried.", self.obstacle(rule))
+                        format!(
+                            "{} A scan stops at its first proposal, so no other node is tried.",
+                            self.obstacle(rule)
+                        )
                     }
                 },
             ),

@@ -1,8 +1,6 @@
 //! Why preemption acts, or does not.
 
-use yarnscope_core::{
-    ContainerInfo, Event, IdealShare, Millis, PreemptionReason, PreemptionRound, Resource, Spared, Trace,
-};
+use yarnscope_core::{Abandoned, ContainerInfo, Event, IdealShare, Millis, PreemptionRound, Resource, Spared, Trace};
 
 use super::caption::Group;
 use super::cause::spared;
@@ -11,26 +9,31 @@ use crate::happening::Happening;
 use crate::units::{clock, factor};
 
 impl Words<'_> {
-    pub(super) fn mark(
-        &self,
-        first: &ContainerInfo,
-        kill_at: Millis,
-        reason: PreemptionReason,
-        group: &Group,
-    ) -> Caption {
-        let headline = format!(
-            "{} {} marked for preemption: {}.",
-            self.members(group),
-            group.agree("is", "are"),
-            self.preemption_reason(first, reason)
-        );
-        let mut caption = Caption::new(headline, "");
+    pub(super) fn mark(&self, first: &ContainerInfo, kill_at: Millis, group: &Group) -> Caption {
+        // One round can mark for several reasons. Each gets its own sentence.
+        let mut by_reason: Vec<(String, Group)> = Vec::new();
+        for &member in &group.members {
+            let Happening::Rm(&Event::MarkedForPreemption { ref container, reason, .. }) = member else { continue };
+            let why = self.preemption_reason(container, reason);
+            match by_reason.iter_mut().find(|(other, _)| *other == why) {
+                Some((_, alike)) => alike.members.push(member),
+                None => by_reason.push((why, Group { step: group.step, members: vec![member] })),
+            }
+        }
+        let mut sentences = by_reason.iter().map(|(why, alike)| {
+            format!("{} {} marked for preemption: {why}.", self.members(alike), alike.agree("is", "are"))
+        });
+        let mut caption = Caption::new(sentences.next().unwrap_or_default(), "");
         if let Some(round) = round(group) {
             let own = |share: &&IdealShare| Some(share.queue) == self.queue_id(first.id.app());
             if let Some(share) = round.shares.iter().filter(own).find(|share| !share.to_reclaim.is_zero()) {
                 let [used, ideal, reclaim] =
                     self.tightest([share.used, share.ideal, share.to_reclaim], share.used, share.ideal);
-                caption.add(&format!("It holds {used} against an ideal {ideal}, and this round takes back {reclaim}."));
+                let whole =
+                    if self.exceeds(first.size, share.to_reclaim) { ", which costs a whole container" } else { "" };
+                caption.add(&format!(
+                    "It holds {used} against an ideal {ideal}, and this round takes back {reclaim}{whole}."
+                ));
             }
             caption.add(&self.owed(round));
             caption.add(&self.spared(round));
@@ -46,6 +49,7 @@ impl Words<'_> {
                 ));
             }
         }
+        sentences.take(2).for_each(|sentence| caption.add(&sentence));
         let fair = self.rm.config().fair().is_some();
         let condition = if fair { "" } else { " or later, if the room is still needed" };
         caption.add(&format!("The kill comes at {}{condition}.", clock(kill_at)));
@@ -69,7 +73,8 @@ impl Words<'_> {
     /// Whether a round takes nothing although one might expect it to.
     pub(crate) fn disappoints(&self, round: &PreemptionRound) -> bool {
         let hindered = || !self.owed(round).is_empty() && !self.hindrances(round).is_empty();
-        round.victims.is_empty() && (self.satisfied(round).is_some() || hindered())
+        let wasted = round.abandoned.is_some() && round.shares.iter().any(|share| !share.to_reclaim.is_zero());
+        round.victims.is_empty() && (wasted || self.satisfied(round).is_some() || hindered())
     }
 
     /// A queue that wants more and is owed nothing, beside one that keeps what it has borrowed.
@@ -100,7 +105,7 @@ impl Words<'_> {
 
     /// What keeps a round from taking more, each with the last part of its property's name.
     pub(crate) fn hindrances(&self, round: &PreemptionRound) -> Vec<(String, &'static str)> {
-        let mut found = Vec::new();
+        let mut found = Vec::from_iter(round.abandoned.map(|why| (self.abandoned(why), "")));
         for share in round.shares.iter().filter(|share| share.in_dead_zone || share.preemption_disabled) {
             let queue = self.queue(share.queue);
             let [used, guarantee] = self.tightest([share.used, share.guarantee], share.used, share.guarantee);
@@ -124,6 +129,18 @@ impl Words<'_> {
             found.push((self.spared(round), ""));
         }
         found
+    }
+
+    fn abandoned(&self, why: Abandoned) -> String {
+        let (exception, queue, cause) = match why {
+            Abandoned::ChildlessParent(queue) => {
+                ("NullPointerException", queue, "has auto-create-child-queue enabled and no child yet")
+            }
+            Abandoned::SeveralPartitions(queue) => {
+                ("ConcurrentModificationException", queue, "has to give room back in several partitions at once")
+            }
+        };
+        format!("A fault in Hadoop ends the round with a {exception}, because queue {} {cause}.", self.queue(queue))
     }
 
     pub(crate) fn exceeds(&self, amount: Resource, limit: Resource) -> bool {

@@ -143,12 +143,21 @@ impl Words<'_> {
             {
                 "a queue's first AM always starts".into()
             }
+            Rule::QueueAmLimit { am, used, limit, base, .. }
+                if self.rm.config().fair().is_some() && base[self.tightest_kind(used + am, limit)] == 0 =>
+            {
+                let kind = &self.rm.config().resource_types[self.tightest_kind(used + am, limit)];
+                format!("it has no fair share of {kind}, so the limit is a part of what is free, and nothing is free")
+            }
             Rule::QueueAmLimit { am, used, limit, base, fraction, .. } => {
-                let origin = self.product(base, &[fraction], used + am, limit);
-                format!("{} ({origin})", sum(used, am, "AM limit", limit))
+                let origin = self.product(base, &[("", fraction)], used + am, limit);
+                let first = self.rm.config().capacity().is_some() && self.exceeds(used, limit);
+                let excuse = if first { "; only a queue's first AM may pass it" } else { "" };
+                format!("{} ({origin}{excuse})", sum(used, am, "AM limit", limit))
             }
             Rule::UserAmLimit { am, used, limit, guarantee, fraction, user_share, factor, .. } => {
-                let origin = self.product(guarantee, &[fraction, user_share, factor.abs()], used + am, limit);
+                let factors = [("AM share ", fraction), ("user's part ", user_share), ("factor ", factor.abs())];
+                let origin = self.product(guarantee, &factors, used + am, limit);
                 format!("{} (guarantee {origin})", sum(used, am, "limit", limit))
             }
             Rule::AwaitingActivation { .. } => "its AM would fit now, but Hadoop looks again only when an application \
@@ -192,7 +201,9 @@ impl Words<'_> {
                 format!("{} missed, {place} is allowed after {needed}", count(missed.into(), "offer"))
             }
             Rule::StrictLocality => "only the named places will do".into(),
-            Rule::BorrowingDelay { missed, needed } => format!("{missed} of {needed} offers missed"),
+            Rule::BorrowingDelay { missed, needed } => {
+                format!("passed over {missed} of {needed} times, once for each node")
+            }
             Rule::EnoughReservations { reserved, outstanding } => {
                 format!("{reserved} reserved for {outstanding} asked")
             }
@@ -204,10 +215,10 @@ impl Words<'_> {
     }
 
     /// "24 GB × 0.1, rounded up", in the type in which `need` is tightest against `limit`.
-    fn product(&self, base: Resource, factors: &[f32], need: Resource, limit: Resource) -> String {
+    fn product(&self, base: Resource, factors: &[(&str, f32)], need: Resource, limit: Resource) -> String {
         let kind = self.tightest_kind(need, limit);
-        let exact = factors.iter().fold(base[kind] as f64, |product, &factor| product * f64::from(factor));
-        let terms: String = factors.iter().map(|&value| format!(" × {}", factor(value.into()))).collect();
+        let exact = factors.iter().fold(base[kind] as f64, |product, &(_, factor)| product * f64::from(factor));
+        let terms: String = factors.iter().map(|&(name, value)| format!(" × {name}{}", factor(value.into()))).collect();
         let adjusted = match (limit[kind] as f64 - exact).round() as i64 {
             0 => "",
             1.. => ", rounded up",
@@ -219,7 +230,7 @@ impl Words<'_> {
     fn user_limit_origin(&self, basis: UserLimitBasis, used: Resource, limit: Resource) -> String {
         let origin = match basis.bound {
             UserLimitBound::Factor if basis.weight == 1.0 => {
-                format!("guarantee {}", self.product(basis.guarantee, &[basis.factor], used, limit))
+                format!("guarantee {}", self.product(basis.guarantee, &[("factor ", basis.factor)], used, limit))
             }
             UserLimitBound::Factor => format!("guarantee × {}", factor(basis.factor.into())),
             UserLimitBound::QueueMaximum => "the queue's maximum".into(),

@@ -164,7 +164,7 @@ fn cause(cause: Cause) -> &'static str {
         }
         Cause::ReservationEndsTurn => "Another application's reservation uses up the queue's turn at every heartbeat.",
         Cause::ProposalOnReservedNode => {
-            "The scan keeps proposing a node that is reserved for another, and the commit check keeps refusing it."
+            "The scan keeps proposing a node that is already reserved, and the commit check keeps refusing it."
         }
         Cause::ReservationBarsOtherNodes => {
             "The application holds as many reservations as it may, and that bars it from other nodes too."

@@ -32,6 +32,13 @@ fn a_wait_at_the_am_limit() {
 }
 
 #[test]
+fn an_abandoned_round_says_why() {
+    let childless = "  b: {capacity: 40}\n  users: {capacity: 10, auto-create-child-queue.enabled: true}";
+    let text = told(run(&PREEMPTION.replace("  b: {capacity: 50}", childless)), Granularity::Decision);
+    assert!(text.contains("NullPointerException, because queue users has auto-create-child-queue"), "{text}");
+}
+
+#[test]
 fn the_story_of_a_refused_proposal() {
     let story = yarnscope_stories::find("yarn-9598-reserved-node").unwrap();
     let run = run_with(story.yaml, Options::default());

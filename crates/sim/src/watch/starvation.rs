@@ -93,9 +93,10 @@ impl Starvation {
         }
         self.reported.retain(|&app, &mut since| spell(app) == Some(since));
 
-        // Where each heartbeat offers only its own node, a reservation blocks no other.
-        let scans = scene.rm.config().capacity().is_some_and(|config| config.multi_node_placement);
-        if scans && any_reservation && scene.now >= self.next_probe {
+        // A reservation can keep an application from other nodes only in a scan, or if it cannot be traded.
+        let config = scene.rm.config().capacity();
+        let blocks = config.is_some_and(|config| config.multi_node_placement || !config.reservations_continue_looking);
+        if blocks && any_reservation && scene.now >= self.next_probe {
             let due = |&app: &AppId| spell(app).is_some_and(|since| since + threshold <= scene.now + interval);
             let suspects = waits.apps().filter(due).filter(|app| !self.reported.contains_key(app));
             self.suspects = suspects.map(|app| (app, None)).collect();
@@ -113,7 +114,9 @@ fn obstruction(trace: &Trace, scanning_for: Option<AppId>) -> Option<(AppId, Cau
         Trace::ReservationRenewed { container, .. } if scanning_for == Some(container.id.app()) => {
             Some((container.id.app(), Cause::ReservationStopsScan))
         }
-        Trace::ProposalRefused { app, rule: Rule::NodeReserved { holder, .. }, .. } if holder != app => {
+        Trace::ProposalRefused { app, node, rule: Rule::NodeReserved { node: reserved, .. }, .. }
+            if reserved == node =>
+        {
             Some((app, Cause::ProposalOnReservedNode))
         }
         Trace::ProposalRefused { app, rule: Rule::NodeReserved { .. }, .. } => Some((app, Cause::FulfilmentRefused)),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use yarnscope_core::{AppId, Diagnosis, Event, Millis, Pack, Rule};
+use yarnscope_core::{AppId, Diagnosis, Event, FairRule, Millis, Pack, Rule};
 
 use super::Scene;
 
@@ -22,7 +22,7 @@ named_enum! {
         Locality = "locality",
         /// A labelled node will lend its room once the ask has been passed over often enough.
         BorrowingDelay = "borrowing-delay",
-        /// Nothing is in the way: it waits for a heartbeat, or for those ahead of it.
+        /// Nothing is in the way: it waits for a heartbeat or update, or for those ahead of it.
         Turn = "its-turn",
     }
 }
@@ -41,6 +41,8 @@ impl WaitReason {
             Rule::UserLimit { .. } => Self::UserLimit,
             Rule::LocalityDelay { .. } | Rule::StrictLocality => Self::Locality,
             Rule::BorrowingDelay { .. } => Self::BorrowingDelay,
+            // The FairScheduler's next update will count it.
+            Rule::Fair(FairRule::DemandCounted) => Self::Turn,
             // The other rules are about the room on one node, or on any.
             _ => Self::NoNodeFits,
         })
