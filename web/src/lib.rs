@@ -13,6 +13,9 @@ mod widgets;
 
 pub use viewer::{Command, Handle, Panel, Panels, Theme, Viewer, ViewerEvent, ViewerProps};
 
+/// Whether a large run gets a heat map and scrolling lists. Code that tests this is left out of an embed.
+const ATLAS: bool = cfg!(feature = "playground");
+
 /// The viewer's style sheets, for a document or a shadow root to adopt.
 pub const STYLE: [&str; 3] =
     [yarnscope_explain::svg::THEME, yarnscope_explain::svg::STYLE, include_str!("../style/viewer.css")];

@@ -20,6 +20,9 @@ mod player;
 mod run;
 mod words;
 
+/// Code that tests this is left out of a build without the feature.
+const ATLAS: bool = cfg!(feature = "atlas");
+
 pub use compare::compare;
 pub use link::{Link, Rival};
 pub use player::{Player, resolve, story};

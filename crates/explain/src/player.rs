@@ -80,6 +80,10 @@ impl Player {
                     false => Reply::Seeking,
                 }
             }
+            Request::Glimpse { run, time, grouping } => match self.run(run)?.glimpse(time, grouping) {
+                Some(heat) => Reply::Glimpse(Box::new(heat)),
+                None => return Err(Failure::new("This run has no heat map.".into())),
+            },
             Request::Steps { run, from, count, by, follow } => {
                 let (run, mut steps) = (self.run(run)?, Vec::new());
                 if !run.approach_step(from, &mut { REPLAY }) {

@@ -13,6 +13,29 @@ pub fn amount(resource: &str, amount: i64) -> String {
     }
 }
 
+/// As [`amount`], for a glance at a large one: "1.6 TB", "12,800 vcores".
+pub fn rough_amount(resource: &str, value: i64) -> String {
+    let mb = value.unsigned_abs();
+    let in_units = |unit: u64, name| match (mb.saturating_mul(10) + unit / 2) / unit {
+        tenths @ ..1000 => format!("{} {name}", decimal(tenths, 1)),
+        _ => format!("{} {name}", grouped((mb + unit / 2) / unit)),
+    };
+    match (resource, value) {
+        ("memory-mb", 1_048_576..) => in_units(1 << 20, "TB"),
+        ("memory-mb", 1024..) => in_units(1 << 10, "GB"),
+        (_, 1024..) => amount(resource, value).replacen(&value.to_string(), &grouped(mb), 1),
+        _ => amount(resource, value),
+    }
+}
+
+/// "10,000".
+pub fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
 /// The heading for the resource type with this Hadoop name.
 pub fn resource_label(resource: &str) -> &str {
     match resource {
@@ -84,6 +107,13 @@ mod tests {
     fn memory_is_exact() {
         let shown = [0, 512, 1024, 1536, 1638, 102_400, 3 << 19, -1024].map(memory);
         assert_eq!(shown, ["0 GB", "512 MB", "1 GB", "1.5 GB", "1638 MB", "100 GB", "1.5 TB", "-1024 MB"]);
+    }
+
+    #[test]
+    fn large_amounts_are_rounded() {
+        let shown = [512, 1638, 319_900, 1_677_722, 655_360_000].map(|mb| rough_amount("memory-mb", mb));
+        assert_eq!(shown, ["512 MB", "1.6 GB", "312 GB", "1.6 TB", "625 TB"]);
+        assert_eq!(rough_amount("vcores", 1_002_003), "1,002,003 vcores");
     }
 
     #[test]

@@ -1,17 +1,23 @@
 //! Every story, with a picture of its most telling moment and one sentence.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use yarnscope_explain::layout::thumbnail;
-use yarnscope_explain::view::{Failure, Overview, Position, Source, StepKind, View};
+use yarnscope_explain::layout::{Map, thumbnail};
+use yarnscope_explain::view::{Failure, File, Heat, Overview, Position, Source, StepKind, View};
 use yew::prelude::*;
 
 use crate::client::{Client, Task};
+use crate::viewer::atlas::canvas::HeatCanvas;
 use crate::viewer::scene::{Performance, SceneView};
 use yarnscope_explain::Link;
 
 /// A picture is taken from no later than this step.
 const ENOUGH_STEPS: u64 = 400;
+const PICTURE: (i32, i32) = (300, 128);
+/// A large story takes too long to picture, so its card shows a busy minute of a smaller cluster.
+const MINIATURE: &str =
+    "{seed: 1, until: 30s, generate: {nodes: 240, queues: 4, apps: 12, tasks: 5600, over: 10s, load: [300]}}";
 
 #[derive(Clone)]
 struct Card {
@@ -23,7 +29,8 @@ struct Card {
 #[component]
 pub fn Gallery() -> Html {
     let cards = use_state(Vec::new);
-    let setter = cards.setter();
+    let miniature = use_state(|| None);
+    let (setter, set_miniature) = (cards.setter(), miniature.setter());
     use_effect_with((), move |()| {
         let task = Task::spawn(async move {
             let (client, mut cards) = (Client::hire().await, Vec::new());
@@ -33,6 +40,7 @@ pub fn Gallery() -> Html {
                 );
                 setter.set(cards.clone());
             }
+            set_miniature.set(miniature_heat(&client).await);
         });
         move || drop(task)
     });
@@ -49,6 +57,13 @@ pub fn Gallery() -> Html {
     html! {
         <div class="gallery" aria-busy={(cards.len() < yarnscope_stories::ALL.len()).to_string()}>
             {section("Everyday scheduling", "How YARN places work, and the usual reasons why it does not.", false)}
+            if !cards.is_empty() {
+                <section>
+                    <h2>{"At full size"}</h2>
+                    <p class="sum">{"A cluster as large as the largest. It takes minutes to simulate, and plays meanwhile."}</p>
+                    <ul>{for yarnscope_stories::LARGE.iter().map(|story| large_entry(story, miniature.as_ref()))}</ul>
+                </section>
+            }
             {section("From Apache's tickets", "Real faults. Play each before its fix and after, or both side by side.", true)}
         </div>
     }
@@ -73,6 +88,31 @@ fn entry(Card { link, overview, picture }: &Card) -> Html {
     }
 }
 
+/// Even loading the story would take a second, so its words come straight from its text.
+fn large_entry(story: &yarnscope_stories::Story, heat: Option<&Arc<Heat>>) -> Html {
+    let words = |key| story.yaml.lines().find_map(|line| line.strip_prefix(key)).unwrap_or_default();
+    let link = Link { story: Some(story.id.to_owned()), ..Link::default() };
+    let picture = |heat: &Arc<Heat>| {
+        html! { <HeatCanvas heat={heat.clone()} map={Rc::new(Map::new(heat, PICTURE.0, PICTURE.1))} size={PICTURE} /> }
+    };
+    html! {
+        <li>
+            <a href={format!("#{}", link.fragment())}>
+                <span class="picture miniature">{for heat.map(picture)}</span>
+                <b>{words("title: ")}</b>
+                <span class="sum">{words("summary: ")}</span>
+            </a>
+        </li>
+    }
+}
+
+async fn miniature_heat(client: &Client) -> Option<Arc<Heat>> {
+    let files = vec![File { name: "miniature.yaml".into(), text: MINIATURE.into() }];
+    client.load(0, Source { files, ..Source::default() }).await.ok()?;
+    client.simulate(0, |_| false).await.ok()?;
+    client.frame(0, Position::End, &View::default()).await.ok()?.heat.clone()
+}
+
 async fn card(client: &Client, id: &str) -> Result<Card, Failure> {
     let mut source = Source { story: Some(id.to_owned()), ..Source::default() };
     // A story about a fault opens on the fault.
@@ -83,7 +123,7 @@ async fn card(client: &Client, id: &str) -> Result<Card, Failure> {
     let overview: Rc<Overview> = client.simulate(0, |progress| progress.steps >= ENOUGH_STEPS).await?.into();
     let frame = client.frame(0, most_telling(&overview), &View::default()).await?;
     let link = Link { story: source.story, variant: source.variant, ..Link::default() };
-    Ok(Card { link, overview, picture: Rc::new(Performance::still(&thumbnail(&frame, 300, 128))) })
+    Ok(Card { link, overview, picture: Rc::new(Performance::still(&thumbnail(&frame, PICTURE.0, PICTURE.1))) })
 }
 
 /// An overcommitted node, a mark for preemption, a reservation or, failing those, the cluster at its fullest.

@@ -1,17 +1,20 @@
 //! The part that scrolls: a stage with its inspector, or two stages with their outcomes.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use web_sys::HtmlInputElement;
 use yarnscope_explain::Rival;
 use yarnscope_explain::layout::{Action, StageOptions, Transition, stage};
-use yarnscope_explain::view::{Answer, Comparison, Frame, Page, Subject, View, Window};
+use yarnscope_explain::view::{Answer, Comparison, Frame, Heat, Page, Subject, View, Window};
 use yew::prelude::*;
 
+use super::atlas::{Cluster, roster};
 use super::scene::{Performance, SceneView};
 use super::session::{Direction, Side};
 use super::size::use_size;
 use super::{Intent, Panel, Panels, compare, inspector};
+use crate::ATLAS;
 use crate::widgets::{icon_button, icons};
 
 /// Below this width the page scrolls as a whole, so there is no height to fill.
@@ -26,6 +29,9 @@ pub struct BodyProps {
     pub view: View,
     pub panels: Panels,
     pub speed: u32,
+    /// What the heat map shows in place of the frame's, while another moment is sought.
+    pub glimpse: Option<Arc<Heat>>,
+    pub lapsing: bool,
     pub act: Callback<Intent>,
     pub rival: Option<Rc<Rival>>,
     pub on_fix: Option<Callback<String>>,
@@ -44,11 +50,16 @@ pub fn Body(props: &BodyProps) -> Html {
     let node = use_node_ref();
     let (width, height) = use_size(&node);
     let shows = |panel| props.panels.shows(panel);
-    let pagers = pagers(&props.sides[0].frame, &props.view, &props.act);
+    let with_roster = ATLAS && props.sides[0].overview.large && props.sides.len() == 1;
+    let pagers = if with_roster { Vec::new() } else { pagers(&props.sides[0].frame, &props.view, &props.act) };
     let stage = |side: &Side, room: i32| {
+        if let Some(heat) = props.glimpse.clone().or_else(|| side.frame.heat.clone()).filter(|_| ATLAS) {
+            let stepping = !props.lapsing && props.glimpse.is_none();
+            return html! { <Cluster side={side.clone()} {heat} view={props.view.clone()} speed={props.speed} {stepping} act={&props.act} /> };
+        }
         let height = if width < NARROW { 0 } else { room - if pagers.is_empty() { 0 } else { PAGERS_HEIGHT } };
         let (queues, nodes, key) =
-            (shows(Panel::Queues), shows(Panel::Nodes), shows(Panel::Key) && props.sides.len() == 1);
+            (shows(Panel::Queues) && !with_roster, shows(Panel::Nodes), shows(Panel::Key) && props.sides.len() == 1);
         let options = StageOptions { width: 0, height, queues, nodes, key, selected: props.view.selected };
         html! {
             if queues || nodes {
@@ -60,10 +71,11 @@ pub fn Body(props: &BodyProps) -> Html {
         }
     };
     html! {
-        <div ref={node} class={classes!("body", props.comparison.is_some().then_some("comparing"))}>
+        <div ref={node} class={classes!("body", props.comparison.is_some().then_some("comparing"), with_roster.then_some("atlas"))}>
             if let Some(comparison) = &props.comparison {
                 {compare::comparison(props, comparison, &|side| stage(side, (height - 360).min(420)))}
             } else {
+                if with_roster { {roster(&props.sides[0], &props.view, &props.act)} }
                 {stage(&props.sides[0], height)}
                 {inspector::inspector(props)}
             }
@@ -72,15 +84,15 @@ pub fn Body(props: &BodyProps) -> Html {
 }
 
 #[derive(PartialEq, Properties)]
-struct StageProps {
-    side: Side,
-    options: StageOptions,
-    speed: u32,
-    act: Callback<Intent>,
+pub struct StageProps {
+    pub side: Side,
+    pub options: StageOptions,
+    pub speed: u32,
+    pub act: Callback<Intent>,
 }
 
 #[component]
-fn Stage(props: &StageProps) -> Html {
+pub fn Stage(props: &StageProps) -> Html {
     let node = use_node_ref();
     let options = StageOptions { width: use_size(&node).0, ..props.options };
     let began_ms = *use_memo(props.side.clone(), |_| js_sys::Date::now());

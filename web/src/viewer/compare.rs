@@ -30,7 +30,7 @@ pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Si
                 } else {
                     {variant_choice(label, &side.overview.variants, side.overview.variant.as_deref(), &choose)}
                 }
-                <div class="captioned">if shows(Panel::Caption) { {caption::caption(side)} }</div>
+                <div class="captioned">if shows(Panel::Caption) { {caption::caption(side, side.frame.heat.as_deref().filter(|_| crate::ATLAS && props.lapsing))} }</div>
                 <div>{stage(side)}</div>
                 <div class="findings">
                     if shows(Panel::Invariants) { {inspector::violations(&side.frame)} }
@@ -54,7 +54,8 @@ fn tables_differ(app: &&AppRow) -> bool {
 
 pub fn divergence(comparison: &Comparison, act: &Callback<Intent>) -> Html {
     let Some(divergence) = &comparison.divergence else {
-        return html! { <span class="sum">{"Both decide alike throughout."}</span> };
+        let extent = comparison.alike_until_ms.map_or("throughout".into(), |time| format!("up to {}", clock(time)));
+        return html! { <span class="sum">{format!("Both decide alike {extent}.")}</span> };
     };
     html! {
         <button type="button" class="button chip" onclick={act.reform(|_| Intent::Go(Move::FirstDifference))}>

@@ -1,11 +1,13 @@
 //! Step, back, play, and how fast and by what.
 
-use yarnscope_explain::units::clock;
-use yarnscope_explain::view::{Granularity, Stopped, View};
+use yarnscope_explain::units::{clock, grouped};
+use yarnscope_explain::view::{Granularity, Millis, Stopped, View};
 use yew::prelude::*;
 
+use super::atlas::drive::{PACES, simulation};
 use super::session::{Move, Session};
 use super::{Command, Intent, Viewer, compare};
+use crate::ATLAS;
 use crate::widgets::{choice, icon, icon_button, icons};
 
 const SPEEDS: [(u32, &str); 5] = [(50, "0.5×"), (100, "1×"), (200, "2×"), (400, "4×"), (1000, "10×")];
@@ -16,7 +18,7 @@ const STEPS: [(Granularity, &str); 3] = [
 ];
 
 impl Viewer {
-    pub(super) fn controls(&self, session: &Session) -> Html {
+    pub(super) fn controls(&self, session: &Session, time: Millis) -> Html {
         let button = |class, label, outline, intent: Intent| {
             icon_button(class, label, outline, self.act.reform(move |_| intent.clone()))
         };
@@ -30,14 +32,16 @@ impl Viewer {
                     {button("", "Step forward", icons::NEXT, Intent::Command(Command::Step))}
                     {button("", "Next key moment", icons::KEY_MOMENT, Intent::Go(Move::Next(Granularity::KeyMoment)))}
                 </div>
-                <span class="clock">{clock(session.time())}</span>
+                <span class="clock">{clock(time)}</span>
                 <span class="progress">{progress(session)}</span>
+                {for session.unfinished().filter(|_| ATLAS && self.loading.is_none()).map(|progress| simulation(progress, self.halted.get(), &self.act))}
                 {for session.comparison.iter().map(|comparison| compare::divergence(comparison, &self.act))}
                 <div class="options">
                     {self.following(session)}
                     {self.resource_choice(session)}
                     {self.setting("Step by", &STEPS, self.step_by, Intent::StepBy)}
-                    {self.setting("Speed", &SPEEDS, self.speed, Intent::Speed)}
+                    if ATLAS && session.sides[0].overview.large { {self.setting("Pace", &PACES, self.drive.pace, Intent::Pace)} }
+                    if self.drive.pace.is_none() { {self.setting("Speed", &SPEEDS, self.speed, Intent::Speed)} }
                 </div>
             </div>
         }
@@ -65,12 +69,10 @@ impl Viewer {
 
     fn following(&self, session: &Session) -> Html {
         let Some(app) = self.view.follow else { return Html::default() };
-        let name = session.sides[0]
-            .overview
-            .spans
-            .iter()
-            .find(|span| span.app == app)
-            .map_or("one application", |span| &span.name);
+        let rows = &session.sides[0].frame.apps.items;
+        let name = rows.iter().find(|row| row.id == app).map(|row| &row.name);
+        let name = name.or_else(|| Some(&session.sides[0].overview.spans.iter().find(|span| span.app == app)?.name));
+        let name = name.map_or("one application", String::as_str);
         let stop = Intent::Show(Box::new(View { follow: None, ..self.view.clone() }));
         html! {
             <button type="button" class="button chip" title="Stop following" onclick={self.act.reform(move |_| stop.clone())}>
@@ -87,5 +89,5 @@ fn progress(session: &Session) -> String {
         Some(Stopped::Limit) => ", cut short by the work limit",
         Some(Stopped::Idle | Stopped::Until) => "",
     };
-    format!("step {} of {}{so_far}", side.frame.step.number, side.overview.progress.steps)
+    format!("step {} of {}{so_far}", grouped(side.frame.step.number), grouped(side.overview.progress.steps))
 }

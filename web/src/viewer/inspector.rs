@@ -1,14 +1,13 @@
 //! Beside the stage: why an application waits, the invariants, the ask tables and a container's states.
 
-use std::rc::Rc;
-
-use yarnscope_explain::layout::state_diagram;
-use yarnscope_explain::view::{AppRow, AskRow, CheckRow, Frame, InvariantRow, Lifecycle, Section, View, Wait};
+use yarnscope_explain::layout::{Cue, Scene, Transition, motion_ms, state_diagram};
+use yarnscope_explain::view::{AppRow, AskRow, CheckRow, Frame, InvariantRow, Lifecycle, Section, Subject, View, Wait};
 use yew::prelude::*;
 
 use super::body::BodyProps;
 use super::scene::{Performance, SceneView};
-use super::session::Move;
+use super::selection::subject_of;
+use super::session::{Direction, Move, Side};
 use super::{Intent, Panel};
 use crate::widgets::{annotated, icon, icon_button, icons};
 
@@ -22,7 +21,15 @@ pub fn inspector(props: &BodyProps) -> Html {
         (Panel::Invariants, violations(frame)),
         (Panel::Why, why(props, app)),
         (Panel::Asks, app.map(ask_tables).unwrap_or_default()),
-        (Panel::States, frame.lifecycle.as_ref().map(states).unwrap_or_default()),
+        (
+            Panel::States,
+            frame
+                .lifecycle
+                .as_ref()
+                .filter(|_| !props.lapsing)
+                .map(|lifecycle| states(lifecycle, props))
+                .unwrap_or_default(),
+        ),
         (Panel::Invariants, invariants(&frame.invariants)),
     ];
     let shown: Vec<_> =
@@ -40,11 +47,15 @@ fn section(class: &'static str, heading: &str, tools: Html, content: Html) -> Ht
 
 fn why(props: &BodyProps, app: Option<&AppRow>) -> Html {
     let BodyProps { act, view, answer, .. } = props;
-    let wait = props.sides[0].frame.wait.as_ref().filter(|_| view.container.is_none());
-    let app = app.filter(|_| view.container.is_none() && (wait.is_some() || view.selected.is_some()));
+    let subject = subject_of(view);
+    // A time-lapse has no answers, so it shows a wait whatever is chosen.
+    let about_app = matches!(subject, None | Some(Subject::App(_))) || props.lapsing;
+    let wait = props.sides[0].frame.wait.as_ref().filter(|_| about_app);
+    let app = app.filter(|_| about_app && (wait.is_some() || view.selected.is_some()));
     let heading = match (wait, answer) {
         (Some(wait), _) => format!("Why is {} waiting?", wait.app_name),
         (None, Some(answer)) => answer.title.clone(),
+        (None, None) if props.lapsing && view.selected.is_some() => "It is not waiting".to_owned(),
         (None, None) => "Nothing is waiting".to_owned(),
     };
     let follow = |app: &AppRow| {
@@ -62,7 +73,7 @@ fn why(props: &BodyProps, app: Option<&AppRow>) -> Html {
     let tools = html! {
         <>
             {for app.map(follow)}
-            if view.selected.is_some() || view.container.is_some() {
+            if subject.is_some() {
                 {icon_button("quiet small", "Clear the selection", icons::CROSS, act.reform(|_| Intent::Select(None)))}
             }
         </>
@@ -186,11 +197,32 @@ pub fn ask_tables(app: &AppRow) -> Html {
     section("asks", &format!("What {} asks for", app.name), Html::default(), table)
 }
 
-fn states(lifecycle: &Lifecycle) -> Html {
-    let performance = Rc::new(Performance::still(&state_diagram(lifecycle, DIAGRAM_WIDTH)));
+#[derive(PartialEq, Properties)]
+struct DiagramProps {
+    side: Side,
+    lifecycle: Lifecycle,
+    speed: u32,
+}
+
+/// A step forwards changes the state when its motion on the stage arrives.
+#[component]
+fn Diagram(DiagramProps { side, lifecycle, speed }: &DiagramProps) -> Html {
+    let performance = use_memo(side.clone(), |side| {
+        let after = state_diagram(lifecycle, DIAGRAM_WIDTH);
+        let (Some((_, Direction::Forwards)), Some(from)) = (&side.previous, &lifecycle.from) else {
+            return Performance::still(&after);
+        };
+        let before = state_diagram(&Lifecycle { state: from.clone(), from: None, ..lifecycle.clone() }, DIAGRAM_WIDTH);
+        let after = Scene { settle: Cue::new(motion_ms(&side.frame).saturating_sub(300), 300), ..after };
+        Performance { transition: Transition::forwards(&before, &after), began_ms: js_sys::Date::now(), speed: *speed }
+    });
+    html! { <SceneView {performance} label={format!("{} is {}", lifecycle.container, lifecycle.state)} /> }
+}
+
+fn states(lifecycle: &Lifecycle, props: &BodyProps) -> Html {
     let diagram = html! {
         <>
-            <SceneView {performance} label={format!("{} is {}", lifecycle.container, lifecycle.state)} />
+            <Diagram side={props.sides[0].clone()} lifecycle={lifecycle.clone()} speed={props.speed} />
             if let Some(event) = &lifecycle.invalid_event {
                 <p class="invalid">{format!("Invalid event: {event} at {}", lifecycle.state)}</p>
             }

@@ -1,45 +1,55 @@
 //! The viewer: a scenario's caption, stage, reasons and timeline, with the state of its playback.
 
 mod api;
+pub(crate) mod atlas;
 mod body;
 mod caption;
 mod compare;
 mod controls;
 mod inspector;
+mod playback;
 mod render;
 pub(crate) mod scene;
+mod selection;
 mod session;
 mod size;
 mod timeline;
 mod tooltip;
 
+use std::cell::Cell;
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
-use yarnscope_explain::layout;
-use yarnscope_explain::view::{Failure, Granularity, Source, Subject, View};
+use yarnscope_explain::view::{Failure, Granularity, Heat, Millis, Progress, Source, Subject, View};
 use yew::prelude::*;
 
 pub use api::{Command, Handle, Panel, Panels, Theme, ViewerEvent, ViewerProps};
-use session::{Direction, Move, Session, position_of};
+use atlas::drive::Drive;
+use session::{Move, Session, position_of};
 
-use crate::client::{Task, failure};
-
-/// How long playback rests on each second of a countdown.
-const COUNTDOWN_MS: u32 = 320;
+use crate::ATLAS;
+use crate::client::Task;
 
 /// What the reader or the host wants.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub enum Intent {
     Command(Command),
     Go(Move),
     TogglePlay,
     /// In per cent.
     Speed(u32),
+    /// Seconds of the run to each second of playing. `None` plays step by step.
+    Pace(Option<u32>),
+    /// Stops simulating, or goes on with it.
+    Halt(bool),
     StepBy(Granularity),
-    /// Asks about an application or a container, or stops asking.
+    /// Asks about something, or stops asking.
     Select(Option<Subject>),
     Show(Box<View>),
+    /// Changes a part of the view at once. The frame follows when it can.
+    Adjust(Rc<dyn Fn(&mut View)>),
+    Refresh,
     /// Another variant for this side.
     Variant(usize, String),
     Dismiss,
@@ -47,11 +57,18 @@ pub enum Intent {
 
 pub enum Message {
     Intent(Intent),
+    /// How far a source is simulated that cannot be shown yet.
+    Opening(Progress),
     /// With what went wrong on the way to the first moment, if anything.
     Opened(Session, Option<Failure>),
     Moved(Session),
     Simulated(Session),
     Failed(Failure),
+    /// What a name turned out to mean.
+    Found(Subject),
+    Glimpsed(Millis, Box<Heat>),
+    /// A drag along the timeline has come to rest.
+    Settled,
     Tick,
 }
 
@@ -61,7 +78,10 @@ pub struct Viewer {
     /// One for each side.
     variants: Vec<Option<String>>,
     view: View,
-    subject: Option<Subject>,
+    drive: Drive,
+    opening: Option<Progress>,
+    /// Whether the reader has stopped the simulation. The task that opens a source watches it.
+    halted: Rc<Cell<bool>>,
     step_by: Granularity,
     speed: u32,
     playing: bool,
@@ -94,7 +114,9 @@ impl Component for Viewer {
             failure: None,
             variants: variants_of(context.props()),
             view: View::default(),
-            subject: None,
+            drive: Drive::default(),
+            opening: None,
+            halted: Rc::default(),
             step_by: Granularity::Message,
             speed: 100,
             playing: false,
@@ -142,13 +164,8 @@ impl Component for Viewer {
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
-            Message::Intent(intent) => {
-                // A jump makes the moves before it pointless, which keeps scrubbing light.
-                if matches!(intent, Intent::Go(Move::Time(_))) {
-                    self.waiting.retain(|waiting| !matches!(waiting, Intent::Go(_)));
-                }
-                self.waiting.push_back(intent);
-            }
+            Message::Intent(intent) => self.receive(context, intent),
+            Message::Opening(progress) => self.opening = Some(progress),
             Message::Opened(session, failure) => self.opened(context, session, failure),
             Message::Moved(mut session) => {
                 self.session.iter().for_each(|known| session.learn_from(known));
@@ -157,10 +174,19 @@ impl Component for Viewer {
             }
             Message::Simulated(further) => self.session.iter_mut().for_each(|session| session.learn_from(&further)),
             Message::Failed(failure) => {
-                (self.loading, self.moving) = (None, None);
+                (self.loading, self.moving, self.opening) = (None, None, None);
+                self.halted.set(self.simulating.is_none());
+                self.drive.arrive();
                 self.set_playing(context, false);
                 self.fail(context, failure);
             }
+            Message::Found(subject) => {
+                self.moving = None;
+                self.waiting.push_front(Intent::Select(Some(subject)));
+            }
+            Message::Glimpsed(time, heat) if ATLAS => self.glimpsed(context, time, *heat),
+            Message::Settled if ATLAS => self.settled(context),
+            Message::Glimpsed(..) | Message::Settled => {}
             Message::Tick => self.play_on(context),
         }
         while self.loading.is_none() && self.moving.is_none() {
@@ -201,11 +227,19 @@ impl Viewer {
                 Source { files: vec![rival.file.clone()], variant: rival.variant.clone(), ..Source::default() };
             sources.insert(usize::from(!rival.on_left), source);
         }
-        (self.moving, self.tick) = (None, None);
+        (self.moving, self.tick, self.opening, self.halted) = (None, None, None, Rc::default());
+        let halted = self.halted.clone();
         self.loading = Some(Task::spawn(async move {
-            let message = match Session::open(sources, [at.clone(), props.from, props.to]).await {
+            let watch = |progress| {
+                if ATLAS {
+                    link.send_message(Message::Opening(progress));
+                }
+                halted.get()
+            };
+            let message = match Session::open(sources, [at.clone(), props.from, props.to], watch).await {
                 Ok(mut session) => {
-                    let arrived = session.go(at.map_or(Move::Start, Move::Moment), &View::default(), None).await;
+                    let first = if halted.get() { Move::End } else { at.map_or(Move::Start, Move::Moment) };
+                    let arrived = session.go(first, &View::default(), None).await;
                     session.sides.iter_mut().for_each(|side| side.previous = None);
                     Message::Opened(session, arrived.err())
                 }
@@ -216,16 +250,11 @@ impl Viewer {
     }
 
     fn opened(&mut self, context: &Context<Self>, session: Session, failure: Option<Failure>) {
-        (self.loading, self.failure, self.subject, self.view) = (None, None, None, View::default());
-        let (mut further, link) = (session.clone(), context.link().clone());
-        self.simulating = Some(Task::spawn(async move {
-            while !further.is_simulated() {
-                if let Err(failure) = further.simulate_more().await {
-                    return link.send_message(Message::Failed(failure));
-                }
-                link.send_message(Message::Simulated(further.clone()));
-            }
-        }));
+        (self.loading, self.opening, self.failure, self.view) = (None, None, None, View::default());
+        if ATLAS {
+            self.drive = Drive::new(&session.sides[0].overview);
+        }
+        self.simulating = (!self.halted.get()).then(|| simulate_on(context, session.clone()));
         context.props().handle.share(&session.client);
         let on_right = context.props().rival.as_ref().is_some_and(|rival| rival.on_left);
         let own = session.sides.get(usize::from(on_right)).unwrap_or(&session.sides[0]);
@@ -249,10 +278,36 @@ impl Viewer {
             on_event.emit(ViewerEvent::End);
         }
         self.session = Some(session);
+        self.drive.arrive();
         if ended && !context.props().looping {
             self.set_playing(context, false);
         }
         self.schedule_tick(context);
+    }
+
+    /// Most intents wait their turn. These must not wait for a long seek.
+    fn receive(&mut self, context: &Context<Self>, intent: Intent) {
+        let mapped = self.session.as_ref().is_some_and(|session| session.sides[0].frame.heat.is_some());
+        match intent {
+            Intent::Go(Move::Time(time)) => {
+                // A jump makes the moves before it pointless, which keeps scrubbing light.
+                self.waiting.retain(|waiting| !matches!(waiting, Intent::Go(_)));
+                match ATLAS && mapped && self.loading.is_none() {
+                    true => self.scrub(context, time),
+                    false => self.waiting.push_back(intent),
+                }
+            }
+            Intent::Adjust(change) => {
+                change(&mut self.view);
+                self.waiting.retain(|waiting| !matches!(waiting, Intent::Refresh));
+                self.waiting.push_back(Intent::Refresh);
+            }
+            Intent::Halt(halted) => {
+                self.halted.set(halted);
+                self.simulating = self.session.clone().filter(|_| !halted).map(|session| simulate_on(context, session));
+            }
+            _ => self.waiting.push_back(intent),
+        }
     }
 
     fn serve(&mut self, context: &Context<Self>, intent: Intent) {
@@ -262,13 +317,7 @@ impl Viewer {
             Intent::Command(Command::Step) => self.serve(context, Intent::Go(Move::Next(self.step_by))),
             Intent::Command(Command::Back) => self.serve(context, Intent::Go(Move::Previous(self.step_by))),
             Intent::Command(Command::Seek(moment)) => self.serve(context, Intent::Go(Move::Moment(moment))),
-            Intent::Command(Command::Why(name)) => {
-                let mut apps = self.session.iter().flat_map(|session| &session.sides[0].overview.spans);
-                match apps.find(|span| span.name == name).map(|span| span.app) {
-                    Some(app) => self.serve(context, Intent::Select(Some(Subject::App(app)))),
-                    None => self.fail(context, failure(format!("No application named `{name}` is on the timeline."))),
-                }
-            }
+            Intent::Command(Command::Why(name)) => self.select_by_name(context, name),
             Intent::Go(step) => {
                 self.set_playing(context, false);
                 self.go(context, step);
@@ -276,15 +325,13 @@ impl Viewer {
             Intent::TogglePlay => self.set_playing(context, !self.playing),
             Intent::Speed(speed) => self.speed = speed,
             Intent::StepBy(step_by) => self.step_by = step_by,
+            Intent::Pace(pace) => self.drive.pace = pace,
             Intent::Select(subject) => {
-                (self.view.selected, self.view.container) = match &subject {
-                    Some(Subject::App(app)) => (Some(*app), None),
-                    Some(Subject::Container(id)) => (self.view.follow, Some(id.clone())),
-                    _ => (self.view.follow, None),
-                };
-                self.subject = subject;
+                self.select(subject);
                 self.go(context, Move::Stay);
             }
+            Intent::Refresh => self.go(context, Move::Stay),
+            Intent::Adjust(_) | Intent::Halt(_) => self.receive(context, intent),
             Intent::Show(view) => {
                 self.view = *view;
                 self.go(context, Move::Stay);
@@ -301,43 +348,25 @@ impl Viewer {
 
     fn go(&mut self, context: &Context<Self>, step: Move) {
         let Some(mut session) = self.session.clone() else { return };
-        let (view, subject, link) = (self.view.clone(), self.subject.clone(), context.link().clone());
+        // A time-lapse is too quick to read answers by.
+        let subject = self.subject().filter(|_| !self.is_lapsing());
+        let (view, link) = (self.view.clone(), context.link().clone());
         self.moving = Some(Task::spawn(async move {
             let moved = session.go(step, &view, subject).await;
             link.send_message(moved.map_or_else(Message::Failed, |()| Message::Moved(session)));
         }));
     }
+}
 
-    fn set_playing(&mut self, context: &Context<Self>, playing: bool) {
-        if self.playing != playing && self.session.is_some() {
-            (self.playing, self.tick) = (playing, None);
-            context.props().on_event.emit(if playing { ViewerEvent::Play } else { ViewerEvent::Pause });
-            if playing && context.props().autoplay {
-                self.schedule_tick(context);
-            } else {
-                self.play_on(context);
+/// Simulates what is left of a session's runs, in the background.
+fn simulate_on(context: &Context<Viewer>, mut session: Session) -> Task {
+    let link = context.link().clone();
+    Task::spawn(async move {
+        while !session.is_simulated() {
+            if let Err(failure) = session.simulate_more().await {
+                return link.send_message(Message::Failed(failure));
             }
+            link.send_message(Message::Simulated(session.clone()));
         }
-    }
-
-    fn play_on(&mut self, context: &Context<Self>) {
-        if self.playing && !context.props().suspended && self.moving.is_none() && self.loading.is_none() {
-            let at_end = self.session.as_ref().is_some_and(Session::is_at_end);
-            self.go(context, if at_end { Move::Start } else { Move::Play(self.step_by) });
-        }
-    }
-
-    /// Plays on once the motion is over and the caption can have been read.
-    fn schedule_tick(&mut self, context: &Context<Self>) {
-        let rest = |side: &session::Side| match &side.previous {
-            Some((previous, _)) if previous.step.number == side.frame.step.number => COUNTDOWN_MS,
-            Some((_, Direction::Forwards)) => layout::motion_ms(&side.frame) + layout::reading_ms(&side.frame.step),
-            _ => layout::reading_ms(&side.frame.step),
-        };
-        let rest = self.session.iter().flat_map(|session| &session.sides).map(rest).max();
-        let link = context.link().clone();
-        self.tick = rest
-            .filter(|_| self.playing && !context.props().suspended)
-            .map(|rest| Timeout::new(rest * 100 / self.speed, move || link.send_message(Message::Tick)));
-    }
+    })
 }

@@ -4,10 +4,12 @@ use web_sys::Element;
 use yarnscope_explain::view::Granularity;
 use yew::prelude::*;
 
+use super::atlas::drive::simulation;
 use super::body::Body;
 use super::session::{Move, Session};
 use super::timeline::Timeline;
 use super::{Command, Intent, Panel, Theme, Viewer, ViewerProps, caption, tooltip};
+use crate::ATLAS;
 use crate::widgets::{failure_notice, variant_switch};
 
 impl Viewer {
@@ -26,8 +28,9 @@ impl Viewer {
             }
         };
         let tip = self.tooltip.clone();
+        let seeking = ATLAS && (self.drive.aim.is_some() || self.moving.is_some() && !self.is_lapsing());
         html! {
-            <div ref={&self.root} class={classes!("ys", "viewer", theme, props.compact.then_some("compact"))}
+            <div ref={&self.root} class={classes!("ys", "viewer", theme, props.compact.then_some("compact"), seeking.then_some("seeking"))}
                 role="group" aria-label="YARN scheduling player" tabindex="0" aria-busy={self.loading.is_some().to_string()}
                 {onkeydown} onfocusin={explain.reform(|event: FocusEvent| event.target())}
                 onmouseover={explain.reform(|event: MouseEvent| event.target())}
@@ -37,6 +40,9 @@ impl Viewer {
                     {self.screen(session, props)}
                 } else if self.failure.is_none() {
                     <p class="loading" role="status">{"Simulating…"}</p>
+                }
+                if let Some(progress) = self.opening.filter(|_| ATLAS) {
+                    <div class="plate opening">{simulation(progress, self.halted.get(), &self.act)}</div>
                 }
                 <div ref={&self.tooltip} class="tooltip" aria-hidden="true" hidden=true />
             </div>
@@ -49,6 +55,11 @@ impl Viewer {
         let overview = &session.sides[0].overview;
         let single = session.sides.len() == 1;
         let overviews: Vec<_> = session.sides.iter().map(|side| side.overview.clone()).collect();
+        let (glimpse, lapsing) = (self.drive.glimpse.clone(), self.is_lapsing());
+        let passing = glimpse.as_ref().or(session.sides[0].frame.heat.as_ref().filter(|_| lapsing)).filter(|_| ATLAS);
+        // Each move of a time-lapse must be over before the next.
+        let speed = if lapsing { 300 } else { self.speed };
+        let time = self.drive.aim.unwrap_or(session.time());
         html! {
             <>
                 if single && shows(Panel::Variants) && !overview.variants.is_empty() {
@@ -57,17 +68,17 @@ impl Viewer {
                         {variant_switch(&overview.variants, overview.variant.as_deref(), &self.act.reform(|name| Intent::Variant(0, name)))}
                     </div>
                 }
-                if single && shows(Panel::Caption) { {caption::caption(&session.sides[0])} }
+                if single && shows(Panel::Caption) { {caption::caption(&session.sides[0], passing.map(|heat| &**heat))} }
                 if shows(Panel::Controls) || shows(Panel::Timeline) {
                     <div class="plate transport">
-                        if shows(Panel::Controls) { {self.controls(session)} }
+                        if shows(Panel::Controls) { {self.controls(session, time)} }
                         if shows(Panel::Timeline) {
-                            <Timeline {overviews} stretch={session.stretch()} time={session.time()} compact={props.compact} act={&self.act} />
+                            <Timeline {overviews} stretch={session.stretch()} {time} compact={props.compact} act={&self.act} />
                         }
                     </div>
                 }
                 <Body sides={session.sides.clone()} comparison={session.comparison.clone()} answer={session.answer.clone()}
-                    view={self.view.clone()} panels={props.panels} speed={self.speed} act={&self.act}
+                    view={self.view.clone()} panels={props.panels} {speed} {glimpse} {lapsing} act={&self.act}
                     rival={props.rival.clone()} on_fix={props.on_fix.clone()} />
             </>
         }

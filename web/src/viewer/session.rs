@@ -77,16 +77,28 @@ fn time_of(moment: &str) -> Option<(Millis, Option<&str>)> {
 }
 
 impl Session {
-    /// Simulates far enough to show the moments named, and stands at the start.
-    pub async fn open(sources: Vec<Source>, [at, from, to]: [Option<String>; 3]) -> Result<Self, Failure> {
-        let named = [&at, &from, &to].into_iter().flatten();
-        let needed = named.map(|moment| time_of(moment).map_or(Millis::MAX, |(time, _)| time)).max().unwrap_or(0);
+    /// Simulates far enough to show the moments named, or until `watch` has had enough, and stands at the start.
+    pub async fn open(
+        sources: Vec<Source>,
+        [at, from, to]: [Option<String>; 3],
+        watch: impl Fn(Progress) -> bool,
+    ) -> Result<Self, Failure> {
         let (client, mut sides) = (Client::hire().await, Vec::new());
         for (run, source) in (0..).zip(sources) {
             client.load(run, source).await?;
-            let deadline = js_sys::Date::now() + PATIENCE_MS;
-            let enough = |progress: Progress| progress.time_ms > needed && js_sys::Date::now() > deadline;
-            let overview = client.simulate(run, enough).await?.into();
+            let overview = loop {
+                let deadline = js_sys::Date::now() + PATIENCE_MS;
+                let overview =
+                    client.simulate(run, |progress| watch(progress) || js_sys::Date::now() > deadline).await?;
+                let reached = |moment: &String| match time_of(moment) {
+                    Some((time, _)) => overview.progress.time_ms > time,
+                    None => overview.notes.iter().any(|note| note.id == *moment),
+                };
+                let ready = overview.progress.stopped.is_some() || [&at, &from, &to].into_iter().flatten().all(reached);
+                if ready || watch(overview.progress) {
+                    break overview.into();
+                }
+            };
             sides.push(Side {
                 overview,
                 frame: client.frame(run, Position::Step(0), &View::default()).await?,
@@ -111,7 +123,8 @@ impl Session {
     /// Simulates for a while longer, which changes only the overviews and the comparison.
     pub async fn simulate_more(&mut self) -> Result<(), Failure> {
         for (run, side) in (0..).zip(&mut self.sides) {
-            let deadline = js_sys::Date::now() + PATIENCE_MS;
+            // An overview looks at every application.
+            let deadline = js_sys::Date::now() + PATIENCE_MS + f64::from(side.overview.app_count / 100);
             side.overview = self.client.simulate(run, |_| js_sys::Date::now() > deadline).await?.into();
         }
         self.compare().await
@@ -135,9 +148,23 @@ impl Session {
         self.sides.iter().map(|side| side.frame.time_ms).max().unwrap_or(0)
     }
 
-    /// The times between which one can move.
+    /// The progress of the side that is furthest behind, until all is simulated.
+    pub fn unfinished(&self) -> Option<Progress> {
+        let sides = self.sides.iter().map(|side| side.overview.progress);
+        sides.filter(|progress| progress.stopped.is_none()).min_by_key(|progress| progress.time_ms)
+    }
+
+    /// `time`, or else the last whole second that is simulated, or the end.
+    pub fn within_reach(&self, time: Millis) -> Millis {
+        time.min(
+            self.unfinished().map_or(self.stretch().1, |progress| progress.time_ms.saturating_sub(1) / 1000 * 1000),
+        )
+    }
+
+    /// The times that the timeline spans.
     pub fn stretch(&self) -> (Millis, Millis) {
-        let simulated = self.sides.iter().map(|side| side.overview.progress.time_ms).max().unwrap_or(0);
+        let end = |run: &Overview| if run.runs_evenly() { run.progress.horizon_ms } else { run.progress.time_ms };
+        let simulated = self.sides.iter().map(|side| end(&side.overview)).max().unwrap_or(0);
         let from = self.from.first().map_or(0, |step| step.time_ms);
         (from, self.to.first().map_or(simulated, |step| step.time_ms).max(from))
     }
@@ -158,6 +185,7 @@ impl Session {
             Move::Previous(Granularity::Message | Granularity::Decision) => Direction::Backwards,
             _ => Direction::Jump,
         };
+        let answered = step == Move::Stay && self.answer.as_ref().map(|answer| &answer.subject) == subject.as_ref();
         let frames = self.frames_after(step, view).await?;
         for (index, (side, mut frame)) in self.sides.iter_mut().zip(frames).enumerate() {
             let (first, last) = (
@@ -171,8 +199,8 @@ impl Session {
             let direction = if frame.step.number == side.frame.step.number { Direction::Jump } else { direction };
             side.previous = Some((std::mem::replace(&mut side.frame, frame), direction));
         }
-        self.answer = None;
-        if let Some(subject) = subject {
+        self.answer.take_if(|_| !answered);
+        if let Some(subject) = subject.filter(|_| !answered) {
             // A subject that does not exist at this moment has no answer.
             let request = Request::Ask { run: 0, at: place_of(&self.sides[0].frame), subject };
             self.answer = expect_reply!(self.client, request, Answer).ok().map(Rc::from);
@@ -276,7 +304,7 @@ impl Session {
     }
 }
 
-fn place_of(frame: &Frame) -> Position {
+pub fn place_of(frame: &Frame) -> Position {
     if frame.time_ms == frame.step.time_ms { Position::Step(frame.step.number) } else { Position::Time(frame.time_ms) }
 }
 

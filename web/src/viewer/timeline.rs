@@ -26,7 +26,13 @@ pub struct TimelineProps {
 pub fn Timeline(props: &TimelineProps) -> Html {
     let node = use_node_ref();
     let (width, _) = use_size(&node);
-    let height = if props.compact || width < 600 || props.overviews.len() > 1 { 52 } else { 80 };
+    let height = if props.compact || width < 600 || props.overviews.len() > 1 {
+        52
+    } else if props.overviews[0].runs_evenly() {
+        92
+    } else {
+        80
+    };
     let drawn = use_memo((props.overviews.clone(), props.stretch, width, height), |(overviews, (from, to), ..)| {
         let runs: Vec<_> = overviews.iter().map(|overview| &**overview).collect();
         let scale = TimeScale::new(&runs, *from, *to, width);

@@ -17,8 +17,7 @@ const MAX_HOLDERS: usize = 5;
 const MAX_PAST_WAITS: usize = 4;
 
 impl Run {
-    /// Moves the cursor if it is `thorough`.
-    pub(super) fn about_app(&mut self, words: Words, id: AppId, thorough: bool) -> Vec<Section> {
+    pub(super) fn about_app(&self, words: Words, id: AppId) -> Vec<Section> {
         let Some(app) = words.rm.app(id) else {
             return vec![section("Where does it stand?", vec!["It has not been submitted yet.".into()])];
         };
@@ -30,12 +29,11 @@ impl Run {
         let waited = words.sim.waited(id).into_iter().filter(|&(_, length)| length > 0);
         let waited = waited.map(|(reason, length)| format!("{} {}.", duration(length), reason_phrase(reason)));
         sections.push(section("How long has it waited?", waited.collect()));
-        sections.extend(thorough.then(|| section("Who held the room earlier?", self.past_holders(words, id))));
         sections
     }
 
     /// Replays the moments at which it was given a new reason to wait, other than the present one.
-    fn past_holders(&mut self, words: Words, app: AppId) -> Vec<String> {
+    pub(super) fn past_holders(&mut self, words: Words, app: AppId) -> Vec<String> {
         let now = self.cursor.number;
         let waits = self
             .index

@@ -65,11 +65,9 @@ impl Run {
         self.life.insert(life).unread.is_empty()
     }
 
-    /// Its life up to the cursor, which this moves. `None` if there was no such container.
-    pub(super) fn about_container(&mut self, words: Words, id: ContainerId) -> Option<Vec<Section>> {
+    /// Its life up to the cursor, which must have been read. `None` if there was no such container.
+    pub(super) fn about_container(&self, words: Words, id: ContainerId) -> Option<Vec<Section>> {
         let now = self.cursor.number;
-        self.open_life(id);
-        while !self.read_life(&mut { u64::MAX }) {}
         let standing = words.booked(id).map(|container| {
             let (size, node) = (words.size(container.info.size), words.node(container.info.node));
             format!("{}, with {size} on {node}.", container_state(container.state))

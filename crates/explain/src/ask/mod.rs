@@ -24,7 +24,7 @@ impl Run {
 
     /// Does about `work` steps of the replay that an answer needs. True once nothing is left.
     pub(crate) fn prepare(&mut self, at: &Position, subject: &Subject, work: &mut u64) -> Result<bool, Failure> {
-        let Subject::Container(id) = subject else { return self.approach(at, None, work) };
+        let (Subject::Container(id) | Subject::Named(id)) = subject else { return self.approach(at, None, work) };
         if !(self.read_life(work) && self.approach(at, None, work)?) {
             return Ok(false);
         }
@@ -34,14 +34,26 @@ impl Run {
 
     /// Only a `thorough` answer replays earlier waits, and tries a queue out on an empty cluster.
     pub(crate) fn answer(&mut self, at: &Position, subject: &Subject, thorough: bool) -> Result<Answer, Failure> {
-        let sim = self.exactly_at(at)?;
-        let words = Words::new(&sim);
-        let time_ms = sim.now().max(self.cursor.time);
+        while !self.prepare(at, subject, &mut { u64::MAX })? {}
+        // A copy of a large cluster is too dear for moving its clock by a moment.
+        let exact = thorough || self.go(at, None)? > self.cursor.time + 1000;
+        let sim = exact.then(|| self.exactly_at(at)).transpose()?;
+        let mut answer = self.describe(Words::new(sim.as_ref().unwrap_or(&self.cursor.sim)), subject, thorough)?;
+        if let (Some(sim), &Subject::App(app), true) = (&sim, &answer.subject, thorough) {
+            answer.sections.push(section("Who held the room earlier?", self.past_holders(Words::new(sim), AppId(app))));
+        }
+        answer.sections.retain(|section| !section.lines.is_empty());
+        Ok(answer)
+    }
+
+    fn describe(&self, words: Words, subject: &Subject, thorough: bool) -> Result<Answer, Failure> {
+        let time_ms = words.sim.now().max(self.cursor.time);
         let unknown = || Failure::new(format!("There is no {} at {}.", describe(subject), clock(time_ms)));
-        let (title, wait, mut sections) = match resolve(words, subject).ok_or_else(unknown)? {
+        let found = resolve(words, subject).ok_or_else(unknown)?;
+        let (title, wait, sections) = match found.clone() {
             Subject::App(app) => {
                 let app = self.known_app(Some(app)).ok_or_else(unknown)?;
-                (format!("Application {}", words.app(app)), self.wait(words, app), self.about_app(words, app, thorough))
+                (format!("Application {}", words.app(app)), self.wait(words, app), self.about_app(words, app))
             }
             Subject::Node(node) if (node as usize) < words.scenario.nodes.len() => {
                 (format!("Node {}", words.node(NodeId(node))), None, places::about_node(words, NodeId(node)))
@@ -56,8 +68,7 @@ impl Run {
             }
             Subject::Node(_) | Subject::Named(_) => return Err(unknown()),
         };
-        sections.retain(|section| !section.lines.is_empty());
-        Ok(Answer { title, time_ms, wait, sections })
+        Ok(Answer { subject: found, title, time_ms, wait, sections })
     }
 
     /// `words` must be at the cursor's step.

@@ -1,17 +1,19 @@
 //! Builds the frame for the cursor's step.
 
+pub(crate) mod heat;
 mod motion;
 mod nodes;
 mod queues;
 
 use yarnscope_core::{AppId, Event, Input, Resource, Timer};
 
-use crate::Run;
 use crate::happening::{Happening, happenings, input, lead};
-use crate::run::index::is_notable;
+use crate::run::index::{has_heat_map, is_notable};
 use crate::run::{Told, resource_kind};
+use crate::units::rough_amount;
 use crate::view::{Failure, Frame, InvariantRow, Lifecycle, Page, Position, Severity, StepKind, View, Window};
 use crate::words::{INVARIANTS, Words, container_state};
+use crate::{ATLAS, Run};
 
 /// The invariants that are listed even while they hold.
 const ALWAYS_LISTED: usize = 5;
@@ -24,6 +26,8 @@ struct Scene<'a> {
     told: &'a Told,
     view: &'a View,
     follow: Option<AppId>,
+    selected: Option<AppId>,
+    large: bool,
     /// The type of resource shown.
     kind: usize,
 }
@@ -34,12 +38,16 @@ impl Run {
         let time_ms = self.go(at, follow)?;
         let (words, told, number) = (self.cursor.words(), &self.cursor.told, self.cursor.number);
         let chosen = view.resource.map(usize::from).filter(|&kind| kind < words.rm.config().resource_types.len());
-        let scene = Scene { words, told, view, follow, kind: chosen.unwrap_or(self.resource) };
+        let (selected, large) = (self.known_app(view.selected).or(follow), ATLAS && self.index.large);
+        let scene = Scene { words, told, view, follow, selected, large, kind: chosen.unwrap_or(self.resource) };
+        let heat = has_heat_map(words.scenario).then(|| scene.heat(time_ms).into());
         let nodes = scene.nodes();
         let apps = scene.apps(&nodes.items);
         let queues = scene.queues(&apps.items);
-        let wait = match self.known_app(view.selected).or(follow) {
+        let wait = match selected {
             Some(app) => self.wait(words, app),
+            // Among thousands of steps a second, the oldest wait stays long enough to be read.
+            None if heat.is_some() => words.sim.waiting_apps().find_map(|app| self.wait(words, app)),
             None => {
                 // A wait in a queue that is below its guarantee is the more telling one.
                 let (owed, others): (Vec<_>, Vec<_>) =
@@ -64,6 +72,7 @@ impl Run {
             queues,
             apps,
             nodes,
+            heat,
             scan: scene.scan(),
             victims: scene
                 .round()
@@ -82,7 +91,10 @@ impl Scene<'_> {
     }
 
     fn text(&self, amount: i64) -> String {
-        self.words.amount(self.kind, amount)
+        match ATLAS && self.large {
+            true => rough_amount(&self.words.rm.config().resource_types[self.kind], amount),
+            false => self.words.amount(self.kind, amount),
+        }
     }
 
     fn activity(&self) -> String {
@@ -131,8 +143,10 @@ impl Scene<'_> {
 
     fn invariants(&self) -> Vec<InvariantRow> {
         let sim = self.words.sim;
+        let notable = sim.violations().iter().filter(|found| is_notable(found));
+        let notable: Vec<_> = notable.map(|found| (found.invariant(), found)).collect();
         let rows = INVARIANTS.iter().enumerate().filter_map(|(place, &(id, title, _))| {
-            let episodes = || sim.violations().iter().filter(|found| found.invariant() == id && is_notable(found));
+            let episodes = || notable.iter().filter(|(invariant, _)| *invariant == id).map(|&(_, found)| found);
             let latest = episodes().next_back();
             let ongoing = episodes().rev().take(100).find(|violation| sim.is_ongoing(violation));
             (place < ALWAYS_LISTED || latest.is_some()).then(|| InvariantRow {
@@ -160,5 +174,6 @@ fn page<Id, Row>(window: &Window, ids: Vec<Id>, row: impl FnMut(Id) -> Row) -> P
 }
 
 fn is_found(window: &Window, name: &str) -> bool {
-    window.search.is_empty() || name.to_ascii_lowercase().contains(&window.search.to_ascii_lowercase())
+    let wanted = window.search.as_bytes();
+    wanted.is_empty() || name.as_bytes().windows(wanted.len()).any(|part| part.eq_ignore_ascii_case(wanted))
 }

@@ -12,6 +12,9 @@ const MAX_CANDIDATES: usize = 64;
 impl Scene<'_> {
     pub(super) fn nodes(&self) -> Page<NodeRow> {
         let (words, window) = (self.words, &self.view.nodes);
+        if let Some(node) = self.zoom().filter(|_| crate::ATLAS) {
+            return Page { first: node.0, total: words.scenario.nodes.len() as u32, items: vec![self.node(node)] };
+        }
         let relevant = self.relevant_nodes();
         let listed = |id: &NodeId| {
             let spec = &words.scenario.nodes[id.index()];

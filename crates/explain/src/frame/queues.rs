@@ -6,10 +6,14 @@ use yarnscope_core::{
 };
 
 use super::{Scene, is_found, page};
+use crate::ATLAS;
 use crate::happening::traces;
 use crate::units::count;
-use crate::view::{AppRow, AskRow, Countdown, FairRow, NodeRow, Page, QueueRow, Share};
+use crate::view::{AppRow, AskRow, Countdown, FairRow, Listing, NodeRow, Page, QueueRow, Share};
 use crate::words::app_state;
+
+/// A tree of more queues than this starts folded.
+const LONG_TREE: usize = 25;
 
 impl Scene<'_> {
     pub(super) fn round(&self) -> Option<&PreemptionRound> {
@@ -21,19 +25,26 @@ impl Scene<'_> {
         let (words, window) = (self.words, &self.view.queues);
         let queues = words.rm.queues();
         let crowded = self.follow.is_some() && queues.len() > window.count as usize;
+        let folds = ATLAS && self.large && !crowded && window.search.is_empty();
         let mut rows = Vec::new();
         for partition in words.partitions() {
             let empty = words.rm.partition_total(partition).is_zero();
+            // By queue: whether its children are left out.
+            let mut shut = vec![false; queues.iter().map(|queue| queue.index() + 1).max().unwrap_or(0)];
             for view in queues.iter().skip(1).map(|&queue| words.rm.queue(queue, partition)) {
+                let hidden = view.parent.is_some_and(|parent| shut[parent.index()]);
+                let folded =
+                    folds && !view.leaf && (queues.len() > LONG_TREE) != self.view.lens.toggled.contains(&view.id.0);
+                shut[view.id.index()] = hidden || folded;
                 let in_use = !(view.used + view.reserved + view.pending).is_zero();
                 let default = partition == PartitionId::DEFAULT && (!empty || words.partitions().count() == 1);
-                let relevant = !crowded || apps.iter().any(|app| app.queue == Some(view.id.0));
+                let relevant = if crowded { apps.iter().any(|app| app.queue == Some(view.id.0)) } else { !hidden };
                 if (default || in_use || !view.guarantee.is_zero()) && relevant && is_found(window, &view.path) {
-                    rows.push((view, partition));
+                    rows.push((view, partition, folded));
                 }
             }
         }
-        page(window, rows, |(view, partition)| self.queue(&view, partition, apps))
+        page(window, rows, |(view, partition, folded)| QueueRow { folded, ..self.queue(&view, partition, apps) })
     }
 
     fn queue(&self, view: &QueueView, partition: PartitionId, apps: &[AppRow]) -> QueueRow {
@@ -46,6 +57,7 @@ impl Scene<'_> {
             partition: self.words.label(partition).into(),
             depth: view.path.matches('.').count().saturating_sub(1) as u32,
             leaf: view.leaf,
+            folded: false,
             summary: self.queue_summary(view),
             total: self.amount(self.words.rm.partition_total(partition)),
             used: self.amount(view.used),
@@ -112,12 +124,23 @@ impl Scene<'_> {
         let subject = self.told.parties().0;
         let mut on_stage: Vec<_> = nodes.iter().flat_map(|node| &node.books).map(|block| block.app).collect();
         on_stage.order();
+        let subtree = if ATLAS { self.subtree() } else { None };
         let listed = |app: &&App| {
+            let named = || is_found(window, words.app(app.id)) || is_found(window, &app.user);
+            if ATLAS && self.large && self.follow.is_none() {
+                let kind = match self.view.lens.listing {
+                    Listing::Live => !app.state.is_final() || !window.search.is_empty(),
+                    Listing::Waiting => {
+                        app.attempt.as_ref().is_some_and(|attempt| attempt.outstanding().next().is_some())
+                    }
+                    Listing::All => true,
+                };
+                return kind && subtree.as_ref().is_none_or(|(_, within)| within(app.queue)) && named();
+            }
             let competes =
                 |followed| words.queue_id(followed) == app.queue || on_stage.binary_search(&app.id.0).is_ok();
             let relevant = !(crowded && app.state.is_final()) && self.follow.is_none_or(competes);
-            let named = is_found(window, words.app(app.id)) || is_found(window, &app.user);
-            named && (relevant || [subject, self.follow].contains(&Some(app.id)))
+            named() && (relevant || [subject, self.follow].contains(&Some(app.id)))
         };
         let mut apps: Vec<_> = words.rm.apps().filter(listed).collect();
         apps.order_by_key(|app| app.id);

@@ -5,6 +5,9 @@ use crate::glossary::TERMS;
 use crate::view::{Block, BlockState, Millis};
 
 const RADIUS: i32 = 6;
+/// An AM's star: its size, and its outline from the top. It is drawn, since a machine may lack the glyph.
+const STAR: i32 = 10;
+const STAR_OUTLINE: &str = "l1.5 3.3 3.5.4-2.6 2.4.7 3.5-3.1-1.8-3.1 1.8.7-3.5-2.6-2.4 3.5-.4z";
 const OWNERS: [&str; 8] = ["owner-0", "owner-1", "owner-2", "owner-3", "owner-4", "owner-5", "owner-6", "owner-7"];
 
 /// The colour class of the application, or series, with this number.
@@ -55,7 +58,7 @@ pub(super) fn labelled(item: Item, block: &Block, size: &str, now: Millis) -> It
     let seconds = block.kill_ms.map(|kill| kill.saturating_sub(now).div_ceil(1000));
     let countdown = seconds.map(|left| if left == 0 { "due".to_owned() } else { format!("in {left} s") });
     let title = if block.is_am { format!("{name} AM") } else { name.to_owned() };
-    let short = if block.is_am { "AM".to_owned() } else { text::fit(name, 12, width - 6) };
+    let short = if block.is_am { "AM".to_owned() } else { text::fit_name(name, 12, width - 6) };
     let two_lines = height >= 40;
     let first = match (&countdown, block.state) {
         (_, BlockState::Reserved) => text::first_that_fits(
@@ -75,13 +78,21 @@ pub(super) fn labelled(item: Item, block: &Block, size: &str, now: Millis) -> It
     };
     let filled = matches!(block.state, BlockState::Running | BlockState::ToBePreempted);
     let class = if filled { "strong middle inverse" } else { "strong middle" };
+    let baseline = height / 2 + if two_lines { -2 } else { 4 };
+    let starred = if first.is_empty() { STAR } else { text::width(&first, 12) + STAR + 2 };
+    let item = if block.is_am && starred + 4 <= width {
+        let star = format!("M{} {}{STAR_OUTLINE}", (width - starred + STAR) / 2, baseline - STAR);
+        item.path(if filled { "inverse" } else { "own" }, star).text((width + STAR + 2) / 2, baseline, class, first)
+    } else {
+        item.text(width / 2, baseline, class, first)
+    };
     if !two_lines {
-        return item.text(width / 2, height / 2 + 4, class, first);
+        return item;
     }
     let second = countdown.as_deref().unwrap_or(if block.state == BlockState::Exiting { "killed" } else { size });
     let second = text::first_that_fits(&[second, second.trim_start_matches("in ")], 11, width - 6);
     let small = if filled { "small middle inverse" } else { "small middle" };
-    item.text(width / 2, height / 2 - 2, class, first).text(width / 2, height / 2 + 12, small, second)
+    item.text(width / 2, height / 2 + 12, small, second)
 }
 
 /// Diagonals that stay inside `rect`.

@@ -23,6 +23,9 @@ impl TimeScale {
     /// For runs that are shown on one clock, from `from` to `to`.
     pub fn new(runs: &[&Overview], from: Millis, to: Millis, width: i32) -> Self {
         let to = to.max(from + 1);
+        if runs.iter().any(|run| run.runs_evenly()) {
+            return Self { knots: vec![(from, MARGIN), (to, (width - MARGIN).max(MARGIN + 1))], longest: Millis::MAX };
+        }
         let moments = runs
             .iter()
             .flat_map(|run| run.times_ms.iter().copied().chain(run.key_moments.iter().map(|moment| moment.time_ms)));
@@ -82,6 +85,9 @@ pub fn chart(run: &Overview, scale: &TimeScale, width: i32, height: i32) -> Scen
     add_series(&mut scene, run, scale, plot);
     add_breaks(&mut scene, scale, plot);
     add_moments(&mut scene, run, scale, plot);
+    if run.runs_evenly() {
+        add_ticks(&mut scene, scale, plot);
+    }
     let mut last_x = i32::MIN;
     for violation in run.violations.iter().filter(|violation| scale.covers(violation.time_ms)) {
         let x = scale.x(violation.time_ms);
@@ -120,7 +126,8 @@ fn add_series(scene: &mut Scene, run: &Overview, scale: &TimeScale, plot: Rect) 
             }
         }
         // A queue takes the colour of its first application, so that the chart matches the bars.
-        let first_app = run.spans.iter().find(|span| span.queue == series.path).map_or(number, |span| span.app);
+        let first_app = run.spans.iter().find(|span| span.queue == series.path && !run.large);
+        let first_app = first_app.map_or(number, |span| span.app);
         let data =
             columns.iter().map(|Rect { x, y, width, height }| format!("M{x} {y}h{width}v{height}H{x}z")).collect();
         let mut item = Item::new(format!("series:{number}"), Rect::default(), Layer::Card)
@@ -151,6 +158,26 @@ fn add_breaks(scene: &mut Scene, scale: &TimeScale, plot: Rect) {
     }
 }
 
+fn add_ticks(scene: &mut Scene, scale: &TimeScale, plot: Rect) {
+    const ROUND_SECONDS: [u64; 13] = [1, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400];
+    let (from, to) = (scale.knots[0].0, scale.knots[scale.knots.len() - 1].0);
+    let least = (to - from) / (plot.width / 90).max(1) as u64;
+    let round = ROUND_SECONDS.into_iter().map(|seconds| seconds * 1000).find(|&gap| gap >= least);
+    let gap = round.unwrap_or(least.next_multiple_of(86_400_000));
+    let mut item = Item::new("ticks", Rect::default(), Layer::Detail);
+    for time in (from.div_ceil(gap)..=to / gap).map(|count| count * gap) {
+        let x = scale.x(time);
+        let label = if gap >= 3_600_000 { format!("{} h", time / 3_600_000) } else { clock(time) };
+        let class = match x {
+            _ if x < plot.x + 20 => "small muted",
+            _ if x > plot.right() - 20 => "small muted end",
+            _ => "small muted middle",
+        };
+        item = item.path("wire", format!("M{x} {}v4", plot.bottom())).text(x, plot.bottom() + 19, class, label);
+    }
+    scene.add(item);
+}
+
 fn add_moments(scene: &mut Scene, run: &Overview, scale: &TimeScale, plot: Rect) {
     let (mut last_x, mut label_end) = (i32::MIN, MARGIN - 10);
     for moment in run.key_moments.iter().filter(|moment| scale.covers(moment.time_ms)) {
@@ -165,7 +192,7 @@ fn add_moments(scene: &mut Scene, run: &Overview, scale: &TimeScale, plot: Rect)
             .body(6, "bubble");
         let width = text::width(&moment.label, 11);
         let left = (x - width / 2).min(scene.width - width).max(label_end + 8);
-        if left <= x && left + width <= scene.width {
+        if left <= x && left + width <= scene.width && !run.runs_evenly() {
             item = item.text(left - rect.x, 25, "small muted", &moment.label);
             label_end = left + width;
         }
@@ -174,7 +201,7 @@ fn add_moments(scene: &mut Scene, run: &Overview, scale: &TimeScale, plot: Rect)
         );
     }
     let end = clock(scale.time(scene.width));
-    if label_end + 8 + text::width(&end, 11) <= plot.right() {
+    if label_end + 8 + text::width(&end, 11) <= plot.right() && !run.runs_evenly() {
         scene.add(Item::new("end", plot, Layer::Detail).text(plot.width, plot.height + 19, "small muted end", end));
     }
 }

@@ -6,6 +6,8 @@ mod blocks;
 mod chart;
 mod choreography;
 mod lifecycle;
+mod map;
+mod mosaic;
 mod nodes;
 mod queues;
 mod scene;
@@ -20,6 +22,8 @@ pub(crate) mod tests;
 pub use blocks::owner;
 pub use chart::{TimeScale, chart};
 pub use lifecycle::state_diagram;
+pub use map::{Map, MapBlock};
+pub use mosaic::{Mosaic, heat_colour};
 pub use scene::{Action, Cue, Item, Layer, Rect, Scene, Shape};
 pub use stage::{StageOptions, stage};
 pub use thumbnail::thumbnail;
@@ -50,6 +54,6 @@ pub fn reading_ms(step: &Step) -> u32 {
 }
 
 /// `amount` of `total`, as a part of `length`.
-fn portion(amount: i64, total: i64, length: i32) -> i32 {
+pub fn portion(amount: i64, total: i64, length: i32) -> i32 {
     (i128::from(amount.clamp(0, total.max(0))) * i128::from(length) / i128::from(total.max(1))) as i32
 }

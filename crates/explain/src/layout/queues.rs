@@ -58,7 +58,7 @@ impl Column<'_> {
         let label = if queue.partition.is_empty() { String::new() } else { format!(" [{}]", queue.partition) };
         let leaf_name = format!("{}{label}", queue.path.rsplit('.').next().unwrap_or_default());
         let path = format!("{}{label}", queue.path);
-        let name = if text::width(&path, 14) <= row.width / 2 {
+        let name = if text::width(&path, 14) <= (row.width / 2).min(row.width - text::width(&queue.summary, 12) - 6) {
             path.clone()
         } else {
             text::fit(&leaf_name, 14, row.width * 3 / 5)
@@ -187,7 +187,7 @@ impl Column<'_> {
         } else {
             "card"
         };
-        let name = text::fit(&app.name, 13, rect.width * 2 / 5);
+        let name = text::fit_name(&app.name, 13, rect.width * 2 / 5);
         let name_end = 26 + text::width(&name, 13) + 10;
         let card = Item::new(&key, rect, Layer::Card).coloured(owner(app.id)).body(8, "hit").body(8, look);
         let card = card.boxed(Rect::new(10, 9, 10, 10), 3, "solid").text(26, 19, "prose strong", name);

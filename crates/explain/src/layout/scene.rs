@@ -22,6 +22,10 @@ impl Rect {
         self.y + self.height
     }
 
+    pub const fn holds(self, inner: Self) -> bool {
+        self.x <= inner.x && self.y <= inner.y && inner.right() <= self.right() && inner.bottom() <= self.bottom()
+    }
+
     /// The same size, at the origin.
     pub const fn local(self) -> Self {
         Self::new(0, 0, self.width, self.height)

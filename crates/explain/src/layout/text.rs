@@ -30,6 +30,15 @@ pub fn fit(text: &str, size: i32, room: i32) -> String {
     if kept.is_empty() { kept } else { format!("{}…", kept.trim_end()) }
 }
 
+/// As [`fit`], but keeps a closing number, which is what tells `job_1369942127770_1205` from its like.
+pub fn fit_name(name: &str, size: i32, room: i32) -> String {
+    let (stem, number) = name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+    match room - width(number, size) {
+        left if left >= 0 && width(name, size) > room => fit(stem, size, left) + number,
+        _ => fit(name, size, room),
+    }
+}
+
 /// As [`fit`], but gives up whole facts first, from the end of a list such as "a · b · c".
 pub fn abridge(facts: &str, size: i32, room: i32) -> String {
     match facts.rsplit_once(" · ") {
@@ -57,4 +66,13 @@ pub fn wrap(text: &str, size: i32, room: i32, most: usize) -> Vec<String> {
         }
     }
     lines.iter().map(|line| fit(line, size, room)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_keeps_its_number() {
+        let shown = [200, 70, 32, 20].map(|room| super::fit_name("job_1369942127770_1205", 12, room));
+        assert_eq!(shown, ["job_1369942127770_1205", "job_…1205", "1205", "j…"]);
+    }
 }

@@ -8,8 +8,11 @@ use yarnscope_formats::{Anchor, Note as Authored};
 use yarnscope_sim::{Cause, Scenario, Simulation, Step, Stop, Violation, WaitReason};
 
 use super::Told;
+use super::glimpses::Glimpses;
 use super::grants::Grants;
+use super::overview::horizon;
 use super::series::Series;
+use crate::ATLAS;
 use crate::happening::{input, is_start_up, lead, traces};
 use crate::json::{self, matches_event};
 use crate::view::{self, KeyMoment, Note, Severity, StepKind};
@@ -36,6 +39,8 @@ pub(crate) struct Mark {
 pub(crate) struct Index {
     /// Whether the run is small enough to look at every waiting application after every step.
     pub detailed: bool,
+    /// See [`Overview::large`](view::Overview::large).
+    pub large: bool,
     pub last: Mark,
     /// The steps that a replay alone would not find, from the start on.
     pub asides: Vec<(Mark, Told)>,
@@ -46,7 +51,10 @@ pub(crate) struct Index {
     pub violations: Vec<view::Violation>,
     pub series: Series,
     pub grants: Grants,
+    pub glimpses: Option<Glimpses>,
     pub ended: bool,
+    /// In a long run, what would fill the timeline in its first minutes is spread over this much time.
+    span: Millis,
     unplaced: Vec<Authored>,
     firsts: BTreeSet<(StepKind, Option<AppId>)>,
     /// The last reason told for each application, and whether it was its AM's.
@@ -60,8 +68,13 @@ impl Index {
         let mark = Mark { position: start.steps(), ..Mark::default() };
         let mut series = Series::new(resource, detailed);
         series.sample(Words::new(start), true);
+        let (scenario, horizon) = (start.scenario(), horizon(start.scenario()));
         Self {
             detailed,
+            large: has_heat_map(scenario)
+                || ATLAS && (start.rm().queues().len() > 13 || scenario.apps.len() > view::MANY_APPS),
+            glimpses: has_heat_map(scenario).then(|| Glimpses::new(resource, horizon)),
+            span: if detailed { 0 } else { horizon },
             last: mark,
             asides: vec![(mark, Told::Start)],
             marks: vec![mark],
@@ -92,6 +105,7 @@ impl Index {
             self.count(sim.steps(), step.time);
             self.grants.observe(words, step, self.last.number);
             self.series.sample(words, false);
+            self.glimpses.iter_mut().filter(|_| ATLAS).for_each(|glimpses| glimpses.observe(words));
             self.mark_first(words, kind, happening.app(), step);
         }
         self.place_event_notes(sim, lead.is_some(), &|| words.events(step));
@@ -199,7 +213,9 @@ impl Index {
     }
 
     fn add_violation(&mut self, words: Words, violation: &Violation) {
-        if self.violations.len() >= MAX_VIOLATIONS {
+        let crowding = |last: &view::Violation| violation.time < last.time_ms + self.span / 400;
+        let listed = self.violations.len();
+        if listed >= MAX_VIOLATIONS || listed >= MAX_VIOLATIONS / 5 && self.violations.last().is_some_and(crowding) {
             return;
         }
         self.add_aside(words.sim.steps(), violation.time, Told::Violation(violation.clone()));
@@ -234,7 +250,12 @@ impl Index {
             StepKind::Refresh => "refresh",
             _ => return,
         };
-        if self.key_moments.len() < MAX_KEY_MOMENTS && (app.is_none() || self.firsts.insert((kind, app))) {
+        let crowding = || {
+            let mut recent = self.key_moments.iter().rev().take_while(|last| step.time < last.time_ms + self.span / 24);
+            app.is_some() && recent.any(|last| last.kind == kind)
+        };
+        let room = self.key_moments.len() < MAX_KEY_MOMENTS + self.violations.len();
+        if room && !crowding() && (app.is_none() || self.firsts.insert((kind, app))) {
             self.add_key_moment(kind, app.map_or(verb.into(), |app| format!("{} {verb}", words.app(app))));
         }
     }
@@ -295,6 +316,11 @@ impl Index {
     pub fn unplaced(&self) -> &[Authored] {
         &self.unplaced
     }
+}
+
+/// Whether its nodes are more than a stage holds.
+pub(crate) fn has_heat_map(scenario: &Scenario) -> bool {
+    ATLAS && scenario.nodes.len() > view::Window::ROWS as usize
 }
 
 fn is_small(scenario: &Scenario) -> bool {

@@ -1,6 +1,7 @@
 //! One scenario, simulated and indexed by steps that a person can follow.
 
 mod cursor;
+mod glimpses;
 pub(crate) mod grants;
 pub(crate) mod index;
 mod journey;
@@ -23,7 +24,7 @@ use yarnscope_sim::{Moment, Simulation, Stop, Timeline};
 
 use crate::ask::{Life, Sequel};
 use crate::json;
-use crate::view::{Failure, Granularity, Position, Progress, Step, Stopped};
+use crate::view::{Failure, Granularity, Grouping, Heat, Position, Progress, Step, Stopped};
 use crate::words::Words;
 
 /// The most steps that one request looks through for the next that counts.
@@ -132,6 +133,12 @@ impl Run {
                 return;
             }
         }
+    }
+
+    /// The nodes at a moment that was kept, at or shortly before `time`. Only a run with a heat map keeps any.
+    pub fn glimpse(&self, time: Millis, grouping: Grouping) -> Option<Heat> {
+        let survey = self.index.glimpses.as_ref().filter(|_| crate::ATLAS)?.by(time)?;
+        Some(survey.heat(Words::new(self.frontier()), grouping))
     }
 
     /// The JSON state as far as is simulated.

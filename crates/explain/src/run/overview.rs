@@ -26,6 +26,7 @@ impl Run {
             total: index.series.largest_total,
             node_count: words.scenario.nodes.len() as u32,
             app_count: words.scenario.apps.len() as u32,
+            large: index.large,
             notes: index.notes.clone(),
             key_moments: index.key_moments.clone(),
             violations: index.violations.clone(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::{Options, captioned, document, write_item};
+use super::{Options, captioned, document, style_for, write_item};
 use yarnscope_core::Order;
 
 use crate::layout::{Actor, EASING, Keyframe, Scene, Transition, reading_ms};
@@ -18,7 +18,8 @@ pub fn film(frames: &[Frame], options: Options) -> String {
             if index == 0 { Transition::still(scene) } else { Transition::forwards(&scenes[index - 1], scene) };
         reel.append(transition, reading_ms(&frame.step));
     }
-    let (mut style, mut body) = (String::new(), String::new());
+    let mut style = frames.first().map_or(String::new(), |frame| style_for(frame, options.theme));
+    let mut body = String::new();
     reel.write(&mut style, &mut body);
     let size = Scene::new(
         scenes.first().map_or(0, |scene| scene.width),

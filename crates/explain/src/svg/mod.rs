@@ -1,6 +1,7 @@
 //! Pictures for places that run nothing: a step as SVG, and a stretch of steps as an SVG that plays itself.
 
 mod film;
+mod heat;
 
 use std::fmt::Write;
 
@@ -44,13 +45,23 @@ pub fn picture(frame: &Frame, options: Options) -> String {
         let Rect { x, y, .. } = actor.item.rect;
         write_item(&mut body, &actor.item, &format!("transform=\"translate({x} {y})\""));
     }
-    document(scene, &frame.step.headline, options.theme, "", &body)
+    document(scene, &frame.step.headline, options.theme, &style_for(frame, options.theme), &body)
+}
+
+/// What a frame needs beyond [`STYLE`].
+fn style_for(frame: &Frame, theme: Theme) -> String {
+    if crate::ATLAS && frame.heat.is_some() { heat::style(theme) } else { String::new() }
 }
 
 /// Each frame's stage under its caption, all of one size.
 fn captioned(frames: &[Frame], options: Options) -> Vec<Scene> {
     let width = options.width.clamp(320, 4000) as i32 - 2 * MARGIN;
-    let stage = |frame: &Frame, height| layout::stage(frame, StageOptions { width, height, ..StageOptions::default() });
+    let stage = |frame: &Frame, height| match frame.heat.as_ref().filter(|_| crate::ATLAS) {
+        Some(heat) if heat.zoom.is_none() => heat::stage(frame, heat, width),
+        zoomed => {
+            layout::stage(frame, StageOptions { width, height, queues: zoomed.is_none(), ..StageOptions::default() })
+        }
+    };
     let roomy = |frame: &Frame| 200 + 100 * frame.nodes.items.len().min(3) as i32;
     let height = frames.iter().map(|frame| stage(frame, roomy(frame)).height).max().unwrap_or(0);
     let captions: Vec<_> = frames.iter().map(|frame| caption(frame, width)).collect();

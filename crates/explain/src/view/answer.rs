@@ -1,6 +1,6 @@
 //! Answers to "why?" and "what if?".
 
-use super::{Millis, Step};
+use super::{Millis, Step, Subject};
 
 data! {
     /// Why an application waits.
@@ -39,6 +39,8 @@ data! {
 
     /// All that can be said of one application, container, node or queue at one moment.
     pub struct Answer {
+        /// By number, even if it was asked for by name.
+        pub subject: Subject,
         pub title: String,
         pub time_ms: Millis,
         pub wait: Option<Wait>,

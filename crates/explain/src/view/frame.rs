@@ -1,6 +1,8 @@
 //! One moment of a run, as meaning rather than geometry. Every amount is of [`Frame::resource`].
 
-use super::{Granularity, Millis, ResourceKind, Severity, Wait};
+use std::sync::Arc;
+
+use super::{Granularity, Heat, Millis, ResourceKind, Severity, Wait};
 
 data! {
     /// The state just after a step.
@@ -22,6 +24,8 @@ data! {
         pub apps: Page<AppRow>,
         /// In the scenario's order, always.
         pub nodes: Page<NodeRow>,
+        /// All the nodes, if they are many.
+        pub heat: Option<Arc<Heat>>,
         /// The nodes that this step's search looked at, in order.
         pub scan: Vec<Candidate>,
         /// This step's round of the preemption monitor, in the order chosen.
@@ -74,6 +78,8 @@ data! {
         /// 0 for a child of root.
         pub depth: u32,
         pub leaf: bool,
+        /// Its children are left out.
+        pub folded: bool,
         /// Such as "15 GB · 3 GB over".
         pub summary: String,
         /// The partition's total, which is the bar's full length.

@@ -34,11 +34,13 @@ macro_rules! names {
 mod answer;
 mod failure;
 mod frame;
+mod heat;
 mod overview;
 mod request;
 
 pub use answer::*;
 pub use frame::*;
+pub use heat::*;
 pub use overview::*;
 pub use request::*;
 pub use yarnscope_core::Millis;

@@ -19,6 +19,8 @@ data! {
         pub total: i64,
         pub node_count: u32,
         pub app_count: u32,
+        /// It has too many nodes, queues or applications to show them all on one stage.
+        pub large: bool,
         pub notes: Vec<Note>,
         pub key_moments: Vec<KeyMoment>,
         pub violations: Vec<Violation>,
@@ -107,6 +109,16 @@ data! {
         pub problems: Vec<Problem>,
     }
 }
+
+impl Overview {
+    /// Whether it is taken to be busy throughout, so that its timeline runs evenly and fills as it is simulated.
+    pub fn runs_evenly(&self) -> bool {
+        crate::ATLAS && self.large && (self.node_count > super::Window::ROWS || self.app_count > MANY_APPS as u32)
+    }
+}
+
+/// More applications than this make a run [`large`](Overview::large).
+pub(crate) const MANY_APPS: usize = 48;
 
 names! {
     pub enum Severity {

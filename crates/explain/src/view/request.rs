@@ -1,6 +1,6 @@
 //! The conversation with a player.
 
-use super::{Answer, Comparison, Failure, Frame, Millis, Overview, Step};
+use super::{Answer, Comparison, Failure, Frame, Grouping, Heat, Lens, Millis, Overview, Step};
 
 /// Names one of the runs that a player holds. A page uses 0, and 1 for the other side of a comparison.
 pub type RunId = u8;
@@ -16,6 +16,8 @@ data! {
         Overview { run: RunId },
         /// Gives [`Reply::Frame`]. Going forward from the last frame is cheapest.
         Frame { run: RunId, at: Position, view: View },
+        /// Gives [`Reply::Glimpse`] of a moment at or shortly before this time, without any replay.
+        Glimpse { run: RunId, time: Millis, grouping: Grouping },
         /// Gives [`Reply::Steps`]: up to `count` steps from `from` on, in words.
         Steps { run: RunId, from: u64, count: u32, by: Granularity, follow: Option<u32> },
         /// Gives [`Reply::Answer`].
@@ -28,6 +30,7 @@ data! {
         Overview(Box<Overview>),
         Progress(Progress),
         Frame(Box<Frame>),
+        Glimpse(Box<Heat>),
         Steps(Vec<Step>),
         Answer(Box<Answer>),
         Comparison(Box<Comparison>),
@@ -82,6 +85,7 @@ data! {
         pub follow: Option<u32>,
         /// The container for the state diagram, by [`Block::id`](super::Block::id). `None` takes the step's.
         pub container: Option<String>,
+        pub lens: Lens,
     }
 
     pub struct Window {
@@ -128,8 +132,13 @@ names! {
     }
 }
 
+impl Window {
+    /// What a stage holds.
+    pub const ROWS: u32 = 24;
+}
+
 impl Default for Window {
     fn default() -> Self {
-        Self { first: 0, count: 24, search: String::new() }
+        Self { first: 0, count: Self::ROWS, search: String::new() }
     }
 }

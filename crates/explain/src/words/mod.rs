@@ -2,6 +2,7 @@
 
 mod caption;
 mod cause;
+mod cluster;
 mod event;
 mod fair;
 mod placement;

@@ -5,6 +5,7 @@ mod captions;
 mod compare;
 mod expectations;
 mod frames;
+mod large;
 mod scenarios;
 
 use yarnscope_explain::Run;

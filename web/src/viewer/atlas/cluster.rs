@@ -1,0 +1,129 @@
+//! The nodes' panel of a large cluster: its vital figures, the heat map, and one node in full.
+
+use std::sync::Arc;
+
+use yarnscope_explain::layout::{StageOptions, heat_colour};
+use yarnscope_explain::units::grouped;
+use yarnscope_explain::view::{Grouping, Heat, Sign, View, Warmth};
+use yew::prelude::*;
+
+use super::map::HeatMap;
+use super::{adjust, search_box};
+use crate::Theme;
+use crate::viewer::Intent;
+use crate::viewer::body::Stage;
+use crate::viewer::session::Side;
+use crate::viewer::size::use_size;
+use crate::widgets::{icon, icons};
+
+/// The height that a node in full has, with its key.
+const DETAIL: i32 = 250;
+
+#[derive(PartialEq, Properties)]
+pub struct ClusterProps {
+    pub side: Side,
+    /// The frame's, or a glimpse of another moment.
+    pub heat: Arc<Heat>,
+    pub view: View,
+    pub speed: u32,
+    /// Whether single steps are being shown, and not time in leaps.
+    pub stepping: bool,
+    pub act: Callback<Intent>,
+}
+
+#[component]
+pub fn Cluster(ClusterProps { side, heat, view, speed, stepping, act }: &ClusterProps) -> Html {
+    let node = use_node_ref();
+    let size = use_size(&node);
+    let on_zoom = adjust(act, |view, node| (view.lens.node, view.container) = (node, None));
+    let height = if heat.zoom.is_some() { (size.1 - DETAIL).clamp(64, 200) } else { size.1 };
+    let options = StageOptions {
+        queues: false,
+        height: size.1 - height + 40,
+        selected: view.selected,
+        ..StageOptions::default()
+    };
+    html! {
+        <div class="plate cluster">
+            {bar(heat, view, &on_zoom, act)}
+            {vitals(heat)}
+            <div ref={node} class="field">
+                if size.0 > 0 {
+                    <HeatMap heat={heat.clone()} {size} {height} active={side.frame.step.node.filter(|_| *stepping)} {on_zoom} />
+                }
+                if heat.zoom.is_some() {
+                    <div class="detail" style={format!("top:{height}px")}><Stage side={side.clone()} {options} speed={*speed} {act} /></div>
+                }
+            </div>
+            {legend(heat)}
+        </div>
+    }
+}
+
+fn bar(heat: &Arc<Heat>, view: &View, on_zoom: &Callback<Option<u32>>, act: &Callback<Intent>) -> Html {
+    let grouping = |grouping: Grouping| {
+        let choose = adjust(act, |view, grouping| view.lens.grouping = grouping);
+        html! {
+            <button type="button" aria-pressed={(view.lens.grouping == grouping).to_string()} onclick={choose.reform(move |_| grouping)}>
+                {"By "}{grouping.as_str()}
+            </button>
+        }
+    };
+    let onsubmit = {
+        let (heat, wanted, on_zoom) = (heat.clone(), view.nodes.search.to_ascii_lowercase(), on_zoom.clone());
+        move |event: SubmitEvent| {
+            event.prevent_default();
+            let named = heat.cells().find(|cell| cell.name.eq_ignore_ascii_case(&wanted));
+            on_zoom.emit(named.or_else(|| heat.cells().find(|cell| cell.lit)).map(|cell| cell.node).or(heat.zoom));
+        }
+    };
+    html! {
+        <div class="bar">
+            if let Some((group, cell)) = heat.zoom.and_then(|node| heat.find(node)) {
+                <button type="button" class="link" onclick={on_zoom.reform(|_| None)}>{icon(icons::BACK)}{"All nodes"}</button>
+                <span class="count crumbs">{&*group.name}{icon(icons::NEXT)}<b>{&*cell.name}</b></span>
+            } else {
+                <b class="title">{"Nodes"}</b><span class="count">{grouped(heat.cells().count() as u64)}</span>
+            }
+            <form {onsubmit}>{search_box("Find nodes", &view.nodes.search, &adjust(act, |view, text| view.nodes.search = text))}</form>
+            <div class="switch" role="group" aria-label="Blocks">{grouping(Grouping::Rack)}{grouping(Grouping::Label)}</div>
+        </div>
+    }
+}
+
+fn vitals(heat: &Heat) -> Html {
+    let vitals = heat.vitals;
+    let count = |label: &'static str, number: u32, tone: &'static str| {
+        html! { <div class={(number > 0).then_some(tone)}><dt>{label}</dt><dd>{grouped(number.into())}</dd></div> }
+    };
+    html! {
+        <dl class="vitals">
+            <div><dt>{&heat.resource.label}{" booked"}</dt><dd>{heat.per_cent_booked()}{"%"}</dd></div>
+            {count("Containers", vitals.containers, "plain")}
+            {count("Apps running", vitals.running, "plain")}
+            {count("Apps waiting", vitals.waiting, "plain")}
+            {count("Nodes reserved", vitals.reserved_nodes, "is-warn")}
+            {count("To be preempted", vitals.marked, "is-bad")}
+        </dl>
+    }
+}
+
+fn legend(heat: &Heat) -> Html {
+    let colour = |warmth| {
+        let [[a, b, c], [d, e, f]] = [Theme::Light, Theme::Dark].map(|theme| heat_colour(warmth, theme));
+        format!("light-dark(rgb({a} {b} {c}),rgb({d} {e} {f}))")
+    };
+    let ramp = [0, 25, 50, 75, 100].map(|booked| colour(Warmth { booked, sign: Sign::None })).join(",");
+    let swatch = |sign: Sign| {
+        html! { <span><i style={format!("background:{}", colour(Warmth { booked: 0, sign }))} />{sign.as_str()}</span> }
+    };
+    let rare =
+        [Sign::Overcommitted, Sign::Down].into_iter().filter(|&sign| heat.cells().any(|cell| cell.warmth.sign == sign));
+    html! {
+        <div class="legend">
+            <span>{"empty"}<i class="ramp" style={format!("background:linear-gradient(90deg,{ramp})")} />{"full"}</span>
+            {for [Sign::Reserved, Sign::Preempting].into_iter().chain(rare).map(swatch)}
+            <span class="lit">{heat.lit_nodes().unwrap_or_else(|| "Choose a node to zoom in".into())}</span>
+        </div>
+    }
+}
