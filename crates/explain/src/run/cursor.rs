@@ -37,9 +37,11 @@ enum Foothold {
 }
 
 impl Cursor {
+    /// At step 0, before any node has registered.
     pub fn new(timeline: &Timeline) -> Self {
-        let sim = timeline.checkpoint(Moment::Step(0));
-        Self { sim, number: ADRIFT, time: 0, told: Told::Start, foothold: Foothold::None }
+        let mut sim = timeline.checkpoint(Moment::Step(0));
+        sim.set_explain(true);
+        Self { sim, number: 0, time: 0, told: Told::Start, foothold: Foothold::None }
     }
 
     pub fn words(&self) -> Words<'_> {

@@ -118,7 +118,11 @@ impl Run {
 
     /// Shows the simulated events of these times, both included, until `visit` breaks.
     pub fn each_event(&mut self, from: Millis, to: Millis, visit: &mut dyn FnMut(json::Event) -> ControlFlow<()>) {
-        self.seek(from.checked_sub(1).map_or(0, |before| self.index.mark_by_time(before).number));
+        match from.checked_sub(1) {
+            Some(before) => self.seek(self.index.mark_by_time(before).number),
+            // The nodes register before step 0 is complete.
+            None => self.cursor = Cursor::new(&self.timeline),
+        }
         let Self { index, cursor, .. } = self;
         while cursor.number < index.last.number && cursor.time <= to {
             let mut events = Vec::new();
