@@ -30,8 +30,11 @@ pub(crate) fn recognise(document: &Document, inputs: &mut Inputs, report: &mut R
             Err(_) if is_flow_scenario(document) => None,
             Err(problem) => Some(Err(problem)),
         };
-    } else if let Some(lines) =
-        text.lines().take(40).position(|line| line.starts_with("{\"") || line == "{").filter(|_| !text.starts_with('#'))
+    } else if let Some(lines) = text
+        .lines()
+        .take(40)
+        .position(|line| line.starts_with("{\"") || line.starts_with("[{") || matches!(line.trim_end(), "{" | "["))
+        .filter(|_| !text.starts_with('#'))
     {
         return refuse(format!("remove the {} before the JSON", crate::report::counted(lines, "line")));
     } else if accepted::is_diagnostic(text) {

@@ -1,12 +1,15 @@
 //! A scenario's applications and their task groups.
 
-use yarnscope_core::{AppId, Resource};
+use std::collections::BTreeSet;
+
+use yarnscope_core::{AppId, Config, Resource};
 use yarnscope_sim::{AppSpec, Arrival, AskTable, Batch, Delays, GroupKind, Held, Placement, Pool, TaskGroup};
 
 use super::{Builder, DEFAULT_APP, time};
-use crate::report::{quote, suggestion};
+use crate::hadoop::reader::last_part;
+use crate::report::{Report, quote, suggestion};
 use crate::tree::Node;
-use crate::{Location, limits, parse_time};
+use crate::{CheckedQueue, Location, limits, parse_time};
 
 impl Builder<'_> {
     pub fn add_apps(&mut self, entries: &[Node]) {
@@ -232,4 +235,23 @@ fn waits_for_ever(awaited: &[Vec<usize>]) -> Option<usize> {
         }
     }
     remaining.iter().position(|&count| count > 0)
+}
+
+/// Warns only where nothing could make the queue or send the application elsewhere: no mapping, no refresh, and no
+/// parent that might create it. Queues from other sources have no line, and are reported with their source.
+pub(super) fn warn_of_unknown_queues(root: &Node, config: &Config, queues: &[CheckedQueue], report: &mut Report) {
+    let refreshes = root.items_of("events").iter().any(|event| event.get("set").or(event.get("refresh")).is_some());
+    if refreshes || config.capacity().is_none_or(|capacity| !capacity.mappings.is_empty()) {
+        return;
+    }
+    let known: BTreeSet<&str> = queues.iter().map(|queue| last_part(&queue.path)).collect();
+    for (name, location) in root.items_of("apps").iter().flat_map(|app| app.names_of("queue")) {
+        if location.line > 0 && !name.contains('.') && !known.contains(name) {
+            let hint = suggestion(name, known.iter().copied());
+            report.warn(
+                location,
+                format!("there is no queue {}, so the application will be rejected{hint}", quote(name)),
+            );
+        }
+    }
 }

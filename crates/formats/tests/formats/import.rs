@@ -236,3 +236,9 @@ fn a_made_up_workload_passes_the_fair_schedulers_acls() {
     let apps = loaded(&[&format!("<allocations><queue name='root'>{queues}</queue></allocations>")]).scenario.apps;
     assert_eq!((&*apps[0].user, &apps[1].user_groups[..]), ("carol", &["ops".into()][..]));
 }
+
+#[test]
+fn a_line_before_a_json_list_is_named() {
+    let error = failed(&["// From Terraform\n[\n  {\"Classification\": \"yarn-site\", \"Properties\": {}}\n]"]);
+    finding(&error.diagnostics, Severity::Malformed, "remove the 1 line before the JSON");
+}

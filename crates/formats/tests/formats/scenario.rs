@@ -223,3 +223,12 @@ fn depth_and_aliases_are_bounded() {
         finding(&failed(&[&text]).diagnostics, Severity::Malformed, message);
     }
 }
+
+#[test]
+fn an_application_for_an_unknown_queue_is_warned_of() {
+    let scenario =
+        |queue: &str| format!("nodes: []\nqueues: {{etl: {{capacity: 100}}}}\napps:\n  - {{queue: {queue}}}");
+    assert_eq!(finding(&loaded(&[&scenario("ETL")]).diagnostics, Severity::Warning, "no queue `ETL`"), 4);
+    assert_eq!(finding(&loaded(&[&scenario("etl\u{a0}x")]).diagnostics, Severity::Warning, "`etl<U+00A0>x`"), 4);
+    assert_eq!(loaded(&[&scenario("etl")]).diagnostics, []);
+}
