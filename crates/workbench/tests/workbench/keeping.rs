@@ -1,4 +1,4 @@
-//! Links, sharing and saved work.
+//! Links and sharing.
 
 use yarnscope_explain::Link;
 
@@ -85,21 +85,6 @@ fn every_story_can_be_anonymised() {
 }
 
 #[test]
-fn stored_links_of_version_1_open() {
-    let link = Link::parse(
-        "#v=1&later=key&compare=a%2Cb,c%26d%3D%23&at=18s%2Freserve&files=eJwzNLR6OWP-047pepWJuTmWVokFBcVWCtGxXACO5wnl",
-    )
-    .unwrap();
-    let (compare, at) = (Some(("a,b".into(), "c&d=#".into())), Some("18s/reserve".into()));
-    assert_eq!(link, Link { compare, at, files: vec![file("队列.yaml", "apps: []\n")], ..Link::default() });
-
-    let link = Link::parse(include_str!("link-v1.txt").trim()).unwrap();
-    assert_eq!((link.at.as_deref(), link.variant.as_deref()), (Some("12s"), Some("roomy")));
-    let state = run_variant(&link.files[0].text, link.variant);
-    assert_eq!(state.apps.iter().map(|app| app.state.as_str()).collect::<Vec<_>>(), ["KILLED", "RUNNING", "RUNNING"]);
-}
-
-#[test]
 fn a_link_holds_any_text_or_says_why_not() {
     let link = Link { files: vec![file(HOSTILE, PRIVATE)], variant: Some(HOSTILE.into()), ..Link::default() };
     let address = link.address("page.html#old").unwrap();
@@ -124,14 +109,4 @@ fn a_link_that_unpacks_too_far_is_refused() {
         Link::parse(&format!("v=1&files={packed}")).unwrap_err(),
         "This link unpacks to more than the limit of 32 MB."
     );
-}
-
-#[test]
-fn saved_work_of_version_1_opens() {
-    let stored = r#"{"version":1,"scenario":"apps: []","variant":"after","files":[["a.xml","<x/>"]],"at":"9s"}"#;
-    let draft = Draft { text: "apps: []".into(), variant: Some("after".into()) };
-    let saved = Saved { draft, files: vec![file("a.xml", "<x/>")], at: Some("9s".into()) };
-    assert_eq!((Saved::from_json(stored), saved.to_json().as_str()), (Ok(saved.clone()), stored));
-    assert!(Saved::from_json(r#"{"version":2}"#).unwrap_err().contains("newer"));
-    assert!(Saved::from_json(&stored[..40]).unwrap_err().contains("damaged"));
 }

@@ -7,6 +7,7 @@ mod fixes;
 mod keeping;
 mod mangled;
 mod reports;
+mod stored;
 
 use yarnscope_explain::json::{App, State};
 use yarnscope_explain::view::File;
