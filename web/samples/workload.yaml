@@ -1,6 +1,6 @@
 version: 1
 title: A query waits on a half-empty cluster
-summary: Step forward until something waits, and the reasons appear with the settings that bind.
+summary: Two sample files, opened on their longest wait. Find a fix, or press Edit to change them.
 nodes:
   - {name: n, count: 3, memory: 8GB}
 apps:

@@ -1,10 +1,10 @@
 //! Starts the playground in `index.html`.
 
 use gloo::utils::document;
-use yarnscope_web::playground::{Playground, serve_as_worker};
+use yarnscope_web::playground::{Playground, serve_as_clerk, serve_as_worker};
 
 fn main() {
-    if yarnscope_web::client::serve_as_worker() || serve_as_worker() {
+    if yarnscope_web::client::serve_as_worker() || serve_as_worker() || serve_as_clerk() {
         return;
     }
     // After a panic no Rust runs, so the notice is plain HTML that waits in the page.

@@ -85,6 +85,7 @@ fn scripts(shell: &Shell) -> Result<()> {
     let pages = "web/embed/js/yarnscope.ts web/embed/js/embed.ts";
     let separate = ["yarnscope", "yarnscope-viewer", "yarnscope-api"].map(|name| format!("--external:./{name}.js"));
     esbuild(&format!("--minify --bundle --loader:.css=text {} {pages}", separate.join(" ")))?;
+    esbuild("--minify --bundle web/editor/yarnscope-editor.ts")?;
     esbuild("--bundle --platform=node web/embed/js/yarnscope-playground.ts")?;
     shell.line("npx tsc --project web/embed/tsconfig.types.json").run()
 }

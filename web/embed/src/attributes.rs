@@ -47,6 +47,7 @@ impl Attributes {
                 Some(names) => Some(pair(&names)?),
                 None => link.compare.filter(|_| self.variant.is_none()),
             },
+            rival: link.rival.map(Rc::new),
             variant: self.variant.or(link.variant),
             at: self.at.or(link.at),
             from: self.from,

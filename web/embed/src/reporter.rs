@@ -30,11 +30,12 @@ impl Reporter {
     }
 
     pub fn expect(&self, props: &ViewerProps) {
-        let ViewerProps { source, compare, .. } = props.clone();
+        let ViewerProps { source, compare, rival, .. } = props.clone();
         self.wanted.replace(Link {
             story: source.story.clone(),
             files: source.files.clone(),
             compare,
+            rival: rival.as_deref().cloned(),
             ..Link::default()
         });
     }

@@ -4,9 +4,10 @@ use gloo::utils::window;
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
+use super::clerk::Clerk;
 use super::clipboard::copier;
 use super::dialog::Modal;
-use super::shareable::{WHAT_IS_SHARED, shareable};
+use super::shareable::use_shareable;
 use crate::widgets::failure_notice;
 use yarnscope_explain::Link;
 
@@ -57,10 +58,10 @@ fn contents(link: &Link) -> (Vec<(&'static str, String)>, Option<&str>) {
     let variant = link.variant.clone().filter(|_| compare.is_none());
     let named = [("story", link.story.clone()), ("variant", variant), ("compare", compare), ("at", link.at.clone())];
     let named: Vec<_> = named.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
-    let one_line_each = named.iter().all(|(_, value)| !value.contains(['\n', '\r']));
+    let is_sayable = link.rival.is_none() && named.iter().all(|(_, value)| !value.contains(['\n', '\r']));
     match &link.files[..] {
-        [] if one_line_each => (named, None),
-        [file] if one_line_each && is_inert(&file.text) => (named, Some(file.text.trim_end())),
+        [] if is_sayable => (named, None),
+        [file] if is_sayable && is_inert(&file.text) => (named, Some(file.text.trim_end())),
         _ => (vec![("link", format!("#{}", link.fragment()))], None),
     }
 }
@@ -90,7 +91,9 @@ fn escape(text: &str) -> String {
 
 #[derive(PartialEq, Properties)]
 pub struct EmbedProps {
+    pub clerk: Clerk,
     pub link: Link,
+    pub time_ms: u64,
     pub on_close: Callback<()>,
 }
 
@@ -100,14 +103,9 @@ pub fn Embed(props: &EmbedProps) -> Html {
     let status = use_state(String::new);
     let location = window().location();
     let page = location.origin().unwrap_or_default() + &location.pathname().unwrap_or_default();
-    let link = use_memo(props.link.clone(), shareable);
-    let link = match &*link {
-        Ok(link) => link,
-        Err(failure) => {
-            return html! { <Modal title={TITLE} on_close={&props.on_close}>{failure_notice(failure, None)}</Modal> };
-        }
-    };
-    let snippet = form.snippet(link, page.trim_end_matches(|letter| letter != '/'));
+    let (shared, anonymity) = use_shareable(&props.clerk, &props.link, props.time_ms);
+    let folder = page.trim_end_matches(|letter| letter != '/');
+    let snippet = shared.iter().flatten().map(|link| form.snippet(link, folder)).collect::<String>();
     let chooser = |choice: Form| {
         let (chosen, status) = (form.clone(), status.clone());
         let onclick = move |_| {
@@ -126,7 +124,8 @@ pub fn Embed(props: &EmbedProps) -> Html {
             if matches!(location.hostname().as_deref(), Ok("127.0.0.1" | "localhost")) && *form != Form::Fence {
                 <p class="sum">{"This address works only on your computer. For others, copy yarnscope's files to your site."}</p>
             }
-            if !props.link.files.is_empty() { <p class="sum">{WHAT_IS_SHARED}</p> }
+            {for shared.and_then(Result::err).map(|failure| failure_notice(&failure, None))}
+            {anonymity}
             <div class="actions">
                 <button type="button" class="button primary" onclick={copy}>{"Copy snippet"}</button>
                 <a class="button quiet" href="docs/embedding.html">{"Recipes and options"}</a>

@@ -1,21 +1,19 @@
 //! Saves pictures as files.
 
 use gloo::file::{Blob, ObjectUrl};
-use gloo::timers::callback::Timeout;
 use gloo::utils::document;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{CanvasRenderingContext2d, HtmlAnchorElement, HtmlCanvasElement, HtmlImageElement};
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlImageElement};
 use yarnscope_explain::svg::{self, Options, Theme};
 use yarnscope_explain::view::{Frame, Position, View};
 
+use super::download::download_address;
 use crate::client::Client;
 
 pub const FILM_STEPS: u64 = 20;
 /// Pixels for each CSS pixel.
 const PNG_DENSITY: u32 = 2;
-/// A download reads its address a little after the click.
-const ADDRESS_LIFE_MS: u32 = 30_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -36,11 +34,7 @@ pub async fn save(format: Format, name: &str, frame: &Frame, theme: Theme, clien
     let (href, extension) =
         if format == Format::Png { (rasterise(&address).await?, "png") } else { (address.to_string(), "svg") };
     let file = format!("{name}-{}s.{extension}", frame.time_ms / 1000);
-    let anchor: HtmlAnchorElement = document().create_element("a").ok()?.unchecked_into();
-    anchor.set_href(&href);
-    anchor.set_download(&file);
-    anchor.click();
-    Timeout::new(ADDRESS_LIFE_MS, move || drop(address)).forget();
+    download_address(&file, &href, address);
     Some(file)
 }
 

@@ -6,11 +6,13 @@ use yarnscope_explain::units::count;
 use yarnscope_explain::view::{Failure, File, Overview, Severity};
 use yew::prelude::*;
 
+use super::curl::Curl;
 use super::dialog::Modal;
+use super::{Act, Tab};
 use crate::client::failure;
-use crate::widgets::problem_list;
+use crate::widgets::{icon, icons, problem_list};
 
-const MOST_BYTES: u64 = 256 << 20;
+const MOST_BYTES: u64 = yarnscope_formats::limits::FILE_BYTES as u64;
 const SAMPLES: [(&str, &str); 2] = [
     ("capacity-scheduler.xml", include_str!("../../samples/capacity-scheduler.xml")),
     ("workload.yaml", include_str!("../../samples/workload.yaml")),
@@ -20,6 +22,10 @@ type Opened = Result<Vec<File>, Failure>;
 
 pub fn pasted(text: String) -> File {
     File { name: "pasted text".to_owned(), text }
+}
+
+pub fn typed_in(area: &NodeRef) -> File {
+    pasted(area.cast::<HtmlTextAreaElement>().map(|area| area.value()).unwrap_or_default())
 }
 
 pub fn read(list: Option<FileList>, done: Callback<Opened>) {
@@ -32,10 +38,7 @@ async fn read_all(list: &[gloo::file::File]) -> Opened {
     for file in list {
         let name = file.name();
         if file.size() > MOST_BYTES {
-            return Err(failure(format!(
-                "{name} is over {} MB, too large for the page. Use the command line.",
-                MOST_BYTES >> 20
-            )));
+            return Err(failure(format!("{name} is larger than the limit of {} MB.", MOST_BYTES >> 20)));
         }
         let text = read_as_text(file).await.map_err(|cause| failure(format!("{name} cannot be read: {cause}")))?;
         files.push(File { name, text });
@@ -65,9 +68,7 @@ pub fn OpenFiles(props: &OpenFilesProps) -> Html {
     };
     let run_text = {
         let text = text.clone();
-        add.reform(move |_| {
-            Ok(vec![pasted(text.cast::<HtmlTextAreaElement>().map(|area| area.value()).unwrap_or_default())])
-        })
+        add.reform(move |_| Ok(vec![typed_in(&text)]))
     };
     let pick = move |event: Event| read(event.target_unchecked_into::<HtmlInputElement>().files(), add.clone());
     let samples =
@@ -77,7 +78,8 @@ pub fn OpenFiles(props: &OpenFilesProps) -> Html {
         <Modal title="Why is my job waiting?" on_close={&props.on_close}>
             <p>
                 {"Open "}<code>{"capacity-scheduler.xml"}</code>{" or "}<code>{"fair-scheduler.xml"}</code>{", with "}
-                <code>{"yarn-site.xml"}</code>{" if you have it, or a scenario. What they leave out is generated, and stated. \
+                <code>{"yarn-site.xml"}</code>{" if you have it. The ResourceManager's REST replies, a pasted \
+                diagnostic, a trace or a scenario work too. What they leave out is generated, and stated. \
                 Your files stay in this browser."}
             </p>
             <label class="drop">
@@ -88,6 +90,7 @@ pub fn OpenFiles(props: &OpenFilesProps) -> Html {
                 <label><input ref={keep} type="checkbox" />{format!(" Add to {}", names.join(", "))}</label>
             }
             <textarea ref={text} rows="5" spellcheck="false" aria-label="Text of a file" placeholder="Or paste a file's text here" />
+            <Curl />
             <div class="actions">
                 <button type="button" class="button" onclick={samples}>{"Use the samples"}</button>
                 <button type="button" class="button primary" onclick={run_text}>{"Run the text"}</button>
@@ -97,7 +100,7 @@ pub fn OpenFiles(props: &OpenFilesProps) -> Html {
 }
 
 /// What each file was taken for, what was assumed, and what was not understood.
-pub fn remarks(overview: &Overview) -> Html {
+pub fn remarks(overview: &Overview, act: &Callback<Act>) -> Html {
     let Overview { assumptions, problems, readings, .. } = overview;
     let warnings = problems.iter().filter(|problem| problem.severity != Severity::Note).count();
     let counts = [(assumptions.len(), "assumption"), (warnings, "warning"), (problems.len() - warnings, "note")];
@@ -109,6 +112,7 @@ pub fn remarks(overview: &Overview) -> Html {
                 <summary><b>{counts.join(", ")}</b><span class="sum">{assumptions.join(" ")}</span></summary>
                 <ul class="assumptions">{for readings.iter().chain(assumptions).map(|line| html! { <li>{line}</li> })}</ul>
                 {problem_list(problems)}
+                <button type="button" class="link" onclick={act.reform(|_| Act::Show(Some(Tab::Files)))}>{"Review your files"}{icon(icons::ARROW)}</button>
             </details>
         }
     }

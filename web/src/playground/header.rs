@@ -3,7 +3,7 @@
 use yew::html::Scope;
 use yew::prelude::*;
 
-use super::{Dialog, Message, Playground};
+use super::{Act, Dialog, Message, Playground, Tab, storage};
 use crate::widgets::{icon, icon_button, icons, variant_switch};
 use yarnscope_explain::Link;
 
@@ -21,7 +21,16 @@ impl Playground {
             _ if self.in_gallery => "Watch how YARN schedules",
             _ => "Playground",
         };
-        let comparing = self.shown.compare.is_some();
+        let (has_rival, editing) = (self.shown.rival.is_some(), self.tab.is_some());
+        let comparing = self.shown.compare.is_some() || has_rival;
+        // An untouched story has an obvious pair to compare. For anything else the reader chooses.
+        let of_variants = self.shown.compare.is_some() || self.has_variants() && self.shown.story.is_some();
+        let compare = link.callback(move |_| match (has_rival, of_variants) {
+            (true, _) => Message::Act(Act::Compare(None)),
+            (false, true) => Message::CompareVariants,
+            (false, false) => Message::Act(Act::ChooseRival),
+        });
+        let edit = self.on_act.reform(move |_| Act::Show((!editing).then_some(Tab::Jobs)));
         let opener = |label: &str, dialog| {
             html! {
                 <button type="button" class="button" onclick={link.callback(move |_| Message::Dialog(Some(dialog)))}>{label}</button>
@@ -39,9 +48,9 @@ impl Playground {
                     {variant_switch(&overview.variants, overview.variant.as_deref(), &link.callback(Message::Variant))}
                 }
                 <nav aria-label="Tools">
-                    if overview.is_some_and(|overview| overview.variants.len() > 1) {
-                        <button type="button" class="button" aria-pressed={comparing.to_string()}
-                            onclick={link.callback(|_| Message::ToggleCompare)}>{"Compare"}</button>
+                    if overview.is_some() {
+                        <button type="button" class="button" aria-pressed={comparing.to_string()} onclick={compare}>{"Compare"}</button>
+                        <button type="button" id="edit" class="button" aria-pressed={editing.to_string()} onclick={edit}>{"Edit"}</button>
                     }
                     {opener("Open files", Dialog::Files)}
                     if overview.is_some() {
@@ -72,6 +81,11 @@ pub fn doors(link: &Scope<Playground>) -> Html {
             <button type="button" class="door" onclick={link.callback(|_| Message::Dialog(Some(Dialog::Files)))}>
                 {words("Why is my job waiting?", "Bring your capacity-scheduler.xml, or use the samples.")}
             </button>
+            if storage::has_work() {
+                <a class="door" href={format!("#{}", Link { saved: true, ..Link::default() }.fragment())}>
+                    {words("Continue your work", "This browser has kept your files and your changes.")}
+                </a>
+            }
         </div>
     }
 }

@@ -6,8 +6,10 @@ use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, DataTransfer, Element};
 use yew::prelude::*;
 
-use super::{Message, files};
+use super::{Act, Message, files};
 use crate::{Command, Handle};
+
+const FIELDS: &str = "input, textarea, .cm-editor *";
 
 pub fn listen(send: &Callback<Message>, handle: &Handle) -> Vec<EventListener> {
     let on = |name: &'static str, react: fn(&Event, &Callback<Message>, &Handle)| {
@@ -33,6 +35,7 @@ pub fn listen(send: &Callback<Message>, handle: &Handle) -> Vec<EventListener> {
         }),
         on("paste", |event, send, _| paste(event, send)),
         on("keydown", press),
+        on("keydown", |event, send, _| undo(event, send)),
     ]
 }
 
@@ -46,13 +49,24 @@ fn is_aimed_at(event: &Event, selector: &str) -> bool {
 
 fn paste(event: &Event, send: &Callback<Message>) {
     let transfer = event.dyn_ref::<ClipboardEvent>().and_then(ClipboardEvent::clipboard_data);
-    let Some(transfer) = transfer.filter(|_| !is_aimed_at(event, "input, textarea")) else { return };
+    let Some(transfer) = transfer.filter(|_| !is_aimed_at(event, FIELDS)) else { return };
     match transfer.get_data("text/plain") {
         _ if transfer.files().is_some_and(|files| files.length() > 0) => {
             files::read(transfer.files(), send.reform(Message::Open))
         }
         Ok(text) if !text.trim().is_empty() => send.emit(Message::Open(Ok(vec![files::pasted(text)]))),
         _ => {}
+    }
+}
+
+/// A text field has an undo of its own.
+fn undo(event: &Event, send: &Callback<Message>) {
+    let is_free = !is_aimed_at(event, "input:not([type=range], [type=checkbox]), textarea, .cm-editor *, dialog *");
+    if let Some(key) = event.dyn_ref::<KeyboardEvent>().filter(|key| is_free && (key.ctrl_key() || key.meta_key()))
+        && key.key().eq_ignore_ascii_case("z")
+    {
+        event.prevent_default();
+        send.emit(Message::Act(if key.shift_key() { Act::Redo } else { Act::Undo }));
     }
 }
 

@@ -1,7 +1,12 @@
-//! The page around the viewer: the gallery, the reader's files, links and pictures.
+//! The page around the viewer: the gallery, the reader's files, the workbench, links and pictures.
 
+mod address;
+mod bench;
+mod clerk;
 mod clipboard;
+mod curl;
 mod dialog;
+mod download;
 mod embed;
 mod explore;
 mod export;
@@ -9,8 +14,12 @@ mod files;
 mod gallery;
 mod header;
 mod listeners;
+mod rival;
 mod share;
 mod shareable;
+mod storage;
+mod wait;
+mod work;
 
 use std::rc::Rc;
 
@@ -19,17 +28,24 @@ use gloo::timers::callback::Timeout;
 use gloo::utils::{document, document_element, history, window};
 use wasm_bindgen::JsValue;
 use yarnscope_explain::view::{Failure, File, Frame, Overview, Source};
+use yarnscope_workbench::link_from_file;
+use yew::html::Scope;
 use yew::prelude::*;
 
-use crate::client::failure;
+use crate::client::{Task, failure};
 use crate::widgets::failure_notice;
 use crate::{Command, Handle, Panel, Panels, Theme, Viewer, ViewerEvent};
+use bench::{Bench, Tab, Tools};
+use clerk::Clerk;
+pub use clerk::serve_as_clerk;
 use embed::Embed;
 use explore::Explore;
 pub use explore::serve_as_worker;
 use files::OpenFiles;
 use gallery::Gallery;
+use rival::ChooseRival;
 use share::Share;
+use work::{Act, Work};
 use yarnscope_explain::Link;
 
 const FIRST_STORY: &str = "allocation";
@@ -39,6 +55,7 @@ const ADDRESS_DELAY_MS: u32 = 150;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialog {
     Files,
+    Compare,
     Share,
     Embed,
     Explore,
@@ -49,10 +66,18 @@ pub enum Message {
     Navigate,
     /// The address is due to follow what is on screen.
     Remember,
+    /// What the address may hold of the reader's files, if anything.
+    Published(Option<Link>),
+    /// More of the run has been simulated.
+    CaughtUp(Rc<Overview>),
+    Act(Act),
+    /// The workbench has opened or edited the scenario's text.
+    Edited(Result<String, Failure>),
     Viewer(ViewerEvent),
     Open(Result<Vec<File>, Failure>),
     Variant(String),
-    ToggleCompare,
+    /// Starts or ends a comparison of two variants.
+    CompareVariants,
     ToggleTheme,
     TogglePlay,
     Dialog(Option<Dialog>),
@@ -65,7 +90,23 @@ pub struct Playground {
     wanted: Link,
     /// What is on screen, which is older than `wanted` while that loads, or if it cannot be loaded.
     shown: Link,
+    /// What the address holds of `shown`, once that is known.
+    public: Option<Link>,
+    publishing: Option<Task>,
+    work: Work,
+    /// Takes the place of `work` once the viewer has loaded it.
+    coming: Option<Work>,
+    clerk: Clerk,
+    /// The workbench's, while that is open.
+    tab: Option<Tab>,
+    has_used_bench: bool,
+    to_fix: Option<(u32, String)>,
+    /// Made once, so that components which are given them see no change.
+    on_act: Callback<Act>,
+    on_fix: Callback<String>,
     overview: Option<Rc<Overview>>,
+    catching_up: Option<Task>,
+    opens_on_wait: bool,
     frame: Option<Rc<Frame>>,
     failure: Option<Failure>,
     dialog: Option<Dialog>,
@@ -89,7 +130,19 @@ impl Component for Playground {
         let mut playground = Self {
             wanted: Link { story: Some(FIRST_STORY.to_owned()), ..Link::default() },
             shown: Link::default(),
+            public: None,
+            publishing: None,
+            work: Work::default(),
+            coming: None,
+            clerk: Clerk::default(),
+            tab: None,
+            has_used_bench: false,
+            to_fix: None,
+            on_act: context.link().callback(Message::Act),
+            on_fix: context.link().callback(|app| Message::Act(Act::Fix(app))),
             overview: None,
+            catching_up: None,
+            opens_on_wait: false,
             frame: None,
             failure: None,
             dialog: None,
@@ -102,6 +155,7 @@ impl Component for Playground {
             _listeners: listeners::listen(&context.link().callback(|message| message), &handle),
             handle,
         };
+        storage::theme().iter().for_each(|name| playground.set_theme(name));
         playground.navigate();
         playground
     }
@@ -110,48 +164,49 @@ impl Component for Playground {
         match message {
             Message::Navigate => self.navigate(),
             Message::Remember => {
-                let untouched = self.first_visit && self.shown.at.is_none();
-                if !self.in_gallery && !untouched {
-                    let _ = history().replace_state_with_url(
-                        &JsValue::NULL,
-                        "",
-                        Some(&format!("#{}", self.shown.fragment())),
-                    );
-                }
+                self.write_address();
                 return false;
+            }
+            Message::Published(shared) => self.published(shared),
+            Message::CaughtUp(overview) => self.catch_up(context, overview),
+            Message::Act(act) => self.act(context, act),
+            Message::Edited(outcome) => {
+                self.edited(outcome);
+                self.carry_on(context);
+                self.write_address();
             }
             Message::Viewer(event) => return self.hear(context, event),
             Message::Open(Ok(files)) => {
-                // Back then leads to what was open before.
-                let _ = history().push_state(&JsValue::NULL, "");
-                self.wanted = Link { files, ..Link::default() };
-                (self.dialog, self.failure, self.in_gallery, self.first_visit) = (None, None, false, false);
+                self.dialog = None;
+                self.open(files);
             }
             Message::Open(Err(failure)) => (self.dialog, self.failure) = (None, Some(failure)),
             Message::Variant(name) => {
                 self.wanted = Link { variant: Some(name), at: self.wanted.at.take(), ..self.shown.clone() }
             }
-            Message::ToggleCompare => {
+            Message::CompareVariants => {
                 let compare =
                     self.overview.as_deref().and_then(pair_to_compare).filter(|_| self.shown.compare.is_none());
-                self.wanted = Link { compare, at: self.wanted.at.take(), ..self.shown.clone() };
+                (self.wanted, self.dialog) = (Link { compare, at: self.wanted.at.take(), ..self.shown.clone() }, None);
             }
             Message::ToggleTheme => {
-                self.theme = if self.theme == Theme::Dark { Theme::Light } else { Theme::Dark };
-                document_element().set_class_name(if self.theme == Theme::Dark { "dark" } else { "light" });
+                let name = if self.theme == Theme::Dark { "light" } else { "dark" };
+                self.set_theme(name);
+                storage::keep_theme(name);
             }
             Message::TogglePlay => self.handle.send(if self.playing { Command::Pause } else { Command::Play }),
             Message::Dialog(dialog) => self.dialog = dialog,
             Message::Dragging(dragging) => return std::mem::replace(&mut self.dragging, dragging) != dragging,
             Message::Dismiss => self.failure = None,
         }
+        self.has_used_bench |= self.tab.is_some();
         true
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
         let (link, wanted) = (context.link(), self.wanted.clone());
         let source = Rc::new(Source { story: wanted.story, files: wanted.files, ..Source::default() });
-        let on_close = link.callback(|()| Message::Dialog(None));
+        let title = self.overview.as_ref().map(|overview| overview.title.clone()).unwrap_or_default();
         html! {
             <div class={classes!("playground", self.dragging.then_some("dragging"))}>
                 {self.header(link)}
@@ -159,61 +214,103 @@ impl Component for Playground {
                     <div class="banners">
                         {for self.failure.iter().map(|failure| failure_notice(failure, Some(link.callback(|_| Message::Dismiss))))}
                         if self.first_visit { {header::doors(link)} }
-                        {for self.overview.iter().filter(|_| !self.in_gallery).map(|overview| files::remarks(overview))}
+                        {for self.overview.iter().filter(|_| !self.in_gallery).map(|overview| files::remarks(overview, &self.on_act))}
                     </div>
                     <div class="screen" hidden={self.in_gallery}>
                         <Viewer {source} variant={wanted.variant} compare={wanted.compare} at={wanted.at} suspended={self.in_gallery}
                             panels={Panels::default().without(Panel::Variants)} handle={self.handle.clone()}
-                            on_event={link.callback(Message::Viewer)} />
+                            rival={wanted.rival.map(Rc::new)} on_fix={&self.on_fix} on_event={link.callback(Message::Viewer)} />
+                        // Apart, because Yew would make the viewer anew when a keyed sibling comes or goes.
+                        <div class="beside">{self.bench().unwrap_or_default()}</div>
                     </div>
                     if self.in_gallery { <Gallery /> }
                 </main>
-                if self.dialog == Some(Dialog::Files) {
-                    <OpenFiles open={self.shown.files.clone()} on_open={link.callback(Message::Open)} on_close={&on_close} />
-                }
-                <Explore link={self.shown.clone()} open={self.dialog == Some(Dialog::Explore)} on_close={&on_close} />
-                if self.dialog == Some(Dialog::Embed) {
-                    <Embed link={self.shown.clone()} on_close={&on_close} />
-                }
-                if let (Some(Dialog::Share), Some(frame)) = (self.dialog, &self.frame) {
-                    <Share link={self.shown.clone()} frame={frame.clone()} theme={self.theme} handle={self.handle.clone()} {on_close} />
-                }
+                {self.modal(link).unwrap_or_default()}
+                <Explore link={self.shown.clone()} {title} open={self.dialog == Some(Dialog::Explore)} on_close={link.callback(|()| Message::Dialog(None))} />
             </div>
         }
     }
 }
 
 impl Playground {
-    fn navigate(&mut self) {
-        (self.remember, self.dialog, self.failure) = (None, None, None);
-        let mut link = match Link::parse(&window().location().hash().unwrap_or_default()) {
-            Ok(link) => link,
-            Err(message) => return self.failure = Some(failure(message)),
+    fn open(&mut self, files: Vec<File>) {
+        let link = match files.first().filter(|_| files.len() == 1).and_then(link_from_file) {
+            Some(Ok(link)) => link,
+            Some(Err(message)) => return self.failure = Some(failure(message)),
+            None => Link { files, ..Link::default() },
         };
-        (self.in_gallery, self.first_visit) = (link.gallery, link == Link::default());
-        if link.gallery {
-            return self.handle.send(Command::Pause);
+        // Back then leads to what was open before.
+        let _ = history().push_state(&JsValue::NULL, "");
+        self.coming = Some(Work::own(&link));
+        (self.wanted, self.failure, self.in_gallery, self.first_visit) = (link, None, false, false);
+    }
+
+    /// The viewer has loaded what it was given.
+    fn ready(&mut self, context: &Context<Self>, overview: Rc<Overview>) {
+        document().set_title(&format!("{} · yarnscope", overview.title));
+        self.shown = self.wanted.clone();
+        let coming = self.coming.take().filter(|work| work.is_shown_by(&self.shown));
+        if coming.is_some() || !self.work.is_shown_by(&self.shown) {
+            (self.work, self.to_fix) = (coming.unwrap_or_else(|| Work::new(&self.shown)), None);
+            // A scenario by itself is its author's to begin. Hadoop's files are brought for the sake of a wait.
+            self.opens_on_wait = !matches!(&overview.readings[..], [only] if only.ends_with(": scenario"));
         }
-        if link.files.is_empty() {
-            link.story.get_or_insert_with(|| FIRST_STORY.to_owned());
-        }
-        // With the same source, the viewer would keep its own moment.
-        if (&link.story, &link.files, &link.at) == (&self.wanted.story, &self.wanted.files, &self.wanted.at)
-            && self.overview.is_some()
-        {
-            self.handle.send(Command::Seek(link.at.clone().unwrap_or_else(|| "0s/start".to_owned())));
-        }
-        self.wanted = link;
+        self.catch_up(context, overview);
+        self.carry_on(context);
+        self.publish(context);
+    }
+
+    fn bench(&self) -> Option<Html> {
+        let (frame, overview) = self.frame.clone().zip(self.overview.clone()).filter(|_| self.has_used_bench)?;
+        let Work { id, brought, refusal, refusals, is_kept, undo, redo, .. } = &self.work;
+        let tools = Tools {
+            draft: self.draft()?.into(),
+            brought: brought.clone(),
+            clerk: self.clerk.clone(),
+            handle: self.handle.clone(),
+            run: self.own_run(),
+            act: self.on_act.clone(),
+        };
+        Some(html! {
+            <Bench key={id.as_str()} {tools} tab={self.tab} {frame} {overview} refusal={refusal.clone()} {refusals} {is_kept}
+                to_fix={self.to_fix.clone()} can_undo={!undo.is_empty()} can_redo={!redo.is_empty()} />
+        })
+    }
+
+    fn modal(&self, link: &Scope<Self>) -> Option<Html> {
+        let (on_close, clerk) = (link.callback(|()| Message::Dialog(None)), self.clerk.clone());
+        Some(match self.dialog? {
+            Dialog::Files => {
+                html! { <OpenFiles open={self.shown.files.clone()} on_open={link.callback(Message::Open)} {on_close} /> }
+            }
+            Dialog::Embed => {
+                html! { <Embed {clerk} link={self.shown.clone()} time_ms={self.frame.as_ref()?.time_ms} {on_close} /> }
+            }
+            Dialog::Share => html! {
+                <Share {clerk} link={self.shown.clone()} frame={self.frame.clone()?} theme={self.theme} handle={self.handle.clone()} {on_close} />
+            },
+            Dialog::Compare => html! {
+                <ChooseRival {clerk} draft={self.draft()?} brought={self.work.brought.clone()} {on_close}
+                    on_variants={self.has_variants().then(|| link.callback(|_| Message::CompareVariants))}
+                    on_choose={self.on_act.reform(|rival| Act::Compare(Some(rival)))} />
+            },
+            Dialog::Explore => return None,
+        })
+    }
+
+    fn has_variants(&self) -> bool {
+        self.overview.as_ref().is_some_and(|overview| overview.variants.len() > 1)
+    }
+
+    fn set_theme(&mut self, name: &str) {
+        self.theme = if name == "dark" { Theme::Dark } else { Theme::Light };
+        document_element().set_class_name(name);
     }
 
     fn hear(&mut self, context: &Context<Self>, event: ViewerEvent) -> bool {
         let ready = matches!(event, ViewerEvent::Ready(_));
         match event {
-            ViewerEvent::Ready(overview) => {
-                document().set_title(&format!("{} · yarnscope", overview.title));
-                self.shown = self.wanted.clone();
-                self.overview = Some(overview);
-            }
+            ViewerEvent::Ready(overview) => self.ready(context, overview),
             ViewerEvent::Step { frame, position } => {
                 self.shown.at = (frame.step.number > 0 || frame.time_ms > 0).then_some(position);
                 self.frame = Some(frame);

@@ -6,19 +6,22 @@ use gloo::utils::window;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlInputElement;
 use yarnscope_explain::view::Frame;
+use yarnscope_workbench::{DRAFT_NAME, link_to_file};
 use yew::prelude::*;
 
+use super::clerk::Clerk;
 use super::clipboard::copier;
 use super::dialog::Modal;
+use super::download::download;
 use super::export::{self, FILM_STEPS, Format};
-use super::shareable::{WHAT_IS_SHARED, shareable};
-use crate::client::failure;
+use super::shareable::use_shareable;
 use crate::widgets::failure_notice;
 use crate::{Handle, Theme};
 use yarnscope_explain::Link;
 
 #[derive(PartialEq, Properties)]
 pub struct ShareProps {
+    pub clerk: Clerk,
     pub link: Link,
     pub frame: Rc<Frame>,
     pub theme: Theme,
@@ -30,10 +33,7 @@ pub struct ShareProps {
 pub fn Share(props: &ShareProps) -> Html {
     let status = use_state(String::new);
     let page = window().location().href().unwrap_or_default();
-    let address = use_memo(props.link.clone(), |link| {
-        let too_large = || failure("This scenario is too large for a link. Send its files instead.");
-        shareable(link)?.address(&page).ok_or_else(too_large)
-    });
+    let (shared, anonymity) = use_shareable(&props.clerk, &props.link, props.frame.time_ms);
     let saver = |label: &str, format: Format| {
         let (frame, theme, handle, status) = (props.frame.clone(), props.theme, props.handle.clone(), status.clone());
         let name = props.link.story.clone().unwrap_or_else(|| "yarnscope".to_owned());
@@ -51,20 +51,34 @@ pub fn Share(props: &ShareProps) -> Html {
     let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
     html! {
         <Modal title="Share this moment" on_close={&props.on_close}>
-            if let Ok(address) = &*address {
-                <div class="actions">
-                    <input type="text" readonly=true value={address.clone()} aria-label="Link to this moment" onfocus={select} />
-                    <button type="button" class="button primary" onclick={copier(address.clone(), status.setter())}>{"Copy link"}</button>
-                </div>
-                if !props.link.files.is_empty() { <p class="sum">{WHAT_IS_SHARED}</p> }
-            }
-            {for (*address).as_ref().err().map(|failure| failure_notice(failure, None))}
-            <p>{"For places that run nothing, such as a ticket or a slide, save a picture."}</p>
+            {match shared.map(|shared| shared.map(|link| (link.address(&page), link))) {
+                Some(Ok((Some(address), _))) => html! {
+                    <div class="actions">
+                        <input type="text" readonly=true value={address.clone()} aria-label="Link to this moment" onfocus={select} />
+                        <button type="button" class="button primary" onclick={copier(address, status.setter())}>{"Copy link"}</button>
+                    </div>
+                },
+                Some(Ok((None, link))) => as_file(link, status.setter()),
+                Some(Err(failure)) => failure_notice(&failure, None),
+                None => html! { <p class="sum pending">{"Making the link…"}</p> },
+            }}
+            {anonymity}
+            <p>{"For places that run nothing, such as a ticket or a slide, save a picture. It shows the names as they are."}</p>
             <div class="actions">
                 {saver("SVG", Format::Svg)}{saver("PNG", Format::Png)}
                 {saver(&format!("Animated SVG, up to {FILM_STEPS} steps"), Format::Film)}
             </div>
             <p class="sum" role="status">{&*status}</p>
         </Modal>
+    }
+}
+
+fn as_file(link: Link, status: UseStateSetter<String>) -> Html {
+    let onclick = move |_| status.set(download(DRAFT_NAME, link_to_file(&link).as_bytes()));
+    html! {
+        <>
+            <p>{"This is too large for a link, so send it as a file. Dropped on the playground, it opens at this moment."}</p>
+            <div class="actions"><button type="button" class="button primary" {onclick}>{"Save as a file"}</button></div>
+        </>
     }
 }

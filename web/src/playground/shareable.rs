@@ -1,18 +1,55 @@
-//! What may leave the reader's browser in a link or a snippet.
+//! What may leave the reader's browser in an address, a link or a snippet.
 
-use yarnscope_explain::Link;
-use yarnscope_explain::view::{Failure, File};
-use yarnscope_workbench::{Draft, open, share};
+use web_sys::HtmlInputElement;
+use yarnscope_explain::view::{Failure, File, Millis};
+use yarnscope_explain::{Link, Rival};
+use yarnscope_workbench::{DRAFT_NAME, Draft, Request};
+use yew::prelude::*;
 
-pub const WHAT_IS_SHARED: &str =
-    "It holds your queues, nodes and applications. Properties that do not bear on scheduling are left out.";
+use super::clerk::{Clerk, ask, use_latest};
+
+pub fn is_private(link: &Link) -> bool {
+    !link.files.is_empty() || link.rival.is_some()
+}
 
 /// The same moment, with the reader's files made into one scenario that has no hosts or keytab paths from them.
-pub fn shareable(link: &Link) -> Result<Link, Failure> {
-    if link.files.is_empty() {
-        return Ok(link.clone());
+pub async fn shareable(clerk: Clerk, mut link: Link, anonymise: bool) -> Result<Link, Failure> {
+    let share = async |text, variant| ask!(clerk, Request::Share { draft: Draft { text, variant }, anonymise }, Text);
+    if !link.files.is_empty() {
+        let text = ask!(clerk, Request::Open { story: link.story.take(), files: link.files }, Text)?;
+        link.files = vec![File { name: DRAFT_NAME.to_owned(), text: share(text, link.variant.clone()).await? }];
     }
-    let draft = Draft { text: open(link.story.as_deref(), &link.files)?, variant: link.variant.clone() };
-    let file = File { name: "scenario.yaml".to_owned(), text: share(&draft, false)? };
-    Ok(Link { story: None, files: vec![file], ..link.clone() })
+    if let Some(rival) = link.rival {
+        let name = if anonymise { "Other".to_owned() } else { rival.file.name };
+        let file = File { name, text: share(rival.file.text, rival.variant.clone()).await? };
+        link.rival = Some(Rival { file, ..rival });
+    }
+    Ok(link)
+}
+
+/// The shareable form of a link once it is ready, and the choice whether to anonymise it.
+#[hook]
+pub fn use_shareable(clerk: &Clerk, link: &Link, time_ms: Millis) -> (Option<Result<Link, Failure>>, Html) {
+    let anonymise = use_state(|| false);
+    let clerk = clerk.clone();
+    let timeless = Link { at: None, ..link.clone() };
+    let latest = use_latest((timeless, *anonymise), |(link, anonymise)| shareable(clerk, link, anonymise));
+    // An anonymous scenario has no notes for the moment to name.
+    let names_note = link.at.as_ref().is_some_and(|at| !at.starts_with(|first: char| first.is_ascii_digit()));
+    let at = if *anonymise && names_note { Some(format!("{time_ms}ms")) } else { link.at.clone() };
+    let shared = match is_private(link) {
+        true => latest.value.filter(|_| latest.is_fresh).map(|shared| Result::clone(&shared)),
+        false => Some(Ok(link.clone())),
+    };
+    let checked = *anonymise;
+    let onchange = move |event: Event| anonymise.set(event.target_unchecked_into::<HtmlInputElement>().checked());
+    let choice = html! {
+        if is_private(link) {
+            <div>
+                <label class="tick"><input type="checkbox" {checked} {onchange} />{"Anonymise the names of queues, users, nodes and applications"}</label>
+                <p class="sum">{"Properties that do not bear on scheduling, such as addresses and keytab paths, are always left out."}</p>
+            </div>
+        }
+    };
+    (shared.map(|shared| shared.map(|shared| Link { at, ..shared })), choice)
 }

@@ -10,7 +10,7 @@ use yarnscope_explain::Link;
 
 const PLOT_WIDTH: f64 = 140.0;
 
-pub fn view(results: &Results, searching: bool) -> Html {
+pub fn view(results: &Results, title: &str, searching: bool) -> Html {
     if results.runs == 0 {
         return Html::default();
     }
@@ -43,6 +43,7 @@ pub fn view(results: &Results, searching: bool) -> Html {
     html! {
         <>
             <p role="status" aria-busy={searching.to_string()}><b>{format!("{broken} of {} runs broke an invariant.", results.runs)}</b></p>
+            if !title.is_empty() { <p class="sum">{format!("The scenario: {title}")}</p> }
             <ul class="findings">
                 {for results.findings.iter().map(finding)}
                 {for results.clean.iter().map(|clean| html! { <li key="clean"><h3>{"Nothing broken"}{count(clean)}</h3>{plots(clean)}</li> })}

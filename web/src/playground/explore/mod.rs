@@ -22,6 +22,7 @@ const SEED_COUNTS: [u64; 4] = [50, 200, 1000, 5000];
 #[derive(PartialEq, Properties)]
 pub struct ExploreProps {
     pub link: Link,
+    pub title: AttrValue,
     /// The component stays mounted while closed, so that its findings can be opened one by one.
     pub open: bool,
     pub on_close: Callback<()>,
@@ -43,6 +44,8 @@ pub struct Explore {
     seeds: usize,
     search: Option<Task>,
     results: Results,
+    /// The title of the scenario that `results` are of.
+    searched: AttrValue,
     failure: Option<Failure>,
 }
 
@@ -51,7 +54,14 @@ impl Component for Explore {
     type Properties = ExploreProps;
 
     fn create(_: &Context<Self>) -> Self {
-        Self { plan: Plan::default(), seeds: 1, search: None, results: Results::default(), failure: None }
+        Self {
+            plan: Plan::default(),
+            seeds: 1,
+            search: None,
+            results: Results::default(),
+            searched: AttrValue::default(),
+            failure: None,
+        }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
@@ -67,6 +77,7 @@ impl Component for Explore {
                 let source = Source { story, files, variant, ..Source::default() };
                 let (link, plan, seeds) = (context.link().clone(), self.plan.clone(), 0..SEED_COUNTS[self.seeds]);
                 (self.results, self.failure) = (Results::default(), None);
+                self.searched = context.props().title.clone();
                 self.search = Some(Task::spawn(async move {
                     let ended =
                         crew::search(source, plan, seeds, |results| link.send_message(Message::Progress(results)))
@@ -109,7 +120,7 @@ impl Component for Explore {
                         }
                     </div>
                     {for self.failure.iter().map(|failure| failure_notice(failure, None))}
-                    {findings::view(&self.results, searching)}
+                    {findings::view(&self.results, &self.searched, searching)}
                 </div>
             </Modal>
         }

@@ -1,0 +1,116 @@
+//! The Files tab: what was read and guessed, the model beside the real cluster, and what can be saved.
+
+use yarnscope_explain::json::Reconciliation;
+use yarnscope_explain::view::Failure;
+use yarnscope_workbench::{DRAFT_NAME, Request, ResultsFormat, Review};
+use yew::prelude::*;
+
+use super::{Act, Clerk, Tools, ask, section, use_latest};
+use crate::playground::curl::Curl;
+use crate::playground::download::{download, use_errands};
+use crate::widgets::{failure_notice, problem_list};
+
+const MOST_FIGURES: usize = 200;
+
+#[derive(PartialEq, Properties)]
+pub struct FilesProps {
+    pub tools: Tools,
+    pub is_kept: bool,
+}
+
+#[component]
+pub fn Files(FilesProps { tools, is_kept }: &FilesProps) -> Html {
+    let review = use_latest(tools.brought.clone(), |files| async move {
+        ask!(Clerk::default(), Request::Review { files: files.to_vec() }, Review)
+    });
+    let errands = use_errands();
+    let results = |label, name: &'static str, format| {
+        let tools = tools.clone();
+        errands.button(label, move || {
+            let request = Request::Results { draft: tools.draft(), format };
+            async move { Ok(download(name, ask!(Clerk::default(), request, Text)?.as_bytes())) }
+        })
+    };
+    let (own, draft) = (tools.clone(), tools.draft.clone());
+    let saving = html! {
+        <>
+            <div class="actions">
+                {errands.button("Your files, changed", move || export(own.clone()))}
+                {errands.button("The scenario", move || std::future::ready(Ok(download(DRAFT_NAME, draft.text.as_bytes()))))}
+                {results("Results as JSON", "results.json", ResultsFormat::Json)}
+                {results("Results as CSV", "results.csv", ResultsFormat::Csv)}
+            </div>
+            {errands.status()}
+            if *is_kept {
+                <p class="sum">
+                    {"This browser keeps your files and your changes. "}
+                    <button type="button" class="link" onclick={tools.act.reform(|_| Act::Forget)}>{"Forget them"}</button>
+                </p>
+            }
+        </>
+    };
+    let more = html! {
+        <>
+            <button type="button" class="link" onclick={tools.act.reform(|_| Act::ChooseRival)}>{"Compare with another configuration"}</button>
+            <Curl />
+        </>
+    };
+    html! {
+        <>
+            {match review.value.as_deref() {
+                Some(Ok(review)) => findings(review),
+                Some(Err(failure)) => failure_notice(failure, None),
+                None => html! { <p class="sum">{"Reading the files…"}</p> },
+            }}
+            {section("Save", saving)}
+            {section("Bring more", more)}
+        </>
+    }
+}
+
+/// Saves the reader's own files with only the changed values changed.
+pub async fn export(tools: Tools) -> Result<String, Failure> {
+    let files = ask!(tools.clerk, Request::Export { files: tools.brought.to_vec(), draft: tools.draft() }, Exported)?;
+    let saved: Vec<_> = files.iter().map(|file| download(&file.file_name(), &file.bytes())).collect();
+    Ok(if saved.is_empty() { "No setting differs from your files.".to_owned() } else { saved.join(" ") })
+}
+
+fn findings(Review { readings, problems, assumptions, figures }: &Review) -> Html {
+    let reading =
+        |(file, description): &(String, String)| html! { <li><b>{file}</b><p class="sum">{description}</p></li> };
+    let checked = html! {
+        if problems.is_empty() { <p class="sum">{"Nothing that Hadoop would refuse or ignore."}</p> } else { {problem_list(problems)} }
+    };
+    html! {
+        <>
+            {section("What was read", html! { <ul class="readings">{for readings.iter().map(reading)}</ul> })}
+            {section("What is wrong with it", checked)}
+            if !assumptions.is_empty() {
+                {section("What was guessed", html! { <ul class="guesses">{for assumptions.iter().map(|guess| html! { <li>{guess}</li> })}</ul> })}
+            }
+            if !figures.is_empty() { {section("Beside the ResourceManager's figures", reconciliation(figures))} }
+        </>
+    }
+}
+
+fn reconciliation(figures: &[Reconciliation]) -> Html {
+    let (agreeing, differing): (Vec<_>, Vec<_>) = figures.iter().partition(|figure| figure.agrees);
+    let row = |figure: &&Reconciliation| {
+        html! {
+            <tr class={(!figure.agrees).then_some("differs")}>
+                <th scope="row">{&figure.subject}<code>{&figure.field}</code></th><td>{&figure.reported}</td><td>{&figure.modelled}</td>
+            </tr>
+        }
+    };
+    html! {
+        <details class="figures" open={!differing.is_empty()}>
+            <summary>{format!("{} of {} figures agree", agreeing.len(), figures.len())}</summary>
+            <div tabindex="0">
+                <table>
+                    <thead><tr><th>{"Figure"}</th><th>{"Reported"}</th><th>{"Modelled"}</th></tr></thead>
+                    <tbody>{for differing.iter().chain(&agreeing).take(MOST_FIGURES).map(row)}</tbody>
+                </table>
+            </div>
+        </details>
+    }
+}

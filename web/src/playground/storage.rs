@@ -1,0 +1,57 @@
+//! What the browser keeps: the reader's work and their theme.
+
+use gloo::utils::window;
+use web_sys::Storage;
+use yarnscope_workbench::Saved;
+
+/// With the format's version, so that no release overwrites what only a later one can read.
+const WORK: &str = "yarnscope.work.1";
+/// Ties the work to the entries of the history that showed it.
+const WORK_ID: &str = "yarnscope.work.1.id";
+const THEME: &str = "yarnscope.theme";
+
+fn lasting() -> Option<Storage> {
+    window().local_storage().ok()?
+}
+
+/// The tab's own, so that two tabs each reload their own work, and then the one that outlasts it.
+fn stores() -> impl Iterator<Item = Storage> {
+    window().session_storage().ok().flatten().into_iter().chain(lasting())
+}
+
+fn get(store: &Storage, key: &str) -> Option<String> {
+    store.get_item(key).ok()?
+}
+
+/// False if the browser has no room for it, or allows no storage.
+pub fn keep_work(id: &str, saved: &Saved) -> bool {
+    let json = saved.to_json();
+    let keep = |store: &Storage| store.set_item(WORK, &json).and_then(|()| store.set_item(WORK_ID, id)).is_ok();
+    stores().filter(keep).count() > 0
+}
+
+/// The work with this id or, without one, the latest.
+pub fn kept_work(wanted: Option<&str>) -> Option<(String, Result<Saved, String>)> {
+    stores().find_map(|store| {
+        let id = get(&store, WORK_ID).filter(|id| wanted.is_none_or(|wanted| wanted == id))?;
+        Some((id, Saved::from_json(&get(&store, WORK)?)))
+    })
+}
+
+pub fn has_work() -> bool {
+    stores().any(|store| get(&store, WORK_ID).is_some())
+}
+
+pub fn forget_work() {
+    for store in stores() {
+        let _ = store.remove_item(WORK).and(store.remove_item(WORK_ID));
+    }
+}
+
+pub fn theme() -> Option<String> {
+    get(&lasting()?, THEME)
+}
+
+pub fn keep_theme(name: &str) {
+    let _ = lasting().map(|store| store.set_item(THEME, name));
+}
