@@ -15,7 +15,9 @@ const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", 
 
 async function snippet(page: Page, kind: string) {
   await page.getByRole("button", { name: kind, exact: true }).click();
-  return page.getByRole("textbox", { name: "Snippet" }).inputValue();
+  const text = page.getByRole("textbox", { name: "Snippet" });
+  await expect(text).not.toBeEmpty();
+  return text.inputValue();
 }
 
 for (const [name, tag] of [

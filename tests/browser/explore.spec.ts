@@ -18,6 +18,7 @@ test("a search leads to the violating step of a shrunk scenario", async ({ page 
   page.on("worker", () => workers++);
   await search(page);
   expect(workers, "workers, the player's among them").toBeGreaterThan(1);
+  await expect(page.locator(".explore")).toContainText("The scenario: Freed on paper");
   await expect(race(page).locator(".chain li").last()).toContainText("n1");
   // Contrast is judged once the Search button has its colour back.
   await expect.poll(() => page.evaluate(() => document.querySelector("dialog")?.getAnimations({ subtree: true }).length)).toBe(0);

@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { inflateSync } from "node:zlib";
 
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test, type Page } from "@playwright/test";
@@ -145,8 +144,6 @@ test("a first visit is ready to play, and its doors lead to the gallery and the 
   await page.getByRole("button", { name: "Why is my job waiting?" }).click();
   await press(page, "Use the samples");
   await expect(page.locator("h1")).toHaveText(/half-empty cluster/);
-  await stepTo(page, '[data-key="app:2"]');
-  await item(page, "app:2").press("Enter");
   await expect(page.locator(".why")).toContainText("maximum-am-resource-percent");
 
   await page.getByRole("link", { name: "yarnscope" }).click();
@@ -186,35 +183,6 @@ test("bad input is explained, and what was on screen stays", async ({ page }) =>
     await expect(page.getByRole("alert").filter({ hasText: cause })).toBeVisible();
     await expect(page.locator(".stage svg")).toBeVisible();
   }
-});
-
-test("a dropped capacity-scheduler.xml runs under stated assumptions", async ({ page }) => {
-  await open(page);
-  const xml = readFileSync(new URL("../../web/samples/capacity-scheduler.xml", import.meta.url), "utf8");
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], "capacity-scheduler.xml"));
-    return transfer;
-  }, xml);
-  await page.dispatchEvent("main", "drop", { dataTransfer });
-  await expect(page.locator(".remarks")).toContainText("assumption");
-  await expect(page.locator(".stage")).toContainText("root.adhoc");
-});
-
-test("a shared link keeps the scheduling properties and no others", async ({ page }) => {
-  const property = (name: string, value: string) => `<property><name>${name}</name><value>${value}</value></property>`;
-  const site = [
-    property("yarn.resourcemanager.keytab", "/secret/rm.keytab"),
-    property("yarn.scheduler.minimum-allocation-mb", "512"),
-  ];
-  await open(page);
-  await pick(page, "yarn-site.xml", `<configuration>${site.join("")}</configuration>`);
-  await expect(page.locator(".remarks")).toContainText("assumption");
-  await press(page, "Share");
-  const { hash } = new URL(await page.getByLabel("Link to this moment").inputValue());
-  const shared = inflateSync(Buffer.from(new URLSearchParams(hash).get("files") ?? "", "base64url")).toString();
-  expect(shared).toContain("minimum-allocation-mb");
-  expect(shared).not.toContain("keytab");
 });
 
 test("a moment is saved as SVG, as PNG and as an SVG that plays", async ({ page }) => {

@@ -102,7 +102,9 @@ fn browser(shell: &Shell) -> Result<()> {
 }
 
 fn live_batch(shell: &Shell) -> Result<()> {
-    conformance(shell)?.args(["--seeds", "0..20"]).run()
+    conformance(shell)?.args(["--seeds", "0..20"]).run()?;
+    // The browser stage holds the page's export to this file, byte for byte.
+    conformance(shell)?.args(["--check", "tests/browser/fixtures/exported.xml"]).run()
 }
 
 /// The program that compares the simulator with real Hadoop, ready for its arguments.
