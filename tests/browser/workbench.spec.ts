@@ -106,9 +106,11 @@ test("from a dropped configuration to a fix, its export and a link", async ({ pa
 
 test("the forms and the editor stay in step, and their work is undone and reloaded", async ({ page }) => {
   await drop(page, { "cluster.yaml": SCENARIO });
-  await page.locator(".timeline").click({ position: { x: 900, y: 30 } });
-  await expect(app(page, 1)).toContainText("ACCEPTED");
   await press(page, "Edit");
+  await expect(page.locator(".cost")).toContainText("really takes");
+  await page.locator(".timeline").click({ position: { x: 700, y: 30 } });
+  await expect(app(page, 1)).toContainText("ACCEPTED");
+  await expect(page.locator(".bench")).toContainText(`Intervene at ${await page.locator(".clock").innerText()}`);
   await press(page, "Kill");
   await expect(app(page, 0)).toContainText("KILLED");
   await press(page, "Undo");

@@ -28,9 +28,12 @@ pub fn listen(send: &Callback<Message>, handle: &Handle) -> Vec<EventListener> {
         }),
         on("drop", |event, send, _| {
             if let Some(transfer) = dragged_files(event) {
-                event.prevent_default();
                 send.emit(Message::Dragging(false));
-                files::read(transfer.files(), send.reform(Message::Open));
+                // A dialog's own field takes what is dropped on it.
+                if !is_aimed_at(event, "input[type=file]") {
+                    event.prevent_default();
+                    files::read(transfer.files(), send.reform(Message::Open));
+                }
             }
         }),
         on("paste", |event, send, _| paste(event, send)),

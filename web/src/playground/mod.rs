@@ -308,7 +308,8 @@ impl Playground {
     }
 
     fn hear(&mut self, context: &Context<Self>, event: ViewerEvent) -> bool {
-        let ready = matches!(event, ViewerEvent::Ready(_));
+        // The workbench follows the clock.
+        let is_news = matches!(event, ViewerEvent::Ready(_)) || self.tab.is_some();
         match event {
             ViewerEvent::Ready(overview) => self.ready(context, overview),
             ViewerEvent::Step { frame, position } => {
@@ -325,7 +326,7 @@ impl Playground {
             ViewerEvent::Play | ViewerEvent::Pause => self.playing = event == ViewerEvent::Play,
             ViewerEvent::End | ViewerEvent::Error(_) => {}
         }
-        ready
+        is_news
     }
 }
 
