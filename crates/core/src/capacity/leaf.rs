@@ -30,7 +30,7 @@ pub(super) struct Leaf {
     /// Whether Hadoop may have forgotten the user of an active application.
     pub lacks_users: bool,
     /// Ended containers that Hadoop still lists as borrowers, because their ask got a label while
-    /// it was reserved.
+    /// it was reserved, or because it dropped them in place of another.
     pub stale_borrowers: Vec<Container>,
 }
 

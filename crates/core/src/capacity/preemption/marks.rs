@@ -35,8 +35,10 @@ impl CapacityScheduler {
         } else if let Some(live) = outlives_kill(cx.books, container, reason) {
             live.kill_at = None;
             cx.journal.record(Event::Unmarked { container });
-        } else {
+            self.preempt_reservation(cx, container);
+        } else if cx.books.container(container.id).is_some() {
             cx.end_container(self, container.id, EndCause::Preempted);
+        } else {
             self.preempt_reservation(cx, container);
         }
     }
@@ -50,11 +52,18 @@ impl CapacityScheduler {
         }
     }
 
-    /// Does nothing unless this is still its node's reservation.
-    pub(in crate::capacity) fn preempt_reservation(&mut self, cx: &mut Context, reservation: ContainerInfo) {
-        if cx.books.cluster[reservation.node].reservation.as_ref().is_some_and(|held| held.info.id == reservation.id) {
-            cx.drop_reservation(self, reservation.node, UnreserveCause::Preempted);
+    /// Hadoop drops whatever the attempt has reserved on that node under that key, even if this
+    /// reservation has been fulfilled since. It then strikes the wrong one from its borrowers.
+    pub(in crate::capacity) fn preempt_reservation(&mut self, cx: &mut Context, victim: ContainerInfo) {
+        let alike = |held: &&Container| held.info.id.attempt == victim.id.attempt && held.info.key == victim.key;
+        let Some(held) = cx.books.cluster[victim.node].reservation.as_ref().filter(alike).cloned() else { return };
+        if held.info.id != victim.id {
+            let stale = &mut self.tree[held.owner.queue].leaf.stale_borrowers;
+            stale.retain(|borrower| borrower.info.id != victim.id);
+            stale.extend(held.borrows.then_some(held));
+            cx.books.container_mut(victim.id).into_iter().for_each(|live| live.borrows = false);
         }
+        cx.drop_reservation(self, victim.node, UnreserveCause::Preempted);
     }
 
     /// Even a mark that is renewed in every round lapses, so a wait for balancing that is longer
@@ -81,7 +90,7 @@ fn wait_before_kill(policy: &PreemptionConfig, selector: Selector) -> Millis {
 }
 
 /// A leaf's list of borrowers keeps the reservation that a container came from, and never the
-/// container. Killing that does nothing.
+/// container. Killing that misses the container.
 fn outlives_kill(books: &mut Books, victim: ContainerInfo, reason: PreemptionReason) -> Option<&mut Container> {
     let as_borrower = matches!(reason, PreemptionReason::BorrowedPartition | PreemptionReason::Balancing)
         && books.cluster[victim.node].partition != PartitionId::DEFAULT;
