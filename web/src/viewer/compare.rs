@@ -78,8 +78,8 @@ fn outcomes(comparison: &Comparison, [left, right]: [&str; 2]) -> Html {
         }
     };
     let mut rows: Vec<_> = comparison.outcomes.iter().collect();
-    // A broken invariant outweighs a second of waiting.
-    rows.sort_by_key(|outcome| (outcome.left == outcome.right, outcome.id != "violations"));
+    // A broken invariant or a lost AM outweighs a second of waiting.
+    rows.sort_by_key(|row| (row.left == row.right, !matches!(&*row.id, "violations" | "ams-preempted")));
     html! {
         <div class="plate outcomes">
             <table>

@@ -165,6 +165,9 @@ impl Scene<'_> {
             }
             Event::Trace(trace) => match **trace {
                 Trace::Skipped { app, node, ref rule } => Some((app?, node?, Verdict::Skipped, words.verdict(rule))),
+                Trace::ProposalRefused { app, node, rule: Rule::NodeReserved { node: own, .. }, .. } if own != node => {
+                    Some((app, node, Verdict::Refused, format!("only {} will do", words.node(own))))
+                }
                 Trace::ProposalRefused { app, node, ref rule, .. } => {
                     Some((app, node, Verdict::Refused, words.verdict(rule)))
                 }

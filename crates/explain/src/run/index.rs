@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yarnscope_core::{AppId, Event, FairRule, Input, Millis, NodeId, Rule, Timer, Trace};
+use yarnscope_core::{AppId, Event, Input, Millis, NodeId, Timer, Trace};
 use yarnscope_formats::{Anchor, Note as Authored};
 use yarnscope_sim::{Cause, Scenario, Simulation, Step, Stop, Violation, WaitReason};
 
@@ -56,7 +56,7 @@ pub(crate) struct Index {
     /// In a long run, what would fill the timeline in its first minutes is spread over this much time.
     span: Millis,
     unplaced: Vec<Authored>,
-    firsts: BTreeSet<(StepKind, Option<AppId>)>,
+    firsts: BTreeSet<(StepKind, Option<AppId>, bool)>,
     /// The last reason told for each application, and whether it was its AM's.
     reasons: BTreeMap<AppId, (WaitReason, bool)>,
     fruitless: BTreeSet<(u8, Option<AppId>, Option<NodeId>)>,
@@ -183,9 +183,6 @@ impl Index {
 
     fn add_wait(&mut self, words: Words, app: AppId) {
         let Some(diagnosis) = words.rm.diagnose(app) else { return };
-        if diagnosis.obstacle() == Some(&Rule::Fair(FairRule::DemandCounted)) {
-            return;
-        }
         let reason = (WaitReason::of(&diagnosis), diagnosis.for_am);
         // A reservation's own step has said why.
         let reserving = words.attempt(app).is_some_and(|attempt| !attempt.reserved().is_zero());
@@ -255,8 +252,12 @@ impl Index {
             app.is_some() && recent.any(|last| last.kind == kind)
         };
         let room = self.key_moments.len() < MAX_KEY_MOMENTS + self.violations.len();
-        if room && !crowding() && (app.is_none() || self.firsts.insert((kind, app))) {
-            self.add_key_moment(kind, app.map_or(verb.into(), |app| format!("{} {verb}", words.app(app))));
+        // To lose an AM is news even after its tasks.
+        let am = matches!(kind, StepKind::Mark | StepKind::Preempt)
+            && lead(step).and_then(|(lead, _)| lead.container()).is_some_and(|container| container.is_am);
+        if room && !crowding() && (app.is_none() || self.firsts.insert((kind, app, am))) {
+            let whose = if am { "'s AM" } else { "" };
+            self.add_key_moment(kind, app.map_or(verb.into(), |app| format!("{}{whose} {verb}", words.app(app))));
         }
     }
 
