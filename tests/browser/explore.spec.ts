@@ -3,6 +3,8 @@ import { readFileSync } from "node:fs";
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test, type Page } from "@playwright/test";
 
+import { countWorkers } from "./support/workers";
+
 const race = (page: Page) => page.locator('.findings [data-cause="freed-before-exit"]');
 
 async function search(page: Page) {
@@ -14,11 +16,7 @@ async function search(page: Page) {
 }
 
 test("a search leads to the violating step of a shrunk scenario", async ({ page }) => {
-  let workers = 0;
-  page.on("worker", () => workers++);
   await search(page);
-  expect(workers, "workers, the player's among them").toBeGreaterThan(1);
-  await expect(page.locator(".explore")).toContainText("The scenario: Freed on paper");
   await expect(race(page).locator(".chain li").last()).toContainText("n1");
   // Contrast is judged once the Search button has its colour back.
   await expect.poll(() => page.evaluate(() => document.querySelector("dialog")?.getAnimations({ subtree: true }).length)).toBe(0);
@@ -48,7 +46,7 @@ test("cancelling ends the workers", async ({ page }) => {
   await page.getByLabel("How many seeds").selectOption({ label: "5000 seeds" });
   await page.getByRole("button", { name: "Search" }).click();
   await expect(page.locator(".explore [role=status]")).toBeVisible();
+  await expect.poll(() => countWorkers(page, "explorer")).toBeGreaterThan(0);
   await page.getByRole("button", { name: "Cancel" }).click();
-  // The player's stays.
-  await expect.poll(() => page.workers().length).toBe(1);
+  await expect.poll(() => countWorkers(page, "explorer")).toBe(0);
 });

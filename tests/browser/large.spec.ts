@@ -4,6 +4,7 @@ import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test, type Page } from "@playwright/test";
 
 import { openFiles, seek, untilSimulated } from "./support/large";
+import { countWorkers } from "./support/workers";
 
 const MEDIUM = "{seed: 1, until: 10m, generate: {nodes: 120, queues: 60, apps: 90, tasks: 2500, over: 10m, load: [50, 110]}}";
 /** It would simulate for far longer than a test lasts. */
@@ -30,7 +31,7 @@ test("a worker and time slices show the same moment", async ({ page, context }) 
   const barred = await context.newPage();
   await barred.addInitScript(() => Reflect.deleteProperty(window, "Worker"));
   await Promise.all([openBusy(page), openBusy(barred)]);
-  expect([page.workers().length, barred.workers().length]).toEqual([1, 0]);
+  expect([await countWorkers(page, "player"), barred.workers().length]).toEqual([1, 0]);
   for (const part of [".caption", ".vitals", ".roster", ".inspector"]) {
     await expect(barred.locator(part)).toHaveText((await page.locator(part).textContent()) ?? "");
   }
@@ -55,7 +56,7 @@ test("a run plays while it is simulated, and can be stopped and resumed", async 
 
   await page.evaluate(() => (location.hash = "#v=1&story=allocation"));
   await expect(page.locator(".atlas")).toHaveCount(0);
-  await expect.poll(() => page.workers().length).toBe(1);
+  await expect.poll(() => countWorkers(page, "player")).toBe(1);
 });
 
 test("the heat map zooms into a node, and the lists fold, scroll and search", async ({ page }) => {

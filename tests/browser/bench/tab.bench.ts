@@ -3,7 +3,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 
-import { test, type CDPSession } from "@playwright/test";
+import { expect, test, type CDPSession } from "@playwright/test";
 
 import { openFiles, pointAt, seek, untilSimulated } from "../support/large";
 
@@ -78,6 +78,7 @@ test("a large run in a tab", async ({ page, browser }) => {
         await page.locator("canvas.heat").waitFor();
       });
       report("First frame", first);
+      await expect(page.locator(".legend"), "every node has registered").not.toContainText("down");
     });
     await traced("simulating", () => page.waitForTimeout(8000));
     await untilSimulated(page, 0);

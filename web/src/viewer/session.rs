@@ -94,7 +94,9 @@ impl Session {
                     Some((time, _)) => overview.progress.time_ms > time,
                     None => overview.notes.iter().any(|note| note.id == *moment),
                 };
-                let ready = overview.progress.stopped.is_some() || [&at, &from, &to].into_iter().flatten().all(reached);
+                // Until the first step, nodes are still registering.
+                let shown = overview.progress.steps > 0 && [&at, &from, &to].into_iter().flatten().all(reached);
+                let ready = shown || overview.progress.stopped.is_some();
                 if ready || watch(overview.progress) {
                     break overview.into();
                 }

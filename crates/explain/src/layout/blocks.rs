@@ -59,6 +59,8 @@ pub(super) fn labelled(item: Item, block: &Block, size: &str, now: Millis) -> It
     let countdown = seconds.map(|left| if left == 0 { "due".to_owned() } else { format!("in {left} s") });
     let title = if block.is_am { format!("{name} AM") } else { name.to_owned() };
     let short = if block.is_am { "AM".to_owned() } else { text::fit_name(name, 12, width - 6) };
+    // A letter or two and an ellipsis say nothing.
+    let short = if short.ends_with('…') && short.chars().count() < 4 { String::new() } else { short };
     let two_lines = height >= 40;
     let first = match (&countdown, block.state) {
         (_, BlockState::Reserved) => text::first_that_fits(

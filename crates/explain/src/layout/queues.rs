@@ -194,7 +194,7 @@ impl Column<'_> {
         let title = format!("{}, {}, user {}: {}", app.name, app.state, app.user, app.summary);
         self.scene.add(card.titled(title).offering(Action::SelectApp(app.id)));
 
-        let state_width = text::width(&app.state, 10) + 16;
+        let state_width = text::width(&app.state, 10) + 22;
         let colour = match app.state.as_str() {
             "ACCEPTED" => "is-warn",
             "FAILED" | "KILLED" => "is-bad",

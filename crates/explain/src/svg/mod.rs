@@ -85,7 +85,8 @@ fn caption(frame: &Frame, width: i32) -> Item {
         format!("{} · {}", clock(frame.time_ms), frame.step.kind.as_str().to_uppercase()),
     );
     let mut y = 26;
-    for (words, size, class) in [(&frame.step.headline, 17, "headline"), (&frame.step.detail, 13, "prose muted")] {
+    let told = [(&frame.step.headline, 17, "headline"), (&frame.step.detail, 13, "prose muted")];
+    for (words, size, class) in told.into_iter().chain(frame.step.notes.iter().map(|note| (&note.text, 13, "prose"))) {
         for line in text::wrap(words, size, width - 32, 5) {
             y += size + 5;
             item = item.text(16, y, class, line);
