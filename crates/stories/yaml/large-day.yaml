@@ -24,4 +24,4 @@ notes:
     at: 16h
     text: The backlog has cleared.
 expect:
-  - {event: app-submitted, times: 50000}
+  - {app: app-25000, state: FINISHED}

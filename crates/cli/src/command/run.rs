@@ -16,6 +16,8 @@ use crate::output::{json, line, snippet, table, tell};
 
 /// A run with more steps is told by its key moments, unless `--by` says otherwise.
 const MANY_STEPS: u64 = 20_000;
+/// A run with more is only summed up: telling it means simulating it again, in detail.
+const TOO_MANY_STEPS: u64 = 1_000_000;
 const MAX_SUMMARY_ROWS: usize = 40;
 
 #[derive(clap::Args)]
@@ -28,7 +30,7 @@ pub struct Arguments {
     /// Print one JSON event a line
     #[arg(long, conflicts_with_all = ["by", "follow"])]
     events: bool,
-    /// How finely to tell the story [default: decision, or key-moment for a very long run]
+    /// How finely to tell the story [default: decision; key-moment for a long run; only the summary for a huge one]
     #[arg(long, value_name = "STEP")]
     by: Option<By>,
     /// Tell only what bears on this application
@@ -76,25 +78,32 @@ fn events(run: &mut Run, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn story(run: &mut Run, by: Option<By>, follow: Option<u32>, out: &mut dyn Write) -> io::Result<()> {
-    let by = match by {
-        None if run.progress().steps > MANY_STEPS && follow.is_none() => {
-            tell("note: this run is long, so only its key moments are told; --by decision tells every decision");
-            Granularity::KeyMoment
+    let by = match (by, run.progress().steps) {
+        (None, steps) if steps > TOO_MANY_STEPS && follow.is_none() => {
+            tell("note: this run is very long, so it is only summed up; --by key-moment or --follow APP tells more");
+            None
         }
-        Some(By::Message) => Granularity::Message,
-        Some(By::Decision) | None => Granularity::Decision,
-        Some(By::KeyMoment) => Granularity::KeyMoment,
+        (None, steps) if steps > MANY_STEPS && follow.is_none() => {
+            tell("note: this run is long, so only its key moments are told; --by decision tells every decision");
+            Some(Granularity::KeyMoment)
+        }
+        (Some(By::Message), _) => Some(Granularity::Message),
+        (Some(By::Decision) | None, _) => Some(Granularity::Decision),
+        (Some(By::KeyMoment), _) => Some(Granularity::KeyMoment),
     };
     if let Some(title) = &run.loaded().title {
         let variant = run.options().variant.as_ref().map_or(String::new(), |variant| format!(" ({variant})"));
         line(out, &format!("{title}{variant}"))?;
         writeln!(out)?;
     }
-    let mut result = Ok(());
-    run.each_step(0, (by, run.known_app(follow)), u64::MAX, &mut |step| {
-        until_error(&mut result, write_step(out, &step))
-    });
-    result?;
+    if let Some(by) = by {
+        let mut result = Ok(());
+        run.each_step(0, (by, run.known_app(follow)), u64::MAX, &mut |step| {
+            until_error(&mut result, write_step(out, &step))
+        });
+        result?;
+        writeln!(out)?;
+    }
     summary(out, &run.final_state().apps)?;
     reconciliation(out, run)
 }
@@ -127,7 +136,6 @@ pub fn write_step(out: &mut dyn Write, step: &Step) -> io::Result<()> {
 fn summary(out: &mut dyn Write, apps: &[App]) -> io::Result<()> {
     let waited = |app: &App| app.waited.iter().map(|waited| waited.ms).sum::<Millis>();
     let mut apps: Vec<_> = apps.iter().collect();
-    writeln!(out)?;
     if apps.len() > MAX_SUMMARY_ROWS {
         writeln!(out, "The {MAX_SUMMARY_ROWS} of {} applications that waited longest:", apps.len())?;
         apps.sort_by_key(|app| Millis::MAX - waited(app));
