@@ -8,8 +8,8 @@ use yarnscope_sim::Simulation;
 
 use crate::Case;
 
-/// Inputs that are timed together, where the clock is too coarse for one.
-const BATCH: usize = 2000;
+/// Inputs that are timed together, where the clock is too coarse for one. Few, so that most go uninterrupted.
+const BATCH: usize = 128;
 /// Of the heartbeats that are sure to change nothing, one in so many is kept.
 const IDLE_SAMPLE: u32 = 16;
 
@@ -79,9 +79,13 @@ impl Log {
         }
     }
 
-    pub fn batches(&self) -> Vec<Range<usize>> {
-        let end = self.inputs.len();
-        (self.opening..end).step_by(BATCH).map(|start| start..end.min(start + BATCH)).collect()
+    pub fn batch_count(&self) -> usize {
+        (self.inputs.len() - self.opening).div_ceil(BATCH)
+    }
+
+    pub fn batch(&self, index: usize) -> Range<usize> {
+        let start = self.opening + index * BATCH;
+        start..self.inputs.len().min(start + BATCH)
     }
 }
 

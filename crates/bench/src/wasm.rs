@@ -16,7 +16,7 @@ thread_local! {
 #[unsafe(no_mangle)]
 extern "C" fn prepare(case: usize) -> usize {
     let log = Log::of(Case::all().nth(case).expect("there is such a case"));
-    let (batches, rm) = (log.batches().len(), log.start());
+    let (batches, rm) = (log.batch_count(), log.start());
     REPLAY.set(Some((log, rm)));
     batches
 }
@@ -28,7 +28,7 @@ extern "C" fn restart() {
 
 #[unsafe(no_mangle)]
 extern "C" fn play(batch: usize) {
-    with_replay(|log, rm| log.play(rm, log.batches().swap_remove(batch), &mut Journal::default()));
+    with_replay(|log, rm| log.play(rm, log.batch(batch), &mut Journal::default()));
 }
 
 fn with_replay(act: impl FnOnce(&Log, &mut ResourceManager)) {

@@ -31,6 +31,7 @@ const FOR_TIMING: &[&str] = &["-XX:+UseParallelGC", "-Xms3g", "-Xmx12g"];
 /// Hadoop keeps its resource types in static fields, so each set of them has its own JVM.
 pub struct Hadoop {
     jvms: BTreeMap<Vec<Name>, Jvm>,
+    timer: Option<Jvm>,
 }
 
 struct Jvm {
@@ -57,7 +58,7 @@ impl Hadoop {
             ensure!(status.success(), "the Java harness does not build");
             fs::write(stamp, "")?;
         }
-        Ok(Self { jvms: BTreeMap::new() })
+        Ok(Self { jvms: BTreeMap::new(), timer: None })
     }
 
     pub fn replay(&mut self, script: &Script) -> Result<Transcript> {
@@ -73,11 +74,14 @@ impl Hadoop {
         Ok(transcript)
     }
 
-    /// Gives each input's least time in `repeats` replays, in a JVM of their own. The first warms its compiler.
-    pub fn time(&self, script: &Script, repeats: usize) -> Result<Timing> {
+    /// Gives each input's least time in `repeats` replays. All timing shares one JVM, whose compiler stays warm.
+    pub fn time(&mut self, script: &Script, repeats: usize) -> Result<Timing> {
         let mut script = script.clone();
         script.timed = true;
-        let mut jvm = Jvm::start(FOR_TIMING)?;
+        let jvm = match &mut self.timer {
+            Some(running) => running,
+            slot => slot.insert(Jvm::start(FOR_TIMING)?),
+        };
         let mut best: Timing = jvm.replay(&script)?;
         for _ in 1..repeats {
             if best.failure.is_none() {

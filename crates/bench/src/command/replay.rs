@@ -10,7 +10,9 @@ use yarnscope_bench::{Case, Log, Workload};
 use yarnscope_conformance::{Hadoop, InputLog, Script};
 use yarnscope_core::Journal;
 
-const CORE_REPEATS: usize = 5;
+const CORE_REPEATS: usize = 3;
+/// Replays of each workload at its smallest, for the JVM's compiler.
+const WARM_UP_REPEATS: u8 = 3;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,8 +25,8 @@ pub struct Arguments {
     /// Only this many queues: 100 or 1000
     #[arg(long)]
     queues: Option<u32>,
-    /// How often Hadoop replays each log; the first warms its compiler
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(2..))]
+    /// How often Hadoop replays each log
+    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u8).range(2..))]
     repeats: u8,
     /// Leave Hadoop out
     #[arg(long)]
@@ -63,21 +65,27 @@ impl Means {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let cases: Vec<_> = Case::all().enumerate().filter(|&(_, case)| arguments.includes(case)).collect();
     ensure!(!cases.is_empty(), "no case has that size: there are 1000 or 10000 nodes, and 100 or 1000 queues");
-    let hadoop = (!arguments.no_hadoop).then(Hadoop::build).transpose()?;
+    let mut hadoop = (!arguments.no_hadoop).then(Hadoop::build).transpose()?;
     let chrome = (!arguments.no_chrome).then(|| time_in_chrome(&cases)).transpose()?;
     println!("{:24}{:^26}{:^34}{:^26}{:^18}", "", "containers", "deciding inputs", "idle inputs", "Chrome");
     let headings = ["placed", "reserved", "preempted", "count", "core µs", "Hadoop µs", "ratio"];
     let headings = [&headings[..], &["core µs", "Hadoop µs", "ratio", "/ native", "Hadoop /"]].concat();
     print_row("workload   nodes queues", headings.into_iter().map(String::from));
+    if let Some(hadoop) = &mut hadoop {
+        let mut warm_ups: Vec<_> = cases.iter().map(|&(_, case)| Case { nodes: 1000, queues: 100, ..case }).collect();
+        warm_ups.dedup_by_key(|case| case.workload);
+        warm_ups.into_iter().try_for_each(|case| time_hadoop(hadoop, &Log::of(case), WARM_UP_REPEATS).map(drop))?;
+    }
     let (mut ratios, mut slowdowns) = (Vec::new(), Vec::new());
     for (row, &(_, case)) in cases.iter().enumerate() {
         let log = Log::of(case);
         let each_input: Vec<_> = (log.opening..log.inputs.len()).map(|at| at..at + 1).collect();
         let core = Means::of(&log, &time_natively(&log, &each_input));
-        let real_nanos = hadoop.as_ref().map(|hadoop| time_hadoop(hadoop, &log, arguments.repeats)).transpose()?;
+        let real_nanos = hadoop.as_mut().map(|hadoop| time_hadoop(hadoop, &log, arguments.repeats)).transpose()?;
         let real = real_nanos.as_ref().map(|nanos| Means::of(&log, nanos));
         let wasm_nanos = chrome.as_ref().map(|nanos| nanos[row]);
-        let slowdown = wasm_nanos.map(|nanos| nanos / time_natively(&log, &log.batches()).iter().sum::<u64>() as f64);
+        let batches: Vec<_> = (0..log.batch_count()).map(|index| log.batch(index)).collect();
+        let slowdown = wasm_nanos.map(|nanos| nanos / time_natively(&log, &batches).iter().sum::<u64>() as f64);
         let ratio = real.map(|real| real.deciding / core.deciding);
         let deciding = log.decides[log.opening..].iter().filter(|&&decides| decides).count() as u64;
         let counts = [log.allocated, log.reserved, log.preempted, deciding].map(|count| count.to_string());
@@ -129,7 +137,7 @@ fn time_natively(log: &Log, parts: &[Range<usize>]) -> Vec<u64> {
     least
 }
 
-fn time_hadoop(hadoop: &Hadoop, log: &Log, repeats: u8) -> Result<Vec<u64>> {
+fn time_hadoop(hadoop: &mut Hadoop, log: &Log, repeats: u8) -> Result<Vec<u64>> {
     let script = Script::of(&InputLog { config: log.config.clone(), inputs: log.inputs.clone() });
     let mut timing = hadoop.time(&script, repeats.into())?;
     if timing.allocated != log.allocated {
