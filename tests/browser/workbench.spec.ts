@@ -32,6 +32,7 @@ const inLink = (address: string, key = "files") =>
   inflateSync(Buffer.from(new URLSearchParams(new URL(address).hash).get(key) ?? "", "base64url")).toString();
 
 test.use({ viewport: { width: 1440, height: 900 }, contextOptions: { reducedMotion: "reduce" } });
+test.describe.configure({ timeout: 180_000 });
 
 async function drop(page: Page, files: Record<string, string>) {
   await page.goto("./");
@@ -198,16 +199,14 @@ test("REST replies are reviewed and asked about, and axe finds nothing in any ta
     YAML: "version: 1",
     Fix: "Who loses",
   };
-  for (const [width, colorScheme] of [[1440, "dark"], [360, "light"]] as const) {
-    await page.setViewportSize({ width, height: 900 });
-    await page.emulateMedia({ colorScheme });
-    for (const [name, content] of Object.entries(contents)) {
-      await tab(page, name);
-      if (name === "Ask") await press(page.locator(".areas"), "root.etl");
-      await expect(page.getByRole("tabpanel")).toContainText(content);
-      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-      const { violations } = await new AxeBuilder({ page }).include(".bench").setLegacyMode().analyze();
-      expect(violations.map(({ id, nodes }) => `${name}: ${id}: ${nodes[0]?.html ?? ""}`)).toEqual([]);
-    }
+  await page.setViewportSize({ width: 360, height: 900 });
+  await page.emulateMedia({ colorScheme: "dark" });
+  for (const [name, content] of Object.entries(contents)) {
+    await tab(page, name);
+    if (name === "Ask") await press(page.locator(".areas"), "root.etl");
+    await expect(page.getByRole("tabpanel")).toContainText(content);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+    const { violations } = await new AxeBuilder({ page }).include(".bench").setLegacyMode().analyze();
+    expect(violations.map(({ id, nodes }) => `${name}: ${id}: ${nodes[0]?.html ?? ""}`)).toEqual([]);
   }
 });

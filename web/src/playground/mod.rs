@@ -199,7 +199,6 @@ impl Component for Playground {
             Message::Dragging(dragging) => return std::mem::replace(&mut self.dragging, dragging) != dragging,
             Message::Dismiss => self.failure = None,
         }
-        self.has_used_bench |= self.tab.is_some();
         true
     }
 

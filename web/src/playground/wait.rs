@@ -35,11 +35,12 @@ impl Playground {
         self.shown.rival.as_ref().is_some_and(|rival| rival.on_left).into()
     }
 
-    /// The viewer announces a long run before it has simulated all of it. This follows it to its end.
+    /// The viewer announces a long run before it has simulated all of it. This follows it, while anything needs to.
     pub(super) fn catch_up(&mut self, context: &Context<Self>, overview: Rc<Overview>) {
         let (client, run, link) = (self.handle.client(), self.own_run(), context.link().clone());
         let is_whole = overview.progress.stopped.is_some();
-        self.catching_up = client.filter(|_| !is_whole).map(|client| {
+        let is_needed = self.opens_on_wait || self.tab.is_some();
+        self.catching_up = client.filter(|_| is_needed && !is_whole).map(|client| {
             Task::spawn(async move {
                 TimeoutFuture::new(CATCH_UP_MS).await;
                 if let Reply::Overview(overview) = client.send(&Request::Overview { run }).await {

@@ -118,15 +118,15 @@ impl Playground {
                 self.wanted = Link { rival, compare: None, ..self.here() };
             }
             Act::ChooseRival => self.dialog = Some(Dialog::Compare),
-            Act::Show(Some(tab)) => self.tab = Some(tab),
+            Act::Show(Some(tab)) => self.show(context, tab),
             Act::Show(None) => {
                 self.tab = None;
                 let _ =
                     document().get_element_by_id("edit").map(|button| button.unchecked_into::<HtmlElement>().focus());
             }
             Act::Fix(app) => {
-                (self.tab, self.to_fix) =
-                    (Some(Tab::Fix), Some((self.to_fix.take().map_or(0, |(count, _)| count + 1), app)))
+                self.to_fix = Some((self.to_fix.take().map_or(0, |(count, _)| count + 1), app));
+                self.show(context, Tab::Fix);
             }
             Act::Forget => {
                 storage::forget_work();
@@ -134,6 +134,11 @@ impl Playground {
             }
         }
         self.carry_on(context);
+    }
+
+    fn show(&mut self, context: &Context<Self>, tab: Tab) {
+        (self.tab, self.has_used_bench) = (Some(tab), true);
+        self.overview.clone().into_iter().for_each(|overview| self.catch_up(context, overview));
     }
 
     /// Starts on whatever is due: the scenario's text, if anything needs it, or the edits that wait.
