@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use yarnscope_core::config::QueueConfig;
 
 use super::emit::{self, Map};
-use super::{Facts, Job, Machine, Start, demo, traces};
+use super::{Facts, Job, Machine, Start, demo, rest, traces};
 use crate::hadoop::capacity::DOMINANT_CALCULATOR;
 use crate::hadoop::properties::{Properties, Property, PropertyFile, Role, STOCK};
 use crate::hadoop::{Resolved, Setup, Strictness};
@@ -90,6 +90,7 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String
         facts.jobs = std::mem::take(&mut facts.usage);
         facts.assume("Applications are stand-ins that add up to the use that the scheduler reported. Bring /ws/v1/cluster/apps for the real ones.");
     }
+    rest::size_ams(facts);
     let mut root = match scenario.take() {
         Some((_, root)) => root,
         None => {

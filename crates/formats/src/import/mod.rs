@@ -46,6 +46,8 @@ pub(crate) struct Facts {
     jobs: Vec<Job>,
     /// What a scheduler reply shows of each user, in case no source lists the applications.
     usage: Vec<Job>,
+    /// From a scheduler reply, by a queue's short name and a user: the memory of their AMs, and how many are active.
+    ams: BTreeMap<(String, String), (i64, i64)>,
     /// The queues of a scheduler reply, in case no source configures them.
     reported_queues: Option<PropertyFile>,
     reported_allocations: Option<AllocationFile>,
@@ -117,6 +119,8 @@ struct Job {
     start: Start,
     /// `None` for an unmanaged AM.
     am: Option<Size>,
+    /// The source gives only what it holds in all.
+    is_am_guessed: bool,
     groups: Vec<Group>,
     /// Of the source, for a warning.
     location: Location,
@@ -136,6 +140,7 @@ impl Job {
             priority: None,
             start,
             am,
+            is_am_guessed: false,
             groups: Vec::new(),
             location: Location::default(),
         }
@@ -143,6 +148,22 @@ impl Job {
 
     fn sizes(&self) -> impl Iterator<Item = &Size> {
         self.am.iter().chain(self.groups.iter().map(|group| &group.size))
+    }
+
+    /// Makes this the size of a running job's AM, and shares the rest of what it holds among its other containers.
+    fn resize_am(&mut self, am: Size) {
+        let (held, asked): (Vec<Group>, _) = self.groups.iter().cloned().partition(|group| group.held);
+        let rest = |amount: fn(&Size) -> i64| {
+            let tasks: i64 = held.iter().map(|group| amount(&group.size) * group.count).sum();
+            tasks + self.am.as_ref().map_or(0, amount) - amount(&am)
+        };
+        let rest = Size::new(rest(|size| size.memory), rest(|size| size.vcores));
+        let count = held.iter().map(|group| group.count).sum();
+        // One that holds only its AM has no size to guess.
+        if count > 0 && rest.memory >= count {
+            self.groups = Group::holding(&rest, count).into_iter().chain(asked).collect();
+            (self.am, self.is_am_guessed) = (Some(am), false);
+        }
     }
 
     /// With all its containers at once.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use yarnscope_core::Millis;
 
+use super::compose::short_name;
 use super::emit::Map;
 use super::{Facts, Group, Job, Machine, Outcome, Size, Start, accepted, amount, each, millis, number};
 use crate::report::counted;
@@ -148,6 +149,7 @@ fn snapshot(app: &Node, job: &mut Job, facts: &mut Facts) {
     }
 
     job.start = Start::Running;
+    job.is_am_guessed = am.is_none() && containers > 1 && !app.flag("unmanagedApplication");
     job.am = (!app.flag("unmanagedApplication"))
         .then(|| am.or(Group::holding(&held, containers).first().map(|group| group.size.clone())))
         .flatten();
@@ -158,6 +160,36 @@ fn snapshot(app: &Node, job: &mut Job, facts: &mut Facts) {
         "Running applications start with what they held, split evenly among their containers. The reply says neither \
          where those ran nor when they will end, so they are placed afresh and never finish.",
     );
+}
+
+/// The size of AMs decides who waits in ACCEPTED. Where the applications' reply lacks it, the scheduler's has each
+/// user's sum.
+pub(super) fn size_ams(facts: &mut Facts) {
+    let mut running: BTreeMap<_, Vec<&mut Job>> = BTreeMap::new();
+    for job in facts.jobs.iter_mut().filter(|job| job.start == Start::Running && job.am.is_some()) {
+        running.entry((short_name(&job.queue).to_owned(), job.user.clone())).or_default().push(job);
+    }
+    let mut is_shared_out = false;
+    for (owner, jobs) in running {
+        let Some((total, _)) = facts.ams.get(&owner).filter(|(_, active)| *active == jobs.len() as i64) else {
+            continue;
+        };
+        let (guessed, known): (Vec<_>, Vec<_>) = jobs.into_iter().partition(|job| job.is_am_guessed);
+        let left = total - known.iter().flat_map(|job| &job.am).map(|am| am.memory).sum::<i64>();
+        let shares = Group::holding(&Size::new(left, 0), guessed.len() as i64);
+        is_shared_out |= guessed.len() > 1;
+        let sizes = shares.into_iter().flat_map(|share| std::iter::repeat_n(share.size, share.count as usize));
+        guessed.into_iter().zip(sizes).for_each(|(job, size)| job.resize_am(size));
+    }
+    if is_shared_out {
+        facts.assume("What the scheduler reports for a user's AMs is split evenly among them.");
+    }
+    if facts.jobs.iter().any(|job| job.is_am_guessed) {
+        facts.assume(
+            "Where no reply gives the size of a running AM, it is taken to be like the application's other containers. \
+             That decides the AM limit, so bring /ws/v1/cluster/scheduler too.",
+        );
+    }
 }
 
 fn replay(app: &Node, first_start: Millis, job: &mut Job, facts: &mut Facts) {

@@ -202,8 +202,10 @@ impl CapacityTree<'_> {
                 ["numActiveApplications", "numPendingApplications"].map(|key| amount(user, key).unwrap_or(0));
             let (name, held) =
                 (user.text_of("username").unwrap_or("user"), size(user, "resourcesUsed").unwrap_or_default());
-            let ams =
-                size(user, "AMResourceUsed").filter(|ams| ams.memory > 0).unwrap_or(Size::new(1024 * active, active));
+            let ams = size(user, "AMResourceUsed").filter(|ams| ams.memory > 0);
+            let owner = (super::compose::short_name(path).to_owned(), name.to_owned());
+            self.facts.ams.extend(ams.as_ref().map(|ams| (owner, (ams.memory, active))));
+            let ams = ams.unwrap_or(Size::new(1024 * active, active));
             self.facts.usage.extend(stand_ins(path, name, active, pending, &ams, &held));
         }
     }

@@ -108,6 +108,19 @@ fn running_applications_hold_what_was_reported_and_the_next_waits() {
 }
 
 #[test]
+fn a_running_am_takes_its_size_from_the_scheduler_reply() {
+    let scheduler = sample!("scheduler.json").replace(r#""memory": 2048"#, r#""memory": 6144"#);
+    let is_guessed =
+        |run: &Loaded| run.assumptions.iter().any(|assumption| assumption.contains("size of a running AM"));
+    let run = loaded(&[sample!("apps.json"), sample!("nodes.json"), &scheduler]);
+    let running = &run.scenario.apps[0];
+    assert_eq!((running.am.unwrap().memory(), is_guessed(&run)), (6144, false));
+    assert_eq!((running.groups[0].size.memory(), running.groups[0].held[0].count), (1024, 3));
+    assert_eq!(last_app_waits_for(&run), "queue-am-limit");
+    assert!(is_guessed(&loaded(&[sample!("apps.json"), sample!("nodes.json")])));
+}
+
+#[test]
 fn finished_applications_replay_their_memory_seconds() {
     let app = |id, start: u64| {
         let times = format!(r#""startedTime": {start}, "finishedTime": {}"#, start + 100_000);
