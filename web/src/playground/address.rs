@@ -14,10 +14,15 @@ use crate::client::{Task, failure};
 const NO_SAVED_WORK: &str = "This address stands for work that was too large for a link, and that this browser has \
     not saved. Ask its owner to use Share, which saves it as a file.";
 
+fn fragment() -> String {
+    window().location().hash().unwrap_or_default()
+}
+
 impl Playground {
     pub(super) fn navigate(&mut self) {
         (self.remember, self.publishing, self.dialog, self.failure) = (None, None, None, None);
-        let mut link = match Link::parse(&window().location().hash().unwrap_or_default()) {
+        self.fragment = fragment();
+        let mut link = match Link::parse(&self.fragment) {
             Ok(link) => link,
             Err(message) => return self.failure = Some(failure(message)),
         };
@@ -75,12 +80,17 @@ impl Playground {
         self.write_address();
     }
 
-    pub(super) fn write_address(&self) {
+    pub(super) fn write_address(&mut self) {
+        // The reader has gone elsewhere, and the event that says so is on its way.
+        if self.fragment != fragment() {
+            return;
+        }
         let untouched = self.first_visit && self.shown.at.is_none();
         let Some(public) = self.public.clone().filter(|_| !self.in_gallery && !untouched) else { return };
         let compare = self.shown.compare.clone();
-        let fragment = Link { at: self.shown.at.clone(), compare, ..public }.fragment();
+        let address = format!("#{}", Link { at: self.shown.at.clone(), compare, ..public }.fragment());
         let id = if self.work.is_kept { self.work.id.as_str().into() } else { JsValue::NULL };
-        let _ = history().replace_state_with_url(&id, "", Some(&format!("#{fragment}")));
+        let _ = history().replace_state_with_url(&id, "", Some(&address));
+        self.fragment = fragment();
     }
 }

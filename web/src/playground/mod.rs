@@ -93,6 +93,8 @@ pub struct Playground {
     /// What the address holds of `shown`, once that is known.
     public: Option<Link>,
     publishing: Option<Task>,
+    /// The address's, as it was last read or written.
+    fragment: String,
     work: Work,
     /// Takes the place of `work` once the viewer has loaded it.
     coming: Option<Work>,
@@ -132,6 +134,7 @@ impl Component for Playground {
             shown: Link::default(),
             public: None,
             publishing: None,
+            fragment: String::new(),
             work: Work::default(),
             coming: None,
             clerk: Clerk::default(),
