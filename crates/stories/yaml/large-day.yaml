@@ -18,7 +18,7 @@ notes:
     at: 2h
     text: At night two thirds of the cluster are idle, and every ask is met at the next few heartbeats.
   - id: saturated
-    at: 10h
+    at: 8.5h
     text: The cluster is full. Large containers reserve nodes, and queues below their guarantee get room by preemption.
   - id: afternoon
     at: 16h
