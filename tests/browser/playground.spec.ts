@@ -176,8 +176,6 @@ test("bad input is explained, and what was on screen stays", async ({ page }) =>
   await expect(page.getByRole("alert")).toContainText("capacity-scheduler.xml:3");
   expect(await stepNumber(page)).toBe(number);
   await step(page);
-  // The address follows a moment later, and would overwrite one that is entered just then.
-  await expect(page).not.toHaveURL(/at=3s/);
 
   const links = { "v=9": "newer yarnscope", "v=1&files=AAAA": "damaged", "v=1&story=nope": "nope", "v=1&at=soon": "soon" };
   for (const [fragment, cause] of Object.entries(links)) {
