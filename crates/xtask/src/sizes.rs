@@ -25,7 +25,7 @@ const BUDGETS: [Budget; 2] = [
         what: "all that an embed fetches",
         files: &["yarnscope.js", "yarnscope-viewer.js", "yarnscope-viewer_bg.wasm"],
         target: 400_000,
-        ceiling: 700_000,
+        ceiling: 670_000,
     },
 ];
 
