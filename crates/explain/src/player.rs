@@ -26,18 +26,6 @@ impl Player {
     }
 
     pub fn handle(&mut self, request: Request) -> Reply {
-        let Request::Ask { run, at, subject } = request else { return self.handle_without_ask(request) };
-        let reply = self.run(run).and_then(|run| {
-            if !run.prepare(&at, &subject, &mut { REPLAY })? {
-                return Ok(Reply::Seeking);
-            }
-            Ok(Reply::Answer(Box::new(run.answer(&at, &subject, run.is_quick_to_replay())?)))
-        });
-        reply.unwrap_or_else(Reply::Failed)
-    }
-
-    /// For a build that must be small. Frames still say why an application waits.
-    pub fn handle_without_ask(&mut self, request: Request) -> Reply {
         self.answer(request).unwrap_or_else(Reply::Failed)
     }
 
@@ -96,7 +84,13 @@ impl Player {
                 });
                 Reply::Steps(steps)
             }
-            Request::Ask { .. } => return Err(Failure::new("Open this in the playground to ask about it.".into())),
+            Request::Ask { run, at, subject } => {
+                let run = self.run(run)?;
+                match run.prepare(&at, &subject, &mut { REPLAY })? {
+                    true => Reply::Answer(Box::new(run.answer(&at, &subject, run.is_quick_to_replay())?)),
+                    false => Reply::Seeking,
+                }
+            }
             Request::Compare { left, right } => Reply::Comparison(Box::new(self.compare([left, right])?)),
         })
     }
