@@ -35,7 +35,7 @@ impl Observer {
         }
         for node in rm.nodes() {
             facts.insert(format!("node {}", node.host), writer.node(node));
-            for container in &node.containers {
+            for container in node.containers.iter() {
                 self.booked.insert(container.info.id, container.state);
                 facts.insert(format!("container {}", writer.id(container.info.id)), writer.container(container, node));
             }

@@ -1,6 +1,6 @@
 //! The ResourceManager's books for one application and its current attempt.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crate::asks::AskTable;
 use crate::container::Owner;
@@ -8,7 +8,7 @@ use crate::java_order::HashTable;
 use crate::per_partition::{Empty, PerPartition};
 use crate::{
     AppId, AttemptId, ContainerId, ContainerInfo, ExitStatus, Millis, Name, Node, NodeId, Pack, PartitionId, Place,
-    QueueId, RequestKey, Resource, UserId,
+    QueueId, RequestKey, Resource, SerialMap, UserId,
 };
 
 /// Hadoop's states that last beyond one input.
@@ -86,8 +86,7 @@ pub struct Attempt {
     pub(crate) owner: Owner,
     pub(crate) asks: AskTable,
     pub(crate) usage: PerPartition<Usage>,
-    /// By serial.
-    pub(crate) live: BTreeMap<u32, NodeId>,
+    pub(crate) live: SerialMap<NodeId>,
     /// The table of Hadoop's map of the live containers.
     pub(crate) live_table: HashTable,
     pub(crate) last_serial: u32,
@@ -129,7 +128,7 @@ impl Attempt {
             owner,
             asks: AskTable::default(),
             usage: PerPartition::default(),
-            live: BTreeMap::new(),
+            live: SerialMap::default(),
             live_table: HashTable::default(),
             last_serial: 0,
             blacklist: BTreeSet::new(),
@@ -153,8 +152,12 @@ impl Attempt {
     }
 
     /// Live containers, oldest first.
-    pub fn containers(&self) -> impl ExactSizeIterator<Item = (ContainerId, NodeId)> + '_ {
-        self.live.iter().map(|(&serial, &node)| (ContainerId { attempt: self.id, serial }, node))
+    pub fn containers(&self) -> impl DoubleEndedIterator<Item = (ContainerId, NodeId)> + '_ {
+        self.live.iter().map(|(serial, &node)| (ContainerId { attempt: self.id, serial }, node))
+    }
+
+    pub fn container_count(&self) -> usize {
+        self.live.len()
     }
 
     pub fn reserved_nodes(&self) -> impl Iterator<Item = NodeId> + '_ {

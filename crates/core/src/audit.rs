@@ -46,7 +46,7 @@ impl ResourceManager {
         let (mut apps, mut queues, mut total) = (Vec::new(), Vec::new(), Resource::ZERO);
         for node in self.nodes().filter(|node| node.partition == partition) {
             total += node.capacity;
-            for held in &node.containers {
+            for held in node.containers.iter() {
                 if !held.state.is_final() {
                     entry(&mut apps, held.info.id.app().index()).used += held.info.size;
                 }

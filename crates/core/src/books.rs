@@ -47,7 +47,7 @@ impl Books {
 
     /// A live container.
     pub fn container(&self, id: ContainerId) -> Option<&Container> {
-        let node = *self.apps.current(id.attempt)?.live.get(&id.serial)?;
+        let node = *self.apps.current(id.attempt)?.live.get(id.serial)?;
         self.cluster[node].container(id)
     }
 
@@ -56,7 +56,7 @@ impl Books {
     }
 
     pub fn container_mut(&mut self, id: ContainerId) -> Option<&mut Container> {
-        let node = *self.apps.current(id.attempt)?.live.get(&id.serial)?;
+        let node = *self.apps.current(id.attempt)?.live.get(id.serial)?;
         self.cluster[node].container_mut(id)
     }
 
@@ -98,6 +98,15 @@ impl Apps {
     /// The attempt, unless it has ended.
     pub fn current(&self, attempt: AttemptId) -> Option<&Attempt> {
         self.get(attempt.app)?.attempt.as_deref().filter(|current| current.id == attempt)
+    }
+
+    pub fn current_mut(&mut self, attempt: AttemptId) -> Option<&mut Attempt> {
+        self.slots
+            .get_mut(attempt.app.index())?
+            .as_mut()?
+            .attempt
+            .as_deref_mut()
+            .filter(|current| current.id == attempt)
     }
 
     /// The attempt of an application that a scheduler holds.

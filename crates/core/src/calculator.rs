@@ -76,6 +76,7 @@ impl Calculator {
     }
 
     /// The largest per-type quotient.
+    #[inline]
     pub fn ratio(self, a: Resource, b: Resource) -> f32 {
         let quotient = |a: i64, b: i64| if a == 0 && b == 0 { 0.0 } else { a as f32 / b as f32 };
         match self {
@@ -85,6 +86,7 @@ impl Calculator {
     }
 
     /// The quotient of the two amounts' dominant shares of `total`.
+    #[inline]
     pub fn divide(self, total: Resource, a: Resource, b: Resource) -> f32 {
         match self {
             Self::Memory => self.ratio(a, b),
@@ -98,16 +100,19 @@ impl Calculator {
         self.keep_counted(rounded.componentwise_min(maximum))
     }
 
+    #[inline]
     pub fn round_up(self, amount: Resource, step: Resource) -> Resource {
         self.per_type(amount, step, round_up)
     }
 
+    #[inline]
     pub fn round_down(self, amount: Resource, step: Resource) -> Resource {
         self.per_type(amount, step, round_down)
     }
 
     /// `multiplyAndNormalizeUp`. The memory calculator rounds to the nearest MB first; the
     /// dominant one narrows to `f32` before the ceiling, so 10% of 40 vcores is 4 and not 5.
+    #[inline]
     pub fn scale_up(self, amount: Resource, factor: f64, step: Resource) -> Resource {
         self.per_type(amount, step, |amount, step| {
             let exact = amount as f64 * factor;
@@ -120,11 +125,13 @@ impl Calculator {
     }
 
     /// `multiplyAndNormalizeDown`.
+    #[inline]
     pub fn scale_down(self, amount: Resource, factor: f64, step: Resource) -> Resource {
         self.per_type(amount, step, |amount, step| round_down((amount as f64 * factor) as i64, step))
     }
 
     /// Divides in `f32` and rounds up. Dividing by zero gives zero.
+    #[inline]
     pub fn divide_up(self, amount: Resource, divisor: f32) -> Resource {
         self.per_type(
             amount,

@@ -5,13 +5,18 @@ use std::ops::{Index, IndexMut};
 
 use crate::java_order::{HashTable, node_hash};
 use crate::per_partition::{Empty, PerPartition};
-use crate::{Container, ContainerId, Name, Node, NodeId, NodeRegistration, Pack, PartitionId, Resource};
+use crate::{
+    AppId, Container, ContainerId, Name, Node, NodeId, NodeRegistration, Pack, PartitionId, RequestKey, Resource,
+    Tenants,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct Cluster {
     nodes: Vec<Option<Node>>,
     /// By node, side by side for quick scans. A node that is absent has `i64::MIN`.
     free_memory: Vec<i64>,
+    /// Likewise, what each node is reserved for.
+    claims: Vec<Option<Claim>>,
     pub partitions: PerPartition<Partition>,
     pub total: Resource,
     pub node_count: u32,
@@ -21,6 +26,14 @@ pub(crate) struct Cluster {
     largest: Resource,
     registrations: u32,
     keeps_usage_order: bool,
+}
+
+/// As much of a reservation as its usual retry needs.
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
+pub(crate) struct Claim {
+    pub app: AppId,
+    pub key: RequestKey,
+    pub memory: i64,
 }
 
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -67,8 +80,13 @@ impl Cluster {
         self.partitions[partition].members.iter().map(|&node| &self[node])
     }
 
+    #[inline]
     pub fn free_memory(&self, node: NodeId) -> i64 {
         self.free_memory[node.index()]
+    }
+
+    pub fn claim(&self, node: NodeId) -> Option<Claim> {
+        self.claims[node.index()]
     }
 
     /// The first node from `from` on that has this much memory free, found without a visit to each.
@@ -94,7 +112,7 @@ impl Cluster {
             partition: registration.partition,
             capacity: registration.capacity,
             booked: Resource::ZERO,
-            containers: Vec::new(),
+            containers: Tenants::default(),
             reservation: None,
             kill_orders: Vec::new(),
             silent: false,
@@ -120,6 +138,7 @@ impl Cluster {
         if self.nodes.len() <= index {
             self.nodes.resize(index + 1, None);
             self.free_memory.resize(index + 1, i64::MIN);
+            self.claims.resize(index + 1, None);
         }
         self.free_memory[index] = node.capacity.memory();
         self.nodes[index] = Some(node);
@@ -159,8 +178,7 @@ impl Cluster {
 
     pub fn discharge(&mut self, id: NodeId, container: ContainerId) -> Option<Container> {
         let node = &mut self[id];
-        let at = node.containers.iter().rposition(|held| held.info.id == container)?;
-        let container = node.containers.remove(at);
+        let container = node.containers.remove(container)?;
         if container.killable {
             node.killable -= container.info.size;
         }
@@ -170,6 +188,11 @@ impl Cluster {
 
     /// Returns the reservation that the node had.
     pub fn set_reservation(&mut self, id: NodeId, reservation: Option<Container>) -> Option<Container> {
+        self.claims[id.index()] = reservation.as_ref().map(|Container { info, .. }| Claim {
+            app: info.id.app(),
+            key: info.key,
+            memory: info.size.memory(),
+        });
         let partition = self[id].partition;
         let reserved = &mut self.partitions[partition].reserved;
         if reservation.is_some() {
@@ -177,7 +200,7 @@ impl Cluster {
         } else {
             reserved.remove(&id);
         }
-        std::mem::replace(&mut self[id].reservation, reservation)
+        std::mem::replace(&mut self[id].reservation, reservation.map(Box::new)).map(|held| *held)
     }
 
     fn set_booked(&mut self, id: NodeId, booked: Resource) {

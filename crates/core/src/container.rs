@@ -1,7 +1,7 @@
 //! Containers, as the ResourceManager knows them.
 
 use crate::asks::Relax;
-use crate::{ContainerId, Millis, NodeId, Pack, PartitionId, QueueId, RequestKey, Resource, UserId};
+use crate::{ContainerId, Millis, NodeId, Pack, PartitionId, QueueId, RequestKey, Resource, Tenant, UserId};
 
 /// What never changes about a container.
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
@@ -39,6 +39,12 @@ pub struct Container {
     pub(crate) borrows: bool,
     /// Whether its queues and the monitor know it as killable, and not just its node.
     pub(crate) killable_in_queue: bool,
+}
+
+impl Tenant for Container {
+    fn id(&self) -> ContainerId {
+        self.info.id
+    }
 }
 
 /// Who is charged for a container. Under `wait-everywhere` the charge outlives the application.

@@ -35,6 +35,8 @@ mod resource;
 mod rm;
 mod rule;
 mod scheduler;
+mod serial_map;
+mod tenants;
 
 pub use app::*;
 pub use attention::Attention;
@@ -54,4 +56,6 @@ pub use queue::*;
 pub use resource::Resource;
 pub use rm::ResourceManager;
 pub use rule::*;
+pub use serial_map::SerialMap;
+pub use tenants::{Tenant, Tenants};
 pub use yarnscope_derive::Pack;

@@ -1,7 +1,7 @@
 //! The ResourceManager's books for one node.
 
 use crate::java_order::HashTable;
-use crate::{Container, ContainerId, Name, NodeId, Pack, PartitionId, RackId, Resource};
+use crate::{Container, ContainerId, Name, NodeId, Pack, PartitionId, RackId, Resource, Tenants};
 
 #[derive(Clone, Debug, PartialEq, Pack)]
 pub struct Node {
@@ -13,8 +13,8 @@ pub struct Node {
     /// The sum of `containers`.
     pub booked: Resource,
     /// Oldest first, including those that were ended and whose exit is not confirmed.
-    pub containers: Vec<Container>,
-    pub reservation: Option<Container>,
+    pub containers: Tenants<Container>,
+    pub reservation: Option<Box<Container>>,
     /// Kill orders that the next heartbeat will carry.
     pub kill_orders: Vec<ContainerId>,
     pub silent: bool,
@@ -34,12 +34,11 @@ impl Node {
         self.capacity - self.booked
     }
 
-    /// Most look-ups are for a container that has only just been allocated.
     pub fn container(&self, id: ContainerId) -> Option<&Container> {
-        self.containers.iter().rfind(|container| container.info.id == id)
+        self.containers.get(id)
     }
 
     pub(crate) fn container_mut(&mut self, id: ContainerId) -> Option<&mut Container> {
-        self.containers.iter_mut().rfind(|container| container.info.id == id)
+        self.containers.get_mut(id)
     }
 }

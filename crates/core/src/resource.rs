@@ -42,6 +42,12 @@ impl Resource {
         self.0.iter().fold(0, |bits, amount| bits | amount) == 0
     }
 
+    /// Whether it has any type other than memory and vcores.
+    #[inline]
+    pub fn has_devices(self) -> bool {
+        self.0[Self::VCORES + 1..].iter().fold(0, |bits, amount| bits | amount) != 0
+    }
+
     /// Whether this is no more than `room` in every type.
     pub fn fits_in(self, room: Self) -> bool {
         self.0.iter().zip(room.0).all(|(&amount, room)| amount <= room)

@@ -100,9 +100,28 @@ impl ResourceManager {
             && self.scheduler.get_mut().absorb_heartbeat(&mut self.books, node)
     }
 
-    /// As [`absorb_heartbeat`](Self::absorb_heartbeat), and quicker, for a node whose attention is `Open`.
-    pub fn absorb_open_heartbeat(&mut self, node: NodeId) -> bool {
-        self.scheduler.get_mut().absorb_open_heartbeat(&self.books, node) || self.absorb_heartbeat(node)
+    /// As [`absorb_heartbeat`](Self::absorb_heartbeat), and quicker, for a node whose attention is `Reserved`.
+    #[inline]
+    pub fn absorb_reserved_heartbeat(&mut self, node: NodeId) -> bool {
+        self.scheduler.get_mut().absorb_heartbeat(&mut self.books, node)
+    }
+
+    /// The heartbeat of an `Open` node with less [`free_memory`](Self::free_memory) than this is sure to be
+    /// absorbed, so the caller may just count it. Absorbing a heartbeat never changes this.
+    #[inline]
+    pub fn least_useful_memory(&self) -> i64 {
+        self.scheduler.get().least_useful_memory(&self.books)
+    }
+
+    /// Takes in the heartbeats that were counted, before the next input.
+    pub fn absorb_open_heartbeats(&mut self, count: u32) {
+        self.scheduler.get_mut().absorb_open_heartbeats(count);
+    }
+
+    /// Of a registered node, without a visit to it. Never below zero.
+    #[inline]
+    pub fn free_memory(&self, node: NodeId) -> i64 {
+        self.books.cluster.free_memory(node).max(0)
     }
 
     /// Whether an AM's heartbeat that sends nothing would change nothing, and bring only the headroom.

@@ -83,10 +83,12 @@ pub(crate) trait Scheduler {
     fn absorb_heartbeat(&mut self, _books: &mut Books, _node: NodeId) -> bool {
         false
     }
-    /// The same for a node that is [`Attention::Open`], in the cases that are quick to tell.
-    fn absorb_open_heartbeat(&mut self, _books: &Books, _node: NodeId) -> bool {
-        false
+    /// On an [`Attention::Open`] node with less memory free, scheduling would only count offers.
+    fn least_useful_memory(&self, _books: &Books) -> i64 {
+        0
     }
+    /// Counts the offers of so many such nodes.
+    fn absorb_open_heartbeats(&mut self, _count: u32) {}
     /// Whether [`headroom`](Self::headroom) would change nothing.
     fn headroom_is_settled(&self, _books: &Books, _app: AppId) -> bool {
         true

@@ -184,7 +184,11 @@ fn short_cuts_change_no_decision() {
                         left_out += 1;
                         idle
                     } else if match quick.attention(node) {
-                        Attention::Open => quick.absorb_open_heartbeat(node),
+                        Attention::Open if quick.free_memory(node) < quick.least_useful_memory() => {
+                            quick.absorb_open_heartbeats(1);
+                            true
+                        }
+                        Attention::Reserved => quick.absorb_reserved_heartbeat(node),
                         _ => quick.absorb_heartbeat(node),
                     } {
                         absorbed += 1;

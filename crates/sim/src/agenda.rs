@@ -5,6 +5,8 @@ use std::collections::{BTreeSet, BinaryHeap};
 
 use yarnscope_core::{AppId, ContainerId, Millis, NodeId, Pack, Packer, Timer, Unpacker};
 
+use crate::exits::Exits;
+
 /// The order of the variants, then of their ids, is the order within an instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pack)]
 pub(crate) enum Job {
@@ -46,13 +48,18 @@ pub(crate) type Due = (Millis, Job);
 pub(crate) struct Agenda {
     /// Happens once, and may be called off. A run is not over while any is left.
     planned: BTreeSet<Due>,
+    /// As `planned`, for [`Job::Exit`].
+    exits: Exits,
     /// Recurs for ever. An entry that has gone stale is ignored when it comes up.
     routine: BinaryHeap<Reverse<Due>>,
 }
 
 impl Agenda {
     pub fn plan(&mut self, time: Millis, job: Job) {
-        self.planned.insert((time, job));
+        match job {
+            Job::Exit(..) => self.exits.insert((time, job)),
+            _ => drop(self.planned.insert((time, job))),
+        }
     }
 
     /// Moves a job whose time its owner keeps in `slot`. `None` calls it off.
@@ -61,7 +68,10 @@ impl Agenda {
             return;
         }
         if let Some(old) = std::mem::replace(slot, time) {
-            self.planned.remove(&(old, job));
+            match job {
+                Job::Exit(..) => self.exits.remove((old, job)),
+                _ => drop(self.planned.remove(&(old, job))),
+            }
         }
         if let Some(time) = time {
             self.plan(time, job);
@@ -73,16 +83,18 @@ impl Agenda {
     }
 
     pub fn has_plans(&self) -> bool {
-        !self.planned.is_empty()
+        !self.planned.is_empty() || self.exits.first().is_some()
     }
 
     pub fn next(&self) -> Option<Due> {
-        earliest(self.planned.first().copied(), self.routine.peek().map(|due| due.0))
+        earliest(earliest(self.planned.first(), self.exits.first()), self.routine.peek().map(|due| &due.0)).copied()
     }
 
     /// Strikes `due` if it is the next entry.
     pub fn strike(&mut self, due: Due) {
-        if self.routine.peek() == Some(&Reverse(due)) {
+        if let Job::Exit(..) = due.1 {
+            self.exits.remove(due);
+        } else if self.routine.peek() == Some(&Reverse(due)) {
             self.routine.pop();
         } else if self.planned.first() == Some(&due) {
             self.planned.pop_first();
@@ -93,8 +105,7 @@ impl Agenda {
 /// Leaves out the exits, which are most of it: each process knows its own.
 impl Pack for Agenda {
     fn pack(&self, to: &mut Packer) {
-        let planned: Vec<_> = self.planned.iter().filter(|(_, job)| !matches!(job, Job::Exit(..))).collect();
-        to.list(planned.into_iter());
+        self.planned.pack(to);
         to.list(self.routine.as_slice().iter().map(|due| &due.0));
     }
 
@@ -108,7 +119,9 @@ impl Pack for Agenda {
 
 impl PartialEq for Agenda {
     fn eq(&self, other: &Self) -> bool {
-        self.planned == other.planned && self.routine.as_slice() == other.routine.as_slice()
+        self.planned == other.planned
+            && self.exits == other.exits
+            && self.routine.as_slice() == other.routine.as_slice()
     }
 }
 

@@ -27,6 +27,7 @@ macro_rules! named_enum {
 
 mod agenda;
 mod checkpoint;
+mod exits;
 mod jitter;
 mod master;
 mod node_manager;

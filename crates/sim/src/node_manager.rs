@@ -2,7 +2,9 @@
 
 use std::mem::take;
 
-use yarnscope_core::{ContainerId, ContainerInfo, ExitStatus, Millis, NodeHeartbeat, NodeId, Pack, Resource};
+use yarnscope_core::{
+    ContainerId, ContainerInfo, ExitStatus, Millis, NodeHeartbeat, NodeId, Pack, Resource, Tenant, Tenants,
+};
 
 use crate::Cause;
 
@@ -10,8 +12,10 @@ use crate::Cause;
 pub struct NodeManager {
     /// When it registered, while it is up.
     pub(crate) up_since: Option<Millis>,
-    processes: Vec<Process>,
+    processes: Tenants<Process>,
     running: Resource,
+    /// How many of the processes are queued.
+    queued: u32,
     /// False if the RM is sure to book every process.
     has_strays: bool,
     /// Processes that no heartbeat has listed yet.
@@ -32,6 +36,12 @@ pub struct Process {
     pub(crate) unbooked: Option<Cause>,
     /// Preemption or the failure of its attempt has made its work useless.
     pub(crate) wasted: bool,
+}
+
+impl Tenant for Process {
+    fn id(&self) -> ContainerId {
+        self.container.id
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pack)]
@@ -56,7 +66,7 @@ impl NodeManager {
     }
 
     /// Oldest first.
-    pub fn processes(&self) -> &[Process] {
+    pub fn processes(&self) -> &Tenants<Process> {
         &self.processes
     }
 
@@ -66,13 +76,27 @@ impl NodeManager {
     }
 
     pub(crate) fn process_mut(&mut self, id: ContainerId) -> Option<&mut Process> {
-        self.processes.iter_mut().rfind(|process| process.container.id == id)
+        self.processes.get_mut(id)
     }
 
     /// The processes that take up room which the RM no longer books.
     pub(crate) fn strays(&self) -> impl Iterator<Item = &Process> + Clone {
-        let suspects = if self.has_strays { &self.processes[..] } else { &[] };
-        suspects.iter().filter(|process| process.unbooked.is_some() && process.state != ProcessState::Queued)
+        let suspects = self.processes.iter().take(if self.has_strays { usize::MAX } else { 0 });
+        suspects.filter(|process| process.unbooked.is_some() && process.state != ProcessState::Queued)
+    }
+
+    pub(crate) fn may_have_strays(&self) -> bool {
+        self.has_strays
+    }
+
+    /// The oldest queued process whose devices are free.
+    pub(crate) fn next_in_queue(&self, capacity: Resource) -> Option<ContainerInfo> {
+        let queued = self.processes.iter().filter(|process| process.state == ProcessState::Queued);
+        queued.map(|process| process.container).find(|container| self.has_devices(container.size, capacity))
+    }
+
+    pub(crate) fn has_queue(&self) -> bool {
+        self.queued > 0
     }
 
     /// The RM has ended the container of a process.
@@ -93,20 +117,24 @@ impl NodeManager {
         let state = ProcessState::Queued;
         self.processes.push(Process { container, state, since: now, exit_at: None, unbooked, wasted: false });
         self.has_strays |= unbooked.is_some();
+        self.queued += 1;
         self.unlisted.push(container.id);
     }
 
     pub(crate) fn start(&mut self, container: ContainerInfo, now: Millis) -> Option<&mut Process> {
         self.running += container.size;
+        self.queued -= 1;
         let process = self.process_mut(container.id)?;
         (process.state, process.since) = (ProcessState::Running, now);
         Some(process)
     }
 
     pub(crate) fn remove(&mut self, id: ContainerId, status: ExitStatus) -> Option<Process> {
-        let process = self.processes.remove(self.processes.iter().rposition(|process| process.container.id == id)?);
+        let process = self.processes.remove(id)?;
         self.has_strays = self.has_strays && self.processes.iter().any(|process| process.unbooked.is_some());
-        if process.state != ProcessState::Queued {
+        if process.state == ProcessState::Queued {
+            self.queued -= 1;
+        } else {
             self.running -= process.container.size;
         }
         let was_listed = !self.unlisted.contains(&id);
@@ -122,7 +150,7 @@ impl NodeManager {
     /// Draws up a heartbeat, leaving out each exit for which `drops` is true.
     pub(crate) fn report(&mut self, node: NodeId, mut drops: impl FnMut(ContainerInfo) -> bool) -> NodeHeartbeat {
         let mut heartbeat = NodeHeartbeat { node, started: take(&mut self.unlisted), ..NodeHeartbeat::default() };
-        for Exit { container, status, was_listed } in self.exits.drain(..) {
+        for Exit { container, status, was_listed } in take(&mut self.exits) {
             if !drops(container) {
                 heartbeat.completed.push((container.id, status));
             } else if was_listed {
@@ -134,6 +162,6 @@ impl NodeManager {
 
     /// Returns the processes that die with the machine.
     pub(crate) fn shut_down(&mut self) -> Vec<Process> {
-        take(self).processes
+        take(self).processes.iter().cloned().collect()
     }
 }

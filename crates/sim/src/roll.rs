@@ -8,6 +8,7 @@ use crate::Scenario;
 use crate::agenda::{Due, Job};
 use crate::jitter::{Draw, jitter};
 
+const MOST_LISTED_TIMES: Millis = 5000;
 const LEVELS: [Attention; 4] = [Attention::Full, Attention::Open, Attention::Reserved, Attention::Orders];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +17,8 @@ pub(crate) struct Roll {
     /// Sorted. Each node with its time in a round, from 1 to `interval`.
     slots: Arc<[(Millis, NodeId)]>,
     slot_of: Arc<[u32]>,
+    /// For the first times in a round, how many slots are earlier.
+    earlier: Arc<[u32]>,
     /// For each level, a bit for each slot whose node is up and needs at least that attention.
     at_least: [Vec<u64>; LEVELS.len()],
     /// Every heartbeat before this slot of the round that starts at this time is past.
@@ -36,7 +39,9 @@ pub(crate) struct Beat {
 impl Beat {
     /// Whether it comes before another job or, if there is none, by the end of the instant `limit`.
     pub fn precedes(self, other: Option<Due>, limit: Millis) -> bool {
-        other.map_or(self.time <= limit, |other| (self.time, Job::NodeHeartbeat(self.node)) < other)
+        other.map_or(self.time <= limit, |(time, job)| {
+            self.time < time || (self.time == time && Job::NodeHeartbeat(self.node) < job)
+        })
     }
 }
 
@@ -52,7 +57,9 @@ impl Roll {
             slot_of[node.index()] = slot;
         }
         let at_least = LEVELS.map(|_| vec![0; slots.len().div_ceil(64)]);
-        Self { interval, slots: slots.into(), slot_of: slot_of.into(), at_least, cursor: (0, 0) }
+        let earlier =
+            (0..=interval.min(MOST_LISTED_TIMES) + 1).map(|time| count_earlier(&slots, time) as u32).collect();
+        Self { interval, earlier, slots: slots.into(), slot_of: slot_of.into(), at_least, cursor: (0, 0) }
     }
 
     /// `None` for a node that sends no heartbeats.
@@ -93,18 +100,17 @@ impl Roll {
             self.cursor = self.cursor.max((time - self.slots[slot].0, slot + 1));
             return;
         }
-        let round = time.saturating_sub(1) / self.interval * self.interval;
-        let is_past = |&(offset, node): &(Millis, NodeId)| (round + offset, Job::NodeHeartbeat(node)) < due;
-        let from = if round == self.cursor.0 { self.cursor.1 } else { 0 };
-        if round >= self.cursor.0 {
-            // The next job is seldom far ahead, so this gallops before it bisects.
-            let (ahead, mut reach) = (&self.slots[from..], 1);
-            while ahead.get(reach - 1).is_some_and(is_past) {
-                reach *= 2;
-            }
-            let within = &ahead[reach / 2..ahead.len().min(reach - 1)];
-            self.cursor = (round, from + reach / 2 + within.partition_point(is_past));
+        let mut round = self.cursor.0;
+        if time <= round && round > 0 {
+            return;
         }
+        if time > round + self.interval {
+            round = (time - 1) / self.interval * self.interval;
+        }
+        let offset = time - round + Millis::from(job > Job::NodeHeartbeat(NodeId(0)));
+        let listed = self.earlier.get(offset.min(MOST_LISTED_TIMES + 2) as usize);
+        let slot = listed.map_or_else(|| count_earlier(&self.slots, offset), |&slot| slot as usize);
+        self.cursor = self.cursor.max((round, slot));
     }
 
     /// When the node's turn last came before `time`, or zero.
@@ -122,4 +128,8 @@ fn first_set(bits: &[u64], from: usize) -> Option<usize> {
         word = *bits.get(index)?;
     }
     Some(index * 64 + word.trailing_zeros() as usize)
+}
+
+fn count_earlier(slots: &[(Millis, NodeId)], time: Millis) -> usize {
+    slots.partition_point(|&(offset, _)| offset < time)
 }

@@ -41,6 +41,7 @@ impl CapacityScheduler {
         self.tree.for_ancestry(queue, |queue| queue.app_count += 1);
         if self.entrants.len() <= app.index() {
             self.entrants.resize(app.index() + 1, Entrant::default());
+            self.bystanders.resize(app.index() + 1, None);
         }
         self.entrants[app.index()].queue = queue;
         Ok(queue)

@@ -84,6 +84,7 @@ impl CapacityScheduler {
 
     /// `shouldAllocOrReserveNewContainer`. Failed retries let reservations outnumber the asks, and
     /// sooner for small containers.
+    #[inline]
     pub(super) fn may_add_container(&self, config: &Config, queue: QueueId, row: &Row, retries: u32) -> bool {
         let reserved = row.reservations.len();
         if reserved < row.total.count as usize {

@@ -19,7 +19,7 @@ impl CapacityScheduler {
 
     /// Creates a leaf, and the parents that it lacks.
     pub(super) fn create_queue(&mut self, cx: &mut Context, path: &str) -> Result<QueueId, Refusal> {
-        self.end_all_lulls();
+        self.queues_reshaped();
         let not_found = match self.tree.find(path) {
             Ok(queue) => return Ok(queue),
             Err(refusal) => refusal,

@@ -5,7 +5,10 @@ use super::users::Among;
 use super::{CapacityScheduler, Mode};
 use crate::asks::Row;
 use crate::books::{Books, Context};
-use crate::{Config, ContainerInfo, EndCause, NodeId, PartitionId, QueueId, Resource, Rule, Trace, UnreserveCause};
+use crate::cluster::Claim;
+use crate::{
+    Calculator, Config, ContainerInfo, EndCause, NodeId, PartitionId, QueueId, Resource, Rule, Trace, UnreserveCause,
+};
 
 impl CapacityScheduler {
     /// Returns whether the proposal was accepted. It can fail even in synchronous scheduling,
@@ -122,20 +125,26 @@ impl CapacityScheduler {
 
     /// The usual retry of a reservation, which changes two counters. Returns false, with nothing
     /// changed, if this one could go otherwise.
-    pub(super) fn renew_in_place(&mut self, books: &mut Books, id: NodeId) -> bool {
-        let node = &books.cluster[id];
-        let Some(ContainerInfo { id, key, size, .. }) = node.reservation.as_ref().map(|held| held.info) else {
-            return false;
-        };
-        if !node.killable.is_zero() || self.config.calculator.holds_one(node.free(), size) {
+    pub(super) fn renew_in_place(&mut self, books: &mut Books, id: NodeId, claim: Claim) -> bool {
+        let (calculator, cluster) = (self.config.calculator, &books.cluster);
+        let attempt = books.apps.attempt_mut(claim.app);
+        let queue = attempt.owner.queue;
+        let has_victims = !(self.killable_by_node.is_empty() || cluster[id].killable.is_zero());
+        if has_victims || (!attempt.blacklist.is_empty() && attempt.blacklists(&cluster[id])) {
             return false;
         }
-        let attempt = books.apps.attempt_mut(id.app());
-        let (queue, blacklisted) = (attempt.owner.queue, attempt.blacklists(node));
-        let row = attempt.asks.row_mut(key);
-        let usual = !blacklisted
+        let row = attempt.asks.row_mut(claim.key);
+        // The memory calculator's sizes differ in nothing else, which spares a visit to the node.
+        let lacks_room = match calculator {
+            Calculator::Memory => row.size.memory() == claim.memory && claim.memory > cluster.free_memory(id),
+            Calculator::Dominant => {
+                let node = &cluster[id];
+                node.reservation.as_ref().is_some_and(|held| (held.info.size - row.size).is_zero())
+                    && !calculator.holds_one(node.free(), row.size)
+            }
+        };
+        let usual = lacks_room
             && row.total.count > 0
-            && (row.size - size).is_zero()
             && row.is_location_free()
             && !self.retry_lifts_bar(&books.config, queue, row);
         row.offers = row.offers.saturating_add(usual.into());

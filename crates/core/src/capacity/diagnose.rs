@@ -99,9 +99,7 @@ impl CapacityScheduler {
         let mut blocker = None;
         for pair in path.windows(2) {
             let (parent, child) = (pair[0], pair[1]);
-            for sibling in
-                self.children_in_order(books, pass, parent).into_iter().take_while(|&sibling| sibling != child)
-            {
+            for sibling in self.children_in_order(books, pass, parent).take_while(|&sibling| sibling != child) {
                 let withheld = self.withhold_if_blocked(books, pass, parent, sibling, &mut limits);
                 blocker = blocker.or(withheld.map(|withheld| Rule::RoomWithheld { by: sibling, withheld }));
             }
@@ -125,7 +123,7 @@ impl CapacityScheduler {
             self.has_room(books, pass, id, &mut own, Resource::ZERO)
                 && self.next_ask_is_too_large(books, pass, id, &own)
         } else if self.parent_has_room(books, pass, id, &mut own) {
-            let children = self.children_in_order(books, pass, id).into_iter();
+            let children = self.children_in_order(books, pass, id);
             children.filter_map(|child| self.withhold_if_blocked(books, pass, id, child, &mut own)).count() > 0
         } else {
             false
@@ -136,12 +134,17 @@ impl CapacityScheduler {
     }
 
     fn next_ask_is_too_large(&self, books: &Books, pass: Pass, leaf: QueueId, limits: &Limits) -> bool {
-        let mut asks = self.tree[leaf].leaf.active.iter().filter_map(|&app| {
-            let attempt = books.apps.attempt(app);
-            let ask = attempt.outstanding().find(|ask| ask.partition == pass.partition)?;
-            let (limit, _) = self.explain_user_limit(books, attempt.owner, pass.partition, pass.mode);
-            self.within_user_limit(books, app, pass.partition, limit).map(|_| (attempt, ask))
-        });
+        let mut asks =
+            self.tree[leaf].leaf.active.iter().filter(|app| self.bystanders[app.index()].is_none()).filter_map(
+                |&app| {
+                    let attempt = books.apps.attempt(app);
+                    let ask = attempt.outstanding().find(|ask| ask.partition == pass.partition)?;
+                    let (limit, _) = self.explain_user_limit(books, attempt.owner, pass.partition, pass.mode);
+                    let reserved = attempt.usage[PartitionId::DEFAULT].reserved;
+                    self.within_user_limit(books, attempt.owner, reserved, pass.partition, limit)
+                        .map(|_| (attempt, ask))
+                },
+            );
         asks.next().is_some_and(|(attempt, ask)| !self.fits_headroom(attempt, pass.partition, ask.size, limits))
     }
 }

@@ -94,6 +94,7 @@ impl CapacityScheduler {
     pub(super) fn forget_killable(&mut self, container: ContainerInfo, queue: QueueId, partition: PartitionId) {
         if let Some(at) = self.killable.iter().position(|other| other.info.id == container.id) {
             self.killable.remove(at);
+            self.end_lulls(queue);
             self.tree.for_ancestry(queue, |queue| queue.shares[partition].killable -= container.size);
         }
     }

@@ -83,14 +83,16 @@ impl Lull {
         let useless = |node: &Node| {
             node.killable.is_zero() && !self.wanted.iter().any(|&size| calculator.holds_one(node.free(), size))
         };
-        self.absorb_if(node.is_some_and(useless))
+        let absorbs = self.holds && (!self.counts() || node.is_some_and(useless));
+        self.stand_in_for(absorbs.into());
+        absorbs
     }
 
     #[inline]
-    fn absorb_if(&mut self, node_is_useless: bool) -> bool {
-        let absorbs = self.holds && (node_is_useless || !self.counts());
-        self.absorbed = self.absorbed.saturating_add((absorbs && self.counts()).into());
-        absorbs
+    pub fn stand_in_for(&mut self, searches: u32) {
+        if self.counts() {
+            self.absorbed = self.absorbed.saturating_add(searches);
+        }
     }
 
     fn counts(&self) -> bool {
@@ -99,9 +101,9 @@ impl Lull {
 }
 
 impl CapacityScheduler {
-    /// Called on every change in a leaf that a search could notice.
+    /// Called on every change in a leaf that a search or the preemption monitor could notice.
     pub(super) fn end_lulls(&mut self, leaf: QueueId) {
-        self.tree.for_ancestry(leaf, |queue| queue.lulls.values_mut().for_each(|lull| lull.holds = false));
+        self.tree.note_change(leaf);
     }
 
     pub(super) fn end_all_lulls(&mut self) {
@@ -177,25 +179,26 @@ impl CapacityScheduler {
     }
 
     pub(super) fn absorb(&mut self, books: &mut Books, id: NodeId) -> bool {
-        let node = &books.cluster[id];
         if self.config.multi_node_placement {
+            let node = &books.cluster[id];
             books.cluster.partitions[node.partition].reserved.is_empty() && self.absorb_search(node)
-        } else if node.reservation.is_some() {
-            self.renew_in_place(books, id)
+        } else if let Some(claim) = books.cluster.claim(id) {
+            self.renew_in_place(books, id, claim)
         } else {
+            let node = &books.cluster[id];
             !self.has_a_step_free(books, node) || self.absorb_search(node)
         }
     }
 
-    /// Goes by free memory alone, which spares a visit to the node.
-    pub(super) fn absorb_open(&mut self, books: &Books, id: NodeId) -> bool {
+    /// Zero where free memory alone does not tell that root's lull stands in for a search.
+    pub(super) fn least_wanted_memory(&self, books: &Books) -> i64 {
+        let lull = &self.tree[QueueId::ROOT].lulls[PartitionId::DEFAULT];
         let plain =
             !self.config.multi_node_placement && self.killable_by_node.is_empty() && books.config.partitions.len() == 1;
-        if !(plain && self.has_demand(PartitionId::DEFAULT)) {
-            return false;
+        match plain && lull.holds && self.has_demand(PartitionId::DEFAULT) {
+            true => lull.wanted.iter().map(|size| size.memory()).min().unwrap_or(i64::MAX),
+            false => 0,
         }
-        let (lull, free) = (&mut self.tree[QueueId::ROOT].lulls[PartitionId::DEFAULT], books.cluster.free_memory(id));
-        lull.absorb_if(lull.wanted.iter().all(|size| size.memory() > free.max(0)))
     }
 
     pub(super) fn least_attention(&self, books: &Books) -> Attention {

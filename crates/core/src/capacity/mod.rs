@@ -41,7 +41,7 @@ use crate::per_partition::PerPartition;
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
     AppId, Attention, Calculator, Check, Config, Container, ContainerId, Millis, Name, NodeId, Outstanding, Pack,
-    PartitionId, QueueId, QueueView, Refusal, Resource, Submission, Timer,
+    PartitionId, QueueId, QueueView, Refusal, Resource, Submission, Timer, UserId,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -50,6 +50,9 @@ pub(crate) struct CapacityScheduler {
     tree: QueueTree,
     /// By application.
     entrants: Vec<Entrant>,
+    /// By application, side by side for quick scans: its user, once a search has found that it neither asks for
+    /// nor reserves anything.
+    bystanders: Vec<Option<UserId>>,
     parallel_apps: ParallelApps,
     /// By partition, as of the sorting policy's last run.
     sorted_nodes: Vec<Vec<NodeId>>,
@@ -131,6 +134,7 @@ impl CapacityScheduler {
             config: Arc::new(config.clone()),
             tree: QueueTree::new(&books.config, &config.root),
             entrants: Vec::new(),
+            bystanders: Vec::new(),
             parallel_apps: ParallelApps::default(),
             sorted_nodes: Vec::new(),
             killable: Vec::new(),
@@ -199,6 +203,7 @@ impl Scheduler for CapacityScheduler {
 
     fn remove_attempt(&mut self, cx: &mut Context, app: AppId) {
         self.end_lulls(self.entrants[app.index()].queue);
+        self.bystanders[app.index()] = None;
         self.attempt_left(cx, app);
     }
 
@@ -210,6 +215,7 @@ impl Scheduler for CapacityScheduler {
     fn demand_changed(&mut self, books: &Books, app: AppId, change: DemandChange) {
         let owner = books.apps.attempt(app).owner;
         self.end_lulls(owner.queue);
+        self.bystanders[app.index()] = None;
         self.tree.change_demand(owner.queue, &change);
         let (users, entrant) = (&mut self.tree[owner.queue].leaf.users, &mut self.entrants[app.index()]);
         if change.opened.is_some() && !entrant.demanding {
@@ -253,7 +259,7 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn cluster_resized(&mut self, cx: &mut Context, _node: NodeId) {
-        self.end_all_lulls();
+        self.queues_reshaped();
         self.shares_due = Some(cx.now);
         // With no application to notice, a large cluster's start-up need not divide it anew for each node.
         if cx.books.cluster.node_count <= 256 || cx.books.apps.submissions > 0 {
@@ -287,7 +293,7 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn refresh(&mut self, cx: &mut Context, config: &Config) -> Result<(), Refusal> {
-        self.end_all_lulls();
+        self.queues_reshaped();
         self.refresh_queues(cx, config)
     }
 
@@ -333,8 +339,12 @@ impl Scheduler for CapacityScheduler {
         self.absorb(books, node)
     }
 
-    fn absorb_open_heartbeat(&mut self, books: &Books, node: NodeId) -> bool {
-        self.absorb_open(books, node)
+    fn least_useful_memory(&self, books: &Books) -> i64 {
+        self.least_wanted_memory(books)
+    }
+
+    fn absorb_open_heartbeats(&mut self, count: u32) {
+        self.tree[QueueId::ROOT].lulls[PartitionId::DEFAULT].stand_in_for(count);
     }
 
     fn headroom_is_settled(&self, books: &Books, app: AppId) -> bool {

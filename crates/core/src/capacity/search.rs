@@ -9,7 +9,8 @@ use super::users::Among;
 use super::{CapacityScheduler, Mode};
 use crate::behaviour::MultiNodeReservation;
 use crate::books::{Books, Context};
-use crate::{PartitionId, QueueId, Resource, Rule, Trace};
+use crate::container::Owner;
+use crate::{Attempt, PartitionId, QueueId, Resource, Rule, Trace};
 
 pub(super) enum Outcome {
     Proposal(Proposal),
@@ -125,11 +126,25 @@ impl CapacityScheduler {
         self.reorder_apps(cx, id);
         let mut room_is_certain = false;
         let limit = self.capped_limit(cx.books, id, limits.limit);
+        // A second bystander of one user would leave nothing behind that the first has not.
+        let mut passed_users = [None; 8];
         for at in 0..self.tree[id].leaf.active.len() {
             let app = self.tree[id].leaf.active[at];
-            let attempt = cx.books.apps.attempt(app);
-            let (owner, reserved) = (attempt.owner, attempt.usage[PartitionId::DEFAULT].reserved);
-            let asks = !attempt.usage[pass.mode.asks_for(pass.partition)].pending.is_zero();
+            let (user, reserved, asks) = match self.bystanders[app.index()].filter(|_| self.last_seen_usage.is_empty())
+            {
+                Some(user) if passed_users[user.index() % passed_users.len()].replace(user) == Some(user) => continue,
+                Some(user) => (user, Resource::ZERO, false),
+                None => {
+                    let Attempt { owner, usage, .. } = cx.books.apps.attempt(app);
+                    let is_idle = usage.values().all(|usage| usage.pending.is_zero() && usage.reserved.is_zero());
+                    if is_idle && self.entrants[app.index()].knows_headroom {
+                        self.bystanders[app.index()] = Some(owner.user);
+                    }
+                    let asks = !usage[pass.mode.asks_for(pass.partition)].pending.is_zero();
+                    (owner.user, usage[PartitionId::DEFAULT].reserved, asks)
+                }
+            };
+            let owner = Owner { queue: id, user };
             if !room_is_certain {
                 if !self.has_room(cx.books, pass, id, limits, reserved) {
                     self.trace_no_room(cx, pass, id, limits);
@@ -146,10 +161,14 @@ impl CapacityScheduler {
             if !(std::mem::replace(&mut self.tree[id].leaf.current_limit, limit) - limit).is_zero() {
                 self.end_lulls(id);
             }
-            self.entrants[app.index()].knows_headroom = true;
-            self.last_seen_usage.remove(&app);
+            if self.bystanders[app.index()].is_none() {
+                self.entrants[app.index()].knows_headroom = true;
+            }
+            if !self.last_seen_usage.is_empty() {
+                self.last_seen_usage.remove(&app);
+            }
             let user_limit = self.user_limit(cx.books, owner, pass.partition, pass.mode, Among::ActiveUsers);
-            let excess = self.within_user_limit(cx.books, app, pass.partition, user_limit);
+            let excess = self.within_user_limit(cx.books, owner, reserved, pass.partition, user_limit);
             let (users, key) = (&mut self.tree[id].leaf.users, (owner.user, pass.partition, pass.mode));
             if excess.is_none() {
                 users.refuse(key, reserved);
@@ -223,6 +242,7 @@ impl CapacityScheduler {
     }
 
     /// `canAssignToThisQueue`. A queue at its limit may go on if giving up `reserved` would bring it under.
+    #[inline]
     pub(super) fn has_room(
         &self,
         books: &Books,
@@ -265,6 +285,7 @@ impl CapacityScheduler {
         }
     }
 
+    #[inline]
     pub(super) fn limits_of_child(
         &self,
         books: &Books,
@@ -284,15 +305,37 @@ impl CapacityScheduler {
     }
 
     /// Only those with asks: the others would change nothing.
-    pub(super) fn children_in_order(&self, books: &Books, pass: Pass, id: QueueId) -> Vec<QueueId> {
+    pub(super) fn children_in_order(
+        &self,
+        books: &Books,
+        pass: Pass,
+        id: QueueId,
+    ) -> impl Iterator<Item = QueueId> + use<> {
         let parent = &self.tree[id];
-        let mut children = parent.children.clone();
-        children.retain(|&child| self.tree.is_asking(child) && self.wants(books, pass, child));
-        children.sort_by(|&a, &b| self.queue_order(pass.partition, parent.config.respect_queue_priority, a, b));
-        children
+        let by_priority = parent.config.respect_queue_priority;
+        let mut children: Vec<(u64, QueueId)> = Vec::with_capacity(parent.children.len());
+        for &child in
+            parent.children.iter().filter(|&&child| self.tree.is_asking(child) && self.wants(books, pass, child))
+        {
+            children.push((if by_priority { 0 } else { self.order_key(pass.partition, child) }, child));
+        }
+        children.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| self.queue_order(pass.partition, by_priority, a.1, b.1)));
+        children.into_iter().map(|(_, child)| child)
+    }
+
+    /// Where [`queue_order`](Self::queue_order) puts a queue, but for priorities and ties.
+    #[inline]
+    fn order_key(&self, partition: PartitionId, id: QueueId) -> u64 {
+        let share = &self.tree[id].shares[partition];
+        let (has_access, has_capacity) = (self.tree.may_use(id, partition), share.absolute_capacity > 0.0);
+        // These bits sort as `total_cmp` does.
+        let bits = share.utilisation.to_bits();
+        let utilisation = if share.utilisation.is_sign_negative() { !bits } else { bits | 1 << 31 };
+        u64::from(!has_access) << 33 | u64::from(!has_capacity) << 32 | u64::from(utilisation)
     }
 
     /// `PriorityUtilizationQueueOrderingPolicy`.
+    #[inline(never)]
     fn queue_order(&self, partition: PartitionId, by_priority: bool, a: QueueId, b: QueueId) -> Ordering {
         let (x, y) = (&self.tree[a].shares[partition], &self.tree[b].shares[partition]);
         let priority = || match by_priority && (x.utilisation < 1.0) == (y.utilisation < 1.0) {

@@ -143,7 +143,7 @@ impl CapacityScheduler {
     /// Hadoop's `updateClusterResource`: recomputes the entitlements from `top` down, then
     /// activates what they now allow.
     pub(super) fn update_shares(&mut self, cx: &mut Context, top: QueueId) {
-        self.end_all_lulls();
+        self.queues_reshaped();
         for id in self.compute_shares(cx.books, top) {
             if self.tree[id].leaf.users.is_unused() {
                 continue;
@@ -280,6 +280,7 @@ impl CapacityScheduler {
     }
 
     /// A child may reach its own usage plus what its parent has left, in whole steps.
+    #[inline]
     pub(super) fn child_limit(
         &self,
         books: &Books,

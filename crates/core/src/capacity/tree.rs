@@ -18,6 +18,8 @@ pub(super) struct QueueTree {
     queues: Vec<Queue>,
     /// By queue, side by side for quick scans: whether anything is pending in any partition.
     asking: Vec<bool>,
+    /// By queue: whether anything in or below it has changed since the preemption monitor looked.
+    changed: Vec<bool>,
     /// Full paths and short names.
     names: Arc<BTreeMap<Name, Vec<QueueId>>>,
     /// By partition: the cluster's labels, then those that only queues name.
@@ -48,7 +50,8 @@ pub(super) struct Queue {
 impl QueueTree {
     pub fn new(cluster: &Config, root: &QueueConfig) -> Self {
         let labels = cluster.partitions.iter().map(|partition| partition.name.clone()).collect();
-        let mut tree = Self { queues: Vec::new(), asking: Vec::new(), names: Arc::default(), labels };
+        let mut tree =
+            Self { queues: Vec::new(), asking: Vec::new(), changed: Vec::new(), names: Arc::default(), labels };
         tree.add(None, root);
         tree
     }
@@ -83,6 +86,7 @@ impl QueueTree {
             leaf: Leaf::default(),
         });
         self.asking.push(false);
+        self.changed.push(true);
         self.load_capacities(id);
         for child in &config.children {
             self.add(Some(id), child);
@@ -140,7 +144,7 @@ impl QueueTree {
     }
 
     /// Those of removed queues too.
-    pub fn ids(&self) -> impl Iterator<Item = QueueId> + use<> {
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = QueueId> + use<> {
         (0..self.queues.len()).map(QueueId::from_index)
     }
 
@@ -177,6 +181,20 @@ impl QueueTree {
             self.asking[id.index()] = queue.shares.values().any(|share| !share.pending.is_zero());
             next = queue.parent;
         }
+    }
+
+    pub fn note_change(&mut self, leaf: QueueId) {
+        let mut next = Some(leaf);
+        while let Some(id) = next {
+            let queue = &mut self.queues[id.index()];
+            queue.lulls.values_mut().for_each(|lull| lull.holds = false);
+            self.changed[id.index()] = true;
+            next = queue.parent;
+        }
+    }
+
+    pub fn take_changes(&mut self) -> Vec<bool> {
+        std::mem::replace(&mut self.changed, vec![false; self.queues.len()])
     }
 
     pub fn for_ancestry(&mut self, queue: QueueId, mut update: impl FnMut(&mut Queue)) {

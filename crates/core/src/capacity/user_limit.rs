@@ -118,21 +118,22 @@ impl CapacityScheduler {
     }
 
     /// A user is refused only when already above the limit, so one container passes it however
-    /// large. Returns how much of its reservations the application must give up to go on.
+    /// large. Returns how much of what it has `reserved` an application must give up to go on.
+    #[inline]
     pub(super) fn within_user_limit(
         &self,
         books: &Books,
-        app: AppId,
+        owner: Owner,
+        reserved: Resource,
         partition: PartitionId,
         limit: Resource,
     ) -> Option<Resource> {
-        let (attempt, measure) = (books.apps.attempt(app), self.measure(books));
-        let user = self.tree[attempt.owner.queue].leaf.users.get(attempt.owner.user)?;
+        let (measure, user) = (self.measure(books), self.tree[owner.queue].leaf.users.get(owner.user)?);
         if !measure.greater(user.used[partition], limit) {
             return Some(Resource::ZERO);
         }
         // Hadoop looks at the default partition here, whichever is being scheduled.
-        let without_reservations = user.used[PartitionId::DEFAULT] - attempt.usage[PartitionId::DEFAULT].reserved;
+        let without_reservations = user.used[PartitionId::DEFAULT] - reserved;
         let may_trade = self.config.reservations_continue_looking && !measure.greater(without_reservations, limit);
         may_trade.then(|| user.used[partition] - limit)
     }

@@ -25,6 +25,8 @@ pub(super) struct LeafUsers {
     pub consumption: PerPartition<f32>,
     /// Users with no activated application, as of the last time that a limit was computed.
     only_pending: u32,
+    /// The cached limit under [`USUAL`], and the others.
+    usual_limit: Option<Resource>,
     limits: Vec<(LimitKey, Resource)>,
     /// Those whom a pass has turned away since the limits last changed, with what they had reserved.
     /// Hadoop keeps to that, even for a user whom it forgets and enrols anew in the meantime.
@@ -54,6 +56,7 @@ pub(super) enum Among {
 }
 
 pub(super) type LimitKey = (PartitionId, Mode, Among);
+const USUAL: LimitKey = (PartitionId::DEFAULT, Mode::Own, Among::ActiveUsers);
 type RefusalKey = (UserId, PartitionId, Mode);
 
 impl LeafUsers {
@@ -186,12 +189,20 @@ impl LeafUsers {
         terms.iter().fold(0.0, |sum, (_, term)| sum + term)
     }
 
+    #[inline]
     pub fn cached_limit(&self, key: LimitKey) -> Option<Resource> {
+        if key == USUAL {
+            return self.usual_limit;
+        }
         self.limits.iter().find(|(cached, _)| *cached == key).map(|&(_, limit)| limit)
     }
 
     pub fn cache_limit(&mut self, key: LimitKey, limit: Resource) {
-        self.limits.push((key, limit));
+        if key == USUAL {
+            self.usual_limit = Some(limit);
+        } else {
+            self.limits.push((key, limit));
+        }
         self.only_pending =
             self.users.iter().filter(|user| user.pending_apps > 0 && user.active_apps <= 0).count() as u32;
     }
@@ -209,6 +220,7 @@ impl LeafUsers {
     }
 
     pub fn forget_limits(&mut self) {
+        self.usual_limit = None;
         self.limits.clear();
         self.refusals.clear();
     }

@@ -123,13 +123,14 @@ impl Context<'_> {
         id: ContainerId,
         cause: EndCause,
     ) -> Option<Container> {
-        let container = self.books.container(id)?.clone();
+        let node = self.books.apps.current_mut(id.attempt)?.live.remove(id.serial)?;
+        let container = self.books.cluster[node].container(id)?.clone();
         let info = container.info;
         let behaviour = self.books.config.behaviour;
         let partition = self.books.cluster[info.node].partition;
 
         let attempt = self.books.apps.attempt_mut(id.app());
-        attempt.live.remove(&id.serial);
+
         attempt.usage[partition].used -= info.size;
         attempt.unsent_warnings.retain(|&warned| warned != id);
         if container.state == ContainerState::Allocated

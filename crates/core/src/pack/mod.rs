@@ -116,11 +116,16 @@ impl Packer {
     }
 
     pub fn list<'a, T: Pack + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>) {
-        self.list_with(items, T::pack);
+        self.list_with(items.len(), items, T::pack);
     }
 
-    fn list_with<T>(&mut self, items: impl ExactSizeIterator<Item = T>, pack: impl Fn(T, &mut Self)) {
-        self.number(items.len() as u64);
+    pub(crate) fn list_with<T>(
+        &mut self,
+        len: usize,
+        items: impl Iterator<Item = T>,
+        mut pack: impl FnMut(T, &mut Self),
+    ) {
+        self.number(len as u64);
         let (inside, after) = self.last.fork();
         for item in items {
             self.last.next = inside;
@@ -178,10 +183,14 @@ impl Unpacker<'_> {
     }
 
     pub fn list<T: Pack>(&mut self) -> Vec<T> {
+        self.list_with(T::unpack)
+    }
+
+    pub(crate) fn list_with<T>(&mut self, mut unpack: impl FnMut(&mut Self) -> T) -> Vec<T> {
         let (count, (inside, after)) = (self.number(), self.last.fork());
         let item = |_| {
             self.last.next = inside;
-            T::unpack(self)
+            unpack(self)
         };
         let items = (0..count).map(item).collect();
         self.last.next = after;

@@ -59,7 +59,7 @@ implement! {
     [T: Pack] VecDeque<T>: |this, to| to.list(this.iter()), |from| from.list().into();
     [T: Pack + Ord] BTreeSet<T>: |this, to| to.list(this.iter()), |from| extended(from.list::<T>());
     [K: Pack + Ord, V: Pack] BTreeMap<K, V>:
-        |this, to| to.list_with(this.iter(), |(key, value), to| { key.pack(to); value.pack(to) }),
+        |this, to| to.list_with(this.len(), this.iter(), |(key, value), to| { key.pack(to); value.pack(to) }),
         |from| extended(from.list::<(K, V)>());
 }
 

@@ -58,7 +58,7 @@ fn drf_equalises_dominant_shares() {
     let mut bench = plan.start(&[Resource::new(18 * 1024, 9)]);
     let apps = [bench.job("a", 9, Resource::new(4096, 1)), bench.job("b", 9, Resource::new(1024, 3))];
     bench.run(10);
-    assert_eq!(apps.map(|app| bench.attempt(app).containers().len()), [3, 2]);
+    assert_eq!(apps.map(|app| bench.attempt(app).container_count()), [3, 2]);
 }
 
 #[test]

@@ -59,8 +59,8 @@ impl Run {
 fn standing(words: Words, app: &App) -> Vec<String> {
     let (state, queue) = (app_state(app.state), words.path_of(app.id));
     let mut lines = vec![format!("{state} in {queue}, submitted by {} at {}.", app.user, clock(app.submitted))];
-    if let Some(attempt) = words.attempt(app.id).filter(|attempt| attempt.containers().len() > 0) {
-        let containers = count(attempt.containers().len() as i64, "container");
+    if let Some(attempt) = words.attempt(app.id).filter(|attempt| attempt.container_count() > 0) {
+        let containers = count(attempt.container_count() as i64, "container");
         lines.push(format!("It holds {} in {containers}.", words.size(attempt.used())));
     }
     for node in words.attempt(app.id).into_iter().flat_map(|attempt| attempt.reserved_nodes()).take(MAX_HOLDERS) {

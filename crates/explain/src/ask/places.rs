@@ -29,7 +29,7 @@ pub(super) fn about_node(words: Words, id: NodeId) -> Vec<Section> {
         reserved,
     ];
     let mut held: BTreeMap<_, Resource> = BTreeMap::new();
-    for container in &node.containers {
+    for container in node.containers.iter() {
         *held.entry(container.info.id.app()).or_default() += container.info.size;
     }
     let has_room = words.rm.calculator().fits(words.rm.config().minimum_allocation, node.free());

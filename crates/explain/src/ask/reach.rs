@@ -71,7 +71,7 @@ fn jobs_at_once(words: Words, job: &AppSpec, question: &str) -> Section {
             .rm
             .apps()
             .filter_map(|app| end.attempt(app.id))
-            .filter(|attempt| attempt.active && attempt.containers().len() > 0);
+            .filter(|attempt| attempt.active && attempt.container_count() > 0);
         let (whole, partly): (Vec<_>, Vec<_>) = started.partition(|attempt| attempt.outstanding().next().is_none());
         let at_least = if whole.len() == MAX_JOBS as usize { "At least " } else { "" };
         let mut line = format!("{at_least}{} of one user, each with {shape}.", count(whole.len() as i64, "job"));
@@ -98,7 +98,7 @@ fn trial(words: Words, apps: Vec<AppSpec>, question: &str, result: &dyn Fn(Words
         // Once a job has failed to start in two jobs' time, so will all that follow.
         if let Some(Input::Submit(next)) = input(&step)
             && let Some(earlier) = next.app.0.checked_sub(2)
-            && Words::new(&sim).attempt(AppId(earlier)).is_none_or(|attempt| attempt.containers().len() == 0)
+            && Words::new(&sim).attempt(AppId(earlier)).is_none_or(|attempt| attempt.container_count() == 0)
         {
             break;
         }

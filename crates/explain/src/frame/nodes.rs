@@ -47,8 +47,8 @@ impl Scene<'_> {
     fn node(&self, id: NodeId) -> NodeRow {
         let words = self.words;
         let (spec, books, manager) = (&words.scenario.nodes[id.index()], words.rm.node(id), words.sim.node_manager(id));
-        let containers = books.map_or(&[][..], |node| &node.containers);
-        let booking = |process: &Process| containers.iter().find(|booked| booked.info.id == process.container.id);
+        let containers = books.into_iter().flat_map(|node| node.containers.iter());
+        let booking = |process: &Process| books?.container(process.container.id);
         let unbooked = manager
             .processes()
             .iter()
@@ -78,20 +78,20 @@ impl Scene<'_> {
             booked: self.amount(booked),
             running: self.amount(manager.running()),
             overflow: self.amount((booked + unbooked).saturating_sub(spec.capacity)),
-            books: containers.iter().map(|container| self.booked_block(container, manager.processes())).collect(),
+            books: containers
+                .map(|container| self.booked_block(container, manager.processes().get(container.info.id)))
+                .collect(),
             processes: manager.processes().iter().map(process).collect(),
             reservation: reservation.map(|reserved| self.block(&reserved.info, BlockState::Reserved)),
         }
     }
 
-    fn booked_block(&self, container: &Container, processes: &[Process]) -> Block {
-        let runs =
-            |process: &Process| process.container.id == container.info.id && process.state != ProcessState::Queued;
+    fn booked_block(&self, container: &Container, process: Option<&Process>) -> Block {
         let state = if container.state.is_final() {
             BlockState::Exiting
         } else if container.kill_at.is_some() || container.killable {
             BlockState::ToBePreempted
-        } else if container.seen_running || processes.iter().any(runs) {
+        } else if container.seen_running || process.is_some_and(|process| process.state != ProcessState::Queued) {
             BlockState::Running
         } else {
             BlockState::NotLaunched

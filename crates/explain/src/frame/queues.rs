@@ -157,7 +157,7 @@ impl Scene<'_> {
             state: app_state(app.state).into(),
             ended: app.state.is_final(),
             summary: String::new(),
-            containers: attempt.map_or(0, |attempt| attempt.containers().len() as u32),
+            containers: attempt.map_or(0, |attempt| attempt.container_count() as u32),
             used: self.amount(attempt.map_or(Resource::ZERO, Attempt::used)),
             reserved: self.amount(attempt.map_or(Resource::ZERO, Attempt::reserved)),
             preempted: app.preempted,

@@ -182,7 +182,7 @@ impl Words<'_> {
             user: self.scenario.apps[id.index()].user.to_string(),
             state: app.map_or("NEW", |app| app_state(app.state)).into(),
             attempt: attempt.map(|attempt| attempt.id.number),
-            containers: attempt.map_or(0, |attempt| attempt.containers().len() as u32),
+            containers: attempt.map_or(0, |attempt| attempt.container_count() as u32),
             pending: attempt
                 .map_or(0, |attempt| attempt.outstanding().fold(0, |sum, ask| ask.count.saturating_add(sum))),
             used: self.amounts(attempt.map_or(Resource::ZERO, |attempt| attempt.used())),

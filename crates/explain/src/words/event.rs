@@ -158,7 +158,7 @@ impl Words<'_> {
             }
         }
         if caption.detail.is_empty() {
-            match self.attempt(app).map(|attempt| (attempt.containers().len(), attempt.used())) {
+            match self.attempt(app).map(|attempt| (attempt.container_count(), attempt.used())) {
                 Some((held @ 2.., used)) => {
                     caption.add(&format!("It already holds {} in {held} containers.", self.size(used)))
                 }
@@ -225,9 +225,9 @@ impl Words<'_> {
     /// Who is credited for containers that the RM has just ended.
     pub(super) fn charge(&self, node_freed: bool, group: &Group) -> String {
         let (nodes, size) = (self.nodes_of(group), self.size(group.size()));
-        let alive = group.containers().any(|container| {
-            self.sim.node_manager(container.node).processes().iter().any(|process| process.container.id == container.id)
-        });
+        let alive = group
+            .containers()
+            .any(|container| self.sim.node_manager(container.node).processes().get(container.id).is_some());
         match (node_freed, alive) {
             (true, true) => format!("The RM frees {size} on {nodes} at once, although the process is still running."),
             (true, false) => format!("Nothing is running there, so {size} on {nodes} is free at once."),

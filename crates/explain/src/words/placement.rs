@@ -139,8 +139,8 @@ impl Words<'_> {
 
     /// What a node is still charged for, although the RM has ended it.
     pub(crate) fn exiting(&self, node: NodeId) -> String {
-        let containers = self.rm.node(node).map_or(&[][..], |node| &node.containers);
-        let ended = containers.iter().filter(|container| container.state.is_final());
+        let containers = self.rm.node(node).into_iter().flat_map(|node| node.containers.iter());
+        let ended = containers.filter(|container| container.state.is_final());
         match list(ended.map(|container| self.container(&container.info))) {
             ended if ended.is_empty() => ended,
             ended => format!("{} stays charged for {ended} until its NodeManager reports the exit.", self.node(node)),

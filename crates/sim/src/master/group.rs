@@ -1,8 +1,8 @@
 //! An AM's books for one task group: its containers, its progress and its row of the ask table.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use yarnscope_core::{ContainerId, ContainerInfo, ExitStatus, Millis, NodeId, Pack};
+use yarnscope_core::{ContainerId, ContainerInfo, ExitStatus, Millis, NodeId, Pack, SerialMap};
 
 use super::pool::Backlog;
 use crate::agenda::earliest;
@@ -24,8 +24,7 @@ pub(super) struct Group {
     pub requested: u32,
     /// Whether the RM has yet to be sent `requested`.
     pub unsent: bool,
-    /// By serial.
-    held: BTreeMap<u32, Holding>,
+    held: SerialMap<Holding>,
     /// A container of each size that this attempt was given. There is more than one only after a refresh.
     samples: Vec<ContainerInfo>,
     /// Each holding's `due`, with its serial.
@@ -60,7 +59,7 @@ impl Group {
 
     /// A new attempt recovers the finished tasks and nothing else.
     pub fn forget_attempt(&mut self) {
-        while let Some(&serial) = self.held.keys().next() {
+        for serial in self.held.iter().map(|(serial, _)| serial).collect::<Vec<_>>() {
             self.let_go(serial);
         }
         self.samples.clear();
@@ -118,12 +117,12 @@ impl Group {
     }
 
     pub fn holds(&self, serial: u32) -> bool {
-        self.held.contains_key(&serial)
+        self.held.get(serial).is_some()
     }
 
     /// The container's process got in touch, or fell silent.
     pub fn set_alive(&mut self, now: Millis, serial: u32, alive: bool, spec: &TaskGroup) {
-        let Some(holding) = self.held.get_mut(&serial) else { return };
+        let Some(holding) = self.held.get_mut(serial) else { return };
         holding.alive = alive;
         match &spec.kind {
             GroupKind::Pool(pool) if alive => self.rest(serial, now + pool.idle_timeout),
@@ -146,9 +145,8 @@ impl Group {
     /// Does what has fallen due, then brings the ask table into line with what is needed.
     pub fn think(&mut self, now: Millis, spec: &TaskGroup, app: &AppSpec, world: &mut Vec<WorldEvent>) {
         while self.held() > self.count.saturating_sub(if self.backlog.is_some() { 0 } else { self.finished }) {
-            let Some(newest) = self.held.keys().next_back().copied().and_then(|serial| self.let_go(serial)) else {
-                break;
-            };
+            let newest = self.held.iter().next_back().map(|(serial, _)| serial);
+            let Some(newest) = newest.and_then(|serial| self.let_go(serial)) else { break };
             world.push(WorldEvent::Releasing { container: newest, reason: ReleaseReason::FlexedDown });
         }
         self.assign_tasks(now);
@@ -181,7 +179,7 @@ impl Group {
 
     fn ring(&mut self, now: Millis, serial: u32, spec: &TaskGroup, retry: bool) -> Option<WorldEvent> {
         self.set_due(serial, None);
-        let holding = self.held.get_mut(&serial)?;
+        let holding = self.held.get_mut(serial)?;
         let (GroupKind::Pool(pool), Some(backlog), true) = (&spec.kind, &mut self.backlog, holding.alive) else {
             let (container, silent) = (self.let_go(serial)?, spec.timeout?);
             return Some(WorldEvent::TaskTimedOut { container, silent, retry: self.lose(spec, retry) });
@@ -202,7 +200,7 @@ impl Group {
         while let Some(&serial) = self.idle.first() {
             let Some(duration) = self.backlog.as_mut().and_then(|backlog| backlog.take()) else { return };
             self.idle.remove(&serial);
-            self.held.entry(serial).and_modify(|holding| holding.task = Some(duration));
+            self.held.get_mut(serial).into_iter().for_each(|holding| holding.task = Some(duration));
             self.set_due(serial, Some(now + duration));
         }
     }
@@ -220,7 +218,7 @@ impl Group {
     }
 
     fn let_go(&mut self, serial: u32) -> Option<ContainerInfo> {
-        let holding = self.held.remove(&serial)?;
+        let holding = self.held.remove(serial)?;
         if let Some(due) = holding.due {
             self.timers.remove(&(due, serial));
         }
@@ -233,7 +231,7 @@ impl Group {
     }
 
     fn set_due(&mut self, serial: u32, due: Option<Millis>) {
-        let Some(holding) = self.held.get_mut(&serial) else { return };
+        let Some(holding) = self.held.get_mut(serial) else { return };
         if let Some(old) = std::mem::replace(&mut holding.due, due) {
             self.timers.remove(&(old, serial));
         }

@@ -85,9 +85,9 @@ impl Simulation {
         step: &mut Step,
     ) -> Option<()> {
         let booked = self.rm.app(app)?.attempt.as_ref()?.containers();
-        let processes = booked.filter(|&(_, node)| on.is_none_or(|on| on == node)).filter_map(|(id, node)| {
-            self.nodes[node.index()].processes().iter().find(|process| process.container.id == id)
-        });
+        let processes = booked
+            .filter(|&(_, node)| on.is_none_or(|on| on == node))
+            .filter_map(|(id, node)| self.nodes[node.index()].processes().get(id));
         let running =
             processes.filter(|process| process.state == ProcessState::Running).map(|process| process.container);
         let matching = running.filter(|container| match role {

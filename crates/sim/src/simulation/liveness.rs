@@ -2,7 +2,7 @@
 //!
 //! Only a party that has fallen silent is on the agenda.
 
-use yarnscope_core::{AppId, ContainerId, ContainerState, Input, Millis, NodeId};
+use yarnscope_core::{AppId, ContainerId, ContainerState, Event, Input, Millis, NodeId};
 
 use super::Simulation;
 use crate::Step;
@@ -54,8 +54,16 @@ impl Simulation {
         self.unlaunched.push_back((expiry_time(self.now, expiry), container));
     }
 
+    pub(super) fn follow_launches(&mut self, events: &[Event]) {
+        let Some(&(_, front)) = self.unlaunched.front() else { return };
+        let concerns_front = |event: &Event| matches!(event, Event::Launched { container } | Event::Ended { container, .. } if container.id == front);
+        if events.iter().any(concerns_front) {
+            self.forget_launched();
+        }
+    }
+
     /// Leaves a container at the front that is still to be launched, or none.
-    pub(super) fn forget_launched(&mut self) {
+    fn forget_launched(&mut self) {
         let waits = |id| self.rm.container(id).is_some_and(|container| container.state == ContainerState::Acquired);
         while self.unlaunched.pop_front_if(|&mut (_, id)| !waits(id)).is_some() {}
     }
@@ -63,5 +71,6 @@ impl Simulation {
     pub(super) fn expire_container(&mut self, container: ContainerId, step: &mut Step) {
         self.unlaunched.pop_front();
         self.tell(Input::ExpireContainer(container), step);
+        self.forget_launched();
     }
 }

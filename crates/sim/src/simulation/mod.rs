@@ -257,7 +257,9 @@ impl Simulation {
     }
 
     fn run(&mut self, due: Due, step: &mut Step) {
-        self.agenda.strike(due);
+        if !matches!(due.1, Job::NodeHeartbeat(_)) {
+            self.agenda.strike(due);
+        }
         self.roll.pass(due);
         (self.now, self.furthest) = (due.0, self.furthest.max(due));
         match due.1 {
@@ -319,9 +321,7 @@ impl Simulation {
         for node in events.iter().filter_map(crate::step::node_of) {
             self.update_roll(node);
         }
-        if !events.is_empty() {
-            self.forget_launched();
-        }
+        self.follow_launches(events);
     }
 
     fn conclude(&mut self, step: &mut Step) {

@@ -44,19 +44,31 @@ impl Simulation {
         let skips = self.may_skip();
         let needed = if skips { self.rm.attention_needed() } else { Attention::Full };
         let other = self.next_but_heartbeats().filter(|&(time, _)| time <= limit);
+        let (mut next, mut useful_memory, mut counted) = (other, None, 0_u32);
         while let Some(beat) = self.roll.next(needed).filter(|beat| beat.precedes(other, limit)) {
             let absorbed = match skips.then(|| self.roll.attention(beat)) {
                 None | Some(Attention::Orders) => false,
-                Some(Attention::Open) => self.rm.absorb_open_heartbeat(beat.node),
+                Some(Attention::Reserved) => self.rm.absorb_reserved_heartbeat(beat.node),
+                Some(Attention::Open)
+                    if self.rm.free_memory(beat.node)
+                        < *useful_memory.get_or_insert_with(|| self.rm.least_useful_memory()) =>
+                {
+                    counted = counted.saturating_add(1);
+                    true
+                }
                 Some(_) => self.rm.absorb_heartbeat(beat.node),
             };
             if !absorbed {
-                return Some((beat.time, Job::NodeHeartbeat(beat.node)));
+                next = Some((beat.time, Job::NodeHeartbeat(beat.node)));
+                break;
             }
             self.roll.pass_beat(beat);
             (self.now, self.work) = (beat.time, self.work + 1);
         }
-        other
+        if counted > 0 {
+            self.rm.absorb_open_heartbeats(counted);
+        }
+        next
     }
 
     pub(super) fn send_heartbeat(&mut self, node: NodeId, step: &mut Step) {
@@ -131,14 +143,14 @@ impl Simulation {
             return step.world.push(WorldEvent::LaunchFailed { container, cause });
         }
         manager.admit(container, self.now, unbooked);
-        let free = spec.capacity.saturating_sub(manager.running());
-        if manager.has_devices(container.size, spec.capacity) {
+        let free = || spec.capacity.saturating_sub(manager.running());
+        if !container.size.has_devices() || manager.has_devices(container.size, spec.capacity) {
             self.start_process(container, step);
         } else if spec.on_shortage == Shortage::Queue {
-            step.world.push(WorldEvent::LaunchQueued { container, free });
+            step.world.push(WorldEvent::LaunchQueued { container, free: free() });
         } else {
+            step.world.push(WorldEvent::LaunchFailed { container, cause: LaunchFailure::NoDevices { free: free() } });
             manager.remove(id, ExitStatus::Failed);
-            step.world.push(WorldEvent::LaunchFailed { container, cause: LaunchFailure::NoDevices { free } });
         }
         self.update_roll(container.node);
     }
@@ -156,7 +168,7 @@ impl Simulation {
     /// Completes an agenda that was packed.
     #[cfg(feature = "pack")]
     pub(crate) fn plan_exits(&mut self) {
-        for Process { container, exit_at, .. } in self.nodes.iter().flat_map(|manager| manager.processes()) {
+        for Process { container, exit_at, .. } in self.nodes.iter().flat_map(|manager| manager.processes().iter()) {
             exit_at.inspect(|&time| self.agenda.plan(time, Job::Exit(container.node, container.id)));
         }
     }
@@ -180,21 +192,12 @@ impl Simulation {
         let container = process.container;
         let ran = self.bury(process, status == ExitStatus::Failed);
         step.world.push(WorldEvent::Exited { container, status, ran });
-        if self.scenario.nodes[node.index()].on_shortage == Shortage::Queue {
-            self.start_queued(node, step);
+        while self.nodes[node.index()].has_queue()
+            && let Some(next) = self.nodes[node.index()].next_in_queue(self.scenario.nodes[node.index()].capacity)
+        {
+            self.start_process(next, step);
         }
         self.update_roll(node);
-    }
-
-    fn start_queued(&mut self, node: NodeId, step: &mut Step) {
-        let capacity = self.scenario.nodes[node.index()].capacity;
-        loop {
-            let manager = &self.nodes[node.index()];
-            let queued = manager.processes().iter().filter(|process| process.state == ProcessState::Queued);
-            let fits = |container: &ContainerInfo| manager.has_devices(container.size, capacity);
-            let Some(container) = queued.map(|process| process.container).find(fits) else { return };
-            self.start_process(container, step);
-        }
     }
 
     /// Returns how long the process ran.

@@ -129,7 +129,7 @@ impl WarmUp<'_> {
         if self.sim.rm.config().fair().is_some() {
             self.step(|sim, step| sim.tell(Input::Tick(Timer::FairUpdate), step));
         }
-        let held = |sim: &Simulation| sim.rm.app(app).and_then(|app| Some(app.attempt.as_ref()?.containers().len()));
+        let held = |sim: &Simulation| sim.rm.app(app).and_then(|app| Some(app.attempt.as_ref()?.container_count()));
         let (size, nodes) = (self.sim.rm.normalise(size), self.sim.nodes.len());
         let mut misses = 0;
         while !done(self.sim) && misses < only.map_or(nodes, |_| 1) {

@@ -29,10 +29,9 @@ impl Watch {
             Breach::NodeOvercommitted { node, .. } => {
                 self.messages.overcommitted.contains(&node) && scene.nodes[node.index()].is_up()
             }
-            Breach::ResourceLeaked { container } => scene
-                .rm
-                .node(container.node)
-                .is_some_and(|node| node.containers.iter().any(|held| held.info == container)),
+            Breach::ResourceLeaked { container } => {
+                scene.rm.node(container.node).is_some_and(|node| node.container(container.id).is_some())
+            }
             Breach::RequestLost { container } => {
                 counts(container.id.app(), container.key).is_some_and(|(counted, needed)| counted < needed)
             }

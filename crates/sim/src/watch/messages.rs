@@ -39,7 +39,11 @@ impl Messages {
                 WorldEvent::AskSent { app, group, count, needed } => {
                     self.check_ask(scene, step, app, group, count, needed)
                 }
-                WorldEvent::Launched { container } | WorldEvent::Exited { container, .. } => {
+                // Without strays, what runs is booked, and a change in the RM's books is checked below.
+                WorldEvent::Launched { container } | WorldEvent::Exited { container, .. }
+                    if scene.nodes[container.node.index()].may_have_strays()
+                        || self.overcommitted.contains(&container.node) =>
+                {
                     self.check_node(scene, container.node)
                 }
                 _ => None,
@@ -97,9 +101,6 @@ fn is_restored(step: &Step, id: ContainerId) -> bool {
 
 /// A container that was never seen running is no leak, since it will expire.
 fn check_leak(scene: &Scene, container: ContainerInfo) -> Option<Violation> {
-    let booked = scene.rm.node(container.node)?.containers.iter();
-    booked
-        .filter(|booked| booked.seen_running)
-        .any(|booked| booked.info.id == container.id)
-        .then(|| scene.violation(Cause::CompletionLost, Breach::ResourceLeaked { container }))
+    let booked = scene.rm.node(container.node)?.container(container.id)?;
+    booked.seen_running.then(|| scene.violation(Cause::CompletionLost, Breach::ResourceLeaked { container }))
 }

@@ -60,7 +60,7 @@ impl Inquiry<'_> {
     /// The circle that has kept an application without a task for the threshold.
     fn blocked_by(&self, app: AppId) -> Option<Circle> {
         let (wait, attempt) = (self.waits.current.get(&app)?, self.scene.attempt(app)?);
-        let has_tasks = attempt.containers().len() > usize::from(attempt.am_container.is_some());
+        let has_tasks = attempt.container_count() > usize::from(attempt.am_container.is_some());
         let lasted = wait.since.max(wait.served) + self.scene.scenario.wedged_after <= self.scene.now;
         Circle::of(self.scene.rm.app(app)?, wait.reason).filter(|_| lasted && !has_tasks)
     }

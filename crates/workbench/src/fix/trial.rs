@@ -46,7 +46,7 @@ impl<'a> Bench<'a> {
             (Simulation::new(Arc::new(Scenario { until: Some(self.time), ..scenario })), Vec::new());
         // What an application that is already running holds.
         let held =
-            sim.rm().app(self.app).and_then(|app| app.attempt.as_ref()).map_or(0, |attempt| attempt.containers().len());
+            sim.rm().app(self.app).and_then(|app| app.attempt.as_ref()).map_or(0, |attempt| attempt.container_count());
         grants.resize(held, 0);
         while let Some(step) = sim.step() {
             self.work = self.work.checked_sub(1)?;

@@ -56,7 +56,7 @@ impl CapacityScheduler {
     /// reservation has been fulfilled since. It then strikes the wrong one from its borrowers.
     pub(in crate::capacity) fn preempt_reservation(&mut self, cx: &mut Context, victim: ContainerInfo) {
         let alike = |held: &&Container| held.info.id.attempt == victim.id.attempt && held.info.key == victim.key;
-        let Some(held) = cx.books.cluster[victim.node].reservation.as_ref().filter(alike).cloned() else { return };
+        let Some(held) = cx.books.cluster[victim.node].reservation.as_deref().filter(alike).cloned() else { return };
         if held.info.id != victim.id {
             let stale = &mut self.tree[held.owner.queue].leaf.stale_borrowers;
             stale.retain(|borrower| borrower.info.id != victim.id);

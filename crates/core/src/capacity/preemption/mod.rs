@@ -1,7 +1,7 @@
 //! The preemption monitor: Hadoop's `ProportionalCapacityPreemptionPolicy`.
 //!
-//! A round works out what each queue should have ([`standings`], [`ideal`]). Selectors then choose
-//! victims from one shared budget ([`selection`]), in this order:
+//! A round works out what each queue should have ([`survey`], [`standings`], [`ideal`]). Selectors
+//! then choose victims from one shared budget ([`selection`]), in this order:
 //!
 //! 1. [`queue_priority`] clears room for reservations of queues with higher priority.
 //! 2. [`reserved`] clears room for any reservation, from queues above their ideal share.
@@ -21,22 +21,20 @@ mod queue_priority;
 mod reserved;
 mod selection;
 mod standings;
+mod survey;
 mod within_queue;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::ideal::Aim;
 use self::selection::{Selection, Selector};
-use self::standings::{Scope, Standings};
-use super::users::Among;
-use super::{CapacityScheduler, Measure, Mode};
+use self::standings::Scope;
+use self::survey::{LastSurvey, Survey};
+use super::{CapacityScheduler, Measure};
 use crate::books::{Books, Context};
 use crate::config::PreemptionConfig;
-use crate::java_order::{HashTable, string_hash};
-use crate::{
-    Abandoned, Container, ContainerId, IdealShare, Millis, Node, Order, Pack, PartitionId, PreemptionRound, QueueId,
-    Trace,
-};
+
+use crate::{Abandoned, Container, ContainerId, IdealShare, Millis, Node, Order, Pack, PreemptionRound, Trace};
 
 /// What the monitor remembers between rounds.
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
@@ -45,6 +43,7 @@ pub(super) struct Monitor {
     marks: BTreeMap<ContainerId, Millis>,
     /// Hadoop can move a reservation only from the node on which it was made.
     moved_reservations: BTreeSet<ContainerId>,
+    last_survey: LastSurvey,
 }
 
 struct Round<'r, 'c> {
@@ -52,8 +51,8 @@ struct Round<'r, 'c> {
     cx: &'r mut Context<'c>,
     policy: &'r PreemptionConfig,
     cluster: Measure,
-    /// In Hadoop's order. Partitions in which this round has nothing to decide are left out.
-    partitions: Vec<Standings>,
+    survey: Survey,
+    scope: Scope,
     selection: Selection,
     /// For the trace.
     shares: Vec<IdealShare>,
@@ -65,17 +64,14 @@ impl CapacityScheduler {
         let Some(policy) = &config.preemption else { return };
         let cluster = self.measure(cx.books);
         let budget = cluster.total.scale(policy.total_preemption_per_round.into());
-        let scope = match (cx.journal.explain, &policy.intra_queue) {
-            (true, _) => Scope::Everything,
-            (false, Some(_)) => Scope::Busy,
-            (false, None) => Scope::Exposed,
-        };
-        let partitions = self.survey(cx, policy, scope);
+        let scope = if cx.journal.explain || policy.intra_queue.is_some() { Scope::Everything } else { Scope::Exposed };
+        let survey = self.survey(cx, policy);
         let selection = Selection::new(cx, cluster, budget);
-        let mut round = Round { scheduler: self, cx, policy, cluster, partitions, selection, shares: Vec::new() };
+        let mut round = Round { scheduler: self, cx, policy, cluster, survey, scope, selection, shares: Vec::new() };
 
         let outcome = round.select();
-        let Round { selection, shares, .. } = round;
+        let Round { survey, selection, shares, .. } = round;
+        self.monitor.last_survey.0 = Some(survey);
         let victims = if outcome.is_ok() { selection.victims.as_slice() } else { &[] };
         cx.journal.trace(|| {
             let victims = victims.iter().map(|victim| victim.container.id).collect();
@@ -91,30 +87,6 @@ impl CapacityScheduler {
         if outcome.is_ok() {
             self.warn_or_kill(cx, policy, victims);
         }
-    }
-
-    /// Copies the queues' figures for each partition that is in scope.
-    fn survey(&mut self, cx: &mut Context, policy: &PreemptionConfig, scope: Scope) -> Vec<Standings> {
-        let mut partitions: Vec<_> =
-            (1..cx.books.config.partitions.len()).chain([0]).map(PartitionId::from_index).collect();
-        HashTable::holding(partitions.len()).sort(&mut partitions, |&id| string_hash(self.tree.label(id)));
-        let mut in_scope = vec![scope != Scope::Exposed; partitions.len()];
-        for leaf in self.tree.subtree(QueueId::ROOT) {
-            if self.tree[leaf].leaf.active.is_empty() {
-                continue;
-            }
-            // Even a round that decides nothing refreshes the users, limits and order that Hadoop caches.
-            self.recall_forgotten_users(cx.books, leaf);
-            for (&partition, in_scope) in partitions.iter().zip(&mut in_scope) {
-                self.base_user_limit(cx.books, leaf, partition, Mode::Own, Among::ActiveUsers);
-                *in_scope = *in_scope || self.exposed(cx.books, policy, leaf, partition);
-            }
-            if !self.tree[leaf].leaf.moved.is_empty() && !self.tree[leaf].config.preemption_disabled {
-                self.reorder_apps(cx, leaf);
-            }
-        }
-        let partitions = partitions.into_iter().zip(in_scope).filter(|&(_, in_scope)| in_scope);
-        partitions.map(|(partition, _)| Standings::new(self, cx.books, policy, partition, scope)).collect()
     }
 }
 
@@ -143,8 +115,8 @@ impl Round<'_, '_> {
     /// Works out every ideal share, and what each leaf is to give up from the remaining budget.
     fn assess(&mut self, aim: Aim) {
         let behaviour = self.cx.books.config.behaviour.ideal_shares;
-        for standings in &mut self.partitions {
-            standings.assess(aim, behaviour, self.selection.budget);
+        for standings in &mut self.survey.partitions {
+            standings.assess(self.scope, aim, behaviour, self.selection.budget);
             if !aim.count_reserved_demand {
                 standings.terminate_naturally(self.policy.natural_termination_factor);
             }
@@ -156,7 +128,7 @@ impl Round<'_, '_> {
 fn reservations(books: &Books) -> Vec<&Container> {
     let reserved = books.cluster.partitions.values().flat_map(|partition| &partition.reserved);
     let nodes = nodes_in_java_order(books, reserved.map(|&node| &books.cluster[node]));
-    nodes.into_iter().filter_map(|node| node.reservation.as_ref()).collect()
+    nodes.into_iter().filter_map(|node| node.reservation.as_deref()).collect()
 }
 
 fn nodes_in_java_order<'a>(books: &Books, nodes: impl Iterator<Item = &'a Node>) -> Vec<&'a Node> {

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use super::Round;
 use super::ideal::Aim;
 use super::selection::{Debt, Selection, Selector, in_java_order, least_urgent_first, sort_newest_first};
+use super::survey::Survey;
 use crate::behaviour::AmProtection;
 use crate::books::Books;
 use crate::capacity::leaf::Leaf;
-use crate::capacity::tree::{Queue, QueueTree};
+use crate::capacity::tree::Queue;
 use crate::config::AutoCreateStyle;
-use crate::java_order::{HashTable, request_key_hash, string_hash};
+use crate::java_order::{HashTable, request_key_hash};
 use crate::{
     Abandoned, AppId, Attempt, Container, ContainerId, ContainerInfo, PartitionId, PreemptionReason, QueueId,
     RequestKey, Resource, Spared,
@@ -23,15 +24,14 @@ impl Round<'_, '_> {
         self.credit_earlier_victims();
         let mut debts = self.debts();
         if self.cx.journal.explain && (selector == Selector::OverShare || !debts.is_empty()) {
-            self.shares = self.partitions.iter().flat_map(|standings| standings.describe(self.scheduler)).collect();
+            self.shares =
+                self.survey.partitions.iter().flat_map(|standings| standings.describe(self.scheduler)).collect();
         }
         let tree = &self.scheduler.tree;
-        let stumbles = |id| !tree[id].is_leaf && passes_for_leaf(&tree[id]) && !tree[id].config.preemption_disabled;
-        if debts.is_empty() && !tree.ids().any(stumbles) {
-            return Ok(());
-        }
-        let (leaves, _) = leaves_in_java_order(tree, QueueId::ROOT, &|id| stumbles(id) || debts.contains_key(&id));
-        for leaf in leaves {
+        let Survey { leaves, childless, .. } = &self.survey;
+        let mut concerned = vec![false; tree.ids().len()];
+        debts.keys().chain(childless).for_each(|id| concerned[id.index()] = true);
+        for &leaf in leaves.iter().filter(|leaf| concerned[leaf.index()]) {
             let debt = debts.remove(&leaf).ok_or(Abandoned::ChildlessParent(leaf))?;
             let queue = &tree[leaf];
             let am_floor = queue.shares[PartitionId::DEFAULT].guarantee.scale(queue.config.max_am_fraction.into());
@@ -39,6 +39,9 @@ impl Round<'_, '_> {
                 Collector { books: self.cx.books, selection: &mut self.selection, debt, protected: Vec::new() };
             collector.take_borrowers(leaf, &queue.leaf)?;
             for &app in queue.leaf.active.iter().rev() {
+                if collector.debt.is_settled() {
+                    break;
+                }
                 collector.take_reservations(app);
                 collector.take_unprotected(app);
             }
@@ -50,7 +53,9 @@ impl Round<'_, '_> {
     fn credit_earlier_victims(&mut self) {
         for victim in in_java_order(self.cx.books, &self.selection.victims) {
             let partition = self.cx.books.cluster[victim.container.node].partition;
-            if let Some(standings) = self.partitions.iter_mut().find(|standings| standings.partition == partition) {
+            if let Some(standings) =
+                self.survey.partitions.iter_mut().find(|standings| standings.partition == partition)
+            {
                 standings.credit(victim.queue, victim.container.size);
             }
         }
@@ -58,7 +63,7 @@ impl Round<'_, '_> {
 
     fn debts(&self) -> BTreeMap<QueueId, Debt> {
         let mut debts = BTreeMap::new();
-        for standings in &self.partitions {
+        for standings in &self.survey.partitions {
             for leaf in standings.debtors() {
                 let debt = Debt { owed: Vec::new(), conservative: self.policy.conservative_drf };
                 debts.entry(leaf.id).or_insert(debt).owed.push((standings.partition, leaf.to_reclaim));
@@ -72,23 +77,6 @@ impl Round<'_, '_> {
 pub(super) fn passes_for_leaf(queue: &Queue) -> bool {
     let style = || queue.config.auto_create.as_ref().map(|auto_create| &auto_create.style);
     queue.is_leaf || (queue.children.is_empty() && matches!(style(), Some(AutoCreateStyle::Managed { .. })))
-}
-
-/// The wanted leaves below a queue, and the number of all leaves there. Hadoop merges hash sets of
-/// paths up the tree, and their order decides who spends the budget first.
-fn leaves_in_java_order(tree: &QueueTree, top: QueueId, wanted: &impl Fn(QueueId) -> bool) -> (Vec<QueueId>, usize) {
-    if passes_for_leaf(&tree[top]) {
-        return (Vec::from_iter(wanted(top).then_some(top)), 1);
-    }
-    let (mut leaves, mut count) = (Vec::new(), 0);
-    for &child in &tree[top].children {
-        let below = leaves_in_java_order(tree, child, wanted);
-        leaves.extend(below.0);
-        count += below.1;
-    }
-    let table = HashTable::holding(count);
-    leaves.sort_by_cached_key(|&leaf| table.bucket(string_hash(&tree[leaf].path)));
-    (leaves, count)
 }
 
 /// Collects one leaf's debt.
@@ -126,9 +114,6 @@ impl<'a> Collector<'a> {
 
     /// While anything is owed, a reservation is dropped even if that pays nothing off.
     fn take_reservations(&mut self, app: AppId) {
-        if self.debt.is_settled() {
-            return;
-        }
         for reservation in reservations_in_java_order(self.books, self.books.apps.attempt(app)) {
             if !self.debt.is_settled() && !self.selection.contains(reservation) {
                 self.take(reservation, PreemptionReason::OverIdealShare);
@@ -216,5 +201,5 @@ fn reservations_in_java_order<'a>(books: &'a Books, attempt: &Attempt) -> Vec<&'
         row.reservation_table.sort(&mut nodes, |node| node.java_hash);
         nodes
     });
-    nodes.filter_map(|node| node.reservation.as_ref()).collect()
+    nodes.filter_map(|node| node.reservation.as_deref()).collect()
 }

@@ -16,7 +16,7 @@ impl Round<'_, '_> {
         if books.config.behaviour.am_share_after_preemption == AmShareAfterPreemption::Floor {
             return;
         }
-        for standings in &self.partitions {
+        for standings in &self.survey.partitions {
             for leaf in standings.debtors() {
                 let queue = &self.scheduler.tree[leaf.id];
                 let fraction = queue.shares[standings.partition].am_fraction();

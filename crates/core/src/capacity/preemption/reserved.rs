@@ -12,10 +12,10 @@ impl Round<'_, '_> {
     pub(super) fn select_for_reservations(&mut self) {
         self.selection.selector = Selector::Reserved;
         self.assess(Aim { count_reserved_demand: true, ..Aim::default() });
-        let owed = self
-            .partitions
-            .iter()
-            .flat_map(|standings| standings.debtors().map(|leaf| ((leaf.id, standings.partition), leaf.to_reclaim)));
+        let owed =
+            self.survey.partitions.iter().flat_map(|standings| {
+                standings.debtors().map(|leaf| ((leaf.id, standings.partition), leaf.to_reclaim))
+            });
         let (books, calculator) = (&*self.cx.books, self.cluster.calculator);
         let mut clearance = Clearance { books, calculator, selection: &mut self.selection, owed: owed.collect() };
         if clearance.owed.is_empty() {

@@ -167,11 +167,7 @@ impl Selection {
 pub(super) fn least_urgent_first(books: &Books, app: AppId) -> impl Iterator<Item = &Container> {
     let attempt = books.apps.attempt(app);
     let last_key = attempt.asks.rows().last().map(|row| row.key);
-    let mut unvisited = attempt
-        .live
-        .iter()
-        .rev()
-        .filter_map(|(&serial, &node)| books.cluster[node].container(ContainerId { attempt: attempt.id, serial }));
+    let mut unvisited = attempt.containers().rev().filter_map(|(id, node)| books.cluster[node].container(id));
     let (mut others, mut sorted) = (Vec::new(), false);
     std::iter::from_fn(move || {
         for container in unvisited.by_ref() {

@@ -9,7 +9,7 @@ use crate::capacity::users::Among;
 use crate::capacity::{CapacityScheduler, Measure, Mode};
 use crate::config::PreemptionConfig;
 use crate::container::Owner;
-use crate::{IdealShare, PartitionId, QueueId, Resource, UserId};
+use crate::{IdealShare, Order, PartitionId, QueueId, Resource, UserId};
 
 /// Hadoop's `TempQueuePerPartition`.
 #[derive(Default)]
@@ -40,10 +40,8 @@ pub(super) struct Standing {
 /// Whose ideal shares a round needs. Leaving the others out changes no decision.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Scope {
-    /// Leaves that may lose containers, their ancestors, and the busy siblings of both.
+    /// Leaves that may lose containers, their ancestors, and the siblings of both.
     Exposed,
-    /// Queues that hold or want anything.
-    Busy,
     Everything,
 }
 
@@ -52,11 +50,16 @@ pub(super) struct Standings {
     pub measure: Measure,
     /// Breadth first, so that siblings are adjacent.
     queues: Vec<Standing>,
-    /// By queue id; `None` for one that is out of scope.
+    /// By slot, side by side for quick scans.
+    ids: Vec<QueueId>,
+    /// By queue id; `None` for one that was removed.
     slots: Vec<Option<usize>>,
+    /// The slots of the exposed leaves, once they are assessed.
+    exposed_leaves: Vec<usize>,
+    /// Whether this round has yet to assess them.
+    fresh: bool,
     /// Queues in the order in which they were found wanting, with repeats.
     pub underserved: Vec<QueueId>,
-    scope: Scope,
     cluster: Measure,
 }
 
@@ -99,7 +102,7 @@ impl CapacityScheduler {
             return [Resource::ZERO; 2];
         }
         let mut by_user = Vec::<(UserId, [Resource; 2])>::new();
-        for &app in &self.tree[id].leaf.active {
+        for &app in self.tree[id].leaf.active.iter().filter(|app| self.bystanders[app.index()].is_none()) {
             let attempt = books.apps.attempt(app);
             let usage = &attempt.usage[partition];
             if !usage.pending.is_zero() {
@@ -146,42 +149,49 @@ fn or_fraction(amount: Resource, total: Resource, fraction: f32) -> Resource {
 }
 
 impl Standings {
-    pub fn new(
+    /// Without figures, until [`update`](Self::update).
+    pub fn new(scheduler: &CapacityScheduler, books: &Books, partition: PartitionId) -> Self {
+        let (mut ids, mut queues) = (vec![QueueId::ROOT], Vec::new());
+        let mut slots = vec![None; scheduler.tree.ids().len()];
+        while let Some(&id) = ids.get(queues.len()) {
+            let first = ids.len();
+            ids.extend(&scheduler.tree[id].children);
+            slots[id.index()] = Some(queues.len());
+            queues.push(Standing { children: first..ids.len(), ..Standing::default() });
+        }
+        let (measure, cluster) = (scheduler.partition_measure(books, partition), scheduler.measure(books));
+        Self {
+            partition,
+            measure,
+            queues,
+            ids,
+            slots,
+            exposed_leaves: Vec::new(),
+            fresh: true,
+            underserved: Vec::new(),
+            cluster,
+        }
+    }
+
+    /// Begins a round. `changed` is by queue id.
+    pub fn update(
+        &mut self,
         scheduler: &mut CapacityScheduler,
         books: &Books,
         policy: &PreemptionConfig,
-        partition: PartitionId,
-        scope: Scope,
-    ) -> Self {
-        let mut ids = vec![QueueId::ROOT];
-        let mut children = Vec::new();
-        while let Some(&id) = ids.get(children.len()) {
-            let first = ids.len();
-            ids.extend(scheduler.tree[id].children.iter().filter(|&&child| {
-                let share = &scheduler.tree[child].shares[partition];
-                scope == Scope::Everything || !share.used.is_zero() || !share.pending.is_zero()
-            }));
-            children.push(first..ids.len());
+        changed: &[bool],
+    ) {
+        for slot in (0..self.ids.len()).rev() {
+            let id = self.ids[slot];
+            if changed[id.index()] {
+                let children = self.queues[slot].children.clone();
+                self.queues[slot] = Standing { children, ..scheduler.standing(books, policy, id, self.partition) };
+                self.sum_up(slot, scheduler.tree[id].config.preemption_disabled);
+            }
         }
-        let mut slots = vec![None; ids.iter().max().map_or(0, |last| last.index() + 1)];
-        ids.iter().enumerate().for_each(|(slot, id)| slots[id.index()] = Some(slot));
-        let queues = ids.into_iter().zip(children);
-        let queues =
-            queues.map(|(id, children)| Standing { children, ..scheduler.standing(books, policy, id, partition) });
-        let mut standings = Self {
-            partition,
-            queues: queues.collect(),
-            measure: scheduler.partition_measure(books, partition),
-            cluster: scheduler.measure(books),
-            slots,
-            underserved: Vec::new(),
-            scope,
-        };
-        for slot in (0..standings.queues.len()).rev() {
-            let shielded = scheduler.tree[standings.queues[slot].id].config.preemption_disabled;
-            standings.sum_up(slot, shielded);
-        }
-        standings
+        self.exposed_leaves.clear();
+        self.underserved.clear();
+        self.fresh = true;
     }
 
     /// Splits a queue's use beyond its guarantee, and gathers its children's figures.
@@ -213,17 +223,25 @@ impl Standings {
     }
 
     /// Sets `ideal` and `to_reclaim`, from the top down.
-    pub fn assess(&mut self, aim: Aim, behaviour: IdealShares, budget: Resource) {
+    pub fn assess(&mut self, scope: Scope, aim: Aim, behaviour: IdealShares, budget: Resource) {
         self.queues[0].ideal = self.queues[0].guarantee;
-        let mut stack = vec![0];
+        let fresh = std::mem::take(&mut self.fresh);
+        let in_scope = |queue: &Standing| !queue.children.is_empty() && (scope == Scope::Everything || queue.exposed);
+        let mut stack = Vec::from_iter(in_scope(&self.queues[0]).then_some(0));
         while let Some(slot) = stack.pop() {
             let parent = &self.queues[slot];
-            if parent.children.is_empty() || (self.scope == Scope::Exposed && !parent.exposed) {
-                continue;
-            }
             let (whole, children) = (Measure { total: parent.ideal, ..self.measure }, parent.children.clone());
-            stack.extend(children.clone().rev());
-            let siblings = &mut self.queues[children];
+            let siblings = &mut self.queues[children.clone()];
+            for (slot, queue) in children.zip(&mut *siblings).rev() {
+                if in_scope(queue) {
+                    stack.push(slot);
+                } else if fresh && queue.exposed {
+                    self.exposed_leaves.push(slot);
+                }
+                if fresh {
+                    queue.ideal = Resource::ZERO;
+                }
+            }
             Division::new(whole, aim, behaviour, &mut self.underserved).divide(siblings);
             spread_budget(whole, siblings, budget);
         }
@@ -231,8 +249,11 @@ impl Standings {
 
     /// Counts on part of each excess going away by itself.
     pub fn terminate_naturally(&mut self, factor: f64) {
-        for queue in self.queues.iter_mut().filter(|queue| queue.exposed && self.cluster.positive(queue.to_reclaim)) {
-            queue.to_reclaim = self.cluster.calculator.scale_up(queue.to_reclaim, factor, Resource::new(1, 1));
+        for &slot in &self.exposed_leaves {
+            let owed = &mut self.queues[slot].to_reclaim;
+            if self.cluster.positive(*owed) {
+                *owed = self.cluster.calculator.scale_up(*owed, factor, Resource::new(1, 1));
+            }
         }
     }
 
@@ -252,12 +273,15 @@ impl Standings {
 
     /// A queue that was found wanting.
     pub fn get(&self, id: QueueId) -> &Standing {
-        &self.queues[self.slot(id).expect("a queue that wants anything is in scope")]
+        &self.queues[self.slot(id).expect("a queue that wants anything is in the tree")]
     }
 
     /// The leaves that are to give something up.
     pub fn debtors(&self) -> impl Iterator<Item = &Standing> {
-        self.queues.iter().filter(|queue| queue.exposed && self.cluster.positive(queue.to_reclaim))
+        let mut slots = self.exposed_leaves.clone();
+        slots.retain(|&slot| self.cluster.positive(self.queues[slot].to_reclaim));
+        slots.order();
+        slots.into_iter().map(|slot| &self.queues[slot])
     }
 
     /// Each leaf that has a guarantee, a use or a demand here.

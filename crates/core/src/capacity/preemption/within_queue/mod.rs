@@ -19,8 +19,8 @@ impl Round<'_, '_> {
         }
         // Every plan is made against the same remaining budget.
         let (mut order, mut plans) = (Vec::new(), BTreeMap::new());
-        for at in 0..self.partitions.len() {
-            let partition = self.partitions[at].partition;
+        for at in 0..self.survey.partitions.len() {
+            let partition = self.survey.partitions[at].partition;
             for leaf in self.contested_leaves(at, settings) {
                 let earlier = earlier.get(&leaf).map_or(&[][..], Vec::as_slice);
                 plans.insert((leaf, partition), Plan::new(self, settings, at, leaf, earlier));
@@ -37,7 +37,7 @@ impl Round<'_, '_> {
 
     /// The leaves that were found wanting, use enough of their guarantee and have several applications.
     fn contested_leaves(&self, at: usize, settings: &IntraQueuePreemption) -> Vec<QueueId> {
-        let (standings, step) = (&self.partitions[at], self.cx.books.config.minimum_allocation);
+        let (standings, step) = (&self.survey.partitions[at], self.cx.books.config.minimum_allocation);
         let mut seen = BTreeSet::new();
         let contested = standings.underserved.iter().copied().filter(|&id| {
             let queue = &self.scheduler.tree[id];

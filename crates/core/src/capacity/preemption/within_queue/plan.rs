@@ -60,7 +60,7 @@ impl Plan {
         leaf: QueueId,
         earlier: &[Victim],
     ) -> Self {
-        let (books, cluster, standings) = (&*round.cx.books, round.cluster, &round.partitions[at]);
+        let (books, cluster, standings) = (&*round.cx.books, round.cluster, &round.survey.partitions[at]);
         let (partition, standing) = (standings.partition, standings.get(leaf));
         let mut plan =
             Self { apps: Vec::new(), users: BTreeMap::new(), cluster, priority_first: settings.priority_first };

@@ -1,0 +1,97 @@
+//! When the running processes will exit.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use yarnscope_core::Millis;
+
+use crate::agenda::Due;
+
+/// The length of time whose exits are sorted together.
+const PERIOD: Millis = 4096;
+
+/// A priority queue. Most exits are minutes away, so each is left unsorted until its period comes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Exits {
+    /// Those of every period up to `period`. Empty only if `later` is, and its first is never called off.
+    near: BinaryHeap<Reverse<Due>>,
+    period: u64,
+    later: BTreeMap<u64, Vec<Reverse<Due>>>,
+    /// To be dropped when they come up.
+    called_off: BinaryHeap<Reverse<Due>>,
+}
+
+impl Exits {
+    #[inline]
+    pub fn first(&self) -> Option<&Due> {
+        self.near.peek().map(|due| &due.0)
+    }
+
+    pub fn insert(&mut self, due: Due) {
+        let period = due.0 / PERIOD;
+        if self.near.is_empty() {
+            self.period = period;
+        }
+        if period <= self.period {
+            self.near.push(Reverse(due));
+        } else {
+            self.later.entry(period).or_default().push(Reverse(due));
+        }
+    }
+
+    /// It must be there.
+    pub fn remove(&mut self, due: Due) {
+        self.called_off.push(Reverse(due));
+        while self.called_off.peek().is_some_and(|next| self.near.peek() == Some(next)) {
+            self.called_off.pop();
+            self.near.pop();
+            if self.near.is_empty()
+                && let Some((period, exits)) = self.later.pop_first()
+            {
+                (self.period, self.near) = (period, exits.into());
+            }
+        }
+    }
+
+    fn drain(mut self) -> impl Iterator<Item = Due> {
+        std::iter::from_fn(move || self.first().copied().inspect(|&due| self.remove(due)))
+    }
+}
+
+impl PartialEq for Exits {
+    fn eq(&self, other: &Self) -> bool {
+        self.clone().drain().eq(other.clone().drain())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use yarnscope_core::NodeId;
+
+    use super::*;
+    use crate::agenda::Job;
+
+    #[test]
+    fn agrees_with_a_sorted_list() {
+        let mut random = fastrand::Rng::with_seed(0);
+        let (mut exits, mut list, mut now) = (Exits::default(), Vec::new(), 0);
+        for _ in 0..5000 {
+            match random.u8(..7) {
+                0..4 => {
+                    let due = (now + random.u64(..40) * 500, Job::Silence(NodeId(random.u32(..3))));
+                    exits.insert(due);
+                    list.push(due);
+                    list.sort();
+                }
+                _ if list.is_empty() => {}
+                4 => exits.remove(list.remove(random.usize(..list.len()))),
+                _ => {
+                    now = list[0].0;
+                    exits.remove(list.remove(0));
+                }
+            }
+            assert_eq!(exits.first(), list.first());
+        }
+        assert!(exits.drain().eq(list));
+    }
+}
