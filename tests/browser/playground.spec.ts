@@ -156,6 +156,15 @@ test("a first visit is ready to play, and its doors lead to the gallery and the 
   await expect(page.locator(".stage svg")).toHaveCount(2);
 });
 
+test("a link to another variant of what is open starts where the link says", async ({ page }) => {
+  await open(page, "#v=1&story=yarn-4148");
+  await stepTo(page, ".caption[data-step='12']");
+  await expect(page).toHaveURL(/at=/);
+  await page.evaluate(() => (location.hash = "#v=1&story=yarn-4148&variant=wait-everywhere"));
+  await expect(page.getByLabel("Variant").locator("option:checked")).toContainText("Wait everywhere");
+  await expect(page.locator(".caption")).toHaveAttribute("data-step", "0");
+});
+
 test("the timeline scrubs, and a term explains itself on focus", async ({ page }) => {
   await open(page, "#v=1&story=allocation");
   await page.locator(".timeline").click({ position: { x: 600, y: 30 } });

@@ -13,8 +13,10 @@ use yarnscope_explain::view::{Failure, Frame, Overview, Position, Progress, Repl
 
 /// How long the player may keep the thread before the page gets a turn.
 const SLICE_MS: f64 = 12.0;
-/// The messages that one request may simulate.
+/// The most messages that one request may simulate.
 const WORK: u32 = 2000;
+/// After a request that took longer, the next simulates less. A multi-node heartbeat can take milliseconds.
+const TOO_LONG_MS: f64 = 60.0;
 #[cfg(feature = "playground")]
 const ROLE: &str = "player";
 /// How long a worker goes on with one request before it looks for a more urgent one.
@@ -42,6 +44,8 @@ struct Connection {
     worker: Option<crate::worker::Remote<Request, Reply>>,
     player: RefCell<Player>,
     spent_ms: Cell<f64>,
+    /// How often [`WORK`] is halved.
+    halvings: Cell<u32>,
     /// Alive while a request replays. Another would pull the cursor away, and simulating would slow it down.
     seeker: RefCell<Weak<()>>,
 }
@@ -90,13 +94,17 @@ impl Client {
     }
 
     pub async fn load(&self, run: RunId, source: Source) -> Result<Box<Overview>, Failure> {
+        self.0.halvings.set(0);
         expect_reply!(self, Request::Load { run, source }, Overview)
     }
 
     /// Simulates until the run stops, or has gone far `enough`.
     pub async fn simulate(&self, run: RunId, enough: impl Fn(Progress) -> bool) -> Result<Box<Overview>, Failure> {
         loop {
-            let progress = expect_reply!(self, Request::Advance { run, work: WORK }, Progress)?;
+            let (start, halvings) = (js_sys::Date::now(), self.0.halvings.get());
+            let progress = expect_reply!(self, Request::Advance { run, work: WORK >> halvings }, Progress)?;
+            let too_long = js_sys::Date::now() - start > TOO_LONG_MS;
+            self.0.halvings.set(if too_long { (halvings + 2).min(WORK.ilog2()) } else { halvings.saturating_sub(1) });
             if progress.stopped.is_some() || enough(progress) {
                 return expect_reply!(self, Request::Overview { run }, Overview);
             }

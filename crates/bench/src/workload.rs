@@ -1,5 +1,7 @@
 //! The scenarios whose inputs are replayed.
 
+use std::sync::Arc;
+
 use yarnscope_core::Resource;
 use yarnscope_formats::{Options, Source, load};
 use yarnscope_sim::Scenario;
@@ -84,5 +86,6 @@ impl Case {
 
 /// Reads one of the benchmarks' own scenarios.
 pub fn scenario(yaml: &str) -> Scenario {
-    load(&[Source::new("bench.yaml", yaml)], &Options::default()).unwrap_or_else(|error| panic!("{error}")).scenario
+    let loaded = load(&[Source::new("bench.yaml", yaml)], &Options::default());
+    Arc::unwrap_or_clone(loaded.unwrap_or_else(|error| panic!("{error}")).scenario)
 }

@@ -67,7 +67,7 @@ impl Writer<'_> {
     }
 
     fn node(&self, node: &Node) -> String {
-        let reservation = node.reservation.as_ref().map_or(String::new(), |Container { info, .. }| {
+        let reservation = node.reservation.as_deref().map_or(String::new(), |Container { info, .. }| {
             format!("{}:{}:{}", self.id(info.id), key(info.key), self.size(info.size))
         });
         format!("booked={} reservation={reservation}", self.size(node.booked))

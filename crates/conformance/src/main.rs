@@ -158,7 +158,7 @@ struct Session<'a> {
 impl Session<'_> {
     fn compare(&mut self, case: &Case) -> Result<bool> {
         let scenario = match case.load(self.arguments.until) {
-            Ok(loaded) => loaded.scenario,
+            Ok(loaded) => std::sync::Arc::unwrap_or_clone(loaded.scenario),
             Err(error) if self.arguments.seeds.is_some() => {
                 println!("{error}");
                 return Ok(false);

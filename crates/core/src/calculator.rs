@@ -32,7 +32,7 @@ impl Calculator {
     pub fn compare(self, total: Resource, a: Resource, b: Resource) -> Ordering {
         match self {
             Self::Memory => a.memory().cmp(&b.memory()),
-            Self::Dominant => compare_shares(total, a, b),
+            Self::Dominant => compare_shares(&total, &a, &b),
         }
     }
 
@@ -78,10 +78,9 @@ impl Calculator {
     /// The largest per-type quotient.
     #[inline]
     pub fn ratio(self, a: Resource, b: Resource) -> f32 {
-        let quotient = |a: i64, b: i64| if a == 0 && b == 0 { 0.0 } else { a as f32 / b as f32 };
         match self {
             Self::Memory => quotient(a.memory(), b.memory()),
-            Self::Dominant => a.0.iter().zip(b.0).fold(0.0, |most, (&a, b)| quotient(a, b).max(most)),
+            Self::Dominant => largest_quotient(&a, &b),
         }
     }
 
@@ -89,8 +88,8 @@ impl Calculator {
     #[inline]
     pub fn divide(self, total: Resource, a: Resource, b: Resource) -> f32 {
         match self {
-            Self::Memory => self.ratio(a, b),
-            Self::Dominant => (dominant_share(total, a) / dominant_share(total, b)) as f32,
+            Self::Memory => quotient(a.memory(), b.memory()),
+            Self::Dominant => (dominant_share(&total, &a) / dominant_share(&total, &b)) as f32,
         }
     }
 
@@ -144,7 +143,7 @@ impl Calculator {
     pub(crate) fn per_type(self, a: Resource, b: Resource, f: impl Fn(i64, i64) -> i64) -> Resource {
         match self {
             Self::Memory => memory_only(f(a.memory(), b.memory())),
-            Self::Dominant => a.zip(b, f),
+            Self::Dominant => each_type(&a, &b, f),
         }
     }
 
@@ -173,7 +172,8 @@ fn round_down(amount: i64, step: i64) -> i64 {
     }
 }
 
-fn dominant_share(total: Resource, amount: Resource) -> f64 {
+#[inline(never)]
+fn dominant_share(&total: &Resource, &amount: &Resource) -> f64 {
     shares(total, amount).fold(0.0, f64::max)
 }
 
@@ -183,7 +183,23 @@ fn shares(total: Resource, amount: Resource) -> impl Iterator<Item = f64> {
     present.map(|(amount, total)| amount as f64 / total as f64)
 }
 
-fn compare_shares(total: Resource, a: Resource, b: Resource) -> Ordering {
+// The dominant calculator's work stands apart, so that the memory calculator's stays small enough to be inlined.
+#[inline(never)]
+fn each_type(a: &Resource, b: &Resource, f: impl Fn(i64, i64) -> i64) -> Resource {
+    a.zip(*b, f)
+}
+
+#[inline(never)]
+fn largest_quotient(a: &Resource, b: &Resource) -> f32 {
+    a.0.iter().zip(b.0).fold(0.0, |most, (&a, b)| quotient(a, b).max(most))
+}
+
+fn quotient(a: i64, b: i64) -> f32 {
+    if a == 0 && b == 0 { 0.0 } else { a as f32 / b as f32 }
+}
+
+#[inline(never)]
+fn compare_shares(&total: &Resource, &a: &Resource, &b: &Resource) -> Ordering {
     let (mut more, mut less) = (false, false);
     let empty_cluster = total.is_zero();
     for kind in 0..Resource::MAX_TYPES {

@@ -122,6 +122,6 @@ mod tests {
             assert_eq!((map.len(), map.get(serial + 1)), (tree.len(), tree.get(&(serial + 1))));
         }
         assert!(map.iter().eq(tree.iter().map(|(&serial, value)| (serial, value))));
-        assert_eq!(Packed::new(&map, 0).unpack::<SerialMap<u32>>(), map);
+        assert_eq!(SerialMap::unpack(&mut Packed::new(0, |to| map.pack(to)).unpacker()), map);
     }
 }

@@ -50,8 +50,22 @@ impl<T: Tenant> Tenants<T> {
 
     /// Most look-ups are for a container that has only just come.
     #[inline]
-    fn position(&self, id: ContainerId) -> Option<usize> {
+    pub fn position(&self, id: ContainerId) -> Option<usize> {
         self.0.iter().rposition(|(held, _)| held.serial == id.serial && held.attempt == id.attempt)
+    }
+}
+
+impl<T> std::ops::Index<usize> for Tenants<T> {
+    type Output = T;
+
+    fn index(&self, at: usize) -> &T {
+        &self.0[at].1
+    }
+}
+
+impl<T: Tenant> FromIterator<T> for Tenants<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(tenants: I) -> Self {
+        Self(tenants.into_iter().map(|tenant| (tenant.id(), Arc::new(tenant))).collect())
     }
 }
 
@@ -61,9 +75,6 @@ impl<T: Tenant + Pack> Pack for Tenants<T> {
     }
 
     fn unpack(from: &mut Unpacker) -> Self {
-        Self(from.list_with(|from| {
-            let tenant = T::unpack(from);
-            (tenant.id(), Arc::new(tenant))
-        }))
+        from.list().into_iter().collect()
     }
 }

@@ -15,6 +15,7 @@ mod windows;
 mod workload;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
@@ -76,7 +77,7 @@ impl Explorer {
         let loaded = load(sources, options)?;
         let assumptions = loaded.assumptions.iter().map(|assumption| format!("assumed: {assumption}"));
         let remarks = loaded.diagnostics.iter().map(ToString::to_string).chain(assumptions).collect();
-        let mut base = loaded.scenario;
+        let mut base = Arc::unwrap_or_clone(loaded.scenario);
         if base.until.is_none() {
             base.until = Some(LONGEST_RUN);
             base.until = Some(run(&base, |_| {}).last_change() + GRACE);

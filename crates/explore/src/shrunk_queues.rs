@@ -29,7 +29,7 @@ pub(crate) fn configs(base: &Scenario) -> Vec<Arc<Config>> {
         ),
     };
     let shrunk = busy.into_iter().filter_map(|queue| shrink(&rm.queue(queue, PartitionId::DEFAULT).path));
-    shrunk.map(|loaded| loaded.scenario.config).take(MOST_QUEUES).collect()
+    shrunk.map(|loaded| loaded.scenario.config.clone()).take(MOST_QUEUES).collect()
 }
 
 /// Percentages must go on adding up, so a sibling takes what the queue gives up.

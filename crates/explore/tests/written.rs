@@ -8,8 +8,8 @@ fn read(text: &str, variant: Option<String>) -> yarnscope_formats::Loaded {
         .unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
-fn events(scenario: Scenario) -> Vec<String> {
-    let mut simulation = Simulation::new(scenario.into());
+fn events(scenario: std::sync::Arc<Scenario>) -> Vec<String> {
+    let mut simulation = Simulation::new(scenario);
     let steps = std::iter::from_fn(|| simulation.step()).filter(|step| !step.events.is_empty());
     steps.map(|step| format!("{} {:?}", step.time, step.events)).collect()
 }

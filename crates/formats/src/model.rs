@@ -1,5 +1,7 @@
 //! What loading gives.
 
+use std::sync::Arc;
+
 use yarnscope_core::Millis;
 use yarnscope_sim::Scenario;
 
@@ -29,7 +31,7 @@ pub struct Options {
 
 #[derive(Clone, Debug)]
 pub struct Loaded {
-    pub scenario: Scenario,
+    pub scenario: Arc<Scenario>,
     /// One scenario that stands alone: the given one, or one written from the other sources.
     /// [`Options`] are not part of it.
     pub text: String,

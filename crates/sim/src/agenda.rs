@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, BinaryHeap};
 
 use yarnscope_core::{AppId, ContainerId, Millis, NodeId, Pack, Packer, Timer, Unpacker};
 
-use crate::exits::Exits;
+use crate::timetable::Timetable;
 
 /// The order of the variants, then of their ids, is the order within an instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pack)]
@@ -30,6 +30,13 @@ pub(crate) enum Job {
     Review,
 }
 
+impl Job {
+    /// None of these is planned twice, and only exits are called off.
+    fn is_numerous(self) -> bool {
+        matches!(self, Self::Submit(_) | Self::Exit(..) | Self::Launch(_))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pack)]
 pub(crate) enum AmJob {
     /// Acts on what the last reply brought.
@@ -48,29 +55,32 @@ pub(crate) type Due = (Millis, Job);
 pub(crate) struct Agenda {
     /// Happens once, and may be called off. A run is not over while any is left.
     planned: BTreeSet<Due>,
-    /// As `planned`, for [`Job::Exit`].
-    exits: Exits,
+    /// As `planned`, for the jobs that are [numerous](Job::is_numerous).
+    timetable: Timetable,
     /// Recurs for ever. An entry that has gone stale is ignored when it comes up.
     routine: BinaryHeap<Reverse<Due>>,
 }
 
 impl Agenda {
     pub fn plan(&mut self, time: Millis, job: Job) {
-        match job {
-            Job::Exit(..) => self.exits.insert((time, job)),
-            _ => drop(self.planned.insert((time, job))),
+        if job.is_numerous() {
+            self.timetable.insert((time, job));
+        } else {
+            self.planned.insert((time, job));
         }
     }
 
     /// Moves a job whose time its owner keeps in `slot`. `None` calls it off.
+    #[inline]
     pub fn replan(&mut self, slot: &mut Option<Millis>, time: Option<Millis>, job: Job) {
         if *slot == time {
             return;
         }
         if let Some(old) = std::mem::replace(slot, time) {
-            match job {
-                Job::Exit(..) => self.exits.remove((old, job)),
-                _ => drop(self.planned.remove(&(old, job))),
+            if job.is_numerous() {
+                self.timetable.remove((old, job));
+            } else {
+                self.planned.remove(&(old, job));
             }
         }
         if let Some(time) = time {
@@ -83,17 +93,18 @@ impl Agenda {
     }
 
     pub fn has_plans(&self) -> bool {
-        !self.planned.is_empty() || self.exits.first().is_some()
+        !self.planned.is_empty() || self.timetable.first().is_some()
     }
 
+    #[inline]
     pub fn next(&self) -> Option<Due> {
-        earliest(earliest(self.planned.first(), self.exits.first()), self.routine.peek().map(|due| &due.0)).copied()
+        earliest(earliest(self.planned.first(), self.timetable.first()), self.routine.peek().map(|due| &due.0)).copied()
     }
 
     /// Strikes `due` if it is the next entry.
     pub fn strike(&mut self, due: Due) {
-        if let Job::Exit(..) = due.1 {
-            self.exits.remove(due);
+        if due.1.is_numerous() {
+            self.timetable.remove(due);
         } else if self.routine.peek() == Some(&Reverse(due)) {
             self.routine.pop();
         } else if self.planned.first() == Some(&due) {
@@ -105,12 +116,14 @@ impl Agenda {
 /// Leaves out the exits, which are most of it: each process knows its own.
 impl Pack for Agenda {
     fn pack(&self, to: &mut Packer) {
-        self.planned.pack(to);
+        let numerous = self.timetable.entries().filter(|(_, job)| !matches!(job, Job::Exit(..)));
+        to.list(self.planned.iter().chain(numerous).collect::<Vec<_>>().into_iter());
         to.list(self.routine.as_slice().iter().map(|due| &due.0));
     }
 
     fn unpack(from: &mut Unpacker) -> Self {
-        let mut agenda = Self { planned: Pack::unpack(from), ..Self::default() };
+        let mut agenda = Self::default();
+        from.list().into_iter().for_each(|(time, job)| agenda.plan(time, job));
         // Pushed in the heap's own order, each entry stays where it was.
         from.list().into_iter().for_each(|(time, job)| agenda.recur(time, job));
         agenda
@@ -120,7 +133,7 @@ impl Pack for Agenda {
 impl PartialEq for Agenda {
     fn eq(&self, other: &Self) -> bool {
         self.planned == other.planned
-            && self.exits == other.exits
+            && self.timetable == other.timetable
             && self.routine.as_slice() == other.routine.as_slice()
     }
 }

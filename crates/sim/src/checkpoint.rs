@@ -4,8 +4,9 @@ use yarnscope_core::Millis;
 
 use crate::Simulation;
 
-/// What a step costs, beside other work. Most of that is heartbeats that are absorbed.
-pub(crate) const STEP_COST: u64 = 16;
+/// What a step costs, beside other work. Most of that is heartbeats that are absorbed, and where
+/// there are many of those, the cluster is full and steps are dearer too.
+pub(crate) const STEP_COST: u64 = 4;
 
 /// How far a state has come.
 #[derive(Clone, Copy, Debug)]
@@ -30,24 +31,18 @@ pub(crate) struct Checkpoint {
 
 #[cfg(feature = "pack")]
 impl Checkpoint {
-    pub const DEFAULT_BUDGET_BYTES: usize = 512 << 20;
-
     pub fn of(sim: &Simulation) -> Self {
-        let state = yarnscope_core::Packed::new(sim, sim.scenario().apps.len());
+        let state = sim.packed();
         Self { milestone: sim.milestone(), bytes: state.size_in_bytes(), state }
     }
 
     pub fn restore(&self) -> Simulation {
-        let mut sim: Simulation = self.state.unpack();
-        sim.plan_exits();
-        sim
+        Simulation::unpacked(&self.state)
     }
 }
 
 #[cfg(not(feature = "pack"))]
 impl Checkpoint {
-    pub const DEFAULT_BUDGET_BYTES: usize = 256 << 20;
-
     pub fn of(sim: &Simulation) -> Self {
         Self { milestone: sim.milestone(), bytes: sim.footprint(), state: sim.clone() }
     }

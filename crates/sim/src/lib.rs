@@ -27,7 +27,7 @@ macro_rules! named_enum {
 
 mod agenda;
 mod checkpoint;
-mod exits;
+
 mod jitter;
 mod master;
 mod node_manager;
@@ -36,6 +36,7 @@ mod scenario;
 mod simulation;
 mod step;
 mod timeline;
+mod timetable;
 mod violation;
 mod watch;
 

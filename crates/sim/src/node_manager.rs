@@ -3,7 +3,8 @@
 use std::mem::take;
 
 use yarnscope_core::{
-    ContainerId, ContainerInfo, ExitStatus, Millis, NodeHeartbeat, NodeId, Pack, Resource, Tenant, Tenants,
+    ContainerId, ContainerInfo, ExitStatus, Millis, NodeHeartbeat, NodeId, Pack, Packer, Resource, Tenant, Tenants,
+    Unpacker,
 };
 
 use crate::Cause;
@@ -12,7 +13,7 @@ use crate::Cause;
 pub struct NodeManager {
     /// When it registered, while it is up.
     pub(crate) up_since: Option<Millis>,
-    processes: Tenants<Process>,
+    processes: Processes,
     running: Resource,
     /// How many of the processes are queued.
     queued: u32,
@@ -24,7 +25,19 @@ pub struct NodeManager {
     pub(crate) revoked: Vec<ContainerId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Pack)]
+/// Packed apart, [beside the RM's books](NodeManager::pack_processes).
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Processes(Tenants<Process>);
+
+impl Pack for Processes {
+    fn pack(&self, _: &mut Packer) {}
+
+    fn unpack(_: &mut Unpacker) -> Self {
+        Self::default()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Process {
     pub container: ContainerInfo,
     pub state: ProcessState,
@@ -67,7 +80,7 @@ impl NodeManager {
 
     /// Oldest first.
     pub fn processes(&self) -> &Tenants<Process> {
-        &self.processes
+        &self.processes.0
     }
 
     /// What really runs: every process that is not queued.
@@ -76,12 +89,12 @@ impl NodeManager {
     }
 
     pub(crate) fn process_mut(&mut self, id: ContainerId) -> Option<&mut Process> {
-        self.processes.get_mut(id)
+        self.processes.0.get_mut(id)
     }
 
     /// The processes that take up room which the RM no longer books.
     pub(crate) fn strays(&self) -> impl Iterator<Item = &Process> + Clone {
-        let suspects = self.processes.iter().take(if self.has_strays { usize::MAX } else { 0 });
+        let suspects = self.processes.0.iter().take(if self.has_strays { usize::MAX } else { 0 });
         suspects.filter(|process| process.unbooked.is_some() && process.state != ProcessState::Queued)
     }
 
@@ -91,7 +104,7 @@ impl NodeManager {
 
     /// The oldest queued process whose devices are free.
     pub(crate) fn next_in_queue(&self, capacity: Resource) -> Option<ContainerInfo> {
-        let queued = self.processes.iter().filter(|process| process.state == ProcessState::Queued);
+        let queued = self.processes.0.iter().filter(|process| process.state == ProcessState::Queued);
         queued.map(|process| process.container).find(|container| self.has_devices(container.size, capacity))
     }
 
@@ -115,7 +128,7 @@ impl NodeManager {
     /// Takes a container in, queued. Heartbeats list it from now on, as Hadoop's list a scheduled one.
     pub(crate) fn admit(&mut self, container: ContainerInfo, now: Millis, unbooked: Option<Cause>) {
         let state = ProcessState::Queued;
-        self.processes.push(Process { container, state, since: now, exit_at: None, unbooked, wasted: false });
+        self.processes.0.push(Process { container, state, since: now, exit_at: None, unbooked, wasted: false });
         self.has_strays |= unbooked.is_some();
         self.queued += 1;
         self.unlisted.push(container.id);
@@ -130,8 +143,8 @@ impl NodeManager {
     }
 
     pub(crate) fn remove(&mut self, id: ContainerId, status: ExitStatus) -> Option<Process> {
-        let process = self.processes.remove(id)?;
-        self.has_strays = self.has_strays && self.processes.iter().any(|process| process.unbooked.is_some());
+        let process = self.processes.0.remove(id)?;
+        self.has_strays = self.has_strays && self.processes.0.iter().any(|process| process.unbooked.is_some());
         if process.state == ProcessState::Queued {
             self.queued -= 1;
         } else {
@@ -162,6 +175,45 @@ impl NodeManager {
 
     /// Returns the processes that die with the machine.
     pub(crate) fn shut_down(&mut self) -> Vec<Process> {
-        take(self).processes.iter().cloned().collect()
+        take(self).processes.0.iter().cloned().collect()
+    }
+}
+
+/// Nearly every process is of a container that the RM books, in nearly the same order, so it is packed as a reference.
+#[cfg(feature = "pack")]
+impl NodeManager {
+    pub(crate) fn pack_processes(&self, booked: &Tenants<yarnscope_core::Container>, to: &mut Packer) {
+        let mut expected = 0;
+        to.list_with(self.processes.0.len(), self.processes.0.iter(), |process, to| {
+            let Process { container, state, since, exit_at, unbooked, wasted } = *process;
+            let twin = booked.position(container.id);
+            twin.map(|at| at.wrapping_sub(std::mem::replace(&mut expected, at + 1))).pack(to);
+            match twin {
+                Some(_) => to.follow(container.id.app()),
+                None => container.pack(to),
+            }
+            let created = twin.map_or(0, |at| booked[at].created);
+            (state, since.wrapping_sub(created), exit_at.map(|time| time.wrapping_sub(since))).pack(to);
+            (unbooked, wasted).pack(to);
+        });
+    }
+
+    pub(crate) fn unpack_processes(&mut self, booked: &Tenants<yarnscope_core::Container>, from: &mut Unpacker) {
+        let mut expected = 0_usize;
+        let processes = from.list_with(|from| {
+            let (container, created) = match Pack::unpack(from) {
+                Some(skipped) => {
+                    expected = expected.wrapping_add(skipped) + 1;
+                    let twin = &booked[expected - 1];
+                    from.follow(twin.info.id.app());
+                    (twin.info, twin.created)
+                }
+                None => (Pack::unpack(from), 0),
+            };
+            let (state, waited, runs): (_, Millis, Option<Millis>) = Pack::unpack(from);
+            let (since, (unbooked, wasted)) = (created.wrapping_add(waited), Pack::unpack(from));
+            Process { container, state, since, exit_at: runs.map(|time| since.wrapping_add(time)), unbooked, wasted }
+        });
+        self.processes = Processes(processes.into_iter().collect());
     }
 }

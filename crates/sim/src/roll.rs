@@ -9,7 +9,7 @@ use crate::agenda::{Due, Job};
 use crate::jitter::{Draw, jitter};
 
 const MOST_LISTED_TIMES: Millis = 5000;
-const LEVELS: [Attention; 4] = [Attention::Full, Attention::Open, Attention::Reserved, Attention::Orders];
+const LEVELS: usize = Attention::Orders as usize + 1;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Roll {
@@ -20,7 +20,9 @@ pub(crate) struct Roll {
     /// For the first times in a round, how many slots are earlier.
     earlier: Arc<[u32]>,
     /// For each level, a bit for each slot whose node is up and needs at least that attention.
-    at_least: [Vec<u64>; LEVELS.len()],
+    at_least: [Vec<u64>; LEVELS],
+    /// By slot.
+    attention: Vec<Option<Attention>>,
     /// Every heartbeat before this slot of the round that starts at this time is past.
     cursor: (Millis, usize),
 }
@@ -32,6 +34,7 @@ yarnscope_core::pack_by_copy!(Roll);
 pub(crate) struct Beat {
     pub time: Millis,
     pub node: NodeId,
+    pub attention: Attention,
     round: Millis,
     slot: usize,
 }
@@ -56,36 +59,50 @@ impl Roll {
         for (slot, (_, node)) in (0..).zip(&slots) {
             slot_of[node.index()] = slot;
         }
-        let at_least = LEVELS.map(|_| vec![0; slots.len().div_ceil(64)]);
+        let at_least = std::array::from_fn(|_| vec![0; slots.len().div_ceil(64)]);
         let earlier =
             (0..=interval.min(MOST_LISTED_TIMES) + 1).map(|time| count_earlier(&slots, time) as u32).collect();
-        Self { interval, earlier, slots: slots.into(), slot_of: slot_of.into(), at_least, cursor: (0, 0) }
+        Self {
+            interval,
+            earlier,
+            attention: vec![None; slots.len()],
+            slots: slots.into(),
+            slot_of: slot_of.into(),
+            at_least,
+            cursor: (0, 0),
+        }
     }
 
     /// `None` for a node that sends no heartbeats.
     pub fn set(&mut self, node: NodeId, attention: Option<Attention>) {
         let slot = self.slot_of[node.index()] as usize;
-        for (bits, level) in self.at_least.iter_mut().zip(LEVELS) {
-            let word = &mut bits[slot / 64];
-            *word = *word & !(1 << (slot % 64)) | u64::from(attention >= Some(level)) << (slot % 64);
-        }
+        let reached = |attention: Option<Attention>| attention.map_or(0, |level| level as usize + 1);
+        let (old, new) = (reached(std::mem::replace(&mut self.attention[slot], attention)), reached(attention));
+        self.at_least[old.min(new)..old.max(new)].iter_mut().for_each(|bits| bits[slot / 64] ^= 1 << (slot % 64));
     }
 
-    pub fn attention(&self, beat: Beat) -> Attention {
-        let reached = self.at_least.iter().filter(|bits| bits[beat.slot / 64] >> (beat.slot % 64) & 1 == 1);
-        LEVELS[reached.count() - 1]
+    pub fn any_needs(&self, attention: Attention) -> bool {
+        self.at_least[attention as usize].iter().any(|&word| word != 0)
     }
 
-    /// The next heartbeat of a node that needs at least this attention.
+    /// The next heartbeat of a node that needs at least this attention. It may miss one that is later than `by`.
     #[inline]
-    pub fn next(&self, needed: Attention) -> Option<Beat> {
+    pub fn next(&self, needed: Attention, by: Millis) -> Option<Beat> {
         let (bits, (round, slot)) = (&self.at_least[needed as usize], self.cursor);
-        let (round, slot) = match first_set(bits, slot) {
+        let end =
+            self.listed_earlier(by.saturating_sub(round).saturating_add(1)).map_or(bits.len(), |end| end.div_ceil(64));
+        let (round, slot) = match first_set(&bits[..end], slot) {
             Some(slot) => (round, slot),
+            None if by <= round + self.interval => return None,
             None => (round + self.interval, first_set(bits, 0)?),
         };
         let (offset, node) = self.slots[slot];
-        Some(Beat { time: round + offset, node, round, slot })
+        Some(Beat { time: round + offset, node, attention: self.attention[slot]?, round, slot })
+    }
+
+    #[inline]
+    fn listed_earlier(&self, offset: Millis) -> Option<usize> {
+        self.earlier.get(usize::try_from(offset).ok()?).map(|&count| count as usize)
     }
 
     pub fn pass_beat(&mut self, beat: Beat) {
@@ -108,8 +125,7 @@ impl Roll {
             round = (time - 1) / self.interval * self.interval;
         }
         let offset = time - round + Millis::from(job > Job::NodeHeartbeat(NodeId(0)));
-        let listed = self.earlier.get(offset.min(MOST_LISTED_TIMES + 2) as usize);
-        let slot = listed.map_or_else(|| count_earlier(&self.slots, offset), |&slot| slot as usize);
+        let slot = self.listed_earlier(offset).unwrap_or_else(|| count_earlier(&self.slots, offset));
         self.cursor = self.cursor.max((round, slot));
     }
 

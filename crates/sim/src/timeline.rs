@@ -8,6 +8,7 @@ use crate::checkpoint::{Checkpoint, Milestone, STEP_COST};
 use crate::{Scenario, Simulation, Step};
 
 const MOST_CHECKPOINTS: usize = 256;
+const DEFAULT_BUDGET_BYTES: usize = 256 << 20;
 
 /// A place in a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,21 +35,21 @@ pub struct Timeline {
     frontier: Simulation,
     /// In order, from the start of the run.
     checkpoints: Vec<Checkpoint>,
-    /// The cost between checkpoints. It doubles whenever they are thinned.
+    /// The cost between checkpoints. It grows with the run once they are thinned.
     spacing: u64,
     budget_bytes: usize,
 }
 
 impl Timeline {
     pub fn new(scenario: Arc<Scenario>) -> Self {
-        Self::with_budget(scenario, Checkpoint::DEFAULT_BUDGET_BYTES)
+        Self::with_budget(scenario, DEFAULT_BUDGET_BYTES)
     }
 
     /// The checkpoints stay within about `budget_bytes`. The start of the run is always kept.
     pub fn with_budget(scenario: Arc<Scenario>, budget_bytes: usize) -> Self {
         let frontier = Simulation::new(scenario);
         // Keeping a state should cost little beside the steps between two.
-        let spacing = (frontier.footprint() as u64 / 2).max(256 * STEP_COST);
+        let spacing = (frontier.footprint() as u64 / 8).max(256 * STEP_COST);
         Self { checkpoints: vec![Checkpoint::of(&frontier)], frontier, spacing, budget_bytes }
     }
 
@@ -91,9 +92,15 @@ impl Timeline {
 
     fn keep_checkpoint(&mut self) {
         self.checkpoints.push(Checkpoint::of(&self.frontier));
-        if self.checkpoint_bytes() > self.budget_bytes || self.checkpoints.len() > MOST_CHECKPOINTS {
-            self.checkpoints = std::mem::take(&mut self.checkpoints).into_iter().step_by(2).collect();
-            self.spacing *= 2;
+        let latest = self.frontier.milestone().cost;
+        while self.checkpoints.len() > 1
+            && (self.checkpoint_bytes() > self.budget_bytes || self.checkpoints.len() > MOST_CHECKPOINTS)
+        {
+            let cost = |at: usize| self.checkpoints[at].milestone.cost;
+            let least_missed = (1..self.checkpoints.len() - 1).min_by_key(|&at| cost(at + 1) - cost(at - 1));
+            self.checkpoints.remove(least_missed.unwrap_or(1));
+            // Gaps that are made at ln 4 times the mean are as long as the old ones become when they are merged.
+            self.spacing = self.spacing.max(latest / self.checkpoints.len() as u64 * 139 / 100);
         }
     }
 
@@ -114,8 +121,12 @@ impl Timeline {
     /// True once it is there, or at the end of the run.
     pub fn seek(&self, cursor: &mut Simulation, moment: Moment, work: u64) -> bool {
         let nearest = self.nearest(moment).map_or(self.frontier.milestone(), |checkpoint| checkpoint.milestone);
-        if !moment.lies_ahead_of(cursor.milestone()) || nearest.cost > cursor.milestone().cost + self.spacing / 8 {
+        if !moment.lies_ahead_of(cursor.milestone()) || nearest.cost > cursor.milestone().cost + self.spacing / 4 {
             let explain = cursor.explains();
+            // The start of the run is small, and a large state is better freed before another is made.
+            if cursor.footprint() > self.budget_bytes / 8 {
+                *cursor = self.checkpoints[0].restore();
+            }
             *cursor = self.checkpoint(moment);
             cursor.set_explain(explain);
         }

@@ -53,7 +53,7 @@ impl Playground {
         if (&link.story, &link.files, &link.at) == (&self.wanted.story, &self.wanted.files, &self.wanted.at)
             && self.overview.is_some()
         {
-            self.handle.send(Command::Seek(link.at.clone().unwrap_or_else(|| "0s/start".to_owned())));
+            self.to_seek = Some(link.at.clone().unwrap_or_else(|| "0s/start".to_owned()));
         }
         self.wanted = link;
     }

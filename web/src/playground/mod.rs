@@ -109,6 +109,8 @@ pub struct Playground {
     overview: Option<Rc<Overview>>,
     catching_up: Option<Task>,
     opens_on_wait: bool,
+    /// Where the viewer is to go once it has been given `wanted`.
+    to_seek: Option<String>,
     frame: Option<Rc<Frame>>,
     failure: Option<Failure>,
     dialog: Option<Dialog>,
@@ -146,6 +148,7 @@ impl Component for Playground {
             overview: None,
             catching_up: None,
             opens_on_wait: false,
+            to_seek: None,
             frame: None,
             failure: None,
             dialog: None,
@@ -230,6 +233,12 @@ impl Component for Playground {
                 {self.modal(link).unwrap_or_default()}
                 <Explore link={self.shown.clone()} {title} open={self.dialog == Some(Dialog::Explore)} on_close={link.callback(|()| Message::Dialog(None))} />
             </div>
+        }
+    }
+
+    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        if let Some(moment) = self.to_seek.take() {
+            self.handle.send(Command::Seek(moment));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use yarnscope_core::Order;
 use yarnscope_explain::units::clock;
 use yarnscope_explain::view::{AppRow, Comparison, Measure, Outcome};
 use yew::prelude::*;
@@ -79,7 +80,7 @@ fn outcomes(comparison: &Comparison, [left, right]: [&str; 2]) -> Html {
     };
     let mut rows: Vec<_> = comparison.outcomes.iter().collect();
     // A broken invariant or a lost AM outweighs a second of waiting.
-    rows.sort_by_key(|row| (row.left == row.right, !matches!(&*row.id, "violations" | "ams-preempted")));
+    rows.order_by_key(|row| (row.left == row.right, !matches!(&*row.id, "violations" | "ams-preempted")));
     html! {
         <div class="plate outcomes">
             <table>

@@ -8,6 +8,10 @@ mod scaling;
 use anyhow::Result;
 use clap::Parser;
 
+/// As in the `yarnscope` command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Measures speed and memory. `cargo xtask bench tab` measures the page, and without a part all four run.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]

@@ -16,6 +16,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+#[cfg(not(target_family = "wasm"))]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Simulate Hadoop YARN's scheduling, and explain it.
 #[derive(Parser)]
 #[command(name = "yarnscope", version, after_help = EXAMPLES)]

@@ -169,6 +169,15 @@ impl Allocator<'_> {
         let mut verdict = Verdict::SkipKey;
         let mut nodes = nodes.peekable();
         self.lull.holds &= nodes.peek().is_some();
+        // Then every node but the last that lacks the memory leaves the same counts behind, and nothing else.
+        let alike = self.pass.node.is_none()
+            && self.pass.mode == Mode::Own
+            && behaviour == MultiNodeReservation::TryAllNodes
+            && !self.journal.explain
+            && self.scheduler.killable_by_node.is_empty()
+            && self.attempt.blacklist.is_empty()
+            && self.row().is_location_free();
+        let mut counts_of_full_node = None;
         while let Some(node) = nodes.next() {
             let last = nodes.peek().is_none();
             let passes_over_reserved = match behaviour {
@@ -180,7 +189,18 @@ impl Allocator<'_> {
                 self.note(node, |_| Rule::NodeReserved { node: node.id, holder: reservation.info.id.app() });
                 continue;
             }
+            let full = alike && !last && node.free().memory().max(0) < size.memory();
+            if let Some((offers, misses)) = counts_of_full_node.filter(|_| full) {
+                let row = self.row_mut();
+                (row.offers, row.unlabelled_misses) =
+                    (row.offers.saturating_add(offers), row.unlabelled_misses.saturating_add(misses));
+                continue;
+            }
+            let before = (self.row().offers, self.row().unlabelled_misses);
             verdict = self.precheck(node).unwrap_or_else(|| self.offer(node));
+            if full {
+                counts_of_full_node = Some((self.row().offers - before.0, self.row().unlabelled_misses - before.1));
+            }
             if let Verdict::Propose(proposal) = &verdict {
                 let has_room = matches!(proposal.action, Action::Allocate { .. });
                 if has_room || last || behaviour != MultiNodeReservation::TryAllNodes {

@@ -111,7 +111,14 @@ impl CapacityScheduler {
     }
 
     /// Hands the counts of absorbed searches one level down.
+    #[inline]
     pub(super) fn settle_lulls(&mut self, books: &mut Books, id: QueueId) {
+        if self.tree[id].lulls.values().any(|lull| lull.absorbed > 0) {
+            self.hand_down_counts(books, id);
+        }
+    }
+
+    fn hand_down_counts(&mut self, books: &mut Books, id: QueueId) {
         for partition in self.tree.partitions() {
             let absorbed = self.tree[id].lulls[partition].absorbed;
             if absorbed == 0 {

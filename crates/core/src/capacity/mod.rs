@@ -99,30 +99,37 @@ struct Measure {
 }
 
 impl Measure {
+    #[inline]
     fn compare(&self, a: Resource, b: Resource) -> Ordering {
         self.calculator.compare(self.total, a, b)
     }
 
+    #[inline]
     fn greater(&self, a: Resource, b: Resource) -> bool {
         self.compare(a, b).is_gt()
     }
 
+    #[inline]
     fn less(&self, a: Resource, b: Resource) -> bool {
         self.compare(a, b).is_lt()
     }
 
+    #[inline]
     fn positive(&self, amount: Resource) -> bool {
         self.greater(amount, Resource::ZERO)
     }
 
+    #[inline]
     fn min(&self, a: Resource, b: Resource) -> Resource {
         self.calculator.min(self.total, a, b)
     }
 
+    #[inline]
     fn max(&self, a: Resource, b: Resource) -> Resource {
         self.calculator.max(self.total, a, b)
     }
 
+    #[inline]
     fn divide(&self, a: Resource, b: Resource) -> f32 {
         self.calculator.divide(self.total, a, b)
     }
@@ -150,10 +157,12 @@ impl CapacityScheduler {
     }
 
     /// Most of Hadoop's comparisons are against the whole cluster, even within one partition.
+    #[inline]
     fn measure(&self, books: &Books) -> Measure {
         Measure { calculator: self.config.calculator, total: books.cluster.total }
     }
 
+    #[inline]
     fn partition_measure(&self, books: &Books, partition: PartitionId) -> Measure {
         Measure { calculator: self.config.calculator, total: books.cluster.partitions[partition].total }
     }

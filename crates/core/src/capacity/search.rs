@@ -313,11 +313,11 @@ impl CapacityScheduler {
     ) -> impl Iterator<Item = QueueId> + use<> {
         let parent = &self.tree[id];
         let by_priority = parent.config.respect_queue_priority;
-        let mut children: Vec<(u64, QueueId)> = Vec::with_capacity(parent.children.len());
-        for &child in
-            parent.children.iter().filter(|&&child| self.tree.is_asking(child) && self.wants(books, pass, child))
-        {
-            children.push((if by_priority { 0 } else { self.order_key(pass.partition, child) }, child));
+        let mut children: Vec<(u64, QueueId)> = Vec::with_capacity(parent.children.len().min(16));
+        for &child in &parent.children {
+            if self.tree.is_asking(child) && self.wants(books, pass, child) {
+                children.push((if by_priority { 0 } else { self.order_key(pass.partition, child) }, child));
+            }
         }
         children.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| self.queue_order(pass.partition, by_priority, a.1, b.1)));
         children.into_iter().map(|(_, child)| child)

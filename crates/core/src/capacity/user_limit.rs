@@ -8,6 +8,7 @@ use crate::{AppId, PartitionId, QueueId, Resource, Rule, UserLimitBasis, UserLim
 
 impl CapacityScheduler {
     /// `UsersManager.computeUserLimit`, before the user's weight.
+    #[inline(never)]
     fn compute_user_limit(
         &self,
         books: &Books,
@@ -29,8 +30,9 @@ impl CapacityScheduler {
             Among::ActiveUsers => calculator.divide_up(users.active_used[partition] + step, users.active_weight),
             Among::AllUsers => calculator.divide_up(working_size, users.total_weight),
         };
-        let hundredfold = working_size.scale(queue.config.minimum_user_limit_percent.into());
-        let minimum = calculator.per_type(hundredfold, hundredfold, |amount, _| amount.saturating_add(99) / 100);
+        let percent = f64::from(queue.config.minimum_user_limit_percent);
+        let minimum = calculator
+            .per_type(working_size, step, |amount, _| ((amount as f64 * percent) as i64).saturating_add(99) / 100);
         let offer = if measure.less(equal_share, minimum) {
             (minimum, UserLimitBound::MinimumPercent)
         } else {
@@ -69,6 +71,7 @@ impl CapacityScheduler {
         })
     }
 
+    #[inline]
     pub(super) fn user_limit(
         &mut self,
         books: &Books,
@@ -81,6 +84,7 @@ impl CapacityScheduler {
         self.weighted(books, owner, base)
     }
 
+    #[inline]
     fn weighted(&self, books: &Books, owner: Owner, limit: Resource) -> Resource {
         let weight = self.tree[owner.queue].leaf.users.weight(owner.user);
         self.config.calculator.scale_down(limit, weight.into(), books.config.minimum_allocation)

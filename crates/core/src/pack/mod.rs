@@ -9,7 +9,7 @@ mod types;
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::Name;
+use crate::{AppId, Name, NodeId};
 
 /// Enough for the fields of a container.
 const PLACES_PER_APP: usize = 32;
@@ -34,10 +34,10 @@ pub struct Packed {
 
 impl Packed {
     /// `apps` is about how many applications the value knows, and bears only on the size.
-    pub fn new(value: &impl Pack, apps: usize) -> Self {
+    pub fn new(apps: usize, pack: impl FnOnce(&mut Packer)) -> Self {
         let places = apps.clamp(64, 1 << 14).next_power_of_two() * PLACES_PER_APP;
         let mut packer = Packer { packed: Self { places, ..Self::default() }, last: Places::new(places), repeats: 0 };
-        value.pack(&mut packer);
+        pack(&mut packer);
         packer.write(packer.repeats);
         let mut packed = packer.packed;
         packed.bytes.shrink_to_fit();
@@ -46,12 +46,12 @@ impl Packed {
         packed
     }
 
-    /// `T` must be the type that was packed.
-    pub fn unpack<T: Pack>(&self) -> T {
+    /// The same types must be taken from it as were packed, in the same order.
+    pub fn unpacker(&self) -> Unpacker<'_> {
         let (bytes, names, shared) = (self.bytes.iter(), self.names.iter(), self.shared.iter());
         let mut unpacker = Unpacker { bytes, names, shared, last: Places::new(self.places), repeats: 0 };
         unpacker.repeats = unpacker.read();
-        T::unpack(&mut unpacker)
+        unpacker
     }
 
     pub fn size_in_bytes(&self) -> usize {
@@ -63,11 +63,13 @@ impl Packed {
 struct Places {
     numbers: Vec<u64>,
     next: usize,
+    /// A node is compared with the last in any place, since its containers all name it.
+    node: NodeId,
 }
 
 impl Places {
     fn new(count: usize) -> Self {
-        Self { numbers: vec![0; count], next: 0 }
+        Self { numbers: vec![0; count], next: 0, node: NodeId(0) }
     }
 
     #[inline]
@@ -75,6 +77,11 @@ impl Places {
         let at = self.next & (self.numbers.len() - 1);
         self.next = at + 1;
         &mut self.numbers[at]
+    }
+
+    #[inline]
+    fn follow(&mut self, app: AppId) {
+        self.next = app.index().wrapping_mul(PLACES_PER_APP);
     }
 
     /// Where the items of a list that stands here begin, and where whatever follows the list does.
@@ -93,9 +100,16 @@ pub struct Packer {
 impl Packer {
     #[inline]
     pub fn number(&mut self, number: u64) {
-        match number.wrapping_sub(std::mem::replace(self.last.advance(), number)) as i64 {
-            0 => self.repeats += 1,
-            difference => self.differ(difference),
+        let last = std::mem::replace(self.last.advance(), number);
+        self.change(number.wrapping_sub(last) as i64);
+    }
+
+    #[inline]
+    fn change(&mut self, difference: i64) {
+        if difference == 0 {
+            self.repeats += 1;
+        } else {
+            self.differ(difference);
         }
     }
 
@@ -119,12 +133,7 @@ impl Packer {
         self.list_with(items.len(), items, T::pack);
     }
 
-    pub(crate) fn list_with<T>(
-        &mut self,
-        len: usize,
-        items: impl Iterator<Item = T>,
-        mut pack: impl FnMut(T, &mut Self),
-    ) {
+    pub fn list_with<T>(&mut self, len: usize, items: impl Iterator<Item = T>, mut pack: impl FnMut(T, &mut Self)) {
         self.number(len as u64);
         let (inside, after) = self.last.fork();
         for item in items {
@@ -132,6 +141,12 @@ impl Packer {
             pack(item, self);
         }
         self.last.next = after;
+    }
+
+    /// What follows is compared with what last followed this application.
+    #[inline]
+    pub fn follow(&mut self, app: AppId) {
+        self.last.follow(app);
     }
 
     /// Keeps a plain copy, of a value too small or too rare to be worth packing.
@@ -153,16 +168,21 @@ pub struct Unpacker<'a> {
 impl Unpacker<'_> {
     #[inline]
     pub fn number(&mut self) -> u64 {
-        let difference = match self.repeats.checked_sub(1) {
+        let difference = self.change();
+        let last = self.last.advance();
+        *last = last.wrapping_add(difference);
+        *last
+    }
+
+    #[inline]
+    fn change(&mut self) -> u64 {
+        match self.repeats.checked_sub(1) {
             Some(repeats) => {
                 self.repeats = repeats;
                 0
             }
             None => self.difference(),
-        };
-        let last = self.last.advance();
-        *last = last.wrapping_add(difference);
-        *last
+        }
     }
 
     fn difference(&mut self) -> u64 {
@@ -186,7 +206,7 @@ impl Unpacker<'_> {
         self.list_with(T::unpack)
     }
 
-    pub(crate) fn list_with<T>(&mut self, mut unpack: impl FnMut(&mut Self) -> T) -> Vec<T> {
+    pub fn list_with<T>(&mut self, mut unpack: impl FnMut(&mut Self) -> T) -> Vec<T> {
         let (count, (inside, after)) = (self.number(), self.last.fork());
         let item = |_| {
             self.last.next = inside;
@@ -195,6 +215,11 @@ impl Unpacker<'_> {
         let items = (0..count).map(item).collect();
         self.last.next = after;
         items
+    }
+
+    #[inline]
+    pub fn follow(&mut self, app: AppId) {
+        self.last.follow(app);
     }
 
     pub fn copy<T: Clone + Send + Sync + 'static>(&mut self) -> T {
@@ -227,14 +252,14 @@ mod tests {
     #[test]
     fn extreme_numbers_come_back() {
         let numbers = vec![0, i64::MAX, i64::MIN, -1, -1, 127, 128, i64::MIN, 0, 0];
-        assert_eq!(Packed::new(&numbers, 0).unpack::<Vec<i64>>(), numbers);
+        assert_eq!(Packed::new(0, |to| numbers.pack(to)).unpacker().list::<i64>(), numbers);
     }
 
     #[test]
     fn what_repeats_from_item_to_item_takes_no_room() {
         let rows: Vec<_> = (0..1000_u32).map(|serial| (serial, crate::Resource::new(2048, 1), true)).collect();
-        let packed = Packed::new(&rows, 0);
+        let packed = Packed::new(0, |to| rows.pack(to));
         assert!(packed.size_in_bytes() < 2 * rows.len() + 20, "{}", packed.size_in_bytes());
-        assert_eq!(packed.unpack::<Vec<(u32, crate::Resource, bool)>>(), rows);
+        assert_eq!(packed.unpacker().list::<(u32, crate::Resource, bool)>(), rows);
     }
 }

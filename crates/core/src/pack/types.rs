@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use super::{PLACES_PER_APP, Pack, Packer, Unpacker};
+use super::{Pack, Packer, Unpacker};
 use crate::config::{Acl, FairQueueSettings, FairSettings, LabelCapacity, SchedulingPolicy, StarvationSettings};
-use crate::{AppId, AttemptId, ContainerId, Name, pack_by_copy};
+use crate::{AppId, AttemptId, ContainerId, Name, NodeId, PartitionId, QueueId, RackId, UserId, pack_by_copy};
 
 pack_by_copy!(Acl, FairQueueSettings, FairSettings, LabelCapacity, SchedulingPolicy, StarvationSettings);
 
@@ -35,6 +35,15 @@ implement! {
     [] bool: |this, to| to.number((*this).into()), |from| from.number() != 0;
     [] f32: |this, to| to.number(this.to_bits().into()), |from| Self::from_bits(from.number() as u32);
     [] f64: |this, to| to.number(this.to_bits()), |from| Self::from_bits(from.number());
+
+    [] RackId: |this, to| this.0.pack(to), |from| Self(Pack::unpack(from));
+    [] AppId: |this, to| this.0.pack(to), |from| Self(Pack::unpack(from));
+    [] QueueId: |this, to| this.0.pack(to), |from| Self(Pack::unpack(from));
+    [] UserId: |this, to| this.0.pack(to), |from| Self(Pack::unpack(from));
+    [] PartitionId: |this, to| this.0.pack(to), |from| Self(Pack::unpack(from));
+    [] NodeId:
+        |this, to| { let last = std::mem::replace(&mut to.last.node, *this); to.change(i64::from(this.0) - i64::from(last.0)) },
+        |from| { from.last.node.0 = from.last.node.0.wrapping_add(from.change() as u32); from.last.node };
 
     [] Name: |this, to| to.packed.names.push(this.clone()), |from| from.names.next().expect("a name was packed").clone();
     [T: Send + Sync + 'static] Arc<T>:
@@ -75,14 +84,14 @@ impl Pack for ContainerId {
     #[inline]
     fn pack(&self, to: &mut Packer) {
         self.app().pack(to);
-        to.last.next = self.app().index().wrapping_mul(PLACES_PER_APP);
+        to.follow(self.app());
         (self.attempt.number, self.serial).pack(to);
     }
 
     #[inline]
     fn unpack(from: &mut Unpacker) -> Self {
         let app = AppId::unpack(from);
-        from.last.next = app.index().wrapping_mul(PLACES_PER_APP);
+        from.follow(app);
         let (number, serial) = Pack::unpack(from);
         Self { attempt: AttemptId { app, number }, serial }
     }

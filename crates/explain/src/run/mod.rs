@@ -11,7 +11,6 @@ mod told;
 
 use std::cell::OnceCell;
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
 pub(crate) use cursor::Cursor;
 use index::Index;
@@ -51,7 +50,7 @@ impl Run {
 
     /// `options` are those that `loaded` was read with.
     pub fn new(loaded: Loaded, options: Options) -> Self {
-        let mut timeline = Timeline::new(Arc::new(loaded.scenario.clone()));
+        let mut timeline = Timeline::new(loaded.scenario.clone());
         let resource = overview::resource_that_matters(Words::new(timeline.frontier()));
         let index = Index::new(timeline.frontier(), loaded.notes.clone(), resource);
         timeline.set_explain(index.detailed);

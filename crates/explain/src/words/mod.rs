@@ -61,7 +61,7 @@ impl<'a> Words<'a> {
     /// A container on the RM's books: live, reserved, or ended and still charged to its node.
     pub fn booked(&self, id: ContainerId) -> Option<&'a Container> {
         let on_node =
-            |node: &'a Node| node.container(id).or(node.reservation.as_ref().filter(|found| found.info.id == id));
+            |node: &'a Node| node.container(id).or(node.reservation.as_deref().filter(|found| found.info.id == id));
         self.rm.container(id).or_else(|| self.rm.nodes().find_map(on_node))
     }
 

@@ -176,6 +176,10 @@ fn sls_tasks(job: &Node, facts: &mut Facts) -> Result<Tasks, (crate::Location, S
 
 pub(super) fn rumen(jobs: &[&Node], facts: &mut Facts) -> Outcome {
     let first = jobs.iter().filter_map(|job| millis(job, "submitTime")).min().unwrap_or(0);
+    // As seconds since 1970, these are the years from 2001 to 2096.
+    if (1_000_000_000..4_000_000_000).contains(&first) {
+        facts.assume("The trace's times look like seconds, but are read as milliseconds, as Rumen writes them.");
+    }
     let mut task_count = 0;
     for job in jobs {
         let (Some(id), Some(submitted)) = (job.text_of("jobID"), millis(job, "submitTime")) else {

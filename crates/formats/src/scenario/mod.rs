@@ -58,7 +58,7 @@ pub(crate) fn read(
     builder.add_apps(root.items_of("apps"));
     root.get("generate").into_iter().for_each(|entry| builder.add_generated_apps(entry));
     builder.add_events(root.items_of("events"), joining, setup, strictness);
-    let scenario = builder.scenario;
+    let scenario = builder.scenario.into();
 
     let text = |key| root.text_of(key).map(|text| text.trim().to_owned());
     let loaded = Loaded {

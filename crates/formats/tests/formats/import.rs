@@ -195,6 +195,13 @@ fn reads_rumen() {
 }
 
 #[test]
+fn says_when_rumen_times_look_like_seconds() {
+    let says_so = |text: &str| loaded(&[text]).assumptions.iter().any(|line| line.contains("look like seconds"));
+    assert!(!says_so(sample!("rumen.json")));
+    assert!(says_so(&sample!("rumen.json").replace("1700000000000", "1700000000")));
+}
+
+#[test]
 fn draws_synth_jobs_from_their_distributions() {
     let scenario = loaded(&[sample!("synth.json")]).scenario;
     assert_eq!((scenario.nodes.len(), scenario.racks.len(), scenario.apps.len()), (5, 3, 6));

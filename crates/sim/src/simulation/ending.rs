@@ -70,7 +70,7 @@ impl Ending {
 impl Simulation {
     /// Whether nothing is planned, and everything that recurs has had time to act and has not.
     pub(super) fn has_settled(&self) -> bool {
-        let pending = || self.rm.next_deadline().is_some() || self.roll.next(Attention::Orders).is_some();
+        let pending = || self.rm.next_deadline().is_some() || self.roll.any_needs(Attention::Orders);
         if self.agenda.has_plans() || !self.unlaunched.is_empty() || pending() {
             return false;
         }

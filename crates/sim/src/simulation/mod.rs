@@ -6,6 +6,8 @@ mod ending;
 mod liveness;
 mod masters;
 mod nodes;
+#[cfg(feature = "pack")]
+mod packing;
 mod warm_up;
 
 use std::collections::{BTreeMap, VecDeque};

@@ -45,8 +45,9 @@ impl Simulation {
         let needed = if skips { self.rm.attention_needed() } else { Attention::Full };
         let other = self.next_but_heartbeats().filter(|&(time, _)| time <= limit);
         let (mut next, mut useful_memory, mut counted) = (other, None, 0_u32);
-        while let Some(beat) = self.roll.next(needed).filter(|beat| beat.precedes(other, limit)) {
-            let absorbed = match skips.then(|| self.roll.attention(beat)) {
+        let by = other.map_or(limit, |(time, _)| time);
+        while let Some(beat) = self.roll.next(needed, by).filter(|beat| beat.precedes(other, limit)) {
+            let absorbed = match skips.then_some(beat.attention) {
                 None | Some(Attention::Orders) => false,
                 Some(Attention::Reserved) => self.rm.absorb_reserved_heartbeat(beat.node),
                 Some(Attention::Open)
@@ -163,14 +164,6 @@ impl Simulation {
         }
         step.world.push(WorldEvent::Launched { container });
         self.process_changed(&container, true);
-    }
-
-    /// Completes an agenda that was packed.
-    #[cfg(feature = "pack")]
-    pub(crate) fn plan_exits(&mut self) {
-        for Process { container, exit_at, .. } in self.nodes.iter().flat_map(|manager| manager.processes().iter()) {
-            exit_at.inspect(|&time| self.agenda.plan(time, Job::Exit(container.node, container.id)));
-        }
     }
 
     /// Has a running process exit by itself, in a step of its own.

@@ -1,6 +1,6 @@
 //! Use beyond a queue's maximum, its AM share or a user's limit. Hadoop allows all three.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, BinaryHeap};
 use std::mem::take;
 
 use yarnscope_core::{
@@ -16,7 +16,7 @@ pub(super) struct Limits {
     pub last_shrink: Option<(Millis, Cause)>,
     /// Since the last review: whether they fell, and the leaves whose use changed, or that were preempted.
     shrank: bool,
-    touched: BTreeSet<(QueueId, PartitionId)>,
+    touched: Vec<(QueueId, PartitionId)>,
     preempted: BTreeSet<(QueueId, PartitionId)>,
     /// By queue: when it was last given a container.
     last_grant: Vec<Millis>,
@@ -44,8 +44,14 @@ impl Limits {
             _ => return,
         };
         let Some(queue) = scene.rm.app(container.id.app()).and_then(|app| app.queue) else { return };
-        let share = (queue, scene.scenario.nodes[container.node.index()].partition);
-        self.touched.insert(share);
+        let labelled = scene.rm.config().partitions.len() > 1;
+        let share = (
+            queue,
+            if labelled { scene.scenario.nodes[container.node.index()].partition } else { PartitionId::DEFAULT },
+        );
+        if self.touched.last() != Some(&share) {
+            self.touched.push(share);
+        }
         if let Event::Allocated { .. } = event {
             self.last_grant.resize(self.last_grant.len().max(queue.index() + 1), 0);
             self.last_grant[queue.index()] = scene.now;
@@ -78,14 +84,18 @@ impl Limits {
     }
 
     pub fn check_queues(&mut self, scene: &Scene, found: &mut Vec<Violation>) {
-        let mut shares = take(&mut self.touched);
+        let mut shares = BinaryHeap::from(take(&mut self.touched));
         if self.shrank {
             let partitions = (0..scene.rm.config().partitions.len()).map(PartitionId::from_index);
             let queues = scene.rm.queues();
             shares.extend(partitions.flat_map(|partition| queues.iter().map(move |&queue| (queue, partition))));
         }
         // A parent's id is lower than its children's, so each is seen once.
-        while let Some((queue, partition)) = shares.pop_last() {
+        let mut last = None;
+        while let Some((queue, partition)) = shares.pop() {
+            if last.replace((queue, partition)) == last {
+                continue;
+            }
             let view = scene.rm.queue(queue, partition);
             shares.extend(view.parent.map(|parent| (parent, partition)));
             found.extend(self.check_maximum(scene, &view, partition));

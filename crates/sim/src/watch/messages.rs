@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use yarnscope_core::{AppId, ContainerId, ContainerInfo, ContainerState, EndCause, Event, NodeId, Pack, Resource};
+use yarnscope_core::{
+    AppId, ContainerId, ContainerInfo, ContainerState, EndCause, Event, Node, NodeId, Pack, Resource,
+};
 
 use super::{Scene, begins};
 use crate::step::node_of;
@@ -15,8 +17,7 @@ pub(super) struct Messages {
 }
 
 impl Messages {
-    pub fn check(&mut self, scene: &Scene, step: &Step) -> Vec<Violation> {
-        let mut found = Vec::new();
+    pub fn check(&mut self, scene: &Scene, step: &Step, found: &mut Vec<Violation>) {
         for event in &step.events {
             let breach = match *event {
                 Event::DeadContainerDelivered { container } => Breach::DeadContainerDelivered { container },
@@ -34,34 +35,39 @@ impl Messages {
             found.push(scene.violation(Cause::KilledBeforeAcquired, breach));
         }
         for event in &step.world {
-            found.extend(match *event {
-                WorldEvent::CompletionDropped { container } => check_leak(scene, container),
+            match *event {
+                WorldEvent::CompletionDropped { container } => found.extend(check_leak(scene, container)),
                 WorldEvent::AskSent { app, group, count, needed } => {
-                    self.check_ask(scene, step, app, group, count, needed)
+                    found.extend(self.check_ask(scene, step, app, group, count, needed));
                 }
                 // Without strays, what runs is booked, and a change in the RM's books is checked below.
                 WorldEvent::Launched { container } | WorldEvent::Exited { container, .. }
-                    if scene.nodes[container.node.index()].may_have_strays()
-                        || self.overcommitted.contains(&container.node) =>
+                    if !self.is_plain(scene, container.node) =>
                 {
-                    self.check_node(scene, container.node)
+                    found.extend(self.check_node(scene, container.node));
                 }
-                _ => None,
-            });
+                _ => {}
+            }
         }
         for node in step.events.iter().filter_map(node_of) {
-            found.extend(self.check_node(scene, node));
+            let fits = |node: &Node| node.booked.fits_in(node.capacity);
+            if !(self.is_plain(scene, node) && scene.rm.node(node).is_none_or(fits)) {
+                found.extend(self.check_node(scene, node));
+            }
         }
-        found
+    }
+
+    #[inline]
+    fn is_plain(&self, scene: &Scene, node: NodeId) -> bool {
+        !scene.nodes[node.index()].may_have_strays()
+            && (self.overcommitted.is_empty() || !self.overcommitted.contains(&node))
     }
 
     fn check_node(&mut self, scene: &Scene, id: NodeId) -> Option<Violation> {
         let node = scene.rm.node(id)?;
         let mut strays = scene.nodes[id.index()].strays();
         let unbooked: Resource = strays.clone().map(|process| process.container.size).sum();
-        if self.overcommitted.is_empty() && (node.booked + unbooked).fits_in(node.capacity) {
-            return None;
-        }
+
         let (capacity, booked, calculator) = (node.capacity, node.booked, scene.rm.calculator());
         // Where several types overflow, a device says more than memory does.
         let kind = (Resource::VCORES + 1..Resource::MAX_TYPES)

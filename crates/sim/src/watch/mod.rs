@@ -71,9 +71,17 @@ impl Watch {
             self.limits.observe(scene, event);
         }
         self.tally.observe(scene.scenario, step, !self.waits.current.is_empty());
-        let found = self.messages.check(scene, step);
-        step.violations.extend(found.into_iter().chain(self.audit(scene)));
-        self.violations.extend_from_slice(&step.violations);
+        let mut found = std::mem::take(&mut step.violations);
+        self.messages.check(scene, step, &mut found);
+        if self.audit_in > 0 {
+            self.audit_in -= 1;
+        } else {
+            found.extend(self.audit(scene));
+        }
+        if !found.is_empty() {
+            self.violations.extend_from_slice(&found);
+        }
+        step.violations = found;
     }
 
     /// Once in each round of heartbeats.
@@ -98,11 +106,7 @@ impl Watch {
 
     /// A recount visits everything, so the larger the cluster, the rarer it is.
     fn audit(&mut self, scene: &Scene) -> Option<Violation> {
-        if self.audit_in > 0 {
-            self.audit_in -= 1;
-            return None;
-        }
-        self.audit_in = 4 * (self.tally.live_containers + (scene.nodes.len() + scene.scenario.apps.len()) as u64);
+        self.audit_in = 16 * (self.tally.live_containers + (scene.nodes.len() + scene.scenario.apps.len()) as u64);
         let imbalance = scene.rm.audit().err();
         let is_new = !std::mem::replace(&mut self.unbalanced, imbalance.is_some());
         imbalance
@@ -116,7 +120,9 @@ fn begins<K: Ord>(episodes: &mut std::collections::BTreeSet<K>, key: K, broken: 
     if broken {
         episodes.insert(key)
     } else {
-        episodes.remove(&key);
+        if !episodes.is_empty() {
+            episodes.remove(&key);
+        }
         false
     }
 }

@@ -33,25 +33,28 @@ pub(crate) struct Tally {
 }
 
 fn accrue(sum: &mut Resource, amount: Resource, time: Millis) {
-    *sum = sum.zip(amount, |sum, amount| sum.saturating_add(amount.max(0).saturating_mul(time as i64)));
+    for (sum, amount) in sum.0.iter_mut().zip(amount.0).filter(|&(_, amount)| amount > 0) {
+        *sum = sum.saturating_add(amount.saturating_mul(time as i64));
+    }
+}
+
+impl Totals {
+    fn count_idle(&mut self, free: Resource, anyone_waits: bool, length: Millis) {
+        accrue(&mut self.idle, free, length);
+        if anyone_waits {
+            accrue(&mut self.idle_while_waiting, free, length);
+        }
+    }
 }
 
 impl Tally {
     pub fn totals(&self, now: Millis) -> Totals {
-        let mut totals = self.sums_at(now);
+        let mut totals = self.sums;
+        totals.count_idle(self.free, self.anyone_waits, now - self.as_of);
         for sum in [&mut totals.work_lost, &mut totals.idle, &mut totals.idle_while_waiting] {
             *sum = sum.map(|amount| amount / 1000);
         }
         totals
-    }
-
-    fn sums_at(&self, now: Millis) -> Totals {
-        let mut sums = self.sums;
-        accrue(&mut sums.idle, self.free, now - self.as_of);
-        if self.anyone_waits {
-            accrue(&mut sums.idle_while_waiting, self.free, now - self.as_of);
-        }
-        sums
     }
 
     pub fn lose_work(&mut self, size: Resource, ran: Millis) {
@@ -59,8 +62,10 @@ impl Tally {
     }
 
     pub fn observe(&mut self, scenario: &Scenario, step: &Step, anyone_waits: bool) {
-        if step.time > self.as_of {
-            (self.sums, self.as_of) = (self.sums_at(step.time), step.time);
+        let moves_free = |event: &Event| !matches!(event, Event::Acquired { .. } | Event::Launched { .. });
+        if step.time > self.as_of && (anyone_waits != self.anyone_waits || step.events.iter().any(moves_free)) {
+            let length = step.time - std::mem::replace(&mut self.as_of, step.time);
+            self.sums.count_idle(self.free, self.anyone_waits, length);
         }
         self.anyone_waits = anyone_waits;
         step.events.iter().for_each(|event| self.count(scenario, event));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use yarnscope_core::{EndCause, Event};
+use yarnscope_core::{EndCause, Event, NodeId, PartitionId};
 use yarnscope_sim::*;
 
 use crate::generate::scenario;
@@ -34,6 +34,22 @@ fn assert_same(seed: u64, left: &[Step], right: &[Step]) {
     assert_eq!(left.len(), right.len(), "seed {seed}");
 }
 
+/// All three sets of books, as far as anyone can read them.
+fn assert_same_state(seed: u64, left: &Simulation, right: &Simulation) {
+    let state = |sim: &Simulation| {
+        let (rm, scenario) = (sim.rm(), sim.scenario());
+        let nodes = (0..scenario.nodes.len()).map(NodeId::from_index).map(|id| (rm.node(id), sim.node_manager(id)));
+        let partitions = (0..rm.config().partitions.len()).map(PartitionId::from_index);
+        let queues = partitions.flat_map(|partition| rm.queues().into_iter().map(move |id| rm.queue(id, partition)));
+        let apps = rm.apps().map(|app| {
+            let attempt = app.attempt.as_ref().map(|attempt| (attempt.state, attempt.used(), attempt.pending()));
+            (app.state, attempt, rm.diagnose(app.id), sim.master(app.id), sim.waited(app.id))
+        });
+        format!("{:?}", (Vec::from_iter(nodes), Vec::from_iter(queues), Vec::from_iter(apps), sim.totals(), sim.now()))
+    };
+    assert_eq!(state(left), state(right), "seed {seed}");
+}
+
 #[test]
 fn books_balance_after_every_input() {
     for (seed, scenario) in all(SEEDS) {
@@ -47,13 +63,13 @@ fn books_balance_after_every_input() {
 }
 
 #[test]
-fn leaving_out_idle_heartbeats_changes_no_event() {
+fn leaving_out_idle_heartbeats_changes_no_event_or_state() {
     for (seed, scenario) in all(SEEDS) {
         let (every, whole) = play(Simulation::observing_warm_up(scenario.clone(), &mut |_, _| {}));
         let (some, skipping) = play(Simulation::new(scenario));
         assert!(some.len() < every.len(), "seed {seed}");
         assert_same(seed, &told(some), &told(every));
-        assert_eq!(skipping.totals(), whole.totals(), "seed {seed}");
+        assert_same_state(seed, &skipping, &whole);
     }
 }
 
@@ -90,6 +106,22 @@ fn seeking_equals_playing_straight_through() {
         }
     }
     assert!(later_checkpoints >= SEEDS / 4, "{later_checkpoints}");
+}
+
+#[test]
+fn thinning_keeps_the_checkpoints_even() {
+    let scenario = all(SEEDS)
+        .map(|(_, scenario)| scenario)
+        .max_by_key(|scenario| play(Simulation::new(scenario.clone())).0.len())
+        .unwrap();
+    let budget = 40 * Timeline::new(scenario.clone()).checkpoint_bytes();
+    let mut timeline = Timeline::with_budget(scenario, budget).spaced(2);
+    while !timeline.extend(100, |_, _| {}) {}
+    let (steps, count) = (timeline.frontier().steps(), timeline.checkpoint_count() as u64);
+    assert!((8..steps / 8).contains(&count), "{count} checkpoints in {steps} steps");
+    let replay = |step| step - timeline.checkpoint(Moment::Step(step)).steps();
+    let longest = (0..steps).step_by(3).map(replay).max().unwrap();
+    assert!(longest < 4 * steps / count, "{longest} of {steps} steps, with {count} checkpoints");
 }
 
 #[test]

@@ -36,17 +36,20 @@ impl<'a> Division<'a> {
     /// Sets each sibling's `ideal`. A queue without a guarantee keeps the one that it has unless
     /// the others leave something over.
     pub fn divide(mut self, siblings: &mut [Standing]) {
-        self.fill(siblings, true);
-        if self.bounded && self.whole.positive(self.unassigned) {
+        let any_unguaranteed = self.fill(siblings, true);
+        if self.bounded && any_unguaranteed && self.whole.positive(self.unassigned) {
             self.fill(siblings, false);
         }
     }
 
     /// Everyone keeps what is safely theirs; the rest goes to the least served, again and again.
-    fn fill(&mut self, siblings: &mut [Standing], guaranteed: bool) {
-        let mut needy = Needy::default();
+    /// Returns whether any sibling was of the other kind.
+    fn fill(&mut self, siblings: &mut [Standing], guaranteed: bool) -> bool {
+        let counted_types = if self.whole.calculator == Calculator::Memory { 1 } else { Resource::MAX_TYPES };
+        let (mut needy, mut left_out) = (Needy { counted_types, ..Needy::default() }, false);
         for (at, queue) in siblings.iter_mut().enumerate() {
             if self.whole.positive(queue.guarantee) != guaranteed {
+                left_out = true;
                 continue;
             }
             queue.ideal = if self.whole.greater(queue.used, queue.guarantee) {
@@ -61,7 +64,7 @@ impl<'a> Division<'a> {
         }
         let (mut turn, mut after_first_offer) = (Vec::new(), None);
         while !needy.heap.is_empty() && self.whole.positive(self.unassigned) {
-            let weights = needy.weights(siblings, guaranteed, self.whole.calculator);
+            let weights = needy.weights(siblings, guaranteed);
             self.take_least_served(&mut needy, siblings, &mut turn);
             let on_the_table = self.unassigned;
             for at in turn.drain(..) {
@@ -84,6 +87,7 @@ impl<'a> Division<'a> {
         // resources that are already taken, and the ideal shares can add up to more than the whole.
         self.unassigned = after_first_offer.unwrap_or(self.unassigned);
         self.underserved.extend(std::iter::from_fn(|| needy.pop(siblings)).map(|claim| siblings[claim.at].id));
+        left_out
     }
 
     /// Moves the least served queue, and all that tie with it, into `turn`.
@@ -148,6 +152,8 @@ impl Claim {
 #[derive(Default)]
 struct Needy {
     heap: Heap<Claim>,
+    /// The sums cover only so many types.
+    counted_types: usize,
     guarantees: Resource,
     /// How many have a capacity above zero.
     with_capacity: i64,
@@ -168,17 +174,18 @@ impl Needy {
     }
 
     fn count(&mut self, queue: &Standing, sign: i64) {
-        self.guarantees += queue.guarantee.map(|amount| amount * sign);
-        if queue.capacity != 0.0 {
-            self.with_capacity += sign;
-            self.truncated += queue.guarantee.map(|amount| if amount == 0 { sign } else { 0 });
+        let has_capacity = queue.capacity != 0.0;
+        self.with_capacity += if has_capacity { sign } else { 0 };
+        for kind in 0..self.counted_types {
+            self.guarantees[kind] += queue.guarantee[kind] * sign;
+            self.truncated[kind] += if has_capacity && queue.guarantee[kind] == 0 { sign } else { 0 };
         }
     }
 
-    fn weights(&self, siblings: &[Standing], guaranteed: bool, calculator: Calculator) -> Weights {
+    fn weights(&self, siblings: &[Standing], guaranteed: bool) -> Weights {
         Weights(std::array::from_fn(|kind| {
             let guarantees = self.guarantees[kind];
-            if !guaranteed || guarantees == 0 || self.with_capacity == 0 || !calculator.counts(kind) {
+            if !guaranteed || guarantees == 0 || self.with_capacity == 0 {
                 Weighting::Even(self.heap.iter().len())
             } else if self.truncated[kind] > 0 {
                 Weighting::ByCapacity(self.heap.iter().map(|claim| siblings[claim.at].capacity).sum())

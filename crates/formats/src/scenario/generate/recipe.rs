@@ -128,11 +128,8 @@ fn stages(tasks: u32, rng: &mut Rng) -> Vec<TaskGroup> {
         let size = Resource::new(1024 * TASK_SIZES[rng.u32(..TASK_SIZES.len() as u32) as usize], 1);
         TaskGroup { duration: Some(rng.u64(1000..4000)), ..TaskGroup::new(count, size) }
     };
-    let mut stages = vec![stage(tasks - narrow)];
-    if narrow > 0 {
-        stages.push(TaskGroup { after: vec![0], ..stage(narrow) });
-    }
-    stages
+    let wide = stage(tasks - narrow);
+    if narrow > 0 { vec![wide, TaskGroup { after: vec![0], ..stage(narrow) }] } else { vec![wide] }
 }
 
 /// Draws indices in proportion to their weights.

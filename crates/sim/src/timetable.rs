@@ -1,4 +1,4 @@
-//! When the running processes will exit.
+//! A priority queue for the jobs of which a large run has very many.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -7,12 +7,12 @@ use yarnscope_core::Millis;
 
 use crate::agenda::Due;
 
-/// The length of time whose exits are sorted together.
+/// The length of time whose jobs are sorted together.
 const PERIOD: Millis = 4096;
 
-/// A priority queue. Most exits are minutes away, so each is left unsorted until its period comes.
+/// Most jobs are minutes away, so each is left unsorted until its period comes.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Exits {
+pub(crate) struct Timetable {
     /// Those of every period up to `period`. Empty only if `later` is, and its first is never called off.
     near: BinaryHeap<Reverse<Due>>,
     period: u64,
@@ -21,7 +21,7 @@ pub(crate) struct Exits {
     called_off: BinaryHeap<Reverse<Due>>,
 }
 
-impl Exits {
+impl Timetable {
     #[inline]
     pub fn first(&self) -> Option<&Due> {
         self.near.peek().map(|due| &due.0)
@@ -39,6 +39,11 @@ impl Exits {
         }
     }
 
+    /// In no order, and with those that are called off.
+    pub fn entries(&self) -> impl Iterator<Item = &Due> {
+        self.near.iter().chain(self.later.values().flatten()).map(|due| &due.0)
+    }
+
     /// It must be there.
     pub fn remove(&mut self, due: Due) {
         self.called_off.push(Reverse(due));
@@ -46,9 +51,9 @@ impl Exits {
             self.called_off.pop();
             self.near.pop();
             if self.near.is_empty()
-                && let Some((period, exits)) = self.later.pop_first()
+                && let Some((period, jobs)) = self.later.pop_first()
             {
-                (self.period, self.near) = (period, exits.into());
+                (self.period, self.near) = (period, jobs.into());
             }
         }
     }
@@ -58,7 +63,7 @@ impl Exits {
     }
 }
 
-impl PartialEq for Exits {
+impl PartialEq for Timetable {
     fn eq(&self, other: &Self) -> bool {
         self.clone().drain().eq(other.clone().drain())
     }
@@ -74,24 +79,24 @@ mod tests {
     #[test]
     fn agrees_with_a_sorted_list() {
         let mut random = fastrand::Rng::with_seed(0);
-        let (mut exits, mut list, mut now) = (Exits::default(), Vec::new(), 0);
+        let (mut table, mut list, mut now) = (Timetable::default(), Vec::new(), 0);
         for _ in 0..5000 {
             match random.u8(..7) {
                 0..4 => {
                     let due = (now + random.u64(..40) * 500, Job::Silence(NodeId(random.u32(..3))));
-                    exits.insert(due);
+                    table.insert(due);
                     list.push(due);
                     list.sort();
                 }
                 _ if list.is_empty() => {}
-                4 => exits.remove(list.remove(random.usize(..list.len()))),
+                4 => table.remove(list.remove(random.usize(..list.len()))),
                 _ => {
                     now = list[0].0;
-                    exits.remove(list.remove(0));
+                    table.remove(list.remove(0));
                 }
             }
-            assert_eq!(exits.first(), list.first());
+            assert_eq!(table.first(), list.first());
         }
-        assert!(exits.drain().eq(list));
+        assert!(table.drain().eq(list));
     }
 }
