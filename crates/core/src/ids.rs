@@ -50,7 +50,7 @@ impl PartitionId {
     pub const DEFAULT: Self = Self(0);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AttemptId {
     pub app: AppId,
     /// From 1.

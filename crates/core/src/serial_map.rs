@@ -85,6 +85,7 @@ impl<V: Pack> Pack for SerialMap<V> {
         let mut last = 0;
         to.list_with(self.len, self.iter(), |(serial, value), to| {
             (serial - std::mem::replace(&mut last, serial)).pack(to);
+            to.last.expect_home(serial);
             value.pack(to);
         });
     }
@@ -93,6 +94,7 @@ impl<V: Pack> Pack for SerialMap<V> {
         let mut serial = 0;
         let entries = from.list_with(|from| {
             serial += u32::unpack(from);
+            from.last.expect_home(serial);
             (serial, Some(V::unpack(from)))
         });
         Self { len: entries.len(), entries }

@@ -71,10 +71,17 @@ impl<T: Tenant> FromIterator<T> for Tenants<T> {
 
 impl<T: Tenant + Pack> Pack for Tenants<T> {
     fn pack(&self, to: &mut Packer) {
-        to.list_with(self.len(), self.iter(), T::pack);
+        to.list_with(self.len(), self.iter(), |tenant, to| {
+            tenant.pack(to);
+            to.last.note_home(tenant.id());
+        });
     }
 
     fn unpack(from: &mut Unpacker) -> Self {
-        from.list().into_iter().collect()
+        Self(from.list_with(|from| {
+            let tenant = T::unpack(from);
+            from.last.note_home(tenant.id());
+            (tenant.id(), Arc::new(tenant))
+        }))
     }
 }

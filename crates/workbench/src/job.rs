@@ -67,7 +67,7 @@ pub fn entries(name: &str, job: &Job) -> Attempt<Vec<Value>> {
 
 pub fn cost(draft: &Draft, job: &Job) -> Attempt<Cost> {
     validate(job)?;
-    let config = draft.load()?.scenario.config;
+    let config = draft.load()?.scenario.config.clone();
     let rm = ResourceManager::new(config.clone());
     let (am, worker) = job.template.roles();
     let mut roles = vec![(am, 1, job.am_memory_mb, 1), (worker, job.workers, job.worker_memory_mb, job.worker_vcores)];

@@ -9,7 +9,7 @@ mod types;
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::{AppId, Name, NodeId};
+use crate::{AppId, ContainerId, Name, NodeId};
 
 /// Enough for the fields of a container.
 const PLACES_PER_APP: usize = 32;
@@ -60,16 +60,20 @@ impl Packed {
 }
 
 /// The last number in each place. Two places that fall together cost only bytes.
-struct Places {
+pub(crate) struct Places {
     numbers: Vec<u64>,
     next: usize,
     /// A node is compared with the last in any place, since its containers all name it.
     node: NodeId,
+    /// By a hash of its id, the node that listed each container. Its application's books will name the same.
+    homes: Vec<NodeId>,
+    /// That of the last attempt.
+    app: AppId,
 }
 
 impl Places {
     fn new(count: usize) -> Self {
-        Self { numbers: vec![0; count], next: 0, node: NodeId(0) }
+        Self { numbers: vec![0; count], next: 0, node: NodeId(0), homes: vec![NodeId(0); 2 * count], app: AppId(0) }
     }
 
     #[inline]
@@ -84,6 +88,24 @@ impl Places {
         self.next = app.index().wrapping_mul(PLACES_PER_APP);
     }
 
+    #[inline]
+    fn home(&mut self, app: AppId, serial: u32) -> &mut NodeId {
+        let at = app.0.wrapping_mul(0x9e37_79b9).wrapping_add(serial) as usize & (self.homes.len() - 1);
+        &mut self.homes[at]
+    }
+
+    /// The container is on the last node.
+    #[inline]
+    pub(crate) fn note_home(&mut self, id: ContainerId) {
+        *self.home(id.app(), id.serial) = self.node;
+    }
+
+    /// The next node is likely to be that of this container of the last attempt.
+    #[inline]
+    pub(crate) fn expect_home(&mut self, serial: u32) {
+        self.node = *self.home(self.app, serial);
+    }
+
     /// Where the items of a list that stands here begin, and where whatever follows the list does.
     fn fork(&self) -> (usize, usize) {
         ((self.next as u32).wrapping_mul(0x9e37_79b9) as usize >> 8, self.next + 1)
@@ -92,7 +114,7 @@ impl Places {
 
 pub struct Packer {
     packed: Packed,
-    last: Places,
+    pub(crate) last: Places,
     /// Numbers without a difference since the last that had one.
     repeats: u64,
 }
@@ -160,7 +182,7 @@ pub struct Unpacker<'a> {
     bytes: std::slice::Iter<'a, u8>,
     names: std::slice::Iter<'a, Name>,
     shared: std::slice::Iter<'a, Shared>,
-    last: Places,
+    pub(crate) last: Places,
     /// Numbers without a difference before the next that has one.
     repeats: u64,
 }

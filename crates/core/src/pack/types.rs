@@ -45,6 +45,10 @@ implement! {
         |this, to| { let last = std::mem::replace(&mut to.last.node, *this); to.change(i64::from(this.0) - i64::from(last.0)) },
         |from| { from.last.node.0 = from.last.node.0.wrapping_add(from.change() as u32); from.last.node };
 
+    [] AttemptId:
+        |this, to| { (this.app, this.number).pack(to); to.last.app = this.app },
+        |from| { from.last.app = Pack::unpack(from); Self { app: from.last.app, number: Pack::unpack(from) } };
+
     [] Name: |this, to| to.packed.names.push(this.clone()), |from| from.names.next().expect("a name was packed").clone();
     [T: Send + Sync + 'static] Arc<T>:
         |this, to| to.packed.shared.push(this.clone()),

@@ -139,7 +139,7 @@ impl Bench {
     pub fn release(&mut self, app: AppId, count: usize) {
         self.ask(app, Vec::new());
         let held = self.attempt(app).containers();
-        let older = held.len() - count;
+        let older = self.attempt(app).container_count() - count;
         self.send(allocate(self.attempt(app).id, Vec::new(), held.skip(older).map(|(id, _)| id).collect()));
     }
 

@@ -33,7 +33,7 @@ fn plan(rng: &mut Rng) -> Plan {
 fn input(rng: &mut Rng, rm: &ResourceManager) -> Input {
     let (node, app) = (NodeId(rng.u32(..4)), AppId(rng.u32(..APPS)));
     let attempt = rm.app(app).and_then(|app| app.attempt.as_ref()).map_or(AttemptId { app, number: 1 }, |now| now.id);
-    let held: Vec<_> = rm.node(node).iter().flat_map(|node| &node.containers).map(|held| held.info.id).collect();
+    let held: Vec<_> = rm.node(node).iter().flat_map(|node| node.containers.iter()).map(|held| held.info.id).collect();
     let size = Resource::new(1024 * rng.i64(1..4), rng.i64(1..3));
     let heartbeat = NodeHeartbeat { node, ..NodeHeartbeat::default() };
     match rng.u32(..200) {

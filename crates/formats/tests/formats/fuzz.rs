@@ -82,8 +82,8 @@ fn mutated_input_gives_an_error_or_a_text_that_loads_the_same() {
             Ok(first) => {
                 let again = load(&[Source::new("2", first.text)], &Options::default())
                     .unwrap_or_else(|error| panic!("{error}\n{context}"));
-                let [first, again] =
-                    [first.scenario, again.scenario].map(|it| (it.nodes, it.apps, it.config.scheduler.clone()));
+                let [first, again] = [first.scenario, again.scenario]
+                    .map(|it| (it.nodes.clone(), it.apps.clone(), it.config.scheduler.clone()));
                 assert!(first == again, "{context}");
                 loaded_count += 1;
             }

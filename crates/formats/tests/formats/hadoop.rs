@@ -28,7 +28,7 @@ fn halves(properties: &str) -> String {
 
 #[test]
 fn the_tables_defaults_are_the_cores() {
-    let read = loaded(&["nodes: []\napps: []"]).scenario.config;
+    let read = loaded(&["nodes: []\napps: []"]).scenario.config.clone();
     let default = Config::default();
     assert_eq!(read.scheduler, default.scheduler);
     assert_eq!(

@@ -1,7 +1,5 @@
 //! Sources that are not scenarios.
 
-use std::sync::Arc;
-
 use yarnscope_core::config::{Capacity, ConfiguredState};
 use yarnscope_core::{AppId, Resource};
 use yarnscope_formats::{Loaded, Severity, Subject, check};
@@ -10,7 +8,7 @@ use yarnscope_sim::{Arrival, Simulation, WaitReason};
 use crate::{failed, finding, loaded, queue, sample, sources};
 
 fn after_five_seconds(loaded: &Loaded) -> Simulation {
-    let mut simulation = Simulation::new(Arc::new(loaded.scenario.clone()));
+    let mut simulation = Simulation::new(loaded.scenario.clone());
     while simulation.step_until(5000).is_some() {}
     simulation
 }
@@ -91,7 +89,7 @@ fn a_fair_scheduler_reply_gives_an_allocation_file() {
         r#"{{"queueName": "root", "clusterResources": {{"memory": 8192, "vCores": 8}}, "childQueues": {{"queue": [{leaf}]}}}}"#
     );
     let config =
-        loaded(&[&format!(r#"{{"scheduler": {{"schedulerInfo": {{"rootQueue": {root}}}}}}}"#)]).scenario.config;
+        loaded(&[&format!(r#"{{"scheduler": {{"schedulerInfo": {{"rootQueue": {root}}}}}}}"#)]).scenario.config.clone();
     let queue = config.fair().unwrap().allocations.queues.iter().find(|queue| &*queue.path == "root.a&b").unwrap();
     assert_eq!((queue.settings.weight, queue.settings.max_running_apps), (25.0, 3));
 }
@@ -253,7 +251,8 @@ fn a_made_up_workload_passes_the_fair_schedulers_acls() {
     let acls = |who| format!("<aclSubmitApps>{who}</aclSubmitApps><aclAdministerApps> </aclAdministerApps>");
     let queues =
         format!("{}<queue name='a'>{}</queue><queue name='b'>{}</queue>", acls(" "), acls("carol"), acls(" ops"));
-    let apps = loaded(&[&format!("<allocations><queue name='root'>{queues}</queue></allocations>")]).scenario.apps;
+    let apps =
+        loaded(&[&format!("<allocations><queue name='root'>{queues}</queue></allocations>")]).scenario.apps.clone();
     assert_eq!((&*apps[0].user, &apps[1].user_groups[..]), ("carol", &["ops".into()][..]));
 }
 

@@ -53,7 +53,7 @@ fn names_become_ids() {
 
 #[test]
 fn what_a_scenario_implies_is_spelled_out_for_hadoop() {
-    let config = loaded(&[sample!("everything.yaml")]).scenario.config;
+    let config = loaded(&[sample!("everything.yaml")]).scenario.config.clone();
     assert_eq!(config.properties["yarn.resource-types"], "yarn.io/gpu");
     assert_eq!(config.properties["yarn.node-labels.enabled"], "true");
     assert_eq!(config.properties["yarn.scheduler.capacity.root.queues"], "etl,adhoc");
@@ -150,7 +150,7 @@ fn only_a_scheduler_file_replaces_the_queue_tree() {
 #[test]
 fn values_keep_their_source_text() {
     let text = "nodes: []\napps: []\nqueues: {a: {capacity: [memory=4096,vcores=4], user-limit-factor: 1.50}}";
-    let config = loaded(&[text]).scenario.config;
+    let config = loaded(&[text]).scenario.config.clone();
     assert_eq!(config.properties["yarn.scheduler.capacity.root.a.capacity"], "[memory=4096,vcores=4]");
     assert_eq!(config.properties["yarn.scheduler.capacity.root.a.user-limit-factor"], "1.50");
 }

@@ -42,8 +42,10 @@ impl<'a> Bench<'a> {
         let text = self.editor.clone().edited(edits).ok()?;
         let scenario = self.draft.with_text(text.clone()).load().ok()?.scenario;
         let until = scenario.until;
-        let (mut sim, mut grants) =
-            (Simulation::new(Arc::new(Scenario { until: Some(self.time), ..scenario })), Vec::new());
+        let (mut sim, mut grants) = (
+            Simulation::new(Arc::new(Scenario { until: Some(self.time), ..Arc::unwrap_or_clone(scenario) })),
+            Vec::new(),
+        );
         // What an application that is already running holds.
         let held =
             sim.rm().app(self.app).and_then(|app| app.attempt.as_ref()).map_or(0, |attempt| attempt.container_count());
