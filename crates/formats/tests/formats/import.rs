@@ -196,7 +196,9 @@ fn reads_rumen() {
 fn says_when_rumen_times_look_like_seconds() {
     let says_so = |text: &str| loaded(&[text]).assumptions.iter().any(|line| line.contains("look like seconds"));
     assert!(!says_so(sample!("rumen.json")));
-    assert!(says_so(&sample!("rumen.json").replace("1700000000000", "1700000000")));
+    assert!(says_so(
+        &sample!("rumen.json").replace("1700000000000", "1700000000").replace("1700000030000", "1700000030")
+    ));
 }
 
 #[test]
