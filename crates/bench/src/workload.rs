@@ -89,3 +89,33 @@ pub fn scenario(yaml: &str) -> Scenario {
     let loaded = load(&[Source::new("bench.yaml", yaml)], &Options::default());
     Arc::unwrap_or_clone(loaded.unwrap_or_else(|error| panic!("{error}")).scenario)
 }
+
+#[cfg(test)]
+mod tests {
+    use yarnscope_core::Event;
+    use yarnscope_sim::Simulation;
+
+    use super::*;
+
+    /// Explaining turns off the lulls, the kept survey and the counting of full nodes.
+    #[test]
+    fn short_cuts_change_no_event_of_a_busy_cluster() {
+        for conf in [PROMPT_PREEMPTION, MULTI_NODE] {
+            let mut busy = scenario(&format!(
+                "seed: 1\nuntil: 40s\nconf:{AM_SHARE}{conf}\n\
+                 generate: {{nodes: 24, queues: 30, apps: 40, tasks: 600, over: 30s, load: [10, 30]}}"
+            ));
+            busy.nodes.iter_mut().for_each(|node| node.capacity = NODE);
+            let events = |mut sim: Simulation| -> Vec<_> {
+                let steps = std::iter::from_fn(|| sim.step());
+                let events = steps.flat_map(|step| step.events.into_iter().map(move |event| (step.time, event)));
+                events.filter(|(_, event)| !matches!(event, Event::Trace(_))).collect()
+            };
+            let mut thorough = Simulation::observing_warm_up(busy.clone().into(), &mut |_, _| {});
+            thorough.set_explain(true);
+            let quick = events(Simulation::new(busy.into()));
+            assert!(quick == events(thorough), "{conf}");
+            assert!(quick.iter().any(|(_, event)| matches!(event, Event::Reserved { .. })), "{conf}");
+        }
+    }
+}

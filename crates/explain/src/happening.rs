@@ -216,11 +216,11 @@ fn world_weight(event: &WorldEvent) -> Option<(StepKind, u8)> {
         W::Releasing { .. } => (K::Release, 38),
         W::TokenRevoked { .. } => (K::Stop, 28),
         W::KillDelivered { .. } => (K::Stop, 27),
-        W::TaskLost { .. } => (K::Acquire, 24),
+        W::TaskLost { .. } => (K::Learn, 24),
         W::Launched { .. } => (K::Launch, 18),
         W::Exited { status: ExitStatus::Success, .. } => (K::Stop, 16),
         W::Exited { .. } => (K::Stop, 15),
-        W::TaskFinished { .. } => (K::Acquire, 10),
+        W::TaskFinished { .. } => (K::Learn, 10),
         W::AskSent { .. } => return None,
     })
 }

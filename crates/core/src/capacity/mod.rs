@@ -17,6 +17,7 @@ mod lull;
 mod mapping;
 mod parallel_apps;
 mod preemption;
+mod queue_order;
 mod refresh;
 mod search;
 mod shares;

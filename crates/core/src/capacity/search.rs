@@ -1,7 +1,5 @@
 //! The walk down the queue tree, neediest child first, to an application that can use a node.
 
-use std::cmp::Ordering;
-
 use super::allocator::{Action, Proposal, Verdict};
 use super::heartbeat::{Pass, reserved_candidates};
 use super::lull::Lull;
@@ -10,7 +8,7 @@ use super::{CapacityScheduler, Mode};
 use crate::behaviour::MultiNodeReservation;
 use crate::books::{Books, Context};
 use crate::container::Owner;
-use crate::{Attempt, PartitionId, QueueId, Resource, Rule, Trace};
+use crate::{AppId, Attempt, PartitionId, QueueId, Resource, Rule, Trace, UserId};
 
 pub(super) enum Outcome {
     Proposal(Proposal),
@@ -130,19 +128,11 @@ impl CapacityScheduler {
         let mut passed_users = [None; 8];
         for at in 0..self.tree[id].leaf.active.len() {
             let app = self.tree[id].leaf.active[at];
-            let (user, reserved, asks) = match self.bystanders[app.index()].filter(|_| self.last_seen_usage.is_empty())
-            {
+            let bystander = self.bystanders[app.index()].filter(|_| self.last_seen_usage.is_empty());
+            let (user, reserved, asks) = match bystander {
                 Some(user) if passed_users[user.index() % passed_users.len()].replace(user) == Some(user) => continue,
                 Some(user) => (user, Resource::ZERO, false),
-                None => {
-                    let Attempt { owner, usage, .. } = cx.books.apps.attempt(app);
-                    let is_idle = usage.values().all(|usage| usage.pending.is_zero() && usage.reserved.is_zero());
-                    if is_idle && self.entrants[app.index()].knows_headroom {
-                        self.bystanders[app.index()] = Some(owner.user);
-                    }
-                    let asks = !usage[pass.mode.asks_for(pass.partition)].pending.is_zero();
-                    (owner.user, usage[PartitionId::DEFAULT].reserved, asks)
-                }
+                None => self.look_at(cx.books, app, pass),
             };
             let owner = Owner { queue: id, user };
             if !room_is_certain {
@@ -197,6 +187,18 @@ impl CapacityScheduler {
         Outcome::Nothing
     }
 
+    /// An application's user, what it has reserved, and whether it asks for what this pass serves.
+    #[inline]
+    fn look_at(&mut self, books: &Books, app: AppId, pass: Pass) -> (UserId, Resource, bool) {
+        let Attempt { owner, usage, .. } = books.apps.attempt(app);
+        let is_idle = usage.values().all(|usage| usage.pending.is_zero() && usage.reserved.is_zero());
+        if is_idle && self.entrants[app.index()].knows_headroom {
+            self.bystanders[app.index()] = Some(owner.user);
+        }
+        let asks = !usage[pass.mode.asks_for(pass.partition)].pending.is_zero();
+        (owner.user, usage[PartitionId::DEFAULT].reserved, asks)
+    }
+
     /// Until YARN-10259, a leaf began by looking for its reservations among all the candidates.
     fn search_reservations_as_of_old(&mut self, cx: &mut Context, pass: Pass, id: QueueId) -> Option<Outcome> {
         let behaviour = cx.books.config.behaviour.multi_node_reservation;
@@ -223,7 +225,7 @@ impl CapacityScheduler {
 
     /// Whether the queue has asks that this pass could serve.
     #[inline]
-    fn wants(&self, books: &Books, pass: Pass, id: QueueId) -> bool {
+    pub(super) fn wants(&self, books: &Books, pass: Pass, id: QueueId) -> bool {
         let pending = self.tree[id].shares[pass.mode.asks_for(pass.partition)].pending;
         self.measure(books).positive(pending) && (pass.mode == Mode::Lend || self.tree.may_use(id, pass.partition))
     }
@@ -302,56 +304,5 @@ impl CapacityScheduler {
     pub(super) fn room_to_withhold(&self, books: &Books, child: QueueId, limits: &Limits) -> Resource {
         let room = if self.tree[child].is_leaf { limits.headroom } else { limits.withheld };
         self.measure(books).max(room, Resource::ZERO)
-    }
-
-    /// Only those with asks: the others would change nothing.
-    pub(super) fn children_in_order(
-        &self,
-        books: &Books,
-        pass: Pass,
-        id: QueueId,
-    ) -> impl Iterator<Item = QueueId> + use<> {
-        let parent = &self.tree[id];
-        let by_priority = parent.config.respect_queue_priority;
-        let mut children: Vec<(u64, QueueId)> = Vec::with_capacity(parent.children.len().min(16));
-        for &child in &parent.children {
-            if self.tree.is_asking(child) && self.wants(books, pass, child) {
-                children.push((if by_priority { 0 } else { self.order_key(pass.partition, child) }, child));
-            }
-        }
-        children.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| self.queue_order(pass.partition, by_priority, a.1, b.1)));
-        children.into_iter().map(|(_, child)| child)
-    }
-
-    /// Where [`queue_order`](Self::queue_order) puts a queue, but for priorities and ties.
-    #[inline]
-    fn order_key(&self, partition: PartitionId, id: QueueId) -> u64 {
-        let share = &self.tree[id].shares[partition];
-        let (has_access, has_capacity) = (self.tree.may_use(id, partition), share.absolute_capacity > 0.0);
-        // These bits sort as `total_cmp` does.
-        let bits = share.utilisation.to_bits();
-        let utilisation = if share.utilisation.is_sign_negative() { !bits } else { bits | 1 << 31 };
-        u64::from(!has_access) << 33 | u64::from(!has_capacity) << 32 | u64::from(utilisation)
-    }
-
-    /// `PriorityUtilizationQueueOrderingPolicy`.
-    #[inline(never)]
-    fn queue_order(&self, partition: PartitionId, by_priority: bool, a: QueueId, b: QueueId) -> Ordering {
-        let (x, y) = (&self.tree[a].shares[partition], &self.tree[b].shares[partition]);
-        let priority = || match by_priority && (x.utilisation < 1.0) == (y.utilisation < 1.0) {
-            true => self.tree[b].config.priority.cmp(&self.tree[a].config.priority),
-            false => Ordering::Equal,
-        };
-        let larger_first = || match (x.configured_minimum(), y.configured_minimum()) {
-            (Resource::ZERO, Resource::ZERO) => y.absolute_capacity.total_cmp(&x.absolute_capacity),
-            (x, y) => y.cmp(&x),
-        };
-        self.tree
-            .may_use(b, partition)
-            .cmp(&self.tree.may_use(a, partition))
-            .then_with(|| (y.absolute_capacity > 0.0).cmp(&(x.absolute_capacity > 0.0)))
-            .then_with(priority)
-            .then_with(|| x.utilisation.total_cmp(&y.utilisation))
-            .then_with(larger_first)
     }
 }

@@ -38,7 +38,7 @@ pub fn tone(kind: StepKind) -> &'static str {
         Allocate | Launch | Complete | Finish | Confirm | Activate => "is-good",
         Reserve | Unreserve | Wait | Warn => "is-warn",
         Reject | Mark | Preempt | Kill | Stop | Fail | Violation => "is-bad",
-        Start | Submit | Register | Ask | Acquire | Release | Node | Refresh | Note | End => "is-ink",
+        Start | Submit | Register | Ask | Acquire | Learn | Release | Node | Refresh | Note | End => "is-ink",
     }
 }
 

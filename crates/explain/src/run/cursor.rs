@@ -25,6 +25,8 @@ pub(crate) struct Cursor {
     pub number: u64,
     pub time: Millis,
     pub told: Told,
+    /// Whether `told` was found with the reasoning off.
+    lacks_reasons: bool,
     foothold: Foothold,
 }
 
@@ -41,7 +43,7 @@ impl Cursor {
     pub fn new(timeline: &Timeline) -> Self {
         let mut sim = timeline.checkpoint(Moment::Step(0));
         sim.set_explain(true);
-        Self { sim, number: 0, time: 0, told: Told::Start, foothold: Foothold::None }
+        Self { sim, number: 0, time: 0, told: Told::Start, lacks_reasons: false, foothold: Foothold::None }
     }
 
     pub fn words(&self) -> Words<'_> {
@@ -52,7 +54,9 @@ impl Cursor {
     pub fn approach(&mut self, timeline: &Timeline, index: &Index, number: u64, work: &mut u64) -> bool {
         let (mark, start) = (index.mark_by_number(number), self.sim.steps());
         // The start moves on while nodes register.
-        let far = self.number > number || start + if number == 0 { 0 } else { NEAR } < mark.position;
+        let far = self.number > number
+            || (self.number == number && self.lacks_reasons)
+            || start + if number == 0 { 0 } else { NEAR } < mark.position;
         if *work == 0 {
             return !far && self.number == number;
         }
@@ -111,7 +115,7 @@ impl Cursor {
 
     /// Moves to the next step, which must exist. `observe` sees each step of the simulator on the way.
     pub fn forward(&mut self, index: &Index, observe: &mut dyn FnMut(&Step, &Simulation)) {
-        self.number = self.number.wrapping_add(1);
+        (self.number, self.lacks_reasons) = (self.number.wrapping_add(1), false);
         if let Some((mark, told)) = index.aside(self.number) {
             let ends = matches!(told, Told::End(_));
             while (ends || self.sim.steps() < mark.position)
@@ -129,6 +133,14 @@ impl Cursor {
                 return;
             }
         }
+    }
+
+    /// As [`forward`](Self::forward), and far quicker in a large cluster, for those who need no caption.
+    pub fn hurry_forward(&mut self, index: &Index, observe: &mut dyn FnMut(&Step, &Simulation)) {
+        self.sim.set_explain(false);
+        self.forward(index, observe);
+        self.sim.set_explain(true);
+        self.lacks_reasons = true;
     }
 
     /// Whether a person stepping in this way stops here.

@@ -125,7 +125,7 @@ impl Run {
         let Self { index, cursor, .. } = self;
         while cursor.number < index.last.number && cursor.time <= to {
             let mut events = Vec::new();
-            cursor.forward(index, &mut |step, sim| events.extend(Words::new(sim).events(step)));
+            cursor.hurry_forward(index, &mut |step, sim| events.extend(Words::new(sim).events(step)));
             events.extend(cursor.words().aside_json(cursor.time, &cursor.told));
             if events
                 .into_iter()

@@ -249,6 +249,8 @@ names! {
         /// A search that placed nothing, when its reason is new.
         Wait = "wait",
         Acquire = "acquire",
+        /// An AM hears that a container has ended.
+        Learn = "learn",
         Launch = "launch",
         Complete = "complete",
         Release = "release",
@@ -324,7 +326,9 @@ impl StepKind {
     /// The coarsest level at which every step of this kind counts. Single steps may be key moments besides.
     pub fn granularity(self) -> Granularity {
         match self {
-            Self::Acquire | Self::Launch | Self::Warn | Self::Stop | Self::Register => Granularity::Message,
+            Self::Acquire | Self::Learn | Self::Launch | Self::Warn | Self::Stop | Self::Register => {
+                Granularity::Message
+            }
             Self::Start | Self::Note | Self::End => Granularity::KeyMoment,
             _ => Granularity::Decision,
         }

@@ -48,10 +48,14 @@ impl<'a> Words<'a> {
         self.rm.queue(queue, PartitionId::DEFAULT).path
     }
 
-    /// The path without `root.`.
+    /// The path without `root.`, and without its middle if it is long.
     pub fn queue(&self, queue: QueueId) -> String {
         let path = self.path(queue);
-        path.strip_prefix("root.").unwrap_or(&path).into()
+        let path = path.strip_prefix("root.").unwrap_or(&path);
+        match path.split_once('.').and_then(|(top, rest)| Some((top, rest.rsplit_once('.')?.1))) {
+            Some((top, name)) if path.len() > 48 => format!("{top}…{name}"),
+            _ => path.into(),
+        }
     }
 
     pub fn attempt(&self, app: AppId) -> Option<&'a Attempt> {

@@ -42,6 +42,17 @@ fn a_frame_is_the_same_however_it_is_reached() {
 }
 
 #[test]
+fn listing_events_costs_a_frame_none_of_its_reasons() {
+    let (mut listed, mut plain) = (run(PREEMPTION), run(PREEMPTION));
+    for number in 1..=plain.progress().steps {
+        let expected = frame(&mut plain, Position::Step(number));
+        // This leaves the cursor at the first step that has an event at that time.
+        listed.each_event(expected.time_ms, expected.time_ms, &mut |_| std::ops::ControlFlow::Break(()));
+        assert_eq!(frame(&mut listed, Position::Step(number)), expected);
+    }
+}
+
+#[test]
 fn stepping_back_retraces_stepping_forward() {
     let mut run = run(BUSY);
     let last = run.progress().steps;
