@@ -26,6 +26,8 @@ pub enum AppState {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack)]
 pub enum AttemptState {
+    /// The scheduler has refused the ask for its AM. Hadoop only logs that, so it stays here until it is killed.
+    Submitted,
     /// Waiting for the AM's container.
     Scheduled,
     /// The AM has its container, or is unmanaged, and has yet to register.

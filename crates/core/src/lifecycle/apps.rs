@@ -82,13 +82,19 @@ impl Context<'_> {
     }
 
     pub(super) fn add_attempt(&mut self, scheduler: &mut dyn Scheduler, id: AttemptId) {
+        let Some(queue) = self.books.apps[id.app].queue else { return };
+        let state = match self.books.apps[id.app].am_size {
+            Some(size) if scheduler.check_ask(self.books, queue, size).is_err() => AttemptState::Submitted,
+            Some(_) => AttemptState::Scheduled,
+            None => AttemptState::Allocated,
+        };
         let app = &mut self.books.apps[id.app];
-        let Some(queue) = app.queue else { return };
-        let state = if app.am_size.is_some() { AttemptState::Scheduled } else { AttemptState::Allocated };
         app.attempt = Some(Box::new(Attempt::new(id, state, Owner { queue, user: app.user_id }, self.now)));
         self.journal.record(Event::AttemptState { attempt: id, state });
         scheduler.add_attempt(self, id.app);
-        self.books.follow_ups.push_back(FollowUp::AskForAm(id));
+        if state != AttemptState::Submitted {
+            self.books.follow_ups.push_back(FollowUp::AskForAm(id));
+        }
     }
 
     pub(super) fn ask_for_am(&mut self, scheduler: &mut dyn Scheduler, id: AppId) {

@@ -1,7 +1,8 @@
 //! Questions about an application or one of its containers.
 
 use yarnscope_core::{
-    App, AppId, Diagnosis, Event, Input, Journal, Order, PreemptionRound, QueueId, Resource, Rule, Timer, Trace,
+    App, AppId, AttemptState, Diagnosis, Event, Input, Journal, Order, PreemptionRound, QueueId, Resource, Rule, Timer,
+    Trace,
 };
 use yarnscope_sim::WaitReason;
 
@@ -59,6 +60,10 @@ impl Run {
 fn standing(words: Words, app: &App) -> Vec<String> {
     let (state, queue) = (app_state(app.state), words.path_of(app.id));
     let mut lines = vec![format!("{state} in {queue}, submitted by {} at {}.", app.user, clock(app.submitted))];
+    if words.attempt(app.id).is_some_and(|attempt| attempt.state == AttemptState::Submitted) {
+        lines.push("It will never start: when this attempt began, its queue's maxResources was zero in a type that its AM needs. \
+                Hadoop does not ask again, so kill it and submit it anew.".into());
+    }
     if let Some(attempt) = words.attempt(app.id).filter(|attempt| attempt.container_count() > 0) {
         let containers = count(attempt.container_count() as i64, "container");
         lines.push(format!("It holds {} in {containers}.", words.size(attempt.used())));

@@ -288,6 +288,7 @@ fn world_type(event: &World) -> &'static str {
 
 fn attempt_state(state: AttemptState) -> &'static str {
     match state {
+        AttemptState::Submitted => "SUBMITTED",
         AttemptState::Scheduled => "SCHEDULED",
         AttemptState::Allocated => "ALLOCATED",
         AttemptState::Running => "RUNNING",

@@ -81,3 +81,18 @@ fn the_am_limit_decides_how_many_jobs_run() {
     let wider = setting("yarn.scheduler.capacity.maximum-am-resource-percent", "0.2");
     assert_says(&ask(&mut run_with(AM_LIMIT, wider), "default", 1), "How many", "2 jobs of one user");
 }
+
+#[test]
+fn a_retry_that_the_fair_scheduler_refuses_says_that_it_is_stuck() {
+    let mut run = run(r#"
+nodes: [{name: n1, memory: 8GB}]
+files: {fair-scheduler.xml: "<allocations><queue name='a'/></allocations>"}
+apps: [{name: J, queue: a, tasks: [{count: 1}]}]
+events:
+  - at: 5s
+    refresh:
+      files: {fair-scheduler.xml: "<allocations><queue name='a'><maxResources>4096 mb, 0 vcores</maxResources></queue></allocations>"}
+  - {at: 8s, fail-container: J, am: true}
+"#);
+    assert_says(&ask(&mut run, "J", 30), "Where does it stand", "It will never start");
+}

@@ -85,7 +85,7 @@ impl Simulation {
                 self.hear_am(app);
                 self.set_alarm(app);
             }
-            AttemptState::Scheduled | AttemptState::Running | AttemptState::Finishing => {}
+            AttemptState::Submitted | AttemptState::Scheduled | AttemptState::Running | AttemptState::Finishing => {}
         }
     }
 
