@@ -66,12 +66,28 @@ impl CapacityScheduler {
         let id = self.tree.add(Some(parent), config);
         self.tree[id].dynamic = true;
         if self.is_managed_parent(parent) {
+            self.take_accepted_amounts(parent, id);
             self.entitle(cx.books, id);
             self.zero_unless_entitled(id, true);
         }
         cx.journal.record(Event::QueueCreated { queue: id });
         self.update_shares(cx, parent);
         Ok(id)
+    }
+
+    /// A managed leaf reads its guaranteed amounts from the last settings that were accepted. Its parent has
+    /// others only after a refresh that stopped half-way.
+    fn take_accepted_amounts(&mut self, parent: QueueId, leaf: QueueId) {
+        let accepted = self.config.root.find(&self.tree[parent].path).and_then(|parent| parent.auto_create.as_ref());
+        let Some(policy) = accepted else { return };
+        for partition in self.tree.partitions() {
+            if let Some(accepted) = policy.leaf.capacities.get(self.tree.label(partition))
+                && let Some(own) = &mut self.tree[leaf].shares[partition].configured
+                && matches!((own.capacity, accepted.capacity), (Capacity::Amounts(_), Capacity::Amounts(_)))
+            {
+                own.capacity = accepted.capacity;
+            }
+        }
     }
 
     /// A managed parent's template, as a fraction of the partition.

@@ -75,11 +75,7 @@ impl CapacityScheduler {
 
     /// Settings that leave an orphan out would remove a running queue.
     fn check_orphans(&self, root: &QueueConfig) -> Result<(), Refusal> {
-        let lists = |path: &str| {
-            let mut names = path.split('.').skip(1);
-            names.try_fold(root, |queue, name| queue.children.iter().find(|child| *child.name == *name)).is_some()
-        };
-        match self.orphans.iter().find(|path| !lists(path)) {
+        match self.orphans.iter().find(|path| root.find(path).is_none()) {
             Some(path) => Err(Refusal::OrphanedQueue { path: path.clone() }),
             None => Ok(()),
         }

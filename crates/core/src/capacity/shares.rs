@@ -16,6 +16,8 @@ pub(super) struct Share {
     pub entitled: bool,
     /// Its weight over its siblings' sum, as of when that was last above zero.
     pub normalised_weight: f32,
+    /// The sum of its children's configured amounts, as of when it last divided its own among them.
+    pub promised: Resource,
     /// Fractions of the partition.
     pub absolute_capacity: f32,
     pub absolute_maximum: f32,
@@ -40,6 +42,7 @@ impl Empty for Share {
         configured: None,
         entitled: false,
         normalised_weight: 0.0,
+        promised: Resource::ZERO,
         absolute_capacity: 0.0,
         absolute_maximum: 0.0,
         guarantee: Resource::ZERO,
@@ -218,7 +221,7 @@ impl CapacityScheduler {
         }
     }
 
-    /// With `only`, that child's share is worked out anew from its weight as last normalised.
+    /// With `only`, that child's share follows from its weight as last normalised, or its amounts as last scaled.
     fn divide_among_children(&mut self, books: &Books, id: QueueId, partition: PartitionId, only: Option<QueueId>) {
         let (cluster, measure) = (self.measure(books), self.partition_measure(books, partition));
         let parent = self.tree[id].shares[partition].clone();
@@ -228,7 +231,8 @@ impl CapacityScheduler {
         let weight_of = |queue: &Queue| queue.shares[partition].weight().or(implied_weight.filter(|_| queue.dynamic));
         let weights = self.tree[id].children.iter().filter_map(|&child| weight_of(&self.tree[child]));
         let total_weight: f32 = weights.map(|weight| weight.max(0.0)).sum();
-        let promised: Resource = shares().map(Share::configured_minimum).sum();
+        let promised = if only.is_some() { parent.promised } else { shares().map(Share::configured_minimum).sum() };
+        self.tree[id].shares[partition].promised = promised;
         // Amounts that add up to more than the parent has are scaled to fit, type by type.
         let oversubscribed =
             cluster.less(parent.guarantee, promised) && !(id == QueueId::ROOT && measure.total.is_zero());

@@ -181,6 +181,11 @@ impl QueueConfig {
         }
     }
 
+    /// The queue with this full path, if `self` is root.
+    pub(crate) fn find(&self, path: &str) -> Option<&Self> {
+        path.split('.').skip(1).try_fold(self, |queue, name| queue.children.iter().find(|child| *child.name == *name))
+    }
+
     pub fn is_leaf(&self) -> bool {
         self.children.is_empty() && self.auto_create.is_none()
     }
