@@ -21,6 +21,13 @@ pub(super) struct Survey {
     queues: Vec<QueueId>,
 }
 
+impl Survey {
+    /// Whether the round comes to `leaf` before a childless parent ends it.
+    fn reaches(&self, leaf: QueueId) -> bool {
+        self.childless.first().is_none_or(|end| self.leaves.iter().take_while(|id| *id != end).any(|&id| id == leaf))
+    }
+}
+
 /// No part of the state: a copy starts without it, and surveys afresh.
 #[derive(Default)]
 pub(super) struct LastSurvey(pub Option<Survey>);
@@ -74,7 +81,8 @@ impl CapacityScheduler {
             for standings in &survey.partitions {
                 self.base_user_limit(cx.books, leaf, standings.partition, Mode::Own, Among::ActiveUsers);
             }
-            if !self.tree[leaf].leaf.moved.is_empty() && !self.tree[leaf].config.preemption_disabled {
+            let queue = &self.tree[leaf];
+            if !queue.leaf.moved.is_empty() && !queue.config.preemption_disabled && survey.reaches(leaf) {
                 self.reorder_apps(cx, leaf);
             }
         }
