@@ -54,6 +54,8 @@ pub fn memory(mb: i64) -> String {
         format!("{} TB", decimal(mb.unsigned_abs() / (TB as u64 / 4) * 25, 2))
     } else if mb == 0 || mb >= GB && mb % (GB / 4) == 0 {
         format!("{} GB", decimal(mb.unsigned_abs() / (GB as u64 / 4) * 25, 2))
+    } else if mb >= 100_000 {
+        format!("{} MB", grouped(mb.unsigned_abs()))
     } else {
         format!("{mb} MB")
     }
@@ -107,6 +109,7 @@ mod tests {
     fn memory_is_exact() {
         let shown = [0, 512, 1024, 1536, 1638, 102_400, 3 << 19, -1024].map(memory);
         assert_eq!(shown, ["0 GB", "512 MB", "1 GB", "1.5 GB", "1638 MB", "100 GB", "1.5 TB", "-1024 MB"]);
+        assert_eq!(memory(1_356_853), "1,356,853 MB");
     }
 
     #[test]

@@ -1,4 +1,6 @@
 //! Fitting text without a font: widths are estimates on the generous side for sans-serif faces.
+//!
+//! The scene's style sheet avoids `system-ui`. On Linux that is often DejaVu Sans, which overruns them.
 
 fn advance_per_mille(character: char) -> i32 {
     match character {
