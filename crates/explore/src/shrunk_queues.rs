@@ -35,9 +35,7 @@ pub(crate) fn configs(base: &Scenario) -> Vec<Arc<Config>> {
 /// Percentages must go on adding up, so a sibling takes what the queue gives up.
 fn smaller_capacity(config: &Config, path: &str) -> Option<Vec<(String, String)>> {
     let (parent_path, name) = path.rsplit_once('.')?;
-    let mut ancestors = parent_path.split('.').skip(1);
-    let parent = ancestors
-        .try_fold(&config.capacity()?.root, |parent, name| parent.children.iter().find(|child| *child.name == *name))?;
+    let parent = config.capacity()?.root.find(parent_path)?;
     let capacity = |own: bool| {
         let child = parent.children.iter().find(|child| (*child.name == *name) == own)?;
         Some((

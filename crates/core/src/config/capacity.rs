@@ -182,7 +182,7 @@ impl QueueConfig {
     }
 
     /// The queue with this full path, if `self` is root.
-    pub(crate) fn find(&self, path: &str) -> Option<&Self> {
+    pub fn find(&self, path: &str) -> Option<&Self> {
         path.split('.').skip(1).try_fold(self, |queue, name| queue.children.iter().find(|child| *child.name == *name))
     }
 

@@ -35,8 +35,7 @@ fn finding(diagnostics: &[Diagnostic], severity: Severity, words: &str) -> u32 {
 /// By its path below root.
 #[track_caller]
 fn queue<'a>(loaded: &'a Loaded, path: &str) -> &'a QueueConfig {
-    let root = &loaded.scenario.config.capacity().unwrap().root;
-    path.split('.').fold(root, |parent, name| parent.children.iter().find(|child| *child.name == *name).unwrap())
+    loaded.scenario.config.capacity().unwrap().root.find(&format!("root.{path}")).unwrap()
 }
 
 macro_rules! sample {

@@ -138,8 +138,6 @@ impl Limits {
 
 /// The AM percentage of the guarantee: the figure that the CapacityScheduler's preemption goes by.
 fn guaranteed_am_share(scene: &Scene, view: &QueueView) -> Option<Resource> {
-    let root = &scene.rm.config().capacity()?.root;
-    let mut names = view.path.split('.').skip(1);
-    let queue = names.try_fold(root, |parent, name| parent.children.iter().find(|child| *child.name == *name))?;
+    let queue = scene.rm.config().capacity()?.root.find(&view.path)?;
     view.leaf.then(|| view.guarantee.scale(queue.max_am_fraction.into()))
 }
