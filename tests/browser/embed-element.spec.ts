@@ -154,11 +154,10 @@ test("a hundred mounts and removals leave nothing behind", async ({ page, host }
     const { nodes, jsEventListeners } = await session.send("Memory.getDOMCounters");
     return { wasm, nodes, jsEventListeners };
   };
-  let before = await footprintAfter(10);
-  let after = await footprintAfter(100);
-  // The wasm's size is a high-water mark, which two viewers that overlap can raise once. A leak raises it again.
-  if (after.wasm > before.wasm) [before, after] = [after, await footprintAfter(100)];
-  expect(after.wasm).toBe(before.wasm);
+  const before = await footprintAfter(10);
+  const after = await footprintAfter(100);
+  // The wasm's size is a high-water mark, which can rise once without a leak. A leak raises it again.
+  if (after.wasm !== before.wasm) expect((await footprintAfter(100)).wasm).toBe(after.wasm);
   expect(after.nodes).toBeLessThanOrEqual(before.nodes);
   expect(after.jsEventListeners).toBeLessThanOrEqual(before.jsEventListeners);
 });
