@@ -32,7 +32,7 @@ impl Log {
         let (config, opening) = (scenario.config.clone(), scenario.nodes.len() + 1);
         let mut log =
             Self { config, inputs: Vec::new(), decides: Vec::new(), opening, allocated: 0, reserved: 0, preempted: 0 };
-        let (mut sim, mut idle) = (Simulation::observing_warm_up(scenario.into(), &mut |_, _| {}), 0);
+        let (mut sim, mut idle) = (Simulation::observing_start(scenario.into(), &mut |_, _| {}), 0);
         let mut needed = sim.rm().attention_needed();
         while let Some(step) = sim.step() {
             let needed = std::mem::replace(&mut needed, sim.rm().attention_needed());

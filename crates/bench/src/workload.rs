@@ -111,7 +111,7 @@ mod tests {
                 let events = steps.flat_map(|step| step.events.into_iter().map(move |event| (step.time, event)));
                 events.filter(|(_, event)| !matches!(event, Event::Trace(_))).collect()
             };
-            let mut thorough = Simulation::observing_warm_up(busy.clone().into(), &mut |_, _| {});
+            let mut thorough = Simulation::observing_start(busy.clone().into(), &mut |_, _| {});
             thorough.set_explain(true);
             let quick = events(Simulation::new(busy.into()));
             assert!(quick == events(thorough), "{conf}");

@@ -16,16 +16,21 @@ pub struct InputLog {
 }
 
 impl InputLog {
-    /// Runs the scenario to its end, warm-up included.
+    /// Runs the scenario to its end, from its starting state.
     pub fn of(scenario: Scenario) -> Result<Self> {
         let input = |step: &Step| step.exchange.as_ref().map(|exchange| (step.time, exchange.input.clone()));
         let config = scenario.config.clone();
         let mut inputs = Vec::new();
-        let mut simulation = Simulation::observing_warm_up(scenario.into(), &mut |step, _| inputs.extend(input(step)));
+        let mut simulation = Simulation::observing_start(scenario.into(), &mut |step, _| inputs.extend(input(step)));
         while let Some(step) = simulation.step() {
             inputs.extend(input(&step));
             ensure!(inputs.len() <= MAX_INPUTS, "the run has over {MAX_INPUTS} inputs; shorten it with --until");
         }
+        let is_replayable = |input: &Input| !matches!(input, Input::Restart(_) | Input::Recover(_));
+        ensure!(
+            inputs.iter().all(|(_, input)| is_replayable(input)),
+            "a starting state or a restart cannot be replayed"
+        );
         Ok(Self { config, inputs })
     }
 }

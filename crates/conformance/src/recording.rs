@@ -52,7 +52,7 @@ impl Recording {
     pub fn log(&self) -> Result<InputLog> {
         let scenario = self.case.load(None)?.scenario;
         let refreshes = scenario.events.iter().filter_map(|event| match &event.action {
-            Action::Refresh(config) => Some(config.clone()),
+            Action::Refresh(config) | Action::Restart(config) => Some(config.clone()),
             _ => None,
         });
         self.script.to_log(&refreshes.chain([scenario.config.clone()]).collect::<Vec<_>>())

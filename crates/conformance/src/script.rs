@@ -229,6 +229,7 @@ impl Message {
             Input::Tick(Timer::FairUpdate) => Self::FairUpdate,
             Input::Tick(Timer::AllocationCheck) => Self::AllocationCheck,
             Input::Refresh(config) => Self::Refresh { settings: Settings::of(&config) },
+            Input::Restart(_) | Input::Recover(_) => unreachable!("`InputLog::of` refuses these"),
         }
     }
 

@@ -159,6 +159,7 @@ pub enum UnreserveCause {
     Preempted,
     AttemptEnded,
     NodeLost,
+    Restart,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

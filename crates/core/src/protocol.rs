@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     AppId, AttemptId, Config, ContainerId, ContainerInfo, ExitStatus, Name, NodeId, Pack, PartitionId, QueueId, RackId,
-    RequestKey, Resource,
+    Recovery, RequestKey, Resource,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +29,11 @@ pub enum Input {
     Tick(Timer),
     /// `yarn rmadmin -refreshQueues`, or a reload of the allocation file.
     Refresh(Arc<Config>),
+    /// A work-preserving restart that takes no time. Beyond a refresh, it forgets the reservations, and the
+    /// FairScheduler reads its settings in `yarn-site.xml`.
+    Restart(Arc<Config>),
+    /// Follows the registration of the nodes.
+    Recover(Box<Recovery>),
 }
 
 /// A thread of the ResourceManager that wakes by itself. Ticks due in one instant run in this

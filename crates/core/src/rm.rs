@@ -11,7 +11,7 @@ use crate::scheduler::Scheduler;
 use crate::{
     App, AppId, Attention, Calculator, Check, Config, Container, ContainerId, ContainerState, Diagnosis, EndCause,
     Event, Input, Journal, Millis, Node, NodeId, Pack, PartitionId, QueueId, QueueView, Refusal, Reply, Resource, Rule,
-    Timer,
+    Timer, UnreserveCause,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -153,6 +153,17 @@ impl ResourceManager {
         self.scheduler.get().normalise(&self.books, size, self.books.maximum_allocation())
     }
 
+    /// The label that a queue gives to asks that name none.
+    pub fn default_partition(&self, queue: &str) -> Option<PartitionId> {
+        let scheduler = self.scheduler.get();
+        scheduler.request_policy(&self.books, scheduler.find_queue(queue)?).default_partition
+    }
+
+    /// By its path or, under the CapacityScheduler, by a name that only one queue has.
+    pub fn find_queue(&self, name: &str) -> Option<QueueId> {
+        self.scheduler.get().find_queue(name)
+    }
+
     pub fn partition_total(&self, partition: PartitionId) -> Resource {
         self.books.cluster.partitions[partition].total
     }
@@ -227,14 +238,26 @@ fn dispatch(cx: &mut Context, scheduler: &mut dyn Scheduler, input: &Input) -> R
             }
         }
         Input::Tick(timer) => scheduler.tick(cx, *timer),
-        Input::Refresh(config) => {
-            if discriminant(&config.scheduler) != discriminant(&cx.books.config.scheduler) {
-                return Err(Refusal::SchedulerChanged);
+        Input::Refresh(config) => refresh(cx, scheduler, config)?,
+        Input::Restart(config) => {
+            refresh(cx, scheduler, config)?;
+            let reserved = cx.books.cluster.nodes().filter(|node| node.reservation.is_some());
+            for node in reserved.map(|node| node.id).collect::<Vec<_>>() {
+                cx.drop_reservation(scheduler, node, UnreserveCause::Restart);
             }
-            scheduler.refresh(cx, config)?;
-            cx.books.config = config.clone();
-            cx.journal.record(Event::QueuesRefreshed);
+            scheduler.restarted(cx);
         }
+        Input::Recover(recovery) => cx.recover(scheduler, recovery)?,
     }
     Ok(Reply::Done)
+}
+
+fn refresh(cx: &mut Context, scheduler: &mut dyn Scheduler, config: &Arc<Config>) -> Result<(), Refusal> {
+    if discriminant(&config.scheduler) != discriminant(&cx.books.config.scheduler) {
+        return Err(Refusal::SchedulerChanged);
+    }
+    scheduler.refresh(cx, config)?;
+    cx.books.config = config.clone();
+    cx.journal.record(Event::QueuesRefreshed);
+    Ok(())
 }

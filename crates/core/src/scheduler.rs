@@ -4,7 +4,7 @@ use crate::asks::DemandChange;
 use crate::books::{Books, Context};
 use crate::{
     AppId, Attention, Calculator, Check, Config, Container, Millis, Name, NodeId, Outstanding, PartitionId, QueueId,
-    QueueView, Refusal, Resource, Submission, Timer,
+    QueueView, Recovery, Refusal, Resource, Stage, Submission, Timer,
 };
 
 /// Where the placement rules send a submission.
@@ -69,7 +69,18 @@ pub(crate) trait Scheduler {
     /// `config` is for this kind of scheduler. The caller adopts it unless it is refused.
     fn refresh(&mut self, cx: &mut Context, config: &Config) -> Result<(), Refusal>;
 
+    /// Follows the refresh of a restart.
+    fn restarted(&mut self, _cx: &mut Context) {}
+
+    /// As [`add_app`](Self::add_app), for an application that was admitted long ago.
+    fn recover_app(&mut self, cx: &mut Context, app: AppId, path: &str) -> Result<QueueId, Refusal>;
+    fn recover_attempt(&mut self, cx: &mut Context, app: AppId, stage: Stage);
+    /// Charges a container or a reservation to its queue and user.
+    fn recover_container(&mut self, books: &Books, container: &Container);
+    fn finish_recovery(&mut self, cx: &mut Context, recovery: &Recovery);
+
     fn queues(&self) -> Vec<QueueId>;
+    fn find_queue(&self, name: &str) -> Option<QueueId>;
     fn queue(&self, books: &Books, queue: QueueId, partition: PartitionId) -> QueueView;
     /// The rules that bear on this ask, in order of precedence.
     fn diagnose(&self, books: &Books, app: AppId, ask: Outstanding) -> Vec<Check>;

@@ -24,7 +24,9 @@ pub(crate) fn happenings(step: &Step) -> impl Iterator<Item = Happening<'_>> {
     let exchange = step.exchange.as_ref().map(|exchange| (&exchange.input, &exchange.reply));
     let opening = match exchange {
         Some((Input::Submit(submission), _)) => Some(Happening::Submitted(submission.app)),
-        Some((Input::Refresh(_), Reply::Refused(refusal))) => Some(Happening::Refused(None, refusal)),
+        Some((Input::Refresh(_) | Input::Restart(_), Reply::Refused(refusal))) => {
+            Some(Happening::Refused(None, refusal))
+        }
         Some((Input::Allocate(call), Reply::Refused(refusal))) if *refusal != Refusal::UnknownAttempt => {
             Some(Happening::Refused(Some(call.attempt.app), refusal))
         }

@@ -22,10 +22,12 @@ pub(crate) fn without_nodes(scenario: &Scenario, gone: Range<usize>) -> Scenario
     let loosen = |node: &mut Option<NodeId>| _ = node.take_if(|node| !stays(node));
     for app in &mut scenario.apps {
         app.blacklist.retain_mut(|place| if let Place::Node(node) = place { stays(node) } else { true });
-        if let Arrival::AlreadyRunning { am_node } = &mut app.arrival {
+        if let Arrival::AtStart { am_node, .. } = &mut app.arrival {
             loosen(am_node);
         }
+        loosen(&mut app.am_reserved);
         for group in &mut app.groups {
+            group.reserved.retain_mut(stays);
             group.placement.nodes.retain_mut(stays);
             group.placement.strict &= !(group.placement.nodes.is_empty() && group.placement.racks.is_empty());
             group.held.iter_mut().for_each(|held| loosen(&mut held.node));

@@ -92,6 +92,10 @@ impl Agenda {
         self.routine.push(Reverse((time, job)));
     }
 
+    pub fn forget_recurring(&mut self) {
+        self.routine.clear();
+    }
+
     pub fn has_plans(&self) -> bool {
         !self.planned.is_empty() || self.timetable.first().is_some()
     }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use yarnscope_core::{AppId, Config, Millis, Name, NodeId, PartitionId, Place, RackId, Resource};
+use yarnscope_core::{AppId, Config, Millis, Name, NodeId, PartitionId, Place, RackId, Resource, Stage};
+
+use crate::{RmDiagnostic, Snapshot};
 
 /// Ids are indices: a [`NodeId`] into `nodes`, a [`RackId`] into `racks`, an [`AppId`] into `apps`.
 /// Whoever builds a scenario keeps them in range, and intervals above zero.
@@ -23,6 +25,9 @@ pub struct Scenario {
     pub starved_after: Millis,
     /// How long applications must wait for each other to count as wedged.
     pub wedged_after: Millis,
+    /// If the state at time zero is that of a real cluster. Sizes then stay as they are, and each application that
+    /// is there at the start names the queue that it is in.
+    pub snapshot: Option<Snapshot>,
 }
 
 impl Default for Scenario {
@@ -38,7 +43,15 @@ impl Default for Scenario {
             budget: 2_000_000_000,
             starved_after: 10_000,
             wedged_after: 30_000,
+            snapshot: None,
         }
+    }
+}
+
+impl Scenario {
+    /// Time zero is the present: nothing came before, and it is not known when the running containers end.
+    pub fn is_snapshot(&self) -> bool {
+        self.snapshot.is_some()
     }
 }
 
@@ -51,6 +64,20 @@ pub struct NodeSpec {
     /// It registers at an [`Action::AddNode`] instead of at time zero.
     pub joins_later: bool,
     pub on_shortage: Shortage,
+    pub state: NodeState,
+    /// The NodeManager's own words on why it is unhealthy.
+    pub health_report: Option<Name>,
+}
+
+named_enum! {
+    /// How a node stands at time zero.
+    pub enum NodeState {
+        Running = "running",
+        /// Its capacity is what it still holds.
+        Decommissioning = "decommissioning",
+        Unhealthy = "unhealthy",
+        Lost = "lost",
+    }
 }
 
 impl NodeSpec {
@@ -62,7 +89,14 @@ impl NodeSpec {
             capacity,
             joins_later: false,
             on_shortage: Shortage::Fail,
+            state: NodeState::Running,
+            health_report: None,
         }
+    }
+
+    /// Whether the scheduler counts it at time zero.
+    pub fn is_there_at_start(&self) -> bool {
+        !self.joins_later && matches!(self.state, NodeState::Running | NodeState::Decommissioning)
     }
 }
 
@@ -96,6 +130,10 @@ pub struct AppSpec {
     pub ask_table: AskTable,
     pub blacklist: Vec<Place>,
     pub groups: Vec<TaskGroup>,
+    /// The node that is reserved for its AM at time zero.
+    pub am_reserved: Option<NodeId>,
+    /// What a real ResourceManager said of its wait at time zero.
+    pub diagnostic: Option<Box<RmDiagnostic>>,
 }
 
 impl AppSpec {
@@ -116,6 +154,8 @@ impl AppSpec {
             ask_table: AskTable::RemoveOnAllocate,
             blacklist: Vec::new(),
             groups: Vec::new(),
+            am_reserved: None,
+            diagnostic: None,
         }
     }
 }
@@ -123,8 +163,9 @@ impl AppSpec {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arrival {
     At(Millis),
-    /// Submitted in the warm-up, which also gives it its AM and its groups' `held` containers.
-    AlreadyRunning {
+    /// It is there at time zero, with its groups' `held` containers if its AM has registered.
+    AtStart {
+        stage: Stage,
         am_node: Option<NodeId>,
     },
     /// Submitted by this launcher, once that holds all its containers. A launcher finishes when
@@ -171,8 +212,10 @@ pub struct TaskGroup {
     pub delays: Delays,
     /// How long the AM waits for a task from which it hears nothing. `None` is for ever.
     pub timeout: Option<Millis>,
-    /// Part of `count` that an [`Arrival::AlreadyRunning`] application holds at time zero.
+    /// Part of `count` that an [`Arrival::AtStart`] application holds at time zero.
     pub held: Vec<Held>,
+    /// The nodes that are reserved for more of it then.
+    pub reserved: Vec<NodeId>,
 }
 
 impl TaskGroup {
@@ -192,6 +235,7 @@ impl TaskGroup {
             delays: Delays::default(),
             timeout: None,
             held: Vec::new(),
+            reserved: Vec::new(),
         }
     }
 }
@@ -281,6 +325,8 @@ pub enum Action {
         node: Option<NodeId>,
     },
     Refresh(Arc<Config>),
+    /// See [`Input::Restart`](yarnscope_core::Input::Restart).
+    Restart(Arc<Config>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -111,10 +111,6 @@ fn vary_kind(draft: &mut Draft, index: u32, app: &mut Value) {
             fields.remove("at");
             fields.insert("launched-by".into(), json!("J1"));
         }
-        3 => {
-            fields.remove("at");
-            fields.insert("running".into(), json!(true));
-        }
         4 => {
             let size = fields["tasks"][0]["memory"].clone();
             let batches =

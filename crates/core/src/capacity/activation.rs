@@ -14,16 +14,20 @@ pub(super) struct UserAmLimit {
 }
 
 impl CapacityScheduler {
-    /// Lines up a runnable attempt for activation.
+    /// Lines up a runnable attempt, and applies the limits to all that wait.
     pub(super) fn await_activation(&mut self, cx: &mut Context, app: AppId) {
-        let owner = cx.books.apps.attempt(app).owner;
-        let queue = &mut self.tree[owner.queue];
-        queue.leaf.users.enrol(owner.user, cx.books, &queue.config).pending_apps += 1;
-        let at = queue.leaf.pending.partition_point(|&other| fifo_order(cx.books, other, app).is_lt());
-        queue.leaf.pending.insert(at, app);
+        self.line_up(cx.books, app);
         if self.measure(cx.books).positive(cx.books.cluster.total) {
-            self.activate_apps(cx, owner.queue);
+            self.activate_apps(cx, self.entrants[app.index()].queue);
         }
+    }
+
+    pub(super) fn line_up(&mut self, books: &Books, app: AppId) {
+        let owner = books.apps.attempt(app).owner;
+        let queue = &mut self.tree[owner.queue];
+        queue.leaf.users.enrol(owner.user, books, &queue.config).pending_apps += 1;
+        let at = queue.leaf.pending.partition_point(|&other| fifo_order(books, other, app).is_lt());
+        queue.leaf.pending.insert(at, app);
     }
 
     /// The limit is a fraction of the guarantee or, in the default partition, of whatever more the
@@ -45,8 +49,12 @@ impl CapacityScheduler {
 
     /// Activates every pending application that fits, skipping those that do not.
     pub(super) fn activate_apps(&mut self, cx: &mut Context, id: QueueId) {
-        self.end_lulls(id);
         self.update_am_limits(cx.books, id);
+        self.activate_within_limits(cx, id);
+    }
+
+    pub(super) fn activate_within_limits(&mut self, cx: &mut Context, id: QueueId) {
+        self.end_lulls(id);
         // Hadoop computes one user's limit in each partition, and applies it to all for the pass.
         let mut user_limits: Vec<(PartitionId, UserAmLimit)> = Vec::new();
         let mut pending = std::mem::take(&mut self.tree[id].leaf.pending);
@@ -74,7 +82,7 @@ impl CapacityScheduler {
     }
 
     /// The AM is charged now, before it is placed.
-    fn activate(&mut self, cx: &mut Context, app: AppId, owner: Owner) {
+    pub(super) fn activate(&mut self, cx: &mut Context, app: AppId, owner: Owner) {
         let entrant = self.entrants[app.index()];
         let queue = &mut self.tree[owner.queue];
         queue.shares[entrant.am_partition].am_used += entrant.am_size;

@@ -37,14 +37,17 @@ impl CapacityScheduler {
         if i64::from(user.pending_apps + user.active_apps) >= user_limit.into() {
             return Err(Refusal::UserApplicationLimit { queue, limit: user_limit });
         }
+        self.enter_app(app, queue);
+        Ok(queue)
+    }
 
+    pub(super) fn enter_app(&mut self, app: AppId, queue: QueueId) {
         self.tree.for_ancestry(queue, |queue| queue.app_count += 1);
         if self.entrants.len() <= app.index() {
             self.entrants.resize(app.index() + 1, Entrant::default());
             self.bystanders.resize(app.index() + 1, None);
         }
         self.entrants[app.index()].queue = queue;
-        Ok(queue)
     }
 
     /// For the queue, and for one of its users.
@@ -63,6 +66,13 @@ impl CapacityScheduler {
     }
 
     pub(super) fn attempt_arrived(&mut self, cx: &mut Context, app: AppId) {
+        self.enter_attempt(cx, app);
+        if self.run_or_hold_back(cx, app) {
+            self.await_activation(cx, app);
+        }
+    }
+
+    pub(super) fn enter_attempt(&mut self, cx: &Context, app: AppId) {
         let (record, entrant) = (&cx.books.apps[app], &mut self.entrants[app.index()]);
         let queue = &mut self.tree[entrant.queue];
         *entrant = Entrant {
@@ -75,7 +85,6 @@ impl CapacityScheduler {
             ..Entrant::default()
         };
         queue.leaf.users.enrol(record.user_id, cx.books, &queue.config);
-        self.run_or_hold_back(cx, app);
     }
 
     pub(super) fn attempt_left(&mut self, cx: &mut Context, app: AppId) {

@@ -18,6 +18,7 @@ mod mapping;
 mod parallel_apps;
 mod preemption;
 mod queue_order;
+mod recovery;
 mod refresh;
 mod search;
 mod shares;
@@ -42,7 +43,7 @@ use crate::per_partition::PerPartition;
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
     AppId, Attention, Calculator, Check, Config, Container, ContainerId, Millis, Name, NodeId, Outstanding, Pack,
-    PartitionId, QueueId, QueueView, Refusal, Resource, Submission, Timer, UserId,
+    PartitionId, QueueId, QueueView, Recovery, Refusal, Resource, Stage, Submission, Timer, UserId,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -307,8 +308,29 @@ impl Scheduler for CapacityScheduler {
         self.refresh_queues(cx, config)
     }
 
+    fn recover_app(&mut self, cx: &mut Context, app: AppId, path: &str) -> Result<QueueId, Refusal> {
+        self.catch_up_shares(cx);
+        self.readmit(cx, app, path)
+    }
+
+    fn recover_attempt(&mut self, cx: &mut Context, app: AppId, stage: Stage) {
+        self.resume_attempt(cx, app, stage);
+    }
+
+    fn recover_container(&mut self, books: &Books, container: &Container) {
+        self.charge_recovered(books, container);
+    }
+
+    fn finish_recovery(&mut self, cx: &mut Context, recovery: &Recovery) {
+        self.restore_am_limits(cx, recovery);
+    }
+
     fn queues(&self) -> Vec<QueueId> {
         self.tree.subtree(QueueId::ROOT)
+    }
+
+    fn find_queue(&self, name: &str) -> Option<QueueId> {
+        self.tree.find(name).ok()
     }
 
     fn queue(&self, books: &Books, id: QueueId, partition: PartitionId) -> QueueView {

@@ -38,14 +38,19 @@ impl CapacityScheduler {
         Some(Rule::MaxRunningApps { queue, running, limit })
     }
 
-    pub(super) fn run_or_hold_back(&mut self, cx: &mut Context, app: AppId) {
-        let Some(rule) = self.parallel_limit_reached(cx.books, app) else { return self.make_runnable(cx, app) };
+    /// Returns whether it is runnable.
+    pub(super) fn run_or_hold_back(&mut self, cx: &mut Context, app: AppId) -> bool {
+        let Some(rule) = self.parallel_limit_reached(cx.books, app) else {
+            self.make_runnable(cx, app);
+            return true;
+        };
         cx.journal.trace(|| Trace::Skipped { app: Some(app), node: None, rule });
         self.user_apps(cx.books, app).held_back.push(app);
         self.tree[self.entrants[app.index()].queue].leaf.held_back.push(app);
+        false
     }
 
-    fn make_runnable(&mut self, cx: &mut Context, app: AppId) {
+    pub(super) fn make_runnable(&mut self, cx: &Context, app: AppId) {
         let entrant = &mut self.entrants[app.index()];
         entrant.runnable = true;
         self.tree.for_ancestry(entrant.queue, |queue| queue.runnable_count += 1);
@@ -53,7 +58,6 @@ impl CapacityScheduler {
         let user = self.user_apps(cx.books, app);
         user.runnable += 1;
         user.held_back.retain(|&other| other != app);
-        self.await_activation(cx, app);
     }
 
     /// Looks for successors only under a limit that the departed application was filling.
@@ -110,6 +114,7 @@ impl CapacityScheduler {
             heap.push((start(cx.books, rest), rest), by_start);
             if !self.entrants[app.index()].runnable && self.parallel_limit_reached(cx.books, *app).is_none() {
                 self.make_runnable(cx, *app);
+                self.await_activation(cx, *app);
                 most -= 1;
             }
         }

@@ -12,7 +12,8 @@ use crate::asks::Row;
 use crate::books::{Books, Context};
 use crate::config::Batch;
 use crate::{
-    AppId, ContainerInfo, Journal, Locality, Node, NodeId, QueueId, RequestKey, Resource, Rule, Trace, UnreserveCause,
+    AppId, ContainerInfo, Journal, Locality, Node, NodeId, PartitionId, QueueId, RequestKey, Resource, Rule, Trace,
+    UnreserveCause,
 };
 
 /// A node on offer.
@@ -168,22 +169,25 @@ impl FairScheduler {
         }
         // Charged first, so that the change to the asks files the application in its final place.
         let size = cx.books.apps.attempt(id).asks.row(key)?.size;
+        self.charge(id, partition, size, self.apps[id].am == Am::Awaited);
+        self.delays.allocated(id, key, locality);
+        self.preemptions.fulfil(node, self.apps[id].attempt, size);
+        Some(cx.allocate(self, id, key, node, locality).size)
+    }
+
+    pub(super) fn charge(&mut self, id: AppId, partition: PartitionId, size: Resource, is_am: bool) {
         let app = &mut self.apps[id];
-        let is_am = app.am == Am::Awaited;
         if is_am {
             app.am = Am::Placed(size);
         }
         app.used += size;
-        self.queues.up_from(leaf, |queue| {
+        self.queues.up_from(app.queue, |queue| {
             queue.used += size;
             queue.usage[partition].used += size;
             if is_am {
                 queue.am_used += size;
             }
         });
-        self.delays.allocated(id, key, locality);
-        self.preemptions.fulfil(node, app.attempt, size);
-        Some(cx.allocate(self, id, key, node, locality).size)
     }
 
     /// `FSAppAttempt.hasContainerForNode`. What is free on the node plays no part.

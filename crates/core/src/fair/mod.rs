@@ -18,6 +18,7 @@ mod preemption;
 mod prospects;
 mod queues;
 mod rank;
+mod recovery;
 mod reload;
 mod rule;
 mod running;
@@ -47,7 +48,7 @@ use crate::java_order::HashTable;
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
     AppId, Attention, Calculator, Check, Config, Container, Journal, Millis, NodeId, Outstanding, Pack, PartitionId,
-    QueueId, QueueView, RackId, Refusal, Resource, Submission, Timer, UserId,
+    QueueId, QueueView, RackId, Recovery, Refusal, Resource, Stage, Submission, Timer, UserId,
 };
 
 /// `AllocationFileLoaderService.ALLOC_RELOAD_INTERVAL_MS`.
@@ -258,8 +259,36 @@ impl Scheduler for FairScheduler {
         Ok(())
     }
 
+    fn restarted(&mut self, cx: &mut Context) {
+        if let Some(config) = cx.books.config.fair() {
+            self.settings = config.settings.clone();
+        }
+        self.restart_starvation_timers(cx.now);
+        self.rescale(cx.books);
+    }
+
+    fn recover_app(&mut self, cx: &mut Context, _: AppId, path: &str) -> Result<QueueId, Refusal> {
+        self.leaf_for(cx, &placement::from_root(path))
+    }
+
+    fn recover_attempt(&mut self, cx: &mut Context, app: AppId, stage: Stage) {
+        self.resume_attempt(cx, app, stage);
+    }
+
+    fn recover_container(&mut self, books: &Books, container: &Container) {
+        self.charge_recovered(books, container);
+    }
+
+    fn finish_recovery(&mut self, cx: &mut Context, _: &Recovery) {
+        self.update(cx.books);
+    }
+
     fn queues(&self) -> Vec<QueueId> {
         self.queues.subtree(QueueId::ROOT)
+    }
+
+    fn find_queue(&self, name: &str) -> Option<QueueId> {
+        self.queues.find(name).map(|queue| queue.id)
     }
 
     fn queue(&self, books: &Books, queue: QueueId, partition: PartitionId) -> QueueView {

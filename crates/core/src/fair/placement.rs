@@ -9,7 +9,7 @@ use crate::{QueueId, Refusal, Submission};
 
 const DEFAULT_QUEUE: &str = "default";
 
-fn from_root(name: &str) -> String {
+pub(super) fn from_root(name: &str) -> String {
     let rooted = name.split('.').next() == Some(ROOT_PATH);
     if rooted { name.to_owned() } else { format!("{ROOT_PATH}.{name}") }
 }
@@ -83,17 +83,21 @@ impl FairScheduler {
         Ok(path.filter(|path| rule.create || is_declared(path)))
     }
 
-    /// `FairScheduler.addApplication`. A queue created here stays even if it refuses the application.
-    pub(super) fn accept(&mut self, cx: &mut Context, submission: &Submission, path: &str) -> Result<QueueId, Refusal> {
+    /// Creates the queue if need be.
+    pub(super) fn leaf_for(&mut self, cx: &mut Context, path: &str) -> Result<QueueId, Refusal> {
+        check_path(path)?;
         let nearest = self.queues.nearest(path).id;
         let queue = self.ensure_queue(path, true, cx.now, cx.journal);
         if self.queues.nearest(path).id != nearest {
             self.recompute_steady_shares();
         }
         let queue = queue?;
-        if !self.queues[queue].leaf {
-            return Err(Refusal::NotALeaf { queue });
-        }
+        if self.queues[queue].leaf { Ok(queue) } else { Err(Refusal::NotALeaf { queue }) }
+    }
+
+    /// `FairScheduler.addApplication`. A queue created here stays even if it refuses the application.
+    pub(super) fn accept(&mut self, cx: &mut Context, submission: &Submission, path: &str) -> Result<QueueId, Refusal> {
+        let queue = self.leaf_for(cx, path)?;
         if !self.may_submit(queue, submission) {
             return Err(Refusal::AccessDenied { queue });
         }

@@ -126,7 +126,7 @@ impl FairScheduler {
         self.queues.up_from(leaf, |queue| queue.held_back_count -= 1);
     }
 
-    fn make_runnable(&mut self, cx: &mut Context, id: AppId) {
+    pub(super) fn make_runnable(&mut self, cx: &mut Context, id: AppId) {
         let FairApp { queue, user, .. } = self.apps[id];
         self.apps[id].runnable = true;
         self.queues[queue].runnable.push(id);

@@ -105,6 +105,16 @@ impl FairScheduler {
         below.then(|| (due.sub_non_negative(app.used), timer(since, leaf.starvation.fair_share_timeout)))
     }
 
+    pub(super) fn restart_starvation_timers(&mut self, now: Millis) {
+        for id in self.queues.subtree(QueueId::ROOT) {
+            self.wake(id);
+            self.queues[id].watch.last_at_min_share = now;
+            for &app in &self.queues[id].runnable {
+                self.apps[app].starvation.last_at_fair_share = now;
+            }
+        }
+    }
+
     /// Has the next check look at this queue, if it is a leaf.
     pub(super) fn wake(&mut self, id: QueueId) {
         let leaf = &mut self.queues[id];

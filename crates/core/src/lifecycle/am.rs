@@ -54,7 +54,7 @@ impl Context<'_> {
         for &container in request.release.iter().filter(|container| container.attempt == request.attempt) {
             self.end_container(scheduler, container, EndCause::ReleasedByAm);
         }
-        self.replace_asks(scheduler, app, &request.asks, default_partition);
+        self.replace_asks(scheduler, app, &request.asks, default_partition, Self::set_total);
 
         let attempt = self.books.apps.attempt_mut(app);
         attempt.blacklist.extend(&request.blacklist_additions);
@@ -69,12 +69,13 @@ impl Context<'_> {
         Ok(AllocateReply { allocated, completed, preemption_warnings, headroom: scheduler.headroom(self.books, app) })
     }
 
-    fn replace_asks(
+    pub(super) fn replace_asks(
         &mut self,
         scheduler: &mut dyn Scheduler,
         app: AppId,
         asks: &[Ask],
         default_partition: PartitionId,
+        set_total: fn(&mut Self, &mut dyn Scheduler, AppId, Outstanding, bool),
     ) {
         // Nodes and racks first, since a total of zero withdraws them whatever their place in the list.
         let table = &mut self.books.apps.attempt_mut(app).asks;
@@ -84,15 +85,26 @@ impl Context<'_> {
         for ask in asks.iter().filter(|ask| ask.place == Place::Any) {
             let partition = ask.partition.unwrap_or(default_partition);
             let total = Outstanding { key: ask.key, size: ask.size, count: ask.count, partition };
-            self.set_total(scheduler, app, total, ask.relax_locality);
+            set_total(self, scheduler, app, total, ask.relax_locality);
             scheduler.asks_replaced(app);
         }
     }
 
     pub(super) fn set_total(&mut self, scheduler: &mut dyn Scheduler, app: AppId, total: Outstanding, relax: bool) {
-        let Outstanding { key, size: asked, count, partition } = total;
         let ceiling = scheduler.ask_ceiling(self.books, self.books.apps.attempt(app).owner.queue);
-        let size = scheduler.normalise(self.books, asked, ceiling);
+        let size = scheduler.normalise(self.books, total.size, ceiling);
+        self.enter_total(scheduler, app, total, size, relax);
+    }
+
+    pub(super) fn enter_total(
+        &mut self,
+        scheduler: &mut dyn Scheduler,
+        app: AppId,
+        total: Outstanding,
+        size: Resource,
+        relax: bool,
+    ) {
+        let Outstanding { key, size: asked, count, partition } = total;
         let table = &mut self.books.apps.attempt_mut(app).asks;
         let before = table.row(key).map_or(0, |row| row.total.count);
         let change = table.set_total(key, size, partition, Wanted { count, relax });

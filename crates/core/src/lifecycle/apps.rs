@@ -26,14 +26,18 @@ impl Context<'_> {
                 Ok(())
             }
             Err(refusal) => {
-                self.journal.record(Event::AppRejected { app, refusal: refusal.clone() });
-                self.set_app_state(app, AppState::Failed);
+                self.reject(app, refusal.clone());
                 Err(refusal)
             }
         }
     }
 
-    fn enter(&mut self, submission: &Submission) {
+    pub(super) fn reject(&mut self, app: AppId, refusal: Refusal) {
+        self.journal.record(Event::AppRejected { app, refusal });
+        self.set_app_state(app, AppState::Failed);
+    }
+
+    pub(super) fn enter(&mut self, submission: &Submission) {
         let books = &mut *self.books;
         let am = &books.config.am;
         let asked_attempts = submission.max_attempts.filter(|&attempts| attempts > 0);

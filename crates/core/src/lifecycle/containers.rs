@@ -28,17 +28,24 @@ impl Context<'_> {
         let node = &self.books.cluster[node];
         let attempt = self.books.apps.attempt_mut(app);
         let change = attempt.asks.take(key, node, locality);
-        attempt.usage[node.partition].used += info.size;
-        attempt.live.insert(info.id.serial, node.id);
-        attempt.live_table.grow_concurrent(attempt.live.len());
         attempt.uncollected.push(info);
-        self.books.cluster.charge(container);
+        self.put_container(container);
         self.apply_demand_change(scheduler, app, change);
         self.journal.record(Event::Allocated { container: info, locality, from_reservation: reservation.is_some() });
         if info.is_am {
             self.books.follow_ups.push_back(FollowUp::CollectAm(info.id.attempt));
         }
         info
+    }
+
+    /// Enters a container in the books of its node and attempt.
+    pub(super) fn put_container(&mut self, container: Container) {
+        let ContainerInfo { id, node, size, .. } = container.info;
+        let attempt = self.books.apps.attempt_mut(id.app());
+        attempt.usage[self.books.cluster[node].partition].used += size;
+        attempt.live.insert(id.serial, node);
+        attempt.live_table.grow_concurrent(attempt.live.len());
+        self.books.cluster.charge(container);
     }
 
     /// Reserves a node that has no reservation.
@@ -200,7 +207,7 @@ impl Context<'_> {
         scheduler.demand_changed(self.books, app, change);
     }
 
-    fn new_container(
+    pub(super) fn new_container(
         &mut self,
         app: AppId,
         key: RequestKey,

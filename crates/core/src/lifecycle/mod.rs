@@ -4,6 +4,7 @@ mod am;
 mod apps;
 mod containers;
 mod nodes;
+mod recovery;
 
 use crate::books::Context;
 use crate::scheduler::Scheduler;

@@ -329,6 +329,7 @@ fn unreserve_cause(cause: UnreserveCause) -> &'static str {
         UnreserveCause::Preempted => "preempted",
         UnreserveCause::AttemptEnded => "attempt-ended",
         UnreserveCause::NodeLost => "node-lost",
+        UnreserveCause::Restart => "restart",
     }
 }
 

@@ -45,7 +45,7 @@ impl Run {
         let words = Words::new(self.frontier());
         let shortfalls = words.sim.shortfalls().iter().map(|shortfall| {
             let what = shortfall.group.map_or("its AM".into(), |_| count(shortfall.missing.into(), "container"));
-            format!("{} starts without {what}, which the scheduler would not grant.", words.app(shortfall.app))
+            format!("{} starts without {what}, for which no node has the room.", words.app(shortfall.app))
         });
         self.loaded.assumptions.iter().cloned().chain(shortfalls).collect()
     }

@@ -81,6 +81,7 @@ impl Words<'_> {
             UnreserveCause::Preempted => "preemption drops reservations at once, with no warning".into(),
             UnreserveCause::AttemptEnded => "its attempt has ended".into(),
             UnreserveCause::NodeLost => "the node is lost".into(),
+            UnreserveCause::Restart => "the ResourceManager has restarted".into(),
         }
     }
 

@@ -27,6 +27,11 @@ pub(crate) fn reason_phrase(reason: WaitReason) -> &'static str {
         WaitReason::Locality => "for a node near its data",
         WaitReason::BorrowingDelay => "for a labelled node to lend its room",
         WaitReason::Turn => "for a heartbeat or its turn",
+        WaitReason::NodesUnavailable => "for nodes that are out of service",
+        WaitReason::AmNotRegistered => "for its AM to register",
+        WaitReason::Rejected => "rejected",
+        WaitReason::AskRefused => "with its ask refused",
+        WaitReason::Unknown => "for a reason that the input does not settle",
     }
 }
 

@@ -8,12 +8,13 @@ use yarnscope_core::behaviour::AmProtection;
 use yarnscope_core::config::PartitionConfig;
 use yarnscope_core::{AppId, Behaviour, Config, Millis, NodeId, PartitionId, Place, Resource};
 use yarnscope_sim::{
-    Action, AppSpec, Arrival, AskTable, Delays, GroupKind, NodeSpec, Pool, Role, Scenario, Shortage, TaskGroup,
-    TimedEvent,
+    Action, AppSpec, Arrival, AskTable, Delays, GroupKind, NodeSpec, NodeState, Pool, ReportedQueue, RmDiagnostic,
+    Role, Scenario, Shortage, Snapshot, TaskGroup, TimedEvent,
 };
 
 use super::emit::{Map, list, node, scalar, yaml};
 use crate::hadoop::properties::Properties;
+use crate::scenario::STAGES;
 use crate::schema::{self, Type};
 use crate::tree::{Content, Node};
 use crate::{Location, format_size, format_time};
@@ -41,6 +42,7 @@ pub fn write_scenario(scenario: &Scenario) -> String {
     events.sort_by_key(|event| event.at);
     let mut config = &*scenario.config;
     top.items("events", events.into_iter().map(|event| writer.event(event, &mut config).node()));
+    top.nested("snapshot", scenario.snapshot.as_ref().map_or(Map::new(), |snapshot| writer.snapshot(snapshot)));
     yaml(&top.node())
 }
 
@@ -147,6 +149,8 @@ impl<'a> Writer<'a> {
         map.unless("rack", self.scenario.racks[node.rack.index()].to_string(), "default-rack".into());
         map.maybe("label", self.label(Some(node.partition).filter(|&partition| partition != PartitionId::DEFAULT)));
         map.maybe("on-shortage", (node.on_shortage == Shortage::Queue).then_some("queue"));
+        map.unless("state", node.state.name(), NodeState::Running.name());
+        map.maybe("health-report", node.health_report.as_ref());
         map
     }
 
@@ -163,8 +167,12 @@ impl<'a> Writer<'a> {
         match app.arrival {
             Arrival::At(time) => map.time("at", time, 0),
             Arrival::LaunchedBy(launcher) => map.put("launched-by", self.app_name(launcher)),
-            Arrival::AlreadyRunning { am_node } => {
-                map.put("running", true);
+            Arrival::AtStart { stage, am_node } => {
+                match STAGES.iter().find(|(_, known)| *known == stage) {
+                    Some((name, _)) => map.put("accepted", name),
+                    None => map.put("running", true),
+                }
+                am.maybe("reserved", app.am_reserved.map(|node| self.node_name(node)));
                 am.maybe("node", am_node.map(|node| self.node_name(node)));
             }
         }
@@ -173,6 +181,7 @@ impl<'a> Writer<'a> {
         am.time("heartbeat", app.am_heartbeat, defaults.am_heartbeat);
         am.delays(app.am_delays);
         map.nested("am", am);
+        map.nested("diagnostic", app.diagnostic.as_deref().map_or(Map::new(), |said| self.diagnostic(said)));
         map.maybe("max-attempts", app.max_attempts);
         map.unless("retry", app.retry, true);
         map.maybe("ask-table", (app.ask_table == AskTable::NeverRemove).then_some("never-remove"));
@@ -204,6 +213,7 @@ impl<'a> Writer<'a> {
             GroupKind::Service => map.put("service", true),
             GroupKind::Pool(settings) => map.nested("pool", pool(settings)),
         }
+        map.names("reserved", group.reserved.iter().map(|&node| self.node_name(node)));
         // The format takes one count, or a count for each node.
         let by_node = group.held.iter().map(|held| Some((&*self.scenario.nodes[held.node?.index()].name, held.count)));
         match by_node.collect::<Option<Map>>() {
@@ -253,7 +263,7 @@ impl<'a> Writer<'a> {
                 map.maybe("drop-completion", names.next());
                 map.maybe("node", names.next());
             }
-            Action::Refresh(new) => {
+            Action::Refresh(new) | Action::Restart(new) => {
                 let properties = changed_properties(&config.properties, &new.properties);
                 match allocation_file(new).filter(|&text| Some(text) != allocation_file(config)) {
                     Some(text) => map.nested(
@@ -262,10 +272,44 @@ impl<'a> Writer<'a> {
                     ),
                     None => map.0.push(("set".into(), properties.node())),
                 }
+                map.unless("restart", matches!(event.action, Action::Restart(_)), false);
                 *config = new;
             }
         }
         map
+    }
+
+    fn snapshot(&self, snapshot: &Snapshot) -> Map {
+        let queue = |queue: &ReportedQueue| {
+            let mut map = Map::from_iter([("queue", &queue.path)]);
+            map.maybe("label", self.label(Some(queue.partition).filter(|&label| label != PartitionId::DEFAULT)));
+            let ReportedQueue { guarantee, maximum, used, am_used, .. } = *queue;
+            for (key, size) in [("guarantee", guarantee), ("maximum", maximum), ("used", used), ("am-used", am_used)] {
+                map.maybe(key, size.map(format_size));
+            }
+            self.amounts(&mut map, "am-limit", queue.am_limit);
+            map.maybe("maximum-am-resource-percent", queue.am_fraction);
+            map.maybe("user-limit-factor", queue.user_limit_factor);
+            map.node()
+        };
+        let mut map = Map(vec![("from".into(), list(snapshot.sources.iter().map(|source| scalar(source.name()))))]);
+        map.items("queues", snapshot.queues.iter().map(queue));
+        map
+    }
+
+    fn diagnostic(&self, diagnostic: &RmDiagnostic) -> Map {
+        let RmDiagnostic { reason, request, used, limit, total } = *diagnostic;
+        let mut map = Map::from_iter([("reason", reason.name())]);
+        for (key, amounts) in [("request", request), ("used", used), ("limit", limit), ("total", total)] {
+            self.amounts(&mut map, key, amounts);
+        }
+        map
+    }
+
+    fn amounts(&self, holder: &mut Map, key: &str, amounts: Option<Resource>) {
+        let mut map = Map::default();
+        amounts.into_iter().for_each(|amounts| self.size(&mut map, amounts, 1));
+        holder.nested(key, map);
     }
 
     fn size(&self, map: &mut Map, size: Resource, default_vcores: i64) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use yarnscope_core::{AppId, Config, Resource};
+use yarnscope_core::{AppId, Config, Resource, Stage};
 use yarnscope_sim::{AppSpec, Arrival, AskTable, Batch, Delays, GroupKind, Held, Placement, Pool, TaskGroup};
 
 use super::{Builder, DEFAULT_APP, time};
@@ -11,6 +11,14 @@ use crate::report::{Report, quote, suggestion};
 use crate::tree::Node;
 use crate::{CheckedQueue, Location, limits, parse_time};
 
+/// The values of `accepted`.
+pub(crate) const STAGES: [(&str, Stage); 4] = [
+    ("submitted", Stage::Submitted),
+    ("inactive", Stage::Inactive),
+    ("activated", Stage::Activated),
+    ("launched", Stage::Launched),
+];
+
 impl Builder<'_> {
     pub fn add_apps(&mut self, entries: &[Node]) {
         let names: Vec<Vec<String>> =
@@ -18,10 +26,9 @@ impl Builder<'_> {
         let mut locations = Vec::new();
         for (entry, names) in entries.iter().zip(names) {
             let template = self.app(entry);
-            let parts = template
-                .groups
-                .iter()
-                .map(|group| 1 + group.placement.nodes.len() + group.held.len() + group.after.len());
+            let parts = template.groups.iter().map(|group| {
+                1 + group.placement.nodes.len() + group.held.len() + group.reserved.len() + group.after.len()
+            });
             let cost = parts.sum::<usize>() + template.blacklist.len() + template.user_groups.len();
             if !self.afford(cost.saturating_mul(names.len()), &entry.location) {
                 return;
@@ -84,15 +91,25 @@ impl Builder<'_> {
                 self.report.malformed(am.location_of("heartbeat"), "`heartbeat` must be at least 1ms");
             }
             am_node = self.node(am, "node");
+            app.am_reserved = self.node(am, "reserved");
         }
-        let running =
-            entry.flag("running") || am_node.is_some() || app.groups.iter().any(|group| !group.held.is_empty());
+        app.diagnostic = entry.get("diagnostic").map(|diagnostic| self.diagnostic(diagnostic).into());
+        let accepted = entry.text_of("accepted").and_then(|name| STAGES.iter().find(|(known, _)| *known == name));
+        let accepted = accepted.map(|&(_, stage)| stage).or(app.am_reserved.map(|_| Stage::Activated));
+        let running = entry.flag("running")
+            || (am_node.is_some() && accepted != Some(Stage::Launched))
+            || app.groups.iter().any(|group| !(group.held.is_empty() && group.reserved.is_empty()));
         let at = time(entry, "at").unwrap_or(0);
-        if [running, at > 0, entry.get("launched-by").is_some()].into_iter().filter(|&given| given).count() > 1 {
-            let message = "an application starts in one way only: `at` a time, `launched-by` another, or already running (`running`, `held`, `am.node`)";
+        let ways = [running, accepted.is_some(), at > 0, entry.get("launched-by").is_some()];
+        if ways.into_iter().filter(|&given| given).count() > 1 {
+            let message = "an application starts in one way only: `at` a time, `launched-by` another, `accepted` already, or already running (`running`, `held`, `reserved`, `am.node`)";
             self.report.malformed(&entry.location, message);
+        } else if app.am_reserved.is_some() && accepted != Some(Stage::Activated) {
+            self.report
+                .malformed(entry.location_of("accepted"), "a node is reserved only for an AM that is `activated`");
         }
-        app.arrival = if running { Arrival::AlreadyRunning { am_node } } else { Arrival::At(at) };
+        let stage = accepted.or(running.then_some(Stage::Registered));
+        app.arrival = stage.map_or(Arrival::At(at), |stage| Arrival::AtStart { stage, am_node });
         app
     }
 
@@ -154,6 +171,8 @@ impl Builder<'_> {
             self.report.malformed(entry.location_of("timeout"), "`timeout` must be at least 1ms");
         }
         group.held = held;
+        group.reserved =
+            entry.names_of("reserved").flat_map(|(name, location)| self.node_ids(name, location)).collect();
         group.kind = match (entry.flag("service"), entry.get("pool")) {
             (false, None) => GroupKind::Tasks,
             (true, None) => GroupKind::Service,

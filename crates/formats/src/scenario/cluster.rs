@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use yarnscope_core::{NodeId, PartitionId, Place, RackId, Resource};
-use yarnscope_sim::{NodeSpec, Shortage};
+use yarnscope_sim::{NodeSpec, NodeState, Shortage};
 
 use super::{Builder, DEFAULT_NODE, size};
 use crate::Location;
@@ -14,6 +14,7 @@ impl Builder<'_> {
     /// Gives the indices of the entry's nodes.
     pub fn add_nodes(&mut self, entry: &Node) -> Range<usize> {
         let first = self.scenario.nodes.len();
+        let state = NodeState::ALL.iter().find(|state| entry.text_of("state") == Some(state.name()));
         let spec = NodeSpec {
             name: "".into(),
             rack: self.declare_rack(entry.text_of("rack").unwrap_or("default-rack")),
@@ -21,9 +22,11 @@ impl Builder<'_> {
             capacity: self.resource(entry, 0, 8),
             joins_later: false,
             on_shortage: if entry.text_of("on-shortage") == Some("queue") { Shortage::Queue } else { Shortage::Fail },
+            state: state.copied().unwrap_or(NodeState::Running),
+            health_report: entry.text_of("health-report").map(Into::into),
         };
         let (memory, minimum) = (spec.capacity.memory(), self.scenario.config.minimum_allocation.memory());
-        if memory < minimum {
+        if memory < minimum && spec.state == NodeState::Running {
             let message =
                 format!("{memory} MB is less than the minimum allocation of {minimum} MB, so nothing can run here");
             self.report.warn(entry.location_of("memory"), message);

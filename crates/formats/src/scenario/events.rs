@@ -21,8 +21,8 @@ const ACTIONS: [(&str, &[&str]); 10] = [
     ("flex", &["group", "count"]),
     ("pause-am", &["for"]),
     ("drop-completion", &["node"]),
-    ("set", &[]),
-    ("refresh", &[]),
+    ("set", &["restart"]),
+    ("refresh", &["restart"]),
 ];
 
 impl Builder<'_> {
@@ -54,11 +54,18 @@ impl Builder<'_> {
                 }
                 "set" | "refresh" => {
                     refreshes += 1;
-                    let before = setup.properties.clone();
+                    let mut before = setup.properties.clone();
                     setup::conf(event.entries_of("set"), &mut setup, self.report);
                     event.get("refresh").into_iter().for_each(|layer| setup::overlay(layer, &mut setup, self.report));
+                    let restarts = event.flag("restart");
+                    for property in setup.properties.iter().filter(|_| restarts) {
+                        if property.name.starts_with("yarn.scheduler.fair.") {
+                            before.set(property.clone());
+                        }
+                    }
                     setup.properties.undo_unrefreshable(&before, &event.location, self.report);
-                    vec![Action::Refresh(Arc::new(setup.resolve(strictness, self.report).config))]
+                    let config = Arc::new(setup.resolve(strictness, self.report).config);
+                    vec![if restarts { Action::Restart(config) } else { Action::Refresh(config) }]
                 }
                 "add-node" => self.add_node(event, joining),
                 "lose-node" => vec![self.lose_nodes(event)],

@@ -8,6 +8,7 @@ mod generate;
 mod names;
 pub mod schema;
 pub(crate) mod setup;
+mod snapshot;
 mod validate;
 mod variants;
 
@@ -17,6 +18,8 @@ use std::sync::Arc;
 use yarnscope_core::{Config, Millis, RackId};
 use yarnscope_sim::Scenario;
 
+#[cfg(feature = "import")]
+pub(crate) use self::apps::STAGES;
 use self::names::Names;
 use crate::hadoop::{Resolved, Strictness};
 use crate::inputs::Files;
@@ -58,6 +61,8 @@ pub(crate) fn read(
     builder.add_apps(root.items_of("apps"));
     root.get("generate").into_iter().for_each(|entry| builder.add_generated_apps(entry));
     builder.add_events(root.items_of("events"), joining, setup, strictness);
+    let is_what_if = variant.is_some() || !options.set.is_empty();
+    builder.scenario.snapshot = root.get("snapshot").map(|entry| builder.snapshot(entry, is_what_if));
     let scenario = builder.scenario.into();
 
     let text = |key| root.text_of(key).map(|text| text.trim().to_owned());

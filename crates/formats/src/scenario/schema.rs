@@ -82,6 +82,7 @@ shapes! {
         "variants": Map(&Variant), "Named overrides of any other key.";
         "notes": List(&Object(&NOTE)), "Your own words about single moments.";
         "expect": List(&Open(&EXPECTATION)), "Assertions on the state, events and violations.";
+        "snapshot": Object(&SNAPSHOT), "The state at time zero is that of a real cluster.";
         "reported": List(&Open(&REPORT)), "Figures from a real ResourceManager, shown beside the simulated ones.";
         "$schema": Text, "For editors. It is not read.";
     }
@@ -112,6 +113,9 @@ shapes! {
         "rack": Text, "The default is default-rack.";
         "label": Text, "The node's partition. Naming one declares it.";
         "on-shortage": Choice(&["fail", "queue"]), "Whether a launch that lacks GPUs fails or waits.";
+        "state": Choice(&["running", "decommissioning", "unhealthy", "lost"]),
+            "At time zero. The scheduler does not count an unhealthy or a lost node.";
+        "health-report": Text, "Why it is unhealthy.";
     }
     BEHAVIOUR "`behaviour`" [] {
         "release-accounting": Choice(&["immediate", "node-confirmed", "wait-everywhere"]),
@@ -139,6 +143,9 @@ shapes! {
         "groups": Names, "The user's groups, the primary one first, for queue mappings.";
         "at": Time, "When it is submitted. The default is 0.";
         "running": Boolean, "It is already running at time zero.";
+        "accepted": Choice(&["submitted", "inactive", "activated", "launched"]),
+            "It is in ACCEPTED at time zero, and its AM has come this far.";
+        "diagnostic": Object(&DIAGNOSTIC), "What a real ResourceManager said of its wait at time zero.";
         "launched-by": Text, "The application that submits this one and waits for it.";
         "priority": PRIORITY, "Higher goes first, up to yarn.cluster.max-application-priority.";
         "label": Text, "The partition of the AM and of tasks that name none.";
@@ -155,6 +162,7 @@ shapes! {
         "resources": Map(&AMOUNT), "Further resources.";
         "unmanaged": Boolean, "The AM runs outside the cluster.";
         "node": Text, "Where the AM of an application that is already running is.";
+        "reserved": Text, "The node that is reserved for it at time zero.";
         "heartbeat": Time, "The time between the AM's heartbeats. The default is 1s.";
         "launch-delay": Time, "From allocation until the AM registers.";
         "exit-delay": Time, "From a kill order until the process is gone. The default is one node heartbeat.";
@@ -180,6 +188,7 @@ shapes! {
         "service": Boolean, "Every container that ends is replaced.";
         "pool": Object(&POOL), "Containers that run one task after another, and grow in number with the backlog.";
         "held": Either(&COUNT, &Map(&COUNT)), "Containers already running at time zero: a count, or counts by node.";
+        "reserved": Names, "Nodes that are reserved for more of them at time zero.";
     }
     POOL "`pool`" [] {
         "min": COUNT, "Containers that are kept even when idle. The default is 0.";
@@ -205,6 +214,7 @@ shapes! {
         "drop-completion": Text, "The next exit of this application, or on this node, is never reported.";
         "set": Conf, "Changes Hadoop properties and refreshes the queues.";
         "refresh": Object(&REFRESH), "The same, with `queues` or `files`.";
+        "restart": Boolean, "For set and refresh: the ResourceManager restarts, and keeps the running work.";
         "at-once": Boolean, "For lose-node: the ResourceManager notices now, not at expiry.";
         "group": Text, "For fail-container and flex: the task group.";
         "am": Boolean, "For fail-container: the AM crashes instead.";
@@ -238,6 +248,33 @@ shapes! {
         "violation": Text, "This invariant is violated, with the other keys as its fields.";
         "times": COUNT, "It occurs exactly this often.";
         "never": Boolean, "It never occurs.";
+    }
+    SNAPSHOT "`snapshot`" ["from"] {
+        "from": List(&Choice(&["settings", "scheduler", "nodes", "apps"])), "The files and replies that were brought.";
+        "queues": List(&Object(&SNAPSHOT_QUEUE)), "What the ResourceManager said of its queues.";
+    }
+    SNAPSHOT_QUEUE "a queue of `snapshot`" ["queue"] {
+        "queue": Text, "Its full path.";
+        "label": Text, "The partition of these figures.";
+        "guarantee": Size, "Its effective capacity.";
+        "maximum": Size, "Its effective maximum.";
+        "used": Size, "What its containers hold.";
+        "am-used": Size, "What counts against its AM limit.";
+        "am-limit": Object(&AMOUNTS), "Its AM limit, as last worked out.";
+        "maximum-am-resource-percent": Text, "The setting in force.";
+        "user-limit-factor": Text, "The setting in force.";
+    }
+    DIAGNOSTIC "`diagnostic`" ["reason"] {
+        "reason": Text, "As `why` names it, or `unknown`.";
+        "request": Object(&AMOUNTS), "What is asked for.";
+        "used": Object(&AMOUNTS), "What counts against the limit already.";
+        "limit": Object(&AMOUNTS), "The limit.";
+        "total": Object(&AMOUNTS), "The size of the partition.";
+    }
+    AMOUNTS "an amount" ["memory"] {
+        "memory": Size, "Such as 2GB.";
+        "vcores": AMOUNT, "The default is 1.";
+        "resources": Map(&AMOUNT), "Further resources.";
     }
     REPORT "a reported figure" [] {
         "app": Text, "The other keys are figures for this application.";

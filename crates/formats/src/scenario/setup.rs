@@ -132,12 +132,13 @@ fn declare_named(root: &Node, setup: &mut Setup) {
         .items_of("apps")
         .iter()
         .flat_map(|app| [app].into_iter().chain(app.get("am")).chain(app.items_of("tasks")));
+    let diagnosed = root.items_of("apps").iter().flat_map(|app| app.entries_of("diagnostic")).map(|(_, size)| size);
     let listed = root
         .entries_of("labels")
         .iter()
         .map(|(name, label)| (name.as_str(), label.get("exclusive").and_then(Node::boolean)));
     let mut labels: Vec<(&str, Option<bool>)> = listed.collect();
-    for holder in node_entries(root).chain(apps) {
+    for holder in node_entries(root).chain(apps).chain(diagnosed) {
         labels.extend(holder.text_of("label").map(|label| (label, None)));
         for (name, amount) in holder.entries_of("resources") {
             if setup.resources.len() < 16 && setup.resources.iter().all(|(declared, _)| declared != name) {

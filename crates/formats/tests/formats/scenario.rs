@@ -38,8 +38,13 @@ fn names_become_ids() {
     );
     assert!(scenario.nodes[3].joins_later && !scenario.config.partitions[1].exclusive);
     let launched = [0, 1].map(|app| Arrival::LaunchedBy(AppId(app)));
-    let arrivals =
-        [Arrival::At(1000), Arrival::At(6000), launched[0], launched[1], Arrival::AlreadyRunning { am_node: None }];
+    let arrivals = [
+        Arrival::At(1000),
+        Arrival::At(6000),
+        launched[0],
+        launched[1],
+        Arrival::AtStart { stage: yarnscope_core::Stage::Registered, am_node: None },
+    ];
     assert_eq!(scenario.apps.iter().map(|app| app.arrival).collect::<Vec<_>>(), arrivals);
     let reduce = &scenario.apps[1].groups[1];
     assert_eq!(

@@ -19,7 +19,7 @@ impl crate::Row {
 
 /// Every request names all the places, so each row has the same count. A strict request does not
 /// relax to the racks of its nodes, or to anywhere.
-pub(crate) fn asks_for(
+pub(super) fn asks_for(
     scenario: &Scenario,
     key: RequestKey,
     group: &TaskGroup,

@@ -8,10 +8,11 @@ use std::mem::take;
 use std::sync::Arc;
 
 use yarnscope_core::{
-    AllocateReply, AllocateRequest, AppId, AttemptId, ContainerId, ContainerInfo, Millis, Pack, RequestKey,
+    AllocateReply, AllocateRequest, AppId, Ask, AttemptId, ContainerId, ContainerInfo, Millis, Pack, RequestKey,
 };
 
-pub(crate) use asks::{asks_for, key_of};
+use asks::asks_for;
+pub(crate) use asks::key_of;
 use group::Group;
 
 use crate::{AppSpec, GroupKind, ReleaseReason, Scenario, WorldEvent};
@@ -237,6 +238,13 @@ impl Master {
             }
         }
         request
+    }
+
+    /// The asks that the RM has already, in a snapshot. The blacklist is left for the next call.
+    pub(crate) fn recovered_asks(&mut self) -> Vec<Ask> {
+        let asks = self.request(&mut Vec::new()).asks;
+        self.blacklist_sent = false;
+        asks
     }
 
     /// Whether only news or an alarm can make it act. A pool also grows from heartbeat to heartbeat.

@@ -10,16 +10,21 @@ use crate::{Action, Arrival, ProcessState, Role, Row, Step, WorldEvent};
 impl Simulation {
     pub(super) fn plan_scenario(&mut self) {
         for (index, node) in self.scenario.nodes.iter().enumerate() {
-            if !node.joins_later && !self.nodes[index].is_up() {
+            if node.is_there_at_start() && !self.nodes[index].is_up() {
                 self.agenda.plan(0, Job::Register(NodeId::from_index(index)));
             }
         }
-        for (index, app) in self.scenario.apps.iter().enumerate() {
+        self.plan_from(0, 0);
+    }
+
+    /// Plans the submissions and events from these indices on.
+    pub(super) fn plan_from(&mut self, first_app: usize, first_event: usize) {
+        for (index, app) in self.scenario.apps.iter().enumerate().skip(first_app) {
             if let Arrival::At(time) = app.arrival {
                 self.agenda.plan(time, Job::Submit(AppId::from_index(index)));
             }
         }
-        for (index, event) in (0..).zip(&self.scenario.events) {
+        for (index, event) in (0..).zip(&self.scenario.events).skip(first_event) {
             match &event.action {
                 Action::AddNode(node) => self.agenda.plan(event.at, Job::Register(*node)),
                 Action::LoseNodes { nodes, .. } => {
@@ -59,6 +64,7 @@ impl Simulation {
             Action::PauseAm { app, duration } => self.pause(app, duration, step)?,
             Action::DropCompletion { app, node } => self.drops.push((app, node)),
             Action::Refresh(ref config) => self.tell(Input::Refresh(config.clone()), step),
+            Action::Restart(ref config) => self.tell(Input::Restart(config.clone()), step),
         }
         Some(())
     }

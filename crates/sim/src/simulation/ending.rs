@@ -45,6 +45,12 @@ impl Ending {
         Self { stop: None, horizon, settled: false, last_change: 0, live_apps: 0, change_expected: 0 }
     }
 
+    pub fn reopen(&mut self, now: Millis, scenario: &Scenario) {
+        let horizon = scenario.until.unwrap_or(Self::new(scenario).horizon.max(now + DAY));
+        (self.stop, self.horizon, self.settled) = (None, horizon, false);
+        self.expect_change(now);
+    }
+
     pub fn submitted(&mut self, now: Millis, scenario: &Scenario) {
         self.live_apps += 1;
         self.horizon = scenario.until.unwrap_or(self.horizon.max(now + DAY));

@@ -37,6 +37,14 @@ impl Simulation {
     }
 
     pub(super) fn submit(&mut self, app: AppId, step: &mut Step) {
+        if let Arrival::LaunchedBy(launcher) = self.scenario.apps[app.index()].arrival {
+            step.world.push(WorldEvent::ChildSubmitted { launcher, child: app });
+        }
+        let submission = self.prepare_submission(app);
+        self.tell(Input::Submit(Box::new(submission)), step);
+    }
+
+    pub(super) fn prepare_submission(&mut self, app: AppId) -> Submission {
         let spec = &self.scenario.apps[app.index()];
         let children = self.children.get(&app).cloned().unwrap_or_default();
         self.seats[app.index()] = Some(Box::new(Seat {
@@ -49,11 +57,8 @@ impl Simulation {
             dozing: false,
             alarm: None,
         }));
-        if let Arrival::LaunchedBy(launcher) = spec.arrival {
-            step.world.push(WorldEvent::ChildSubmitted { launcher, child: app });
-        }
         self.ending.submitted(self.now, &self.scenario);
-        let submission = Submission {
+        Submission {
             app,
             name: spec.name.clone(),
             user: spec.user.clone(),
@@ -63,8 +68,7 @@ impl Simulation {
             partition: spec.partition,
             am: spec.am,
             max_attempts: spec.max_attempts,
-        };
-        self.tell(Input::Submit(Box::new(submission)), step);
+        }
     }
 
     pub(super) fn attempt_changed(&mut self, attempt: AttemptId, state: AttemptState) {
@@ -205,7 +209,7 @@ impl Simulation {
         }
     }
 
-    fn plan_heartbeat(&mut self, app: AppId) {
+    pub(super) fn plan_heartbeat(&mut self, app: AppId) {
         if let Some(seat) = self.seats[app.index()].as_mut().filter(|seat| seat.master.phase == Phase::Registered) {
             let time = next_beat(self.now, self.scenario.apps[app.index()].am_heartbeat, seat.heartbeat_phase);
             seat.next_heartbeat = Some(time);
@@ -214,17 +218,13 @@ impl Simulation {
     }
 
     fn register_master(&mut self, app: AppId, step: &mut Step) {
-        self.register(app, step);
-        self.think(app, step);
-    }
-
-    pub(super) fn register(&mut self, app: AppId, step: &mut Step) {
         let Some(Seat { master, .. }) = self.seat(app) else { return };
         master.phase = Phase::Registered;
         let attempt = master.attempt();
         self.hear_am(app);
         self.plan_heartbeat(app);
         self.tell(Input::RegisterAm(attempt), step);
+        self.think(app, step);
     }
 
     fn allocate(&mut self, request: AllocateRequest, step: &mut Step) {

@@ -3,12 +3,13 @@
 mod actions;
 mod dozing;
 mod ending;
+mod fork;
 mod liveness;
 mod masters;
 mod nodes;
 #[cfg(feature = "pack")]
 mod packing;
-mod warm_up;
+mod start;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::mem::take;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 use yarnscope_core::{AppId, ContainerId, Event, Input, Journal, Millis, NodeId, Pack, Reply, ResourceManager, Timer};
 
 pub use ending::Stop;
-pub use warm_up::Shortfall;
+pub use start::Shortfall;
 
 use crate::agenda::{Agenda, Due, Job, earliest};
 use crate::checkpoint::{Milestone, STEP_COST};
@@ -71,30 +72,24 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    /// Runs the warm-up, if the scenario has a starting state. Heartbeats that are sure to change
+    /// Enters the starting state, if the scenario has one. Heartbeats that are sure to change
     /// nothing make no step.
     pub fn new(scenario: Arc<Scenario>) -> Self {
         Self::start(scenario, true, &mut |_, _| {})
     }
 
-    /// For whoever needs the whole input log: `observe` sees each step of the warm-up, and every
+    /// For whoever needs the whole input log: `observe` sees each step of the start, and every
     /// later heartbeat is a step. The events are the same as after [`new`](Self::new).
-    pub fn observing_warm_up(scenario: Arc<Scenario>, observe: &mut dyn FnMut(&Step, &Self)) -> Self {
+    pub fn observing_start(scenario: Arc<Scenario>, observe: &mut dyn FnMut(&Step, &Self)) -> Self {
         Self::start(scenario, false, observe)
     }
 
     fn start(scenario: Arc<Scenario>, skips_idle_heartbeats: bool, observe: &mut dyn FnMut(&Step, &Self)) -> Self {
-        let mut children = BTreeMap::<_, Vec<_>>::new();
-        for (index, app) in scenario.apps.iter().enumerate() {
-            if let Arrival::LaunchedBy(launcher) = app.arrival {
-                children.entry(launcher).or_default().push(AppId::from_index(index));
-            }
-        }
         let mut sim = Self {
             rm: ResourceManager::new(scenario.config.clone()),
             nodes: vec![NodeManager::default(); scenario.nodes.len()],
             seats: vec![None; scenario.apps.len()],
-            children: Arc::new(children),
+            children: Arc::new(children_by_launcher(&scenario)),
             launches: BTreeMap::new(),
             unlaunched: VecDeque::new(),
             drops: Vec::new(),
@@ -115,7 +110,7 @@ impl Simulation {
             skips_idle_heartbeats,
             scenario,
         };
-        sim.warm_up(observe);
+        sim.enter_starting_state(observe);
         sim.plan_scenario();
         sim.set_timers();
         sim.agenda.recur(sim.interval(), Job::Review);
@@ -220,7 +215,7 @@ impl Simulation {
         self.watch.tally.totals(self.now)
     }
 
-    /// What the scheduler would not grant of the starting state. The AMs ask for it as usual.
+    /// What of the starting state fits on no node. The AMs ask for it as usual.
     pub fn shortfalls(&self) -> &[Shortfall] {
         &self.shortfalls
     }
@@ -290,7 +285,7 @@ impl Simulation {
         let mut journal = Journal { events: take(&mut step.events), explain: self.explain || self.watch.is_probing() };
         let reply = self.rm.handle(self.now, &input, &mut journal);
         // Even a refused refresh resets what the scheduler caches.
-        if matches!(input, Input::Refresh(_)) {
+        if matches!(input, Input::Refresh(_) | Input::Restart(_)) {
             self.rouse_for(&[Event::QueuesRefreshed]);
         }
         self.follow(&journal.events);
@@ -374,4 +369,14 @@ impl Simulation {
         }
         self.tell(Input::Tick(timer), step);
     }
+}
+
+fn children_by_launcher(scenario: &Scenario) -> BTreeMap<AppId, Vec<AppId>> {
+    let mut children = BTreeMap::<_, Vec<_>>::new();
+    for (index, app) in scenario.apps.iter().enumerate() {
+        if let Arrival::LaunchedBy(launcher) = app.arrival {
+            children.entry(launcher).or_default().push(AppId::from_index(index));
+        }
+    }
+    children
 }

@@ -156,7 +156,7 @@ impl Simulation {
         self.update_roll(container.node);
     }
 
-    fn start_process(&mut self, container: ContainerInfo, step: &mut Step) {
+    pub(super) fn start_process(&mut self, container: ContainerInfo, step: &mut Step) {
         let task = self.group_of(&container).filter(|group| !matches!(group.kind, GroupKind::Pool(_)));
         let exit_at = task.and_then(|group| group.duration).map(|duration| self.now + duration);
         if let Some(process) = self.nodes[container.node.index()].start(container, self.now) {

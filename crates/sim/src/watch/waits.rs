@@ -24,6 +24,12 @@ named_enum! {
         BorrowingDelay = "borrowing-delay",
         /// Nothing is in the way: it waits for a heartbeat or update, or for those ahead of it.
         Turn = "its-turn",
+        NodesUnavailable = "nodes-unavailable",
+        AmNotRegistered = "am-not-registered",
+        Rejected = "rejected",
+        AskRefused = "ask-refused",
+        /// What was brought from a real cluster does not settle it.
+        Unknown = "unknown",
     }
 }
 
@@ -80,6 +86,10 @@ fn add(spells: &mut Vec<(WaitReason, Millis)>, wait: &Wait, now: Millis) {
 impl Waits {
     pub fn new(apps: usize) -> Self {
         Self { past: vec![Vec::new(); apps], ..Self::default() }
+    }
+
+    pub fn add_apps(&mut self, total: usize) {
+        self.past.resize(total, Vec::new());
     }
 
     pub fn apps(&self) -> impl Iterator<Item = AppId> + '_ {

@@ -24,6 +24,7 @@ impl Circle {
             QueueAmLimit | QueueMaximum | MaxRunningApps | AwaitingActivation => Some(Self::Queue(app.queue?)),
             NoNodeFits | RoomWithheld => Some(Self::Cluster),
             NoNodes | LabelAccess | Locality | BorrowingDelay | Turn => None,
+            NodesUnavailable | AmNotRegistered | Rejected | AskRefused | Unknown => None,
         }
     }
 

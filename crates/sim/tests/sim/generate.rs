@@ -115,11 +115,11 @@ fn node(dice: &mut Dice, index: u64) -> NodeSpec {
 
 fn app(dice: &mut Dice, index: u64, nodes: usize, history: bool) -> AppSpec {
     let arrival = match dice.below(8) {
-        0 => Arrival::AlreadyRunning { am_node: None },
+        0 => Arrival::AtStart { stage: yarnscope_core::Stage::Registered, am_node: None },
         1 if index > 0 => Arrival::LaunchedBy(AppId(index as u32 - 1)),
         _ => Arrival::At(dice.time(50)),
     };
-    let warm = matches!(arrival, Arrival::AlreadyRunning { .. });
+    let warm = matches!(arrival, Arrival::AtStart { .. });
     AppSpec {
         user: dice.pick(&["ann", "bob"]).into(),
         queue: dice.pick(&QUEUES).into(),

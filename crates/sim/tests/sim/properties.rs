@@ -54,7 +54,7 @@ fn assert_same_state(seed: u64, left: &Simulation, right: &Simulation) {
 fn books_balance_after_every_input() {
     for (seed, scenario) in all(SEEDS) {
         let audit = |step: &Step, sim: &Simulation| assert_eq!(sim.rm().audit(), Ok(()), "seed {seed}: {step:?}");
-        Simulation::observing_warm_up(scenario.clone(), &mut |step, sim| audit(step, sim));
+        Simulation::observing_start(scenario.clone(), &mut |step, sim| audit(step, sim));
         let mut sim = Simulation::new(scenario);
         while let Some(step) = sim.step() {
             audit(&step, &sim);
@@ -65,7 +65,7 @@ fn books_balance_after_every_input() {
 #[test]
 fn leaving_out_idle_heartbeats_changes_no_event_or_state() {
     for (seed, scenario) in all(SEEDS) {
-        let (every, whole) = play(Simulation::observing_warm_up(scenario.clone(), &mut |_, _| {}));
+        let (every, whole) = play(Simulation::observing_start(scenario.clone(), &mut |_, _| {}));
         let (some, skipping) = play(Simulation::new(scenario));
         assert!(some.len() < every.len(), "seed {seed}");
         assert_same(seed, &told(some), &told(every));

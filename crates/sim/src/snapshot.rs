@@ -1,0 +1,57 @@
+//! What a real ResourceManager said, beyond the state itself. The model is held against it.
+
+use yarnscope_core::{Name, PartitionId, Resource};
+
+use crate::WaitReason;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Snapshot {
+    pub sources: Vec<Source>,
+    pub queues: Vec<ReportedQueue>,
+    /// The run has other settings than were brought, so it begins with a refresh.
+    pub is_what_if: bool,
+}
+
+impl Snapshot {
+    pub fn has(&self, source: Source) -> bool {
+        self.sources.contains(&source)
+    }
+}
+
+named_enum! {
+    pub enum Source {
+        /// `capacity-scheduler.xml`, `fair-scheduler.xml` or the like.
+        Settings = "settings",
+        SchedulerReply = "scheduler",
+        NodesReply = "nodes",
+        AppsReply = "apps",
+    }
+}
+
+/// A queue's figures in one partition. Memory is in MB.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ReportedQueue {
+    pub path: Name,
+    pub partition: PartitionId,
+    pub guarantee: Option<i64>,
+    pub maximum: Option<i64>,
+    /// Without reservations.
+    pub used: Option<i64>,
+    pub am_used: Option<i64>,
+    pub am_limit: Option<Resource>,
+    pub am_fraction: Option<f32>,
+    pub user_limit_factor: Option<f32>,
+}
+
+/// The cause and figures in an application's diagnostic.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RmDiagnostic {
+    /// [`WaitReason::Unknown`] if it names none.
+    pub reason: WaitReason,
+    pub request: Option<Resource>,
+    /// What counts against `limit` already.
+    pub used: Option<Resource>,
+    pub limit: Option<Resource>,
+    /// The size of the partition.
+    pub total: Option<Resource>,
+}
