@@ -129,7 +129,7 @@ pub fn story(id: &str) -> Result<formats::Source, Failure> {
 pub fn resolve(source: Source) -> Result<(Vec<formats::Source>, Options), Failure> {
     let Source { story: id, files, variant, set, until, seed } = source;
     let mut sources: Vec<_> = id.as_deref().map(story).transpose()?.into_iter().collect();
-    sources.extend(files.into_iter().map(|file| formats::Source::new(file.name, file.text)));
+    sources.extend(files.into_iter().map(|file| formats::Source::from_text(file.name, file.text)));
     Ok((sources, Options { variant, set, until, seed }))
 }
 

@@ -1,7 +1,48 @@
 //! Text that knows where it came from.
 
+#[cfg(feature = "import")]
+use std::borrow::Cow;
+
+#[cfg(feature = "import")]
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::report::Report;
 use crate::{Location, Source, limits};
+
+impl Source {
+    /// For text that is decoded already, whatever encoding it declares.
+    pub fn from_text(name: impl Into<String>, text: impl Into<String>) -> Self {
+        let mut text = text.into();
+        if !text.is_ascii() && text.trim_start().starts_with("<?xml") {
+            // A byte-order mark outranks a declaration.
+            text.insert(0, '\u{feff}');
+        }
+        Self::new(name, text)
+    }
+
+    /// Decoded as its byte-order mark or its XML declaration says, and otherwise as UTF-8.
+    #[cfg(feature = "import")]
+    pub fn text(&self) -> Cow<'_, str> {
+        declared_encoding(&self.bytes).decode(&self.bytes).0
+    }
+
+    /// Text in the 8-bit encoding that its XML declaration names. What that lacks becomes a character reference.
+    #[cfg(feature = "import")]
+    pub fn encode(text: &str) -> Vec<u8> {
+        declared_encoding(text.as_bytes()).encode(text).0.into_owned()
+    }
+}
+
+#[cfg(feature = "import")]
+fn declared_encoding(bytes: &[u8]) -> &'static Encoding {
+    let label = || {
+        let start = bytes.trim_ascii_start().strip_prefix(b"<?xml")?;
+        let declaration = str::from_utf8(start.split(|&byte| byte == b'>').next()?).ok()?;
+        declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)
+    };
+    // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+    label().and_then(|label| Encoding::for_label(label.as_bytes())).map_or(UTF_8, Encoding::output_encoding)
+}
 
 /// A whole file, or a file written inside a scenario.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +61,7 @@ impl Document {
             return None;
         }
         #[cfg(feature = "import")]
-        let text = encoding_rs::UTF_8.decode(&source.bytes).0;
+        let text = source.text();
         #[cfg(not(feature = "import"))]
         let text = String::from_utf8_lossy(&source.bytes);
         if text.contains('\0') {

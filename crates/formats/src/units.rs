@@ -5,9 +5,11 @@ use yarnscope_core::Millis;
 use crate::limits;
 use crate::report::quote;
 
-/// Reads `250ms`, `10.5s`, `5m`, `2h`, `1d` or a bare number of seconds. The error is a sentence.
+/// Reads `250ms`, `10.5s`, `5m`, `2h`, `1d`, a bare number of seconds, or a moment as it is printed: `4:00` or
+/// `2:00:10.5`. The error is a sentence.
 pub fn parse_time(text: &str) -> Result<Millis, String> {
-    let millis = split(text).and_then(|(number, unit)| {
+    let millis = on_the_clock(text).or_else(|| {
+        let (number, unit) = split(text)?;
         let unit = match unit.as_str() {
             "ms" => 1,
             "" | "s" | "sec" => 1000,
@@ -65,6 +67,15 @@ pub fn format_time(millis: Millis) -> String {
 /// The shortest exact form that [`parse_size`] reads.
 pub fn format_size(megabytes: i64) -> String {
     if megabytes != 0 && megabytes % 1024 == 0 { format!("{}GB", megabytes / 1024) } else { format!("{megabytes}MB") }
+}
+
+fn on_the_clock(text: &str) -> Option<f64> {
+    let (first, rest) = text.trim().split_once(':')?;
+    let mut seconds = f64::from(first.parse::<u32>().ok()?);
+    for part in rest.splitn(2, ':') {
+        seconds = seconds * 60.0 + split(part).filter(|(number, unit)| *number < 60.0 && unit.is_empty())?.0;
+    }
+    Some(seconds * 1000.0)
 }
 
 fn split(text: &str) -> Option<(f64, String)> {

@@ -1,9 +1,13 @@
 //! Writing results and diagnostics.
 
+use std::fs::{self, File};
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use yarnscope_formats::{Diagnostic, Location, Source};
+
+use crate::Exit;
 
 /// A longer source line, as in minified JSON, is not shown.
 const MAX_SNIPPET: usize = 200;
@@ -13,18 +17,74 @@ pub fn tell(message: &str) {
     _ = line(&mut io::stderr(), message);
 }
 
+/// As [`tell`], followed by the line of the source that the message is about.
+pub fn tell_at(message: &str, location: &Location, sources: &[Source]) {
+    tell(message);
+    snippet(location, sources).iter().flat_map(|snippet| snippet.lines().skip(1)).for_each(tell);
+}
+
+/// What a terminal would obey, and what breaks a line or turns its direction.
+fn is_command(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Users' names may hold anything, so nothing that a terminal would obey is let through.
 pub fn line(out: &mut dyn Write, text: &str) -> io::Result<()> {
-    writeln!(out, "{}", text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}").trim_end())
+    writeln!(out, "{}", text.replace(|c: char| is_command(c) && c != '\n', "\u{fffd}").trim_end())
 }
 
 pub fn json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, value)?;
-    writeln!(out)
+    write_json(out, &serde_json::to_string_pretty(value)?)
 }
 
+#[allow(dead_code)]
+pub fn json_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    write_json(out, &serde_json::to_string(value)?)
+}
+
+/// serde_json escapes only what JSON obliges it to.
+fn write_json(out: &mut dyn Write, mut text: &str) -> io::Result<()> {
+    while let Some((at, c)) = text.char_indices().find(|&(_, c)| c > '~' && is_command(c)) {
+        write!(out, "{}\\u{:04x}", &text[..at], u32::from(c))?;
+        text = &text[at + c.len_utf8()..];
+    }
+    writeln!(out, "{text}")
+}
+
+/// Only an error shows its line. A warning is often about a property that we do not know, whose value may be a password.
 pub fn report(diagnostic: &Diagnostic, sources: &[Source]) {
-    tell(&format!("{diagnostic}{}", snippet(&diagnostic.location, sources).unwrap_or_default()));
+    tell_at(&diagnostic.to_string(), &diagnostic.location, if diagnostic.severity.is_error() { sources } else { &[] });
+}
+
+/// Writes all the files or none, and overwrites nothing.
+pub fn write_new(directory: &Path, files: &[(String, Vec<u8>)]) -> Result<(), Exit> {
+    let mut made = Vec::new();
+    if let Err((path, error)) = place(directory, files, &mut made) {
+        made.iter().for_each(|path| _ = fs::remove_file(path));
+        return Err(Exit::bad_input(&match error.kind() {
+            io::ErrorKind::AlreadyExists => format!("{} exists already; give another directory", path.display()),
+            _ => format!("cannot write {}: {error}", path.display()),
+        }));
+    }
+    files.iter().for_each(|(name, _)| tell(&format!("wrote {}", directory.join(name).display())));
+    Ok(())
+}
+
+/// A file gets its name only once it is complete, so not even a killed process leaves half of one under that name.
+fn place(directory: &Path, files: &[(String, Vec<u8>)], made: &mut Vec<PathBuf>) -> Result<(), (PathBuf, io::Error)> {
+    fs::create_dir_all(directory).map_err(|error| (directory.to_owned(), error))?;
+    let mut create = |path: &Path| File::create_new(path).inspect(|_| made.push(path.to_owned()));
+    let draft = |index: usize| directory.join(format!(".yarnscope-{}-{index}.part", std::process::id()));
+    for (index, (name, bytes)) in files.iter().enumerate() {
+        let written = create(&draft(index)).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
+        written.map_err(|error| (directory.join(name), error))?;
+    }
+    for (index, (name, _)) in files.iter().enumerate() {
+        // Renaming would replace a file, so the name is claimed first.
+        let path = directory.join(name);
+        create(&path).map(drop).and_then(|()| fs::rename(draft(index), &path)).map_err(|error| (path, error))?;
+    }
+    Ok(())
 }
 
 /// The line that a message is about, to be put after the message.

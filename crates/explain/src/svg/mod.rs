@@ -136,13 +136,10 @@ fn write_item(out: &mut String, item: &Item, attributes: &str) {
     out.push_str("</g>\n");
 }
 
-/// Text as XML content. Characters that XML cannot hold become U+FFFD.
+/// Text as XML content. Characters that XML cannot hold, or that a terminal would obey, become U+FFFD.
 fn escape(text: &str) -> String {
     let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    text.replace(
-        |c: char| (c < ' ' && !matches!(c, '\t' | '\n' | '\r')) || matches!(c, '\u{fffe}' | '\u{ffff}'),
-        "\u{fffd}",
-    )
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }
 
 #[cfg(test)]
