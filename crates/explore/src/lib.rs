@@ -6,6 +6,7 @@
 
 mod chain;
 mod faults;
+mod needed;
 mod shrink;
 mod shrunk_queues;
 mod subset;
@@ -20,8 +21,9 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use yarnscope_core::Millis;
+use yarnscope_explain::units::clock;
 use yarnscope_formats::{LoadError, Loaded, Options, Source, load, write_scenario};
-use yarnscope_sim::Scenario;
+use yarnscope_sim::{Arrival, Scenario, Stop};
 
 pub use faults::Fault;
 pub use tally::{Failure, Group, Outcome, Spread, Tally};
@@ -32,10 +34,11 @@ use crate::trial::{Arsenal, first_violation, longest_wait, run};
 /// The id of the note that a [`Reproduction`] has at its violating step.
 pub const VIOLATION_NOTE: &str = "violation";
 
-/// A scenario without `until` is searched for as long as it runs undisturbed, up to this.
-const LONGEST_RUN: Millis = 3_600_000;
-/// And for this much more, in which the last fault can take effect.
+/// A scenario without `until` is searched for as long as it runs undisturbed, and for this much more, in which
+/// the last fault can take effect.
 const GRACE: Millis = 120_000;
+/// One that does not come to rest is searched for this long after its last submission or event.
+const ENDLESS_RUN: Millis = 3_600_000;
 
 /// What a search may change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,8 +58,26 @@ impl Default for Plan {
 pub struct Explorer {
     base: Scenario,
     arsenal: Arsenal,
-    vary_workload: bool,
+    scope: Scope,
     remarks: Vec<String>,
+}
+
+/// What a search covers. Finding nothing says nothing of the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    /// Where each run ends.
+    pub until_ms: Millis,
+    /// The scenario goes on past that.
+    pub is_cut: bool,
+    pub varies_workload: bool,
+}
+
+impl std::fmt::Display for Scope {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let apps = if self.varies_workload { "applications of its own" } else { "the scenario's applications" };
+        write!(f, "Each run had {apps}, and ended at {}.", clock(self.until_ms))?;
+        if self.is_cut { f.write_str(" The scenario goes on: set a later `until` to search the rest.") } else { Ok(()) }
+    }
 }
 
 /// A small scenario with explicit events that shows a failure.
@@ -78,14 +99,18 @@ impl Explorer {
         let assumptions = loaded.assumptions.iter().map(|assumption| format!("assumed: {assumption}"));
         let remarks = loaded.diagnostics.iter().map(ToString::to_string).chain(assumptions).collect();
         let mut base = Arc::unwrap_or_clone(loaded.scenario);
-        if base.until.is_none() {
-            base.until = Some(LONGEST_RUN);
-            base.until = Some(run(&base, |_| {}).last_change() + GRACE);
-        }
+        let (until_ms, is_cut) =
+            base.until.map_or_else(|| natural_end(&base), |until| (until, last_plan(&base) > until));
+        base.until = Some(until_ms);
+        let scope = Scope { until_ms, is_cut, varies_workload: plan.vary_workload || loaded.is_workload_made_up };
         let shrunk_configs =
             if plan.faults.contains(&Fault::ShrinkQueue) { shrunk_queues::configs(&base) } else { Vec::new() };
         let arsenal = Arsenal { faults: plan.faults.clone(), shrunk_configs };
-        Ok(Self { base, arsenal, vary_workload: plan.vary_workload || loaded.is_workload_made_up, remarks })
+        Ok(Self { base, arsenal, scope, remarks })
+    }
+
+    pub fn scope(&self) -> Scope {
+        self.scope
     }
 
     /// Warnings about the sources, and the guesses that stand in for what they do not say.
@@ -100,6 +125,7 @@ impl Explorer {
             seed,
             failures: faults.map(Failure::of).collect::<BTreeSet<_>>().into_iter().collect(),
             longest_wait_ms: longest_wait(&simulation),
+            is_cut_short: simulation.stopped() == Some(Stop::Limit),
             lost_mb_seconds: simulation.totals().work_lost.memory().unsigned_abs(),
         }
     }
@@ -114,18 +140,35 @@ impl Explorer {
     }
 
     fn trial(&self, rng: &mut Rng) -> Scenario {
-        match self.vary_workload {
+        match self.scope.varies_workload {
             true => self.arsenal.disturb(&workload::vary(&self.base, rng), rng),
             false => self.arsenal.disturb(&self.base, rng),
         }
     }
 }
 
+/// Where the runs of a scenario without `until` end, and whether it would go on.
+fn natural_end(scenario: &Scenario) -> (Millis, bool) {
+    let undisturbed = run(scenario, |_| {});
+    if undisturbed.stopped() == Some(Stop::Limit) {
+        return (undisturbed.now().min(last_plan(scenario) + ENDLESS_RUN), true);
+    }
+    let last_violation = undisturbed.violations().last().map_or(0, |violation| violation.time);
+    (undisturbed.last_change().max(last_violation) + GRACE, false)
+}
+
+/// The time of the last submission or event.
+fn last_plan(scenario: &Scenario) -> Millis {
+    let arrivals =
+        scenario.apps.iter().filter_map(|app| if let Arrival::At(at) = app.arrival { Some(at) } else { None });
+    arrivals.chain(scenario.events.iter().map(|event| event.at)).max().unwrap_or(0)
+}
+
 fn write_down(scenario: &Scenario, seed: u64, failure: &Failure) -> Option<Reproduction> {
     let Failure { invariant, cause } = failure;
     let body = format!(
         "version: 1\ntitle: \"{failure}\"\nsummary: Found by exploring with seed {seed}, then shrunk.\n{}",
-        write_scenario(scenario)
+        write_scenario(&needed::only(scenario))
     );
     let written = reload(&body, &Options::default())?;
     let violation = first_violation(&written.scenario, |violation| failure.matches(violation))?;

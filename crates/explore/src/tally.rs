@@ -15,6 +15,8 @@ pub struct Outcome {
     /// The most that any application waited, over all reasons.
     pub longest_wait_ms: Millis,
     pub lost_mb_seconds: u64,
+    /// The scenario's `budget` ran out before the end.
+    pub is_cut_short: bool,
 }
 
 /// An invariant, broken for one cause.
@@ -43,6 +45,7 @@ impl std::fmt::Display for Failure {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tally {
     runs: u64,
+    cut_short: u64,
     clean: Runs,
     by_failure: BTreeMap<Failure, Runs>,
 }
@@ -77,6 +80,7 @@ pub struct Spread {
 impl Tally {
     pub fn add(&mut self, outcome: &Outcome) {
         self.runs += 1;
+        self.cut_short += u64::from(outcome.is_cut_short);
         if outcome.failures.is_empty() {
             self.clean.add(outcome);
         }
@@ -87,6 +91,16 @@ impl Tally {
 
     pub fn runs(&self) -> u64 {
         self.runs
+    }
+
+    pub fn cut_short(&self) -> u64 {
+        self.cut_short
+    }
+
+    /// A sentence on the runs that stopped early, if any did.
+    pub fn caveat(&self) -> Option<String> {
+        let advice = "Raise the scenario's `budget` to search them to the end.";
+        (self.cut_short > 0).then(|| format!("{} of the runs stopped early, out of work. {advice}", self.cut_short))
     }
 
     pub fn clean(&self) -> Option<Group> {

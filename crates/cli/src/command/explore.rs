@@ -9,11 +9,11 @@ use std::sync::{Mutex, mpsc};
 use serde::Serialize;
 use yarnscope_explain::json::VERSION;
 use yarnscope_explain::units::clock;
-use yarnscope_explore::{Explorer, Failure, Fault, Group, Plan, Reproduction, Spread, Tally};
+use yarnscope_explore::{Explorer, Failure, Fault, Group, Plan, Reproduction, Scope, Spread, Tally};
 
 use crate::Exit;
 use crate::input::{ERASE_LINE, OneRun, refusal};
-use crate::output::{json, line, table, tell};
+use crate::output::{json, line, table, tell, write_new};
 
 const PLOT_WIDTH: u64 = 40;
 
@@ -33,7 +33,7 @@ pub struct Arguments {
     /// How many seeds run at once [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
-    /// Write each shrunk scenario into this directory
+    /// Write each shrunk scenario into this directory; no file is overwritten
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
     /// Print the findings as JSON
@@ -48,12 +48,17 @@ struct Finding {
     failure: Failure,
     group: Group,
     reproduction: Option<Reproduction>,
+    /// Where `--save` puts it.
+    path: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
 struct Report<'a> {
     version: u32,
     runs: u64,
+    until_ms: u64,
+    cut_short: bool,
+    varied_workload: bool,
     findings: Vec<JsonFinding<'a>>,
 }
 
@@ -103,7 +108,8 @@ pub fn explore(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     );
     let mut findings = Vec::new();
     let shrink = |(rank, (failure, group)): (usize, (Failure, Group))| {
-        (rank, Finding { reproduction: explorer.reproduce(group.seed, &failure), failure, group })
+        let path = arguments.save.as_deref().map(|directory| free_path(directory, &failure));
+        (rank, Finding { reproduction: explorer.reproduce(group.seed, &failure), failure, group, path })
     };
     show_progress("shrinking");
     in_parallel(threads, tally.failures().into_iter().enumerate(), shrink, |finding| findings.push(finding));
@@ -111,15 +117,22 @@ pub fn explore(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     findings.sort_by_key(|&(rank, _)| rank);
     let findings: Vec<_> = findings.into_iter().map(|(_, finding)| finding).collect();
 
+    let saved = arguments.save.as_deref().map_or(Ok(()), |directory| save(directory, &findings));
+    let scope = explorer.scope();
     if arguments.json {
-        json(out, &Report { version: VERSION, runs: tally.runs(), findings: findings.iter().map(to_json).collect() })?;
+        let report = Report {
+            version: VERSION,
+            runs: tally.runs(),
+            until_ms: scope.until_ms,
+            cut_short: scope.is_cut || tally.cut_short() > 0,
+            varied_workload: scope.varies_workload,
+            findings: findings.iter().map(to_json).collect(),
+        };
+        json(out, &report)?;
     } else {
-        write_text(out, &tally, &findings, arguments.save.as_deref())?;
+        write_text(out, &tally, scope, &findings, arguments.save.is_some() && saved.is_ok())?;
     }
-    if let Some(directory) = &arguments.save {
-        save(directory, &findings)
-            .map_err(|error| Exit::bad_input(&format!("cannot write to {}: {error}", directory.display())))?;
-    }
+    saved?;
     if findings.is_empty() { Ok(()) } else { Err(Exit::Failed) }
 }
 
@@ -147,14 +160,24 @@ fn show_progress(text: &str) {
     }
 }
 
-fn file_in(directory: &Path, failure: &Failure) -> PathBuf {
-    directory.join(format!("{}.{}.yaml", failure.invariant, failure.cause))
+/// A name that an earlier search has taken gets a number.
+fn free_path(directory: &Path, Failure { invariant, cause }: &Failure) -> PathBuf {
+    let mut path = directory.join(format!("{invariant}.{cause}.yaml"));
+    for number in 2.. {
+        if path.symlink_metadata().is_err() {
+            break;
+        }
+        path.set_file_name(format!("{invariant}.{cause}.{number}.yaml"));
+    }
+    path
 }
 
-fn save(directory: &Path, findings: &[Finding]) -> io::Result<()> {
-    std::fs::create_dir_all(directory)?;
-    let mut reproduced = findings.iter().filter_map(|finding| Some((&finding.failure, finding.reproduction.as_ref()?)));
-    reproduced.try_for_each(|(failure, shrunk)| std::fs::write(file_in(directory, failure), &shrunk.scenario))
+fn save(directory: &Path, findings: &[Finding]) -> Result<(), Exit> {
+    let file = |finding: &Finding| {
+        let name = finding.path.as_ref()?.file_name()?.to_string_lossy().into_owned();
+        Some((name, finding.reproduction.as_ref()?.scenario.clone().into_bytes()))
+    };
+    write_new(directory, &findings.iter().filter_map(file).collect::<Vec<_>>())
 }
 
 fn to_json(finding: &Finding) -> JsonFinding<'_> {
@@ -171,26 +194,33 @@ fn to_json(finding: &Finding) -> JsonFinding<'_> {
     }
 }
 
-fn write_text(out: &mut dyn Write, tally: &Tally, findings: &[Finding], saved_in: Option<&Path>) -> io::Result<()> {
+fn write_text(
+    out: &mut dyn Write,
+    tally: &Tally,
+    scope: Scope,
+    findings: &[Finding],
+    is_saved: bool,
+) -> io::Result<()> {
     let clean = tally.clean();
     let broken = tally.runs() - clean.as_ref().map_or(0, |clean| clean.runs);
-    writeln!(out, "{broken} of {} runs broke an invariant.", tally.runs())?;
-    for Finding { failure, group, reproduction } in findings {
+    writeln!(out, "{broken} of {} runs broke an invariant.\n{scope}", tally.runs())?;
+    tally.caveat().iter().try_for_each(|caveat| line(out, caveat))?;
+    for Finding { failure, group, reproduction, path } in findings {
         writeln!(out, "\n{failure}\n  in {} of them, first with seed {}", group.runs, group.seed)?;
         let Some(Reproduction { nodes, apps, chain, .. }) = reproduction else { continue };
         writeln!(out, "  shrunk to nodes: {nodes}, applications: {apps}")?;
         for (time, headline) in chain {
             line(out, &format!("    {}  {headline}", clock(*time)))?;
         }
-        if let Some(directory) = saved_in {
-            line(out, &format!("  yarnscope run {}", file_in(directory, failure).display()))?;
+        if let Some(path) = path.as_ref().filter(|_| is_saved) {
+            line(out, &format!("  yarnscope run {}", path.display()))?;
         }
     }
     let groups = findings.iter().map(|finding| (finding.failure.to_string(), &finding.group));
     let groups: Vec<_> = clean.iter().map(|clean| ("nothing broken".into(), clean)).chain(groups).collect();
     plot(out, "Longest wait", &groups, |group| group.longest_wait_ms, |ms| format!("{} s", ms / 1000))?;
     plot(out, "Work lost", &groups, |group| group.lost_mb_seconds, |lost| format!("{} GB·s", lost / 1024))?;
-    if !findings.is_empty() && saved_in.is_none() {
+    if !findings.is_empty() && !is_saved {
         writeln!(out, "\nAdd --save DIR to write the shrunk scenarios.")?;
     }
     Ok(())

@@ -42,3 +42,33 @@ fn a_mistaken_range_or_fault_is_named() {
         assert!(outcome.err.contains(words), "{}", outcome.err);
     }
 }
+
+const LATE_WEDGE: &str = "
+nodes: [{memory: 8GB}]
+apps: [{name: early, tasks: [{duration: 10s}]}, {name: flow, at: 3h}, {name: query, launched-by: flow}]";
+
+#[test]
+fn a_search_covers_the_whole_scenario_or_says_where_it_stopped() {
+    let whole = yarnscope("explore - --json --seeds 0..2 --faults none", LATE_WEDGE).json();
+    assert_eq!((&whole["findings"][0]["invariant"], &whole["cut_short"]), (&"wedged".into(), &false.into()));
+
+    let part = yarnscope("explore - --seeds 0..2 --faults none --until 1h", LATE_WEDGE).out;
+    assert!(part.starts_with("0 of 2") && part.contains("ended at 1:00:00. The scenario goes on"), "{part}");
+
+    let starved = yarnscope("explore - --seeds 0..2 --faults none --until 4h", &format!("budget: 50{LATE_WEDGE}")).out;
+    assert!(starved.contains("2 of the runs stopped early"), "{starved}");
+}
+
+#[test]
+fn saving_overwrites_nothing() {
+    let directory = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("explore-twice");
+    _ = std::fs::remove_dir_all(&directory);
+    std::fs::create_dir_all(&directory).unwrap();
+    let taken = directory.join("wedged.launcher-deadlock.yaml");
+    std::fs::write(&taken, "mine").unwrap();
+    let outcome =
+        yarnscope(&format!("explore - --seeds 0..1 --faults none --save {}", directory.display()), LATE_WEDGE);
+    assert!(outcome.out.contains("wedged.launcher-deadlock.2.yaml"), "{}", outcome.out);
+    assert_eq!(std::fs::read_to_string(taken).unwrap(), "mine");
+    assert_eq!(std::fs::read_dir(directory).unwrap().count(), 2);
+}

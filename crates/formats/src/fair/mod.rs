@@ -2,6 +2,8 @@
 
 mod advice;
 mod allocations;
+#[cfg(feature = "import")]
+pub(crate) mod needed;
 mod placement;
 mod properties;
 mod queue;

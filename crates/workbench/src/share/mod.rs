@@ -3,23 +3,31 @@
 mod anonymise;
 mod pseudonyms;
 
-use yarnscope_formats::settings::{self, Support};
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::setting::{CAPACITY, Settings};
-use crate::text::{AllocationFile, Document, Item, Path, PropertyFile, Value};
+use yarnscope_formats::settings::{needed_allocations, needed_value};
+use yarnscope_formats::{Options, Source};
+
+use crate::setting::CAPACITY;
+use crate::text::{Document, Item, Path, PropertyFile, Value};
 use crate::{Attempt, Draft, refuse};
 
-/// Site files hold hosts and keytab paths, so only the properties that bear on scheduling are kept.
+/// Keeps the scenario's own keys, and of Hadoop's files and properties what scheduling needs. No comment stays.
 pub fn share(draft: &Draft, anonymise: bool) -> Attempt<String> {
     let loaded = draft.load()?;
     let mut document = Document::parse(loaded.text.clone())?;
-    for layer in layers(&document.root) {
-        strip(&mut document, &layer, &loaded.text)?;
-    }
+    let layers = layers(&document.root);
+    let (variables, people) = (variables(&document, &layers), people(draft, &loaded));
+    let list = List { variables, people: people.iter().map(String::as_str).collect() };
+    layers.iter().try_for_each(|layer| list.strip(&mut document, layer))?;
+    let document = Document::parse(document.root.without_comments(&document.text))?;
+
     let stripped = draft.with_text(document.text.clone()).load()?;
-    let (before, after) = (Settings::of(&loaded.scenario.config), Settings::of(&stripped.scenario.config));
-    if let Some((name, _)) = before.changes_to(&after).into_iter().find(|(name, _)| is_shareable(name)) {
-        return refuse(format!("{name} depends on a property that is not shared. Write its value out."));
+    let after = &stripped.scenario.config.properties;
+    for (name, value) in &loaded.scenario.config.properties {
+        if needed_value(name, value).is_some_and(|needed| after.get(name) != Some(&needed)) {
+            return refuse(format!("{name} depends on a property that is not shared. Write its value out."));
+        }
     }
     if !anonymise {
         return Ok(document.text);
@@ -31,10 +39,18 @@ pub fn share(draft: &Draft, anonymise: bool) -> Attempt<String> {
     }
 }
 
-/// The CapacityScheduler's access lists name people, and are not modelled.
-fn is_shareable(name: &str) -> bool {
-    let of_queue = name.starts_with(CAPACITY).then(|| settings::find_for_queue(name.rsplit('.').next()?)).flatten();
-    settings::bears_on_scheduling(name) && of_queue.is_none_or(|setting| setting.support != Support::Harmless)
+/// The users and groups of the applications, in any variant.
+fn people(draft: &Draft, loaded: &yarnscope_formats::Loaded) -> BTreeSet<String> {
+    let mut scenarios = vec![loaded.scenario.clone()];
+    if draft.text.contains("<acl") {
+        let sources = [Source::new(crate::DRAFT_NAME, draft.text.as_str())];
+        for variant in loaded.variants.iter().map(|variant| Some(variant.name.clone())).chain([None]) {
+            let other = yarnscope_formats::load(&sources, &Options { variant, ..Options::default() });
+            scenarios.extend(other.map(|other| other.scenario));
+        }
+    }
+    let apps = scenarios.iter().flat_map(|scenario| &scenario.apps);
+    apps.flat_map(|app| app.user_groups.iter().chain([&app.user])).map(|name| name.to_string()).collect()
 }
 
 /// The scenario, its variants and all their refreshes: whatever may hold `conf`, `queues` or `files`.
@@ -43,68 +59,110 @@ fn layers(root: &Item) -> Vec<Path> {
     let variants = variants.into_iter().map(|(name, variant)| (Path::default().to("variants").to(name), variant));
     let mut layers = Vec::new();
     for (path, holder) in [(Path::default(), root)].into_iter().chain(variants) {
-        for index in 0..holder.items_of("events").len() {
-            layers.extend([path.to("events").to(index), path.to("events").to(index).to("refresh")]);
+        for (index, event) in holder.items_of("events").iter().enumerate() {
+            let at = path.to("events").to(index);
+            layers.extend(event.get("refresh").map(|_| at.to("refresh")).or(event.get("set").map(|_| at)));
         }
         layers.push(path);
     }
     layers
 }
 
-fn strip(document: &mut Document, layer: &Path, whole: &str) -> Attempt {
-    let keep = |name: &str| is_shareable(name) || is_variable(name, whole);
-    for holder in [layer.to("conf"), layer.to("set")] {
-        keys(document, &holder)
-            .iter()
-            .filter(|name| !keep(name))
-            .try_for_each(|name| document.remove(&holder.to(name)))?;
-    }
-    strip_queues(document, layer)?;
-    for name in keys(document, &layer.to("files")) {
-        let path = layer.to("files").to(&name);
-        let text = document.get(&path).and_then(Item::text).unwrap_or_default().to_owned();
-        if let Some(file) = PropertyFile::parse(&text) {
-            // Written afresh, since comments and descriptions are where old secrets linger.
-            let kept = file.rewritten(|name, value| keep(name).then(|| (name.into(), value.into())));
-            if kept.is_empty() { document.remove(&path)? } else { document.set(&path, Value::Text(kept))? }
-        } else if let Some(file) = AllocationFile::parse(&text) {
-            if text.contains("<!--") {
-                document.set(&path, Value::Text(file.without_comments()))?;
+/// A property under `conf`, `set` or `queues`.
+struct Property {
+    path: Path,
+    name: String,
+    value: String,
+}
+
+fn properties(document: &Document, layer: &Path) -> Vec<Property> {
+    let fields = |map: &Path| document.get(map).map(Item::fields).unwrap_or_default();
+    let mut holders = vec![(layer.to("conf"), String::new()), (layer.to("set"), String::new())];
+    let queues_of = |parent: &Path, prefix: &str| {
+        let queue = |(name, _): (&str, &Item)| (parent.to("queues").to(name), format!("{prefix}{name}."));
+        fields(&parent.to("queues")).into_iter().map(queue).collect::<Vec<_>>()
+    };
+    holders.extend(queues_of(layer, &format!("{CAPACITY}root.")));
+    let mut found = Vec::new();
+    while let Some((holder, prefix)) = holders.pop() {
+        for (key, item) in fields(&holder) {
+            if key == "queues" && !prefix.is_empty() {
+                holders.extend(queues_of(&holder, &prefix));
+            } else {
+                let parts: Vec<&str> = item.items().iter().chain([item]).filter_map(Item::text).collect();
+                found.push(Property { path: holder.to(key), name: format!("{prefix}{key}"), value: parts.join(",") });
             }
-        } else {
-            return refuse(format!(
-                "\"{name}\" under `files` may hold more than scheduling properties. Open it beside the scenario instead."
-            ));
         }
     }
-    Ok(())
+    found
 }
 
-/// Whether the value of a shareable property refers to this one as `${name}`.
-fn is_variable(name: &str, whole: &str) -> bool {
-    let reference = format!("${{{name}}}");
-    whole.match_indices(&reference).any(|(start, _)| {
-        let words = whole[..start].rsplit(|c: char| !c.is_alphanumeric() && !"._-".contains(c));
-        // The nearest word that could be a property's name, or a queue's key.
-        words.take(40).find(|word| word.contains('.') || settings::find_for_queue(word).is_some()).is_some_and(
-            |owner| {
-                is_shareable(owner)
-                    || settings::find_for_queue(owner).is_some_and(|setting| setting.support != Support::Harmless)
-            },
-        )
-    })
+/// Each entry of `files`, with its name and its text.
+fn files(document: &Document, layer: &Path) -> Vec<(Path, String, String)> {
+    let path = layer.to("files");
+    let file = |(name, item): (&str, &Item)| (path.to(name), name.into(), item.text().unwrap_or_default().into());
+    document.get(&path).into_iter().flat_map(Item::fields).map(file).collect()
 }
 
-fn strip_queues(document: &mut Document, parent: &Path) -> Attempt {
-    for queue in keys(document, &parent.to("queues")).iter().map(|name| parent.to("queues").to(name)) {
-        for key in keys(document, &queue).iter().filter(|key| !is_shareable(&format!("{CAPACITY}root.{key}"))) {
-            document.remove(&queue.to(key))?;
+/// The properties that needed ones refer to as `${name}`, directly or not.
+fn variables(document: &Document, layers: &[Path]) -> BTreeSet<String> {
+    let mut values: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    let mut note = |name: &str, value: &str| values.entry(name.into()).or_default().push(value.into());
+    for layer in layers.iter().filter(|_| document.text.contains("${")) {
+        properties(document, layer).iter().for_each(|property| note(&property.name, &property.value));
+        for (.., text) in files(document, layer) {
+            PropertyFile::parse(&text).map(|file| {
+                file.rewritten(|name, value| {
+                    note(name, value);
+                    None
+                })
+            });
         }
-        strip_queues(document, &queue)?;
     }
-    Ok(())
+    let needed = values.iter().flat_map(|(name, all)| all.iter().filter(|value| needed_value(name, value).is_some()));
+    let (mut pending, mut variables): (Vec<&String>, _) = (needed.collect(), BTreeSet::new());
+    while let Some(value) = pending.pop() {
+        for (name, _) in value.split("${").skip(1).filter_map(|rest| rest.split_once('}')) {
+            if variables.insert(name.to_owned()) {
+                pending.extend(values.get(name).into_iter().flatten());
+            }
+        }
+    }
+    variables
 }
 
-fn keys(document: &Document, map: &Path) -> Vec<String> {
-    document.get(map).into_iter().flat_map(Item::fields).map(|(key, _)| key.to_owned()).collect()
+/// What is needed beyond the table of settings.
+struct List<'a> {
+    variables: BTreeSet<String>,
+    people: BTreeSet<&'a str>,
+}
+
+impl List<'_> {
+    fn kept(&self, name: &str, value: &str) -> Option<String> {
+        needed_value(name, value).or_else(|| self.variables.contains(name).then(|| value.into()))
+    }
+
+    fn strip(&self, document: &mut Document, layer: &Path) -> Attempt {
+        for Property { path, name, value } in properties(document, layer) {
+            match self.kept(&name, &value) {
+                None => document.remove(&path)?,
+                Some(kept) if kept != value => document.set(&path, Value::Text(kept))?,
+                Some(_) => {}
+            }
+        }
+        for (path, name, text) in files(document, layer) {
+            let rewritten =
+                |file: PropertyFile| file.rewritten(|name, value| Some((name.into(), self.kept(name, value)?)));
+            match needed_allocations(&text, &self.people).or_else(|| PropertyFile::parse(&text).map(rewritten)) {
+                Some(kept) if kept.is_empty() => document.remove(&path)?,
+                Some(kept) if kept != text => document.set(&path, Value::Text(kept))?,
+                Some(_) => {}
+                None => {
+                    let advice = "may hold more than scheduling properties. Open it beside the scenario instead.";
+                    return refuse(format!("\"{name}\" under `files` {advice}"));
+                }
+            }
+        }
+        Ok(())
+    }
 }

@@ -22,13 +22,6 @@ impl<'a> AllocationFile<'a> {
         self.elements().map(|(name, element)| (name, element.text.trim().to_owned())).collect()
     }
 
-    pub fn without_comments(&self) -> String {
-        let elements = [&self.root].into_iter().chain(self.root.descendants());
-        let comments: BTreeMap<_, _> =
-            elements.flat_map(|element| &element.comments).map(|span| (span.start, span.end)).collect();
-        comments.into_iter().rfold(self.text.to_owned(), |text, (start, end)| without(&text, start..end))
-    }
-
     /// Declares the queue or user too, if need be. `None` removes the element.
     pub fn with(&self, name: &str, value: Option<&str>) -> String {
         let own: Vec<&Element> = self.elements().filter(|(own, _)| own == name).map(|(_, element)| element).collect();

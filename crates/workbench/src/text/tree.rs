@@ -86,6 +86,48 @@ impl Item {
     pub fn items_of(&self, key: &str) -> &[Item] {
         self.get(key).map_or(&[], Item::items)
     }
+
+    /// `text`, of which this is the root, without its comments and the lines that held nothing else.
+    pub fn without_comments(&self, text: &str) -> String {
+        let mut scalars = Vec::new();
+        self.scalars(text, &mut scalars);
+        let (mut kept, mut from) = (String::new(), 0);
+        for scalar in scalars.into_iter().chain(std::iter::once(text.len()..text.len())) {
+            // Between keys and scalars, `#` can only start a comment.
+            for line in text[from..scalar.start.max(from)].split_inclusive('\n') {
+                let (code, comment) = line.split_at(line.find('#').unwrap_or(line.len()));
+                kept += code;
+                if !comment.is_empty() {
+                    kept.truncate(kept.trim_end_matches([' ', '\t']).len());
+                    let ends_code = comment.ends_with('\n') && !kept.is_empty() && !kept.ends_with('\n');
+                    kept.extend(ends_code.then_some('\n'));
+                }
+            }
+            kept += &text[scalar.start.max(from)..scalar.end.max(from)];
+            from = from.max(scalar.end);
+        }
+        kept
+    }
+
+    /// Where the keys and scalars are, in the order written.
+    fn scalars(&self, text: &str, found: &mut Vec<Range<usize>>) {
+        let written = &text[self.span.clone()];
+        match &self.kind {
+            _ if self.is_shared && written.starts_with('*') => found.push(self.span.clone()),
+            Kind::List(items) => items.iter().for_each(|item| item.scalars(text, found)),
+            Kind::Map(entries) => {
+                for entry in entries {
+                    found.push(entry.start..entry.after_colon);
+                    entry.value.scalars(text, found);
+                }
+            }
+            // The first line of a block may end in a comment.
+            _ if written.starts_with(['|', '>']) => {
+                found.push(super::line_end(text, self.span.start).min(self.span.end)..self.span.end);
+            }
+            _ => found.push(self.span.clone()),
+        }
+    }
 }
 
 struct Builder<'a> {

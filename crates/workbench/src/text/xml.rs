@@ -14,8 +14,8 @@ pub struct Element {
     pub text: String,
     pub children: Vec<Element>,
     pub span: Range<usize>,
-    /// Those that stand directly inside or, for the root, outside.
-    pub comments: Vec<Range<usize>>,
+    /// Those that stand directly inside.
+    comments: Vec<Range<usize>>,
 }
 
 impl Element {
@@ -26,9 +26,7 @@ impl Element {
         if let Ok(parsed) = roxmltree::Document::parse_with_options(body, options())
             && !parsed.root_element().has_tag_name("property")
         {
-            let mut root = convert(parsed.root_element(), &|offset| offset + skipped);
-            root.comments.extend(convert(parsed.root(), &|offset| offset + skipped).comments);
-            return Some(root);
+            return Some(convert(parsed.root_element(), &|offset| offset + skipped));
         }
         let start = skipped + if body.starts_with("<?xml") { body.find("?>")? + 2 } else { 0 };
         let wrapped = format!("<s>{}</s>", &text[start..]);

@@ -40,7 +40,7 @@ fn fates(state: State) -> Vec<(String, Option<u64>, Option<i64>)> {
 #[test]
 fn sharing_keeps_only_what_bears_on_scheduling() {
     let shared = share(&Draft::new(PRIVATE), false).unwrap();
-    assert!(!shared.contains("SECRET") && shared.contains("# of Acme"), "{shared}");
+    assert!(!shared.contains("SECRET") && shared.starts_with("title: Acme's cluster\nuntil"), "{shared}");
     assert_eq!(run(&shared), run(PRIVATE));
 }
 
@@ -109,4 +109,42 @@ fn a_link_that_unpacks_too_far_is_refused() {
         Link::parse(&format!("v=1&files={packed}")).unwrap_err(),
         "This link unpacks to more than the limit of 32 MB."
     );
+}
+
+#[test]
+fn comments_go_and_text_that_looks_like_one_stays() {
+    let text = "# SECRET
+title: 'a # b' # SECRET
+summary: | # SECRET
+  # kept
+   # SECRET is text here too
+nodes: &all [ # SECRET
+  {name: \"n#1\", memory: 8GB}] #SECRET
+apps:
+  # SECRET
+  - {name: a#b} # SECRET";
+    let expected = "title: 'a # b'
+summary: |
+  # kept
+   # SECRET is text here too
+nodes: &all [
+  {name: \"n#1\", memory: 8GB}]
+apps:
+  - {name: a#b}";
+    assert_eq!(share(&Draft::new(text), false).unwrap(), expected);
+}
+
+#[test]
+fn a_fair_acl_keeps_only_those_who_submit() {
+    let text = r#"until: 9s
+nodes: [{memory: 8GB}]
+apps: [{name: a, user: al, queue: q}, {name: b, user: bo, groups: ops, queue: q}, {name: c, user: cy, queue: q}]
+files:
+  fair-scheduler.xml: |
+    <allocations><queue name="root"><aclSubmitApps> </aclSubmitApps><aclAdministerApps>SECRET </aclAdministerApps>
+      <queue name="q"><aclSubmitApps>SECRET,al ops,SECRET</aclSubmitApps></queue>
+    </queue></allocations>"#;
+    let shared = share(&Draft::new(text), false).unwrap();
+    assert!(!shared.contains("SECRET"), "{shared}");
+    assert_eq!(run(&shared).apps.iter().map(|app| &app.state).collect::<Vec<_>>(), ["RUNNING", "RUNNING", "FAILED"]);
 }

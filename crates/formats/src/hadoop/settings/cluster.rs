@@ -80,6 +80,8 @@ crate::settings::settings! {
         "Applies to requests with placement constraints, which scenarios never make.";
     PORT_IN_NODE_NAME: Cluster "yarn.scheduler.include-port-in-node-name", Boolean = "false", Harmless,
         "For several NodeManagers on one host.";
+    STORE_CLASS: Cluster "yarn.scheduler.configuration.store.class", Text = "file", Modelled,
+        "Anything but `file` means that queues are changed over REST, not by a refresh.";
     CONFIGURATION_STORE: Cluster "yarn.scheduler.configuration.*", Text = "", Harmless,
         "Where the scheduler keeps its configuration.";
 }

@@ -22,8 +22,13 @@ pub(crate) use settings;
 
 pub(crate) mod capacity;
 pub(crate) mod cluster;
+#[cfg(feature = "import")]
+mod needed;
 pub(crate) mod preemption;
 pub(crate) mod queue;
+
+#[cfg(feature = "import")]
+pub use needed::{needed_allocations, needed_value};
 
 pub(crate) const CAPACITY_PREFIX: &str = "yarn.scheduler.capacity.";
 pub(crate) const ROOT_PREFIX: &str = "yarn.scheduler.capacity.root.";
@@ -131,8 +136,8 @@ pub fn find_for_queue(key: &str) -> Option<&'static Setting> {
     queue::SETTINGS.iter().copied().find(|setting| setting.capture(key).is_some())
 }
 
-/// Whether a property is known to matter, or lies among those that do. The rest of a site file,
-/// with its hosts and keytab paths, goes no further than the reader.
+/// Whether a property is known to matter, or lies among those that do and so may be a misspelling of one.
+/// These are checked. Fewer may leave the user's machine: see `needed_value`.
 pub fn bears_on_scheduling(name: &str) -> bool {
     const FAMILIES: [&str; 3] = ["yarn.scheduler.", "yarn.resourcemanager.monitor.capacity.", "yarn.resource-types"];
     name.starts_with(CAPACITY_PREFIX)

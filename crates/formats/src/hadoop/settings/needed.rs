@@ -1,0 +1,50 @@
+//! What may leave the user's machine: the settings in the table that a run reads, and nothing else.
+
+use std::collections::BTreeSet;
+
+use super::capacity::MAPPING_JSON;
+use super::{CAPACITY_PREFIX, Kind, Setting, Support, find, find_for_queue};
+use crate::document::Document;
+use crate::hadoop::reader::{FromProperty, trim};
+use crate::report::Report;
+use crate::{Location, fair, xml};
+
+/// As much of a property's value as scheduling needs, if it needs the property at all.
+pub fn needed_value(name: &str, value: &str) -> Option<String> {
+    let is_needed = |setting: &&Setting| match (setting.support, setting.kind) {
+        (Support::Harmless, _) => false,
+        // A path or a class that nothing here reads. A switch or a number is kept for the sake of its warning.
+        (Support::NotModelled, Kind::Text | Kind::List) => false,
+        (_, Kind::Text | Kind::List) => true,
+        _ if value.contains("${") || value.is_empty() => true,
+        // A `*` in a setting's name also matches names that are not that setting's.
+        (_, Kind::Boolean) => bool::from_property(value).is_some(),
+        (_, Kind::Integer | Kind::Number) => trim(value).starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)),
+    };
+    let of_queue = || {
+        let rest = name.strip_prefix(CAPACITY_PREFIX).filter(|rest| rest.starts_with("root."))?;
+        // A queue may be named like a setting, so every dot may be the one that ends the path.
+        rest.match_indices('.').filter_map(|(dot, _)| find_for_queue(&rest[dot + 1..])).find(is_needed)
+    };
+    match find(name).or_else(of_queue).filter(is_needed)? {
+        setting if setting == MAPPING_JSON && !value.contains("${") => mapping_rules(value),
+        _ => Some(value.to_owned()),
+    }
+}
+
+fn mapping_rules(json: &str) -> Option<String> {
+    const KEYS: [&str; 8] =
+        ["type", "matches", "policy", "parentQueue", "customPlacement", "value", "create", "fallbackResult"];
+    let given: serde_json::Value = serde_json::from_str(json).ok()?;
+    let rules = given["rules"].as_array().into_iter().flatten().filter_map(|rule| rule.as_object().cloned());
+    let rules = rules.map(|rule| rule.into_iter().filter(|(key, _)| KEYS.contains(&key.as_str())).collect());
+    let needed = serde_json::json!({ "rules": rules.collect::<Vec<serde_json::Value>>() });
+    Some(if needed == given { json.to_owned() } else { needed.to_string() })
+}
+
+/// An allocation file written afresh, which schedules alike for these users and groups. `None` for any other text.
+pub fn needed_allocations(text: &str, people: &BTreeSet<&str>) -> Option<String> {
+    let document = Document { text: text.to_owned(), start: Location::default() };
+    let root = xml::parse(&document, &mut Report::default()).filter(|root| root.name == "allocations")?;
+    Some(fair::needed::write(&root, people))
+}
