@@ -9,6 +9,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use yarnscope_core::Name;
 
@@ -62,16 +63,20 @@ impl Hadoop {
     }
 
     pub fn replay(&mut self, script: &Script) -> Result<Transcript> {
-        let jvm = match self.jvms.entry(script.types.clone()) {
-            Entry::Occupied(running) => running.into_mut(),
-            Entry::Vacant(slot) => slot.insert(Jvm::start(FOR_COMPARING)?),
-        };
-        let transcript: Transcript = jvm.replay(script)?;
+        let transcript: Transcript = self.ask(&script.types, script)?;
         if transcript.failure.is_some() {
             // The JVM may have had to end itself.
             self.jvms.remove(&script.types);
         }
         Ok(transcript)
+    }
+
+    pub(crate) fn ask<T: DeserializeOwned>(&mut self, types: &[Name], request: &impl Serialize) -> Result<T> {
+        let jvm = match self.jvms.entry(types.into()) {
+            Entry::Occupied(running) => running.into_mut(),
+            Entry::Vacant(slot) => slot.insert(Jvm::start(FOR_COMPARING)?),
+        };
+        jvm.ask(request)
     }
 
     /// Gives each input's least time in `repeats` replays. All timing shares one JVM, whose compiler stays warm.
@@ -82,10 +87,10 @@ impl Hadoop {
             Some(running) => running,
             slot => slot.insert(Jvm::start(FOR_TIMING)?),
         };
-        let mut best: Timing = jvm.replay(&script)?;
+        let mut best: Timing = jvm.ask(&script)?;
         for _ in 1..repeats {
             if best.failure.is_none() {
-                let earlier = std::mem::replace(&mut best, jvm.replay(&script)?);
+                let earlier = std::mem::replace(&mut best, jvm.ask(&script)?);
                 best.nanos.iter_mut().zip(earlier.nanos).for_each(|(nanos, earlier)| *nanos = earlier.min(*nanos));
             }
         }
@@ -120,9 +125,9 @@ impl Jvm {
         Ok(Self { process, transcripts })
     }
 
-    fn replay<T: DeserializeOwned>(&mut self, script: &Script) -> Result<T> {
+    fn ask<T: DeserializeOwned>(&mut self, request: &impl Serialize) -> Result<T> {
         let scripts = self.process.stdin.as_mut().context("the JVM has no input")?;
-        scripts.write_all((serde_json::to_string(script)? + "\n").as_bytes()).context("the Java harness ended")?;
+        scripts.write_all((serde_json::to_string(request)? + "\n").as_bytes()).context("the Java harness ended")?;
         let mut line = String::new();
         ensure!(self.transcripts.read_line(&mut line)? > 0, "the Java harness ended without an answer");
         serde_json::from_str(&line).context("cannot read the Java harness's answer")

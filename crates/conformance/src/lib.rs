@@ -3,10 +3,11 @@
 //! A scenario is simulated to get its [`InputLog`]. That goes as a [`Script`] to the Java harness in
 //! tests/hadoop, which answers with a [`Transcript`] of what the real ResourceManager's state was
 //! after each input. [`compare`] then replays the log into the core, and looks for the first fact
-//! that differs.
+//! that differs. [`live`] judges the command's answers about such a ResourceManager.
 
 pub mod corpus;
 pub mod generate;
+pub mod live;
 pub mod recording;
 
 mod cases;

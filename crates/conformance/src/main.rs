@@ -5,12 +5,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Parser;
 use yarnscope_conformance::corpus::Verdicts;
 use yarnscope_conformance::generate::{Recipe, Scheduler};
 use yarnscope_conformance::recording::{self, Recording};
-use yarnscope_conformance::{Case, Coverage, Hadoop, InputLog, Script, compare};
+use yarnscope_conformance::{Case, Coverage, Hadoop, InputLog, Script, compare, live};
 use yarnscope_core::{Behaviour, Millis};
 
 /// Runs scenarios through the core and through real Hadoop, and compares them after every input.
@@ -41,10 +41,19 @@ struct Arguments {
     /// The files are Hadoop's XML: compare `yarnscope check` with the ResourceManager's start-up
     #[arg(long, requires = "files")]
     check: bool,
+    /// Judge `yarnscope why` and `yarnscope fix` on Hadoop's own replies, for --seeds or --recorded
+    #[arg(long, conflicts_with_all = ["files", "variant", "scheduler", "stories", "until", "print", "hadoop_log", "ignore"])]
+    live: bool,
+    /// With --live: the yarnscope program to judge [default: this workspace's]
+    #[arg(long, value_name = "PATH", requires = "live")]
+    command: Option<PathBuf>,
+    /// With --live: leave each seed's files in a new directory under this one
+    #[arg(long, value_name = "DIR", requires = "live")]
+    keep: Option<PathBuf>,
     /// Print the scenarios instead of running them
     #[arg(long)]
     print: bool,
-    /// Write Hadoop's answers to tests/hadoop/recordings
+    /// Write Hadoop's answers to tests/hadoop/recordings, or with --live to tests/hadoop/live
     #[arg(long)]
     record: bool,
     /// Start a new JVM for each scenario or file
@@ -74,12 +83,10 @@ struct Tally {
 }
 
 fn main() -> ExitCode {
-    match run(&Arguments::parse()) {
-        Ok(None) => ExitCode::SUCCESS,
-        Ok(Some(Tally { agree, differ })) => {
-            println!("{agree} agree, {differ} differ");
-            ExitCode::from(u8::from(differ > 0))
-        }
+    let arguments = Arguments::parse();
+    let differences = if arguments.live { judge_answers(&arguments) } else { run(&arguments) };
+    match differences {
+        Ok(differences) => ExitCode::from(u8::from(differences > 0)),
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::from(2)
@@ -87,14 +94,14 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(arguments: &Arguments) -> Result<Option<Tally>> {
+fn run(arguments: &Arguments) -> Result<usize> {
     if arguments.check {
-        return check_files(arguments).map(Some);
+        return check_files(arguments).map(Tally::report);
     }
     let cases = cases(arguments)?;
     if arguments.print {
         cases.for_each(|case| print!("{}", case.text));
-        return Ok(None);
+        return Ok(0);
     }
     let mut session =
         Session { arguments, hadoop: Hadoop::build()?, coverage: Coverage::default(), tally: Tally::default() };
@@ -110,7 +117,36 @@ fn run(arguments: &Arguments) -> Result<Option<Tally>> {
     if !arguments.ignore.is_empty() {
         println!("Not compared: {}", arguments.ignore.join(", "));
     }
-    Ok(Some(session.tally))
+    Ok(session.tally.report())
+}
+
+fn judge_answers(arguments: &Arguments) -> Result<usize> {
+    let recorded = if arguments.recorded { live::Recording::all()? } else { Vec::new() };
+    ensure!(arguments.recorded || arguments.seeds.is_some(), "nothing to judge: give --seeds or --recorded");
+    if let Some(feature) = arguments.recipe.with.iter().find(|feature| live::LEFT_OUT.contains(feature)) {
+        bail!("--live has no scenarios with {feature:?}");
+    }
+    let command = arguments.command.clone().map_or_else(live::build_command, Ok)?;
+    let mut judge = live::Judge { hadoop: Hadoop::build()?, command, recipe: arguments.recipe.clone() };
+    let mut tally = live::Tally::default();
+    for seed in recorded.iter().map(|recording| recording.seed).chain(arguments.seeds.clone().unwrap_or_default()) {
+        if arguments.fresh_jvm {
+            judge.hadoop.restart();
+        }
+        let scratch = tempfile::tempdir()?;
+        let directory = arguments.keep.as_deref().unwrap_or(scratch.path()).join(format!("seed-{seed}"));
+        ensure!(!directory.exists(), "{} exists already; give --keep another directory", directory.display());
+        let trial = judge.try_seed(seed, &directory).with_context(|| format!("seed {seed}"))?;
+        match &trial.verdict {
+            live::Verdict::Agree => {}
+            live::Verdict::Differ(words) => println!("seed {seed} differs: {words}"),
+            live::Verdict::Unknown(words) => println!("seed {seed} is unknown: {words}"),
+        }
+        trial.recording.iter().filter(|_| arguments.record).try_for_each(live::Recording::write)?;
+        tally.add(&trial);
+    }
+    print!("{tally}");
+    Ok(tally.differ)
 }
 
 fn cases(arguments: &Arguments) -> Result<impl Iterator<Item = Case>> {
@@ -143,6 +179,12 @@ fn check_files(arguments: &Arguments) -> Result<Tally> {
 }
 
 impl Tally {
+    /// Gives the number that differ.
+    fn report(self) -> usize {
+        println!("{} agree, {} differ", self.agree, self.differ);
+        self.differ
+    }
+
     fn count(&mut self, agrees: bool) {
         *(if agrees { &mut self.agree } else { &mut self.differ }) += 1;
     }

@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use yarnscope_sim::Action;
 
@@ -29,24 +30,35 @@ fn directory() -> PathBuf {
 
 /// The committed recordings, by name.
 pub fn paths() -> Result<Vec<PathBuf>> {
-    let mut paths = directory().read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths_in(&directory())
+}
+
+pub(crate) fn paths_in(directory: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = directory.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
 }
 
+pub(crate) fn unpack<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let read = || anyhow::Ok(serde_json::from_str(&io::read_to_string(GzDecoder::new(File::open(path)?))?)?);
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub(crate) fn pack(recording: &impl Serialize, directory: &Path, name: &str) -> Result<()> {
+    fs::create_dir_all(directory)?;
+    let mut file = GzEncoder::new(File::create(directory.join(format!("{name}.json.gz")))?, Compression::best());
+    file.write_all(&serde_json::to_vec(recording)?)?;
+    file.finish()?;
+    Ok(())
+}
+
 impl Recording {
     pub fn read(path: &Path) -> Result<Self> {
-        let read = || anyhow::Ok(serde_json::from_str(&io::read_to_string(GzDecoder::new(File::open(path)?))?)?);
-        read().with_context(|| format!("cannot read {}", path.display()))
+        unpack(path)
     }
 
     pub fn write(&self) -> Result<()> {
-        fs::create_dir_all(directory())?;
-        let name = self.case.name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        let mut file = GzEncoder::new(File::create(directory().join(name + ".json.gz"))?, Compression::best());
-        file.write_all(&serde_json::to_vec(self)?)?;
-        file.finish()?;
-        Ok(())
+        pack(self, &directory(), &self.case.name.replace(|c: char| !c.is_ascii_alphanumeric(), "-"))
     }
 
     pub fn log(&self) -> Result<InputLog> {

@@ -39,9 +39,9 @@ struct Partition {
 pub(crate) struct Settings {
     /// Configuration files for Hadoop to parse itself. `properties` outrank them.
     files: Vec<PathBuf>,
-    properties: BTreeMap<String, String>,
+    pub properties: BTreeMap<String, String>,
     /// The text of the FairScheduler's allocation file.
-    allocations: Option<Arc<str>>,
+    pub allocations: Option<Arc<str>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -87,7 +87,11 @@ final class Applications {
   }
 
   void kill(JsonNode step) throws IOException, YarnException {
-    RMApp app = app(names.app(step.get("app")));
+    kill(names.app(step.get("app")));
+  }
+
+  void kill(ApplicationId id) throws IOException, YarnException {
+    RMApp app = app(id);
     if (app != null) {
       KillApplicationRequest request = KillApplicationRequest.newInstance(app.getApplicationId());
       call(UserGroupInformation.createRemoteUser(app.getUser()),
@@ -96,7 +100,10 @@ final class Applications {
   }
 
   void register(JsonNode step) throws IOException, YarnException {
-    ApplicationAttemptId attempt = names.attempt(step.get("attempt"));
+    register(names.attempt(step.get("attempt")));
+  }
+
+  void register(ApplicationAttemptId attempt) throws IOException, YarnException {
     reportLaunch(attempt);
     RegisterApplicationMasterRequest request = RegisterApplicationMasterRequest.newInstance("", 0, "");
     call(master(attempt), () -> rm.getApplicationMasterService().registerApplicationMaster(request));
@@ -116,18 +123,23 @@ final class Applications {
   }
 
   Supplier<String> allocate(JsonNode step) throws IOException, YarnException {
-    ApplicationAttemptId attempt = names.attempt(step.get("attempt"));
-    AllocateRequest request = AllocateRequest.newInstance(
-        responseIds.getOrDefault(attempt, 0),
-        0,
+    AllocateResponse response = allocate(
+        names.attempt(step.get("attempt")),
         Names.list(step.path("asks"), this::ask),
         Names.list(step.path("release"), names::container),
         ResourceBlacklistRequest.newInstance(
             Names.list(step.path("blacklist_additions"), names::place),
             Names.list(step.path("blacklist_removals"), names::place)));
+    return () -> describe(response);
+  }
+
+  AllocateResponse allocate(ApplicationAttemptId attempt, List<ResourceRequest> asks, List<ContainerId> release,
+      ResourceBlacklistRequest blacklist) throws IOException, YarnException {
+    AllocateRequest request =
+        AllocateRequest.newInstance(responseIds.getOrDefault(attempt, 0), 0, asks, release, blacklist);
     AllocateResponse response = call(master(attempt), () -> rm.getApplicationMasterService().allocate(request));
     responseIds.put(attempt, response.getResponseId());
-    return () -> describe(response);
+    return response;
   }
 
   private ResourceRequest ask(JsonNode ask) {

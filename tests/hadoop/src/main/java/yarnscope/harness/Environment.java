@@ -31,9 +31,13 @@ public final class Environment {
 
   private Environment() {}
 
-  static void reset() {
-    now = 0;
+  static void reset(long millis) {
+    now = millis;
     KILL_TIMERS.clear();
+  }
+
+  static long now() {
+    return now;
   }
 
   static void advanceTo(long millis) {

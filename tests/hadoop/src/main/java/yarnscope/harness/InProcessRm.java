@@ -2,6 +2,7 @@ package yarnscope.harness;
 
 import java.util.Timer;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.ha.HAServiceProtocol.HAServiceState;
 import org.apache.hadoop.metrics2.impl.MetricsSystemImpl;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.yarn.event.Dispatcher;
@@ -14,8 +15,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.AMLauncherEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.ApplicationMasterLauncher;
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingEditPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingMonitor;
-import org.apache.hadoop.yarn.server.resourcemanager.recovery.NullRMStateStore;
-import org.apache.hadoop.yarn.server.resourcemanager.recovery.RMStateStoreEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
@@ -28,12 +27,38 @@ import org.apache.hadoop.yarn.util.resource.ResourceUtils;
  */
 final class InProcessRm extends ResourceManager {
   final FifoDispatcher events = new FifoDispatcher();
+  private FifoStateStore store = new FifoStateStore();
   private long callStart;
 
   void boot(Configuration conf) {
+    initialise(conf, 0);
+    startSecrets();
+  }
+
+  /** Takes the place of one that has stopped. {@link #recover} then reads what that one stored. */
+  void bootAfter(InProcessRm stopped, Configuration conf) {
+    store = stopped.store;
+    initialise(conf, Environment.now());
+    Internals.call(rmContext, "setEpoch", stopped.rmContext.getEpoch() + 1);
+  }
+
+  /** As {@code RMActiveServices} does when it starts. */
+  void recover() throws Exception {
+    recover(store.loadState());
+    startSecrets();
+    events.drain();
+  }
+
+  private void initialise(Configuration conf, long now) {
+    Environment.reset(now);
     resetStatics(conf);
     init(conf);
-    rmContext.setStateStore(new FifoStateStore());
+    Internals.call(rmContext, "setHAServiceState", HAServiceState.ACTIVE);
+    store.attach(events);
+    rmContext.setStateStore(store);
+  }
+
+  private void startSecrets() {
     rmContext.getAMRMTokenSecretManager().start();
     rmContext.getContainerTokenSecretManager().start();
     rmContext.getNMTokenSecretManager().start();
@@ -41,7 +66,6 @@ final class InProcessRm extends ResourceManager {
   }
 
   private static void resetStatics(Configuration conf) {
-    Environment.reset();
     setClusterTimeStamp(0);
     ResourceUtils.resetResourceTypes(conf);
     QueueMetrics.clearQueueMetrics();
@@ -109,16 +133,5 @@ final class InProcessRm extends ResourceManager {
       activeServices.stop();
     }
     super.serviceStop();
-  }
-
-  private final class FifoStateStore extends NullRMStateStore {
-    FifoStateStore() {
-      setRMDispatcher(events);
-    }
-
-    @Override
-    protected EventHandler<RMStateStoreEvent> getRMStateStoreEventHandler() {
-      return event -> events.later(() -> handleStoreEvent(event));
-    }
   }
 }

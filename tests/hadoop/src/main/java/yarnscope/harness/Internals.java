@@ -1,8 +1,9 @@
 package yarnscope.harness;
 
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.commons.lang3.reflect.MethodUtils;
 
-/** Reaches fields that Hadoop keeps private. */
+/** Reaches fields and methods that Hadoop keeps private. */
 final class Internals {
   private Internals() {}
 
@@ -11,6 +12,15 @@ final class Internals {
     try {
       return (T) FieldUtils.readField(target, field, true);
     } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  static <T> T call(Object target, String method, Object... arguments) {
+    try {
+      return (T) MethodUtils.invokeMethod(target, true, method, arguments);
+    } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }
   }

@@ -17,7 +17,8 @@ import org.apache.log4j.PatternLayout;
 
 /**
  * Reads one script a line, and writes one transcript a line, until standard input closes.
- * crates/conformance/src/script.rs and transcript.rs define the two.
+ * crates/conformance/src/script.rs and transcript.rs define the two. A line with a {@code command}
+ * is for the {@link LiveCluster} instead.
  */
 public final class Main {
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -26,6 +27,9 @@ public final class Main {
 
   public static void main(String[] arguments) {
     System.setProperty("hadoop.metrics.init.mode", "standby");
+    // JAXB's faster accessors need a part of the JDK that is closed.
+    System.setProperty("com.sun.xml.bind.v2.bytecode.ClassTailor.noOptimize", "true");
+    java.util.logging.LogManager.getLogManager().reset();
     System.setProperty("log4j.defaultInitOverride", "true");
     LogManager.getRootLogger().addAppender(new ConsoleAppender(new PatternLayout("%c{1}: %m%n"), "System.err"));
     LogManager.getRootLogger().setLevel(Level.OFF);
@@ -42,8 +46,10 @@ public final class Main {
   private static void serve() throws IOException {
     Settings settings = new Settings();
     BufferedReader scripts = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    LiveCluster live = new LiveCluster(settings);
     for (String line = scripts.readLine(); line != null; line = scripts.readLine()) {
-      System.out.write(JSON.writeValueAsBytes(run(JSON.readTree(line), settings)));
+      JsonNode request = JSON.readTree(line);
+      System.out.write(JSON.writeValueAsBytes(request.has("command") ? obey(request, live) : run(request, settings)));
       System.out.println();
     }
   }
@@ -71,6 +77,17 @@ public final class Main {
       rm.stop();
     }
     return transcript;
+  }
+
+  private static ObjectNode obey(JsonNode command, LiveCluster live) {
+    ObjectNode answer = JSON.createObjectNode();
+    try (Watchdog watchdog = new Watchdog(() -> (int) Environment.now(), () -> giveUp(answer))) {
+      watchdog.start();
+      answer.set("result", JSON.valueToTree(live.obey(command)));
+    } catch (Exception e) {
+      answer.put("failure", String.join("\n", ExceptionUtils.getRootCauseStackTrace(e)));
+    }
+    return answer;
   }
 
   private static void giveUp(ObjectNode transcript) {

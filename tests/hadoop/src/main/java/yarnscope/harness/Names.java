@@ -17,7 +17,7 @@ import org.apache.hadoop.yarn.api.records.ResourceRequest;
 
 /** Reads a script's numbers as Hadoop's records, and writes those as the facts spell them. */
 final class Names {
-  private static final int PORT = 8041;
+  static final int PORT = 8041;
 
   private final List<String> types;
   private final List<String> partitions;

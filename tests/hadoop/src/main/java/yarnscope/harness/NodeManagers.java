@@ -3,18 +3,23 @@ package yarnscope.harness;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceUtilization;
 import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.server.api.protocolrecords.NMContainerStatus;
 import org.apache.hadoop.yarn.server.api.protocolrecords.NodeHeartbeatRequest;
 import org.apache.hadoop.yarn.server.api.protocolrecords.NodeHeartbeatResponse;
 import org.apache.hadoop.yarn.server.api.protocolrecords.RegisterNodeManagerRequest;
@@ -24,6 +29,9 @@ import org.apache.hadoop.yarn.server.api.records.NodeAction;
 import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
 import org.apache.hadoop.yarn.server.api.records.NodeStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
@@ -31,10 +39,16 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 /** Speaks for the NodeManagers. */
 final class NodeManagers {
   private static final int HTTP_PORT = 8042;
+  private static final ResourceUtilization IDLE = ResourceUtilization.newInstance(0, 0, 0);
+
+  /** What a NodeManager registers with. */
+  record Machine(NodeId id, String rack, String label, Resource capacity, List<NMContainerStatus> containers) {}
 
   /** What a NodeManager carries from one heartbeat to the next. */
   private static final class Session {
     final Set<ContainerId> running = new LinkedHashSet<>();
+    /** Those that it has been ordered to stop. */
+    final List<ContainerId> doomed = new ArrayList<>();
     int responseId;
     MasterKey containerKey;
     MasterKey nodeKey;
@@ -42,18 +56,21 @@ final class NodeManagers {
 
   private final InProcessRm rm;
   private final Names names;
-  private final Map<NodeId, Session> sessions = new HashMap<>();
+  private final Map<NodeId, Session> sessions = new LinkedHashMap<>();
 
   NodeManagers(InProcessRm rm, Names names) {
     this.rm = rm;
     this.names = names;
   }
 
-  /** {@code yarn rmadmin -replaceLabelsOnNode}, unless the host has the label already. */
   void label(JsonNode registration) throws IOException {
+    label(registration.get("host").asText(), names.partition(registration.get("partition")));
+  }
+
+  /** {@code yarn rmadmin -replaceLabelsOnNode}, unless the host has the label already. */
+  private void label(String name, String label) throws IOException {
     RMNodeLabelsManager labels = rm.getRMContext().getNodeLabelManager();
-    NodeId host = NodeId.newInstance(registration.get("host").asText(), 0);
-    String label = names.partition(registration.get("partition"));
+    NodeId host = NodeId.newInstance(name, 0);
     Set<String> wanted = label.isEmpty() ? Set.of() : Set.of(label);
     if (!wanted.equals(labels.getLabelsOnNode(host))) {
       labels.replaceLabelsOnNode(Map.of(host, wanted));
@@ -63,29 +80,96 @@ final class NodeManagers {
 
   void register(JsonNode step) throws IOException, YarnException {
     NodeId node = names.node(step.get("node"));
-    label(step);
-    Racks.OF_HOST.put(node.getHost(), names.rack(step.get("rack")));
-    RegisterNodeManagerRequest request = RegisterNodeManagerRequest.newInstance(
-        node, HTTP_PORT, names.resource(step.get("capacity")), "", List.of(), List.of());
+    register(new Machine(node, names.rack(step.get("rack")), names.partition(step.get("partition")),
+        names.resource(step.get("capacity")), List.of()));
+  }
+
+  void register(Machine machine) throws IOException, YarnException {
+    NodeId node = machine.id;
+    label(node.getHost(), machine.label);
+    Racks.OF_HOST.put(node.getHost(), machine.rack);
+    List<ApplicationId> apps = machine.containers.stream()
+        .map(container -> container.getContainerId().getApplicationAttemptId().getApplicationId()).distinct().toList();
+    RegisterNodeManagerRequest request =
+        RegisterNodeManagerRequest.newInstance(node, HTTP_PORT, machine.capacity, "", machine.containers, apps);
     request.setNodeStatus(status(node, 0, List.of()));
     RegisterNodeManagerResponse response = rm.getResourceTrackerService().registerNodeManager(request);
     requireNormal(response.getNodeAction(), response.getDiagnosticsMessage());
     Session session = new Session();
     session.containerKey = response.getContainerTokenMasterKey();
     session.nodeKey = response.getNMTokenMasterKey();
+    machine.containers.forEach(container -> session.running.add(container.getContainerId()));
     sessions.put(node, session);
+  }
+
+  /** In the order in which they registered. */
+  List<NodeId> ids() {
+    return List.copyOf(sessions.keySet());
+  }
+
+  /** What a node would tell a restarted ResourceManager. */
+  Machine machine(NodeId id) {
+    SchedulerNode node = rm.scheduler().getSchedulerNode(id);
+    List<NMContainerStatus> containers = node.getCopiedListOfRunningContainers().stream()
+        .filter(container -> container.getState() == RMContainerState.RUNNING
+            || container.getState() == RMContainerState.ACQUIRED)
+        .map(container -> NMContainerStatus.newInstance(container.getContainerId(), 0, ContainerState.RUNNING,
+            container.getAllocatedResource(), "", ContainerExitStatus.INVALID, container.getAllocatedPriority(),
+            container.getCreationTime(), container.getNodeLabelExpression(), ExecutionType.GUARANTEED,
+            container.getAllocatedSchedulerKey().getAllocationRequestId()))
+        .toList();
+    return new Machine(id, node.getRackName(), node.getPartition(), node.getTotalResource(), containers);
+  }
+
+  /** A heartbeat that no input describes: what has been collected starts, and only what was killed ends. */
+  void beat(NodeId node) throws IOException, YarnException {
+    Session session = sessions.get(node);
+    List<ContainerStatus> exits = new ArrayList<>();
+    for (RMContainer container : rm.scheduler().getSchedulerNode(node).getCopiedListOfRunningContainers()) {
+      ContainerId id = container.getContainerId();
+      if (container.getState() == RMContainerState.ACQUIRED) {
+        session.running.add(id);
+      }
+      if (container.isAMContainer() && hasUnregistered(id) && session.running.remove(id)) {
+        exits.add(ContainerStatus.newInstance(id, ContainerState.COMPLETE, "", ContainerExitStatus.SUCCESS));
+      }
+    }
+    for (ContainerId id : session.doomed) {
+      if (session.running.remove(id)) {
+        exits.add(ContainerStatus.newInstance(
+            id, ContainerState.COMPLETE, "", ContainerExitStatus.KILLED_BY_RESOURCEMANAGER));
+      }
+    }
+    session.doomed.clear();
+    List<ContainerStatus> statuses = asRunning(session.running);
+    statuses.addAll(exits);
+    send(node, session, statuses);
+    rm.events.drain();
+  }
+
+  private boolean hasUnregistered(ContainerId master) {
+    ApplicationId app = master.getApplicationAttemptId().getApplicationId();
+    return rm.getRMContext().getRMApps().get(app).getState() == RMAppState.FINISHING;
   }
 
   Supplier<String> heartbeat(JsonNode step) throws IOException, YarnException {
     NodeId node = names.node(step.get("node"));
     Session session = sessions.computeIfAbsent(node, unused -> new Session());
-    NodeStatus status = status(node, session.responseId, containerStatuses(step, session.running));
+    List<ContainerId> doomed = send(node, session, containerStatuses(step, session.running));
+    return () -> "kill=" + Names.set(doomed, Names::of);
+  }
+
+  private List<ContainerId> send(NodeId node, Session session, List<ContainerStatus> containers)
+      throws IOException, YarnException {
+    NodeStatus status = status(node, session.responseId, containers);
     rm.markCall();
     NodeHeartbeatResponse response = rm.getResourceTrackerService()
         .nodeHeartbeat(NodeHeartbeatRequest.newInstance(status, session.containerKey, session.nodeKey, null));
     requireNormal(response.getNodeAction(), response.getDiagnosticsMessage());
     session.responseId = response.getResponseId();
-    return () -> "kill=" + Names.set(response.getContainersToCleanup(), Names::of);
+    List<ContainerId> doomed = response.getContainersToCleanup();
+    session.doomed.addAll(doomed);
+    return doomed;
   }
 
   /** Rebuilds the full list from what the input says has changed in it. */
@@ -93,14 +177,19 @@ final class NodeManagers {
     step.path("vanished").forEach(id -> running.remove(names.container(id)));
     step.path("completed").forEach(exit -> running.remove(names.container(exit.get(0))));
     step.path("started").forEach(id -> running.add(names.container(id)));
-    List<ContainerStatus> statuses = new ArrayList<>();
-    for (ContainerId id : running) {
-      statuses.add(ContainerStatus.newInstance(id, ContainerState.RUNNING, "", ContainerExitStatus.INVALID));
-    }
+    List<ContainerStatus> statuses = asRunning(running);
     for (JsonNode exit : step.path("completed")) {
       ContainerId id = names.container(exit.get(0));
       running.remove(id);
       statuses.add(ContainerStatus.newInstance(id, ContainerState.COMPLETE, "", exit.get(1).asInt()));
+    }
+    return statuses;
+  }
+
+  private static List<ContainerStatus> asRunning(Set<ContainerId> running) {
+    List<ContainerStatus> statuses = new ArrayList<>();
+    for (ContainerId id : running) {
+      statuses.add(ContainerStatus.newInstance(id, ContainerState.RUNNING, "", ContainerExitStatus.INVALID));
     }
     return statuses;
   }
@@ -119,7 +208,7 @@ final class NodeManagers {
 
   private static NodeStatus status(NodeId node, int responseId, List<ContainerStatus> containers) {
     NodeHealthStatus healthy = NodeHealthStatus.newInstance(true, "", 0);
-    return NodeStatus.newInstance(node, responseId, containers, List.of(), healthy, null, null, null);
+    return NodeStatus.newInstance(node, responseId, containers, List.of(), healthy, IDLE, IDLE, null);
   }
 
   private static void requireNormal(NodeAction action, String diagnostics) throws YarnException {

@@ -19,8 +19,8 @@ final class Replay {
   private final InProcessRm rm;
   private final Settings settings;
   private final Names names;
-  private final NodeManagers nodes;
-  private final Applications apps;
+  final NodeManagers nodes;
+  final Applications apps;
   private String remark;
 
   Replay(InProcessRm rm, Settings settings, Names names) {
@@ -31,9 +31,13 @@ final class Replay {
     apps = new Applications(rm, names);
   }
 
-  /** Labels are in the store before any node registers, as after a restart. */
   void start(JsonNode script) throws IOException {
     rm.boot(settings.atStartUp(script.get("settings")));
+    addLabels(script);
+  }
+
+  /** Labels are in the store before any node registers, as after a restart. */
+  void addLabels(JsonNode script) throws IOException {
     for (JsonNode partition : script.get("partitions")) {
       String label = partition.get("name").asText();
       if (!label.isEmpty()) {
@@ -102,7 +106,7 @@ final class Replay {
   }
 
   /** {@code SchedulingMonitor} logs an exception and carries on, so it only ends the round. */
-  private void monitor() {
+  void monitor() {
     try {
       rm.preemptionPolicy().editSchedule();
     } catch (RuntimeException e) {
@@ -110,12 +114,12 @@ final class Replay {
     }
   }
 
-  private void checkAllocations() {
+  void checkAllocations() {
     Object loader = Internals.read(rm.scheduler(), "allocsLoader");
     Internals.<AllocationFileLoaderService.Listener>read(loader, "reloadListener").onCheck();
   }
 
-  private void fairUpdate() {
+  void fairUpdate() {
     rm.scheduler().update();
     Thread preemption = rm.preemptionThread();
     if (preemption != null) {

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.MemoryRMStateStore;
 
 /** Turns a script's settings into a Hadoop configuration. */
 final class Settings {
@@ -48,6 +49,19 @@ final class Settings {
   /** {@code AdminService.loadNewConfiguration} reads the site's files without the defaults. */
   Configuration atRefresh(JsonNode settings) throws IOException {
     return apply(settings, new Configuration(false));
+  }
+
+  /** Has Hadoop read every setting from a directory of its own files, now and at each refresh. */
+  Configuration fromFiles(Path directory) {
+    SiteFiles.directory = directory;
+    Configuration conf = new YarnConfiguration(defaults);
+    conf.addResource(new org.apache.hadoop.fs.Path(directory.resolve("yarn-site.xml").toUri()));
+    PINNED.forEach(conf::set);
+    conf.set("yarn.resourcemanager.configuration.provider-class", SiteFiles.class.getName());
+    conf.set("yarn.resourcemanager.recovery.enabled", "true");
+    conf.set("yarn.resourcemanager.store.class", MemoryRMStateStore.class.getName());
+    conf.set("yarn.scheduler.fair.allocation.file", directory.resolve("fair-scheduler.xml").toString());
+    return conf;
   }
 
   private Configuration apply(JsonNode settings, Configuration conf) throws IOException {
