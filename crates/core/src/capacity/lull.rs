@@ -77,13 +77,19 @@ impl Lull {
         }
     }
 
-    /// Stands in for a search, if that would take the same course. `None` is for all the partition's nodes.
+    /// Whether another search would take the same course. `None` is for all the partition's nodes.
     #[inline]
-    pub fn absorb(&mut self, calculator: Calculator, node: Option<&Node>) -> bool {
+    pub fn covers(&self, calculator: Calculator, node: Option<&Node>) -> bool {
         let useless = |node: &Node| {
             node.killable.is_zero() && !self.wanted.iter().any(|&size| calculator.holds_one(node.free(), size))
         };
-        let absorbs = self.holds && (!self.counts() || node.is_some_and(useless));
+        self.holds && (!self.counts() || node.is_some_and(useless))
+    }
+
+    /// Stands in for a search that it covers.
+    #[inline]
+    pub fn absorb(&mut self, calculator: Calculator, node: Option<&Node>) -> bool {
+        let absorbs = self.covers(calculator, node);
         self.stand_in_for(absorbs.into());
         absorbs
     }

@@ -95,8 +95,15 @@ impl CapacityScheduler {
             return conclude(self, cx.books, outcome, limits);
         }
         let (last, node) = (&mut self.tree[id].lulls[pass.partition], pass.node.map(|node| &cx.books.cluster[node]));
-        let comparable = last.holds && pass.repeatable && !cx.journal.explain && (last.limit - limits.limit).is_zero();
-        if comparable && last.absorb(self.config.calculator, node) {
+        if pass.repeatable && (last.limit - limits.limit).is_zero() && last.covers(self.config.calculator, node) {
+            if cx.journal.explain {
+                // The lull stays as it is, or explaining would change which later heartbeats are left out.
+                self.settle_lulls(cx.books, id);
+                self.search(cx, pass, id, limits, &mut Lull::default());
+            } else {
+                last.stand_in_for(1);
+            }
+            let last = &self.tree[id].lulls[pass.partition];
             above.include(id, last);
             return Err(last.blocked);
         }
