@@ -128,6 +128,8 @@ named_enum! {
         FreedBeforeExit = "freed-before-exit",
         /// The RM freed the node of a container that was collected, but not yet reported running.
         AcquiredNeverSeenRunning = "acquired-never-seen-running",
+        /// Lazy preemption granted a victim's room while the victim was still booked.
+        GrantedBeforeExit = "granted-before-exit",
         /// A container vanished from its node's heartbeats.
         CompletionLost = "completion-lost",
         /// A container was killed before its AM collected it.

@@ -184,7 +184,8 @@ impl<'a> Words<'a> {
     /// The amounts in the one type that decides whether `need` fits `room`.
     pub fn tightest<const N: usize>(&self, amounts: [Resource; N], need: Resource, room: Resource) -> [String; N] {
         let kind = self.tightest_kind(need, room);
-        amounts.map(|amount| self.amount(kind, amount[kind]))
+        // An overbooked node has nothing free, not less than nothing.
+        amounts.map(|amount| self.amount(kind, amount[kind].max(0)))
     }
 }
 

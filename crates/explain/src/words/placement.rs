@@ -133,7 +133,7 @@ impl Words<'_> {
     }
 
     pub(crate) fn room(&self, node: NodeId) -> String {
-        let free = self.rm.node(node).map(|node| node.free());
+        let free = self.rm.node(node).map(|node| node.free().map(|free| free.max(0)));
         free.map_or(String::new(), |free| format!("{} has {} free.", self.node(node), self.size(free)))
     }
 

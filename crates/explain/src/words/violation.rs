@@ -59,15 +59,23 @@ impl Words<'_> {
                 self.size(imbalance.recorded),
                 self.size(imbalance.counted)
             ),
-            Breach::NodeOvercommitted { node, kind, capacity, booked, unbooked, culprit } => format!(
-                "{} is overcommitted: it has {}, but {} booked and {} still held by {} make {}.",
+            Breach::NodeOvercommitted { node, kind, capacity, booked, culprit: None, .. } => format!(
+                "{} is overcommitted: it has {}, but the RM has booked {}.",
                 self.node(node),
                 self.amount(kind, capacity[kind]),
-                self.amount(kind, booked[kind]),
-                self.amount(kind, unbooked[kind]),
-                culprit.map_or("others".into(), |container| self.container(&container)),
-                self.amount(kind, booked[kind] + unbooked[kind])
+                self.amount(kind, booked[kind])
             ),
+            Breach::NodeOvercommitted { node, kind, capacity, booked, unbooked, culprit: Some(ref culprit) } => {
+                format!(
+                    "{} is overcommitted: it has {}, but {} booked and {} still held by {} make {}.",
+                    self.node(node),
+                    self.amount(kind, capacity[kind]),
+                    self.amount(kind, booked[kind]),
+                    self.amount(kind, unbooked[kind]),
+                    self.container(culprit),
+                    self.amount(kind, booked[kind] + unbooked[kind])
+                )
+            }
             Breach::ResourceLeaked { ref container } => format!(
                 "{} on {} is leaked: the RM still books it for {}, which is gone.",
                 self.size(container.size),
@@ -150,6 +158,10 @@ fn cause(cause: Cause) -> &'static str {
         Cause::FreedBeforeExit => "The RM freed the node when it ordered the kill, before the process had exited.",
         Cause::AcquiredNeverSeenRunning => {
             "The RM freed the node at once, because it had not yet heard that the killed container was running."
+        }
+        Cause::GrantedBeforeExit => {
+            "Lazy preemption gives away a victim's room as it orders the kill, and the victim stays booked until its \
+             node reports the exit."
         }
         Cause::CompletionLost => "The container vanished from the node's heartbeats without a word of its exit.",
         Cause::KilledBeforeAcquired => "The container was killed before its AM had collected it.",

@@ -101,7 +101,7 @@ impl Words<'_> {
     fn shortage(&self, container: &ContainerInfo, free: Resource) -> String {
         let devices = Resource::VCORES + 1..self.rm.config().resource_types.len();
         let kind = devices.into_iter().find(|&kind| container.size[kind] > free[kind]).unwrap_or(Resource::MEMORY);
-        let (need, free) = (self.amount(kind, container.size[kind]), self.amount(kind, free[kind]));
+        let (need, free) = (self.amount(kind, container.size[kind]), self.amount(kind, free[kind].max(0)));
         format!("It needs {need}, and what really runs there leaves {free}.")
     }
 }

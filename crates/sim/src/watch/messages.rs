@@ -76,7 +76,9 @@ impl Messages {
         let is_new = begins(&mut self.overcommitted, id, kind.is_some());
         let kind = kind.filter(|_| is_new)?;
         let culprit = strays.find(|process| process.container.size[kind] > 0);
-        let cause = culprit.and_then(|process| process.unbooked).unwrap_or(Cause::Unknown);
+        let is_lazy = scene.rm.config().capacity().is_some_and(|config| config.lazy_preemption);
+        let overbooked = (is_lazy && booked[kind] > capacity[kind]).then_some(Cause::GrantedBeforeExit);
+        let cause = overbooked.or(culprit.and_then(|process| process.unbooked)).unwrap_or(Cause::Unknown);
         let culprit = culprit.map(|process| process.container);
         Some(scene.violation(cause, Breach::NodeOvercommitted { node: id, kind, capacity, booked, unbooked, culprit }))
     }
