@@ -1,12 +1,15 @@
 //! Recognises each source by its content.
 
 use crate::document::Document;
+use crate::hadoop::home::{self, Home};
 use crate::hadoop::properties::PropertyFile;
 use crate::hadoop::{AllocationFile, Setup};
 use crate::report::{Report, counted, quote};
 use crate::tree::Node;
 use crate::xml::{self, Element};
 use crate::{Location, Reading, Source, settings, yaml};
+
+const EMR_AM_LABEL: &str = "yarn.node-labels.am.default-node-label-expression";
 
 /// Hadoop's configuration files.
 #[derive(Clone, Debug, Default)]
@@ -38,35 +41,70 @@ impl Files {
     }
 
     /// Gives a description of the file.
-    pub fn add_properties(&mut self, form: &str, file: PropertyFile) -> String {
+    pub fn add_properties(&mut self, form: &str, mut file: PropertyFile, report: &mut Report) -> String {
+        let given = file.properties.len();
+        for property in &mut file.properties {
+            property.is_of_file = true;
+            if property.name == EMR_AM_LABEL {
+                property.name = settings::cluster::AM_LABEL.name.into();
+                let message = format!("only Amazon EMR knows `{EMR_AM_LABEL}`; it is read as `{}`", property.name);
+                report.note(&property.location, message);
+            }
+            if settings::is_modelled(&property.name) {
+                refuse_garbled([&property.name, &property.value], &property.location, report);
+            }
+        }
+        home::drop_misplaced(&mut file.properties, report);
         let relevant = file.properties.iter().filter(|property| settings::bears_on_scheduling(&property.name)).count();
-        let description =
-            format!("{form}: {}, {relevant} about scheduling", counted(file.properties.len(), "property"));
         self.properties.push(file);
-        description
+        format!("{form}: {}, {relevant} about scheduling", counted(given, "property"))
     }
 
-    fn add_xml(&mut self, document: Document, report: &mut Report) -> Option<String> {
-        let root = xml::parse(&document, report)?;
+    pub fn add_xml(&mut self, document: Document, root: Element, report: &mut Report) -> Option<String> {
+        let mut properties = |form, report: &mut Report| {
+            let file = PropertyFile::from_xml(&root, document.home(), report);
+            Some(self.add_properties(form, file, report))
+        };
         let problem = match root.name.as_str() {
-            "configuration" => return Some(self.add_properties("Hadoop configuration", PropertyFile::from_xml(&root, report))),
-            xml::SNIPPET => return Some(self.add_properties("<property> snippet", PropertyFile::from_xml(&root, report))),
+            "configuration" => return properties("Hadoop configuration", report),
+            xml::SNIPPET => return properties("<property> snippet", report),
             "allocations" if is_spark_pool_file(&root) => "this seems to be Spark's pool file, which shares out one application's \
                 executors and which YARN never reads. Bring the ResourceManager's fair-scheduler.xml or capacity-scheduler.xml"
                 .to_owned(),
             "allocations" if self.allocations.is_some() => "this is a second FairScheduler allocation file: give one at a time".to_owned(),
             "allocations" => {
+                refuse_garbled_names(&root, report);
                 self.allocations = Some(AllocationFile { document, root });
                 return Some("FairScheduler allocation file".into());
-            }
-            "scheduler" | "nodes" | "apps" | "app" => {
-                "this seems to be a REST reply in XML. Fetch it again with `curl -H 'Accept: application/json'`".to_owned()
             }
             other => format!("this XML starts with {}, where Hadoop's files have <configuration> or <allocations>", quote(other)),
         };
         report.malformed(&root.location, problem);
         None
     }
+}
+
+impl Document {
+    /// Which of Hadoop's files this is, if its name says.
+    pub fn home(&self) -> Option<Home> {
+        Home::named(&self.start.file).filter(|_| self.start.file.contains(".xml"))
+    }
+}
+
+/// A name that has lost a letter would match nothing, or be taken for another.
+fn refuse_garbled<'a>(texts: impl IntoIterator<Item = &'a String>, location: &Location, report: &mut Report) {
+    if let Some(text) = texts.into_iter().find(|text| text.contains(char::REPLACEMENT_CHARACTER)) {
+        let advice = "save the file as UTF-8, or name its encoding in the XML declaration";
+        report.malformed(
+            location,
+            format!("{} has bytes that are not text in this file's encoding: {advice}", quote(text)),
+        );
+    }
+}
+
+fn refuse_garbled_names(element: &Element, report: &mut Report) {
+    refuse_garbled(element.attributes.iter().map(|(_, value)| value), &element.location, report);
+    element.children.iter().for_each(|child| refuse_garbled_names(child, report));
 }
 
 fn is_spark_pool_file(root: &Element) -> bool {
@@ -93,11 +131,17 @@ impl Inputs {
         if sources.is_empty() {
             report.malformed(&Location::default(), "there is nothing to read: give a scenario or Hadoop's files");
         }
+        #[cfg(feature = "import")]
+        let sources = crate::import::without_bystanders(sources, report);
         for source in sources {
-            if let Some(description) =
-                Document::decode(source, report).and_then(|document| inputs.add(document, report))
-            {
-                inputs.readings.push(Reading { file: source.name.clone(), description });
+            let Some(document) = Document::decode(source, report) else { continue };
+            #[cfg(feature = "import")]
+            let documents = crate::import::split(document);
+            #[cfg(not(feature = "import"))]
+            let documents = [document];
+            let descriptions: Vec<String> = documents.into_iter().filter_map(|part| inputs.add(part, report)).collect();
+            if !descriptions.is_empty() {
+                inputs.readings.push(Reading { file: source.name.clone(), description: descriptions.join("; ") });
             }
         }
         inputs
@@ -106,20 +150,17 @@ impl Inputs {
     /// Gives a description of what was read, or reports why nothing was.
     fn add(&mut self, document: Document, report: &mut Report) -> Option<String> {
         let whole = Location::whole(&document.start.file);
-        let text = document.text.trim_start();
-        if text.is_empty() {
+        if document.text.trim_start().is_empty() {
             report.malformed(&whole, "the file is empty");
             return None;
         }
-        let is_xml = text.starts_with('<');
         #[cfg(feature = "import")]
-        if !has_scenario_key(text)
-            && let Some(outcome) = crate::import::recognise(&document, self, report)
-        {
+        if let Some(outcome) = crate::import::recognise(&document, self, report) {
             return outcome.map_err(|(location, message)| report.malformed(&location, message)).ok();
         }
-        if is_xml {
-            return self.files.add_xml(document, report);
+        if document.text.trim_start().starts_with('<') {
+            let root = xml::parse(&document, report)?;
+            return self.files.add_xml(document, root, report);
         }
         let root = yaml::parse(&document, report)?;
         if self.scenario.is_some() {
@@ -129,15 +170,4 @@ impl Inputs {
         self.scenario = Some((document, root));
         Some("scenario".into())
     }
-}
-
-/// Whether a line starts as only a scenario's does, even if the rest is not valid YAML.
-#[cfg(feature = "import")]
-fn has_scenario_key(text: &str) -> bool {
-    use crate::scenario::schema::SCENARIO;
-    !text.starts_with('<')
-        && text
-            .lines()
-            .take(10_000)
-            .any(|line| line.split_once(':').is_some_and(|(key, _)| SCENARIO.key(key).is_some()))
 }

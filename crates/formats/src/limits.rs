@@ -1,6 +1,8 @@
 //! Bounds on input, above what real clusters need. `docs/src/your-files.md` states them.
 
 pub const FILE_BYTES: usize = 128 << 20;
+/// Values of YAML or JSON in one file, and twice the elements of XML. Each takes far more memory than its text.
+pub const VALUES: usize = 6_000_000;
 /// Levels of YAML, JSON or XML.
 pub const NESTING: usize = 64;
 /// Values, and bytes of text, that YAML aliases may add to a document.

@@ -53,8 +53,12 @@ impl Report {
 
     /// The gravest first, then by file and line.
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
+        // Where a value cannot be read, nothing is known of what Hadoop makes of it.
+        let unread = self.findings.iter().filter(|(severity, at, _)| *severity == Severity::Malformed && at.line > 0);
+        let unread: BTreeSet<Location> = unread.map(|(_, location, _)| location.clone()).collect();
         self.findings
             .into_iter()
+            .filter(|(severity, location, _)| *severity != Severity::Refused || !unread.contains(location))
             .map(|(severity, location, message)| Diagnostic { severity, location, message })
             .collect()
     }

@@ -31,7 +31,7 @@ pub(crate) fn parse(document: &Document, report: &mut Report) -> Option<Element>
     let locate = |line: usize, column: usize| document.location(skipped_lines + line, column);
 
     let line_of = |offset: usize| body[..offset].matches('\n').count() + 1;
-    let (mut depth, mut first) = (0usize, None);
+    let (mut depth, mut elements, mut first) = (0usize, 0, None);
     for (offset, tag) in tags(body) {
         if tag.starts_with("<!ENTITY") {
             let message = "entities are never resolved here: replace each reference with its text";
@@ -42,6 +42,12 @@ pub(crate) fn parse(document: &Document, report: &mut Report) -> Option<Element>
         } else if !tag.starts_with("<!") && !tag.starts_with("<?") {
             first.get_or_insert((offset, tag));
             depth += usize::from(!tag.ends_with("/>"));
+        }
+        elements += usize::from(!tag.starts_with("</"));
+        // XML is held twice while it is read.
+        if elements > limits::VALUES / 2 {
+            report.malformed(&locate(line_of(offset), 0), format!("the limit is {} elements", limits::VALUES / 2));
+            return None;
         }
         if depth > limits::NESTING {
             let message = format!("elements are nested more than {} deep", limits::NESTING);
@@ -85,6 +91,30 @@ pub(crate) fn parse(document: &Document, report: &mut Report) -> Option<Element>
             None
         }
     }
+}
+
+/// The name of the first element.
+#[cfg(feature = "import")]
+pub(crate) fn root_name(text: &str) -> Option<&str> {
+    let (_, tag) = tags(text).find(|(_, tag)| !tag.starts_with("<!") && !tag.starts_with("<?"))?;
+    tag[1..].split(|c: char| c.is_whitespace() || "/>".contains(c)).next()
+}
+
+/// Where the first element ends, with the comments that follow it.
+#[cfg(feature = "import")]
+pub(crate) fn root_end(text: &str) -> Option<usize> {
+    let (mut depth, mut end) = (0, None);
+    for (offset, tag) in tags(text) {
+        match end {
+            Some(last) if tag.starts_with("<!--") && text[last..offset].trim().is_empty() => {}
+            Some(_) => break,
+            None if tag.starts_with("<!") || tag.starts_with("<?") => continue,
+            None if tag.starts_with("</") => depth -= 1,
+            None => depth += i64::from(!tag.ends_with("/>")),
+        }
+        end = (depth == 0).then_some(offset + tag.len());
+    }
+    end
 }
 
 /// Each tag, comment or declaration with its offset: enough to bound the parser's recursion.

@@ -15,7 +15,7 @@ type Failure = (Location, String);
 
 pub(crate) fn parse(document: &Document, report: &mut Report) -> Option<Node> {
     let parser = Parser::new_from_str(&document.text);
-    let mut builder = Builder { parser, document, anchors: BTreeMap::new(), copied: 0 };
+    let mut builder = Builder { parser, document, anchors: BTreeMap::new(), copied: 0, values: 0 };
     let hint = if document.text.contains('\u{a0}') {
         "; the text has no-break spaces, which YAML takes for letters"
     } else {
@@ -30,6 +30,7 @@ struct Builder<'a> {
     anchors: BTreeMap<usize, Node>,
     /// How much has been copied for anchors and aliases.
     copied: usize,
+    values: usize,
 }
 
 impl Builder<'_> {
@@ -62,8 +63,11 @@ impl Builder<'_> {
     }
 
     fn node(&mut self, event: Event, location: Location, depth: usize) -> Result<Node, Failure> {
+        self.values += 1;
         if depth > limits::NESTING {
             return Err(too_deep(location));
+        } else if self.values > limits::VALUES {
+            return Err((location, format!("the limit is {} values; use `count` to repeat things", limits::VALUES)));
         }
         let (content, anchor) = match event {
             Event::Scalar(text, style, anchor, _) => (scalar(text, style, &location), anchor),

@@ -9,19 +9,16 @@ use yarnscope_core::Millis;
 use yarnscope_explain::Run;
 use yarnscope_explain::units::clock;
 use yarnscope_explain::view::Position;
-use yarnscope_formats::{LoadError, Options, Source, parse_time};
+use yarnscope_formats::{LoadError, Options, Source, limits, parse_time};
 
 use crate::Exit;
 use crate::output::{report, tell};
-
-/// Keeps an endless stream from filling the memory. The readers have lower limits of their own.
-const MAX_BYTES: u64 = 1 << 30;
 
 pub const ERASE_LINE: &str = "\r\x1b[K";
 
 #[derive(clap::Args)]
 pub struct Input {
-    /// Scenarios and Hadoop's files, in any order; - is standard input
+    /// Scenarios, Hadoop's files or a folder of them, in any order; - is standard input
     #[arg(value_name = "FILE", required_unless_present = "story")]
     files: Vec<PathBuf>,
     /// Start from a built-in story (see `yarnscope stories`)
@@ -89,12 +86,46 @@ pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Source>, Exit> {
     if paths.iter().filter(|path| is_stdin(path)).count() > 1 {
         return Err(Exit::bad_input("standard input (-) can be read only once"));
     }
-    let source = |path: &PathBuf| {
-        let name = if is_stdin(path) { "<stdin>".into() } else { path.display().to_string() };
-        let bytes = read(path).map_err(|error| Exit::bad_input(&format!("cannot read {name}: {error}")))?;
-        Ok(Source::new(name, bytes))
-    };
-    paths.iter().map(source).collect()
+    let mut sources = Vec::new();
+    for path in paths {
+        if path.is_dir() { sources.extend(folder(path)?) } else { sources.push(source(path)?) }
+    }
+    Ok(sources)
+}
+
+fn source(path: &Path) -> Result<Source, Exit> {
+    let name = if is_stdin(path) { "<stdin>".into() } else { path.display().to_string() };
+    let bytes = read(path).map_err(|error| Exit::bad_input(&format!("cannot read {name}: {error}")))?;
+    Ok(Source::new(name, bytes))
+}
+
+/// The files in it that bear on scheduling. The others, and the folders in it, are listed.
+fn folder(folder: &Path) -> Result<Vec<Source>, Exit> {
+    let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> =
+        entries.map_err(|error| Exit::bad_input(&format!("cannot read {}: {error}", folder.display())))?;
+    paths.sort();
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let mut files = Vec::new();
+    for path in paths.iter().filter(|path| path.is_file() && Source::may_matter(&name(path))) {
+        match read(path) {
+            Ok(bytes) => files.push(Source::new(path.display().to_string(), bytes)),
+            // Such as ssl-server.xml, which only the daemons may read.
+            Err(_) if !Source::must_matter(&name(path)) => {}
+            Err(error) => return Err(Exit::bad_input(&format!("cannot read {}: {error}", path.display()))),
+        }
+    }
+    let files = Source::of_folder(files);
+    let passed = paths.iter().filter(|path| files.iter().all(|file| file.name != path.display().to_string()));
+    let passed: Vec<String> = passed.map(|path| name(path) + if path.is_dir() { "/" } else { "" }).collect();
+    if !passed.is_empty() {
+        tell(&format!("{}: note: {}", folder.display(), Source::passed_over(&passed)));
+    }
+    if files.is_empty() {
+        let wanted = "no scenario, reply or configuration file, such as yarn-site.xml";
+        return Err(Exit::bad_input(&format!("the folder {} holds {wanted}", folder.display())));
+    }
+    Ok(files)
 }
 
 fn is_stdin(path: &Path) -> bool {
@@ -104,9 +135,8 @@ fn is_stdin(path: &Path) -> bool {
 fn read(path: &Path) -> io::Result<Vec<u8>> {
     let reader: Box<dyn Read> = if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
-    if reader.take(MAX_BYTES).read_to_end(&mut bytes)? as u64 == MAX_BYTES {
-        return Err(io::Error::other("it is 1 GB or larger"));
-    }
+    // One byte more is enough for it to be refused, even if it never ends.
+    reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

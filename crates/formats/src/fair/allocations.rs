@@ -39,6 +39,8 @@ pub(super) struct Places {
     pub queues: BTreeMap<Name, Location>,
     /// The last element of each name, at any level.
     pub elements: BTreeMap<String, Location>,
+    /// Hadoop refuses placement rules that can never be reached, though they would change nothing.
+    pub unreachable_rules: Report,
 }
 
 pub(super) fn read(root: &Element, types: &[Name], report: &mut Report) -> (Allocations, Places) {
@@ -64,7 +66,11 @@ pub(super) fn read(root: &Element, types: &[Name], report: &mut Report) -> (Allo
         last.remove("fairSharePreemptionTimeout");
     }
     for (name, element) in last {
-        read_default(name, &mut Value { element, types, report }, &mut allocations);
+        if name == "queuePlacementPolicy" {
+            allocations.placement = placement::read(element, &mut places.unreachable_rules, report);
+        } else {
+            read_default(name, &mut Value { element, types, report }, &mut allocations);
+        }
     }
     allocations.queues = queue::read_all(&queues, &allocations.undeclared, types, &mut places, report);
     (allocations, places)
@@ -82,7 +88,6 @@ pub(super) fn setting_name(element: &str) -> &str {
 fn read_default(name: &str, value: &mut Value, allocations: &mut Allocations) -> Option<()> {
     let Allocations { undeclared, starvation, .. } = allocations;
     match name {
-        "queuePlacementPolicy" => allocations.placement = placement::read(value.element, value.report),
         "userMaxAppsDefault" => allocations.user_max_apps_default = value.count()?,
         "queueMaxAppsDefault" => undeclared.max_running_apps = value.count()?,
         "queueMaxResourcesDefault" => undeclared.max_resources = value.maximum()?,

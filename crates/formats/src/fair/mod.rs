@@ -31,6 +31,10 @@ pub(crate) fn read(file: Option<(&Document, &Element)>, cluster: &Config, reader
     allocations.text = file.map(|(document, _)| document.text.as_str().into());
     let config = FairConfig { settings, allocations: Arc::new(allocations) };
     advice::give(&config, &places, cluster, reader);
+    if places.unreachable_rules.has_errors() && !reader.is_forgiving {
+        reader.dispensable.insert("queuePlacementPolicy".into());
+        reader.report.extend(places.unreachable_rules);
+    }
     config
 }
 

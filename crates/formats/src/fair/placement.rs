@@ -10,22 +10,28 @@ const NESTED: &str = "nestedUserQueue";
 const RULES: [&str; 7] =
     ["specified", "user", "primaryGroup", "secondaryGroupExistingQueue", NESTED, "default", "reject"];
 
-pub(super) fn read(policy: &Element, report: &mut Report) -> Vec<PlacementRule> {
+/// `unreachable` is for the rules that settle every application and yet are not the last.
+pub(super) fn read(policy: &Element, unreachable: &mut Report, report: &mut Report) -> Vec<PlacementRule> {
     if policy.children.is_empty() && policy.text.is_empty() {
         report.refuse(&policy.location, "<queuePlacementPolicy> is empty; add rules or remove it");
     }
     let elements = rules_in(policy, report);
     let rules: Vec<_> = elements.iter().map(|element| with_parent(element, report)).collect();
     for (index, (rule, element)) in rules.iter().zip(&elements).enumerate() {
-        let message = match (rule.as_ref().map(is_terminal), index + 1 == rules.len()) {
-            (Some(true), false) => format!(
-                "rule {} settles every application, so the rules after it can never be reached; remove them",
-                index + 1
-            ),
-            (Some(false), true) => "an application could get past the last rule; end with `default` or `reject`".into(),
-            _ => continue,
-        };
-        report.refuse(&element.location, message);
+        match (rule.as_ref().map(is_terminal), index + 1 == rules.len()) {
+            (Some(true), false) => {
+                let consequence = "so the rules after it can never be reached; remove them";
+                unreachable
+                    .refuse(&element.location, format!("rule {} settles every application, {consequence}", index + 1));
+            }
+            (Some(false), true) if !unreachable.has_errors() => {
+                report.refuse(
+                    &element.location,
+                    "an application could get past the last rule; end with `default` or `reject`",
+                );
+            }
+            _ => {}
+        }
     }
     rules.into_iter().flatten().collect()
 }

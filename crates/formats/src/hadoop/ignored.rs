@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use yarnscope_core::Config;
-use yarnscope_core::config::QueueConfig;
+use yarnscope_core::config::{Capacity, QueueConfig};
 
 use super::capacity::walk;
 use super::properties::{Properties, Property, STOCK};
@@ -73,6 +73,17 @@ pub(super) fn capacity_properties(root: &QueueConfig, reader: &mut Reader) {
             None => audit.queue_property(key, property),
         }
     }
+    for (path, queue) in audit.queues.iter().filter(|(_, queue)| queue.is_leaf()) {
+        let Some(label) = queue.default_label.as_deref().filter(|label| !has_share(queue, label)) else { continue };
+        let name = format!("{CAPACITY_PREFIX}{path}.{}", queue::DEFAULT_LABEL.name);
+        let location = reader.properties.get(&name).map(|property| property.location.clone()).unwrap_or_default();
+        let capacity = quote(&queue::LABEL_CAPACITY.named(label));
+        let message = format!(
+            "{path} sends its applications to the label {}, where it has no capacity: set {capacity}",
+            quote(label)
+        );
+        audit.report.warn(&location, message);
+    }
 }
 
 struct Audit<'a> {
@@ -96,6 +107,10 @@ impl<'a> Audit<'a> {
         }
         match (readings.first(), splits.iter().rfind(|(path, _)| self.queues.contains_key(*path))) {
             (Some(&(path, _, setting)), _) if self.may_be_created(path) => not_modelled(property, setting, self.report),
+            (Some(_), Some((path, key))) if key.starts_with("accessible-node-labels.") => {
+                let rule = "only capacity, maximum-capacity and maximum-am-resource-percent can be set for one label";
+                self.report.warn(&property.location, format!("Hadoop ignores {} on {path}: {rule}", quote(key)));
+            }
             (Some(&(path, ..)), _) => self.orphan(path, rest, property),
             (None, Some((_, key))) => {
                 unknown(
@@ -128,6 +143,13 @@ impl<'a> Audit<'a> {
             _ if settings::in_template(key).is_some() || setting.is_default(value) => return,
             Scope::Leaf if !queue.is_leaf() => "it is a parent, and leaves do not inherit this setting",
             Scope::Parent if queue.is_leaf() => "it is a leaf",
+            _ if setting == queue::LABEL_CAPACITY && is_wasted(queue, setting.capture(key).unwrap_or_default()) => {
+                let message = format!(
+                    "{path} can never use {}: its `accessible-node-labels` does not list that label",
+                    quote(key)
+                );
+                return self.report.warn(&property.location, message);
+            }
             _ if path != "root" => return,
             _ if setting == queue::CAPACITY && f32::from_property(value).is_some_and(|percent| percent != 100.0) => {
                 "it always has 100"
@@ -159,6 +181,17 @@ impl<'a> Audit<'a> {
         };
         self.report.warn(&property.location, message);
     }
+}
+
+fn has_share(queue: &QueueConfig, label: &str) -> bool {
+    queue.capacities.get(label).is_some_and(|own| match own.capacity {
+        Capacity::Fraction(share) | Capacity::Weight(share) => share > 0.0,
+        Capacity::Amounts(amounts) => !amounts.is_zero(),
+    })
+}
+
+fn is_wasted(queue: &QueueConfig, label: &str) -> bool {
+    !queue.accessible_labels.allows(label) && has_share(queue, label)
 }
 
 fn unknown<'a>(property: &Property, key: &str, known: impl IntoIterator<Item = &'a str>, report: &mut Report) {

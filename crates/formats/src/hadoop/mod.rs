@@ -2,6 +2,7 @@
 
 pub(crate) mod capacity;
 mod cluster;
+pub(crate) mod home;
 mod ignored;
 pub(crate) mod properties;
 pub(crate) mod reader;
@@ -66,7 +67,7 @@ impl Setup {
 
         if strictness == Strictness::Forgiving && !dispensable.is_empty() && !findings.has(Severity::Malformed) {
             properties.retain(|property| !dispensable.contains(&property.name));
-            let mut reader = Reader::new(&properties);
+            let mut reader = Reader { is_forgiving: true, ..Reader::new(&properties) };
             let forgiven = self.read(&mut reader);
             if !reader.report.has_errors() {
                 for refusal in findings.into_diagnostics().iter().filter(|finding| finding.severity.is_error()) {
@@ -127,7 +128,10 @@ impl Setup {
             let capacity = capacity::read(&config, reader);
             queues = capacity::list(&capacity.root, reader.properties);
             capacity::declare_default_labels(&capacity.root, &mut config);
-            ignored::capacity_properties(&capacity.root, reader);
+            // Past a limit the tree is incomplete, and every setting would seem to lack its queue.
+            if !reader.report.has(Severity::Malformed) {
+                ignored::capacity_properties(&capacity.root, reader);
+            }
             config.scheduler = SchedulerConfig::Capacity(Box::new(capacity));
         }
         ignored::cluster_properties(&config, reader);

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-use super::reader::trim;
+use super::home::Home;
+use super::reader::{split_list, trim};
+use super::settings::capacity::USER_LIMIT_FACTOR;
 use super::settings::{self, CAPACITY_PREFIX, ROOT_PREFIX, ROOT_QUEUES};
 use yarnscope_core::Order;
 
@@ -17,11 +19,22 @@ pub(crate) struct Property {
     pub value: String,
     pub location: Location,
     pub is_final: bool,
+    /// The file of Hadoop's that it stands in, where its source says.
+    pub home: Option<Home>,
+    /// It comes from a user's file, not from a scenario's own keys or an assumption.
+    pub is_of_file: bool,
 }
 
 impl Property {
     pub fn new(name: impl Into<String>, value: impl Into<String>, location: &Location) -> Self {
-        Self { name: name.into(), value: value.into(), location: location.clone(), is_final: false }
+        Self {
+            name: name.into(),
+            value: value.into(),
+            location: location.clone(),
+            is_final: false,
+            home: None,
+            is_of_file: false,
+        }
     }
 }
 
@@ -44,11 +57,16 @@ pub(crate) enum Role {
 }
 
 impl PropertyFile {
-    /// For a form that holds a whole file rather than changes to one.
-    pub fn whole(properties: Vec<Property>) -> Self {
-        let role = if properties.iter().any(|property| property.name == ROOT_QUEUES) {
+    /// For a form that holds a whole file rather than changes to one. Without a `home`, the content tells.
+    pub fn whole(mut properties: Vec<Property>, home: Option<Home>) -> Self {
+        let home = home.or_else(|| Home::of_content(&properties));
+        properties.iter_mut().for_each(|property| property.home = property.home.or(home));
+        let is_tree = |property: &Property| property.name == ROOT_QUEUES && property.home == Some(Home::Scheduler);
+        let role = if properties.iter().any(is_tree) {
             Role::Scheduler
-        } else if properties.iter().all(|property| property.name.starts_with(CAPACITY_PREFIX)) {
+        } else if home == Some(Home::Scheduler)
+            || properties.iter().all(|property| property.name.starts_with(CAPACITY_PREFIX))
+        {
             Role::Overlay
         } else {
             Role::Site
@@ -56,11 +74,20 @@ impl PropertyFile {
         Self { role, properties }
     }
 
-    pub fn from_xml(root: &Element, report: &mut Report) -> Self {
+    pub fn from_xml(root: &Element, home: Option<Home>, report: &mut Report) -> Self {
         let mut properties = Vec::new();
         collect(root, &mut properties, report);
-        if root.name == xml::SNIPPET { Self { role: Role::Overlay, properties } } else { Self::whole(properties) }
+        if root.name != xml::SNIPPET {
+            return Self::whole(properties, home);
+        }
+        properties.iter_mut().for_each(|property| property.home = home);
+        Self { role: Role::Overlay, properties }
     }
+}
+
+/// `/conf` lists the defaults too. A refresh does not see this one, and starts no monitor for the lack of it.
+pub(crate) fn is_default_of_start_up(name: &str, source: &str) -> bool {
+    name == settings::preemption::POLICIES.name && source == "yarn-default.xml"
 }
 
 fn collect(parent: &Element, properties: &mut Vec<Property>, report: &mut Report) {
@@ -99,6 +126,9 @@ fn property(element: &Element, report: &mut Report) -> Option<Property> {
     };
     if element.children.iter().filter(|child| child.name == "name").count() > 1 {
         report.warn(location, "this <property> has several names, and Hadoop reads only the last");
+    }
+    if part("source").is_some_and(|(source, _)| is_default_of_start_up(name, source)) {
+        return None;
     }
     let value = part("value").map_or("", |(value, _)| value);
     Some(Property {
@@ -215,7 +245,18 @@ impl Properties {
         if let Some(earlier) = self.get(&property.name) {
             let matters = earlier.value != property.value && settings::bears_on_scheduling(&property.name);
             let name = quote(&property.name);
-            if earlier.is_final {
+            let homes = earlier.home.zip(property.home).filter(|(first, second)| first != second);
+            if let Some((first, second)) = homes.filter(|_| !earlier.is_final) {
+                let (loser, winner) = if first > second { (property, earlier) } else { (earlier, property) };
+                if matters {
+                    let [low, high] = [first.min(second), first.max(second)].map(Home::file);
+                    let message = format!("Hadoop ignores {name} in {low}: {high} outranks it, at {}", winner.location);
+                    report.warn(&loser.location, message);
+                }
+                if first > second {
+                    return;
+                }
+            } else if earlier.is_final {
                 if matters {
                     report.warn(
                         &property.location,
@@ -234,10 +275,10 @@ impl Properties {
         self.set(property.clone());
     }
 
-    /// The properties that `keep` accepts, with every `${name}` replaced.
+    /// The properties that `keep` accepts as the scheduler sees them, with every `${name}` replaced.
     pub fn substituted(&self, keep: impl Fn(&str) -> bool, report: &mut Report) -> Self {
         let kept = self.iter().filter(|property| keep(&property.name)).map(|property| {
-            let value = self.substitute(&property.value).unwrap_or_else(|| {
+            let value = self.substitute(property, report).unwrap_or_else(|| {
                 report.refuse(
                     &property.location,
                     format!("the variables in {} never stop expanding", quote(&property.name)),
@@ -246,19 +287,38 @@ impl Properties {
             });
             (property.name.clone(), Property { value, ..property.clone() })
         });
-        Self(kept.collect())
+        let mut kept = Self(kept.collect());
+        kept.yield_to_stock_file(report);
+        kept
     }
 
     /// `Configuration.substituteVars`. There is no environment, so `${env.X:-y}` takes its default.
-    fn substitute(&self, original: &str) -> Option<String> {
+    fn substitute(
+        &self,
+        Property { name, value: original, location, .. }: &Property,
+        report: &mut Report,
+    ) -> Option<String> {
         const MAX_SUBST: usize = 20;
         let mut value = original.to_owned();
         for _ in 0..MAX_SUBST {
             let Some((start, variable)) = first_variable(&value) else { return Some(value) };
-            let default =
-                variable.strip_prefix("env.").and_then(|rest| rest.split_once('-')).map(|(_, default)| default);
-            let Some(replacement) = default.or(self.value(variable)) else { return Some(value) };
             let reference = &value[start..start + variable.len() + "${}".len()];
+            let default = variable.strip_prefix("env.").and_then(|rest| rest.split_once('-'));
+            let Some(replacement) = default.map(|(_, default)| default).or(self.value(variable)) else {
+                if settings::is_modelled(name) {
+                    let message = format!(
+                        "the value of {} cannot be known here: Hadoop fills {} from the ResourceManager's environment or \
+                         system properties. Write the value out, or give it with --set",
+                        quote(name),
+                        quote(reference)
+                    );
+                    report.malformed(location, message);
+                }
+                return Some(value);
+            };
+            if default.is_some() && settings::is_modelled(name) {
+                report.note(location, format!("{FALLBACK} {} in {}", quote(reference), quote(name)));
+            }
             if replacement.contains(reference) {
                 return Some(original.to_owned());
             }
@@ -269,7 +329,58 @@ impl Properties {
         }
         None
     }
+
+    /// Where no source replaces Hadoop's stock `capacity-scheduler.xml`, what that spells out outranks the site
+    /// files, and for its one queue the cluster-wide factor.
+    fn yield_to_stock_file(&mut self, report: &mut Report) {
+        const SPELLED_OUT: [(&str, &str); 10] = [
+            ("maximum-applications", "10000"),
+            ("maximum-am-resource-percent", "0.1"),
+            ("resource-calculator", "org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator"),
+            ("node-locality-delay", "40"),
+            ("rack-locality-additional-delay", "-1"),
+            ("queue-mappings-override.enable", "false"),
+            ("per-node-heartbeat.maximum-offswitch-assignments", "1"),
+            ("root.default.user-limit-factor", "1"),
+            ("root.default.maximum-capacity", "100"),
+            ("root.default.state", "RUNNING"),
+        ];
+        let is_stock = |queues: &Property| queues.location.line == 0 && split_list(&queues.value).eq(["default"]);
+        if let Some(queues) = self.get(ROOT_QUEUES).filter(|queues| queues.home == Some(Home::Site)) {
+            let message = "these queues are in yarn-site.xml, so they count only if capacity-scheduler.xml lists none. \
+                           Hadoop's stock one does: move them there";
+            report.warn(&queues.location, message);
+        }
+        if !self.get(ROOT_QUEUES).is_some_and(is_stock) {
+            return;
+        }
+        let advice = "Bring your capacity-scheduler.xml if it differs";
+        for (key, stock) in SPELLED_OUT {
+            let name = format!("{CAPACITY_PREFIX}{key}");
+            if let Some(outranked) =
+                self.get(&name).filter(|property| matches!(property.home, Some(Home::Core | Home::Site)))
+            {
+                if trim(&outranked.value) != stock {
+                    let message =
+                        format!("Hadoop ignores {} here: {STOCK} sets it to `{stock}`. {advice}", quote(&name));
+                    report.warn(&outranked.location, message);
+                }
+                self.remove(&name);
+            }
+        }
+        let own_factor = format!("{ROOT_PREFIX}default.user-limit-factor");
+        let factor =
+            self.get(USER_LIMIT_FACTOR.name).filter(|factor| factor.is_of_file && self.get(&own_factor).is_none());
+        if let Some(factor) = factor {
+            let message = format!("this factor does not bind root.default: {STOCK} gives that its own, of 1. {advice}");
+            report.warn(&factor.location, message);
+            self.set(Property::new(own_factor, "1", &Location::whole(STOCK)));
+        }
+    }
 }
+
+/// Starts the note on a variable's default.
+pub(crate) const FALLBACK: &str = "the ResourceManager's environment is not known here, so the default is taken for";
 
 /// The offset and name of the first innermost `${name}`.
 fn first_variable(value: &str) -> Option<(usize, &str)> {

@@ -16,11 +16,19 @@ pub(crate) struct Reader<'a> {
     pub is_refresh: bool,
     /// Refused properties that change nothing that their author meant, should they be left out.
     pub dispensable: BTreeSet<String>,
+    /// Whether this is the second reading, without those.
+    pub is_forgiving: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(properties: &'a Properties) -> Self {
-        Self { properties, is_refresh: false, report: Report::default(), dispensable: BTreeSet::new() }
+        Self {
+            properties,
+            is_refresh: false,
+            report: Report::default(),
+            dispensable: BTreeSet::new(),
+            is_forgiving: false,
+        }
     }
 
     /// A cluster-wide setting, or its default. A value that cannot be parsed is reported.
@@ -36,8 +44,7 @@ impl<'a> Reader<'a> {
         let parsed = T::from_property(&property.value);
         if parsed.is_none() {
             let (name, value, expected) = (quote(&property.name), quote(&property.value), T::EXPECTED);
-            let hint = if property.value.contains("${") { " (the variable is not defined in these files)" } else { "" };
-            let message = format!("{name} is {value}, which is not {expected}{hint}");
+            let message = format!("{name} is {value}, which is not {expected}");
             if T::FALLS_BACK {
                 self.report.warn(&property.location, format!("{message}; Hadoop takes the default"));
             } else {

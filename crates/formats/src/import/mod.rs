@@ -4,17 +4,23 @@
 //! guesses and writes one scenario.
 
 mod accepted;
+mod cloudera;
 mod compose;
 mod demo;
+mod documents;
 mod emit;
+mod folder;
 mod json;
+mod node_list;
 mod recognise;
 mod rest;
 mod rest_scheduler;
 mod settings_forms;
 mod synth;
 mod traces;
+mod unread;
 pub(crate) mod write;
+mod xml_reply;
 
 use std::collections::BTreeMap;
 
@@ -22,7 +28,9 @@ use yarnscope_core::Millis;
 
 pub(crate) use self::compose::{complete_files, compose, make_way};
 pub use self::demo::MADE_UP_WORKLOAD;
+pub(crate) use self::documents::split;
 use self::emit::Map;
+pub(crate) use self::folder::without_bystanders;
 pub(crate) use self::recognise::recognise;
 pub use self::settings_forms::name_and_value;
 use crate::hadoop::AllocationFile;

@@ -1,79 +1,86 @@
-//! Tells the forms apart, and names those that are not read.
+//! Tells the forms apart.
 
-use super::{Outcome, accepted, json, rest, rest_scheduler, settings_forms, synth, traces};
+use super::{
+    Outcome, accepted, cloudera, documents, json, node_list, rest, rest_scheduler, settings_forms, synth, traces,
+    unread, xml_reply,
+};
 use crate::document::Document;
 use crate::inputs::Inputs;
-use crate::report::Report;
+use crate::report::{Report, quote, suggestion};
 use crate::scenario::schema::SCENARIO;
 use crate::tree::Node;
-use crate::{Location, yaml};
+use crate::{Location, xml, yaml};
 
-const BRING: &str = "Bring capacity-scheduler.xml or fair-scheduler.xml, yarn-site.xml, or the ResourceManager's REST replies \
-                     (/ws/v1/cluster/scheduler, /nodes and /apps)";
-
-/// `None` leaves the document to the readers of XML and of scenarios.
+/// `None` leaves the document to the readers of Hadoop's XML files and of scenarios.
 pub(crate) fn recognise(document: &Document, inputs: &mut Inputs, report: &mut Report) -> Option<Outcome> {
     let text = document.text.trim_start();
-    let refuse = |message: String| Some(Err((Location::whole(&document.start.file), message)));
-    if let Some(location) = template_marker(document) {
-        return Some(Err((
-            location,
-            "this seems to be a template. Bring the file as it is deployed on the ResourceManager".into(),
-        )));
-    } else if text.get(..15).is_some_and(|start| start.to_ascii_lowercase().contains("html")) && text.starts_with('<') {
-        return refuse(format!("this seems to be a web page, perhaps a login or an error page. {BRING}"));
+    if is_scenario(text) {
+        None
+    } else if let Some(problem) = unread::in_disguise(document) {
+        Some(Err(problem))
     } else if text.starts_with('<') {
-        return None;
+        // What is not well-formed is left to be reported as such.
+        xml::root_name(text).filter(|name| xml_reply::is_root(name))?;
+        from_json(&[xml_reply::as_json(xml::parse(document, &mut Report::default())?)], inputs, report)
     } else if starts_as_json(text) {
-        return match json::parse(document) {
-            Ok(values) => from_json(&values, inputs, report),
-            Err(_) if is_flow_scenario(document) => None,
-            Err(problem) => Some(Err(problem)),
-        };
-    } else if let Some(lines) = text
-        .lines()
-        .take(40)
-        .position(|line| line.starts_with("{\"") || line.starts_with("[{") || matches!(line.trim_end(), "{" | "["))
-        .filter(|_| !text.starts_with('#'))
-    {
-        return refuse(format!("remove the {} before the JSON", crate::report::counted(lines, "line")));
-    } else if accepted::is_diagnostic(text) {
-        return Some(accepted::read(document, &mut inputs.facts));
-    } else if text.lines().take(50).any(is_log_line) {
-        return refuse(format!("this seems to be a log, which does not say enough about queues and requests. {BRING}"));
+        match documents::count_first(document).map(|()| json::parse(document)) {
+            Ok(Ok(values)) => from_json(&values, inputs, report),
+            Ok(Err(_)) if is_flow_scenario(document) => None,
+            Ok(Err(problem)) | Err(problem) => Some(Err(problem)),
+        }
+    } else {
+        from_text(document, inputs, report)
+    }
+}
+
+fn from_text(document: &Document, inputs: &mut Inputs, report: &mut Report) -> Option<Outcome> {
+    let text = document.text.trim_start();
+    let refuse = |message: String| Some(Err((Location::whole(&document.start.file), message)));
+    if node_list::is_one(text) {
+        node_list::as_reply(document).map_or_else(|problem| Some(Err(problem)), |nodes| reply(&nodes, inputs, report))
+    } else if let Some(message) = unread::of_another_tool(text).or_else(|| unread::after_a_preamble(text)) {
+        refuse(message)
+    } else if let Some(outcome) = message(document, inputs) {
+        Some(outcome)
+    } else if let Some(message) = unread::log(text) {
+        refuse(message)
     } else if let Some(outcome) = settings_forms::from_lines(document, &mut inputs.files, report) {
-        return Some(outcome);
+        Some(outcome)
+    } else if is_misspelt_scenario(text) {
+        None
+    } else {
+        refuse(unread::anything_else(text))
     }
-    let columns = |line: &str| line.split(['\t', ',', ';']).count();
-    let first = text.lines().next().unwrap_or_default();
-    if columns(first) > 2 && !first.contains(": ") && text.lines().take(20).all(|line| columns(line) == columns(first))
-    {
-        return refuse(
-            "this seems to be a table, such as a SWIM trace, which names no queues or container sizes. For a workload, \
-             bring the REST reply /ws/v1/cluster/apps, or an SLS, SYNTH or Rumen trace"
-                .into(),
-        );
-    } else if first.contains(':') || first.starts_with(['#', '-']) {
-        return None;
+}
+
+/// Something that Hadoop has said about an application or a refresh.
+fn message(document: &Document, inputs: &mut Inputs) -> Option<Outcome> {
+    accepted::is_diagnostic(&document.text).then(|| accepted::read(document, &mut inputs.facts))
+}
+
+/// One of the ResourceManager's replies.
+fn reply(value: &Node, inputs: &mut Inputs, report: &mut Report) -> Option<Outcome> {
+    // A reply wraps its list in an object, or is null when empty. A scenario has a plain list.
+    let is_reply =
+        |key: &str| matches!(value.entries(), [(only, list)] if only == key && (list.is_map() || list.is_null()));
+    let facts = &mut inputs.facts;
+    if let Some(info) = super::at(value, &["scheduler", "schedulerInfo"]) {
+        Some(rest_scheduler::read(info, facts, report))
+    } else if is_reply("nodes") || is_reply("node") {
+        Some(rest::nodes(value.get("nodes").unwrap_or(value), facts))
+    } else if is_reply("apps") || is_reply("app") {
+        Some(rest::apps(value.get("apps").unwrap_or(value), facts))
+    } else {
+        None
     }
-    refuse(format!("this is neither a scenario nor a Hadoop file that yarnscope knows. {BRING}"))
 }
 
 fn from_json(values: &[Node], inputs: &mut Inputs, report: &mut Report) -> Option<Outcome> {
     let first = values.first()?;
     let objects: Vec<&Node> = values.iter().flat_map(|value| super::each(value, &[])).collect();
     let any_has = |key: &str| objects.iter().any(|object| object.get(key).is_some());
-    // A reply wraps its list in an object, or is null when empty. A scenario has a plain list.
-    let is_reply =
-        |key: &str| matches!(first.entries(), [(only, value)] if only == key && (value.is_map() || value.is_null()));
     let facts = &mut inputs.facts;
-    Some(if let Some(info) = super::at(first, &["scheduler", "schedulerInfo"]) {
-        rest_scheduler::read(info, facts, report)
-    } else if is_reply("nodes") || is_reply("node") {
-        rest::nodes(first.get("nodes").unwrap_or(first), facts)
-    } else if is_reply("apps") || is_reply("app") {
-        rest::apps(first.get("apps").unwrap_or(first), facts)
-    } else if any_has("job.tasks") || any_has("job.start.ms") {
+    Some(if any_has("job.tasks") || any_has("job.start.ms") {
         traces::sls_jobs(&objects, facts)
     } else if any_has("rack") && any_has("nodes") {
         traces::sls_nodes(&objects, facts)
@@ -81,18 +88,73 @@ fn from_json(values: &[Node], inputs: &mut Inputs, report: &mut Report) -> Optio
         traces::rumen(&objects, facts)
     } else if any_has("workloads") && any_has("num_jobs") {
         synth::read(first, facts)
-    } else if ["nodes", "apps", "generate"].iter().any(|key| first.get(key).is_some()) {
-        return None;
-    } else if let Some(description) = settings_forms::from_json(values, &mut inputs.files) {
-        Ok(description)
-    } else if first.entries().iter().all(|(key, _)| SCENARIO.key(key).is_some()) && first.is_map() {
-        return None;
-    } else if let Some(error) = first.get("RemoteException") {
-        let cause = crate::report::quote(error.text_of("message").unwrap_or_default());
-        Err((error.location.clone(), format!("this is an error from the ResourceManager, not a reply: {cause}")))
+    } else if let [only] = values {
+        return one_value(only, inputs, report);
     } else {
-        Err((first.location.clone(), format!("this JSON holds no YARN settings, nodes or applications. {BRING}")))
+        several_values(values, inputs, report)
     })
+}
+
+/// `None` for a scenario.
+fn one_value(value: &Node, inputs: &mut Inputs, report: &mut Report) -> Option<Outcome> {
+    if let Some(outcome) = reply(value, inputs, report) {
+        return Some(outcome);
+    } else if ["nodes", "apps", "generate"].iter().any(|key| value.get(key).is_some()) {
+        return None;
+    }
+    let files = &mut inputs.files;
+    if let Some(description) =
+        cloudera::read(value, files, report).or_else(|| settings_forms::from_json(value, files, report))
+    {
+        return Some(Ok(description));
+    } else if value.is_map() && value.entries().iter().all(|(key, _)| SCENARIO.key(key).is_some()) {
+        return None;
+    }
+    // Livy, and the ResourceManager's errors, carry Hadoop's words in their strings.
+    let mut text = String::new();
+    strings(value, &mut text);
+    message(&Document { text, start: value.location.clone() }, inputs).or_else(|| {
+        let problem = match value.get("RemoteException").map(|error| error.text_of("message").unwrap_or_default()) {
+            Some(cause) => format!("this is an error from the ResourceManager, not a reply: {}", quote(cause)),
+            None => format!("this JSON holds no YARN settings, nodes or applications. {}", unread::bring()),
+        };
+        Some(Err((value.location.clone(), problem)))
+    })
+}
+
+fn several_values(values: &[Node], inputs: &mut Inputs, report: &mut Report) -> Outcome {
+    // A list without members is `{}` or `null`, as is the reply on labels where there are none.
+    let values = values.iter().filter(|value| !value.entries().is_empty() || !value.items().is_empty());
+    let describe = |value: &Node| {
+        let alone = || Err((value.location.clone(), "a scenario needs a file of its own".to_owned()));
+        one_value(value, inputs, report).unwrap_or_else(alone)
+    };
+    let descriptions: Vec<String> = values.map(describe).collect::<Result<_, _>>()?;
+    Ok(descriptions.join("; "))
+}
+
+fn strings(node: &Node, text: &mut String) {
+    text.extend(node.text().into_iter().flat_map(|own| [own, "\n"]));
+    node.items().iter().chain(node.entries().iter().map(|(_, value)| value)).for_each(|child| strings(child, text));
+}
+
+/// The keys of the lines that are not indented, if the text were YAML.
+fn top_keys(text: &str) -> impl Iterator<Item = &str> {
+    let keys = text.lines().take(10_000).filter_map(|line| Some(line.split_once(':')?.0.trim_end()));
+    keys.filter(|key| !key.is_empty() && key.chars().all(|c| c.is_ascii_alphabetic() || "-$".contains(c)))
+}
+
+/// Whether the text set out to be a scenario, even if it is not valid YAML. Other tools have `version` and `labels` too.
+pub(super) fn is_scenario(text: &str) -> bool {
+    let (own, others): (Vec<&str>, Vec<&str>) = top_keys(text).partition(|key| SCENARIO.key(key).is_some());
+    !text.trim_start().starts_with('<')
+        && (own.len() > others.len() || own.iter().any(|key| matches!(*key, "nodes" | "apps" | "generate" | "queues")))
+}
+
+fn is_misspelt_scenario(text: &str) -> bool {
+    let is_near = |key: &str| !suggestion(key, SCENARIO.keys.iter().map(|known| known.name)).is_empty();
+    let mut lines = text.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with(['#', '-']));
+    lines.next().and_then(|first| top_keys(first).next()).is_some_and(is_near)
 }
 
 /// A log line or a diagnostic may start with a bracket too, around its date.
@@ -104,17 +166,4 @@ fn starts_as_json(text: &str) -> bool {
 fn is_flow_scenario(document: &Document) -> bool {
     yaml::parse(document, &mut Report::default())
         .is_some_and(|root| root.get("generate").or(root.get("nodes").and(root.get("apps"))).is_some())
-}
-
-/// A marker of Jinja or ERB that controls the text. One inside a value is reported where it is read.
-fn template_marker(document: &Document) -> Option<Location> {
-    let is_marker =
-        |line: &str| ["{%", "<%", "{{-", "{{ range", "{{#"].iter().any(|marker| line.trim_start().starts_with(marker));
-    document.text.lines().position(is_marker).map(|index| document.location(index + 1, 0))
-}
-
-fn is_log_line(line: &str) -> bool {
-    let start: String = line.chars().take(60).collect();
-    start.trim_start_matches('[').starts_with(|c: char| c.is_ascii_digit())
-        && [" INFO ", " WARN ", " ERROR ", " DEBUG "].iter().any(|level| start.contains(level))
 }

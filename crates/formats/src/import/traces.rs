@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use yarnscope_core::Millis;
 
-use super::{Facts, Group, Job, Machine, Outcome, Size, Start, amount, each, millis};
+use super::{Facts, Group, Job, Machine, Outcome, Size, Start, amount, each, millis, number};
 use crate::report::counted;
 use crate::tree::Node;
 
@@ -33,6 +33,7 @@ pub(super) fn sls_nodes(racks: &[&Node], facts: &mut Facts) -> Outcome {
                 node.text_of("node").map_or_else(|| format!("unnamed{}", facts.machines.len() + 1), str::to_owned);
             let (label, size) =
                 (label(node, facts), Size::new(memory.unwrap_or(default.memory), vcores.unwrap_or(default.vcores)));
+            let size = Size { further: further(node, ""), ..size };
             facts.machines.push(Machine {
                 name,
                 count: None,
@@ -43,6 +44,32 @@ pub(super) fn sls_nodes(racks: &[&Node], facts: &mut Facts) -> Outcome {
         }
     }
     Ok(format!("SLS nodes: {} in {}", counted(facts.machines.len() - before, "node"), counted(racks.len(), "rack")))
+}
+
+/// SLS reads an amount for each of the cluster's resource types, under the type's name after `prefix`.
+fn further(holder: &Node, prefix: &str) -> Vec<(String, i64)> {
+    const OTHERS: [&str; 15] = [
+        "memory",
+        "memory-mb",
+        "vcores",
+        "node",
+        "labels",
+        "type",
+        "host",
+        "priority",
+        "start.ms",
+        "end.ms",
+        "duration.ms",
+        "request.delay",
+        "allocation.id",
+        "execution.type",
+        "vcore",
+    ];
+    let resource = |(key, _): &(String, Node)| {
+        let name = key.strip_prefix(prefix).filter(|name| !OTHERS.contains(name))?;
+        Some((name.to_owned(), amount(holder, key).filter(|&amount| amount > 0)?))
+    };
+    holder.entries().iter().filter_map(resource).collect()
 }
 
 /// From `gpu(exclusive=false), other`.
@@ -59,19 +86,22 @@ fn label(node: &Node, facts: &mut Facts) -> Option<String> {
 
 /// Tasks by kind, so that a job of thousands has few groups.
 #[derive(Default)]
-struct Tasks(BTreeMap<TaskKind, i64>);
+pub(super) struct Tasks(BTreeMap<TaskKind, i64>);
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct TaskKind {
-    is_reduce: bool,
-    priority: i64,
-    size: Size,
-    delay: Millis,
-    duration: Millis,
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct TaskKind {
+    pub is_reduce: bool,
+    pub priority: i64,
+    pub size: Size,
+    pub delay: Millis,
+    pub duration: Millis,
 }
 
+/// What a stream job is taken for. `StreamAMSimulator` replaces each container that ends.
+pub(super) const STREAMS: &str = "A stream job holds its containers until its end, where SLS replaces each as it ends.";
+
 impl Tasks {
-    fn add(&mut self, kind: TaskKind, count: i64) {
+    pub fn add(&mut self, kind: TaskKind, count: i64) {
         *self.0.entry(TaskKind { duration: kind.duration.div_ceil(1000) * 1000, ..kind }).or_default() += count;
     }
 
@@ -79,7 +109,7 @@ impl Tasks {
         self.0.values().sum::<i64>() as usize
     }
 
-    fn into_groups(self, facts: &mut Facts) -> Vec<Group> {
+    pub fn into_groups(self, facts: &mut Facts) -> Vec<Group> {
         facts.assume("Task times are rounded up to whole seconds, tasks may run on any node, and reduces start after the last map.");
         let has_reduces = self.0.keys().any(|kind| kind.is_reduce);
         let mut maps = Vec::new();
@@ -134,10 +164,11 @@ pub(super) fn sls_jobs(objects: &[&Node], facts: &mut Facts) -> Outcome {
         let job = Job {
             count,
             label: object.text_of("job.label.expression").map(str::to_owned),
-            am: Some(Size::new(
-                amount(object, "am.memory-mb").unwrap_or(1024),
-                amount(object, "am.vcores").unwrap_or(1),
-            )),
+            am: Some(Size {
+                memory: amount(object, "am.memory-mb").unwrap_or(1024),
+                vcores: amount(object, "am.vcores").unwrap_or(1),
+                further: further(object, "am."),
+            }),
             groups: tasks.into_groups(facts),
             location: object.location.clone(),
             ..Job::new(&name, queue, user, Start::At(start))
@@ -148,9 +179,14 @@ pub(super) fn sls_jobs(objects: &[&Node], facts: &mut Facts) -> Outcome {
 }
 
 fn sls_tasks(job: &Node, facts: &mut Facts) -> Result<Tasks, (crate::Location, String)> {
-    let mut tasks = Tasks::default();
+    let (mut tasks, mut stream) = (Tasks::default(), None);
+    if job.text_of("am.type") == Some("stream") {
+        let endless = || (job.location.clone(), "this stream job needs a `job.end.ms` after its start".to_owned());
+        stream = Some(elapsed(job, "job.start.ms", "job.end.ms").ok_or_else(endless)?);
+        facts.assume(STREAMS);
+    }
     for task in job.items_of("job.tasks") {
-        let stated = millis(task, "container.duration.ms").or(millis(task, "duration.ms"));
+        let stated = stream.or(millis(task, "container.duration.ms")).or(millis(task, "duration.ms"));
         let Some(duration) = stated.or(elapsed(task, "container.start.ms", "container.end.ms")) else {
             return Err((
                 task.location.clone(),
@@ -165,7 +201,11 @@ fn sls_tasks(job: &Node, facts: &mut Facts) -> Result<Tasks, (crate::Location, S
         let kind = TaskKind {
             is_reduce: task.text_of("container.type") == Some("reduce"),
             priority: amount(task, "container.priority").unwrap_or(20),
-            size: Size::new(memory.unwrap_or(1024), amount(task, "container.vcores").unwrap_or(1)),
+            size: Size {
+                memory: memory.unwrap_or(1024),
+                vcores: amount(task, "container.vcores").unwrap_or(1),
+                further: further(task, "container."),
+            },
             delay: millis(task, "container.request.delay").unwrap_or(0),
             duration,
         };
@@ -188,7 +228,7 @@ pub(super) fn rumen(jobs: &[&Node], facts: &mut Facts) -> Outcome {
         let property = |name: &str| job.get("jobProperties").and_then(|properties| amount(properties, name));
         let mut tasks = Tasks::default();
         for (list, phase, priority) in [("mapTasks", "map", 20), ("reduceTasks", "reduce", 10)] {
-            let memory = property(&format!("mapreduce.{phase}.memory.mb")).unwrap_or(1024);
+            let memory = task_memory(job, phase);
             let size = Size::new(memory, property(&format!("mapreduce.{phase}.cpu.vcores")).unwrap_or(1));
             for attempt in job.items_of(list).iter().flat_map(|task| each(task, &["attempts"])) {
                 note_host(attempt.text_of("hostName"), facts);
@@ -214,4 +254,25 @@ pub(super) fn rumen(jobs: &[&Node], facts: &mut Facts) -> Outcome {
         "Every attempt in the trace is a task. Sizes are the job's own settings, or else MapReduce's defaults.",
     );
     Ok(format!("Rumen trace: {} with {}", counted(jobs.len(), "job"), counted(task_count, "task attempt")))
+}
+
+/// `JobConf.getMemoryRequired`: without a size of its own, a task gets what its heap needs.
+fn task_memory(job: &Node, phase: &str) -> i64 {
+    let settings = job.get("jobProperties").unwrap_or(job);
+    let options = [&format!("mapreduce.{phase}.java.opts"), "mapred.child.java.opts"].map(|key| settings.text_of(key));
+    let heap = options.into_iter().flatten().next().and_then(|options| {
+        let size = options.split_whitespace().filter_map(|option| option.strip_prefix("-Xmx")).next_back()?;
+        let (digits, unit) = size.split_at(size.find(|c: char| !c.is_ascii_digit()).unwrap_or(size.len()));
+        let shift = 10 * ["", "k", "m", "g"].iter().position(|known| unit.eq_ignore_ascii_case(known))?;
+        Some(digits.parse::<i64>().ok()?.checked_mul(1 << shift)? >> 20)
+    });
+    let ratio = number(settings, "mapreduce.job.heap.memory-mb.ratio").filter(|ratio| (0.01..=1.0).contains(ratio));
+    let for_heap =
+        heap.map(|heap| ((heap as f32 / ratio.unwrap_or(0.8) as f32).ceil() as i64).min(crate::limits::AMOUNT));
+    let logged = amount(job, if phase == "map" { "jobMapMB" } else { "jobReduceMB" });
+    [amount(settings, &format!("mapreduce.{phase}.memory.mb")), for_heap, logged]
+        .into_iter()
+        .flatten()
+        .find(|&memory| memory > 0)
+        .unwrap_or(1024)
 }

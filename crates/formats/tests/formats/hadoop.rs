@@ -69,7 +69,8 @@ fn refuses_what_hadoop_refuses() {
         ("yarn.scheduler.minimum-allocation-mb=0", 4, "must lie between 1 and"),
         ("root.a.priority=${yarn.x} yarn.x=${yarn.y} yarn.y=${yarn.x}", 4, "never stop expanding"),
     ] {
-        let checked = check(&sources(&[&halves(properties)]));
+        let name = if properties.starts_with("yarn.") { "yarn-site.xml" } else { "capacity-scheduler.xml" };
+        let checked = check(&[Source::new(name, halves(properties))]);
         assert_eq!(finding(&checked.diagnostics, Severity::Refused, reason), line, "{properties}");
     }
 }

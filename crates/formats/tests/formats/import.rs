@@ -163,59 +163,6 @@ fn a_diagnostic_is_reproduced() {
 }
 
 #[test]
-fn reads_sls_jobs() {
-    let run = loaded(&[sample!("sls.json")]);
-    assert_eq!(
-        (run.scenario.nodes.len(), run.scenario.racks.len(), run.scenario.apps[1].arrival),
-        (3, 2, Arrival::At(9000))
-    );
-    let groups: Vec<_> =
-        run.scenario.apps[0].groups.iter().map(|group| (group.count, group.duration, group.after.len())).collect();
-    assert_eq!(groups, [(3, Some(5000), 0), (1, Some(9000), 1)]);
-    assert_eq!(run.scenario.config.maximum_allocation.memory(), 12_288);
-}
-
-#[test]
-fn reads_sls_nodes() {
-    let run = loaded(&[
-        r#"{"rack": "r", "nodes": [{"node": "a", "memory-mb": 2048, "labels": "x(exclusive=false), y"}, {}]}"#,
-    ]);
-    assert_eq!(run.scenario.nodes.iter().map(|node| node.capacity.memory()).collect::<Vec<_>>(), [2048, 10_240]);
-    assert!(!run.scenario.config.partitions[1].exclusive);
-}
-
-#[test]
-fn reads_rumen() {
-    let scenario = loaded(&[sample!("rumen.json")]).scenario;
-    let map = &scenario.apps[0].groups[0];
-    assert_eq!((map.size.memory(), map.duration, scenario.apps[1].arrival), (2048, Some(10_000), Arrival::At(30_000)));
-    assert_eq!(scenario.nodes.iter().map(|node| &*node.name).collect::<Vec<_>>(), ["h1", "h2"]);
-}
-
-#[test]
-fn says_when_rumen_times_look_like_seconds() {
-    let says_so = |text: &str| loaded(&[text]).assumptions.iter().any(|line| line.contains("look like seconds"));
-    assert!(!says_so(sample!("rumen.json")));
-    assert!(says_so(
-        &sample!("rumen.json").replace("1700000000000", "1700000000").replace("1700000030000", "1700000030")
-    ));
-}
-
-#[test]
-fn draws_synth_jobs_from_their_distributions() {
-    let scenario = loaded(&[sample!("synth.json")]).scenario;
-    assert_eq!((scenario.nodes.len(), scenario.racks.len(), scenario.apps.len()), (5, 3, 6));
-    for app in &scenario.apps {
-        assert!(matches!(app.arrival, Arrival::At(10_000..20_000)) && (2..=14).contains(&app.groups[0].count));
-        assert_eq!(
-            (app.groups[0].duration, app.groups[1].duration, &app.groups[1].after[..]),
-            (Some(30_000), Some(5000), &[0][..])
-        );
-    }
-    assert!(scenario.apps.iter().any(|app| app.groups[0].count != 8));
-}
-
-#[test]
 fn other_forms_are_named() {
     for (text, seems) in [
         ("<configuration>\n{% for queue in queues %}\n</configuration>", "a template"),
@@ -223,7 +170,6 @@ fn other_forms_are_named() {
         ("<allocations><pool name='a'><minShare>2</minShare></pool></allocations>", "Spark's pool file"),
         ("job0\t49\t49\t740773\njob1\t101\t52\t736346", "a table"),
         ("<!DOCTYPE html><html><br></html>", "a web page"),
-        ("<apps><app/></apps>", "Accept: application/json"),
         (r#"{"RemoteException": {"message": "no such queue"}}"#, "an error from the ResourceManager"),
         (r#"{"apps": {"app": [{"id""#, "not valid JSON"),
         ("PK\u{3}\u{4}\0\0", "not text"),

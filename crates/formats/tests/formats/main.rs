@@ -2,10 +2,13 @@
 
 mod docs;
 mod fair;
+mod forms;
 mod fuzz;
 mod hadoop;
+mod homes;
 mod import;
 mod scenario;
+mod traces;
 
 use yarnscope_core::config::QueueConfig;
 use yarnscope_formats::{Diagnostic, LoadError, Loaded, Options, Severity, Source, load};

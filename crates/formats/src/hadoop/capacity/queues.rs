@@ -120,7 +120,7 @@ impl<'a> Tree<'_, 'a> {
                 .unwrap_or(above.is_some_and(|queue| queue.preemption_disabled)),
             intra_queue_preemption_disabled: (self.find(scope, DISABLE_INTRA_QUEUE_PREEMPTION))
                 .unwrap_or(above.is_some_and(|queue| queue.intra_queue_preemption_disabled)),
-            ..QueueConfig::new(last_part(&scope.path).trim_matches('*'), Capacity::Fraction(0.0))
+            ..QueueConfig::new(if scope.is_template() { "" } else { last_part(&scope.path) }, Capacity::Fraction(0.0))
         };
         let (longest, usual): (i64, i64) = (self.value(scope, MAXIMUM_LIFETIME), self.value(scope, DEFAULT_LIFETIME));
         if longest > 0 && usual > longest {
@@ -211,7 +211,7 @@ impl<'a> Tree<'_, 'a> {
         let value = &scope.get(STATE)?.value;
         let problem = match (value.to_ascii_uppercase().as_str(), parent.filter(|parent| parent.stopped)) {
             ("STOPPED", _) => return Some(ConfiguredState::Stopped),
-            ("RUNNING", Some(parent)) if !self.reader.is_refresh && !scope.path.ends_with('*') => {
+            ("RUNNING", Some(parent)) if !self.reader.is_refresh && !scope.is_template() => {
                 format!("{} is RUNNING, so its parent {} cannot be STOPPED", scope.path, parent.path)
             }
             ("RUNNING", _) => return Some(ConfiguredState::Running),

@@ -31,6 +31,10 @@ impl<'a> Scope<'a> {
         self.path == "root"
     }
 
+    pub fn is_template(&self) -> bool {
+        self.path.ends_with(".*")
+    }
+
     pub fn get(&self, setting: &Setting) -> Option<&'a Property> {
         self.key(setting.name)
     }

@@ -17,7 +17,7 @@ crate::settings::settings! {
         "The least of this resource in a container.";
     TYPE_MAXIMUM: Cluster "yarn.resource-types.*.maximum-allocation", Integer = "", Modelled,
         "The most of this resource in a container.";
-    TYPE_UNITS: Cluster "yarn.resource-types.*.units", Text = "", Harmless,
+    TYPE_UNITS: Cluster "yarn.resource-types.*.units", Text = "", Modelled,
         "The unit in which this resource is counted. Scenarios use the same one.";
     TYPE_KIND: Cluster "yarn.resource-types.*.type", Text = "COUNTABLE", Harmless,
         "Every resource is countable.";

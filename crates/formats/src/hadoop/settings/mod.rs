@@ -136,6 +136,16 @@ pub fn find_for_queue(key: &str) -> Option<&'static Setting> {
     queue::SETTINGS.iter().copied().find(|setting| setting.capture(key).is_some())
 }
 
+/// Every setting that a full name could be. A queue may be named like a setting, so every dot may end its path.
+fn readings(name: &str) -> impl Iterator<Item = &'static Setting> {
+    let rest = name.strip_prefix(CAPACITY_PREFIX).filter(|rest| rest.starts_with("root.")).unwrap_or_default();
+    find(name).into_iter().chain(rest.match_indices('.').filter_map(|(dot, _)| find_for_queue(&rest[dot + 1..])))
+}
+
+pub(crate) fn is_modelled(name: &str) -> bool {
+    readings(name).any(|setting| setting.support == Support::Modelled)
+}
+
 /// Whether a property is known to matter, or lies among those that do and so may be a misspelling of one.
 /// These are checked. Fewer may leave the user's machine: see `needed_value`.
 pub fn bears_on_scheduling(name: &str) -> bool {

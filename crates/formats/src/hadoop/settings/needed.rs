@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::capacity::MAPPING_JSON;
-use super::{CAPACITY_PREFIX, Kind, Setting, Support, find, find_for_queue};
+use super::{Kind, Setting, Support, readings};
 use crate::document::Document;
 use crate::hadoop::reader::{FromProperty, trim};
 use crate::report::Report;
@@ -21,12 +21,7 @@ pub fn needed_value(name: &str, value: &str) -> Option<String> {
         (_, Kind::Boolean) => bool::from_property(value).is_some(),
         (_, Kind::Integer | Kind::Number) => trim(value).starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)),
     };
-    let of_queue = || {
-        let rest = name.strip_prefix(CAPACITY_PREFIX).filter(|rest| rest.starts_with("root."))?;
-        // A queue may be named like a setting, so every dot may be the one that ends the path.
-        rest.match_indices('.').filter_map(|(dot, _)| find_for_queue(&rest[dot + 1..])).find(is_needed)
-    };
-    match find(name).or_else(of_queue).filter(is_needed)? {
+    match readings(name).find(is_needed)? {
         setting if setting == MAPPING_JSON && !value.contains("${") => mapping_rules(value),
         _ => Some(value.to_owned()),
     }
