@@ -88,7 +88,7 @@ test("from a dropped configuration to a fix, its export and a link", async ({ pa
   expect(exported).toBe(read("tests/browser/fixtures/exported.xml"));
   expect(exported).toBe(SCHEDULER.replace(">0.1<", ">0.12<"));
   execFileSync(join(TARGET, "debug/yarnscope"), ["check", "-"], { input: exported });
-  expect(await saved(page, "Report", fix)).toContain("A queue refresh is enough");
+  expect(await saved(page, "Report", fix)).toContain("yarn rmadmin -refreshQueues");
 
   await press(page, "Share");
   const link = await page.getByLabel("Link to this moment").inputValue();

@@ -95,9 +95,19 @@ fn decision(words: Words, happening: Happening) -> Option<String> {
     Some(format!("{verb}\n{}\n{am}\n{node}\n{}", words.app(happening.app()?), size.unwrap_or_default()))
 }
 
+/// Only a run in which nothing more can happen shows that, and a snapshot's containers end when nobody knows.
+fn never(words: Words) -> String {
+    match words.sim.is_settled() && !words.scenario.is_snapshot() {
+        true => "never".into(),
+        false => format!("not by {}", clock(words.sim.now())),
+    }
+}
+
 fn outcomes(sides: [Words; 2]) -> Vec<Outcome> {
     let row = |id: &str, subject: Option<&str>, label: String, text: fn(u64) -> String, values: [Option<u64>; 2]| {
-        let [left, right] = values.map(|value| Measure { value, text: value.map_or("never".into(), text) });
+        let measure =
+            |side: usize| Measure { value: values[side], text: values[side].map_or_else(|| never(sides[side]), text) };
+        let [left, right] = [0, 1].map(measure);
         Outcome { id: id.into(), subject: subject.map(Into::into), label, left, right }
     };
     let number: fn(u64) -> String = |value| value.to_string();

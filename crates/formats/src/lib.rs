@@ -6,6 +6,7 @@
 
 pub mod limits;
 
+mod change;
 mod diagnostic;
 mod document;
 mod fair;
@@ -22,6 +23,7 @@ mod units;
 mod xml;
 mod yaml;
 
+pub use change::*;
 pub use diagnostic::*;
 pub use hadoop::settings;
 #[cfg(feature = "import")]

@@ -2,15 +2,15 @@
 
 use yarnscope_explain::Run;
 use yarnscope_explain::view::{Failure, File};
-use yarnscope_formats::{LoadError, Options, Source, load, load_replacing};
+use yarnscope_formats::{LoadError, Options, Source, is_configuration, load, load_replacing};
 
-use crate::{Attempt, DRAFT_NAME, Draft, Review};
+use crate::{Attempt, DRAFT_NAME, Draft, Review, Verdict, check_refresh};
 
 /// The most steps that are simulated to compare finished applications with their reports.
 const WORK: u64 = 2_000_000;
 
 pub fn sources(files: &[File]) -> Vec<Source> {
-    files.iter().map(|file| Source::new(&file.name, file.text.as_str())).collect()
+    files.iter().map(|file| Source::from_text(&file.name, file.text.as_str())).collect()
 }
 
 /// One scenario that stands alone.
@@ -21,13 +21,28 @@ pub fn open(story: Option<&str>, files: &[File]) -> Attempt<String> {
 }
 
 /// The draft with what the files say in place of its own. If they include a scenario, nothing of the draft stays.
+/// A snapshot takes them at a refresh.
 pub fn reconfigure(draft: &Draft, files: &[File]) -> Attempt<String> {
     let mut sources = sources(files);
     if yarnscope_formats::check(&sources).has_scenario {
         return open(None, files);
     }
+    let running = draft.load()?;
+    if running.scenario.is_snapshot()
+        && sources.iter().all(is_configuration)
+        && let Some(text) = check_refresh(&running, &sources, &[]).apply(draft, &running)?
+    {
+        return Ok(text);
+    }
     sources.insert(0, Source::new(DRAFT_NAME, draft.text.as_str()));
     Ok(load_replacing(&sources, &Options::default())?.text)
+}
+
+/// What the draft's ResourceManager would say to these files at a refresh.
+pub fn try_refresh(draft: &Draft, files: &[File]) -> Attempt<Verdict> {
+    let refresh = check_refresh(&draft.load()?, &sources(files), &[]);
+    let problems = Failure::from(LoadError { diagnostics: refresh.proposal.checked.diagnostics }).problems;
+    Ok(Verdict { summary: format!("{}.", refresh.verdict), problems })
 }
 
 pub fn review(files: &[File]) -> Review {

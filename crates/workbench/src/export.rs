@@ -1,12 +1,15 @@
 //! The operator's own files, with only the changed values changed.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use yarnscope_core::Millis;
 use yarnscope_explain::view::File;
 use yarnscope_formats::{Options, Source};
 
-use crate::setting::{Settings, home, is_element};
+use crate::setting::{CAPACITY, PREEMPTION, Settings, home, is_element};
 use crate::text::{AllocationFile, EMPTY_ALLOCATIONS, PropertyFile, property_lines};
-use crate::{Attempt, Draft, Exported};
+use crate::{Attempt, Draft, Exported, put};
+
+const ROOT_QUEUES: &str = "yarn.scheduler.capacity.root.queues";
 
 /// Those of `files` in which the draft has changed a setting, and a snippet for what belongs in none of them.
 pub fn export(files: &[File], draft: &Draft) -> Attempt<Vec<Exported>> {
@@ -19,36 +22,45 @@ pub fn export(files: &[File], draft: &Draft) -> Attempt<Vec<Exported>> {
 }
 
 impl Exported {
-    /// What to call it when it is saved.
+    /// What to call it when it is saved. One that was pasted or piped is named after its kind.
     pub fn file_name(&self) -> String {
-        if self.is_snippet { format!("add-to-{}", self.name) } else { self.name.clone() }
+        let name = self.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let names = || PropertyFile::parse(&self.text).map(|file| file.names()).unwrap_or_default();
+        match () {
+            _ if self.is_snippet => format!("add-to-{name}"),
+            _ if name.contains('.') => name.into(),
+            _ if AllocationFile::parse(&self.text).is_some() => "fair-scheduler.xml".into(),
+            _ if !self.text.contains("<property") => "settings.txt".into(),
+            _ if names().iter().any(|name| name.starts_with(CAPACITY)) => "capacity-scheduler.xml".into(),
+            _ => "yarn-site.xml".into(),
+        }
     }
 
-    /// For text whose encoding is no longer known: UTF-8, unless its XML declaration promises UTF-16.
+    /// For text whose encoding is no longer known: as its XML declaration says, and otherwise UTF-8.
     pub fn bytes(&self) -> Vec<u8> {
         let declaration = self.text.split_once("?>").map_or("", |(declaration, _)| declaration).to_ascii_uppercase();
         let units = [0xfeff].into_iter().chain(self.text.encode_utf16());
         match declaration.split_once("UTF-16").filter(|_| declaration.trim_start().starts_with("<?XML")) {
             Some((_, order)) if order.starts_with("BE") => units.flat_map(u16::to_be_bytes).collect(),
             Some(_) => units.flat_map(u16::to_le_bytes).collect(),
-            None => self.text.clone().into_bytes(),
+            None => Source::encode(&self.text),
         }
     }
 }
 
 /// As [`export`], from one draft to another, and with each file's bytes in the encoding that it came in.
 pub fn export_bytes(sources: &[Source], before: &Draft, after: &Draft) -> Attempt<Vec<(Exported, Vec<u8>)>> {
-    let encoding = |source: &Source| Encoding::for_bom(&source.bytes).map_or(UTF_8, |(encoding, _)| encoding);
     // A file with bytes that are not text could not be written back as it was, so it gets a snippet.
-    let files = sources.iter().filter_map(|source| {
-        let text = encoding(source).decode_without_bom_handling_and_without_replacement(&source.bytes)?;
-        Some(File { name: source.name.clone(), text: text.into_owned() })
-    });
-    let encoded = changed_files(&files.collect::<Vec<_>>(), before, after)?.into_iter().map(|file| {
-        let bytes = match sources.iter().find(|source| !file.is_snippet && source.name == file.name).map(encoding) {
-            Some(own) if own == UTF_16LE => file.text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Some(own) if own == UTF_16BE => file.text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            _ => file.text.clone().into_bytes(),
+    let files = sources.iter().map(|source| File { name: source.name.clone(), text: source.text().into_owned() });
+    let files: Vec<_> = files.filter(|file| !file.text.contains(char::REPLACEMENT_CHARACTER)).collect();
+    let encoded = changed_files(&files, before, after)?.into_iter().map(|file| {
+        let source = sources.iter().find(|source| !file.is_snippet && source.name == file.name);
+        let marked = format!("\u{feff}{}", file.text);
+        let bytes = match source.and_then(|source| Encoding::for_bom(&source.bytes)) {
+            Some((own, _)) if own == UTF_16LE => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Some((own, _)) if own == UTF_16BE => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Some(_) => marked.into_bytes(),
+            None => Source::encode(&file.text),
         };
         (file, bytes)
     });
@@ -56,9 +68,16 @@ pub fn export_bytes(sources: &[Source], before: &Draft, after: &Draft) -> Attemp
 }
 
 fn changed_files(files: &[File], before: &Draft, after: &Draft) -> Attempt<Vec<Exported>> {
-    let (before, after) = (Settings::of(&before.load()?.scenario.config), Settings::of(&after.load()?.scenario.config));
+    // A fix, or an edit of a snapshot, is an event. The files are to hold what is in force after the last.
+    let last = |draft: &Draft| draft.load().map(|loaded| Settings::at(&loaded.scenario, Millis::MAX));
+    let (before, after) = (last(before)?, last(after)?);
     let (mut texts, mut snippets) = (files.iter().map(|file| file.text.clone()).collect::<Vec<_>>(), Vec::new());
-    for (name, value) in before.changes_to(&after) {
+    let (stored, in_files): (Vec<_>, Vec<_>) =
+        before.changes_to(&after).into_iter().partition(|(name, _)| before.is_stored(name));
+    if !stored.is_empty() {
+        snippets.push(Exported { name: put::FILE.into(), text: put::body(&stored), is_snippet: false });
+    }
+    for (name, value) in in_files {
         let places = places(&texts, name, value.is_some());
         for &place in &places {
             texts[place] = with(&texts[place], name, value);
@@ -74,17 +93,21 @@ fn changed_files(files: &[File], before: &Draft, after: &Draft) -> Attempt<Vec<E
         .collect())
 }
 
-/// The files that have the setting or, for a new one, the one that has the most of its kind.
+/// The files from which Hadoop reads the setting or, for a new one, the one that has the most of its kind.
 fn places(texts: &[String], name: &str, may_add: bool) -> Vec<usize> {
     if is_element(name) {
         return texts.iter().position(|text| AllocationFile::parse(text).is_some()).into_iter().collect();
     }
-    let names: Vec<Vec<String>> =
+    let files: Vec<_> =
         texts.iter().map(|text| PropertyFile::parse(text).map(|file| file.names()).unwrap_or_default()).collect();
-    let holders: Vec<usize> = (0..texts.len()).filter(|&place| names[place].iter().any(|own| own == name)).collect();
-    let is_alike = |own: &String| own.starts_with("yarn.") && home(own) == home(name);
-    let alike = (0..texts.len()).map(|place| (names[place].iter().filter(|own| is_alike(own)).count(), place)).max();
-    match alike {
+    // Lines of `name=value` stand for any file. The scheduler's own gives Hadoop nothing else but preemption's tuning.
+    let is_schedulers =
+        |place: usize| texts[place].contains("<configuration") && files[place].iter().any(|own| own == ROOT_QUEUES);
+    let is_read = |&place: &usize| !is_schedulers(place) || name.starts_with(CAPACITY) || name.starts_with(PREEMPTION);
+    let read = || (0..texts.len()).filter(is_read);
+    let holders: Vec<usize> = read().filter(|&place| files[place].iter().any(|own| own == name)).collect();
+    let is_alike = |own: &&String| own.starts_with("yarn.") && home(own) == home(name);
+    match read().map(|place| (files[place].iter().filter(is_alike).count(), place)).max() {
         Some((1.., place)) if holders.is_empty() && may_add => vec![place],
         _ => holders,
     }

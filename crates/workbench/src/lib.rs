@@ -1,7 +1,7 @@
 //! Internal to yarnscope: editing, fixing and sharing an operator's scenario.
 //!
 //! The scenario's text is the only state. An edit changes the few characters that it must (`text`), and is kept only
-//! if the result loads. A fix is a list of edits whose text was run.
+//! if the result loads. A fix is tried on a copy of the simulation, and written as text once it is proved.
 
 mod bring;
 mod complete;
@@ -11,21 +11,25 @@ mod fix;
 mod form;
 mod job;
 mod model;
+mod put;
+mod refresh;
 mod report;
 mod results;
 mod saved;
 mod setting;
 mod share;
+mod siblings;
 mod text;
 
-pub use bring::{open, reconfigure, review};
+pub use bring::{open, reconfigure, review, try_refresh};
 pub use complete::complete;
 pub use edit::{edit, with_options};
 pub use export::{export, export_bytes};
-pub use fix::advise;
+pub use fix::{advise, advise_on};
 pub use form::form;
 pub use job::cost;
 pub use model::*;
+pub use refresh::{Refresh, check_refresh};
 pub use report::report;
 pub use results::{csv, results};
 pub use saved::{Saved, link_from_file, link_to_file};
@@ -41,6 +45,7 @@ pub fn handle(request: Request) -> Reply {
         Request::Open { story, files } => open(story.as_deref(), &files).map(Reply::Text),
         Request::Review { files } => Ok(Reply::Review(review(&files))),
         Request::Reconfigure { draft, files } => reconfigure(&draft, &files).map(Reply::Text),
+        Request::TryRefresh { draft, files } => try_refresh(&draft, &files).map(Reply::Verdict),
         Request::Form { draft } => form(&draft).map(|form| Reply::Form(Box::new(form))),
         Request::Edit { draft, edits } => edit(&draft, &edits).map(Reply::Text),
         Request::Cost { draft, job } => cost(&draft, &job).map(Reply::Cost),
@@ -66,7 +71,7 @@ impl Draft {
         Options { variant: self.variant.clone(), ..Options::default() }
     }
 
-    fn load(&self) -> Result<Loaded, LoadError> {
+    pub fn load(&self) -> Result<Loaded, LoadError> {
         yarnscope_formats::load(&[Source::new(DRAFT_NAME, self.text.as_str())], &self.options())
     }
 

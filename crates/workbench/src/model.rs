@@ -14,6 +14,8 @@ data! {
         Review { files: Vec<File> },
         /// The draft with what `files` say in place of its own, or another scenario whole. Gives [`Reply::Text`].
         Reconfigure { draft: Draft, files: Vec<File> },
+        /// Whether the draft's ResourceManager would accept these files at a refresh. Gives [`Reply::Verdict`].
+        TryRefresh { draft: Draft, files: Vec<File> },
         Form { draft: Draft },
         /// All of the edits or none. Gives [`Reply::Text`].
         Edit { draft: Draft, edits: Vec<Edit> },
@@ -37,6 +39,7 @@ data! {
     pub enum Reply {
         Text(String),
         Review(Review),
+        Verdict(Verdict),
         Form(Box<Form>),
         Cost(Cost),
         Problems(Vec<Problem>),
@@ -63,10 +66,15 @@ data! {
         pub figures: Vec<Reconciliation>,
     }
 
+    pub struct Verdict {
+        pub summary: String,
+        pub problems: Vec<Problem>,
+    }
+
     pub enum Edit {
         /// `None` removes the setting. A percentage `capacity` takes from its siblings, or gives to them, in
         /// proportion. The FairScheduler's elements are named `root.QUEUE.weight`, `user.NAME.maxRunningApps` and
-        /// `userMaxAppsDefault`.
+        /// `userMaxAppsDefault`. On a snapshot the change is an event at time zero.
         Set { property: String, value: Option<String> },
         /// Changes the entry of `nodes` with this name, or adds it.
         Nodes(Nodes),
@@ -222,27 +230,31 @@ data! {
 
     #[derive(Default)]
     pub struct Goal {
-        /// `None` is the application with the longest wait.
+        /// `None` prefers an application that has not started to one that runs.
         pub app: Option<String>,
-        /// A moment of the wait to end. `None` is the last of its longest wait.
+        /// When the change is made. `None` is now for a snapshot, and otherwise soon after the longest wait began.
         pub at_ms: Option<Millis>,
-        /// Instead: its AM must have started by this time.
+        /// Its AM must have started by this time, and nothing else counts.
         pub start_by_ms: Option<Millis>,
         /// The most simulation steps, over all runs. `None` is a million.
         pub work: Option<u64>,
     }
 
+    #[derive(Default)]
     pub struct Advice {
         /// `None` if no application waits.
         pub app: Option<String>,
-        /// The moment at which `cause` and each `next` hold.
+        /// The moment at which `cause` holds, and at which each fix is applied.
         pub time_ms: Millis,
-        /// One sentence on what was found.
+        /// What was found, in a sentence or two.
         pub summary: String,
         pub cause: Option<Limit>,
         pub before: Outcome,
         /// The best first.
         pub fixes: Vec<Fix>,
+        /// The first of the other applications that wait at that moment, and how many there are in all.
+        pub others: Vec<Limit>,
+        pub others_count: u32,
         pub assumptions: Vec<String>,
         pub runs: u32,
         /// The work ran out, so there may be other fixes, or smaller values.
@@ -251,6 +263,7 @@ data! {
 
     /// What keeps an application waiting.
     pub struct Limit {
+        pub app: String,
         /// Such as `queue-am-limit`.
         pub reason: String,
         pub message: String,
@@ -262,22 +275,33 @@ data! {
     pub struct Outcome {
         pub started_ms: Option<Millis>,
         pub finished_ms: Option<Millis>,
-        /// Containers granted up to [`Advice::time_ms`] and not preempted, the AM's included.
+        /// Those that it holds or has finished with, the AM's and those of a launcher's children included.
         pub containers: u32,
     }
 
     pub struct Fix {
+        /// None for a plain refresh.
         pub changes: Vec<Change>,
         /// The most that any of the changes takes.
         pub takes: Takes,
-        /// Such as "J2 starts at 00:02 instead of never."
+        /// What to do, a sentence each. A command follows a colon.
+        pub steps: Vec<String>,
+        /// The body of the request, if it takes a PUT.
+        pub put: Option<String>,
+        /// It helps when it is applied at [`Advice::time_ms`].
+        pub ends_wait: bool,
+        /// It helps as much when it is in force from the start. `None` for a snapshot, which has no past.
+        pub prevents: Option<bool>,
+        /// Such as "J2 starts at 0:02 instead of 1:02."
         pub effect: String,
         pub after: Outcome,
-        /// What it waits for then, if anything.
+        /// When `after` is reached.
+        pub by_ms: Millis,
+        /// The longest wait that is left: its own, a launched child's, or that of an application behind it.
         pub next: Option<Limit>,
         /// Those who fare worse, a sentence each, the worst first.
         pub losers: Vec<String>,
-        /// The scenario with the fix: the text that was run as proof.
+        /// The scenario with the fix: as events if it ends the wait, and otherwise from the start.
         pub text: String,
     }
 
@@ -285,7 +309,10 @@ data! {
         /// A setting as in [`Edit::Set`] or, for a change to a job or to the nodes, a phrase.
         pub name: String,
         pub from: String,
+        /// The least that will do.
         pub to: String,
+        /// A rounder value with a margin, which was proved too. It is the one in [`Fix::text`].
+        pub with_margin: Option<String>,
         pub takes: Takes,
     }
 
@@ -293,6 +320,8 @@ data! {
     #[derive(Copy, Eq, PartialOrd, Ord)]
     pub enum Takes {
         Refresh,
+        /// To `/scheduler-conf`, where the configuration store is mutable.
+        Put,
         Restart,
         Resubmission,
         Hardware,
@@ -380,18 +409,29 @@ impl Takes {
     pub fn name(self) -> &'static str {
         match self {
             Self::Refresh => "refresh",
+            Self::Put => "put",
             Self::Restart => "restart",
             Self::Resubmission => "resubmission",
             Self::Hardware => "hardware",
         }
     }
+}
 
-    pub fn sentence(self) -> &'static str {
-        match self {
-            Self::Refresh => "A queue refresh is enough: yarn rmadmin -refreshQueues.",
-            Self::Restart => "The ResourceManager must be restarted; a queue refresh is not enough.",
-            Self::Resubmission => "The job must be submitted again, and must be able to work in less memory.",
-            Self::Hardware => "NodeManagers must join the cluster.",
+impl Change {
+    /// The value to use, and the least if that is another.
+    pub fn recommended(&self) -> String {
+        self.with_margin.as_ref().map_or(self.to.clone(), |value| format!("{value} (with no margin, {})", self.to))
+    }
+}
+
+impl Fix {
+    /// Whether it is for now, for next time or for both.
+    pub fn reach(&self) -> &'static str {
+        match (self.ends_wait, self.prevents) {
+            (true, None) => "Ends this wait.",
+            (true, Some(true)) => "Ends this wait, and prevents it next time.",
+            (true, Some(false)) => "Ends this wait, but does not prevent it next time.",
+            (false, _) => "Prevents it next time, but does not end this wait. The figures are of a run from the start.",
         }
     }
 }

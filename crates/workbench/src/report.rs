@@ -4,7 +4,7 @@ use yarnscope_core::Millis;
 use yarnscope_explain::units::clock;
 
 use crate::text::escape;
-use crate::{Advice, Attempt, Fix, ReportFormat, Takes, refuse};
+use crate::{Advice, Attempt, Fix, ReportFormat, refuse};
 
 const STYLE: &str = "\
 :root{color-scheme:light dark}\
@@ -37,29 +37,25 @@ pub fn report(advice: &Advice, fix: usize, format: ReportFormat) -> Attempt<Stri
 fn blocks(advice: &Advice, fix: &Fix) -> Vec<Block> {
     let moment = clock(advice.time_ms);
     let head = |cells: [&str; 3]| cells.map(String::from);
-    let changes = fix.changes.iter().map(|change| [change.name.clone(), change.from.clone(), change.to.clone()]);
-    let mut takes: Vec<Takes> = fix.changes.iter().map(|change| change.takes).collect();
-    takes.sort();
-    takes.dedup();
-    takes.retain(|&own| own != Takes::Refresh || fix.takes != Takes::Restart);
+    let changes = fix.changes.iter().map(|change| [change.name.clone(), change.from.clone(), change.recommended()]);
     let time = |time: Option<Millis>| time.map_or("not in this run".into(), clock);
     let (before, after) = (&advice.before, &fix.after);
-    let basis = "These figures come from yarnscope's model of Hadoop 3.4, run from the start with and without the change. \
+    let basis = "These figures come from yarnscope's model of Hadoop 3.4, run with and without the change. \
         Times are in simulated minutes and seconds.";
     let cut_short = advice.cut_short.then(|| "The search was cut short, so a smaller change may do.".to_owned());
     vec![
-        Block::Text(fix.effect.clone()),
+        Block::Text(format!("{} {}", fix.effect, fix.reach())),
         Block::Heading("Cause"),
         Block::Text(advice.cause.as_ref().map_or(String::new(), |cause| format!("At {moment}: {}", cause.message))),
         Block::Heading("Change"),
         Block::Table([head(["What", "From", "To"])].into_iter().chain(changes).collect()),
-        Block::Text(takes.iter().map(|takes| takes.sentence()).collect::<Vec<_>>().join(" ")),
+        Block::List(fix.steps.iter().chain(&fix.put).cloned().collect()),
         Block::Heading("Before and after"),
         Block::Table(vec![
             head([advice.app.as_deref().unwrap_or_default(), "Before", "After"]),
             ["Starts".into(), time(before.started_ms), time(after.started_ms)],
             ["Finishes".into(), time(before.finished_ms), time(after.finished_ms)],
-            [format!("Containers granted by {moment}"), before.containers.to_string(), after.containers.to_string()],
+            ["Containers".into(), before.containers.to_string(), after.containers.to_string()],
         ]),
         Block::Heading("What binds next"),
         Block::Text(

@@ -2,39 +2,121 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yarnscope_core::Config;
-use yarnscope_formats::settings;
+use yarnscope_core::{Config, Millis};
+use yarnscope_formats::{Means, is_refreshable, settings};
+use yarnscope_sim::{Action, Scenario};
 
 use crate::Takes;
-use crate::text::AllocationFile;
+use crate::text::{AllocationFile, EMPTY_ALLOCATIONS};
 
 pub const CAPACITY: &str = "yarn.scheduler.capacity.";
 pub const CALCULATOR: &str = "yarn.scheduler.capacity.resource-calculator";
 pub const MONITOR: &str = "yarn.resourcemanager.scheduler.monitor.enable";
+pub const POLICIES: &str = "yarn.resourcemanager.scheduler.monitor.policies";
 pub const PREEMPTION: &str = "yarn.resourcemanager.monitor.capacity.preemption.";
 pub const FAIR_PREEMPTION: &str = "yarn.scheduler.fair.preemption";
 pub const LABELS: &str = ".accessible-node-labels.";
+const STORE: &str = "yarn.scheduler.configuration.store.class";
+const PREEMPTION_POLICY: &str =
+    "org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.ProportionalCapacityPreemptionPolicy";
 
 /// What a scenario's configuration spells out.
 #[derive(Clone)]
-pub struct Settings(BTreeMap<String, String>);
+pub struct Settings {
+    values: BTreeMap<String, String>,
+    /// The allocation file's text, under the FairScheduler.
+    allocations: Option<String>,
+}
+
+/// One refresh or restart.
+pub struct Reload {
+    pub means: Means,
+    /// `None` removes a property.
+    pub set: Vec<(String, Option<String>)>,
+    pub allocations: Option<String>,
+}
+
+/// The configurations that the scenario's events bring, with their times.
+pub fn reloads(scenario: &Scenario) -> impl Iterator<Item = (Millis, &Config)> {
+    scenario.events.iter().filter_map(|event| match &event.action {
+        Action::Refresh(config) | Action::Restart(config) => Some((event.at, &**config)),
+        _ => None,
+    })
+}
 
 impl Settings {
     pub fn of(config: &Config) -> Self {
-        let file = config.fair().and_then(|fair| AllocationFile::parse(fair.allocations.text.as_deref()?));
+        let allocations = config.fair().map(|fair| fair.allocations.text.as_deref().unwrap_or(EMPTY_ALLOCATIONS));
+        let elements = allocations.and_then(AllocationFile::parse).map(|file| file.settings()).unwrap_or_default();
         let properties = config.properties.iter().map(|(name, value)| (name.clone(), value.trim().to_owned()));
-        Self(properties.chain(file.iter().flat_map(AllocationFile::settings)).collect())
+        Self { values: properties.chain(elements).collect(), allocations: allocations.map(Into::into) }
+    }
+
+    /// With the scenario's events up to and including `time`.
+    pub fn at(scenario: &Scenario, time: Millis) -> Self {
+        let last = reloads(scenario).filter(|&(at, _)| at <= time).max_by_key(|&(at, _)| at);
+        Self::of(last.map_or(&scenario.config, |(_, config)| config))
+    }
+
+    pub fn is_fair(&self) -> bool {
+        self.allocations.is_some()
+    }
+
+    /// Whether the queues are kept in a store that is changed by PUT, where Hadoop refuses `refreshQueues`.
+    pub fn is_mutable(&self) -> bool {
+        !self.is_fair() && self.written(STORE).is_some_and(|store| store != "file")
+    }
+
+    /// Whether the setting is kept in that store, and in no file.
+    pub fn is_stored(&self, name: &str) -> bool {
+        self.is_mutable() && name.starts_with(CAPACITY)
     }
 
     pub fn written(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str)
+        self.values.get(name).map(String::as_str)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
     pub fn record(&mut self, name: &str, value: Option<&str>) {
         match value {
-            Some(value) => self.0.insert(name.into(), value.into()),
-            None => self.0.remove(name),
+            Some(value) => self.values.insert(name.into(), value.into()),
+            None => self.values.remove(name),
         };
+        if let Some(file) = self.allocations.as_deref().filter(|_| is_element(name)).and_then(AllocationFile::parse) {
+            self.allocations = Some(file.with(name, value));
+        }
+    }
+
+    /// Turns the CapacityScheduler's preemption on, in a way that a refresh takes up too.
+    pub fn start_monitor(&mut self) {
+        let others = self.written(POLICIES).unwrap_or_default().split(',').map(str::trim);
+        let others = others.filter(|policy| !policy.is_empty() && *policy != PREEMPTION_POLICY);
+        let policies = others.chain([PREEMPTION_POLICY]).collect::<Vec<_>>().join(",");
+        self.record(POLICIES, Some(&policies));
+        self.record(MONITOR, Some("true"));
+    }
+
+    /// What takes a running ResourceManager from here to `after`. With no difference, that is a plain refresh.
+    pub fn reloads_to(&self, after: &Self) -> Vec<Reload> {
+        let properties = self.changes_to(after).into_iter().filter(|(name, _)| !is_element(name));
+        let set: Vec<_> = properties.map(|(name, value)| (name.to_owned(), value.map(Into::into))).collect();
+        let means = if set.iter().all(|(name, _)| is_refreshable(name)) { Means::Refresh } else { Means::Restart };
+        let allocations = after.allocations.clone().filter(|_| self.allocations != after.allocations);
+        let file = allocations.map(|text| Reload { means: Means::Refresh, set: Vec::new(), allocations: Some(text) });
+        let properties = (file.is_none() || !set.is_empty()).then_some(Reload { means, set, allocations: None });
+        file.into_iter().chain(properties).collect()
+    }
+
+    /// What it takes to change this setting of a running ResourceManager.
+    pub fn takes(&self, name: &str) -> Takes {
+        if is_refreshable(name) { self.refresh() } else { Takes::Restart }
+    }
+
+    pub fn refresh(&self) -> Takes {
+        if self.is_mutable() { Takes::Put } else { Takes::Refresh }
     }
 
     /// Written, inherited or Hadoop's default. Empty where there is no limit.
@@ -53,7 +135,7 @@ impl Settings {
 
     /// Each setting that `after` has otherwise, with its value there.
     pub fn changes_to<'a>(&'a self, after: &'a Self) -> Vec<(&'a str, Option<&'a str>)> {
-        let names: BTreeSet<&str> = self.0.keys().chain(after.0.keys()).map(String::as_str).collect();
+        let names: BTreeSet<&str> = self.values.keys().chain(after.values.keys()).map(String::as_str).collect();
         let changed = names.into_iter().filter(|name| self.written(name) != after.written(name));
         changed.map(|name| (name, after.written(name))).collect()
     }
@@ -91,6 +173,7 @@ fn element_fallbacks(owner: &str, tag: &str) -> (Vec<String>, &'static str) {
         "maxRunningApps" if owner.starts_with("user.") => ("userMaxAppsDefault", ""),
         "maxRunningApps" => ("queueMaxAppsDefault", ""),
         "maxAMShare" => ("queueMaxAMShareDefault", "0.5"),
+        "fairSharePreemptionThreshold" => ("defaultFairSharePreemptionThreshold", "0.5"),
         "maxResources" => ("queueMaxResourcesDefault", ""),
         "schedulingPolicy" => ("defaultQueueSchedulingPolicy", "fair"),
         "fairSharePreemptionTimeout" => {
@@ -100,19 +183,6 @@ fn element_fallbacks(owner: &str, tag: &str) -> (Vec<String>, &'static str) {
         _ => return (Vec::new(), ""),
     };
     (vec![top.into()], default)
-}
-
-/// `refreshQueues` reads the scheduler's file again, and from `yarn-site.xml` the maximum allocation and the
-/// scheduling monitors (`AbstractYarnScheduler.reinitialize`). All else is read at start-up.
-pub fn takes(name: &str) -> Takes {
-    let is_refreshed = is_element(name)
-        || name == MONITOR
-        || [CAPACITY, PREEMPTION, "yarn.scheduler.maximum-allocation"].iter().any(|family| name.starts_with(family));
-    if is_refreshed && name != CALCULATOR && !name.contains("schedule-asynchronously") {
-        Takes::Refresh
-    } else {
-        Takes::Restart
-    }
 }
 
 /// The file of Hadoop's that a setting belongs in.

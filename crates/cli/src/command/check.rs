@@ -6,17 +6,20 @@ use std::path::PathBuf;
 use serde::Serialize;
 use yarnscope_explain::json::VERSION;
 use yarnscope_explain::units::{count, factor};
-use yarnscope_formats::{Checked, Severity};
+use yarnscope_formats::{Checked, Options, Severity};
 
 use crate::Exit;
-use crate::input::read_all;
-use crate::output::{json, line, report, table};
+use crate::input::{read_all, refusal};
+use crate::output::{json, line, report, table, tell};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Hadoop's configuration files or scenarios, in any order; - is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
+    /// What the ResourceManager runs with now: its files, its replies or both. Checks the change as a refresh would
+    #[arg(long, value_name = "OLD", num_args = 1..)]
+    from: Vec<PathBuf>,
     /// Print the queues and diagnostics as JSON
     #[arg(long)]
     json: bool,
@@ -46,12 +49,31 @@ struct Diagnostic<'a> {
 
 pub fn check(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let sources = read_all(&arguments.files)?;
-    let checked = yarnscope_formats::check(&sources);
+    let (checked, verdict) = match &arguments.from[..] {
+        [] => {
+            let checked = yarnscope_formats::check(&sources);
+            let verdict = match checked.gravest() {
+                Some(Severity::Malformed) => "This cannot be read",
+                Some(Severity::Refused) => "Hadoop 3.4 would refuse this",
+                _ => "Hadoop 3.4 would accept this",
+            };
+            (checked, verdict)
+        }
+        old => {
+            let old = read_all(old)?;
+            let running = yarnscope_formats::load(&old, &Options::default()).map_err(|error| refusal(&error, &old))?;
+            if !running.scenario.is_snapshot() {
+                tell("assumed: The queues are empty. Give --from the ResourceManager's replies too for those in use.");
+            }
+            let refresh = yarnscope_workbench::check_refresh(&running, &sources, &[]);
+            (refresh.proposal.checked, refresh.verdict)
+        }
+    };
     let written = if arguments.json {
         json(out, &to_report(&checked))
     } else {
         checked.diagnostics.iter().for_each(|diagnostic| report(diagnostic, &sources));
-        write_text(out, &checked)
+        write_text(out, &checked, verdict)
     };
     match checked.gravest() {
         Some(Severity::Malformed) => Err(Exit::BadInput),
@@ -72,7 +94,7 @@ fn to_report(checked: &Checked) -> Report<'_> {
     Report { version: VERSION, queues: queues.collect(), diagnostics: diagnostics.collect() }
 }
 
-fn write_text(out: &mut dyn Write, checked: &Checked) -> io::Result<()> {
+fn write_text(out: &mut dyn Write, checked: &Checked, verdict: &str) -> io::Result<()> {
     for reading in &checked.readings {
         line(out, &format!("{}: {}", reading.file, reading.description))?;
     }
@@ -83,10 +105,5 @@ fn write_text(out: &mut dyn Write, checked: &Checked) -> io::Result<()> {
     });
     table(out, &rows.collect::<Vec<_>>())?;
     let number = |name| checked.diagnostics.iter().filter(|found| found.severity.name() == name).count() as i64;
-    let verdict = match checked.gravest() {
-        Some(Severity::Malformed) => "This cannot be read",
-        Some(Severity::Refused) => "Hadoop 3.4 would refuse this",
-        _ => "Hadoop 3.4 would accept this",
-    };
     writeln!(out, "{verdict}: {}, {}.", count(number("error"), "error"), count(number("warning"), "warning"))
 }

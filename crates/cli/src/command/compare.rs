@@ -4,13 +4,16 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde::Serialize;
+use yarnscope_explain::Run;
 use yarnscope_explain::json::VERSION;
 use yarnscope_explain::units::clock;
-use yarnscope_explain::view::{Comparison, Step};
+use yarnscope_explain::view::{Comparison, Step, Stopped};
+use yarnscope_formats::{Options, Severity, Source, is_configuration};
+use yarnscope_workbench::{DRAFT_NAME, Draft, check_refresh};
 
 use crate::Exit;
-use crate::input::{Input, property, read_all, simulate};
-use crate::output::{json, line, table};
+use crate::input::{Input, finish, load, property, read_all, simulate};
+use crate::output::{json, line, report, table, tell};
 use crate::run::write_step;
 
 #[derive(clap::Args)]
@@ -39,6 +42,7 @@ struct Report<'a> {
     version: u32,
     left: &'a str,
     right: &'a str,
+    at_refresh: Option<&'a str>,
     first_difference: Option<Difference<'a>>,
     outcomes: Vec<Outcome<'a>>,
 }
@@ -74,17 +78,53 @@ pub fn compare(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let shared = input.sources()?;
     let alike = left.is_empty() && right.is_empty() && change.is_empty();
     let (left_variant, right_variant) = variants.or(alike.then(|| ("before".into(), "after".into()))).unzip();
-    let side = |files: &[PathBuf], variant: Option<String>, change: Vec<_>| {
-        let mut options = input.options(variant.filter(|name| !name.is_empty()));
-        options.set.extend(change);
-        simulate(&[shared.clone(), read_all(files)?].concat(), options)
+    let options = |variant: Option<String>| input.options(variant.filter(|name| !name.is_empty()));
+    let (left_options, mut right_options) = (options(left_variant), options(right_variant));
+    let (left_sources, right_files) = ([shared.clone(), read_all(&left)?].concat(), read_all(&right)?);
+    let mut left = simulate(&left_sources, left_options.clone())?;
+    let is_change = !alike && left_options == right_options && left.loaded().scenario.is_snapshot();
+    let refreshed = if is_change { refreshed(&left, &right_files, &change)? } else { None };
+    let (mut right, verdict) = match refreshed {
+        Some((run, verdict)) => (run, Some(verdict)),
+        None => {
+            right_options.set.extend(change);
+            (simulate(&[shared, right_files].concat(), right_options)?, None)
+        }
     };
-    let (mut left, mut right) = (side(&left, left_variant, Vec::new())?, side(&right, right_variant, change)?);
+    for run in [&left, &right].into_iter().filter(|run| run.progress().stopped == Some(Stopped::Limit)).take(1) {
+        tell(&format!(
+            "note: a run stops at {} with more to come. Give --until to go on.",
+            clock(run.progress().time_ms)
+        ));
+    }
     let comparison = yarnscope_explain::compare(&mut left, &mut right, u64::MAX);
-    Ok(if as_json { json(out, &to_report(&comparison)) } else { write_text(out, &comparison) }?)
+    if as_json {
+        return Ok(json(out, &to_report(&comparison, verdict))?);
+    }
+    verdict.iter().try_for_each(|verdict| writeln!(out, "{verdict}. The right side makes it at 0:00."))?;
+    Ok(write_text(out, &comparison)?)
 }
 
-fn to_report(comparison: &Comparison) -> Report<'_> {
+/// The running cluster with the change made to it, and the verdict on that. `None` if it is no change of settings.
+fn refreshed(left: &Run, files: &[Source], change: &[(String, String)]) -> Result<Option<(Run, &'static str)>, Exit> {
+    if !files.iter().all(is_configuration) {
+        return Ok(None);
+    }
+    let (running, options) = (left.loaded(), left.options());
+    let refresh = check_refresh(running, files, &[&options.set, change].concat());
+    let draft = Draft { text: running.text.clone(), variant: options.variant.clone() };
+    let Some(text) = refresh.apply(&draft, running).transpose() else { return Ok(None) };
+    refresh.proposal.checked.diagnostics.iter().for_each(|diagnostic| report(diagnostic, files));
+    if refresh.proposal.checked.gravest() == Some(Severity::Refused) {
+        tell(&format!("{}.", refresh.verdict));
+        return Err(Exit::Failed);
+    }
+    let mut run = load(&[Source::new(DRAFT_NAME, text?)], Options { set: Vec::new(), ..options.clone() })?;
+    finish(&mut run);
+    Ok(Some((run, refresh.verdict)))
+}
+
+fn to_report<'a>(comparison: &'a Comparison, at_refresh: Option<&'a str>) -> Report<'a> {
     fn decision(step: &Option<Step>) -> Option<Decision<'_>> {
         step.as_ref().map(|step| Decision { time_ms: step.time_ms, message: &step.headline })
     }
@@ -98,6 +138,7 @@ fn to_report(comparison: &Comparison) -> Report<'_> {
         version: VERSION,
         left: &comparison.left,
         right: &comparison.right,
+        at_refresh,
         first_difference: comparison.divergence.as_ref().map(|found| Difference {
             time_ms: found.time_ms,
             left: decision(&found.left),

@@ -1,6 +1,5 @@
 //! `yarnscope fix`.
 
-use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -12,17 +11,17 @@ use yarnscope_formats::{Source, parse_time};
 use yarnscope_workbench::{self as workbench, Advice, Draft, Fix, Goal, ReportFormat};
 
 use crate::Exit;
-use crate::input::{OneRun, load};
-use crate::output::{json, line, report, tell};
+use crate::input::{OneRun, refusal};
+use crate::output::{json, line, report, tell, write_new};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     input: OneRun,
-    /// The application to help [default: the one with the longest wait]
+    /// The application to help [default: one that has not started, before one that runs]
     #[arg(long, value_name = "NAME")]
     app: Option<String>,
-    /// A moment of the wait to end [default: the last of its longest wait]
+    /// When the change is made [default: now for a running cluster, otherwise soon after the wait begins]
     #[arg(long, value_name = "TIME", value_parser = parse_time, conflicts_with = "start_by")]
     at: Option<Millis>,
     /// Look for the least that lets it start by this time
@@ -51,12 +50,15 @@ struct Report<'a> {
     cause: Option<Limit<'a>>,
     before: Outcome,
     fixes: Vec<Offer<'a>>,
+    others: Vec<Limit<'a>>,
+    others_count: u32,
     assumptions: &'a [String],
     cut_short: bool,
 }
 
 #[derive(Serialize)]
 struct Limit<'a> {
+    app: &'a str,
     reason: &'a str,
     message: &'a str,
     properties: &'a [String],
@@ -73,8 +75,13 @@ struct Outcome {
 struct Offer<'a> {
     changes: Vec<Change<'a>>,
     takes: &'a str,
+    steps: &'a [String],
+    put: Option<&'a str>,
+    ends_wait: bool,
+    prevents: Option<bool>,
     effect: &'a str,
     after: Outcome,
+    by_ms: u64,
     next: Option<Limit<'a>>,
     losers: &'a [String],
 }
@@ -84,18 +91,22 @@ struct Change<'a> {
     name: &'a str,
     from: &'a str,
     to: &'a str,
+    with_margin: Option<&'a str>,
     takes: &'a str,
 }
 
 pub fn fix(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let (sources, options) = (arguments.input.sources()?, arguments.input.options());
-    let run = load(&sources, options.clone())?;
-    run.loaded().diagnostics.iter().for_each(|diagnostic| report(diagnostic, &sources));
-    let given = Draft { text: run.loaded().text.clone(), variant: options.variant.clone() };
+    let mut loaded = yarnscope_formats::load(&sources, &options).map_err(|error| refusal(&error, &sources))?;
+    loaded.diagnostics.iter().for_each(|diagnostic| report(diagnostic, &sources));
+    let given = Draft { text: loaded.text.clone(), variant: options.variant.clone() };
     let draft = Draft { text: workbench::with_options(&given, &options)?, ..given.clone() };
+    if draft != given {
+        loaded = draft.load().map_err(|error| refusal(&error, &sources))?;
+    }
     let goal =
         Goal { app: arguments.app, at_ms: arguments.at, start_by_ms: arguments.start_by, work: Some(arguments.work) };
-    let advice = workbench::advise(&draft, &goal)?;
+    let advice = workbench::advise_on(&draft, &loaded, &goal)?;
     advice.assumptions.iter().for_each(|assumption| tell(&format!("assumed: {assumption}")));
     if arguments.json { json(out, &to_report(&advice)) } else { write_text(out, &advice) }?;
     if advice.fixes.is_empty() {
@@ -116,30 +127,18 @@ fn write_files(
     };
     let fixed = Draft { text: fix.text.clone(), ..given.clone() };
     let mut files = vec![
-        ("fixed-scenario.yaml".to_owned(), fix.text.clone().into_bytes()),
+        ("fixed-scenario.yaml".to_owned(), workbench::share(&fixed, false)?.into_bytes()),
         ("report.html".into(), workbench::report(advice, index, ReportFormat::Html)?.into_bytes()),
         ("report.md".into(), workbench::report(advice, index, ReportFormat::Markdown)?.into_bytes()),
     ];
-    for (file, bytes) in workbench::export_bytes(sources, given, &fixed)? {
-        let name =
-            Path::new(&file.file_name()).file_name().unwrap_or_default().to_string_lossy().replace(['<', '>'], "");
-        files.push((name, bytes));
-    }
-    if let Some(path) = files.iter().map(|(name, _)| directory.join(name)).find(|path| path.exists()) {
-        return Err(Exit::bad_input(&format!("{} exists already; give --write another directory", path.display())));
-    }
-    for (name, bytes) in files {
-        let path = directory.join(name);
-        let written = fs::create_dir_all(directory).and_then(|()| File::create_new(&path)?.write_all(&bytes));
-        written.map_err(|error| Exit::bad_input(&format!("cannot write {}: {error}", path.display())))?;
-        tell(&format!("wrote {}", path.display()));
-    }
-    Ok(())
+    let exported = workbench::export_bytes(sources, given, &fixed)?;
+    files.extend(exported.into_iter().map(|(file, bytes)| (file.file_name(), bytes)));
+    write_new(directory, &files)
 }
 
 fn to_report(advice: &Advice) -> Report<'_> {
     fn limit(limit: &workbench::Limit) -> Limit<'_> {
-        Limit { reason: &limit.reason, message: &limit.message, properties: &limit.properties }
+        Limit { app: &limit.app, reason: &limit.reason, message: &limit.message, properties: &limit.properties }
     }
     fn outcome(&workbench::Outcome { started_ms, finished_ms, containers }: &workbench::Outcome) -> Outcome {
         Outcome { started_ms, finished_ms, containers }
@@ -149,11 +148,17 @@ fn to_report(advice: &Advice) -> Report<'_> {
             name: &own.name,
             from: &own.from,
             to: &own.to,
+            with_margin: own.with_margin.as_deref(),
             takes: own.takes.name(),
         });
         Offer {
             changes: changes.collect(),
             takes: fix.takes.name(),
+            steps: &fix.steps,
+            put: fix.put.as_deref(),
+            ends_wait: fix.ends_wait,
+            prevents: fix.prevents,
+            by_ms: fix.by_ms,
             effect: &fix.effect,
             after: outcome(&fix.after),
             next: fix.next.as_ref().map(limit),
@@ -168,25 +173,43 @@ fn to_report(advice: &Advice) -> Report<'_> {
         cause: advice.cause.as_ref().map(limit),
         before: outcome(&advice.before),
         fixes: advice.fixes.iter().map(offer).collect(),
+        others: advice.others.iter().map(limit).collect(),
+        others_count: advice.others_count,
         assumptions: &advice.assumptions,
         cut_short: advice.cut_short,
     }
 }
 
 fn write_text(out: &mut dyn Write, advice: &Advice) -> io::Result<()> {
-    if let Some((app, cause)) = advice.app.as_ref().zip(advice.cause.as_ref()) {
-        line(out, &format!("{app} waits at {}. {}", clock(advice.time_ms), cause.message))?;
+    if let Some(cause) = &advice.cause {
+        line(out, &format!("{} waits at {}. {}", cause.app, clock(advice.time_ms), cause.message))?;
     }
     line(out, &advice.summary)?;
-    for (fix, number) in advice.fixes.iter().zip(1..) {
-        line(out, &format!("\nFix {number}"))?;
-        fix.changes
-            .iter()
-            .try_for_each(|change| line(out, &format!("  {}: {} → {}", change.name, change.from, change.to)))?;
-        line(out, &format!("  Effect: {}", fix.effect))?;
-        line(out, &format!("  Binds next: {}", fix.next.as_ref().map_or("nothing.", |next| &next.message)))?;
-        let losers = if fix.losers.is_empty() { "nobody.".into() } else { fix.losers.join("\n    ") };
-        line(out, &format!("  Who loses: {losers}\n  {}", fix.takes.sentence()))?;
+    advice.fixes.iter().zip(1..).try_for_each(|(fix, number)| write_fix(out, fix, number))?;
+    if !advice.others.is_empty() {
+        line(out, &format!("\nAlso waiting at {}; name one with --app:", clock(advice.time_ms)))?;
+        advice.others.iter().try_for_each(|other| line(out, &format!("  {}: {}", other.app, other.message)))?;
+        if let more @ 1.. = advice.others_count as usize - advice.others.len() {
+            line(out, &format!("  And {more} more."))?;
+        }
     }
     if advice.cut_short { line(out, "\nThe search was cut short. Raise --work to go on.") } else { Ok(()) }
+}
+
+fn write_fix(out: &mut dyn Write, fix: &Fix, number: usize) -> io::Result<()> {
+    line(out, &format!("\nFix {number}. {}", fix.reach()))?;
+    for change in &fix.changes {
+        line(out, &format!("  {}: {} → {}", change.name, change.from, change.recommended()))?;
+    }
+    let mut entry = |label: &str, lines: Vec<&str>| {
+        let mut starts = [format!("  {label}: ")].into_iter();
+        lines.iter().try_for_each(|text| line(out, &format!("{}{text}", starts.next().unwrap_or("    ".into()))))
+    };
+    let losers = fix.losers.iter().map(String::as_str).chain(fix.losers.is_empty().then_some("nobody."));
+    let put = fix.put.iter().flat_map(|body| body.lines());
+    entry("Effect", vec![&fix.effect])?;
+    entry("Binds next", vec![fix.next.as_ref().map_or("nothing.", |next| &next.message)])?;
+    entry("Who loses", losers.collect())?;
+    entry("To apply it", fix.steps.iter().map(String::as_str).collect())?;
+    entry("That file", put.collect())
 }

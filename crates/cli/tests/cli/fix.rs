@@ -13,13 +13,16 @@ fn a_fix_has_the_documented_shape() {
         [&json!(1), &json!("J-2"), &json!("queue-am-limit")]
     );
     let name = "yarn.scheduler.capacity.root.default.maximum-am-resource-percent";
-    assert_eq!(advice["fixes"][0]["changes"], json!([{"name": name, "from": "0.1", "to": "0.19", "takes": "refresh"}]));
+    assert_eq!(
+        advice["fixes"][0]["changes"],
+        json!([{"name": name, "from": "0.1", "to": "0.19", "with_margin": "0.25", "takes": "refresh"}])
+    );
 }
 
 #[test]
 fn the_status_says_whether_a_wait_is_left_without_a_fix() {
     let unhindered = yarnscope(&format!("fix - --start-by 10s --set {AM_PERCENT}=0.5"), JOBS);
-    assert_eq!((unhindered.status, unhindered.out.contains("as it is")), (Some(0), true));
+    assert_eq!((unhindered.status, unhindered.out.contains("nothing to fix")), (Some(0), true));
     assert_eq!(yarnscope("fix - --start-by 1ms", JOBS).status, Some(1));
     assert_eq!(yarnscope("fix - --app K", JOBS).status, Some(2));
 }

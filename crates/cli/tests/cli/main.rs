@@ -3,6 +3,7 @@
 mod explore;
 mod fix;
 mod manual;
+mod refresh;
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};

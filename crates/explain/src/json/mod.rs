@@ -29,6 +29,16 @@ pub fn state_of(sim: &yarnscope_sim::Simulation) -> State {
     Words::new(sim).state()
 }
 
+/// What one application of such a simulation waits for.
+pub fn waiting_of(sim: &yarnscope_sim::Simulation, app: yarnscope_core::AppId) -> Option<Waiting> {
+    Words::new(sim).app_json(app).waiting
+}
+
+/// Completes "refused, because …".
+pub fn refusal_of(sim: &yarnscope_sim::Simulation, refusal: &yarnscope_core::Refusal) -> String {
+    Words::new(sim).refusal(refusal)
+}
+
 impl Words<'_> {
     fn amounts(&self, amounts: Resource) -> Amounts {
         self.rm.config().resource_types.iter().map(|name| name.to_string()).zip(amounts.0).collect()

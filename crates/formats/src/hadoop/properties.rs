@@ -140,25 +140,6 @@ fn property(element: &Element, report: &mut Report) -> Option<Property> {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Properties(BTreeMap<String, Property>);
 
-/// Whether Hadoop reads the property again when its queues are refreshed.
-fn is_refreshable(name: &str) -> bool {
-    const AT_START_UP: [&str; 4] = [
-        "resource-calculator",
-        "multi-node-placement-enabled",
-        "multi-node-sorting.policy.",
-        "schedule-asynchronously.",
-    ];
-    const IN_YARN_SITE: [&str; 3] =
-        ["scheduler.maximum-allocation-", "resourcemanager.scheduler.monitor.", "resourcemanager.monitor.capacity."];
-    match (name.strip_prefix(CAPACITY_PREFIX), name.strip_prefix("yarn.")) {
-        (Some(key), _) => !AT_START_UP.iter().any(|start| key.starts_with(start)),
-        (_, Some(key)) => {
-            IN_YARN_SITE.iter().any(|start| key.starts_with(start)) || key.ends_with(".maximum-allocation")
-        }
-        _ => true,
-    }
-}
-
 /// What diagnostics call the file that every overlay lies on.
 pub(crate) const STOCK: &str = "Hadoop's stock capacity-scheduler.xml";
 
@@ -201,20 +182,6 @@ impl Properties {
 
     pub fn retain(&mut self, keep: impl Fn(&Property) -> bool) {
         self.0.retain(|_, property| keep(property));
-    }
-
-    /// Takes back, with a warning, each change that `yarn rmadmin -refreshQueues` would not notice.
-    pub fn undo_unrefreshable(&mut self, before: &Self, refresh: &Location, report: &mut Report) {
-        let added = self.0.keys().filter(|name| before.get(name).is_none());
-        let changed = before.0.keys().chain(added).filter(|name| self.value(name) != before.value(name));
-        for name in changed.filter(|name| !is_refreshable(name)).cloned().collect::<Vec<_>>() {
-            let message = format!("{} has no effect here: a refresh of the queues does not read it", quote(&name));
-            report.warn(self.get(&name).map_or(refresh, |property| &property.location), message);
-            match before.get(&name) {
-                Some(property) => self.set(property.clone()),
-                None => self.remove(&name),
-            }
-        }
     }
 
     /// Lays files that were given together over what is here.

@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use yarnscope_core::{AppId, NodeId, Order, Place};
+use yarnscope_core::{AppId, Config, NodeId, Order, Place};
 use yarnscope_sim::{Action, Role, TimedEvent};
 
 use super::{Builder, setup, time};
 use crate::hadoop::{Setup, Strictness};
-use crate::limits;
+use crate::report::Report;
 use crate::tree::Node;
+use crate::{Means, REFUSED_CHANGE, Severity, limits};
 
 /// Each action, with the further keys that it takes.
 const ACTIONS: [(&str, &[&str]); 10] = [
@@ -44,8 +45,7 @@ impl Builder<'_> {
     ) {
         let mut events: Vec<_> = events.iter().zip(joining).collect();
         events.order_by_key(|(event, _)| time(event, "at"));
-        setup.is_refresh = true;
-        let mut refreshes = 0;
+        let (mut running, mut refreshes) = (self.scenario.config.clone(), 0);
         for (event, joining) in events {
             let Some(key) = self.action_key(event) else { continue };
             let actions = match key {
@@ -54,18 +54,7 @@ impl Builder<'_> {
                 }
                 "set" | "refresh" => {
                     refreshes += 1;
-                    let mut before = setup.properties.clone();
-                    setup::conf(event.entries_of("set"), &mut setup, self.report);
-                    event.get("refresh").into_iter().for_each(|layer| setup::overlay(layer, &mut setup, self.report));
-                    let restarts = event.flag("restart");
-                    for property in setup.properties.iter().filter(|_| restarts) {
-                        if property.name.starts_with("yarn.scheduler.fair.") {
-                            before.set(property.clone());
-                        }
-                    }
-                    setup.properties.undo_unrefreshable(&before, &event.location, self.report);
-                    let config = Arc::new(setup.resolve(strictness, self.report).config);
-                    vec![if restarts { Action::Restart(config) } else { Action::Refresh(config) }]
+                    self.reload(event, &mut setup, &mut running, strictness).into_iter().collect()
                 }
                 "add-node" => self.add_node(event, joining),
                 "lose-node" => vec![self.lose_nodes(event)],
@@ -76,6 +65,32 @@ impl Builder<'_> {
                 self.scenario.events.extend(actions.into_iter().map(|action| TimedEvent { at, action }));
             }
         }
+    }
+
+    /// Nothing if Hadoop would refuse the settings themselves, and so keep those that it runs with.
+    fn reload(
+        &mut self,
+        event: &Node,
+        setup: &mut Setup,
+        running: &mut Arc<Config>,
+        strictness: Strictness,
+    ) -> Option<Action> {
+        let (mut new, mut findings) = (setup.clone(), Report::default());
+        setup::conf(event.entries_of("set"), &mut new, self.report);
+        event.get("refresh").into_iter().for_each(|layer| setup::overlay(layer, &mut new, self.report));
+        let means = if event.flag("restart") { Means::Restart } else { Means::Refresh };
+        let config =
+            new.take_over(&setup.properties, running, means, &event.location, strictness, &mut findings).config;
+        if findings.has(Severity::Refused) && !findings.has(Severity::Malformed) {
+            let severity = if strictness == Strictness::AsHadoop { Severity::Refused } else { Severity::Warning };
+            for refusal in findings.into_diagnostics().iter().filter(|finding| finding.severity.is_error()) {
+                self.report.add(severity, &event.location, format!("{REFUSED_CHANGE}: {}", refusal.message));
+            }
+            return None;
+        }
+        self.report.extend(findings);
+        (*setup, *running) = (new, Arc::new(config));
+        Some(if means == Means::Restart { Action::Restart } else { Action::Refresh }(running.clone()))
     }
 
     fn action_key(&mut self, event: &Node) -> Option<&'static str> {

@@ -166,3 +166,32 @@ fn the_generator_reaches_contention_and_faults() {
         reached(name, 1);
     }
 }
+
+#[test]
+fn going_on_with_more_is_the_same_as_starting_with_it() {
+    let mut settled = 0;
+    for (seed, scenario) in all(SEEDS) {
+        let at = [0, 1000, 7321, 30_000, 3_000_000][seed as usize % 5];
+        let scenario = Scenario { until: Some(at + 60_000), ..Scenario::clone(&scenario) };
+        let mut more = scenario.clone();
+        let added = Action::AddNode(NodeId::from_index(more.nodes.len()));
+        more.nodes.push(NodeSpec { name: "added".into(), joins_later: true, ..more.nodes[0].clone() });
+        more.apps.push(AppSpec {
+            arrival: Arrival::At(at),
+            queue: more.apps[0].queue.clone(),
+            ..AppSpec::new("again")
+        });
+        let actions = [Action::Refresh(more.config.clone()), added];
+        more.events.extend(actions.map(|action| TimedEvent { at, action }));
+        let more = Arc::new(more);
+
+        let mut fork = Simulation::new(Arc::new(scenario));
+        while at > 0 && fork.step_until(at - 1).is_some() {}
+        settled += u32::from(fork.is_settled());
+        fork.continue_as(more.clone());
+        let (mut whole, _) = play(Simulation::new(more));
+        whole.retain(|step| step.time >= at);
+        assert_same(seed, &told(play(fork).0), &told(whole));
+    }
+    assert!(settled > 0);
+}

@@ -1,5 +1,6 @@
 //! Edits on a scenario's text.
 
+mod reload;
 mod settings;
 
 use std::collections::BTreeSet;
@@ -13,16 +14,25 @@ use crate::{Action, Attempt, Draft, Edit, Job, Nodes, job, refuse};
 /// The text with all the edits, if that still loads.
 pub fn edit(draft: &Draft, edits: &[Edit]) -> Attempt<String> {
     let text = Editor::open(draft, &draft.load()?)?.edited(edits)?;
-    draft.with_text(text.clone()).load()?;
+    crate::refresh::check_start(&draft.with_text(text.clone()).load()?)?;
     Ok(text)
 }
 
 /// The text with the command line's `--set`, `--until` and `--seed` written into it, exactly as given.
 pub fn with_options(draft: &Draft, options: &Options) -> Attempt<String> {
+    if *options == draft.options() {
+        return Ok(draft.text.clone());
+    }
     // Without the options, the text may be one that Hadoop refuses.
     let loaded = yarnscope_formats::load(&[Source::new(crate::DRAFT_NAME, draft.text.as_str())], options)?;
-    let mut editor = Editor::open(draft, &loaded)?;
-    options.set.iter().try_for_each(|(name, value)| editor.write(name, Some(value)))?;
+    let running = loaded.scenario.is_snapshot().then(|| draft.load().ok()).flatten();
+    let mut editor = Editor::open(draft, running.as_ref().unwrap_or(&loaded))?;
+    if running.is_none() {
+        options.set.iter().try_for_each(|(name, value)| editor.write(name, Some(value)))?;
+    } else if !options.set.is_empty() {
+        options.set.iter().for_each(|(name, value)| editor.settings.record(name, Some(value)));
+        editor.reload_at_start()?;
+    }
     for (key, value) in [("until", options.until.map(format_time)), ("seed", options.seed.map(|seed| seed.to_string()))]
     {
         value.into_iter().try_for_each(|value| editor.document.set(&editor.place_of(key), Value::Text(value)))?;
@@ -66,7 +76,10 @@ pub struct Editor {
     pub document: Document,
     /// Where keys are looked for: the variant in view, and then the scenario itself.
     layers: Vec<Path>,
+    /// As edited so far.
     pub settings: Settings,
+    /// Those that a snapshot was taken with. An edit cannot change these, only reload them at time zero.
+    running: Option<Settings>,
     pub is_fair: bool,
     /// Of nodes and applications.
     taken: BTreeSet<String>,
@@ -80,8 +93,10 @@ impl Editor {
         let layers = variant.filter(|path| document.get(path).is_some()).into_iter().chain([Path::default()]).collect();
         let scenario = &loaded.scenario;
         let names = scenario.nodes.iter().map(|node| &node.name).chain(scenario.apps.iter().map(|app| &app.name));
-        let (settings, is_fair) = (Settings::of(&scenario.config), scenario.config.fair().is_some());
-        Ok(Self { document, layers, settings, is_fair, taken: names.map(ToString::to_string).collect() })
+        let running = scenario.is_snapshot().then(|| Settings::of(&scenario.config));
+        let settings = if running.is_some() { Settings::at(scenario, 0) } else { Settings::of(&scenario.config) };
+        let (is_fair, taken) = (settings.is_fair(), names.map(ToString::to_string).collect());
+        Ok(Self { document, layers, settings, running, is_fair, taken })
     }
 
     pub fn edited(mut self, edits: &[Edit]) -> Attempt<String> {
@@ -89,7 +104,7 @@ impl Editor {
         Ok(self.document.text)
     }
 
-    fn apply(&mut self, edit: &Edit) -> Attempt {
+    pub fn apply(&mut self, edit: &Edit) -> Attempt {
         match edit {
             Edit::Set { property, value } => self.set(property.trim(), value.as_deref()),
             Edit::Nodes(nodes) => self.set_nodes(nodes),
@@ -215,7 +230,7 @@ impl Editor {
     }
 
     fn submit(&mut self, job: &Job) -> Attempt {
-        let name = self.free_name(Section::Apps, &job.name);
+        let name = self.take_name(Section::Apps, &job.name);
         job::entries(&name, job)?
             .into_iter()
             .try_for_each(|entry| self.document.push(&Path::default().to("apps"), entry))
@@ -238,14 +253,14 @@ impl Editor {
                 event.with("lose-node", node).with_some("at-once", at_once.then_some(true))
             }
             Action::AddNodes(nodes) => {
-                event.with_value("add-node", nodes_entry(&self.free_name(Section::Nodes, &nodes.name), nodes))
+                event.with_value("add-node", nodes_entry(&self.take_name(Section::Nodes, &nodes.name), nodes))
             }
             Action::StallAm { app, for_ms } => event.with("pause-am", app).with_some("for", for_ms.map(format_time)),
         }
     }
 
-    /// One that no entry has, and from which `count` makes none that is taken. It is taken from now on.
-    pub fn free_name(&mut self, section: Section, wanted: &str) -> String {
+    /// One that no entry has, and from which `count` makes none that is taken.
+    pub fn free_name(&self, section: Section, wanted: &str) -> String {
         let is_free = |name: &String| {
             let mut alike = self.taken.range(name.clone()..).take_while(|taken| taken.starts_with(name.as_str()));
             !alike.any(|taken| section.includes(name, taken)) && !self.taken.contains(name.trim_end_matches('-'))
@@ -254,7 +269,11 @@ impl Editor {
             Section::Nodes => format!("{wanted}-{number}-"),
             Section::Apps => format!("{wanted}{number}"),
         });
-        let name = [wanted.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
+        [wanted.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
+    }
+
+    fn take_name(&mut self, section: Section, wanted: &str) -> String {
+        let name = self.free_name(section, wanted);
         self.taken.insert(name.clone());
         name
     }

@@ -1,263 +1,468 @@
 //! What could be changed to lift the limit that binds.
 
-use yarnscope_core::{Diagnosis, QueueId, Resource, Rule};
-use yarnscope_explain::units::{factor, memory};
+use std::rc::Rc;
 
-use super::trial::Trial;
-use crate::edit::{Editor, Section};
-use crate::setting::{CAPACITY, FAIR_PREEMPTION, LABELS, MONITOR, PREEMPTION};
-use crate::{Edit, Nodes, Takes};
+use yarnscope_core::{AppId, QueueId, QueueView, RackId, Resource, ResourceManager, Rule};
+use yarnscope_sim::{Arrival, NodeSpec, Snapshot, Source};
 
-#[derive(Clone)]
+use super::plan::{AddedNodes, Plan, Smaller, When};
+use super::runner::Runner;
+use super::trial::{Trial, Wait};
+use super::values::{falling, rising, scaled, with_margin};
+use crate::Takes;
+use crate::edit::Section;
+use crate::setting::{CAPACITY, FAIR_PREEMPTION, LABELS, MONITOR, PREEMPTION, Settings};
+
+const MOST_NODES: i64 = 2048;
+
+/// One thing to change. Level 0 leaves it alone, and each further level is a larger change.
 pub struct Knob {
     pub name: String,
-    pub from: String,
-    /// Each value in words and as an edit, from the smallest change to the largest.
-    pub rungs: Vec<(String, Edit)>,
-    /// `None` for a setting.
-    pub takes: Option<Takes>,
-    /// It takes from other queues, shrinks the job or needs machines.
+    pub kind: Kind,
+    /// The levels at which to see what it can achieve, in order. More is not always better.
+    pub probes: Vec<usize>,
+    /// It takes from others for good, shrinks the job or needs machines.
     pub is_costly: bool,
 }
 
-/// Sets of knobs, each of which may be enough.
-pub fn candidates(editor: &Editor, trial: &Trial) -> Vec<Vec<Knob>> {
-    let (Some(diagnosis), Some(limit)) = (trial.sim.rm().diagnose(trial.app), trial.limit()) else { return Vec::new() };
-    let case = Case { editor, trial, diagnosis: &diagnosis };
-    let mut candidates: Vec<_> = limit.properties.iter().map(|name| vec![case.setting(name)]).collect();
-    // A cluster-wide default comes after the queue's own setting, which does the same for fewer.
-    let key = |knobs: &[Knob]| knobs[0].name.rsplit('.').next().map(String::from);
-    candidates.dedup_by(|later, earlier| key(later) == key(earlier));
-    match diagnosis.obstacle() {
-        Some(Rule::HasNodes { .. }) => candidates.push(vec![case.nodes()]),
-        Some(Rule::QueueAmLimit { .. } | Rule::UserAmLimit { .. }) => {
-            candidates.extend([vec![case.share()], case.smaller().into_iter().collect()]);
-        }
-        Some(
-            Rule::AnyNodeFits { .. }
-            | Rule::QueueMaximum { queue: QueueId::ROOT, .. }
-            | Rule::QueueRoom { .. }
-            | Rule::RoomWithheld { .. },
-        )
-        | None => {
-            candidates = [case.turns(), case.preemption()].concat();
-            candidates.extend([case.smaller().into_iter().collect(), vec![case.nodes()]]);
-        }
-        Some(_) => {}
-    }
-    candidates
+pub enum Kind {
+    /// The value at each level from 1.
+    Setting(Vec<String>),
+    /// A refresh that changes nothing.
+    Refresh,
+    /// As many as the level.
+    Nodes(NodeSpec),
+    /// Less by this much memory at each level.
+    Smaller(Smaller, i64),
 }
 
-struct Case<'a> {
-    editor: &'a Editor,
+impl Knob {
+    fn setting(name: &str, values: Vec<String>) -> Rc<Self> {
+        let is_share = name.ends_with(".capacity") || name.ends_with(".weight");
+        let lets_more_in = ["am-resource-percent", "maxAMShare", "-parallel-apps", "maxRunningApps", "AppsDefault"];
+        let can_hurt = lets_more_in.iter().any(|end| name.ends_with(end)) || is_share;
+        let halves = std::iter::successors(Some(values.len()), |level| Some(level / 2)).take_while(|&level| level > 0);
+        let probes = halves.take(if can_hurt { 7 } else { 1 }).collect();
+        Rc::new(Self { name: name.into(), kind: Kind::Setting(values), probes, is_costly: is_share })
+    }
+
+    /// A limit to lower, so that room is left for the application.
+    fn lowered(name: &str, values: Vec<String>) -> Rc<Self> {
+        let mut probes: Vec<_> = [2, 1, 3].iter().map(|quarters| (values.len() * quarters).div_ceil(4)).collect();
+        probes.retain(|&level| level > 0);
+        Rc::new(Self { name: name.into(), kind: Kind::Setting(values), probes, is_costly: true })
+    }
+
+    pub fn takes(&self, settings: &Settings) -> Takes {
+        match self.kind {
+            Kind::Setting(_) => settings.takes(&self.name),
+            Kind::Refresh => settings.refresh(),
+            Kind::Nodes(_) => Takes::Hardware,
+            Kind::Smaller(..) => Takes::Resubmission,
+        }
+    }
+
+    /// Whether what was brought says how things stand, so that the change rests on no guess.
+    pub fn is_known_in(&self, snapshot: &Snapshot) -> bool {
+        const IN_REPLY: [&str; 9] = [
+            ".max-parallel-apps",
+            ".capacity",
+            ".maximum-capacity",
+            ".maximum-am-resource-percent",
+            ".user-limit-factor",
+            ".minimum-user-limit-percent",
+            ".ordering-policy",
+            ".maxRunningApps",
+            ".maxResources",
+        ];
+        let is_reported = self.name.contains("root.") && IN_REPLY.iter().any(|end| self.name.ends_with(end));
+        match self.kind {
+            Kind::Setting(_) => snapshot.has(Source::Settings) || is_reported && snapshot.has(Source::SchedulerReply),
+            Kind::Refresh => true,
+            Kind::Nodes(_) => snapshot.has(Source::NodesReply),
+            Kind::Smaller(..) => snapshot.has(Source::AppsReply),
+        }
+    }
+
+    pub fn value(&self, level: usize) -> Option<&str> {
+        if let Kind::Setting(values) = &self.kind {
+            values.get(level.checked_sub(1)?).map(String::as_str)
+        } else {
+            None
+        }
+    }
+
+    fn with_margin(&self, level: usize) -> Option<String> {
+        let (Kind::Setting(values), least) = (&self.kind, self.value(level)?) else { return None };
+        // This one stands for a number of users, so the next value is another policy and no margin.
+        with_margin(least, values).filter(|_| !self.name.ends_with("minimum-user-limit-percent"))
+    }
+
+    /// Adds the change to `plan`: for a setting, with all that Hadoop needs beside it.
+    pub fn turn(&self, level: usize, has_margin: bool, before: &Settings, plan: &mut Plan) {
+        match &self.kind {
+            _ if level == 0 => {}
+            Kind::Nodes(like) => plan.nodes = Some(AddedNodes { like: like.clone(), count: level as u32 }),
+            Kind::Smaller(now, step) => {
+                plan.smaller = Some(Smaller { memory: now.memory - level as i64 * step, ..now.clone() });
+            }
+            Kind::Refresh | Kind::Setting(_) => {
+                let settings = plan.settings.get_or_insert_with(|| before.clone());
+                match has_margin.then(|| self.with_margin(level)).flatten().as_deref().or(self.value(level)) {
+                    Some(_) if self.name == MONITOR => settings.start_monitor(),
+                    Some(value) => {
+                        let siblings = settings.rebalanced_siblings(&self.name, value).unwrap_or_default();
+                        settings.record(&self.name, Some(value));
+                        siblings.iter().for_each(|(name, value)| settings.record(name, Some(value)));
+                    }
+                    None => {}
+                }
+            }
+        }
+    }
+}
+
+/// A set of knobs that may be enough.
+pub type Candidate = Vec<Rc<Knob>>;
+
+pub struct Case<'a> {
+    runner: &'a Runner<'a>,
     trial: &'a Trial,
-    diagnosis: &'a Diagnosis,
+    wait: &'a Wait,
+    /// The application's queue, and its ancestors below root.
+    queues: &'a [QueueView],
 }
 
-impl Case<'_> {
+impl<'a> Case<'a> {
+    /// `wait` is one of `trial`'s.
+    pub fn new(runner: &'a Runner, trial: &'a Trial, wait: &'a Wait) -> Self {
+        Self { runner, trial, wait, queues: &wait.queues[..wait.queues.len().max(2) - 1] }
+    }
+
+    /// The likeliest first, and a set before those that include it.
+    pub fn candidates(&self) -> Vec<Candidate> {
+        let mut candidates = self.named_limits();
+        match self.wait.diagnosis.obstacle() {
+            Some(Rule::HasNodes { .. }) => candidates.push(self.nodes()),
+            Some(Rule::AwaitingActivation { .. }) => {
+                let refresh = Knob { name: "refresh".into(), kind: Kind::Refresh, probes: vec![1], is_costly: false };
+                candidates.push(vec![Rc::new(refresh)]);
+            }
+            Some(Rule::QueueAmLimit { .. } | Rule::UserAmLimit { .. }) => {
+                candidates.extend([self.share(), self.smaller(), self.fewer_ams()]);
+            }
+            Some(Rule::QueueMaximum { queue, .. }) if *queue != QueueId::ROOT => {
+                candidates.extend(self.queues[0].guarantee.is_zero().then(|| self.share()));
+                candidates.extend(self.within_queue());
+            }
+            Some(Rule::UserLimit { .. }) => candidates.push(self.share()),
+            Some(
+                Rule::MaxRunningApps { .. }
+                | Rule::PartitionAccess { .. }
+                | Rule::LocalityDelay { .. }
+                | Rule::StrictLocality,
+            ) => {}
+            _ => {
+                candidates.extend([self.maximums(), self.fewer_ams(), self.cap_on_borrower()]);
+                candidates.extend([self.within_queue(), self.preemption()].concat());
+                candidates.extend([self.smaller(), self.nodes()]);
+            }
+        }
+        candidates
+    }
+
+    fn rm(&self) -> &ResourceManager {
+        self.trial.sim.rm()
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.runner.settings
+    }
+
     fn label(&self) -> &str {
-        &self.trial.sim.rm().config().partitions[self.diagnosis.partition.index()].name
+        &self.rm().config().partitions[self.wait.diagnosis.partition.index()].name
     }
 
-    fn queue(&self) -> String {
-        let rm = self.trial.sim.rm();
-        let queue = rm.app(self.trial.app).and_then(|app| app.queue).unwrap_or(QueueId::ROOT);
-        rm.queue(queue, self.diagnosis.partition).path.to_string()
+    /// A setting of the application's queue.
+    fn own(&self, key: &str) -> String {
+        format!("{}{}.{key}", if self.settings().is_fair() { "" } else { CAPACITY }, self.queues[0].path)
     }
 
-    /// No rungs if there is nothing to gain from this setting.
-    fn setting(&self, name: &str) -> Knob {
-        let user = &self.trial.sim.scenario().apps[self.trial.app.index()].user;
-        let name = match name {
-            "user.maxRunningApps" => format!("user.{user}.maxRunningApps"),
-            "yarn.scheduler.capacity.user.max-parallel-apps" => format!("{CAPACITY}user.{user}.max-parallel-apps"),
-            _ => name.to_owned(),
-        };
-        self.knob(&name, self.values(&name, name.rsplit('.').next().unwrap_or_default()))
-    }
-
-    fn knob(&self, name: &str, values: Vec<String>) -> Knob {
-        let rung = |value: String| (value.clone(), Edit::Set { property: name.into(), value: Some(value) });
-        Knob {
-            name: name.into(),
-            from: self.editor.settings.in_force(name).into(),
-            rungs: values.into_iter().map(rung).collect(),
-            takes: None,
-            is_costly: name.ends_with(".capacity") || name.ends_with(".weight"),
+    /// A CapacityScheduler queue's setting for the partition that is asked for.
+    fn labelled(&self, queue: &str, key: &str) -> String {
+        match self.label() {
+            "" => format!("{CAPACITY}{queue}.{key}"),
+            label => format!("{CAPACITY}{queue}{LABELS}{label}.{key}"),
         }
     }
 
-    fn values(&self, name: &str, key: &str) -> Vec<String> {
-        let (text, now) = (self.editor.settings.in_force(name), self.editor.settings.number(name));
-        // Each stretch is in hundredths: its step, and its end. A negative value means no limit already.
-        let rising = |stretches: &[(u32, u32)]| -> Vec<String> {
-            let starts = [0].into_iter().chain(stretches.iter().map(|&(_, end)| end));
-            let values =
-                starts.zip(stretches).flat_map(|(start, &(step, end))| (start + step..=end).step_by(step as usize));
-            let values = values.map(|value| f64::from(value) / 100.0);
-            values.filter(|&value| now.is_some_and(|now| now >= 0.0 && value > now)).map(factor).collect()
-        };
-        let falling = |values: &[f64]| {
-            values.iter().copied().filter(|&value| now.is_none_or(|now| value < now)).map(factor).collect()
-        };
-        match key {
-            "maximum-am-resource-percent" => rising(&[(1, 100)]),
-            "maxAMShare" => rising(&[(1, 100)]).into_iter().chain((text != "-1").then(|| "-1".into())).collect(),
-            "user-limit-factor" | "weight" => rising(&[(1, 200), (10, 1000), (100, 100_000)]),
-            "capacity" if text.ends_with('w') => {
-                (1..=60).map(|step| scaled(text, 1.0 + f64::from(step) / 4.0)).collect()
-            }
-            "capacity" => rising(&[(100, 9500)]),
-            "maximum-capacity" | "minimum-user-limit-percent" if now.is_some() => rising(&[(100, 10_000)]),
+    /// The settings that the reason for the wait names.
+    fn named_limits(&self) -> Vec<Candidate> {
+        let user = &self.trial.sim.scenario().apps[self.wait.app.index()].user;
+        let mut names: Vec<String> = (self.wait.waiting.properties.iter())
+            .map(|name| match name.as_str() {
+                "user.maxRunningApps" => format!("user.{user}.maxRunningApps"),
+                "yarn.scheduler.capacity.user.max-parallel-apps" => format!("{CAPACITY}user.{user}.max-parallel-apps"),
+                _ => name.clone(),
+            })
+            .collect();
+        // A cluster-wide default comes after the queue's own setting, which does the same for fewer.
+        names.dedup_by(|later, earlier| later.rsplit('.').next() == earlier.rsplit('.').next());
+        names.retain(|name| name != "userMaxAppsDefault");
+        // The default binds root too, which cannot be given a limit of its own unless the file declares it.
+        let is_default = |name: &String| name.starts_with("root.") && self.settings().written(name).is_none();
+        let by_default = names.iter().any(|name| name.ends_with(".maxRunningApps") && is_default(name));
+        names.extend(by_default.then(|| "queueMaxAppsDefault".into()));
+        names.iter().map(|name| vec![self.raised(name)]).collect()
+    }
+
+    /// It has no levels if there is nothing to gain from this setting.
+    fn raised(&self, name: &str) -> Rc<Knob> {
+        let (text, now) = (self.settings().in_force(name), self.settings().number(name));
+        let is_on = text.eq_ignore_ascii_case("true");
+        let values = match name.rsplit('.').next().unwrap_or_default() {
+            "maximum-am-resource-percent" => rising(now, &[(1, 100)]),
+            "maxAMShare" => rising(now, &[(1, 100)]).into_iter().chain((text != "-1").then(|| "-1".into())).collect(),
+            "user-limit-factor" | "weight" => rising(now, &[(1, 200), (10, 1000), (100, 100_000)]),
+            "capacity" => self.larger_capacities(name),
+            "maximum-capacity" | "minimum-user-limit-percent" if now.is_some() => rising(now, &[(100, 10_000)]),
             "maximum-capacity" | "maxResources" => self.larger_maximums(text),
-            "max-parallel-apps" | "maxRunningApps" => {
-                let apps = self.trial.sim.scenario().apps.len() as u64;
-                now.map_or(Vec::new(), |now| {
-                    (now as u64 + 1..=apps.max(now as u64 + 1)).map(|limit| limit.to_string()).collect()
-                })
-            }
+            "max-parallel-apps" | "maxRunningApps" | "queueMaxAppsDefault" => now.map_or(Vec::new(), |now| {
+                let most = self.runner.base.apps.len().max(now as usize + 1) * 2;
+                (now as usize + 1..=most).map(|limit| limit.to_string()).collect()
+            }),
+            "accessible-node-labels" => vec![[text, self.label()].join(",").trim_start_matches([',', ' ']).into()],
             // Hadoop forgets a mark after twice the ordinary wait, so balancing with a longer one never kills.
-            "max-wait-before-kill" => falling(&[
-                2.0 * self.editor.settings.number(&format!("{PREEMPTION}max_wait_before_kill")).unwrap_or(0.0)
-            ]),
-            "node-locality-delay" => falling(&[30.0, 20.0, 10.0, 5.0, 2.0, 1.0, 0.0]),
-            "cluster-utilization-threshold" => falling(&[0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.0]),
-            "fairSharePreemptionTimeout" => falling(&[600.0, 300.0, 120.0, 60.0, 30.0, 15.0]),
-            "fairSharePreemptionThreshold" if text != "1" => vec!["1".into()],
-            "disable_preemption" | "observe_only" if text.eq_ignore_ascii_case("true") => vec!["false".into()],
-            "enable" | "enabled" | "preemption" | "select_based_on_reserved_containers"
-                if !text.eq_ignore_ascii_case("true") =>
-            {
-                vec!["true".into()]
+            "max-wait-before-kill" => {
+                falling(now, self.settings().number(&format!("{PREEMPTION}max_wait_before_kill")).map(|ms| 2.0 * ms))
             }
+            "total_preemption_per_round" | "natural_termination_factor" | "max-allowable-limit" => {
+                rising(now, &[(10, 100)])
+            }
+            "max_ignored_over_capacity" | "minimum-threshold" => falling(now, [0.25, 0.05, 0.0]),
+            "node-locality-delay" if now >= Some(0.0) => falling(now, [30.0, 20.0, 10.0, 5.0, 2.0, 1.0, 0.0]),
+            "cluster-utilization-threshold" => falling(now, (0..8).rev().map(|tenths| f64::from(tenths) / 10.0)),
+            "fairSharePreemptionTimeout" => falling(now, [600.0, 300.0, 120.0, 60.0, 30.0, 15.0]),
+            "fairSharePreemptionThreshold" if now < Some(1.0) => vec!["1".into()],
+            "ordering-policy" if text != "fair" => vec!["fair".into()],
+            "schedulingPolicy" if text.eq_ignore_ascii_case("fifo") => vec!["fair".into()],
+            "disable_preemption" | "observe_only" if is_on => vec!["false".into()],
+            _ if name == MONITOR => {
+                let running = self.runner.running.capacity();
+                running.filter(|config| config.preemption.is_none()).map(|_| "true".into()).into_iter().collect()
+            }
+            "enabled" | "preemption" | "select_based_on_reserved_containers" if !is_on => vec!["true".into()],
             _ => Vec::new(),
-        }
+        };
+        Knob::setting(name, values)
     }
 
-    /// A maximum that is written as amounts, grown by one such container after another.
+    fn larger_capacities(&self, name: &str) -> Vec<String> {
+        let (text, now) = (self.settings().in_force(name), self.settings().number(name));
+        let unlabelled = name.split_once(LABELS).map(|(queue, _)| format!("{queue}.capacity"));
+        let is_weight = |name: &str| self.settings().in_force(name).ends_with('w');
+        if now == Some(0.0) && unlabelled.as_deref().is_some_and(is_weight) || text == "0w" {
+            return (1..=16).map(|weight| format!("{weight}w")).collect();
+        }
+        let mut values = match now {
+            // Siblings keep some of the default partition. Of a label they may have none.
+            Some(_) => rising(now, &[(100, if unlabelled.is_some() { 10_000 } else { 9500 })]),
+            None => (1..=60).map(|step| scaled(text, 1.0 + f64::from(step) / 4.0)).collect(),
+        };
+        values.dedup();
+        values
+    }
+
+    /// A maximum that is written as amounts, grown step by step up to the whole partition.
     fn larger_maximums(&self, text: &str) -> Vec<String> {
-        let Some(&Rule::QueueMaximum { maximum, request, .. }) = self.diagnosis.obstacle() else { return Vec::new() };
-        let total = self.trial.sim.rm().partition_total(self.diagnosis.partition).memory();
-        let (most, step) = (maximum.memory().max(1), request.memory().max(total / 1000).max(1));
-        let steps = 1..=((total - most) / step + 1).max(1);
-        steps
-            .map(|steps| scaled(text, (most + steps * step) as f64 / most as f64))
-            .filter(|value| value != text)
-            .collect()
+        let (maximum, request) = match self.wait.diagnosis.obstacle() {
+            Some(&Rule::QueueMaximum { maximum, request, .. }) => (maximum, request),
+            _ => (self.queues[0].maximum, self.wait.diagnosis.size),
+        };
+        let total = self.rm().partition_total(self.wait.diagnosis.partition);
+        let kinds = || (0..Resource::MAX_TYPES).filter(|&kind| maximum[kind] > 0 && request[kind] > 0);
+        let ratios = |amounts: Resource| kinds().map(move |kind| amounts[kind] as f64 / maximum[kind] as f64);
+        let whole = ratios(total).fold(1.0, f64::max);
+        let step = ratios(request).fold(0.0, f64::max).max(whole / 1000.0);
+        let steps = 1..=((whole - 1.0) / step).ceil() as u32;
+        let mut values: Vec<_> = steps.map(|steps| scaled(text, 1.0 + f64::from(steps) * step)).collect();
+        values.dedup();
+        values.retain(|value| value != text);
+        values
     }
 
-    fn share(&self) -> Knob {
-        let queue = self.queue();
-        self.setting(&match self.label() {
-            _ if self.editor.is_fair => format!("{queue}.weight"),
-            "" => format!("{CAPACITY}{queue}.capacity"),
-            label => format!("{CAPACITY}{queue}{LABELS}{label}.capacity"),
-        })
-    }
-
-    /// In a first-come queue, whoever is ahead takes all the room that comes free.
-    fn turns(&self) -> Vec<Vec<Knob>> {
-        if self.editor.is_fair {
-            return Vec::new();
+    /// A larger guarantee or weight. On a label, ancestors that have none of it need some too.
+    fn share(&self) -> Candidate {
+        if self.settings().is_fair() {
+            return vec![self.raised(&self.own("weight"))];
         }
-        let [policy, least] =
-            ["ordering-policy", "minimum-user-limit-percent"].map(|key| format!("{CAPACITY}{}.{key}", self.queue()));
-        let lower = [50.0, 33.0, 25.0, 20.0, 10.0]
-            .into_iter()
-            .filter(|&value| Some(value) < self.editor.settings.number(&least));
-        let fair = (self.editor.settings.in_force(&policy) != "fair").then(|| "fair".into());
-        vec![vec![self.knob(&least, lower.map(factor).collect())], vec![self.knob(&policy, fair.into_iter().collect())]]
+        let is_bare = |queue: &&QueueView| queue.guarantee.is_zero();
+        let queues = self.queues[..1].iter().chain(self.queues[1..].iter().filter(is_bare));
+        let mut knobs: Candidate = queues.map(|queue| self.raised(&self.labelled(&queue.path, "capacity"))).collect();
+        let root = self.labelled("root", "capacity");
+        if !self.label().is_empty() && self.settings().written(&root).is_none() {
+            knobs.push(Knob::setting(&root, vec!["100".into()]));
+        }
+        knobs
+    }
+
+    /// An application ahead whose ask would pass a maximum holds up all those behind it.
+    fn maximums(&self) -> Candidate {
+        let name = |queue: &QueueView| match self.settings().is_fair() {
+            true => format!("{}.maxResources", queue.path),
+            false => self.labelled(&queue.path, "maximum-capacity"),
+        };
+        let is_held_back = |queue: &&QueueView| !(queue.used + queue.reserved + queue.pending).fits_in(queue.maximum);
+        let queues = self.queues.iter().filter(is_held_back);
+        queues.map(|queue| self.raised(&name(queue))).collect()
+    }
+
+    /// AMs that fill the queue leave no room for their own tasks.
+    fn fewer_ams(&self) -> Candidate {
+        let queue = &self.queues[0];
+        let name = match self.settings().is_fair() {
+            true => self.own("maxAMShare"),
+            false => self.labelled(&queue.path, "maximum-am-resource-percent"),
+        };
+        let (now, is_likely) = (self.settings().number(&name), queue.am_used.memory() * 3 >= queue.maximum.memory());
+        let values = falling(now, (1..100).rev().map(|percent| f64::from(percent) / 100.0));
+        is_likely.then(|| Knob::lowered(&name, values)).into_iter().collect()
+    }
+
+    /// The other leaves that hold more than their guarantees just before the change, the furthest over first.
+    fn borrowers(&self) -> Vec<QueueView> {
+        let rm = self.runner.fork.sim.rm();
+        let mut leaves: Vec<_> =
+            rm.queues().into_iter().map(|id| rm.queue(id, self.wait.diagnosis.partition)).collect();
+        leaves.retain(|leaf| leaf.leaf && leaf.path != self.queues[0].path && !leaf.used.fits_in(leaf.guarantee));
+        leaves.sort_by_key(|leaf| leaf.guarantee.memory() - leaf.used.memory());
+        leaves
+    }
+
+    /// A lower maximum takes nothing away, so it helps only where containers come and go.
+    fn cap_on_borrower(&self) -> Candidate {
+        let borrower = self.borrowers().into_iter().next();
+        let Some(queue) = borrower.filter(|_| !self.settings().is_fair() && !self.runner.base.is_snapshot()) else {
+            return Vec::new();
+        };
+        let [name, floor] = ["maximum-capacity", "capacity"].map(|key| self.labelled(&queue.path, key));
+        let Some((now, floor)) = self.settings().number(&name).zip(self.settings().number(&floor)) else {
+            return Vec::new();
+        };
+        vec![Knob::lowered(&name, falling(Some(now), (floor.ceil().max(1.0) as u32..100).rev().map(f64::from)))]
+    }
+
+    /// In a first-come queue, whoever is ahead takes all the room that comes free, and keeps it.
+    fn within_queue(&self) -> Vec<Candidate> {
+        let own = self.rm().app(self.wait.app);
+        let is_neighbour = |app: &&yarnscope_core::App| app.id != self.wait.app && app.queue == Some(self.queues[0].id);
+        if !self.rm().apps().any(|app| is_neighbour(&app)) {
+            return Vec::new();
+        } else if self.settings().is_fair() {
+            return vec![vec![self.raised(&self.own("schedulingPolicy"))]];
+        }
+        let has_other_user =
+            self.rm().apps().filter(is_neighbour).any(|app| own.is_some_and(|own| own.user != app.user));
+        let lower = |key: &str, values: &[f64]| {
+            let values = values.iter().copied().filter(|_| has_other_user);
+            (self.own(key), falling(self.settings().number(&self.own(key)), values))
+        };
+        let (name, values) = lower("minimum-user-limit-percent", &[50.0, 33.0, 25.0, 20.0, 10.0]);
+        let (user_share, order) = (Knob::setting(&name, values), self.raised(&self.own("ordering-policy")));
+        let (name, values) = lower("user-limit-factor", &[0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.25, 0.2, 0.1]);
+        let cap = (!self.runner.base.is_snapshot()).then(|| Knob::lowered(&name, values));
+        let mut preemption = self.monitor(&["intra-queue-preemption.enabled"]);
+        preemption.extend([self.raised(&self.own("intra-queue-preemption.disable_preemption")), user_share.clone()]);
+        let tuning =
+            ["intra-queue-preemption.max-allowable-limit", "intra-queue-preemption.minimum-threshold", PER_ROUND];
+        let stronger = [preemption.clone(), self.monitor(&tuning), vec![order.clone()]].concat();
+        vec![vec![user_share], vec![order], cap.into_iter().collect(), preemption, stronger]
+    }
+
+    /// The CapacityScheduler's preemption, with these of its options.
+    fn monitor(&self, options: &[&str]) -> Candidate {
+        let options = ["observe_only"].iter().chain(options).map(|key| format!("{PREEMPTION}{key}"));
+        [MONITOR.into()].into_iter().chain(options).map(|name| self.raised(&name)).collect()
     }
 
     /// Preemption needs several settings at once. Those that turn out to be needless are turned back.
-    fn preemption(&self) -> Vec<Vec<Knob>> {
-        let queue = self.queue();
-        let (basics, extras): (Vec<String>, Vec<Vec<String>>) = if self.editor.is_fair {
+    fn preemption(&self) -> Vec<Candidate> {
+        if self.settings().is_fair() {
             let threshold = format!("{FAIR_PREEMPTION}.cluster-utilization-threshold");
-            let basics = vec![FAIR_PREEMPTION.into(), format!("{queue}.fairSharePreemptionTimeout"), threshold];
-            (basics, vec![vec![format!("{queue}.fairSharePreemptionThreshold")]])
-        } else {
-            let balance = |key| format!("{PREEMPTION}preemption-to-balance-queue-after-satisfied.{key}");
-            let extras = vec![
-                vec![balance("enabled"), balance("max-wait-before-kill")],
-                vec![format!("{PREEMPTION}select_based_on_reserved_containers")],
-                vec![format!("{PREEMPTION}intra-queue-preemption.enabled")],
-            ];
-            let basics = vec![
-                MONITOR.into(),
-                format!("{PREEMPTION}observe_only"),
-                format!("{CAPACITY}{queue}.user-limit-factor"),
-            ];
-            (basics, extras)
-        };
-        let with = |extra: &[String]| basics.iter().chain(extra).map(|name| self.setting(name)).collect::<Vec<_>>();
-        let larger_share = with(&[]).into_iter().chain([self.share()]).collect();
-        [with(&[])].into_iter().chain(extras.iter().map(|extra| with(extra))).chain([larger_share]).collect()
+            let basics = [FAIR_PREEMPTION.into(), self.own("fairSharePreemptionTimeout"), threshold];
+            let basics = basics.map(|name| self.raised(&name)).to_vec();
+            let stronger = [basics.clone(), vec![self.raised(&self.own("fairSharePreemptionThreshold"))]].concat();
+            return vec![basics, stronger.clone(), [stronger, self.share()].concat()];
+        }
+        let exempt = self.borrowers().into_iter().map(|queue| format!("{CAPACITY}{}.disable_preemption", queue.path));
+        let limits = exempt.chain([self.own("user-limit-factor")]).map(|name| self.raised(&name));
+        let basics: Candidate = self.monitor(&[]).into_iter().chain(limits).collect();
+        let tuning = [
+            "select_based_on_reserved_containers",
+            PER_ROUND,
+            "natural_termination_factor",
+            "max_ignored_over_capacity",
+        ];
+        let stronger = [basics.clone(), self.monitor(&tuning)].concat();
+        let balance =
+            ["enabled", "max-wait-before-kill"].map(|key| format!("preemption-to-balance-queue-after-satisfied.{key}"));
+        let balanced = [stronger.clone(), self.monitor(&balance.each_ref().map(String::as_str))].concat();
+        vec![basics, stronger.clone(), balanced, [stronger, self.share()].concat()]
     }
 
     /// The container that it waits for, down to half its memory.
-    fn smaller(&self) -> Option<Knob> {
-        let (rm, size) = (self.trial.sim.rm(), self.diagnosis.size);
-        let app = &self.trial.sim.scenario().apps[self.trial.app.index()];
-        let entries = || self.editor.entries(Section::Apps).map(|entry| Section::Apps.name_of(entry));
-        let entry =
-            entries().filter(|entry| Section::Apps.includes(entry, &app.name)).max_by_key(|entry| entry.len())?;
-        let group = match self.diagnosis.for_am {
+    fn smaller(&self) -> Candidate {
+        let Some(now) = self.resizable() else { return Vec::new() };
+        let config = self.rm().config();
+        let step = config.fair().map_or(config.minimum_allocation, |fair| fair.settings.increment).memory().max(1);
+        let step = step * (now.memory / 256 / step).max(1);
+        let probes = Some((now.memory / 2 / step) as usize).filter(|&levels| levels > 0).into_iter().collect();
+        vec![Rc::new(Knob { name: "memory".into(), kind: Kind::Smaller(now, step), probes, is_costly: true })]
+    }
+
+    fn resizable(&self) -> Option<Smaller> {
+        let (Runner { base, editor, fork, when, .. }, id, size) =
+            (self.runner, self.wait.app, self.wait.diagnosis.size);
+        let app = base.apps.get(id.index())?;
+        let entries = editor.entries(Section::Apps).map(|entry| Section::Apps.name_of(entry));
+        let entry = entries.filter(|entry| Section::Apps.includes(entry, &app.name)).max_by_key(|entry| entry.len());
+        let held = |id: AppId| fork.sim.rm().app(id)?.attempt.as_ref().map(|attempt| attempt.container_count());
+        let is_possible = match when {
+            When::FromStart => entry.is_some(),
+            // Of a snapshot's running tasks too little is known to run them again.
+            When::At(_) => {
+                fork.family == [id]
+                    && !matches!(app.arrival, Arrival::LaunchedBy(_))
+                    && held(id).is_some_and(|held| held <= 1 || !base.is_snapshot())
+            }
+        };
+        let group = match self.wait.diagnosis.for_am {
             true => None,
-            false => Some(app.groups.iter().position(|group| rm.normalise(group.size) == size)?),
+            false => Some(app.groups.iter().rposition(|group| self.rm().normalise(group.size) == size)?),
         };
-        let step = rm.config().fair().map_or(rm.config().minimum_allocation, |fair| fair.settings.increment).memory();
-        let step = step.max(size.memory() / 256).max(1);
-        let sizes = (1..=size.memory() / 2 / step).map(|steps| size.memory() - steps * step);
-        let part = group.map_or("AM", |group| app.groups[group].name.as_deref().unwrap_or("task"));
-        Some(Knob {
-            name: format!("{entry}: {part} memory, with overhead"),
-            from: memory(size.memory()),
-            rungs: sizes
-                .map(|memory_mb| (memory(memory_mb), Edit::Resize { name: entry.into(), group, memory_mb }))
-                .collect(),
-            takes: Some(Takes::Resubmission),
-            is_costly: true,
-        })
+        let (entry, new_name) =
+            (entry.map(Into::into), editor.free_name(Section::Apps, &format!("{}-again", app.name)));
+        is_possible.then_some(Smaller { app: id, entry, new_name, group, memory: size.memory() })
     }
 
-    /// More nodes like the largest, up to twice as many.
-    fn nodes(&self) -> Knob {
-        let (scenario, label) = (self.trial.sim.scenario(), self.label());
-        let name = self.editor.clone().free_name(Section::Nodes, "added");
-        let own = scenario
-            .nodes
-            .iter()
-            .filter(|node| node.partition == self.diagnosis.partition && !node.name.starts_with(&name));
-        let largest = own.clone().map(|node| node.capacity).max_by_key(|capacity| capacity.memory());
-        let size = largest.unwrap_or(Resource::new(8192, 8)).componentwise_max(self.diagnosis.size);
-        let present = own.count();
-        let rung = |number: u32| {
-            let label = (!label.is_empty()).then(|| label.into());
-            let nodes =
-                Nodes { name: name.clone(), count: number, memory_mb: size.memory(), vcores: size.vcores(), label };
-            (format!("{} ({number} more, of {})", present + number as usize, memory(size.memory())), Edit::Nodes(nodes))
+    /// More nodes like the largest that the ask fits, up to enough for all that is asked for.
+    pub fn nodes(&self) -> Candidate {
+        let (Runner { base, editor, .. }, ask) = (self.runner, &self.wait.diagnosis);
+        let own = || base.nodes.iter().filter(|node| node.partition == ask.partition);
+        let largest = own().max_by_key(|node| (ask.size.fits_in(node.capacity), node.capacity));
+        let capacity = largest.map_or(Resource::new(8192, 8), |node| node.capacity).componentwise_max(ask.size);
+        let like = NodeSpec {
+            rack: largest.map_or(RackId(0), |node| node.rack),
+            partition: ask.partition,
+            ..NodeSpec::new(&editor.free_name(Section::Nodes, "added"), capacity)
         };
-        Knob {
-            name: "nodes".into(),
-            from: present.to_string(),
-            rungs: (1..=present.clamp(4, 256) as u32).map(rung).collect(),
-            takes: Some(Takes::Hardware),
-            is_costly: true,
-        }
+        let asked = self.wait.queues.last().map_or(ask.size, |root| root.pending);
+        let for_all = (0..Resource::MAX_TYPES).filter_map(|kind| asked[kind].checked_div(capacity[kind])).max();
+        let most = (2 * for_all.unwrap_or(0) + 2).max(own().count() as i64).clamp(4, MOST_NODES) as usize;
+        let fours = std::iter::successors(Some(1), |count| Some(count * 4)).take_while(|&count| count < most);
+        let probes = fours.chain([most]).collect();
+        vec![Rc::new(Knob { name: "nodes".into(), kind: Kind::Nodes(like), probes, is_costly: true })]
     }
 }
 
-/// Each number in `text` multiplied and rounded up, but no percentage beyond 100.
-fn scaled(text: &str, by: f64) -> String {
-    let is_digit = |byte: &u8| byte.is_ascii_digit() || *byte == b'.';
-    let parts: Vec<_> =
-        text.as_bytes().chunk_by(|a, b| is_digit(a) == is_digit(b)).map(String::from_utf8_lossy).collect();
-    let part = |(index, part): (usize, &std::borrow::Cow<str>)| {
-        let most =
-            if parts.get(index + 1).is_some_and(|unit| unit.trim_start().starts_with('%')) { 100.0 } else { f64::MAX };
-        let number = part.parse::<f64>().ok().filter(|_| part.as_bytes().first().is_some_and(is_digit));
-        number.map_or(part.to_string(), |number| factor((number * by - 1e-6).ceil().clamp(0.0, most)))
-    };
-    parts.iter().enumerate().map(part).collect()
-}
+const PER_ROUND: &str = "total_preemption_per_round";

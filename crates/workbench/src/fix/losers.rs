@@ -2,33 +2,41 @@
 
 use std::cmp::Reverse;
 
-use yarnscope_core::Millis;
-use yarnscope_explain::json::{App, State};
+use yarnscope_core::{App, AppId, Millis};
 use yarnscope_explain::units::{count, duration, memory};
+use yarnscope_sim::Simulation;
 
 const MOST_NAMED: usize = 5;
 /// A heartbeat or two later is no loss.
 const NOISE: Millis = 2_000;
 
-/// A sentence for each application other than the `winner`, the worst first.
-pub fn between(before: &State, after: &State, winner: usize) -> Vec<String> {
-    let pairs = before.apps.iter().zip(&after.apps).enumerate().filter(|&(index, _)| index != winner);
-    let mut losses: Vec<(Millis, String)> = pairs.filter_map(|(_, (before, after))| loss(before, after)).collect();
+/// A sentence for each application other than the `winners`, the worst first.
+pub fn between(before: &Simulation, after: &Simulation, winners: &[AppId]) -> Vec<String> {
+    let others = before.rm().apps().filter(|app| !winners.contains(&app.id));
+    let losses = others.filter_map(|old| {
+        let (worst, phrases) = loss(old, after.rm().app(old.id))?;
+        let spec = &before.scenario().apps[old.id.index()];
+        let queue = old.queue.map_or(spec.queue.clone(), |queue| before.rm().queue(queue, Default::default()).path);
+        Some((worst, format!("{} ({}, {queue}) {}.", spec.name, spec.user, phrases.join(", and "))))
+    });
+    let mut losses: Vec<_> = losses.collect();
     losses.sort_by_key(|&(delay, _)| Reverse(delay));
     let rest = losses.split_off(losses.len().min(MOST_NAMED));
     let others = (!rest.is_empty()).then(|| format!("And {} more.", rest.len()));
     losses.into_iter().map(|(_, sentence)| sentence).chain(others).collect()
 }
 
-fn loss(before: &App, after: &App) -> Option<(Millis, String)> {
+fn loss(before: &App, after: Option<&App>) -> Option<(Millis, Vec<String>)> {
+    let Some(after) = after else { return Some((Millis::MAX, vec!["is not launched in this run".into()])) };
     let (mut worst, mut phrases) = (0, Vec::new());
     if after.preempted > before.preempted {
-        phrases
-            .push(format!("loses {} to preemption", count((after.preempted - before.preempted).into(), "container")));
+        let lost = after.preempted - before.preempted;
+        worst = lost.into();
+        phrases.push(format!("loses {} to preemption", count(lost.into(), "container")));
     }
     for (verb, verbs, times) in [
-        ("start", "starts", (before.started_ms, after.started_ms)),
-        ("finish", "finishes", (before.finished_ms, after.finished_ms)),
+        ("start", "starts", (before.started, after.started)),
+        ("finish", "finishes", (before.finished, after.finished)),
     ] {
         let (delay, phrase) = match times {
             (Some(_), None) => (Millis::MAX, format!("does not {verb} in this run")),
@@ -40,10 +48,11 @@ fn loss(before: &App, after: &App) -> Option<(Millis, String)> {
         worst = worst.max(delay);
         phrases.push(phrase);
     }
-    let [old, new] = [before, after].map(|app| app.used.get("memory-mb").copied().unwrap_or(0));
-    if new < old && after.finished_ms.is_none() && (after.waiting.is_some() || !phrases.is_empty()) {
-        phrases.push(format!("ends with {} instead of {}", memory(new), memory(old)));
+    if let Some((old, new)) = before.attempt.as_ref().zip(after.attempt.as_ref())
+        && new.used().memory() < old.used().memory()
+        && (new.outstanding().next().is_some() || !phrases.is_empty())
+    {
+        phrases.push(format!("ends with {} instead of {}", memory(new.used().memory()), memory(old.used().memory())));
     }
-    (!phrases.is_empty())
-        .then(|| (worst, format!("{} ({}, {}) {}.", after.name, after.user, after.queue, phrases.join(", and "))))
+    (!phrases.is_empty()).then_some((worst, phrases))
 }

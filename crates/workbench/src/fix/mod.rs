@@ -1,167 +1,221 @@
-//! The smallest changes that end a wait.
+//! The smallest changes that end a wait, proved as an operator would make them.
 //!
-//! The limit that binds suggests `knobs`. The `search` turns them all the way to see what they can achieve, and then
-//! back as far as that still holds. Every verdict comes from a `trial`: a run of the edited text.
+//! `choice` picks the application and the moment. The limit that binds suggests `knobs`. The `search` sees what they
+//! can achieve, and turns them back as far as that still holds. Every verdict is the `score` of a `trial`: a copy of
+//! the simulation as it stands at that moment, with a `plan` applied to it.
 
+mod choice;
+mod describe;
 mod knobs;
 mod losers;
+mod plan;
+mod runner;
+mod score;
 mod search;
 mod trial;
+mod values;
 
-use yarnscope_core::{AppId, Millis};
-use yarnscope_explain::Run;
-use yarnscope_explain::json::{App, State};
-use yarnscope_explain::units::{clock, count};
-use yarnscope_explain::view::Stopped;
+use yarnscope_core::{App, AppId, Millis};
+use yarnscope_explain::json::waiting_of;
+use yarnscope_explain::units::clock;
+use yarnscope_formats::Loaded;
 
-use self::search::Found;
-use self::trial::{Bench, Trial};
+use self::choice::Choice;
+use self::describe::{Present, describe, limit, outcome};
+use self::plan::{Plan, When};
+use self::runner::Runner;
+use self::score::{Score, Stage};
+use self::search::{Found, Search};
+use self::trial::{Trial, Wait};
 use crate::edit::Editor;
-use crate::setting::{self, Settings};
-use crate::{Advice, Attempt, Change, Draft, Fix, Goal, Outcome, Takes, refuse};
+use crate::setting::{CAPACITY, Settings};
+use crate::{Advice, Attempt, Draft, Fix, Goal, Takes, refuse};
 
 const DEFAULT_WORK: u64 = 1_000_000;
 const MOST_FIXES: usize = 4;
-/// How long a fix gets to end a wait that nothing else would: enough for the slowest of preemption's timers.
-const PATIENCE: Millis = 15 * 60_000;
+const MOST_FOR_NEXT_TIME: usize = 2;
+const MOST_OTHERS: usize = 10;
 
 pub fn advise(draft: &Draft, goal: &Goal) -> Attempt<Advice> {
-    let (loaded, work) = (draft.load()?, goal.work.unwrap_or(DEFAULT_WORK));
-    let editor = Editor::open(draft, &loaded)?;
-    let mut run = Run::new(loaded, draft.options());
-    let progress = run.advance(work / 8);
-    let (end, is_complete) = (run.final_state(), matches!(progress.stopped, Some(Stopped::Idle | Stopped::Until)));
-    let mut advice = Advice {
-        app: None,
-        time_ms: end.time_ms,
-        summary: format!("No application waits up to {}.", clock(end.time_ms)),
-        cause: None,
-        before: Outcome::default(),
-        fixes: Vec::new(),
-        assumptions: run.assumptions(),
-        runs: 1,
-        cut_short: !is_complete,
-    };
-    let named = goal.app.as_ref().map(|name| run.find_app(name).ok_or(name)).transpose();
-    let named = named.or_else(|name| refuse(format!("There is no application named \"{name}\".")))?;
-    let wait = run.longest_wait(named);
-    let Some(app) = named.or(wait.map(|(app, _)| app)) else { return Ok(advice) };
-    let record = &end.apps[app as usize];
-    advice.time_ms = match goal.start_by_ms.or(goal.at_ms).or(wait.map(|(_, time)| time)).unwrap_or(end.time_ms) {
-        time if goal.start_by_ms.or(goal.at_ms).is_none()
-            && time == end.time_ms
-            && progress.stopped == Some(Stopped::Idle) =>
-        {
-            (time + PATIENCE).next_multiple_of(60_000)
-        }
-        time => time,
-    };
-    advice.app = Some(record.name.clone());
+    advise_on(draft, &draft.load()?, goal)
+}
 
-    let mut bench = Bench::new(draft, editor, AppId(app), advice.time_ms, work - work / 8);
-    let Some(present) = bench.try_out(&[]) else {
-        let summary =
-            format!("The run is too long to search up to {}. Ask about an earlier moment.", clock(advice.time_ms));
-        return Ok(Advice { summary, cut_short: true, ..advice });
+/// For a caller that has loaded the draft already.
+pub fn advise_on(draft: &Draft, loaded: &Loaded, goal: &Goal) -> Attempt<Advice> {
+    let (scenario, work) = (&*loaded.scenario, goal.work.unwrap_or(DEFAULT_WORK));
+    let find = |name: &String| match scenario.apps.iter().position(|app| *app.name == **name) {
+        Some(index) => Ok(AppId::from_index(index)),
+        None => refuse(format!("There is no application named \"{name}\".")),
     };
-    (advice.cause, advice.before) = (present.limit(), outcome(record, &present));
-    if let Some(summary) = needless(record, &present, goal, advice.time_ms) {
-        return Ok(Advice { summary, ..advice });
-    }
-    // Both sides of a comparison run to the same end: that of the scenario, or as far as the work reached.
-    let ending = Ending { until: (!is_complete).then_some(end.time_ms), work: (work / 4).max(1) };
-    let found = search::search(&mut bench, present, goal.start_by_ms);
-    advice.fixes =
-        found.into_iter().take(MOST_FIXES).map(|found| describe(&bench, found, &advice, &end, ending)).collect();
-    advice.runs += bench.runs + advice.fixes.len() as u32;
-    advice.cut_short |= bench.is_spent();
-    advice.summary = match (advice.fixes.len(), advice.cut_short) {
-        (0, true) => format!("No change that helps {} was found before the work ran out.", record.name),
-        (0, false) => {
-            format!("None of the changes that were tried helps {} by {}.", record.name, clock(advice.time_ms))
+    let named = goal.app.as_ref().map(find).transpose()?;
+    let mut advice = Advice { app: goal.app.clone(), assumptions: loaded.assumptions.clone(), ..Advice::default() };
+    match choice::choose(scenario, named, goal, work / 8) {
+        Choice::Help { app, moment } => help(draft, loaded, goal, app, moment, &mut advice)?,
+        Choice::Nobody { until, is_cut } => {
+            let who = goal.app.as_ref().map_or("No application waits".into(), |name| format!("{name} does not wait"));
+            let when = if goal.at_ms.is_some() && !is_cut { "at" } else { "up to" };
+            advice.summary = format!("{who} {when} {}, so there is nothing to fix.", clock(until));
+            (advice.time_ms, advice.cut_short) = (until, is_cut);
         }
-        (1, _) => format!("One fix for {}, proved by running it.", record.name),
-        (fixes, _) => format!("{fixes} fixes for {}, each proved by running it.", record.name),
-    };
+    }
     Ok(advice)
 }
 
-#[derive(Clone, Copy)]
-struct Ending {
-    until: Option<Millis>,
-    work: u64,
+fn help(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: Millis, advice: &mut Advice) -> Attempt {
+    let (scenario, work) = (&*loaded.scenario, goal.work.unwrap_or(DEFAULT_WORK));
+    let name = &scenario.apps[app.index()].name;
+    (advice.app, advice.time_ms) = (Some(name.to_string()), moment);
+    let mut fork = Trial::new(scenario.clone(), choice::horizon(scenario, moment), Some(app));
+    moment.checked_sub(1).into_iter().for_each(|before| fork.run_to(before, &mut (work / 8)));
+    let mut now = fork.clone();
+    now.run_to(moment, &mut (work / 8));
+    if now.is_cut {
+        advice.summary = format!("The run is too long to search at {}. Ask about an earlier moment.", clock(moment));
+        advice.cut_short = true;
+        return Ok(());
+    }
+    let mut others = choice::waiting(&now, &mut (work / 8));
+    others.retain(|other| !now.family.contains(other));
+    let limit_of = |&app: &AppId| Some(limit(&now.sim, app, waiting_of(&now.sim, app)?));
+    advice.others = others.iter().filter_map(limit_of).take(MOST_OTHERS).collect();
+    advice.others_count = others.len() as u32;
+
+    let (base, horizon) = as_it_is(&fork, moment, work / 8);
+    (advice.before, advice.cut_short) = (outcome(&base), horizon < choice::horizon(scenario, moment));
+    let present = now.waits_now().find(|wait| base.waits().any(|notable| notable.is_like(wait)));
+    let wait = present.or_else(|| base.longest_wait().cloned());
+    if let Some(summary) = reason_to_skip(&now, &base, wait.as_ref(), goal) {
+        advice.summary = format!("{name} {summary}");
+        return Ok(());
+    }
+    let Some(wait) = wait else { return Ok(()) };
+    advice.cause = now.family.iter().find_map(limit_of).or(Some(limit(&base.sim, wait.app, wait.waiting.clone())));
+    if has_capacity_vectors(&Settings::at(scenario, moment)) {
+        advice.summary =
+            "No fix is offered: the queues mix kinds of capacity with legacy-queue-mode off, which is not \
+            modelled, so no value could be proved."
+                .into();
+        return Ok(());
+    }
+
+    let editor = Editor::open(draft, loaded)?;
+    let runner = |when, work| Runner { horizon, ..Runner::new(draft, &editor, scenario, fork.clone(), when, work) };
+    let mut runners = [runner(When::At(moment), work / 2), runner(When::FromStart, work / 4)];
+    let mut end = base.clone();
+    end.run_to(horizon, &mut (work / 8));
+    let is_behind = |(own, other): (&App, &App)| {
+        other.queue == own.queue && (other.started.is_none() || other.sequence > own.sequence)
+    };
+    others.retain(|&other| now.sim.rm().app(wait.app).zip(now.sim.rm().app(other)).is_some_and(is_behind));
+    let present = Present { wait: &wait, end: (!end.is_cut).then_some(&end.sim), behind: &others, work: work / 8 };
+    find_fixes(&mut runners, &base, &present, goal, advice);
+    advice.runs = runners.iter().map(|runner| runner.runs).sum();
+    advice.summary = summary(name, advice);
+    Ok(())
 }
 
-/// Why there is nothing to search for.
-fn needless(app: &App, present: &Trial, goal: &Goal, time: Millis) -> Option<String> {
-    let (name, moment) = (&app.name, clock(time));
-    Some(match present.started().filter(|_| goal.start_by_ms.is_some()) {
-        Some(started) => format!("{name} starts at {} as it is.", clock(started)),
-        None if present.limit().is_some() => return None,
-        None if app.submitted_ms.is_none_or(|submitted| submitted > time) => {
-            format!("{name} is not submitted by {moment}.")
+/// The run without a change, and how far trials can go. One that never comes to rest is cut to leave work for them.
+fn as_it_is(fork: &Trial, moment: Millis, work: u64) -> (Trial, Millis) {
+    let follow = |horizon| {
+        let mut base = fork.clone();
+        base.follow(horizon, &mut { work });
+        (base, horizon)
+    };
+    match follow(choice::horizon(fork.sim.scenario(), moment)) {
+        (base, _) if base.is_cut => follow(moment + base.sim.now().saturating_sub(moment) / 8),
+        whole => whole,
+    }
+}
+
+/// Completes a sentence that starts with the application's name.
+fn reason_to_skip(now: &Trial, base: &Trial, wait: Option<&Wait>, goal: &Goal) -> Option<String> {
+    let (moment, score) = (clock(now.sim.now()), base.score());
+    Some(match score.own_start.filter(|&started| goal.start_by_ms.is_some_and(|by| started <= by)) {
+        Some(started) => format!("starts at {} as it is.", clock(started)),
+        None if now.sim.rm().app(now.family[0]).is_none() => format!("is not submitted by {moment}."),
+        None if wait.is_some() => return None,
+        None if now.waits_now().next().is_some() => {
+            format!("has all that it asks for by {}, so there is nothing to fix.", clock(score.time))
         }
-        None if app.state == "FAILED" && app.started_ms.is_none() => {
-            format!("{name} does not wait: it fails before it starts. The steps of the run say why.")
-        }
-        None => format!("{name} waits for nothing at {moment}."),
+        None => format!("waits for nothing at {moment}."),
     })
 }
 
-fn outcome(at_end: &App, trial: &Trial) -> Outcome {
-    Outcome {
-        started_ms: at_end.started_ms.or(trial.started()),
-        finished_ms: at_end.finished_ms,
-        containers: trial.containers(),
-    }
+/// Outside legacy mode Hadoop works out mixed capacities in a way that the model does not.
+fn has_capacity_vectors(settings: &Settings) -> bool {
+    let is_legacy = !settings.in_force(&format!("{CAPACITY}legacy-queue-mode.enabled")).eq_ignore_ascii_case("false");
+    let capacities =
+        || settings.iter().filter(|(name, _)| name.ends_with(".capacity") && !name.ends_with(".root.capacity"));
+    let all = |is_alike: fn(&str) -> bool| capacities().all(|(_, value)| is_alike(value));
+    !(is_legacy || all(|value| value.parse::<f64>().is_ok()) || all(|value| value.ends_with('w')))
 }
 
-fn describe(
-    bench: &Bench,
-    Found { trial, other_changes, .. }: Found,
-    advice: &Advice,
-    before: &State,
-    ending: Ending,
-) -> Fix {
-    let (old, new) = (&bench.editor.settings, Settings::of(trial.sim.rm().config()));
-    let shown = |value: &str| if value.is_empty() { "none".into() } else { value.to_owned() };
-    let settings = old.changes_to(&new).into_iter().map(|(name, _)| Change {
-        name: name.into(),
-        from: shown(old.in_force(name)),
-        to: shown(new.in_force(name)),
-        takes: setting::takes(name),
-    });
-    let changes: Vec<Change> = settings.chain(other_changes).collect();
-    let (end, is_complete) = trial.end(ending.until, ending.work);
-    let after = outcome(&end.apps[bench.app.index()], &trial);
-    Fix {
-        takes: changes.iter().map(|change| change.takes).max().unwrap_or(Takes::Refresh),
-        changes,
-        effect: effect(advice, &after),
-        after,
-        next: trial.limit(),
-        losers: match is_complete {
-            true => losers::between(before, &end, bench.app.index()),
-            false => vec!["Not known: with this change the run is too long to finish here.".into()],
-        },
-        text: trial.text,
-    }
-}
-
-fn effect(advice: &Advice, after: &Outcome) -> String {
-    let before = &advice.before;
-    let moved = |verb: &str, before: Option<Millis>, after: Option<Millis>| {
-        let instead = before.map_or("not at all".into(), |time| format!("at {}", clock(time)));
-        after.filter(|_| after != before).map(|time| format!("{verb} at {} instead of {instead}", clock(time)))
+fn find_fixes(runners: &mut [Runner; 2], base: &Trial, present: &Present, goal: &Goal, advice: &mut Advice) {
+    let [now, from_start] = runners;
+    let is_snapshot = now.base.is_snapshot();
+    let search = |runner, base, since| Search {
+        runner,
+        base,
+        since,
+        start_by: goal.start_by_ms,
+        is_for_am: present.wait.diagnosis.for_am,
     };
-    let gets = format!(
-        "has had {} by {} instead of {}",
-        count(after.containers.into(), "container"),
-        clock(advice.time_ms),
-        before.containers
-    );
-    let waits_for_am = before.started_ms.is_none_or(|started| started > advice.time_ms);
-    let first = moved("starts", before.started_ms, after.started_ms).filter(|_| waits_for_am).unwrap_or(gets);
-    let second = moved("finishes", before.finished_ms, after.finished_ms).map(|finish| format!(", and {finish}"));
-    format!("{} {first}{}.", advice.app.as_deref().unwrap_or_default(), second.unwrap_or_default())
+    let mut fixes = proved(&mut search(now, base, advice.time_ms), present, MOST_FIXES, advice);
+    let Some(base) = (!is_snapshot).then(|| from_start.follow(&Plan::default())).flatten() else {
+        advice.fixes = fixes.into_iter().map(|(fix, _)| fix).collect();
+        return;
+    };
+    let submitted = base.sim.rm().app(base.family[0]).map_or(0, |app| app.submitted);
+    let mut from_start = search(from_start, &base, submitted);
+    for (fix, found) in &mut fixes {
+        let plan =
+            found.turns.plan(&from_start.runner.settings, fix.changes.iter().any(|own| own.with_margin.is_some()));
+        fix.prevents = Some(from_start.meets(&plan, &found.target));
+    }
+    let is_lasting = |(fix, found): &(Fix, Found)| {
+        fix.prevents == Some(true) && fix.takes < Takes::Restart && !found.turns.is_costly()
+    };
+    if !fixes.first().is_some_and(is_lasting) {
+        let mut later = proved(&mut from_start, present, MOST_FIXES, advice);
+        later.retain(|(_, new)| {
+            !fixes.iter().any(|(fix, found)| fix.prevents == Some(true) && found.turns.is_within(&new.turns))
+        });
+        fixes.extend(later.into_iter().take(MOST_FOR_NEXT_TIME));
+    }
+    advice.fixes = fixes.into_iter().map(|(fix, _)| fix).collect();
+}
+
+/// The best first: by the outcome, then by what it takes, then by the cost to others.
+fn proved(search: &mut Search, present: &Present, most: usize, advice: &mut Advice) -> Vec<(Fix, Found)> {
+    let found = search.run(present.wait, most);
+    advice.cut_short |= search.runner.is_spent();
+    let describe = |found: Found| describe(search, &found, present).map(|(fix, score)| (fix, found, score));
+    let mut fixes: Vec<(Fix, Found, Score)> = found.into_iter().filter_map(describe).collect();
+    let (best, base) = (search.best(fixes.iter().map(|(_, found, score)| (&found.turns, *score))), search.base.score());
+    // A start is no help to an application that then never finishes, where another fix lets it.
+    fixes.retain(|(.., score)| score.stage == Stage::Finished || best.is_none_or(|best| best.stage < Stage::Finished));
+    fixes.sort_by_key(|(fix, found, score)| {
+        let is_near = best.is_some_and(|best| score.is_near(&best, &base));
+        (!is_near, fix.takes, found.turns.is_costly(), fix.losers.len(), std::cmp::Reverse(score.stage))
+    });
+    fixes.into_iter().map(|(fix, found, _)| (fix, found)).collect()
+}
+
+fn summary(name: &str, advice: &Advice) -> String {
+    let ending = advice.fixes.iter().filter(|fix| fix.ends_wait).count();
+    let applied = format!("applying it to the cluster as it stands at {}", clock(advice.time_ms));
+    let now = match ending {
+        0 if advice.cut_short => format!("No change that ends this wait of {name} was found before the work ran out."),
+        0 => format!("None of the changes that were tried ends this wait of {name}."),
+        1 => format!("One fix for {name}, proved by {applied}."),
+        _ => format!("{ending} fixes for {name}, each proved by {applied}."),
+    };
+    match advice.fixes.len() - ending {
+        0 => now,
+        later => format!(
+            "{now} {}{} would prevent it next time.",
+            if later == 1 { "One".into() } else { later.to_string() },
+            if ending > 0 { " more" } else { "" }
+        ),
+    }
 }

@@ -1,141 +1,238 @@
 //! Which knobs to turn, and how far.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::rc::Rc;
 
 use yarnscope_core::Millis;
 
-use super::knobs::{self, Knob};
-use super::trial::{Bench, Trial};
-use crate::{Change, Edit, Takes, setting};
+use super::knobs::{Candidate, Case, Kind, Knob};
+use super::plan::{Plan, When};
+use super::runner::Runner;
+use super::score::{Score, Stage, Target};
+use super::trial::{SECOND, Trial, Wait};
+use crate::Takes;
+use crate::setting::Settings;
 
 /// How many limits in a row one fix may lift.
 const MOST_LIMITS: usize = 3;
-/// A smaller value may be this much slower than the largest, or a tenth of the time that that takes.
-const SLACK: Millis = 5_000;
+/// A wait that is left is worth another change only if it is longer than this.
+const BEARABLE: Millis = 30 * SECOND;
 
+/// Knobs, each at a level.
+#[derive(Clone, Default)]
+pub struct Turns(Vec<(Rc<Knob>, usize)>);
+
+impl Turns {
+    pub fn plan(&self, settings: &Settings, has_margins: bool) -> Plan {
+        let mut plan = Plan::default();
+        for (knob, level) in &self.0 {
+            knob.turn(*level, has_margins, settings, &mut plan);
+        }
+        plan
+    }
+
+    fn knobs(&self) -> impl Iterator<Item = &Knob> {
+        self.0.iter().filter(|&&(_, level)| level > 0).map(|(knob, _)| &**knob)
+    }
+
+    /// A plain refresh is part of any other change of settings, so it has no name here.
+    fn names(&self) -> BTreeSet<&str> {
+        self.knobs().filter(|knob| !matches!(knob.kind, Kind::Refresh)).map(|knob| knob.name.as_str()).collect()
+    }
+
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.names().is_subset(&other.names())
+    }
+
+    pub fn is_costly(&self) -> bool {
+        self.knobs().any(|knob| knob.is_costly)
+    }
+
+    pub fn takes(&self, settings: &Settings) -> Takes {
+        self.knobs().map(|knob| knob.takes(settings)).max().unwrap_or(settings.refresh())
+    }
+}
+
+#[derive(Clone)]
 pub struct Found {
-    pub trial: Trial,
-    /// Those to the job and to the nodes.
-    pub other_changes: Vec<Change>,
-    knobs: BTreeSet<String>,
-    takes: Takes,
-    is_costly: bool,
+    pub turns: Turns,
+    pub target: Target,
+    /// The most that these knobs achieve.
+    score: Score,
+    /// What is left of the wait is not worth a further change.
+    is_enough: bool,
 }
 
-#[derive(Clone, Copy)]
-enum Target {
-    Started(Millis),
-    Holds { containers: u32, by: Millis },
+pub struct Search<'a, 'b> {
+    pub runner: &'a mut Runner<'b>,
+    /// The run as it is, followed from the change on.
+    pub base: &'a Trial,
+    /// Times count from here.
+    pub since: Millis,
+    pub start_by: Option<Millis>,
+    /// The wait is for an AM, so only a sooner start ends it.
+    pub is_for_am: bool,
 }
 
-impl Target {
-    fn is_met(self, trial: &Trial) -> bool {
-        match self {
-            Self::Started(by) => trial.started().is_some_and(|started| started <= by),
-            Self::Holds { containers, by } => {
-                trial.containers() >= containers && trial.grants[containers as usize - 1] <= by
+impl Search<'_, '_> {
+    /// Up to `most` fixes, each with its least values. `wait` is the one to end.
+    pub fn run(&mut self, wait: &Wait, most: usize) -> Vec<Found> {
+        let mut promising = self.explore(wait);
+        let (base, settings) = (self.base.score(), &self.runner.settings);
+        let best = self.best(promising.iter().map(|found| (&found.turns, found.score)));
+        promising.sort_by_key(|Found { turns, score, .. }| {
+            let is_near = best.is_some_and(|best| score.is_near(&best, &base));
+            (!is_near, turns.takes(settings), turns.is_costly(), turns.0.len())
+        });
+        let mut kept: Vec<Found> = Vec::new();
+        for found in promising.into_iter().take(2 * most) {
+            if kept.len() < most && !kept.iter().any(|other| self.makes_needless(other, &found)) {
+                let found = self.minimise(found);
+                if !kept
+                    .iter()
+                    .any(|other| self.makes_needless(other, &found) || other.turns.names() == found.turns.names())
+                {
+                    kept.retain(|other| !self.makes_needless(&found, other));
+                    kept.push(found);
+                }
             }
         }
+        kept
+    }
+
+    /// The outcome to rank by. Nodes can always add to what a lifted limit gives, which does not make that a poor fix.
+    pub fn best<'t>(&self, fixes: impl Iterator<Item = (&'t Turns, Score)>) -> Option<Score> {
+        let is_topped_up =
+            |turns: &Turns| turns.takes(&self.runner.settings) == Takes::Hardware && turns.knobs().count() > 1;
+        let is_first_step = |(turns, score): &(&Turns, Score)| score.stage == Stage::Finished || !is_topped_up(turns);
+        let scores = fixes.filter(is_first_step).map(|(_, score)| score);
+        scores.reduce(|best, score| if self.is_better(&score, &best) { score } else { best })
+    }
+
+    fn is_better(&self, score: &Score, other: &Score) -> bool {
+        match self.start_by.map(Target::start_by) {
+            Some(target) => target.is_met(score) && !target.is_met(other),
+            None => score.is_better_than(other, self.since),
+        }
+    }
+
+    /// Whether a part of the other's knobs does as well.
+    fn makes_needless(&self, one: &Found, other: &Found) -> bool {
+        one.turns.is_within(&other.turns) && (one.is_enough || !self.is_better(&other.score, &one.score))
+    }
+
+    pub fn helps(&self, score: &Score) -> bool {
+        let base = self.base.score();
+        let must_start = self.is_for_am && self.runner.when != When::FromStart && self.start_by.is_none();
+        self.is_better(score, &base) && (!must_start || score.starts_sooner_than(&base, self.since))
+    }
+
+    fn is_enough(&self, trial: &Trial) -> bool {
+        let (score, length) = (trial.score(), |trial: &Trial| trial.longest_wait().map_or(0, |wait| wait.length));
+        let is_bearable = score.stage > Stage::Waits && length(trial) <= BEARABLE.max(length(self.base) / 4);
+        self.helps(&score) && (self.start_by.is_some() || is_bearable)
+    }
+
+    /// Sees what each set of knobs can achieve. Breadth first, so that single changes come before the work runs out.
+    fn explore(&mut self, wait: &Wait) -> Vec<Found> {
+        let mut candidates = Case::new(self.runner, self.base, wait).candidates();
+        let later = self.base.longest_wait().filter(|later| binding(later) != binding(wait));
+        candidates.extend(later.iter().flat_map(|later| Case::new(self.runner, self.base, later).candidates()));
+        let (mut found, mut tried) = (Vec::new(), BTreeSet::new());
+        let mut queue = VecDeque::from([(Turns::default(), vec![binding(wait)], candidates)]);
+        // Most limits are a part of the cluster, so they grow with it.
+        let mut last_resort = Some(Case::new(self.runner, self.base, wait).nodes());
+        while let Some((parent, lifted, candidates)) = queue.pop_front().or_else(|| {
+            let nodes = last_resort.take().filter(|_| found.is_empty() && self.runner.when != When::FromStart)?;
+            Some((Turns::default(), vec![binding(wait)], vec![nodes]))
+        }) {
+            for candidate in candidates {
+                let Some(turns) = self.extended(&parent, candidate) else { continue };
+                let is_needless = found.iter().any(|other: &Found| other.is_enough && other.turns.is_within(&turns));
+                let key: Vec<_> = turns
+                    .0
+                    .iter()
+                    .map(|(knob, level)| (knob.name.clone(), knob.value(*level).map(String::from)))
+                    .collect();
+                if is_needless || !tried.insert(BTreeSet::from_iter(key)) {
+                    continue;
+                }
+                let Some((turns, trial)) = self.probe(turns, parent.0.len()) else { continue };
+                let (score, is_enough) = (trial.score(), self.is_enough(&trial));
+                let next = trial.longest_wait().filter(|next| !is_enough && !lifted.contains(&binding(next)));
+                if let Some(next) = next.filter(|_| lifted.len() < MOST_LIMITS) {
+                    let lifted = lifted.iter().cloned().chain([binding(next)]).collect();
+                    queue.push_back((turns.clone(), lifted, Case::new(self.runner, &trial, next).candidates()));
+                }
+                let near = || Target::near(&score, &self.base.score(), self.since, turns.is_costly());
+                let new = Found { target: self.start_by.map_or_else(near, Target::start_by), turns, score, is_enough };
+                if self.helps(&score) && !found.iter().any(|other| self.makes_needless(other, &new)) {
+                    found.push(new);
+                }
+            }
+        }
+        found
+    }
+
+    /// `None` if the candidate adds nothing.
+    fn extended(&self, parent: &Turns, candidate: Candidate) -> Option<Turns> {
+        let mut turns = parent.clone();
+        let is_known = |knob: &Rc<Knob>| self.runner.base.snapshot.as_ref().is_none_or(|known| knob.is_known_in(known));
+        for knob in candidate.into_iter().filter(is_known) {
+            if let Some(&level) = knob.probes.first().filter(|_| turns.0.iter().all(|(own, _)| own.name != knob.name)) {
+                turns.0.push((knob, level));
+            }
+        }
+        (turns.0.len() > parent.0.len()).then_some(turns)
+    }
+
+    /// The best of the probes of the knobs from `first` on, which are turned together.
+    fn probe(&mut self, mut turns: Turns, first: usize) -> Option<(Turns, Trial)> {
+        let mut best: Option<(Turns, Trial)> = None;
+        let rounds = turns.0[first..].iter().map(|(knob, _)| knob.probes.len()).max()?;
+        for round in 0..rounds {
+            if self.runner.is_spent() {
+                break;
+            }
+            turns.0[first..].iter_mut().for_each(|(knob, level)| *level = *knob.probes.get(round).unwrap_or(level));
+            let Some(trial) = self.runner.follow(&turns.plan(&self.runner.settings, false)) else { continue };
+            let is_enough = self.is_enough(&trial);
+            let is_worse = best.as_ref().is_some_and(|(_, best)| self.is_better(&best.score(), &trial.score()));
+            if best.as_ref().is_none_or(|(_, best)| is_enough || self.is_better(&trial.score(), &best.score())) {
+                best = Some((turns.clone(), trial));
+            }
+            let is_falling = turns.0[first..].iter().all(|(knob, _)| knob.probes.is_sorted_by(|a, b| a > b));
+            if is_enough || is_falling && is_worse {
+                break;
+            }
+        }
+        best
+    }
+
+    pub fn meets(&mut self, plan: &Plan, target: &Target) -> bool {
+        let Some(mut trial) = self.runner.start(plan) else { return false };
+        trial.run_to_end(target.deadline.min(self.runner.horizon), &mut self.runner.work);
+        !trial.is_cut && target.is_met(&trial.score())
+    }
+
+    /// Bisects each knob in turn, the last first. The levels meet the target, and are only replaced by others that do.
+    fn minimise(&mut self, mut found: Found) -> Found {
+        for index in (0..found.turns.0.len()).rev() {
+            let (mut low, mut high) = (usize::from(found.turns.knobs().count() == 1), found.turns.0[index].1);
+            while low < high && !self.runner.is_spent() {
+                let level = if low == 0 { 0 } else { low.midpoint(high) };
+                found.turns.0[index].1 = level;
+                match self.meets(&found.turns.plan(&self.runner.settings, false), &found.target) {
+                    true => high = level,
+                    false => low = level + 1,
+                }
+            }
+            found.turns.0[index].1 = high;
+        }
+        found
     }
 }
 
-/// Breadth first, so that single changes are tried before the work can run out. The best comes first.
-pub fn search(bench: &mut Bench, present: Trial, start_by: Option<Millis>) -> Vec<Found> {
-    let (mut found, mut tried): (Vec<Found>, _) = (Vec::new(), BTreeSet::new());
-    let mut queue = VecDeque::from([(Vec::<Knob>::new(), present.containers(), present, 1)]);
-    while let Some((plan, best, parent, depth)) = queue.pop_front() {
-        for candidate in knobs::candidates(&bench.editor, &parent) {
-            let new = candidate
-                .into_iter()
-                .filter(|knob| !knob.rungs.is_empty() && plan.iter().all(|own| own.name != knob.name));
-            let plan: Vec<Knob> = plan.iter().cloned().chain(new).collect();
-            let is_costly = plan.iter().any(|knob| knob.is_costly);
-            // One more container is no reason to shrink a job or a neighbour, unless nothing else helps.
-            let is_worth_it = !is_costly || !parent.is_working() || depth == 1 && found.iter().all(|fix| fix.is_costly);
-            if plan.is_empty()
-                || !is_worth_it
-                || !tried.insert(plan.iter().map(|knob| knob.name.clone()).collect::<BTreeSet<_>>())
-            {
-                continue;
-            }
-            let furthest: Vec<usize> = plan.iter().map(|knob| knob.rungs.len()).collect();
-            let Some(trial) = bench.try_out(&edits(&plan, &furthest)) else { continue };
-            let target = match start_by {
-                Some(by) => Some(Target::Started(by)).filter(|target| target.is_met(&trial)),
-                None => gain(&trial, best, is_costly),
-            };
-            found.extend(target.and_then(|target| minimise(bench, &plan, furthest, target)));
-            let binding = |trial: &Trial| trial.limit().map(|limit| (limit.reason, limit.properties));
-            let is_done = target.is_some() && start_by.is_some();
-            if depth < MOST_LIMITS && !is_done && (target.is_some() || binding(&trial) != binding(&parent)) {
-                queue.push_back((plan, best.max(trial.containers()), trial, depth + 1));
-            }
-        }
-    }
-    rank(found)
-}
-
-/// What the furthest settings achieve beyond `best` containers. Costly ones need only get the application
-/// going, and win half of the time.
-fn gain(trial: &Trial, best: u32, is_costly: bool) -> Option<Target> {
-    let most = Some(trial.containers()).filter(|&most| most > best)?;
-    let containers = if is_costly { trial.containers_to_work().clamp(best + 1, most) } else { most };
-    let (time, submitted) = (trial.grants[containers as usize - 1], trial.sim.rm().app(trial.app)?.submitted);
-    let slack = SLACK.max(time.saturating_sub(submitted) / 10);
-    let by = time + if is_costly { slack.max(trial.sim.now().saturating_sub(time) / 2) } else { slack };
-    Some(Target::Holds { containers, by })
-}
-
-/// A level counts the rungs climbed, so 0 leaves a knob alone.
-fn edits(plan: &[Knob], levels: &[usize]) -> Vec<Edit> {
-    plan.iter().zip(levels).filter_map(|(knob, level)| Some(knob.rungs[level.checked_sub(1)?].1.clone())).collect()
-}
-
-/// Bisects each knob in turn, the last first. `levels` meet the target, and are only ever replaced by others that do.
-fn minimise(bench: &mut Bench, plan: &[Knob], mut levels: Vec<usize>, target: Target) -> Option<Found> {
-    // First, while there is work left, so that a search that is cut short still has a proved answer.
-    let mut proof = bench.try_out(&edits(plan, &levels))?;
-    for knob in (0..plan.len()).rev() {
-        let (mut low, mut high) = (usize::from(plan.len() == 1), levels[knob]);
-        while low < high {
-            levels[knob] = if low == 0 { 0 } else { low.midpoint(high) };
-            match bench.try_out(&edits(plan, &levels)).filter(|trial| target.is_met(trial)) {
-                Some(trial) => (high, proof) = (levels[knob], trial),
-                None => low = levels[knob] + 1,
-            }
-        }
-        levels[knob] = high;
-    }
-    let turned: Vec<_> = plan.iter().zip(levels).filter(|&(_, level)| level > 0).collect();
-    let others = turned.iter().filter_map(|(knob, level)| {
-        Some(Change {
-            name: knob.name.clone(),
-            from: knob.from.clone(),
-            to: knob.rungs[level - 1].0.clone(),
-            takes: knob.takes?,
-        })
-    });
-    Some(Found {
-        trial: proof,
-        other_changes: others.collect(),
-        knobs: turned.iter().map(|(knob, _)| knob.name.clone()).collect(),
-        takes: turned.iter().map(|(knob, _)| knob.takes.unwrap_or_else(|| setting::takes(&knob.name))).max()?,
-        is_costly: turned.iter().any(|(knob, _)| knob.is_costly),
-    })
-}
-
-/// Drops a fix if one with a part of its knobs does as well.
-fn rank(mut found: Vec<Found>) -> Vec<Found> {
-    found.sort_by_key(|fix| (fix.knobs.len(), std::cmp::Reverse(fix.trial.containers())));
-    let mut kept: Vec<Found> = Vec::new();
-    for fix in found {
-        if !kept
-            .iter()
-            .any(|other| other.knobs.is_subset(&fix.knobs) && other.trial.containers() >= fix.trial.containers())
-        {
-            kept.push(fix);
-        }
-    }
-    kept.sort_by_key(|fix| (!fix.trial.is_working(), fix.takes, fix.is_costly));
-    kept
+fn binding(wait: &Wait) -> (String, Vec<String>) {
+    (wait.waiting.reason.clone(), wait.waiting.properties.clone())
 }

@@ -1,107 +1,213 @@
-//! Runs of edited texts, within a budget.
+//! A simulation in which one application and its children are followed.
 
 use std::sync::Arc;
 
-use yarnscope_core::{AppId, Event, Millis};
-use yarnscope_explain::json::{State, state_of};
-use yarnscope_sim::{Scenario, Simulation, Stop};
+use yarnscope_core::{AppId, AppState, Diagnosis, EndCause, Event, Millis, QueueView};
+use yarnscope_explain::json::{Waiting, waiting_of};
+use yarnscope_sim::{Arrival, Scenario, Simulation, Step, WaitReason};
 
-use crate::edit::Editor;
-use crate::{Draft, Edit, Limit};
+use super::score::{Score, Stage};
 
-const MOST_RUNS: u32 = 400;
-/// Editing and loading this much text counts as one step.
-const BYTES_PER_STEP: usize = 8;
+pub const SECOND: Millis = 1000;
+/// A limit that holds for less than this is no wait worth a word.
+const BRIEF: Millis = 3 * SECOND;
+/// Handing out many containers takes heartbeats, so the same goes for a longer wait with nothing in the way.
+const BRIEF_TURN: Millis = 10 * SECOND;
 
-pub struct Bench<'a> {
-    draft: &'a Draft,
-    pub editor: Editor,
+pub fn is_notable(reason: &str, length: Millis) -> bool {
+    length >= if reason == WaitReason::Turn.name() { BRIEF_TURN } else { BRIEF }
+}
+
+/// All the time that one application waits for one reason.
+#[derive(Clone)]
+pub struct Wait {
     pub app: AppId,
-    /// Where each trial stops.
-    pub time: Millis,
-    work: u64,
-    pub runs: u32,
+    pub length: Millis,
+    /// It lasts to the end of the trial.
+    pub is_open: bool,
+    /// The longest stretch without a break.
+    pub from: Millis,
+    pub until: Millis,
+    /// As of the end of that stretch.
+    pub diagnosis: Diagnosis,
+    pub waiting: Waiting,
+    /// The application's queue and its ancestors, in the partition that is asked for.
+    pub queues: Vec<QueueView>,
 }
 
-impl<'a> Bench<'a> {
-    pub fn new(draft: &'a Draft, editor: Editor, app: AppId, time: Millis, work: u64) -> Self {
-        Self { draft, editor, app, time, work, runs: 0 }
-    }
-
-    pub fn is_spent(&self) -> bool {
-        self.work == 0 || self.runs == MOST_RUNS
-    }
-
-    /// `None` if Hadoop would refuse the result, or if the work runs out.
-    pub fn try_out(&mut self, edits: &[Edit]) -> Option<Trial> {
-        if self.is_spent() {
-            return None;
-        }
-        self.runs += 1;
-        self.work = self.work.saturating_sub((self.draft.text.len() / BYTES_PER_STEP) as u64);
-        let text = self.editor.clone().edited(edits).ok()?;
-        let scenario = self.draft.with_text(text.clone()).load().ok()?.scenario;
-        let until = scenario.until;
-        let (mut sim, mut grants) = (
-            Simulation::new(Arc::new(Scenario { until: Some(self.time), ..Arc::unwrap_or_clone(scenario) })),
-            Vec::new(),
-        );
-        // What an application that is already running holds.
-        let held =
-            sim.rm().app(self.app).and_then(|app| app.attempt.as_ref()).map_or(0, |attempt| attempt.container_count());
-        grants.resize(held, 0);
-        while let Some(step) = sim.step() {
-            self.work = self.work.checked_sub(1)?;
-            let is_grant =
-                |event: &&Event| matches!(event, Event::Allocated { container, .. } if container.id.app() == self.app);
-            grants.extend(step.events.iter().filter(is_grant).map(|_| step.time));
-        }
-        Some(Trial { text, sim, app: self.app, grants, until })
+impl Wait {
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.app == other.app && self.waiting.reason == other.waiting.reason
     }
 }
 
+#[derive(Clone)]
 pub struct Trial {
-    pub text: String,
-    /// At the bench's time.
     pub sim: Simulation,
-    pub app: AppId,
-    /// When the application got each container.
-    pub grants: Vec<Millis>,
-    /// The scenario's own.
-    until: Option<Millis>,
+    /// The application to help, and then all that it launches.
+    pub family: Vec<AppId>,
+    /// Containers that they have finished with.
+    returned: u32,
+    last_grant: Millis,
+    /// The longest stretch so far of each application and reason.
+    waits: Vec<Wait>,
+    /// The stretches that are going on.
+    current: Vec<Wait>,
+    /// The work ran out before the time that it was to reach.
+    pub is_cut: bool,
 }
 
 impl Trial {
-    /// Granted and not preempted.
-    pub fn containers(&self) -> u32 {
-        (self.grants.len() as u32).saturating_sub(self.sim.rm().app(self.app).map_or(0, |app| app.preempted))
+    /// It runs to `until`, whatever the scenario says.
+    pub fn new(scenario: Scenario, until: Millis, app: Option<AppId>) -> Self {
+        let sim = Simulation::new(Arc::new(Scenario { until: Some(until), ..scenario }));
+        let (waits, current) = (Vec::new(), Vec::new());
+        let mut trial = Self { sim, family: Vec::new(), returned: 0, last_grant: 0, waits, current, is_cut: false };
+        app.into_iter().for_each(|app| trial.family = family(trial.sim.scenario(), app));
+        trial
     }
 
-    /// How many containers it takes to do any work: the AM, and one task.
-    pub fn containers_to_work(&self) -> u32 {
-        let app = &self.sim.scenario().apps[self.app.index()];
-        u32::from(app.am.is_some()) + u32::from(!app.groups.is_empty())
+    /// A copy that goes on with what `scenario` adds, and follows `app`.
+    pub fn continued_as(&self, scenario: Scenario, app: AppId) -> Self {
+        let mut trial = self.clone();
+        trial.sim.continue_as(Arc::new(Scenario { until: self.sim.scenario().until, ..scenario }));
+        if app != self.family[0] {
+            (trial.family, trial.returned, trial.last_grant) = (vec![app], 0, 0);
+        }
+        trial
     }
 
-    pub fn is_working(&self) -> bool {
-        self.containers() >= self.containers_to_work()
+    /// Completes the instant `time`, whatever becomes of the application.
+    pub fn run_to(&mut self, time: Millis, work: &mut u64) {
+        let mut step = Step::default();
+        while self.step(time, &mut step, work) {}
     }
 
-    pub fn started(&self) -> Option<Millis> {
-        self.sim.rm().app(self.app)?.started
+    /// As `run_to`, but it stops once the application and its children have ended.
+    pub fn run_to_end(&mut self, time: Millis, work: &mut u64) {
+        let mut step = Step::default();
+        while !self.has_ended() && self.step(time, &mut step, work) {}
     }
 
-    pub fn limit(&self) -> Option<Limit> {
-        self.sim.rm().diagnose(self.app)?;
-        let waiting = state_of(&self.sim).apps.swap_remove(self.app.index()).waiting?;
-        Some(Limit { reason: waiting.reason, message: waiting.message, properties: waiting.properties })
+    /// As `run_to_end`, and notes what they wait for after each second in which something happened.
+    pub fn follow(&mut self, time: Millis, work: &mut u64) {
+        let (mut step, mut pause) = (Step::default(), self.sim.now().next_multiple_of(SECOND).min(time));
+        while !self.has_ended() && !self.is_cut {
+            if self.step(pause, &mut step, work) {
+                pause = if step.is_quiet() { pause } else { step.time.next_multiple_of(SECOND).min(time) };
+            } else if pause < time {
+                self.note_waits();
+                pause = time;
+            } else {
+                break;
+            }
+        }
+        self.note_waits();
+        for wait in std::mem::take(&mut self.current) {
+            self.close(Wait { is_open: true, ..wait });
+        }
     }
 
-    /// The state when the same text runs on to `until` or its own end, and whether `work` sufficed for that.
-    pub fn end(&self, until: Option<Millis>, work: u64) -> (State, bool) {
-        let scenario = Scenario::clone(self.sim.scenario());
-        let mut sim = Simulation::new(Arc::new(Scenario { until: until.or(self.until), ..scenario }));
-        while sim.steps() < work && sim.step().is_some() {}
-        (state_of(&sim), matches!(sim.stopped(), Some(Stop::Idle | Stop::Until)))
+    fn step(&mut self, time: Millis, step: &mut Step, work: &mut u64) -> bool {
+        self.is_cut |= *work == 0;
+        let before = self.sim.now();
+        if self.is_cut || !self.sim.step_into(time, step) {
+            return false;
+        }
+        // Each second costs the simulator about as much as a step, even if nothing happens in it.
+        *work = work.saturating_sub(1 + (step.time - before) / SECOND);
+        for event in &step.events {
+            match *event {
+                Event::Allocated { container, .. } if self.family.contains(&container.id.app()) => {
+                    self.last_grant = step.time;
+                }
+                Event::Ended { container, cause, .. } if self.family.contains(&container.id.app()) => {
+                    let is_lost = matches!(cause, EndCause::Preempted | EndCause::NodeLost)
+                        || step.events.iter().any(|event| matches!(event, Event::AttemptFailed { .. }));
+                    self.returned += u32::from(!is_lost);
+                }
+                _ => {}
+            }
+        }
+        true
     }
+
+    /// What the application and its children wait for at this moment.
+    pub fn waits_now(&self) -> impl Iterator<Item = Wait> {
+        let (rm, now) = (self.sim.rm(), self.sim.now());
+        self.family.iter().filter_map(move |&app| {
+            let (diagnosis, waiting) = (rm.diagnose(app)?, waiting_of(&self.sim, app)?);
+            let view = |queue| rm.queue(queue, diagnosis.partition);
+            let queues = std::iter::successors(rm.app(app)?.queue.map(view), |queue| queue.parent.map(view)).collect();
+            Some(Wait { app, length: 0, is_open: false, from: now, until: now, diagnosis, waiting, queues })
+        })
+    }
+
+    fn note_waits(&mut self) {
+        let mut before = std::mem::take(&mut self.current);
+        let go_on = |wait: Wait| match before.iter().position(|earlier| earlier.is_like(&wait)) {
+            Some(index) => Wait { from: before.remove(index).from, ..wait },
+            None => wait,
+        };
+        self.current = self.waits_now().map(go_on).collect();
+        before.into_iter().for_each(|wait| self.close(wait));
+    }
+
+    fn close(&mut self, stretch: Wait) {
+        let stretch = Wait { until: self.sim.now(), length: self.sim.now() - stretch.from, ..stretch };
+        match self.waits.iter_mut().find(|wait| wait.is_like(&stretch)) {
+            Some(wait) if stretch.is_open || stretch.length > wait.until - wait.from => {
+                *wait = Wait { length: wait.length + stretch.length, ..stretch };
+            }
+            Some(wait) => wait.length += stretch.length,
+            None => self.waits.push(stretch),
+        }
+    }
+
+    /// Those that `follow` saw, but for the brief ones.
+    pub fn waits(&self) -> impl Iterator<Item = &Wait> {
+        self.waits.iter().filter(|wait| is_notable(&wait.waiting.reason, wait.length))
+    }
+
+    pub fn longest_wait(&self) -> Option<&Wait> {
+        self.waits().max_by_key(|wait| (wait.length, std::cmp::Reverse(wait.from)))
+    }
+
+    fn has_ended(&self) -> bool {
+        let rm = self.sim.rm();
+        let has_ended = |app: AppId| rm.app(app).map(|app| app.state.is_final());
+        self.family.first().is_some_and(|&first| has_ended(first) == Some(true))
+            && self.family.iter().all(|&app| has_ended(app) != Some(false))
+    }
+
+    pub fn score(&self) -> Score {
+        let apps = || self.family.iter().map(|&app| self.sim.rm().app(app));
+        let attempts = || apps().flatten().filter_map(|app| app.attempt.as_deref());
+        let all_are = |states: &[AppState]| apps().all(|app| app.is_some_and(|app| states.contains(&app.state)));
+        let starts = || apps().flatten().filter_map(|app| app.started);
+        let (stage, time) = if all_are(&[AppState::Finished]) {
+            (Stage::Finished, apps().flatten().filter_map(|app| app.finished).max().unwrap_or(0))
+        } else {
+            let holds_all = all_are(&[AppState::Running, AppState::Finishing, AppState::Finished])
+                && attempts().all(|attempt| attempt.outstanding().next().is_none());
+            (if holds_all { Stage::HoldsAll } else { Stage::Waits }, starts().fold(self.last_grant, Millis::max))
+        };
+        Score {
+            stage,
+            time,
+            containers: self.returned + attempts().map(|attempt| attempt.container_count() as u32).sum::<u32>(),
+            started: starts().max().filter(|_| starts().count() == self.family.len()),
+            own_start: apps().next().flatten().and_then(|app| app.started),
+        }
+    }
+}
+
+fn family(scenario: &Scenario, app: AppId) -> Vec<AppId> {
+    let (mut family, mut next) = (vec![app], 0);
+    while let Some(&launcher) = family.get(next) {
+        let children = scenario.apps.iter().enumerate().filter(|(_, app)| app.arrival == Arrival::LaunchedBy(launcher));
+        family.extend(children.map(|(index, _)| AppId::from_index(index)));
+        next += 1;
+    }
+    family
 }

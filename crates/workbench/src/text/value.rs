@@ -1,11 +1,26 @@
 //! New YAML.
 
+use super::{Item, Kind};
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Null,
     Text(String),
     List(Vec<Value>),
     Map(Vec<(String, Value)>),
+}
+
+impl From<&Item> for Value {
+    fn from(item: &Item) -> Self {
+        match &item.kind {
+            Kind::Null => Self::Null,
+            Kind::Scalar(text) => Self::text(text),
+            Kind::List(items) => Self::List(items.iter().map(Self::from).collect()),
+            Kind::Map(_) => {
+                Self::Map(item.fields().into_iter().map(|(key, value)| (key.into(), value.into())).collect())
+            }
+        }
+    }
 }
 
 impl Value {

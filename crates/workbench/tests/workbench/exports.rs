@@ -76,3 +76,24 @@ fn csv_holds_no_formula() {
         serde_json::from_str(&results(&Draft::new(text), ResultsFormat::Json).unwrap()).unwrap();
     assert_eq!(json["apps"][0]["name"], HOSTILE);
 }
+
+#[test]
+fn each_property_goes_where_hadoop_reads_it() {
+    let tuning = "yarn.resourcemanager.monitor.capacity.preemption.max_wait_before_kill";
+    let scheduler =
+        XML.replace("</conf", &format!("<property><name>{tuning}</name><value>9000</value></property></conf"));
+    let written = exported(&[file("cs.xml", &scheduler)], &[set(MONITOR, "true"), set(tuning, "5000")]);
+    assert_eq!(written[0].text, scheduler.replace("9000", "5000"));
+    assert!(written[1].file_name() == "add-to-yarn-site.xml" && written[1].text.contains(MONITOR));
+}
+
+#[test]
+fn a_declared_encoding_stays() {
+    let xml = XML.replace("\u{feff}\r\n", "").replace("'1.0'", "'1.0' encoding='ISO-8859-1'");
+    let bytes = |text: &str| text.chars().map(|c| c as u8).collect::<Vec<_>>();
+    let before = Draft::new(open(None, &[file("cs.xml", &xml)]).unwrap());
+    let after = Draft::new(edited(&before.text, &[set(A, "70")]));
+    let written = export_bytes(&[Source::new("<stdin>", bytes(&xml))], &before, &after).unwrap();
+    assert_eq!(written[0].1, bytes(&xml.replace(" 60 ", " 70 ").replace("'40'", "'30'")));
+    assert_eq!(written[0].0.file_name(), "capacity-scheduler.xml");
+}

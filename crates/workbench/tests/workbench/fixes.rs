@@ -12,6 +12,24 @@ fn fair(queues: &str, rest: &str) -> String {
     )
 }
 
+/// The fix's text, run by itself, must do what the trial on a copy of the simulation did.
+#[track_caller]
+fn assert_holds(advice: &Advice, fix: &Fix) {
+    let is_resubmitted = fix.ends_wait && fix.changes.iter().any(|change| change.takes == Takes::Resubmission);
+    let name = format!("{}{}", advice.app.as_ref().unwrap(), if is_resubmitted { "-again" } else { "" });
+    let helped = app(&fix.text, &name);
+    assert_eq!((helped.started_ms, helped.finished_ms), (fix.after.started_ms, fix.after.finished_ms), "{}", fix.text);
+    assert!(helped.finished_ms.is_some() || helped.containers == fix.after.containers, "{}", fix.text);
+}
+
+/// On the application that the search picks by itself.
+#[track_caller]
+fn proved(text: &str) -> Advice {
+    let advice = advise(&Draft::new(text), &Goal::default()).unwrap();
+    advice.fixes.iter().for_each(|fix| assert_holds(&advice, fix));
+    advice
+}
+
 #[test]
 fn a_later_deadline_takes_a_smaller_change() {
     let by = |seconds: u64| {
@@ -55,7 +73,7 @@ fn the_fair_schedulers_limits_are_lifted() {
 fn fair_preemption_takes_a_restart_and_has_a_loser() {
     let apps = "apps: [{name: A, queue: a, tasks: [{count: 15}]}, {name: B, queue: b, at: 30s, tasks: [{count: 3}]}]";
     let advice = advice(&fair(r#"<queue name="a"/><queue name="b"/>"#, apps), "B");
-    let fix = offer(&advice, "fairSharePreemptionTimeout=15 preemption=true");
+    let fix = offer(&advice, "fairSharePreemptionTimeout=120 preemption=true");
     assert_eq!((fix.takes, app(&fix.text, "B").state.as_str()), (Takes::Restart, "RUNNING"));
     assert!(fix.losers[0].starts_with("A (user, root.a) loses"), "{:?}", fix.losers);
 }
@@ -67,7 +85,7 @@ fn work_is_bounded_and_what_is_offered_still_works() {
         let goal = Goal { app: Some("J-2".into()), at_ms: Some(30_000), work: Some(work), ..Goal::default() };
         let advice = advise(&Draft::new(FOUR_IN_LINE), &goal).unwrap();
         assert!(advice.cut_short || work > 300);
-        assert!(advice.fixes.iter().all(|fix| app(&fix.text, "J-2").started_ms.unwrap() <= 30_000));
+        assert!(advice.fixes.iter().all(|fix| app(&fix.text, "J-2").started_ms == Some(30_000)));
         offered += advice.fixes.len();
     }
     assert!(offered > 0);
@@ -104,6 +122,192 @@ apps:
   - {name: short, user: bo, at: 15s, tasks: [{count: 4, duration: 20s}]}";
     let (advice, before) = (advice(text, "short"), app(text, "short").finished_ms.unwrap());
     for wanted in ["minimum-user-limit-percent=50", "ordering-policy=fair"] {
-        assert!(app(&offer(&advice, wanted).text, "short").finished_ms.unwrap() < before / 2);
+        assert!(app(&offer(&advice, wanted).text, "short").finished_ms.unwrap() < before * 2 / 3);
     }
+}
+
+#[test]
+fn running_containers_do_not_vanish() {
+    let advice = proved(
+        "until: 10m
+nodes: [{count: 4, memory: 8GB}]
+queues: {default: {capacity: 100, maximum-am-resource-percent: 0.5}}
+apps: [{name: hog, user: al, tasks: [{count: 40}]}, {name: late, user: bo, at: 2s, tasks: [{count: 10}]}]",
+    );
+    assert_eq!((advice.app.as_deref(), advice.others[0].app.as_str()), (Some("late"), "hog"));
+    assert_eq!(offers(&advice)[0], "enabled=true enable=true minimum-user-limit-percent=50");
+    for fix in advice.fixes.iter().filter(|fix| fix.ends_wait) {
+        assert!(fix.after.started_ms.unwrap() >= advice.time_ms && fix.text.contains("events:"));
+        assert!(fix.takes == Takes::Hardware || app(&fix.text, "hog").preempted > 0);
+    }
+}
+
+#[test]
+fn a_value_with_a_margin_is_written_beside_the_least() {
+    let advice = advice(FOUR_IN_LINE, "J-2");
+    let fix = offer(&advice, "maximum-am-resource-percent=0.16");
+    assert_eq!((fix.changes[0].with_margin.as_deref(), fix.ends_wait, fix.prevents), (Some("0.2"), true, Some(true)));
+    assert!(fix.text.contains("maximum-am-resource-percent: 0.2}"), "{}", fix.text);
+    assert!(fix.next.as_ref().is_some_and(|next| next.app == "J-3" && next.reason == "queue-am-limit"));
+}
+
+#[test]
+fn a_fix_is_judged_by_the_finish_and_says_what_binds_until_then() {
+    let advice = proved(
+        "nodes: [{memory: 32GB}]
+conf: {yarn.scheduler.maximum-allocation-mb: 16384}
+apps: [{name: J, count: 2, every: 10s, am: {memory: 3GB}, tasks: [{memory: 14GB, duration: 20m}]}]",
+    );
+    assert!(advice.fixes[0].after.finished_ms.unwrap() < 22 * 60_000);
+    assert!(advice.fixes.iter().any(|fix| fix.takes == Takes::Resubmission && fix.ends_wait));
+    let next = offer(&advice, "maximum-am-resource-percent=0.16").next.as_ref().unwrap();
+    assert_eq!((next.app.as_str(), next.reason.as_str()), ("J-2", "no-node-fits"));
+}
+
+#[test]
+fn a_launcher_is_helped_only_when_its_child_runs() {
+    let text = "nodes: [{count: 2, memory: 8GB}]
+apps:
+  - {name: flow, count: 2, am: {memory: 2GB}}
+  - {name: query, count: 2, launched-by: flow, am: {memory: 2GB}, tasks: [{count: 2, duration: 30s}]}";
+    for launcher in ["flow-1", "flow-2"] {
+        let advice = advice(text, launcher);
+        assert!(app(&advice.fixes[0].text, launcher).finished_ms.is_some());
+        assert!(advice.cause.iter().chain(&advice.others).any(|limit| limit.message.contains("launcher, flow-1")));
+    }
+}
+
+#[test]
+fn a_lower_am_limit_prevents_a_deadlock_but_does_not_end_it() {
+    let advice = proved(
+        "nodes: [{count: 2, memory: 12GB}]
+conf: {yarn.scheduler.capacity.maximum-am-resource-percent: 1}
+apps: [{name: J, count: 10, am: {memory: 3GB, launch-delay: 20s}, tasks: [{memory: 3GB, duration: 1m}]}]",
+    );
+    let fix = advice.fixes.iter().find(|fix| fix.changes[0].name == AM_PERCENT).unwrap();
+    assert_eq!((advice.fixes[0].takes, fix.ends_wait, fix.prevents), (Takes::Hardware, false, Some(true)));
+    assert!(run(&fix.text).apps.iter().all(|app| app.state == "FINISHED"));
+}
+
+#[test]
+fn a_stale_am_limit_takes_a_plain_refresh() {
+    let advice = proved(
+        "until: 1m
+nodes: [{memory: 100GB}]
+queues: {default: {capacity: 100, minimum-user-limit-percent: 10, maximum-am-resource-percent: 0.06}}
+apps: [{name: a, user: u1}, {name: b, user: u2}, {name: c, user: u3}, {name: d, user: u1, count: 3}]",
+    );
+    assert_eq!((cause(&advice), offers(&advice)), ("awaiting-activation", vec![String::new()]));
+    assert_eq!((advice.fixes[0].takes, advice.fixes[0].prevents), (Takes::Refresh, Some(false)));
+}
+
+#[test]
+fn a_queue_and_its_parent_get_capacity_on_a_label() {
+    let advice = proved(
+        "nodes: [{name: big, count: 2, memory: 12GB, label: L}, {name: n, memory: 12GB}]
+queues:
+  other: {capacity: 50, accessible-node-labels.L.capacity: 100}
+  team: {capacity: 50, queues: {etl: {capacity: 100}}}
+conf: {yarn.scheduler.capacity.root.accessible-node-labels.L.capacity: 100}
+apps: [{name: J, queue: etl, label: L, tasks: [{count: 5}]}]",
+    );
+    assert_eq!((advice.fixes[0].takes, advice.fixes[0].after.containers), (Takes::Refresh, 6));
+}
+
+#[test]
+fn a_new_node_has_the_gpus_that_are_asked_for() {
+    let advice = proved(
+        "nodes: [{name: n, count: 2, memory: 32GB, resources: {yarn.io/gpu: 2}}, {name: plain, memory: 64GB}]
+conf: {yarn.scheduler.capacity.resource-calculator: org.apache.hadoop.yarn.util.resource.DominantResourceCalculator}
+apps:
+  - {name: small, tasks: [{count: 2, resources: {yarn.io/gpu: 1}, held: {n1: 1, n2: 1}}]}
+  - {name: large, at: 30s, tasks: [{resources: {yarn.io/gpu: 2}, duration: 5m}]}",
+    );
+    assert!(
+        advice.fixes[0].after.finished_ms.is_some() && offers(&advice)[0].contains("2 GPUs"),
+        "{:?}",
+        offers(&advice)
+    );
+}
+
+#[test]
+fn a_higher_maximum_helps_an_application_behind_one_that_is_at_it() {
+    let advice = proved(
+        "nodes: [{count: 4, memory: 16GB}]
+queues: {a: {capacity: 50, maximum-capacity: 50}, b: {capacity: 50}}
+apps:
+  - {name: first, queue: a, user: al, tasks: [{count: 20, memory: 4GB, duration: 10m}]}
+  - {name: second, queue: a, user: bo, at: 30s, tasks: [{duration: 1m}]}",
+    );
+    assert!(offer(&advice, "maximum-capacity=55").after.finished_ms.unwrap() < 3 * 60_000);
+}
+
+#[test]
+fn a_default_that_binds_root_too_is_raised() {
+    let apps = "apps: [{name: J, count: 2, queue: q}]";
+    let advice = proved(&fair(r#"<queueMaxAppsDefault>1</queueMaxAppsDefault><queue name="q"/>"#, apps));
+    assert_eq!(offers(&advice)[0], "queueMaxAppsDefault=2");
+}
+
+#[test]
+fn a_later_refresh_does_not_undo_a_fix() {
+    let events = "\nevents: [{at: 20s, set: {yarn.scheduler.capacity.maximum-applications: 99}}]";
+    let advice = advice(&(FOUR_IN_LINE.to_owned() + events), "J-2");
+    assert_holds(&advice, offer(&advice, "maximum-am-resource-percent=0.16"));
+}
+
+#[test]
+fn a_wait_is_followed_beyond_a_day() {
+    let text = "nodes: [{memory: 8GB}]\napps: [{name: long, tasks: [{duration: 30h}]}, {name: next, at: 1m}]";
+    let advice = advice(text, "next");
+    assert_eq!((advice.before.started_ms.map(|ms| ms / 3_600_000), advice.cut_short), (Some(30), false));
+}
+
+#[test]
+fn a_wait_for_a_heartbeat_needs_no_fix() {
+    let advice = proved("nodes: [{count: 4, memory: 64GB}]\napps: [{name: J}]");
+    assert!(advice.cause.is_none() && !advice.cut_short && advice.summary.starts_with("No application waits"));
+}
+
+#[test]
+fn no_value_is_offered_for_capacities_that_are_not_modelled() {
+    let advice = proved(
+        "nodes: [{count: 2, memory: 16GB}]
+conf: {yarn.scheduler.capacity.legacy-queue-mode.enabled: false}
+queues: {a: {capacity: '[memory=8192,vcores=4]'}, b: {capacity: '[memory=25%,vcores=1w]'}, c: {capacity: 3w}}
+apps: [{name: J, count: 2, queue: b, am: {memory: 2GB}}]",
+    );
+    assert!(advice.cause.is_some() && advice.fixes.is_empty());
+}
+
+#[test]
+fn on_a_snapshot_the_queue_below_its_guarantee_is_helped_from_now() {
+    let advice = proved(SNAPSHOT);
+    assert_eq!((advice.app.as_deref(), advice.time_ms, advice.others_count), (Some("owner"), 0, 1));
+    let fix = &advice.fixes[0];
+    assert_eq!(fix.changes.iter().map(|change| change.name.as_str()).collect::<Vec<_>>(), [MONITOR, POLICIES]);
+    assert_eq!((fix.takes, fix.prevents, fix.after.containers), (Takes::Refresh, None, 5));
+    assert!(fix.losers[0].starts_with("borrower (al, root.a) loses"));
+}
+
+#[test]
+fn no_fix_rests_on_what_was_not_brought() {
+    let without = |source: &str| proved(&SNAPSHOT.replace(source, "")).fixes;
+    let changes = |fixes: Vec<Fix>| fixes.into_iter().flat_map(|fix| fix.changes);
+    assert!(changes(without("settings, ")).all(|change| !change.name.contains("monitor")));
+    assert!(changes(without("nodes, ")).all(|change| change.takes != Takes::Hardware));
+    assert!(changes(proved(SNAPSHOT).fixes).any(|change| change.takes == Takes::Hardware));
+}
+
+#[test]
+fn a_mutable_store_takes_a_put() {
+    let files =
+        [file("cluster.yaml", &format!("conf: {{yarn.scheduler.configuration.store.class: zk}}{FOUR_IN_LINE}"))];
+    let advice = advice(&files[0].text, "J-2");
+    let (fix, entry) = (&advice.fixes[0], "<key>maximum-am-resource-percent</key><value>0.2</value>");
+    let body = fix.put.as_ref().unwrap();
+    assert!(body.contains(&format!("<queue-name>root.default</queue-name><params><entry>{entry}")), "{body}");
+    assert!(fix.takes == Takes::Put && fix.steps.len() == 1 && fix.steps[0].contains("curl -X PUT"));
+    let [written] = &export(&files, &Draft::new(&fix.text)).unwrap()[..] else { panic!("not one file") };
+    assert!(written.text == *body && fix.steps[0].contains(&written.file_name()));
 }

@@ -6,6 +6,7 @@ mod exports;
 mod fixes;
 mod keeping;
 mod mangled;
+mod refreshes;
 mod reports;
 mod stored;
 
@@ -16,6 +17,19 @@ use yarnscope_workbench::*;
 
 const AM_PERCENT: &str = "yarn.scheduler.capacity.root.default.maximum-am-resource-percent";
 const HOSTILE: &str = "=<img src=x onerror=\"a('b')\"> & ]]> | [x](y): #{z}, *é\\";
+
+const MONITOR: &str = "yarn.resourcemanager.scheduler.monitor.enable";
+const POLICIES: &str = "yarn.resourcemanager.scheduler.monitor.policies";
+
+/// A real cluster, where `borrower` holds what `owner` is guaranteed, and more than its own limit.
+const SNAPSHOT: &str = "until: 5m
+snapshot: {from: [settings, scheduler, nodes, apps]}
+nodes: [{name: n, count: 2, memory: 16GB}]
+queues: {a: {capacity: 25}, b: {capacity: 75}}
+apps:
+  - {name: borrower, queue: a, user: al, running: true, tasks: [{count: 34, held: 30}]}
+  - {name: owner, queue: b, user: bo, running: true, tasks: [{count: 4, memory: 2GB}]}
+";
 
 fn file(name: &str, text: &str) -> File {
     File { name: name.into(), text: text.into() }
@@ -58,10 +72,15 @@ fn cause(advice: &Advice) -> &str {
     advice.cause.as_ref().map_or("", |cause| &cause.reason)
 }
 
-/// Each fix as `key=value` pairs, with only the last part of each setting's name.
+/// Each fix as `key=value` pairs, with the least values and only the last part of each setting's name.
 fn offers(advice: &Advice) -> Vec<String> {
+    let is_shown = |change: &&Change| !change.name.ends_with("monitor.policies");
     let change = |change: &Change| format!("{}={}", change.name.rsplit('.').next().unwrap(), change.to);
-    advice.fixes.iter().map(|fix| fix.changes.iter().map(change).collect::<Vec<_>>().join(" ")).collect()
+    advice
+        .fixes
+        .iter()
+        .map(|fix| fix.changes.iter().filter(is_shown).map(change).collect::<Vec<_>>().join(" "))
+        .collect()
 }
 
 #[track_caller]

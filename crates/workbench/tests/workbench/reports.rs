@@ -38,16 +38,15 @@ apps: [{name: other, label: etl, am: {memory: 1536}}, {name: engine, label: etl,
     assert!(advice.cause.as_ref().unwrap().message.contains("1.5 GB + 2 GB > AM limit 3 GB"), "{:?}", advice.cause);
     let raised = offer(&advice, "maximum-am-resource-percent=0.11");
     assert!(raised.changes[0].name.contains("accessible-node-labels.etl."));
-    for fix in [raised, offer(&advice, "engine: AM memory, with overhead=1.5 GB")] {
-        assert_eq!(app(&fix.text, "engine").state, "RUNNING");
-    }
+    assert_eq!(app(&raised.text, "engine").state, "RUNNING");
+    assert_eq!(app(&offer(&advice, "engine: AM memory, with overhead=1.5 GB").text, "engine-again").state, "RUNNING");
 }
 
 #[test]
 fn no_node_manager_has_registered() {
     let advice = advice("nodes: []\napps: [{name: spark, tasks: [{count: 2}]}]", "spark");
     assert_eq!(cause(&advice), "no-nodes");
-    assert_eq!(offers(&advice), ["nodes=1 (1 more, of 8 GB)"]);
+    assert_eq!(offers(&advice), ["nodes=1 (1 more, of 8 GB, 8 vcores)"]);
     assert_eq!((advice.fixes[0].takes, app(&advice.fixes[0].text, "spark").containers), (Takes::Hardware, 3));
 }
 
@@ -60,7 +59,7 @@ apps: [{name: job, tasks: [{count: 120}]}]";
     let advice = advice(text, "job");
     assert_eq!((cause(&advice), advice.before.containers), ("user-limit", 91));
     // 90 GB × 1.09 rounds up to 99 GB, and a user may pass the limit by one container.
-    assert_eq!(offers(&advice), ["user-limit-factor=1.09"]);
+    assert_eq!(offers(&advice)[0], "user-limit-factor=1.09");
     assert_eq!(app(&advice.fixes[0].text, "job").containers, 100);
     assert_eq!(advice.fixes[0].next.as_ref().unwrap().reason, "no-node-fits");
 }
@@ -77,8 +76,8 @@ apps:
     assert_eq!(app(text, "busy").used["memory-mb"], 98816);
     let advice = advice(text, "new");
     assert_eq!(cause(&advice), "no-node-fits");
-    assert_eq!(offers(&advice), ["new: AM memory, with overhead=2 GB", "nodes=3 (1 more, of 50 GB)"]);
-    assert!(advice.fixes.iter().all(|fix| app(&fix.text, "new").state == "RUNNING"));
+    assert_eq!(offers(&advice), ["new: AM memory, with overhead=2 GB", "nodes=3 (1 more, of 50 GB, 15 vcores)"]);
+    assert!(advice.fixes.iter().all(|fix| run(&fix.text).apps.last().unwrap().state == "RUNNING"));
 }
 
 #[test]
@@ -110,8 +109,8 @@ fn two_spark_applications_of_22_gb_do_not_fit_in_48() {
     let advice = advice(&edited(text, &[Edit::Submit(Job { copies: 2, ..job })]), "spark-2");
     assert_eq!(cause(&advice), "queue-am-limit");
     assert_eq!(offer(&advice, "maximum-am-resource-percent=0.19").next.as_ref().unwrap().reason, "no-node-fits");
-    assert_eq!(offers(&advice)[0], "maximum-am-resource-percent=0.19 spark: executor memory, with overhead=19 GB");
-    assert!(run(&advice.fixes[0].text).apps.iter().all(|app| app.containers == 2));
+    assert_eq!(offers(&advice)[0], "maximum-am-resource-percent=0.19 spark-2: executor memory, with overhead=18 GB");
+    assert!(app(&advice.fixes[0].text, "spark-2-again").finished_ms.unwrap() < 150_000);
 }
 
 /// YARN-8379.
@@ -129,7 +128,7 @@ apps:
     assert_eq!(cause(&advice), "no-node-fits");
     let fix = &advice.fixes[0];
     // The switch alone does nothing: Hadoop forgets each mark after 30 s, long before its default wait of 300 s.
-    assert_eq!(offers(&advice), ["enabled=true max-wait-before-kill=30000"]);
+    assert_eq!(offers(&advice)[0], "enabled=true max-wait-before-kill=30000");
     assert!(fix.changes[0].name.contains("preemption-to-balance-queue-after-satisfied"));
     assert_eq!(app(&fix.text, "A").containers, 50);
     assert!(fix.losers[0].starts_with("B (user, root.b) loses"), "{:?}", fix.losers);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use yarnscope_explain::Rival;
 use yarnscope_explain::view::{Failure, File, Overview};
-use yarnscope_workbench::{Advice, Change, Draft, Goal, ReportFormat, Request, Takes};
+use yarnscope_workbench::{Advice, Change, Draft, Goal, ReportFormat, Request};
 use yew::prelude::*;
 
 use super::entry::{field, optional_time};
@@ -41,7 +41,7 @@ pub struct Found {
 
 #[derive(Default)]
 pub struct Fixes {
-    /// `None` is the one that waits longest.
+    /// `None` leaves the choice to the search.
     app: Option<String>,
     start_by: String,
     search: Option<Task>,
@@ -84,8 +84,7 @@ impl Component for Fixes {
             apps.push(self.app.clone());
             apps.len() - 1
         });
-        let names =
-            apps.iter().map(|app| app.clone().unwrap_or_else(|| "Whichever waits longest".to_owned())).collect();
+        let names = apps.iter().map(|app| app.clone().unwrap_or_else(|| "Whichever is worst off".to_owned())).collect();
         let searching = self.search.is_some();
         let onsubmit = link.callback(move |event: SubmitEvent| {
             event.prevent_default();
@@ -154,11 +153,15 @@ impl Found {
 }
 
 fn verdict(found: &Found, tools: &Tools) -> Html {
-    let Advice { summary, cause, cut_short, fixes, .. } = &*found.advice;
+    let Advice { summary, cause, cut_short, fixes, others, others_count, .. } = &*found.advice;
+    let more =
+        (*others_count as usize > others.len()).then(|| format!("{} more", *others_count as usize - others.len()));
+    let others: Vec<_> = others.iter().map(|other| other.app.clone()).chain(more).collect();
     html! {
         <>
             <p><b>{summary}</b></p>
             if let Some(cause) = cause { <p>{&cause.message}</p> }
+            if !others.is_empty() { <p class="sum">{format!("Also waiting: {}.", others.join(", "))}</p> }
             if *cut_short && !fixes.is_empty() { <p class="sum">{"The search ran out of work, so there may be others, or smaller values."}</p> }
             if !found.is_current(&tools.draft) { <p class="remark">{"The scenario has changed since. Search again to apply a fix."}</p> }
         </>
@@ -196,12 +199,13 @@ fn Offer(&OfferProps { ref tools, ref found, index }: &OfferProps) -> Html {
     html! {
         <article class={classes!("offer", is_applied.then_some("applied"))} aria-label={format!("Fix {}", index + 1)}>
             <h3>{&fix.effect}</h3>
+            <p class="sum">{fix.reach()}</p>
             <ul class="changes">{for fix.changes.iter().map(change)}</ul>
             <dl>
                 <dt>{"Binds next"}</dt><dd>{next}</dd>
                 <dt>{"Who loses"}</dt>
                 <dd>if fix.losers.is_empty() { {"Nobody, in this run."} }{for fix.losers.iter().map(|loser| html! { <p>{loser}</p> })}</dd>
-                <dt>{"It takes"}</dt><dd>{takes(fix.takes)}</dd>
+                <dt>{"To apply it"}</dt><dd>{for fix.steps.iter().map(|text| step(text))}</dd>
             </dl>
             <div class="actions">
                 <button type="button" class={classes!("button", (!is_applied).then_some("primary"))} {disabled} onclick={apply}>
@@ -218,14 +222,22 @@ fn Offer(&OfferProps { ref tools, ref found, index }: &OfferProps) -> Html {
 }
 
 /// With its command, if it has one, set as code.
-fn takes(takes: Takes) -> Html {
-    match takes.sentence().split_once(": ") {
-        Some((words, command)) => html! { <>{words}{": "}<code>{command.trim_end_matches('.')}</code></> },
-        None => takes.sentence().into(),
+fn step(text: &str) -> Html {
+    match text.split_once(": ") {
+        Some((words, command)) => html! { <p>{words}{": "}<code>{command}</code></p> },
+        None => html! { <p>{text}</p> },
     }
 }
 
 fn change(change: &Change) -> Html {
     let name = change.name.split_inclusive('.').map(|part| html! { <>{part}<wbr /></> });
-    html! { <li><code>{for name}</code><span><del>{&change.from}</del>{" → "}<ins>{&change.to}</ins></span></li> }
+    html! {
+        <li>
+            <code>{for name}</code>
+            <span>
+                <del>{&change.from}</del>{" → "}<ins>{change.with_margin.as_ref().unwrap_or(&change.to)}</ins>
+                if change.with_margin.is_some() { <small>{format!("with no margin, {}", change.to)}</small> }
+            </span>
+        </li>
+    }
 }

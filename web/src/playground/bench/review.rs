@@ -1,13 +1,15 @@
 //! The Files tab: what was read and guessed, the model beside the real cluster, and what can be saved.
 
+use web_sys::HtmlInputElement;
 use yarnscope_explain::json::Reconciliation;
-use yarnscope_explain::view::Failure;
-use yarnscope_workbench::{DRAFT_NAME, Request, ResultsFormat, Review};
+use yarnscope_explain::view::{Failure, File};
+use yarnscope_workbench::{DRAFT_NAME, Draft, Request, ResultsFormat, Review};
 use yew::prelude::*;
 
 use super::{Act, Clerk, Tools, ask, section, use_latest};
 use crate::playground::curl::Curl;
 use crate::playground::download::{download, use_errands};
+use crate::playground::files;
 use crate::widgets::{failure_notice, problem_list};
 
 const MOST_FIGURES: usize = 200;
@@ -63,7 +65,42 @@ pub fn Files(FilesProps { tools, is_kept }: &FilesProps) -> Html {
                 None => html! { <p class="sum">{"Reading the files…"}</p> },
             }}
             {section("Save", saving)}
+            {section("Check a change", html! { <RefreshCheck tools={tools.clone()} /> })}
             {section("Bring more", more)}
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct RefreshCheckProps {
+    tools: Tools,
+}
+
+/// Whether the ResourceManager on screen would accept a changed file.
+#[component]
+fn RefreshCheck(RefreshCheckProps { tools }: &RefreshCheckProps) -> Html {
+    let (chosen, clerk) = (use_state(|| None::<Result<Vec<File>, Failure>>), tools.clerk.clone());
+    let verdict = use_latest((*chosen).clone().map(|files| (files, tools.draft.clone())), |asked| async move {
+        let (files, draft) = asked?;
+        Some(async { ask!(clerk, Request::TryRefresh { draft: Draft::clone(&draft), files: files? }, Verdict) }.await)
+    });
+    let choose = Callback::from(move |files| chosen.set(Some(files)));
+    let onchange =
+        move |event: Event| files::read(event.target_unchecked_into::<HtmlInputElement>().files(), choose.clone());
+    html! {
+        <>
+            <label class="drop">
+                <b>{"Choose a changed file"}</b>
+                <span class="sum">{"to see whether this ResourceManager would accept it at a refresh"}</span>
+                <input type="file" multiple=true {onchange} />
+            </label>
+            <div role="status">
+                {match verdict.value.as_deref() {
+                    Some(Some(Ok(verdict))) => html! { <><p><b>{&verdict.summary}</b></p>{problem_list(&verdict.problems)}</> },
+                    Some(Some(Err(failure))) => failure_notice(failure, None),
+                    _ => Html::default(),
+                }}
+            </div>
         </>
     }
 }

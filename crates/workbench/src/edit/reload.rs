@@ -1,0 +1,47 @@
+//! Changes the settings of a running ResourceManager, with events.
+
+use yarnscope_core::Millis;
+use yarnscope_formats::{Means, format_time, parse_time};
+
+use super::Editor;
+use crate::Attempt;
+use crate::setting::Reload;
+use crate::text::{Item, Value};
+
+impl Editor {
+    pub fn add_event(&mut self, at: Millis, action: Vec<(&str, Value)>) -> Attempt {
+        let event = Value::map().with("at", format_time(at));
+        let event = action.into_iter().fold(event, |event, (key, value)| event.with_value(key, value));
+        self.document.push(&self.place_of("events"), event)
+    }
+
+    pub fn add_reload(&mut self, at: Millis, Reload { means, set, allocations }: Reload) -> Attempt {
+        let restart = (means == Means::Restart).then(|| ("restart", Value::text(true)));
+        let set = set.into_iter().map(|(name, value)| (name, value.map_or(Value::Null, Value::Text)));
+        let action = match allocations {
+            Some(text) => ("refresh", Value::map().with_value("files", Value::map().with("fair-scheduler.xml", text))),
+            None => ("set", Value::Map(set.collect())),
+        };
+        self.add_event(at, restart.into_iter().chain([action]).collect())
+    }
+
+    /// On a snapshot, makes the events at time zero lead from the settings that it runs with to `self.settings`.
+    pub fn reload_at_start(&mut self) -> Attempt {
+        let is_reload = |event: &Item| {
+            event.text_of("at").is_none_or(|at| parse_time(at) == Ok(0))
+                && ["set", "refresh", "restart"].iter().any(|key| event.get(key).is_some())
+        };
+        self.remove_events(is_reload)?;
+        let (Some(mut running), wanted) = (self.running.take(), self.settings.clone()) else { return Ok(()) };
+        // What no event can change, such as the calculator, is made part of the start.
+        for (name, value) in running.clone().changes_to(&wanted) {
+            if !Means::Restart.carries(name) {
+                self.write(name, value)?;
+                running.record(name, value);
+            }
+        }
+        let reloads = self.running.insert(running).reloads_to(&wanted).into_iter();
+        let changes: Vec<_> = reloads.filter(|reload| !reload.set.is_empty() || reload.allocations.is_some()).collect();
+        changes.into_iter().try_for_each(|reload| self.add_reload(0, reload))
+    }
+}

@@ -1,0 +1,107 @@
+//! Which application to help, and at which moment.
+
+use std::cmp::Reverse;
+
+use yarnscope_core::{App, AppId, Millis};
+use yarnscope_formats::limits;
+use yarnscope_sim::{Scenario, Simulation};
+
+use super::trial::{SECOND, Trial, is_notable};
+use crate::Goal;
+
+/// How long a fix gets to end a wait: enough for the slowest of preemption's timers.
+const PATIENCE: Millis = 15 * 60 * SECOND;
+/// How long an operator takes to notice a wait.
+const NOTICE: Millis = 30 * SECOND;
+/// An application that has all that it asks for by then was only waiting for heartbeats.
+const SOON: Millis = 5 * SECOND;
+
+pub enum Choice {
+    Help {
+        app: AppId,
+        moment: Millis,
+    },
+    /// No application waits, or the one that was named does not.
+    Nobody {
+        until: Millis,
+        is_cut: bool,
+    },
+}
+
+/// How far a run has to go to judge a change at `moment`. Without `until` that is to its end, however late.
+pub fn horizon(scenario: &Scenario, moment: Millis) -> Millis {
+    scenario.until.map_or(limits::TIME, |until| until.max(moment + PATIENCE))
+}
+
+pub fn choose(scenario: &Scenario, named: Option<AppId>, goal: &Goal, work: u64) -> Choice {
+    if let Some(moment) = goal.at_ms.or(scenario.is_snapshot().then_some(0)) {
+        let (mut trial, mut work) = (Trial::new(scenario.clone(), horizon(scenario, moment), None), work);
+        trial.run_to(moment, &mut work);
+        let named_now = named.filter(|&app| goal.at_ms.is_some() || trial.sim.rm().app(app).is_some());
+        match if named.is_some() { named_now } else { waiting(&trial, &mut work).first().copied() } {
+            Some(app) => return Choice::Help { app, moment },
+            None if goal.at_ms.is_some() => return Choice::Nobody { until: trial.sim.now(), is_cut: trial.is_cut },
+            None => {}
+        }
+    }
+    over_the_run(scenario, named, goal.start_by_ms.is_some(), work)
+}
+
+/// Those that wait at the trial's moment for more than heartbeats: first those that have not started, from the
+/// oldest, and then those whose queues hold the least of their guarantees.
+pub fn waiting(trial: &Trial, work: &mut u64) -> Vec<AppId> {
+    let (sim, mut later) = (&trial.sim, trial.clone());
+    later.run_to(sim.now() + SOON, work);
+    let asks = |sim: &Simulation, app: AppId| sim.rm().app(app)?.attempt.as_ref()?.outstanding().next();
+    let order = |app: &App| {
+        let (ask, _) = asks(sim, app.id).zip(asks(&later.sim, app.id))?;
+        let queue = app.started.and(app.queue).map(|queue| sim.rm().queue(queue, ask.partition));
+        let share = queue.map(|queue| {
+            let due = queue.fair.map_or(queue.guarantee, |fair| fair.instantaneous);
+            queue.used.memory() * 1000 / due.memory().max(1)
+        });
+        Some((share, app.sequence, app.id))
+    };
+    let mut apps: Vec<_> = sim.rm().apps().filter_map(order).collect();
+    apps.sort_unstable();
+    apps.into_iter().map(|(_, _, app)| app).collect()
+}
+
+fn over_the_run(scenario: &Scenario, named: Option<AppId>, is_urgent: bool, work: u64) -> Choice {
+    let end = scenario.until.unwrap_or(limits::TIME);
+    let mut whole = Trial::new(scenario.clone(), end, None);
+    whole.run_to(end, &mut { work });
+    let until =
+        if whole.sim.is_settled() && scenario.until.is_none() { whole.sim.last_change() } else { whole.sim.now() };
+    let nobody = Choice::Nobody { until, is_cut: whole.is_cut };
+    let Some(app) = named.or_else(|| worst_off(&whole.sim)) else { return nobody };
+
+    let mut trial = Trial::new(scenario.clone(), horizon(scenario, end), Some(app));
+    trial.follow(if whole.is_cut { until } else { horizon(scenario, end) }, &mut { work });
+    let waits = || trial.waits().filter(|wait| wait.from <= end);
+    // A wait for the AM comes first, unless it is a small part of all.
+    let longest = waits().map(|wait| wait.length).max().unwrap_or(0);
+    let is_first = |wait: &super::trial::Wait| wait.diagnosis.for_am && (is_urgent || wait.length >= longest / 4);
+    let Some(wait) = waits().max_by_key(|wait| (is_first(wait), wait.length, Reverse(wait.from))) else {
+        return nobody;
+    };
+    let moment = match () {
+        _ if is_urgent => wait.from + SECOND,
+        _ if wait.is_open && trial.sim.is_settled() && trial.sim.last_change() <= end => {
+            (trial.sim.last_change() + NOTICE).next_multiple_of(10 * SECOND)
+        }
+        _ => wait.from + NOTICE.min((wait.until - wait.from) / 4).max(SECOND) / SECOND * SECOND,
+    };
+    Choice::Help { app, moment: moment.min(end).min(wait.until.saturating_sub(SECOND)).max(wait.from) }
+}
+
+/// One that never starts, else one that starts late, else any. Of those, the one that waits longest.
+fn worst_off(sim: &Simulation) -> Option<AppId> {
+    let order = |app: &App| {
+        let waits = sim.waited(app.id).into_iter().filter(|&(reason, length)| is_notable(reason.name(), length));
+        let length = waits.map(|(_, length)| length).reduce(|a, b| a + b)?;
+        let is_late = app.started.is_none_or(|started| started >= app.submitted + NOTICE);
+        Some((app.started.is_none(), is_late, length, Reverse(app.id)))
+    };
+    sim.rm().apps().filter_map(order).max().map(|(.., Reverse(app))| app)
+}

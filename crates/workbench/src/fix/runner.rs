@@ -1,0 +1,84 @@
+//! Starts trials of plans, within a budget.
+
+use std::sync::Arc;
+
+use yarnscope_core::{AppId, Config, Millis};
+use yarnscope_sim::Scenario;
+
+use super::plan::{Plan, When};
+use super::trial::Trial;
+use crate::edit::Editor;
+use crate::setting::{Settings, reloads};
+use crate::{Attempt, Draft};
+
+const MOST_RUNS: u32 = 400;
+/// Editing and loading this much text counts as one step.
+const BYTES_PER_STEP: usize = 8;
+
+pub struct Runner<'a> {
+    pub draft: &'a Draft,
+    pub editor: &'a Editor,
+    pub base: &'a Scenario,
+    /// The run as it is, just before the moment of the wait.
+    pub fork: Trial,
+    pub when: When,
+    /// What is in force just before the change.
+    pub running: Arc<Config>,
+    pub settings: Settings,
+    /// Where a trial stops at the latest.
+    pub horizon: Millis,
+    pub work: u64,
+    pub runs: u32,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(draft: &'a Draft, editor: &'a Editor, base: &'a Scenario, fork: Trial, when: When, work: u64) -> Self {
+        let running = if when == When::FromStart { &base.config } else { fork.sim.rm().config() }.clone();
+        let (settings, horizon) = (Settings::of(&running), fork.sim.scenario().until.unwrap_or(Millis::MAX));
+        Self { draft, editor, base, fork, when, running, settings, horizon, work, runs: 0 }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.work == 0 || self.runs >= MOST_RUNS
+    }
+
+    /// The scenario's text with the plan.
+    pub fn write(&self, plan: &Plan) -> Attempt<Editor> {
+        let mut editor = self.editor.clone();
+        plan.write(&mut editor, self.base, self.when, &self.settings)?;
+        Ok(editor)
+    }
+
+    /// A run that stands just before the change. `None` if Hadoop could not read the plan's settings.
+    pub fn start(&mut self, plan: &Plan) -> Option<Trial> {
+        self.runs += 1;
+        self.work = self.work.saturating_sub((self.base.nodes.len() + self.base.apps.len()) as u64);
+        let at = if let When::At(at) = self.when { at } else { 0 };
+        // An event holds a whole configuration, so one that comes later would undo the plan.
+        let is_reloaded_later = reloads(self.base).any(|(time, _)| time >= at);
+        let scenario = if is_reloaded_later {
+            self.work = self.work.saturating_sub((self.draft.text.len() / BYTES_PER_STEP) as u64);
+            let text = self.write(plan).ok()?.document.text;
+            Scenario::clone(&self.draft.with_text(text).load().ok()?.scenario)
+        } else {
+            plan.scenario(self.base, self.when, &self.running, &self.settings)?
+        };
+        let app = match plan.smaller.as_ref().filter(|_| self.when != When::FromStart) {
+            Some(smaller) => AppId::from_index(scenario.apps.iter().position(|app| *app.name == smaller.new_name)?),
+            None => self.fork.family[0],
+        };
+        if !is_reloaded_later && self.when != When::FromStart {
+            return Some(self.fork.continued_as(scenario, app));
+        }
+        let mut trial = Trial::new(scenario, self.horizon, Some(app));
+        at.checked_sub(1).into_iter().for_each(|before| trial.run_to(before, &mut self.work));
+        Some(trial)
+    }
+
+    /// As `start`, followed to the application's end. `None` too if the work runs out.
+    pub fn follow(&mut self, plan: &Plan) -> Option<Trial> {
+        let mut trial = self.start(plan)?;
+        trial.follow(self.horizon, &mut self.work);
+        Some(trial).filter(|trial| !trial.is_cut)
+    }
+}
