@@ -78,7 +78,7 @@ fn changed_files(files: &[File], before: &Draft, after: &Draft) -> Attempt<Vec<E
         snippets.push(Exported { name: put::FILE.into(), text: put::body(&stored), is_snippet: false });
     }
     for (name, value) in in_files {
-        let places = places(&texts, name, value.is_some());
+        let places = places(files, &texts, name, value.is_some());
         for &place in &places {
             texts[place] = with(&texts[place], name, value);
         }
@@ -94,21 +94,38 @@ fn changed_files(files: &[File], before: &Draft, after: &Draft) -> Attempt<Vec<E
 }
 
 /// The files from which Hadoop reads the setting or, for a new one, the one that has the most of its kind.
-fn places(texts: &[String], name: &str, may_add: bool) -> Vec<usize> {
+fn places(files: &[File], texts: &[String], name: &str, may_add: bool) -> Vec<usize> {
     if is_element(name) {
         return texts.iter().position(|text| AllocationFile::parse(text).is_some()).into_iter().collect();
     }
-    let files: Vec<_> =
+    let names: Vec<_> =
         texts.iter().map(|text| PropertyFile::parse(text).map(|file| file.names()).unwrap_or_default()).collect();
-    // Lines of `name=value` stand for any file. The scheduler's own gives Hadoop nothing else but preemption's tuning.
-    let is_schedulers =
-        |place: usize| texts[place].contains("<configuration") && files[place].iter().any(|own| own == ROOT_QUEUES);
-    let is_read = |&place: &usize| !is_schedulers(place) || name.starts_with(CAPACITY) || name.starts_with(PREEMPTION);
-    let read = || (0..texts.len()).filter(is_read);
-    let holders: Vec<usize> = read().filter(|&place| files[place].iter().any(|own| own == name)).collect();
+    // `None` for lines of `name=value` and snippets, which stand for any file.
+    let is_schedulers = |place: usize| {
+        let by_content = names[place].iter().any(|own| own == ROOT_QUEUES)
+            || names[place].iter().all(|own| own.starts_with(CAPACITY));
+        let by_name = |kind: &str| files[place].name.rsplit(['/', '\\']).next().is_some_and(|own| own.contains(kind));
+        texts[place]
+            .contains("<configuration")
+            .then(|| !by_name("-site") && (by_name("capacity-scheduler") || by_content))
+    };
+    // From the scheduler's file Hadoop takes only the scheduler's properties and preemption's tuning.
+    let is_read = |&place: &usize| {
+        is_schedulers(place) != Some(true) || name.starts_with(CAPACITY) || name.starts_with(PREEMPTION)
+    };
+    let holders: Vec<_> =
+        (0..texts.len()).filter(is_read).filter(|&place| names[place].iter().any(|own| own == name)).collect();
     let is_alike = |own: &&String| own.starts_with("yarn.") && home(own) == home(name);
-    match read().map(|place| (files[place].iter().filter(is_alike).count(), place)).max() {
-        Some((1.., place)) if holders.is_empty() && may_add => vec![place],
+    let homes =
+        (0..texts.len()).filter(|&place| is_schedulers(place).is_none_or(|is| is == name.starts_with(CAPACITY)));
+    let likeness = |place: usize| {
+        (
+            files[place].name.ends_with(home(name)) && is_schedulers(place).is_some(),
+            names[place].iter().filter(is_alike).count(),
+        )
+    };
+    match homes.map(|place| (likeness(place), place)).max() {
+        Some(((true, _) | (_, 1..), place)) if holders.is_empty() && may_add => vec![place],
         _ => holders,
     }
 }

@@ -27,6 +27,8 @@ pub enum Act {
     Rewrite(String),
     /// Says why an entry cannot be made into an edit.
     Refuse(String),
+    /// To this time of the scenario as it now is.
+    GoTo(u64),
     Undo,
     Redo,
     Compare(Option<Rival>),
@@ -117,6 +119,7 @@ impl Playground {
                 self.dialog = None;
                 self.wanted = Link { rival, compare: None, ..self.here() };
             }
+            Act::GoTo(time) => self.wanted.at = Some(format!("{time}ms")),
             Act::ChooseRival => self.dialog = Some(Dialog::Compare),
             Act::Show(Some(tab)) => self.show(context, tab),
             Act::Show(None) => {

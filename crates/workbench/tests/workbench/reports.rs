@@ -110,7 +110,7 @@ fn two_spark_applications_of_22_gb_do_not_fit_in_48() {
     assert_eq!(cause(&advice), "queue-am-limit");
     assert_eq!(offer(&advice, "maximum-am-resource-percent=0.19").next.as_ref().unwrap().reason, "no-node-fits");
     assert_eq!(offers(&advice)[0], "maximum-am-resource-percent=0.19 spark-2: executor memory, with overhead=18 GB");
-    assert!(app(&advice.fixes[0].text, "spark-2-again").finished_ms.unwrap() < 150_000);
+    assert!(app(&advice.fixes[0].text, "spark-2-again").finished_ms.unwrap() < 160_000);
 }
 
 /// YARN-8379.

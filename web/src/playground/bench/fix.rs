@@ -185,7 +185,11 @@ fn Offer(&OfferProps { ref tools, ref found, index }: &OfferProps) -> Html {
     let rival = Rival { file, variant: before.variant.clone(), on_left: is_applied };
     let compare = tools.act.reform(move |_| Act::Compare(Some(rival.clone())));
     let (act, text) = (tools.act.clone(), if is_applied { before.text.clone() } else { fix.text.clone() });
-    let apply = move |_| [Act::Rewrite(text.clone()), Act::Compare(None)].into_iter().for_each(|next| act.emit(next));
+    let moment = (fix.ends_wait && !is_applied).then_some(found.advice.time_ms);
+    let apply = move |_| {
+        let acts = [Act::Rewrite(text.clone()), Act::Compare(None)].into_iter().chain(moment.map(Act::GoTo));
+        acts.for_each(|next| act.emit(next));
+    };
     let fixed =
         Tools { draft: Rc::new(Draft { text: fix.text.clone(), variant: before.variant.clone() }), ..tools.clone() };
     let report = |label, name: &'static str, format| {
