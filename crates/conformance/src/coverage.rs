@@ -41,6 +41,7 @@ fn of_input(input: &Input, reply: &Reply) -> Option<&'static str> {
         (Input::Refresh(_), Reply::Refused(_)) => "refresh refused",
         (Input::Allocate(_), Reply::Refused(_)) => "ask refused",
         (Input::Allocate(request), _) if !request.blacklist_additions.is_empty() => "blacklist",
+        (Input::Recover(_), _) => "starting state",
         (Input::KillApp(_), Reply::Done) => "application killed",
         _ => return None,
     })

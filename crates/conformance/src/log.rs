@@ -6,6 +6,8 @@ use anyhow::{Result, ensure};
 use yarnscope_core::{Config, Input, Millis};
 use yarnscope_sim::{Scenario, Simulation, Step};
 
+use crate::wire::RecoveredApp;
+
 /// Hadoop's state is read after every input, which a longer log would make too slow.
 const MAX_INPUTS: usize = 500_000;
 
@@ -26,11 +28,15 @@ impl InputLog {
             inputs.extend(input(&step));
             ensure!(inputs.len() <= MAX_INPUTS, "the run has over {MAX_INPUTS} inputs; shorten it with --until");
         }
-        let is_replayable = |input: &Input| !matches!(input, Input::Restart(_) | Input::Recover(_));
-        ensure!(
-            inputs.iter().all(|(_, input)| is_replayable(input)),
-            "a starting state or a restart cannot be replayed"
-        );
+        for (_, input) in &inputs {
+            ensure!(!matches!(input, Input::Restart(_)), "a restart cannot be compared input by input");
+            if let Input::Recover(recovery) = input {
+                ensure!(
+                    !recovery.placed && recovery.apps.iter().all(RecoveredApp::can_hold),
+                    "Hadoop's recovery restores running containers, but no snapshot, reservation or AM that has yet to register"
+                );
+            }
+        }
         Ok(Self { config, inputs })
     }
 }

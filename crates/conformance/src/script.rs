@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use yarnscope_core::{self as core, Config, Input, Millis, Name, Timer};
 
 use crate::InputLog;
-use crate::wire::{Amounts, Ask, Attempt, Container, Exit, Place, Wire};
+use crate::wire::{Amounts, Ask, Attempt, Container, Exit, Place, RecoveredApp, Submission, Wire};
 
 const SCHEDULER_CLASS: &str = "yarn.resourcemanager.scheduler.class";
 const ALLOCATION_FILE: &str = "yarn.scheduler.fair.allocation.file";
@@ -73,16 +73,9 @@ enum Message {
     ExpireNode {
         node: u32,
     },
-    Submit {
-        app: u32,
-        name: Name,
-        user: Name,
-        groups: Vec<Name>,
-        queue: Name,
-        priority: Option<i32>,
-        partition: Option<u32>,
-        am: Option<Amounts>,
-        max_attempts: Option<u32>,
+    Submit(Submission),
+    Recover {
+        apps: Vec<RecoveredApp>,
     },
     KillApp {
         app: u32,
@@ -200,17 +193,8 @@ impl Message {
             },
             Input::NodeSilent(node) => Self::NodeSilent { node: node.0 },
             Input::ExpireNode(node) => Self::ExpireNode { node: node.0 },
-            Input::Submit(submission) => Self::Submit {
-                app: submission.app.0,
-                name: submission.name,
-                user: submission.user,
-                groups: submission.groups,
-                queue: submission.queue,
-                priority: submission.priority,
-                partition: submission.partition.map(|partition| partition.0),
-                am: submission.am.map(|size| size.0),
-                max_attempts: submission.max_attempts,
-            },
+            Input::Submit(submission) => Self::Submit(Wire::write(*submission)),
+            Input::Recover(recovery) => Self::Recover { apps: Wire::write(recovery.apps) },
             Input::KillApp(app) => Self::KillApp { app: app.0 },
             Input::RegisterAm(attempt) => Self::RegisterAm { attempt: Wire::write(attempt) },
             Input::Allocate(request) => Self::Allocate {
@@ -229,7 +213,7 @@ impl Message {
             Input::Tick(Timer::FairUpdate) => Self::FairUpdate,
             Input::Tick(Timer::AllocationCheck) => Self::AllocationCheck,
             Input::Refresh(config) => Self::Refresh { settings: Settings::of(&config) },
-            Input::Restart(_) | Input::Recover(_) => unreachable!("`InputLog::of` refuses these"),
+            Input::Restart(_) => unreachable!("`InputLog::of` refuses it"),
         }
     }
 
@@ -252,18 +236,9 @@ impl Message {
             }),
             Self::NodeSilent { node } => Input::NodeSilent(core::NodeId(node)),
             Self::ExpireNode { node } => Input::ExpireNode(core::NodeId(node)),
-            Self::Submit { app, name, user, groups, queue, priority, partition, am, max_attempts } => {
-                Input::Submit(Box::new(core::Submission {
-                    app: core::AppId(app),
-                    name,
-                    user,
-                    groups,
-                    queue,
-                    priority,
-                    partition: partition.map(core::PartitionId),
-                    am: am.map(core::Resource),
-                    max_attempts,
-                }))
+            Self::Submit(submission) => Input::Submit(Box::new(submission.read())),
+            Self::Recover { apps } => {
+                Input::Recover(Box::new(core::Recovery { apps: apps.read(), ..Default::default() }))
             }
             Self::KillApp { app } => Input::KillApp(core::AppId(app)),
             Self::RegisterAm { attempt } => Input::RegisterAm(attempt.read()),

@@ -1,7 +1,7 @@
 //! The parts of inputs, as they are written in a [`Script`](crate::Script).
 
 use serde::{Deserialize, Serialize};
-use yarnscope_core::{self as core, ExitStatus, Resource};
+use yarnscope_core::{self as core, ExitStatus, Name, Resource};
 
 /// The written form of the core's `T`.
 pub(crate) trait Wire<T> {
@@ -135,5 +135,85 @@ impl Wire<core::Ask> for Ask {
             relax_locality: self.relax_locality,
             partition: self.partition.map(core::PartitionId),
         }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Submission {
+    app: u32,
+    name: Name,
+    user: Name,
+    groups: Vec<Name>,
+    queue: Name,
+    priority: Option<i32>,
+    partition: Option<u32>,
+    am: Option<Amounts>,
+    max_attempts: Option<u32>,
+}
+
+impl Wire<core::Submission> for Submission {
+    fn write(submission: core::Submission) -> Self {
+        let core::Submission { app, name, user, groups, queue, priority, partition, am, max_attempts } = submission;
+        let (partition, am) = (partition.map(|partition| partition.0), am.map(|size| size.0));
+        Self { app: app.0, name, user, groups, queue, priority, partition, am, max_attempts }
+    }
+
+    fn read(self) -> core::Submission {
+        let Self { app, name, user, groups, queue, priority, partition, am, max_attempts } = self;
+        let (partition, am) = (partition.map(core::PartitionId), am.map(Resource));
+        core::Submission { app: core::AppId(app), name, user, groups, queue, priority, partition, am, max_attempts }
+    }
+}
+
+/// As much as Hadoop's recovery can restore.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RecoveredApp {
+    submission: Submission,
+    registered: bool,
+    /// The AM's comes first.
+    containers: Vec<Held>,
+}
+
+impl RecoveredApp {
+    pub fn can_hold(app: &core::RecoveredApp) -> bool {
+        Self::write(app.clone()).read() == *app
+    }
+}
+
+impl Wire<core::RecoveredApp> for RecoveredApp {
+    fn write(app: core::RecoveredApp) -> Self {
+        let registered = app.stage == core::Stage::Registered;
+        Self { submission: Wire::write(app.submission), registered, containers: Wire::write(app.containers) }
+    }
+
+    fn read(self) -> core::RecoveredApp {
+        core::RecoveredApp {
+            submission: self.submission.read(),
+            stage: if self.registered { core::Stage::Registered } else { core::Stage::Submitted },
+            containers: self.containers.read(),
+            reservations: Vec::new(),
+            asks: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Held {
+    id: Container,
+    node: u32,
+    priority: i32,
+    request_id: i32,
+    size: Amounts,
+}
+
+impl Wire<core::ContainerInfo> for Held {
+    fn write(core::ContainerInfo { id, node, key, size, .. }: core::ContainerInfo) -> Self {
+        Self { id: Wire::write(id), node: node.0, priority: key.priority, request_id: key.request_id, size: size.0 }
+    }
+
+    fn read(self) -> core::ContainerInfo {
+        let key = core::RequestKey { priority: self.priority, request_id: self.request_id };
+        let (node, size) = (core::NodeId(self.node), Resource(self.size));
+        core::ContainerInfo { id: self.id.read(), node, key, size, is_am: key == core::RequestKey::AM }
     }
 }

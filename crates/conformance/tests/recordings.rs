@@ -26,7 +26,8 @@ fn the_core_agrees_with_every_recording() {
         }
         coverage.add(&log);
     }
-    for feature in ["reservation", "multi-node placement", "preemption", "labels", "node loss", "refresh", "AM retry"] {
+    let features = ["reservation", "multi-node placement", "preemption", "labels", "node loss", "refresh", "AM retry"];
+    for feature in features.into_iter().chain(["starting state"]) {
         assert!(coverage.runs.contains_key(feature), "no recording reaches {feature}");
     }
 }

@@ -160,8 +160,11 @@ impl<'a> AllocationFile<'a> {
             self.resources(8, "maxResources", 70);
         } else {
             // A policy is seldom one that Hadoop forbids in its place.
+            let is_under_drf = drf;
             drf = drf && self.draft.dice.chance(85) || self.draft.dice.chance(2);
             let fifo = self.draft.dice.chance(if queue.leaf { 15 } else { 2 });
+            let forbids_children = !queue.leaf && (fifo || is_under_drf && !drf);
+            self.draft.may_start_running &= !forbids_children && (is_under_drf || !drf);
             self.vary(
                 if drf { 90 } else { 100 },
                 "schedulingPolicy",

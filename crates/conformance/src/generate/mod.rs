@@ -94,6 +94,8 @@ struct Draft {
     conf: Properties,
     files: BTreeMap<String, String>,
     events: Vec<Value>,
+    /// Whether every queue would take an application that is running at time zero, and there is none yet.
+    may_start_running: bool,
 }
 
 /// Where applications may be submitted.
@@ -142,9 +144,18 @@ pub fn scenario(seed: u64, recipe: &Recipe) -> String {
     if recipe.scheduler == Scheduler::Fair {
         features.retain(|&feature| feature != Feature::Labels);
     }
+    let refusing = [Feature::AppLimits, Feature::Mappings, Feature::AutoQueues, Feature::Refresh];
+    let may_start_running = !features.iter().any(|feature| refusing.contains(feature));
     let until = dice.between(35, 70);
-    let mut draft =
-        Draft { dice, features, until, conf: Properties::new(), files: BTreeMap::new(), events: Vec::new() };
+    let mut draft = Draft {
+        dice,
+        features,
+        until,
+        conf: Properties::new(),
+        files: BTreeMap::new(),
+        events: Vec::new(),
+        may_start_running,
+    };
 
     let cluster = Cluster::draw(&mut draft);
     let targets = match recipe.scheduler {

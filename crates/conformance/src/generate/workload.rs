@@ -111,6 +111,13 @@ fn vary_kind(draft: &mut Draft, index: u32, app: &mut Value) {
             fields.remove("at");
             fields.insert("launched-by".into(), json!("J1"));
         }
+        // Hadoop's recovery applies the AM limits, which a stated start is past. The first application passes them.
+        3 if std::mem::take(&mut draft.may_start_running) => {
+            fields.remove("at");
+            fields.insert("running".into(), json!(true));
+            let group = &mut fields["tasks"][0];
+            group["held"] = json!(group["count"].as_u64().map(|count| count.div_ceil(2)));
+        }
         4 => {
             let size = fields["tasks"][0]["memory"].clone();
             let batches =

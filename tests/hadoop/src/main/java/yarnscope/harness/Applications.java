@@ -55,7 +55,6 @@ final class Applications {
 
   void submit(JsonNode step) throws IOException, YarnException {
     String user = step.get("user").asText();
-    UserGroups.set(user, Names.list(step.path("groups"), JsonNode::asText));
     ApplicationSubmissionContext context = submission(step);
     call(UserGroupInformation.createRemoteUser(user),
         () -> rm.getClientRMService().submitApplication(SubmitApplicationRequest.newInstance(context)));
@@ -67,7 +66,8 @@ final class Applications {
     }
   }
 
-  private ApplicationSubmissionContext submission(JsonNode step) {
+  ApplicationSubmissionContext submission(JsonNode step) {
+    UserGroups.set(step.get("user").asText(), Names.list(step.path("groups"), JsonNode::asText));
     ApplicationSubmissionContext context = Records.newRecord(ApplicationSubmissionContext.class);
     context.setApplicationId(names.newApp(step.get("app")));
     context.setApplicationName(step.get("name").asText());

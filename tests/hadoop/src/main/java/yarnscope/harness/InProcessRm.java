@@ -1,10 +1,12 @@
 package yarnscope.harness;
 
+import java.util.Map;
 import java.util.Timer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.ha.HAServiceProtocol.HAServiceState;
 import org.apache.hadoop.metrics2.impl.MetricsSystemImpl;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.event.Dispatcher;
 import org.apache.hadoop.yarn.event.EventHandler;
 import org.apache.hadoop.yarn.security.YarnAuthorizationProvider;
@@ -15,6 +17,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.AMLauncherEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.ApplicationMasterLauncher;
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingEditPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingMonitor;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.records.ApplicationStateData;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
@@ -47,6 +50,23 @@ final class InProcessRm extends ResourceManager {
     recover(store.loadState());
     startSecrets();
     events.drain();
+  }
+
+  Map<ApplicationId, ApplicationStateData> stored() {
+    return store.getState().getApplicationState();
+  }
+
+  /** Recovers what is {@link #stored}, though the nodes have registered already. */
+  void recoverApplications(Runnable reportContainers) {
+    rmContext.setWorkPreservingRecoveryEnabled(true);
+    try {
+      rmAppManager.recover(store.loadState());
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
+    reportContainers.run();
+    events.drain();
+    rmContext.setWorkPreservingRecoveryEnabled(false);
   }
 
   private void initialise(Configuration conf, long now) {

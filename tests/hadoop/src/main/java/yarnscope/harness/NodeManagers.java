@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerState;
@@ -32,6 +33,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsMana
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
@@ -113,12 +115,22 @@ final class NodeManagers {
     List<NMContainerStatus> containers = node.getCopiedListOfRunningContainers().stream()
         .filter(container -> container.getState() == RMContainerState.RUNNING
             || container.getState() == RMContainerState.ACQUIRED)
-        .map(container -> NMContainerStatus.newInstance(container.getContainerId(), 0, ContainerState.RUNNING,
-            container.getAllocatedResource(), "", ContainerExitStatus.INVALID, container.getAllocatedPriority(),
-            container.getCreationTime(), container.getNodeLabelExpression(), ExecutionType.GUARANTEED,
-            container.getAllocatedSchedulerKey().getAllocationRequestId()))
+        .map(container -> report(container.getContainer(), container.getNodeLabelExpression()))
         .toList();
     return new Machine(id, node.getRackName(), node.getPartition(), node.getTotalResource(), containers);
+  }
+
+  static NMContainerStatus report(Container running, String label) {
+    return NMContainerStatus.newInstance(running.getId(), 0, ContainerState.RUNNING, running.getResource(), "",
+        ContainerExitStatus.INVALID, running.getPriority(), Environment.currentTimeMillis(), label,
+        ExecutionType.GUARANTEED, running.getAllocationRequestId());
+  }
+
+  /** Leaves both sides as if the node had listed the container when it registered. */
+  void adopt(Container running) {
+    sessions.get(running.getNodeId()).running.add(running.getId());
+    RMNode node = rm.getRMContext().getRMNodes().get(running.getNodeId());
+    Internals.<Set<ContainerId>>read(node, "launchedContainers").add(running.getId());
   }
 
   /** A heartbeat that no input describes: what has been collected starts, and only what was killed ends. */

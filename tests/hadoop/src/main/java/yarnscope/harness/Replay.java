@@ -82,6 +82,7 @@ final class Replay {
       case "node-silent" -> nodes.silence(step);
       case "expire-node" -> nodes.expire(step);
       case "submit" -> apps.submit(step);
+      case "recover" -> new StartingState(rm, names, nodes, apps).enter(step);
       case "kill-app" -> apps.kill(step);
       case "register-am" -> apps.register(step);
       case "finish-am" -> apps.finish(step);
