@@ -191,6 +191,7 @@ impl Wire<core::RecoveredApp> for RecoveredApp {
             submission: self.submission.read(),
             stage: if self.registered { core::Stage::Registered } else { core::Stage::Submitted },
             containers: self.containers.read(),
+            borrowing: Vec::new(),
             reservations: Vec::new(),
             asks: Vec::new(),
         }

@@ -145,6 +145,10 @@ impl Attempt {
         self.usage.values().map(|usage| usage.used).sum()
     }
 
+    pub fn used_in(&self, partition: PartitionId) -> Resource {
+        self.usage[partition].used
+    }
+
     pub fn reserved(&self) -> Resource {
         self.usage.values().map(|usage| usage.reserved).sum()
     }

@@ -1,5 +1,6 @@
 //! Whether any node could take an ask just now.
 
+use crate::asks::Row;
 use crate::books::Books;
 use crate::{Attempt, Calculator, Check, Node, NodeId, Outstanding, PartitionId, Place, Rule};
 
@@ -13,6 +14,23 @@ impl Books {
         partition: PartitionId,
     ) -> Check {
         let row = attempt.asks.row(ask.key).filter(|row| !row.total.relax);
+        let check = self.any_allowed_node_fits(calculator, attempt, ask, partition, row);
+        let fits_elsewhere = || self.any_allowed_node_fits(calculator, attempt, ask, partition, None).passed;
+        if !check.passed && row.is_some() && fits_elsewhere() {
+            return Check { rule: Rule::NamedPlacesFit, passed: false };
+        }
+        check
+    }
+
+    /// `row` confines it to the places that a strict ask names.
+    fn any_allowed_node_fits(
+        &self,
+        calculator: Calculator,
+        attempt: &Attempt,
+        ask: Outstanding,
+        partition: PartitionId,
+        row: Option<&Row>,
+    ) -> Check {
         let within_strict_locality = |node: &Node| {
             row.is_none_or(|row| {
                 row.wanted_at(Place::Rack(node.rack))
@@ -22,7 +40,7 @@ impl Books {
         // Greater for a node that comes closer in its scarcest type.
         let coverage = |node: &Node| -calculator.ratio(ask.size, node.free().map(|free| free.max(0)));
         let (mut roomiest, mut reserved) = (None::<(&Node, f32)>, 0);
-        let mut passed = false;
+        let (mut passed, mut first_reserved) = (false, None);
         // A node with less memory than this neither fits nor comes closest.
         let (mut worth_a_look, mut next) = (i64::MIN + 1, NodeId(0));
         while let Some(node) = self.cluster.next_with_memory(next, worth_a_look) {
@@ -31,7 +49,12 @@ impl Books {
                 continue;
             }
             let fits = calculator.holds_one(node.free(), ask.size);
-            if node.reservation.as_ref().is_some_and(|held| held.info.id.attempt != attempt.id) {
+            if node
+                .reservation
+                .as_ref()
+                .is_some_and(|held| (held.info.id.attempt, held.info.key) != (attempt.id, ask.key))
+            {
+                first_reserved = first_reserved.or(fits.then_some(node.id));
                 reserved += u32::from(fits);
             } else if fits {
                 (roomiest, passed) = (Some((node, 0.0)), true);
@@ -44,6 +67,6 @@ impl Books {
             }
         }
         let roomiest = roomiest.map(|(node, _)| (node.id, node.free()));
-        Check { rule: Rule::AnyNodeFits { request: ask.size, roomiest, reserved }, passed }
+        Check { rule: Rule::AnyNodeFits { request: ask.size, roomiest, reserved, first_reserved }, passed }
     }
 }

@@ -1,13 +1,13 @@
 //! What a ResourceManager is told of the applications that it finds when it starts.
 
-use crate::{Ask, ContainerInfo, Name, Pack, PartitionId, Resource, Submission};
+use crate::{Ask, ContainerInfo, Name, Pack, PartitionId, RequestKey, Resource, Submission};
 
 /// State that was reached elsewhere. As in Hadoop's work-preserving recovery, no limit is applied to it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recovery {
     /// In order of submission.
     pub apps: Vec<RecoveredApp>,
-    /// Whether each submission names the queue that it is in, so that no placement rule applies.
+    /// Whether this is a real cluster, where each submission names the queue that it is in, so that no placement rule applies.
     pub placed: bool,
     /// The CapacityScheduler's AM limits as of its last activation pass, by queue path.
     pub am_limits: Vec<(Name, PartitionId, Resource)>,
@@ -20,6 +20,8 @@ pub struct RecoveredApp {
     pub stage: Stage,
     /// Of its first attempt, on registered nodes, each with a serial of its own.
     pub containers: Vec<ContainerInfo>,
+    /// The keys under which it holds labelled nodes for asks without a label.
+    pub borrowing: Vec<RequestKey>,
     /// At most one on a node.
     pub reservations: Vec<ContainerInfo>,
     /// What a registered AM has sent.

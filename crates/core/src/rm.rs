@@ -218,6 +218,11 @@ impl ResourceManager {
         let (key, size, count, partition) = (ask.key, ask.size, ask.count, ask.partition);
         Some(Diagnosis { key, size, count, partition, for_am: attempt.waits_for_am(), checks })
     }
+
+    /// For an application that nothing bars: one that is offered nodes before it.
+    pub fn ahead_of(&self, app: AppId, partition: PartitionId) -> Option<AppId> {
+        self.scheduler.get().ahead_of(&self.books, app, partition)
+    }
 }
 
 fn dispatch(cx: &mut Context, scheduler: &mut dyn Scheduler, input: &Input) -> Result<Reply, Refusal> {

@@ -71,11 +71,26 @@ pub enum Rule {
         partition: PartitionId,
     },
     /// Some node that is open to the application must have `request` free. `roomiest` is the
-    /// best of those; `reserved` counts nodes that have the room but are reserved for others.
+    /// best of those; `reserved` counts nodes that have the room but are reserved for other asks.
     AnyNodeFits {
         request: Resource,
         roomiest: Option<(NodeId, Resource)>,
         reserved: u32,
+        first_reserved: Option<NodeId>,
+    },
+    /// One of the nodes and racks that a strict ask names must have the room.
+    NamedPlacesFit,
+    /// `used + request` must fit the partition. Reservations count as used, though their nodes may have room.
+    ClusterRoom {
+        used: Resource,
+        reserved: Resource,
+        request: Resource,
+        total: Resource,
+    },
+    /// An ask that is too large for the queue's room ends the queue's turn, so those behind it are never tried.
+    AskAhead {
+        app: AppId,
+        limit: Box<Rule>,
     },
     /// `used + request` must fit the maximum of this queue, which may be an ancestor.
     QueueMaximum {

@@ -84,6 +84,8 @@ pub(crate) trait Scheduler {
     fn queue(&self, books: &Books, queue: QueueId, partition: PartitionId) -> QueueView;
     /// The rules that bear on this ask, in order of precedence.
     fn diagnose(&self, books: &Books, app: AppId, ask: Outstanding) -> Vec<Check>;
+    /// Another application that would be offered a node of this partition first.
+    fn ahead_of(&self, books: &Books, app: AppId, partition: PartitionId) -> Option<AppId>;
 
     fn blacklist_changed(&mut self, _app: AppId) {}
     /// Scheduling on a node that merits less attention would change nothing.

@@ -25,3 +25,6 @@ pub const DIAGNOSTICS: usize = 500;
 pub const PARTS: usize = 5_000_000;
 /// Queue refreshes in one scenario.
 pub const REFRESHES: usize = 1000;
+/// In a reply about applications.
+#[cfg(feature = "import")]
+pub const RUNNING_CONTAINERS: i64 = 1_000_000;

@@ -26,6 +26,8 @@ pub fn load_replacing(sources: &[Source], options: &Options) -> Result<Loaded, L
 fn load_inputs(mut inputs: Inputs, options: &Options, mut report: Report) -> Result<Loaded, LoadError> {
     let loaded = compose(&mut inputs, &mut report).and_then(|(root, text)| {
         let (loaded, _) = scenario::read(&root, &inputs.files, options, Strictness::Forgiving, &mut report)?;
+        #[cfg(feature = "import")]
+        let loaded = Loaded { app_names: inputs.facts.app_names, ..loaded };
         Some(Loaded { text, readings: inputs.readings, is_workload_made_up: inputs.is_workload_made_up, ..loaded })
     });
     match loaded.filter(|_| !report.has_errors()) {

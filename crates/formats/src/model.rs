@@ -54,6 +54,8 @@ pub struct Loaded {
     pub is_workload_made_up: bool,
     /// What a real ResourceManager reported at time zero, to be shown beside our own figures.
     pub reported: Vec<Reported>,
+    /// The names that a reply gives its applications, each with the id that the scenario calls it by.
+    pub app_names: Vec<(String, String)>,
 }
 
 impl Loaded {

@@ -39,6 +39,7 @@ mod step;
 mod timeline;
 mod timetable;
 mod violation;
+mod wait;
 mod watch;
 
 pub use master::{Master, Row};
@@ -49,4 +50,5 @@ pub use snapshot::*;
 pub use step::{Exchange, LaunchFailure, ReleaseReason, Step, WorldEvent};
 pub use timeline::{Moment, Timeline};
 pub use violation::*;
-pub use watch::{Totals, WaitReason};
+pub use wait::{Wait, WaitReason};
+pub use watch::Totals;

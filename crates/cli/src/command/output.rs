@@ -37,7 +37,6 @@ pub fn json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     write_json(out, &serde_json::to_string_pretty(value)?)
 }
 
-#[allow(dead_code)]
 pub fn json_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     write_json(out, &serde_json::to_string(value)?)
 }

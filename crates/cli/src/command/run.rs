@@ -12,7 +12,7 @@ use yarnscope_formats::Source;
 
 use crate::Exit;
 use crate::input::{OneRun, simulate};
-use crate::output::{json, line, snippet, table, tell};
+use crate::output::{json, json_line, line, table, tell, tell_at};
 
 /// A run with more steps is told by its key moments, unless `--by` says otherwise.
 const MANY_STEPS: u64 = 20_000;
@@ -70,10 +70,7 @@ fn until_error(result: &mut io::Result<()>, next: io::Result<()>) -> ControlFlow
 
 fn events(run: &mut Run, out: &mut dyn Write) -> io::Result<()> {
     let mut result = Ok(());
-    run.each_event(0, Millis::MAX, &mut |event| {
-        let written = serde_json::to_writer(&mut *out, &event).map_err(io::Error::from).and_then(|()| writeln!(out));
-        until_error(&mut result, written)
-    });
+    run.each_event(0, Millis::MAX, &mut |event| until_error(&mut result, json_line(out, &event)));
     result
 }
 
@@ -162,8 +159,7 @@ fn summary(out: &mut dyn Write, apps: &[App]) -> io::Result<()> {
 fn judge(run: &mut Run, sources: &[Source]) -> Result<(), Exit> {
     let tally = run.expectations();
     for failed in &tally.failed {
-        let snippet = snippet(&failed.location, sources).unwrap_or_default();
-        tell(&format!("{}: expectation failed: {}{snippet}", failed.location, failed.message));
+        tell_at(&format!("{}: expectation failed: {}", failed.location, failed.message), &failed.location, sources);
     }
     let (failed, total) = (tally.failed.len(), tally.passed as usize + tally.failed.len());
     if failed > 0 {

@@ -16,7 +16,7 @@ use crate::output::{json, line};
 pub struct Arguments {
     #[command(flatten)]
     input: OneRun,
-    /// An application, node, queue or container (J1#3) [default: the application with the longest wait]
+    /// An application, node, queue or container (J1#3) [default: the application most in need]
     #[arg(long, value_name = "NAME")]
     about: Option<String>,
     /// A time or a note's id [default: the last moment of the application's longest wait, or else the end]
@@ -58,16 +58,18 @@ pub fn why(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let at = arguments.at.map(|moment| position(&run, moment)).transpose()?;
     let (subject, default) = match arguments.about {
         Some(name) => {
-            let wait = run.find_app(&name).and_then(|app| run.longest_wait(Some(app)));
+            let wait = run.find_app(&name).and_then(|app| run.most_in_need(Some(app)));
             (Subject::Named(name), wait.map(|(_, time)| time))
         }
         None => match at.as_ref().map(|at| waiting_at(&mut run, at)).transpose()?.flatten() {
             Some(name) => (Subject::Named(name), None),
             None => {
-                run.longest_wait(None).map_or((Subject::Queue(0), None), |(app, time)| (Subject::App(app), Some(time)))
+                run.most_in_need(None).map_or((Subject::Queue(0), None), |(app, time)| (Subject::App(app), Some(time)))
             }
         },
     };
+    // A snapshot is asked about as it stood.
+    let default = default.or(run.frontier().scenario().is_snapshot().then_some(0));
     let answer = run.ask(&at.or(default.map(Position::Time)).unwrap_or(Position::End), &subject)?;
     Ok(if arguments.json { json(out, &to_report(&answer)) } else { write_text(out, &answer) }?)
 }
@@ -104,7 +106,11 @@ fn write_text(out: &mut dyn Write, answer: &Answer) -> io::Result<()> {
             .map(|check| format!("{} {}: {}", if check.passed { "✓" } else { "✗" }, check.title, check.arithmetic));
         let unhindered = wait.checks.iter().all(|check| check.passed).then(|| wait.message.clone());
         let lines: Vec<_> = checks.chain(unhindered).collect();
-        write_section(out, &format!("Why does it wait for {}?", wait.wants), &lines, &wait.properties)?;
+        let question = match wait.wants.as_str() {
+            "" => "Why does it not run?".into(),
+            wants => format!("Why does it wait for {wants}?"),
+        };
+        write_section(out, &question, &lines, &wait.properties)?;
         write_section(out, "What happens next?", std::slice::from_ref(&wait.next.text), &[])?;
     }
     answer

@@ -7,7 +7,7 @@ use super::heartbeat::Pass;
 use super::search::Limits;
 use super::{CapacityScheduler, Mode};
 use crate::books::Books;
-use crate::{AppId, Check, Outstanding, PartitionId, QueueId, Resource, Rule};
+use crate::{AppId, Attempt, Check, Locality, Node, Outstanding, PartitionId, Place, QueueId, Resource, Rule};
 
 fn failed(rule: Rule) -> Check {
     Check { rule, passed: false }
@@ -15,7 +15,7 @@ fn failed(rule: Rule) -> Check {
 
 impl CapacityScheduler {
     pub(super) fn checks(&self, books: &Books, app: AppId, ask: Outstanding) -> Vec<Check> {
-        let (attempt, entrant) = (books.apps.attempt(app), &self.entrants[app.index()]);
+        let attempt = books.apps.attempt(app);
         if !attempt.active {
             return self.activation_checks(books, app);
         }
@@ -27,33 +27,103 @@ impl CapacityScheduler {
         }
         checks.push(books.any_node_fits(self.config.calculator, attempt, ask, partition));
 
-        // A reservation for this ask is already charged, and will turn into the container.
-        let reserved = attempt.asks.row(ask.key).is_some_and(|row| !row.reservations.is_empty());
-        let charged = if reserved { ask.size } else { Resource::ZERO };
+        let reservations = attempt.asks.row(ask.key).map_or(&[][..], |row| &row.reservations);
+        // It was charged when it was made, and is fulfilled without a look at any limit.
+        if reservations.iter().any(|&node| self.config.calculator.holds_one(books.cluster[node].free(), ask.size)) {
+            return checks;
+        }
+        // A reservation for this ask is charged already, and would be given up for the container.
+        let charged = if reservations.is_empty() { Resource::ZERO } else { ask.size };
         let share = &self.tree[owner.queue].shares[partition];
-        checks.push(match self.exceeded_maximum(books, owner.queue, partition, Mode::Own, ask.size, charged) {
-            Some(rule) => failed(rule),
-            None => {
-                let rule = Rule::QueueMaximum {
-                    queue: owner.queue,
-                    used: share.used - charged,
-                    request: ask.size,
-                    maximum: share.maximum,
-                };
-                Check { rule, passed: true }
-            }
+        let maximum = self.binding_maximum(books, owner.queue, partition, ask.size, charged).map(failed);
+        let maximum = maximum.unwrap_or_else(|| {
+            let (queue, used, request, maximum) = (owner.queue, share.used - charged, ask.size, share.maximum);
+            Check { rule: Rule::QueueMaximum { queue, used, request, maximum }, passed: true }
         });
-        let (limit, basis) = self.explain_user_limit(books, owner, partition, Mode::Own);
-        let used = self.tree[entrant.queue].leaf.users.used(owner.user, partition) - charged;
-        let passed = !self.measure(books).greater(used, limit);
-        checks.push(Check { rule: Rule::UserLimit { queue: owner.queue, used, limit, basis }, passed });
+        let user = self.user_check(books, attempt, Pass::new(partition, None), charged);
+        // Hadoop asks whether the queue is full, then about the user, and only then whether the ask fits.
+        let is_full = matches!(maximum.rule, Rule::QueueMaximum { used, maximum, .. } if !self.measure(books).less(used, maximum));
+        let user_first =
+            !(user.passed || maximum.passed || is_full || matches!(maximum.rule, Rule::ClusterRoom { .. }));
+        checks.extend(if user_first { [user, maximum] } else { [maximum, user] });
 
         if checks.iter().all(|check| check.passed) {
-            checks.extend(self.withheld_from(books, app, ask).filter(|_| !reserved).map(failed));
+            // Without continue-looking it is the reservation itself that bars other nodes, which starvation reports.
+            if reservations.is_empty() || self.config.reservations_continue_looking {
+                checks.extend(self.withheld_from(books, app, ask).or_else(|| self.delay(books, app, ask)).map(failed));
+            }
         } else if let Some(borrowing) = self.borrowing_checks(books, app, ask) {
             return borrowing;
         }
         checks
+    }
+
+    fn user_check(&self, books: &Books, attempt: &Attempt, pass: Pass, charged: Resource) -> Check {
+        let (owner, Pass { partition, mode, .. }) = (attempt.owner, pass);
+        let (limit, basis) = self.explain_user_limit(books, owner, partition, mode);
+        let (users, reserved) = (&self.tree[owner.queue].leaf.users, attempt.usage[PartitionId::DEFAULT].reserved);
+        let may_trade = self.within_user_limit(books, owner, reserved, partition, limit).is_some()
+            || !self.config.reservations_continue_looking;
+        let used = users.used(owner.user, partition) - if may_trade { charged } else { Resource::ZERO };
+        Check {
+            rule: Rule::UserLimit { queue: owner.queue, used, limit, basis },
+            passed: !self.measure(books).greater(used, limit),
+        }
+    }
+
+    /// A maximum that is no lower than the partition is not what binds.
+    fn binding_maximum(
+        &self,
+        books: &Books,
+        leaf: QueueId,
+        partition: PartitionId,
+        request: Resource,
+        charged: Resource,
+    ) -> Option<Rule> {
+        let (root, total) = (&self.tree[QueueId::ROOT].shares[partition], books.cluster.partitions[partition].total);
+        Some(match self.exceeded_maximum(books, leaf, partition, Mode::Own, request, charged)? {
+            Rule::QueueMaximum { maximum, .. } if self.config.calculator.fits(total, maximum) => {
+                Rule::ClusterRoom { used: root.used - charged, reserved: root.reserved - charged, request, total }
+            }
+            rule => rule,
+        })
+    }
+
+    /// Delay scheduling, unless a node that the ask may take by now has the room.
+    fn delay(&self, books: &Books, app: AppId, ask: Outstanding) -> Option<Rule> {
+        let attempt = books.apps.attempt(app);
+        let row = attempt.asks.row(ask.key).filter(|row| !row.places.is_empty())?;
+        let open =
+            books.cluster.members(ask.partition).filter(|node| node.reservation.is_none() && !attempt.blacklists(node));
+        let level = |node: &Node| match row.wanted_at(Place::Rack(node.rack)) {
+            Some(_) if row.wanted_at(Place::Node(node.id)).is_some() => Some(Locality::NodeLocal),
+            Some(rack) => rack.relax.then_some(Locality::RackLocal),
+            None => row.total.relax.then_some(Locality::OffSwitch),
+        };
+        let levels = open.filter(|node| self.config.calculator.holds_one(node.free(), ask.size)).filter_map(level);
+        let level = levels.min_by_key(|&level| level as u8).filter(|&level| level != Locality::NodeLocal)?;
+        let (missed, needed) = (row.offers, self.locality_delay(row, level, books.cluster.node_count));
+        (i64::from(missed) < needed).then_some(Rule::LocalityDelay { level, missed, needed: needed as u32 })
+    }
+
+    /// The first other application that a pass would come to, and that asks for something in this partition.
+    pub(super) fn served_before(&self, books: &Books, app: AppId, partition: PartitionId) -> Option<AppId> {
+        let pass = Pass::new(partition, None);
+        let mut queues = vec![QueueId::ROOT];
+        while let Some(id) = queues.pop() {
+            let children: Vec<_> = self.children_in_order(books, pass, id).collect();
+            queues.extend(children.into_iter().rev());
+            for &other in &self.tree[id].leaf.active {
+                let ask = books.apps.attempt(other).outstanding().find(|ask| ask.partition == partition);
+                let is_barred = |check: &Check| !check.passed && !matches!(check.rule, Rule::AnyNodeFits { .. });
+                if other == app {
+                    return None;
+                } else if ask.is_some_and(|ask| !self.checks(books, other, ask).iter().any(is_barred)) {
+                    return Some(other);
+                }
+            }
+        }
+        None
     }
 
     fn activation_checks(&self, books: &Books, app: AppId) -> Vec<Check> {
@@ -79,10 +149,16 @@ impl CapacityScheduler {
             return None;
         }
         let lenders = books.config.partitions.iter().enumerate().skip(1).filter(|(_, partition)| !partition.exclusive);
-        let mut fits = lenders.map(|(index, _)| {
-            books.any_node_fits(self.config.calculator, attempt, ask, PartitionId::from_index(index))
-        });
-        let fits = fits.find(|check| check.passed)?;
+        let fits = lenders.map(|(index, _)| PartitionId::from_index(index)).find_map(|partition| {
+            let pass = Pass { mode: Mode::Lend, ..Pass::new(partition, None) };
+            let may_borrow = self.user_check(books, attempt, pass, Resource::ZERO).passed
+                && self
+                    .exceeded_maximum(books, attempt.owner.queue, partition, Mode::Lend, ask.size, Resource::ZERO)
+                    .is_none();
+            may_borrow
+                .then(|| books.any_node_fits(self.config.calculator, attempt, ask, partition))
+                .filter(|fit| fit.passed)
+        })?;
         let unsettled = self.unsettled_misses(attempt.owner.queue, attempt.id, ask.key);
         let missed = attempt.asks.row(ask.key)?.unlabelled_misses.saturating_add(unsettled);
         let needed = books.cluster.node_count;
@@ -99,15 +175,36 @@ impl CapacityScheduler {
         let mut blocker = None;
         for pair in path.windows(2) {
             let (parent, child) = (pair[0], pair[1]);
+            if !self.parent_has_room(books, pass, parent, &mut limits) {
+                return blocker.or(Some(self.no_room_rule(books, pass, parent, ask.size, &limits)));
+            }
             for sibling in self.children_in_order(books, pass, parent).take_while(|&sibling| sibling != child) {
                 let withheld = self.withhold_if_blocked(books, pass, parent, sibling, &mut limits);
                 blocker = blocker.or(withheld.map(|withheld| Rule::RoomWithheld { by: sibling, withheld }));
             }
             limits = self.limits_of_child(books, pass, parent, child, &limits);
         }
-        self.has_room(books, pass, attempt.owner.queue, &mut limits, Resource::ZERO);
-        let fits = self.fits_headroom(attempt, ask.partition, ask.size, &limits);
-        (!fits).then(|| blocker.unwrap_or_else(|| self.room_rule(pass, attempt.owner.queue, ask.size, &limits)))
+        let leaf = attempt.owner.queue;
+        // A full queue goes on only while each application in turn has reservations that it could give up.
+        let ahead = self.tree[leaf].leaf.active.iter().copied().take_while(|&other| other != app);
+        let mut reserved =
+            ahead.clone().chain([app]).map(|app| books.apps.attempt(app).usage[PartitionId::DEFAULT].reserved);
+        let has_room = self.has_room(books, pass, leaf, &mut limits, Resource::ZERO)
+            || reserved.all(|reserved| self.has_room(books, pass, leaf, &mut limits, reserved));
+        let limit = |size| blocker.clone().unwrap_or_else(|| self.no_room_rule(books, pass, leaf, size, &limits));
+        // What exceeds the room is given only for one reservation, which must cover the excess.
+        let has_reserved = attempt.asks.row(ask.key).is_some_and(|row| !row.reservations.is_empty());
+        let tradable = if has_reserved { ask.size } else { Resource::ZERO };
+        if !(has_room && self.config.calculator.fits(ask.size, limits.headroom + tradable)) {
+            return Some(limit(ask.size));
+        }
+        let (ahead, size) = self.first_too_large(books, pass, ahead, &limits)?;
+        Some(Rule::AskAhead { app: ahead, limit: Box::new(limit(size)) })
+    }
+
+    fn no_room_rule(&self, books: &Books, pass: Pass, queue: QueueId, request: Resource, limits: &Limits) -> Rule {
+        let maximum = self.binding_maximum(books, queue, pass.partition, request, Resource::ZERO);
+        maximum.unwrap_or_else(|| self.room_rule(pass, queue, request, limits))
     }
 
     fn withhold_if_blocked(
@@ -120,8 +217,9 @@ impl CapacityScheduler {
     ) -> Option<Resource> {
         let mut own = self.limits_of_child(books, pass, parent, id, limits);
         let blocked = if self.tree[id].is_leaf {
+            let apps = self.tree[id].leaf.active.iter().copied();
             self.has_room(books, pass, id, &mut own, Resource::ZERO)
-                && self.next_ask_is_too_large(books, pass, id, &own)
+                && self.first_too_large(books, pass, apps, &own).is_some()
         } else if self.parent_has_room(books, pass, id, &mut own) {
             let children = self.children_in_order(books, pass, id);
             children.filter_map(|child| self.withhold_if_blocked(books, pass, id, child, &mut own)).count() > 0
@@ -133,18 +231,21 @@ impl CapacityScheduler {
         Some(withheld)
     }
 
-    fn next_ask_is_too_large(&self, books: &Books, pass: Pass, leaf: QueueId, limits: &Limits) -> bool {
-        let mut asks =
-            self.tree[leaf].leaf.active.iter().filter(|app| self.bystanders[app.index()].is_none()).filter_map(
-                |&app| {
-                    let attempt = books.apps.attempt(app);
-                    let ask = attempt.outstanding().find(|ask| ask.partition == pass.partition)?;
-                    let (limit, _) = self.explain_user_limit(books, attempt.owner, pass.partition, pass.mode);
-                    let reserved = attempt.usage[PartitionId::DEFAULT].reserved;
-                    self.within_user_limit(books, attempt.owner, reserved, pass.partition, limit)
-                        .map(|_| (attempt, ask))
-                },
-            );
-        asks.next().is_some_and(|(attempt, ask)| !self.fits_headroom(attempt, pass.partition, ask.size, limits))
+    /// The first of these applications that is within its user limit, and whose next ask exceeds the queue's room.
+    fn first_too_large(
+        &self,
+        books: &Books,
+        pass: Pass,
+        apps: impl Iterator<Item = AppId>,
+        limits: &Limits,
+    ) -> Option<(AppId, Resource)> {
+        apps.filter(|app| self.bystanders[app.index()].is_none()).find_map(|app| {
+            let attempt = books.apps.attempt(app);
+            let ask = attempt.outstanding().find(|ask| ask.partition == pass.partition);
+            let ask = ask.filter(|ask| !self.fits_headroom(attempt, pass.partition, ask.size, limits))?;
+            let (limit, _) = self.explain_user_limit(books, attempt.owner, pass.partition, pass.mode);
+            let reserved = attempt.usage[PartitionId::DEFAULT].reserved;
+            self.within_user_limit(books, attempt.owner, reserved, pass.partition, limit).map(|_| (app, ask.size))
+        })
     }
 }

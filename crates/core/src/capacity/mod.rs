@@ -359,6 +359,10 @@ impl Scheduler for CapacityScheduler {
         self.checks(books, app, ask)
     }
 
+    fn ahead_of(&self, books: &Books, app: AppId, partition: PartitionId) -> Option<AppId> {
+        self.served_before(books, app, partition)
+    }
+
     fn blacklist_changed(&mut self, app: AppId) {
         self.end_lulls(self.entrants[app.index()].queue);
     }

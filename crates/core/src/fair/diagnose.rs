@@ -7,7 +7,7 @@ use super::victims::{Hunt, Request};
 use super::{FairRule, FairScheduler};
 use crate::books::Books;
 use crate::config::ResourceLimit;
-use crate::{AppId, Calculator, Check, Outstanding, PartitionId, Place, Resource, Rule};
+use crate::{AppId, Calculator, Check, Outstanding, PartitionId, Place, QueueId, Resource, Rule};
 
 fn check(rule: FairRule, passed: bool) -> Check {
     Check { rule: Rule::Fair(rule), passed }
@@ -45,6 +45,27 @@ impl FairScheduler {
             self.preemption_checks(books, app, ask.size, &mut checks);
         }
         checks
+    }
+
+    /// The first other application in line that no limit bars.
+    pub(super) fn served_before(&self, books: &Books, app: AppId) -> Option<AppId> {
+        let mut queues = vec![QueueId::ROOT];
+        while let Some(id) = queues.pop() {
+            let queue = &self.queues[id];
+            let children = self.irregular_order(books, queue).unwrap_or_else(|| queue.line.children().collect());
+            queues.extend(children.into_iter().rev());
+            for other in queue.line.apps(true) {
+                let ask = books.apps.attempt(other).outstanding().next();
+                let is_limit = |rule: &Rule| !matches!(rule, Rule::AnyNodeFits { .. } | Rule::Fair(_));
+                let is_barred = |check: &Check| !check.passed && is_limit(&check.rule);
+                if other == app {
+                    return None;
+                } else if ask.is_some_and(|ask| !self.checks(books, other, ask).iter().any(is_barred)) {
+                    return Some(other);
+                }
+            }
+        }
+        None
     }
 
     /// Whether preemption will make room, as far as the first thing that stops it.

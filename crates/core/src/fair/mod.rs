@@ -299,6 +299,10 @@ impl Scheduler for FairScheduler {
         self.checks(books, app, ask)
     }
 
+    fn ahead_of(&self, books: &Books, app: AppId, _: PartitionId) -> Option<AppId> {
+        self.served_before(books, app)
+    }
+
     fn attention_needed(&self, books: &Books) -> Attention {
         self.least_attention(books)
     }

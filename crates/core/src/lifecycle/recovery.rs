@@ -5,7 +5,7 @@ use crate::container::Owner;
 use crate::scheduler::Scheduler;
 use crate::{
     AppId, AppState, Attempt, AttemptId, AttemptState, ContainerInfo, ContainerState, Event, Locality, Outstanding,
-    QueueId, RecoveredApp, Recovery, Refusal, RequestKey, Stage, Submission,
+    PartitionId, QueueId, RecoveredApp, Recovery, Refusal, RequestKey, Stage, Submission,
 };
 
 impl Context<'_> {
@@ -24,6 +24,18 @@ impl Context<'_> {
         for active in [true, false] {
             for (app, queue) in apps().filter(|(app, _)| (app.stage >= Stage::Activated) == active) {
                 self.recover_attempt(scheduler, app, queue);
+                // The asks of a real cluster have been passed over for longer than any delay.
+                for row in self
+                    .books
+                    .apps
+                    .attempt_mut(app.submission.app)
+                    .asks
+                    .rows_mut()
+                    .iter_mut()
+                    .filter(|_| recovery.placed)
+                {
+                    (row.offers, row.unlabelled_misses) = (u32::MAX, u32::MAX);
+                }
             }
         }
         scheduler.finish_recovery(self, recovery);
@@ -79,6 +91,9 @@ impl Context<'_> {
         scheduler.recover_attempt(self, id, stage);
 
         for &container in &recovered.containers {
+            let own = self.books.cluster[container.node].partition;
+            let partition = if recovered.borrowing.contains(&container.key) { PartitionId::DEFAULT } else { own };
+            self.books.apps.attempt_mut(id).asks.row_mut(container.key).partition = partition;
             self.recover_container(scheduler, container, ContainerState::Running);
         }
         if stage == Stage::Registered {
@@ -113,8 +128,6 @@ impl Context<'_> {
             self.put_reservation(container.clone());
             self.journal.record(Event::Reserved { container: info });
         } else {
-            // Nothing tells whether it borrows its node.
-            (container.requested_partition, container.borrows) = (self.books.cluster[info.node].partition, false);
             attempt.am_container = attempt.am_container.or(info.is_am.then_some(info.id));
             self.put_container(container.clone());
             self.journal.record(Event::Allocated {

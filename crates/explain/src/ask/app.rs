@@ -4,14 +4,14 @@ use yarnscope_core::{
     App, AppId, AttemptState, Diagnosis, Event, Input, Journal, Order, PreemptionRound, QueueId, Resource, Rule, Timer,
     Trace,
 };
-use yarnscope_sim::WaitReason;
+use yarnscope_sim::{Arrival, Breach, Wait, WaitReason};
 
 use super::{section, waits_for_nodes};
 use crate::Run;
 use crate::run::Told;
 use crate::units::{clock, count, duration};
 use crate::view::Section;
-use crate::words::{Words, app_state, reason_phrase};
+use crate::words::{Words, app_state, list, reason_phrase};
 
 const PREEMPTION: &str = "yarn.resourcemanager.monitor.capacity.preemption.";
 const MAX_HOLDERS: usize = 5;
@@ -20,12 +20,18 @@ const MAX_PAST_WAITS: usize = 4;
 impl Run {
     pub(super) fn about_app(&self, words: Words, id: AppId) -> Vec<Section> {
         let Some(app) = words.rm.app(id) else {
-            return vec![section("Where does it stand?", vec!["It has not been submitted yet.".into()])];
+            let line = words.sim.wait(id).is_none().then(|| "It has not been submitted yet.".into());
+            return vec![section("Where does it stand?", line.into_iter().collect())];
         };
         let mut sections = vec![section("Where does it stand?", standing(words, app))];
-        if let Some(diagnosis) = words.rm.diagnose(id) {
-            sections.push(section("Who holds the room?", holders(words, id, &diagnosis)));
-            sections.extend(preemption(words, id, &diagnosis));
+        if let Some(diagnosis) = words.sim.wait(id).as_ref().and_then(Wait::diagnosis) {
+            sections.push(section("Who holds the room?", holders(words, id, diagnosis)));
+            sections.push(section("Is it a deadlock?", deadlock(words, id)));
+            sections.extend(preemption(words, id, diagnosis));
+        }
+        if words.scenario.is_snapshot() {
+            let others = self.first_waiters.iter().copied().filter(|&other| other != id);
+            sections.push(section("Who else waits?", other_waiters(words, others)));
         }
         let waited = words.sim.waited(id).into_iter().filter(|&(_, length)| length > 0);
         let waited = waited.map(|(reason, length)| format!("{} {}.", duration(length), reason_phrase(reason)));
@@ -59,7 +65,9 @@ impl Run {
 
 fn standing(words: Words, app: &App) -> Vec<String> {
     let (state, queue) = (app_state(app.state), words.path_of(app.id));
-    let mut lines = vec![format!("{state} in {queue}, submitted by {} at {}.", app.user, clock(app.submitted))];
+    let is_older = matches!(words.scenario.apps[app.id.index()].arrival, Arrival::AtStart { .. });
+    let when = if is_older { String::new() } else { format!(" at {}", clock(app.submitted)) };
+    let mut lines = vec![format!("{state} in {queue}, submitted by {}{when}.", app.user)];
     if words.attempt(app.id).is_some_and(|attempt| attempt.state == AttemptState::Submitted) {
         lines.push("It will never start: when this attempt began, its queue's maxResources was zero in a type that its AM needs. \
                 Hadoop does not ask again, so kill it and submit it anew.".into());
@@ -89,17 +97,19 @@ fn standing(words: Words, app: &App) -> Vec<String> {
 /// Those whose use counts toward the limit that binds, the largest first.
 fn holders(words: Words, waiter: AppId, diagnosis: &Diagnosis) -> Vec<String> {
     let user = &words.scenario.apps[waiter.index()].user;
-    let (scope, same_user, ams_only) = match diagnosis.obstacle() {
+    let obstacle = diagnosis.obstacle().map(|rule| if let Rule::AskAhead { limit, .. } = rule { limit } else { rule });
+    let (scope, same_user, ams_only) = match obstacle {
         Some(&Rule::QueueAmLimit { queue, .. }) => (queue, false, true),
         Some(&Rule::UserAmLimit { queue, .. }) => (queue, true, true),
         Some(&Rule::UserLimit { queue, .. }) => (queue, true, false),
         Some(&Rule::QueueMaximum { queue, .. }) => (queue, false, false),
         Some(&Rule::MaxRunningApps { queue, .. }) => (queue.unwrap_or(QueueId::ROOT), queue.is_none(), false),
-        Some(Rule::AnyNodeFits { .. } | Rule::QueueRoom { .. } | Rule::RoomWithheld { .. }) => {
-            (QueueId::ROOT, false, false)
-        }
+        Some(
+            Rule::AnyNodeFits { .. } | Rule::ClusterRoom { .. } | Rule::QueueRoom { .. } | Rule::RoomWithheld { .. },
+        ) => (QueueId::ROOT, false, false),
         _ => return Vec::new(),
     };
+    let is_labelled = words.rm.config().capacity().is_some() && words.partitions().count() > 1;
     let held = |app: &App| match (words.attempt(app.id), ams_only) {
         // The FairScheduler charges an AM once it is placed.
         (Some(attempt), true) if words.rm.config().fair().is_some() => {
@@ -109,11 +119,48 @@ fn holders(words: Words, waiter: AppId, diagnosis: &Diagnosis) -> Vec<String> {
         (Some(attempt), true) if attempt.active => {
             words.rm.normalise(words.scenario.apps[app.id.index()].am.unwrap_or_default())
         }
-        (Some(attempt), false) => attempt.used() + attempt.reserved(),
+        (Some(attempt), false) if is_labelled => attempt.used_in(diagnosis.partition),
+        (Some(attempt), false) => attempt.used(),
         _ => Resource::ZERO,
     };
-    let apps = apps_under(words, scope).filter(|app| !same_user || app.user == *user);
-    largest(words, apps.map(|app| (app.id, held(app))).collect(), if ams_only { "'s AM" } else { "" })
+    let apps: Vec<_> = apps_under(words, scope).filter(|app| !same_user || app.user == *user).collect();
+    let mut lines =
+        largest(words, apps.iter().map(|app| (app.id, held(app))).collect(), if ams_only { "'s AM" } else { "" });
+    let reserving =
+        apps.iter().filter(|_| !ams_only).filter_map(|app| Some((app.id, words.attempt(app.id)?.reserved())));
+    let reserving = reserving.filter(|(_, reserved)| !reserved.is_zero());
+    let reserved = list(reserving.map(|(app, reserved)| format!("{} for {}", words.size(reserved), words.app(app))));
+    lines.extend((!reserved.is_empty()).then(|| format!("Reserved, and not yet held: {reserved}.")));
+    lines
+}
+
+/// A launcher gives up its room only when its child has run.
+fn deadlock(words: Words, app: AppId) -> Vec<String> {
+    let mut wedges = words.sim.violations().iter().filter(|violation| {
+        matches!(&violation.breach, Breach::Wedged { apps, .. } if apps.contains(&app))
+            && words.sim.is_ongoing(violation)
+    });
+    let launchers = words.sim.waiting_apps().filter_map(|child| match words.scenario.apps[child.index()].arrival {
+        Arrival::LaunchedBy(launcher) => Some(format!(
+            "{} is a launcher: it keeps its room until {} has run, which waits too.",
+            words.app(launcher),
+            words.app(child)
+        )),
+        _ => None,
+    });
+    let Some(wedge) = wedges.next_back() else { return Vec::new() };
+    [format!("Yes. {}", words.violation_message(wedge))].into_iter().chain(launchers.take(MAX_HOLDERS)).collect()
+}
+
+fn other_waiters(words: Words, apps: impl Iterator<Item = AppId>) -> Vec<String> {
+    let mut apps = apps.filter(|&app| words.attempt(app).is_some());
+    let line = |app: AppId| {
+        let (state, why) = (app_state(words.rm.app(app)?.state), reason_phrase(words.sim.wait(app)?.reason()));
+        Some(format!("{} ({state} in {}) waits {why}.", words.app(app), words.queue_of(app)))
+    };
+    let mut lines: Vec<_> = apps.by_ref().filter_map(line).take(MAX_HOLDERS).collect();
+    lines.extend(Some(apps.count()).filter(|&more| more > 0).map(|more| format!("{more} more wait.")));
+    lines
 }
 
 pub(super) fn apps_under<'a>(words: Words<'a>, queue: QueueId) -> impl Iterator<Item = &'a App> {

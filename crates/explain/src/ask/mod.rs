@@ -6,15 +6,15 @@ mod places;
 mod reach;
 mod sequel;
 
-use yarnscope_core::{AppId, Check, Diagnosis, Millis, NodeId};
-use yarnscope_sim::{Stop, WaitReason};
+use yarnscope_core::{AppId, AppState, Check, Diagnosis, Millis, NodeId, Order};
+use yarnscope_sim::{Doubt, Stop, Wait as SimWait, WaitReason};
 
 pub(crate) use self::life::Life;
 pub(crate) use self::sequel::Sequel;
 use crate::Run;
 use crate::run::grants::{Next, Opening, SHORT_GAP};
 use crate::units::{clock, duration};
-use crate::view::{Answer, Failure, Outlook, Position, Section, Subject, Wait};
+use crate::view::{Answer, CheckRow, Failure, Outlook, Position, Section, Subject, Wait};
 use crate::words::{Words, app_state};
 
 impl Run {
@@ -49,7 +49,8 @@ impl Run {
     fn describe(&self, words: Words, subject: &Subject, thorough: bool) -> Result<Answer, Failure> {
         let time_ms = words.sim.now().max(self.cursor.time);
         let unknown = || Failure::new(format!("There is no {} at {}.", describe(subject), clock(time_ms)));
-        let found = resolve(words, subject).ok_or_else(unknown)?;
+        let app = if let Subject::Named(name) = subject { self.find_app(name).map(Subject::App) } else { None };
+        let found = app.or_else(|| resolve(words, subject)).ok_or_else(unknown)?;
         let (title, wait, sections) = match found.clone() {
             Subject::App(app) => {
                 let app = self.known_app(Some(app)).ok_or_else(unknown)?;
@@ -73,34 +74,35 @@ impl Run {
 
     /// `words` must be at the cursor's step.
     pub(crate) fn wait(&self, words: Words, app: AppId) -> Option<Wait> {
-        let diagnosis = words.rm.diagnose(app)?;
-        let (message, properties) = words.binding(app, &diagnosis);
-        let shown =
-            |check: &&Check| Some(&check.rule) == diagnosis.obstacle() || !words.goes_without_saying(&check.rule);
-        let checks = diagnosis
-            .checks
-            .iter()
-            .filter(shown)
-            .map(|check| words.check(&check.rule, check.passed, diagnosis.partition));
-        let starvation = words.starvation(app).filter(|_| diagnosis.obstacle().is_none());
-        Some(Wait {
-            app: app.0,
-            app_name: words.app(app).into(),
-            reason: WaitReason::of(&diagnosis).name().into(),
-            message,
-            properties,
-            wants: match diagnosis.for_am {
-                true => format!("{} for its AM", words.size(diagnosis.size)),
-                false => words.sizes(diagnosis.count, diagnosis.size),
-            },
-            checks: checks.chain(starvation).collect(),
-            next: self.outlook(words, app, &diagnosis),
-        })
+        let wait = words.sim.wait(app)?;
+        let (message, properties) = words.cause_of(app, &wait);
+        let asks = wait.diagnosis().cloned().or_else(|| words.rm.diagnose(app));
+        let is_known = words.scenario.apps[app.index()].diagnostic.as_ref().is_none_or(|said| said.request.is_some());
+        let wants = match asks.filter(|_| is_known || wait.diagnosis().is_some()) {
+            Some(ask) if ask.for_am => format!("{} for its AM", words.size(ask.size)),
+            Some(ask) => words.sizes(ask.count, ask.size),
+            None => String::new(),
+        };
+        let checks = if let SimWait::Scheduler(diagnosis) = &wait { checks(words, app, diagnosis) } else { Vec::new() };
+        let (app_name, reason, next) =
+            (words.app(app).into(), wait.reason().name().into(), self.outlook(words, app, &wait));
+        Some(Wait { app: app.0, app_name, reason, message, properties, wants, checks, next })
     }
 
-    fn outlook(&self, words: Words, app: AppId, diagnosis: &Diagnosis) -> Outlook {
+    fn outlook(&self, words: Words, app: AppId, wait: &SimWait) -> Outlook {
         let name = words.app(app);
         let without_step = |text, stuck| Outlook { text, step: None, stuck };
+        let Some(diagnosis) = wait.diagnosis() else {
+            let text = match wait.reason() {
+                WaitReason::Rejected | WaitReason::AskRefused => format!("{name} has to be submitted anew."),
+                WaitReason::AmNotRegistered => {
+                    let expiry = duration(words.rm.config().liveness.am_expiry);
+                    format!("If the AM does not register within about {expiry} of its launch, the attempt fails.")
+                }
+                _ => "Nothing can be predicted from what was brought.".into(),
+            };
+            return without_step(text, false);
+        };
         match self.index.grants.next(app, self.cursor.number) {
             Next::Grant(grant) => {
                 let (node, what) = (words.node(grant.node), if diagnosis.for_am { "its AM" } else { "a container" });
@@ -126,6 +128,12 @@ impl Run {
                         without_step(format!("{name} gets nothing more, and is {state} at {}.", clock(time)), false)
                     }
                     (_, None, _) => without_step(format!("{name} stops asking before it gets anything more."), false),
+                    (.., Some(_)) if words.scenario.is_snapshot() => without_step(
+                        format!(
+                            "{name} waits until running containers end, or something is changed. The replies do not say when they end."
+                        ),
+                        false,
+                    ),
                     (.., Some(Stop::Until))
                         if let Some(time) = self.sequel().and_then(|sequel| sequel.first_grants.get(&app)) =>
                     {
@@ -160,6 +168,16 @@ impl Run {
         (self.index.detailed && end.stopped() == Some(Stop::Until)).then(|| self.sequel.get_or_init(|| Sequel::of(end)))
     }
 
+    /// The application to explain or to help when none is named, or else this one, and the moment to ask about.
+    pub fn most_in_need(&self, only: Option<u32>) -> Option<(u32, Millis)> {
+        let (end, is_meant) = (self.frontier(), |app: &AppId| only.is_none_or(|only| only == app.0));
+        let failed = end.rm().apps().filter(|app| app.state == AppState::Failed && is_meant(&app.id));
+        let mut refused =
+            failed.filter(|app| end.wait(app.id).is_some()).map(|app| (app.id.0, app.finished.unwrap_or(0)));
+        let at_start = self.first_waiters.iter().copied().find(is_meant).map(|app| (app.0, 0));
+        at_start.or_else(|| refused.next()).or_else(|| self.longest_wait(only))
+    }
+
     /// The longest single wait so far, of one application or of any, and its last moment.
     pub fn longest_wait(&self, only: Option<u32>) -> Option<(u32, Millis)> {
         let words = Words::new(self.frontier());
@@ -172,10 +190,44 @@ impl Run {
         waits.max().map(|(_, app, time)| (app.0, time))
     }
 
-    /// Finds an application by name, at any moment.
+    /// Finds an application at any moment: by its name or, from a reply, by its id, the number that ends it, or its name.
     pub fn find_app(&self, name: &str) -> Option<u32> {
-        Words::new(self.frontier()).find_app(name).map(|app| app.0)
+        let words = Words::new(self.frontier());
+        let ids = self
+            .loaded()
+            .app_names
+            .iter()
+            .filter(|(own, id)| own == name || id.rsplit('_').next() == Some(name.trim_start_matches('_')));
+        let found: Vec<_> = ids.filter_map(|(_, id)| words.find_app(id)).collect();
+        // Of several with one name, the one that waits is meant.
+        let waiting = self.first_waiters.iter().find(|app| found.contains(app));
+        words.find_app(name).or(waiting.or(found.last()).copied()).map(|app| app.0)
     }
+}
+
+fn checks(words: Words, app: AppId, diagnosis: &Diagnosis) -> Vec<CheckRow> {
+    let shown = |check: &&Check| Some(&check.rule) == diagnosis.obstacle() || !words.goes_without_saying(&check.rule);
+    let checks =
+        diagnosis.checks.iter().filter(shown).map(|check| words.check(&check.rule, check.passed, diagnosis.partition));
+    checks.chain(words.starvation(app).filter(|_| diagnosis.obstacle().is_none())).collect()
+}
+
+/// Those that wait in a snapshot: first any that has not started, then by how much of its guarantee the queue holds.
+pub(crate) fn by_need(words: Words) -> Vec<AppId> {
+    let apps = (0..words.scenario.apps.len()).map(AppId::from_index).take_while(|_| words.scenario.is_snapshot());
+    let need = |app: AppId| {
+        let is_brief = matches!(words.sim.wait(app)?, SimWait::Unknown(Doubt::NothingInTheWay));
+        let started = words.rm.app(app).filter(|app| app.state == AppState::Running).and_then(|app| app.queue);
+        let percent_held = started.map(|queue| {
+            let owed =
+                words.across_partitions(queue, |view| view.fair.map_or(view.guarantee, |fair| fair.instantaneous));
+            100 * words.across_partitions(queue, |view| view.used).memory() / owed.memory().max(1)
+        });
+        Some(((started.is_some(), is_brief, percent_held), app))
+    };
+    let mut needs: Vec<_> = apps.filter_map(need).collect();
+    needs.order();
+    needs.into_iter().map(|(_, app)| app).collect()
 }
 
 pub(crate) fn waits_for_nodes(diagnosis: &Diagnosis) -> bool {
@@ -184,8 +236,7 @@ pub(crate) fn waits_for_nodes(diagnosis: &Diagnosis) -> bool {
 
 fn resolve(words: Words, subject: &Subject) -> Option<Subject> {
     let Subject::Named(name) = subject else { return Some(subject.clone()) };
-    (words.find_app(name).map(|app| Subject::App(app.0)))
-        .or_else(|| words.find_node(name).map(|node| Subject::Node(node.0)))
+    (words.find_node(name).map(|node| Subject::Node(node.0)))
         .or_else(|| words.find_queue(name).map(|queue| Subject::Queue(queue.0)))
         .or_else(|| words.find_container(name).map(|_| Subject::Container(name.clone())))
 }

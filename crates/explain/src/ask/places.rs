@@ -35,6 +35,9 @@ pub(super) fn about_node(words: Words, id: NodeId) -> Vec<Section> {
     let has_room = words.rm.calculator().fits(words.rm.config().minimum_allocation, node.free());
     let unused = match waiters(words, QueueId::ROOT) {
         _ if !has_room => Vec::new(),
+        _ if let Some(held) = &node.reservation => {
+            vec![format!("{} It is kept for the reservation of {}.", words.room(id), words.app(held.info.id.app()))]
+        }
         waiters if waiters.is_empty() => vec![format!("{} Nobody asks for it.", words.room(id))],
         waiters => [words.room(id)].into_iter().chain(waiters).collect(),
     };
@@ -54,10 +57,15 @@ pub(super) fn about_queue(words: Words, queue: QueueId, thorough: bool) -> Vec<S
     let partitions: Vec<_> = words.partitions().filter(usable).collect();
     let standing = partitions.iter().flat_map(|&partition| standing(words, queue, partition));
     let held = apps_under(words, queue).filter_map(|app| Some((app.id, words.attempt(app.id)?.used())));
+    let nobody = match words.scenario.is_snapshot() {
+        true => "No application waits. If one did before, fetch the replies again while it waits.",
+        false => "No application waits.",
+    };
+    let waiters = waiters(words, queue);
     let mut sections = vec![
         section("Where does it stand?", standing.collect()),
         section("Who holds it?", largest(words, held.collect(), "")),
-        section("Who waits?", waiters(words, queue)),
+        section("Who waits?", if waiters.is_empty() { vec![nobody.into()] } else { waiters }),
     ];
     if thorough && words.rm.queue(queue, PartitionId::DEFAULT).leaf {
         sections.extend(partitions.iter().flat_map(|&partition| reach::probe(words, queue, partition)));
@@ -88,9 +96,8 @@ fn waiters(words: Words, queue: QueueId) -> Vec<String> {
         .filter(|app| words.attempt(app.id).is_some_and(|attempt| attempt.outstanding().next().is_some()));
     let apps: Vec<_> = asking.map(|app| app.id).collect();
     let lines = apps.iter().take(MAX_WAITERS).filter_map(|&app| {
-        let diagnosis = words.rm.diagnose(app)?;
-        let (why, _) = words.binding(app, &diagnosis);
-        Some(format!("{} wants {}. {why}", words.app(app), words.size(diagnosis.size)))
+        let (ask, (why, _)) = (words.attempt(app)?.outstanding().next()?, words.cause_of(app, &words.sim.wait(app)?));
+        Some(format!("{} wants {}. {why}", words.app(app), words.size(ask.size)))
     });
     lines.chain((apps.len() > MAX_WAITERS).then(|| format!("{} more are waiting.", apps.len() - MAX_WAITERS))).collect()
 }

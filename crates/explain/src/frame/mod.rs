@@ -58,7 +58,9 @@ impl Run {
                 told.parties()
                     .0
                     .into_iter()
+                    .chain(self.first_waiters.first().copied())
                     .chain(listed.map(|row| AppId(row.id)))
+                    .chain(words.sim.waiting_apps())
                     .find_map(|app| self.wait(words, app))
             }
         };

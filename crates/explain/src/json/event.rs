@@ -5,7 +5,7 @@ use yarnscope_core::{
     AppId, AttemptFailure, AttemptState, EndCause, Event as Rm, ExitStatus, Locality, Millis, NodeId, PreemptionReason,
     Trace, UnreserveCause,
 };
-use yarnscope_sim::{LaunchFailure, ReleaseReason, Step, WaitReason, WorldEvent as World};
+use yarnscope_sim::{LaunchFailure, ReleaseReason, Step, WorldEvent as World};
 
 use super::Amounts;
 use crate::happening::{Happening, happenings};
@@ -111,7 +111,7 @@ impl Words<'_> {
         let event = |name| self.event_about(time, name, app, node);
         match told {
             Told::Waiting(app) => {
-                let reason = self.rm.diagnose(*app).map(|diagnosis| WaitReason::of(&diagnosis).name().into());
+                let reason = self.sim.wait(*app).map(|wait| wait.reason().name().into());
                 Some(Event { reason, ..event("waiting") })
             }
             Told::Fruitless(Trace::ProposalRefused { .. }, _) => Some(event("proposal-refused")),

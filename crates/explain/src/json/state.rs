@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use yarnscope_core::{AppId, NodeId, QueueId, Resource};
-use yarnscope_sim::{Stop, WaitReason};
+use yarnscope_sim::Stop;
 
 use super::{Amounts, VERSION};
 use crate::words::{Words, app_state};
@@ -63,7 +63,7 @@ pub struct App {
     pub started_ms: Option<u64>,
     /// When it finished, failed or was killed.
     pub finished_ms: Option<u64>,
-    /// Why its first outstanding ask is not met.
+    /// Why its first outstanding ask is not met, or what else keeps it from running.
     pub waiting: Option<Waiting>,
     /// Time spent waiting so far, by reason.
     pub waited: Vec<Waited>,
@@ -192,9 +192,9 @@ impl Words<'_> {
             submitted_ms: app.map(|app| app.submitted),
             started_ms: app.and_then(|app| app.started),
             finished_ms: app.and_then(|app| app.finished),
-            waiting: self.rm.diagnose(id).map(|diagnosis| {
-                let (message, properties) = self.binding(id, &diagnosis);
-                Waiting { reason: WaitReason::of(&diagnosis).name().into(), message, properties }
+            waiting: self.sim.wait(id).map(|wait| {
+                let (message, properties) = self.cause_of(id, &wait);
+                Waiting { reason: wait.reason().name().into(), message, properties }
             }),
             waited: waited.map(|(reason, ms)| Waited { reason: reason.name().into(), ms }).collect(),
         }

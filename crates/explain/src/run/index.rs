@@ -69,7 +69,7 @@ impl Index {
         let mut series = Series::new(resource, detailed);
         series.sample(Words::new(start), true);
         let (scenario, horizon) = (start.scenario(), horizon(start.scenario()));
-        Self {
+        let mut index = Self {
             detailed,
             large: has_heat_map(scenario)
                 || ATLAS && (start.rm().queues().len() > 13 || scenario.apps.len() > view::MANY_APPS),
@@ -88,7 +88,12 @@ impl Index {
             firsts: BTreeSet::new(),
             reasons: BTreeMap::new(),
             fruitless: BTreeSet::new(),
+        };
+        // No step leads up to the waits of a snapshot.
+        for app in start.waiting_apps().filter(|_| detailed && scenario.is_snapshot()) {
+            index.add_wait(Words::new(start), app);
         }
+        index
     }
 
     /// `sim` is the state after `step`.
@@ -182,10 +187,11 @@ impl Index {
     }
 
     fn add_wait(&mut self, words: Words, app: AppId) {
-        let Some(diagnosis) = words.rm.diagnose(app) else { return };
-        let reason = (WaitReason::of(&diagnosis), diagnosis.for_am);
+        let Some(wait) = words.sim.wait(app).filter(|wait| !wait.reason().is_refusal()) else { return };
+        let reason = (wait.reason(), wait.diagnosis().is_some_and(|diagnosis| diagnosis.for_am));
         // A reservation's own step has said why.
-        let reserving = words.attempt(app).is_some_and(|attempt| !attempt.reserved().is_zero());
+        let reserving =
+            words.sim.steps() > 0 && words.attempt(app).is_some_and(|attempt| !attempt.reserved().is_zero());
         if reason.0 != WaitReason::Turn && self.reasons.insert(app, reason) != Some(reason) && !reserving {
             self.add_news(words, Told::Waiting(app));
         }

@@ -40,6 +40,8 @@ pub struct Run {
     /// The type of resource that matters.
     pub(crate) resource: usize,
     pub(crate) sequel: OnceCell<Sequel>,
+    /// In a snapshot, those that wait at time zero, the one most in need first.
+    pub(crate) first_waiters: Vec<AppId>,
 }
 
 impl Run {
@@ -55,7 +57,8 @@ impl Run {
         let index = Index::new(timeline.frontier(), loaded.notes.clone(), resource);
         timeline.set_explain(index.detailed);
         let (cursor, sequel) = (Cursor::new(&timeline), OnceCell::new());
-        Self { loaded, options, timeline, index, cursor, journey: None, life: None, resource, sequel }
+        let first_waiters = crate::ask::by_need(Words::new(timeline.frontier()));
+        Self { loaded, options, timeline, index, cursor, journey: None, life: None, resource, sequel, first_waiters }
     }
 
     pub fn loaded(&self) -> &Loaded {
@@ -160,7 +163,9 @@ impl Run {
     pub(crate) fn exactly_at(&mut self, at: &Position) -> Result<Simulation, Failure> {
         let time = self.go(at, None)?;
         let mut sim = self.cursor.sim.clone();
-        while time > self.cursor.sim.now() && sim.step_until(time).is_some() {}
+        // A time stands for the end of its instant, where the FairScheduler's update may follow the last step.
+        let goes_on = time > self.cursor.sim.now() || matches!(at, Position::Time(_));
+        while goes_on && sim.step_until(time).is_some() {}
         Ok(sim)
     }
 

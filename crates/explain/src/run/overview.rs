@@ -33,7 +33,7 @@ impl Run {
             times_ms: index.series.times(),
             series: index.series.by_queue(words),
             spans: spans(words),
-            longest_wait: self.longest_wait(None),
+            longest_wait: self.most_in_need(None),
             problems: loaded.diagnostics.iter().map(problem).collect(),
             assumptions: self.assumptions(),
             readings: loaded.readings.iter().map(|read| format!("{}: {}", read.file, read.description)).collect(),

@@ -13,7 +13,7 @@ data! {
         pub message: String,
         /// The full names of the settings that bind.
         pub properties: Vec<String>,
-        /// Such as "1 × 3 GB".
+        /// Such as "1 × 3 GB". Empty if it asks for nothing, or that is not known.
         pub wants: String,
         pub checks: Vec<CheckRow>,
         pub next: Outlook,

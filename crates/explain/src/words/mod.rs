@@ -9,7 +9,9 @@ mod placement;
 mod preemption;
 mod rule;
 mod run;
+mod snapshot;
 mod violation;
+mod wait;
 mod world;
 
 pub(crate) use caption::Caption;
@@ -167,8 +169,11 @@ impl<'a> Words<'a> {
         (0..self.rm.config().resource_types.len()).filter(move |&kind| calculator.counts(kind))
     }
 
-    /// The type in which `need` is the largest part of `room`; memory on a tie.
+    /// Memory if there is too little of it, and otherwise the type in which `need` is the largest part of `room`.
     pub fn tightest_kind(&self, need: Resource, room: Resource) -> usize {
+        if need.memory() > room.memory() && !need.has_devices() {
+            return Resource::MEMORY;
+        }
         let pressure = |kind: usize| need[kind] as f64 / (room[kind] as f64).max(0.5);
         self.counted().fold(Resource::MEMORY, |most, kind| if pressure(kind) > pressure(most) { kind } else { most })
     }

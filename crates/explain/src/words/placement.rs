@@ -1,7 +1,6 @@
 //! Why a container went where it did, or went nowhere.
 
 use yarnscope_core::{AppId, ContainerInfo, Input, Locality, NodeId, PartitionId, Resource, Rule, Trace};
-use yarnscope_sim::WaitReason;
 
 use super::caption::Group;
 use super::{Caption, Words, list, reason_phrase};
@@ -148,10 +147,11 @@ impl Words<'_> {
     }
 
     pub(crate) fn waiting(&self, app: AppId) -> Caption {
-        let Some(diagnosis) = self.rm.diagnose(app) else { return Caption::default() };
-        let who = if diagnosis.for_am { format!("{}'s AM", self.app(app)) } else { self.app(app).into() };
-        let headline = format!("{who} has to wait {}.", reason_phrase(WaitReason::of(&diagnosis)));
-        let (message, properties) = self.binding(app, &diagnosis);
+        let Some(wait) = self.sim.wait(app) else { return Caption::default() };
+        let for_am = wait.diagnosis().is_some_and(|diagnosis| diagnosis.for_am);
+        let who = if for_am { format!("{}'s AM", self.app(app)) } else { self.app(app).into() };
+        let headline = format!("{who} has to wait {}.", reason_phrase(wait.reason()));
+        let (message, properties) = self.cause_of(app, &wait);
         let mut caption = Caption::new(headline, message);
         if let Some(property) = properties.first() {
             caption.add(&format!("See {property}."));

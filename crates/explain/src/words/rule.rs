@@ -1,8 +1,6 @@
 //! Each scheduling rule in words: its arithmetic, and the settings behind it.
 
-use yarnscope_core::{
-    AppId, Diagnosis, Locality, PartitionId, QueueId, Resource, Rule, UserLimitBasis, UserLimitBound,
-};
+use yarnscope_core::{Locality, PartitionId, QueueId, Resource, Rule, UserLimitBasis, UserLimitBound};
 use yarnscope_sim::WaitReason;
 
 use super::Words;
@@ -46,20 +44,6 @@ impl Words<'_> {
         }
     }
 
-    /// What keeps an application waiting, and the settings behind it.
-    pub(crate) fn binding(&self, app: AppId, diagnosis: &Diagnosis) -> (String, Vec<String>) {
-        if let Some(check) = self.starvation(app).filter(|_| diagnosis.obstacle().is_none()) {
-            return (format!("{}: {}.", check.title, check.arithmetic), check.properties);
-        }
-        match diagnosis.obstacle() {
-            Some(rule) => (self.obstacle(rule), self.properties(rule, diagnosis.partition)),
-            None => (
-                "No limit is in the way. It waits for a node's heartbeat, or for those ahead of it.".into(),
-                Vec::new(),
-            ),
-        }
-    }
-
     /// Whether a check that passed would only clutter the list.
     pub(crate) fn goes_without_saying(&self, rule: &Rule) -> bool {
         match *rule {
@@ -99,6 +83,11 @@ impl Words<'_> {
             Rule::AwaitingActivation { .. } => plain("Application is active", "The application is not active yet"),
             Rule::PartitionAccess { .. } => plain("Queue may use the label", "The queue may not use the label"),
             Rule::AnyNodeFits { reserved: 1.., .. } if !passed => "The nodes with room are reserved".into(),
+            Rule::NamedPlacesFit => {
+                plain("A place that it names has room", "None of the places that it insists on has room")
+            }
+            Rule::ClusterRoom { .. } => plain("The cluster has room", "The cluster is full"),
+            Rule::AskAhead { app, .. } => format!("{} is ahead of it in the queue, and is stuck", self.app(app)),
             Rule::AnyNodeFits { request, roomiest, .. } => {
                 let [request] = self.tightest([request], request, roomiest.map_or(request, |(_, free)| free));
                 format!("{} node has {request} free", if passed { "A" } else { "No" })
@@ -171,8 +160,22 @@ impl Words<'_> {
             Rule::PartitionAccess { queue, partition } => {
                 format!("{} asks for {}", self.queue(queue), self.partition(partition))
             }
-            Rule::AnyNodeFits { reserved: reserved @ 1.., request, .. } if !passed => {
-                format!("{} free on {}, held for others", self.size(request), count(reserved.into(), "node"))
+            Rule::AnyNodeFits { reserved, first_reserved: Some(id), .. } if !passed => {
+                let node = self.rm.node(id);
+                let holder =
+                    node.and_then(|node| node.reservation.as_ref()).map_or("", |held| self.app(held.info.id.app()));
+                let free = self.size(node.map_or(Resource::ZERO, |node| node.free()));
+                let others = if reserved > 1 { format!(" (and {} more like it)", reserved - 1) } else { String::new() };
+                format!("{} has {free} free, held for {holder}{others}", self.node(id))
+            }
+            Rule::ClusterRoom { used, reserved, request, total } => {
+                let [held, reserved, request, total] =
+                    self.tightest([used - reserved, reserved, request, total], used + request, total);
+                format!("{held} held + {reserved} reserved + {request} > {total}")
+            }
+            Rule::AskAhead { ref limit, .. } => {
+                let why = self.obstacle(limit);
+                format!("nothing behind its ask is tried. {}", why.trim_end_matches('.'))
             }
             Rule::AnyNodeFits { request, roomiest: Some((node, free)), .. } => {
                 let kind = self.tightest_kind(request, free);
@@ -206,6 +209,7 @@ impl Words<'_> {
                 format!("{} missed, {place} is allowed after {needed}", count(missed.into(), "offer"))
             }
             Rule::StrictLocality => "only the named places will do".into(),
+            Rule::NamedPlacesFit => "other nodes have the room, but the ask does not relax its locality".into(),
             Rule::BorrowingDelay { missed, needed } => {
                 format!("passed over {missed} of {needed} times, once for each node")
             }
@@ -271,7 +275,14 @@ impl Words<'_> {
                 names
             }
             Rule::PartitionAccess { queue, .. } => vec![own(queue, "accessible-node-labels")],
+            Rule::AskAhead { app, ref limit } => {
+                let ordering = self.queue_id(app).map(|queue| own(queue, "ordering-policy"));
+                self.properties(limit, partition).into_iter().chain(ordering).collect()
+            }
             Rule::QueueMaximum { queue: QueueId::ROOT, .. } => Vec::new(),
+            Rule::QueueMaximum { queue, maximum, .. } if maximum.is_zero() => {
+                vec![labelled(queue, "capacity"), labelled(queue, "maximum-capacity")]
+            }
             Rule::QueueMaximum { queue, .. } => vec![labelled(queue, "maximum-capacity")],
             Rule::UserLimit { queue, basis, .. } => match basis.bound {
                 UserLimitBound::Factor => vec![own(queue, "user-limit-factor"), labelled(queue, "capacity")],
@@ -315,5 +326,5 @@ impl Words<'_> {
     }
 }
 
-const AM_PERCENT: &str = "maximum-am-resource-percent";
+pub(super) const AM_PERCENT: &str = "maximum-am-resource-percent";
 const PARALLEL: &str = "max-parallel-apps";

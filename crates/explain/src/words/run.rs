@@ -41,7 +41,7 @@ impl Words<'_> {
         apps.order();
         // Only the first few are named, and a diagnosis can be dear.
         let waiting = apps.into_iter().enumerate().map(|(place, app)| {
-            let why = match (place < 4).then(|| self.rm.diagnose(app)).flatten().map(|found| WaitReason::of(&found)) {
+            let why = match (place < 4).then(|| self.sim.wait(app)).flatten().map(|wait| wait.reason()) {
                 Some(WaitReason::Turn) if self.starvation(app).is_some() => "beside free room",
                 reason => reason.map_or("", reason_phrase),
             };

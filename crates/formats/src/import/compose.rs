@@ -3,15 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use yarnscope_core::config::QueueConfig;
+use yarnscope_sim::Source;
 
+use super::diagnostics::Pasted;
 use super::emit::{self, Map};
-use super::{Facts, Job, Machine, Start, demo, rest, traces};
+use super::{Facts, Job, Machine, demo, rest, traces};
 use crate::hadoop::capacity::DOMINANT_CALCULATOR;
 use crate::hadoop::properties::{Properties, Property, PropertyFile, Role, STOCK};
-use crate::hadoop::{Resolved, Setup, Strictness};
+use crate::hadoop::{FAIR_SCHEDULER, Resolved, Setup, Strictness};
 use crate::inputs::{Files, Inputs};
 use crate::report::{Report, quote};
-use crate::settings::{self, CAPACITY_PREFIX, ROOT_QUEUES, Support, capacity, cluster};
+use crate::settings::{self, CAPACITY_PREFIX, ROOT_QUEUES, capacity, cluster};
 use crate::tree::{Content, Node};
 use crate::{Location, Options, scenario};
 
@@ -40,9 +42,22 @@ fn suppose(files: &mut Files, properties: impl IntoIterator<Item = (String, Stri
     files.properties.insert(0, PropertyFile { role: Role::Site, properties: properties.collect() });
 }
 
-/// Supplies what a missing scheduler file would have said, where the other sources imply it.
+/// Joins the replies, and supplies what missing files would have said, where the other sources imply it.
 pub(crate) fn complete_files(inputs: &mut Inputs) {
     let Inputs { files, facts, scenario, .. } = inputs;
+    if std::mem::replace(&mut facts.is_complete, true) {
+        return;
+    }
+    rest::assemble(facts);
+    choose_scheduler(files, facts);
+    let has_settings = has_queues(files)
+        || scenario.as_ref().is_some_and(|(_, root)| root.get("queues").or(root.get("files")).is_some());
+    if let Some(pasted) = facts.pasted.take().filter(|_| facts.jobs.is_empty() && scenario.is_none()) {
+        enter_pasted(pasted, files, facts);
+    } else if let Some(snapshot) = facts.snapshot.as_mut().filter(|_| has_settings) {
+        snapshot.sources.insert(0, Source::Settings);
+    }
+    suppose_minimum_allocation(files, facts);
     if has_queues(files) {
         return;
     }
@@ -52,13 +67,72 @@ pub(crate) fn complete_files(inputs: &mut Inputs) {
     } else if let Some(mut reported) = facts.reported_queues.take() {
         reported.properties.retain(|property| value(files, &property.name).is_none());
         files.properties.push(reported);
-        facts.assume("Queues are rebuilt from the scheduler's reply, which lacks mappings, the calculator and other cluster-wide settings. Those have their defaults.");
+        facts.assume("Queues are rebuilt from the scheduler's reply, which lacks mappings and the cluster-wide settings. Those have their defaults.");
     }
     let has_further = value(files, cluster::RESOURCE_TYPES.name).is_some()
-        || facts.machines.iter().any(|machine| !machine.size.further.is_empty());
-    if has_further && scenario.is_none() && !is_fair(files) && value(files, capacity::CALCULATOR.name).is_none() {
+        || facts
+            .machines
+            .iter()
+            .map(|machine| &machine.size)
+            .chain(facts.jobs.iter().flat_map(Job::sizes))
+            .any(|size| !size.further.is_empty());
+    let is_shown = facts.snapshot.as_ref().is_some_and(|snapshot| snapshot.counts_vcores);
+    if (has_further || is_shown)
+        && scenario.is_none()
+        && !is_fair(files)
+        && value(files, capacity::CALCULATOR.name).is_none()
+    {
         suppose(files, [(capacity::CALCULATOR.name.to_owned(), DOMINANT_CALCULATOR.to_owned())]);
-        facts.assume("There are resources beyond memory and vcores, so the calculator is taken to be the DominantResourceCalculator.");
+        facts.assume(
+            "The figures count more than memory, so the calculator is taken to be the DominantResourceCalculator.",
+        );
+    }
+}
+
+/// A ResourceManager's own words show which scheduler it runs, whatever files lie about.
+fn choose_scheduler(files: &mut Files, facts: &mut Facts) {
+    let Some(runs_fair) = facts.replies.is_fair else { return };
+    let had_others = if runs_fair { value(files, ROOT_QUEUES).is_some() } else { is_fair(files) };
+    let is_of_other =
+        |name: &str| name == cluster::SCHEDULER_CLASS.name || (runs_fair && name.starts_with(CAPACITY_PREFIX));
+    if had_others || runs_fair != is_fair(files) {
+        files.properties.iter_mut().for_each(|file| file.properties.retain(|property| !is_of_other(&property.name)));
+        files.properties.retain(|file| !file.properties.is_empty());
+        files.allocations.take_if(|_| !runs_fair);
+        suppose(files, runs_fair.then(|| (cluster::SCHEDULER_CLASS.name.to_owned(), FAIR_SCHEDULER.to_owned())));
+    }
+    if had_others {
+        let [runs, other] = if runs_fair { ["Fair", "Capacity"] } else { ["Capacity", "Fair"] };
+        facts.assume(format!(
+            "The ResourceManager runs the {runs}Scheduler, so the {other}Scheduler's settings are passed over."
+        ));
+    }
+}
+
+/// The settings count as known only if it is certain which queue's they are.
+fn enter_pasted(pasted: Pasted, files: &Files, facts: &mut Facts) {
+    let queues = if has_queues(files) { resolve(&Map::new().node(), files).1.queues } else { Vec::new() };
+    let leaves: Vec<_> = queues.iter().filter(|queue| queue.leaf).map(|queue| queue.path.as_str()).collect();
+    let named = |name: &str| leaves.iter().find(|&&path| path == name || short_name(path) == name).copied();
+    let certain = pasted.queue.as_deref().map_or(leaves.first().copied().filter(|_| leaves.len() == 1), named);
+    let guess = named("default").or(leaves.first().copied()).unwrap_or("your-queue");
+    let queue = certain.or(pasted.queue.as_deref()).unwrap_or(guess).to_owned();
+    if pasted.queue.is_none() && certain.is_none() {
+        facts.assume(format!("The message does not name the queue, so {queue} stands for it."));
+    }
+    (facts.reported_queues, facts.reported_allocations) = (None, None);
+    pasted.enter(&queue, facts);
+    facts.snapshot.iter_mut().for_each(|snapshot| snapshot.sources.extend(certain.map(|_| Source::Settings)));
+}
+
+/// The minimum allocation divides every container's size.
+fn suppose_minimum_allocation(files: &mut Files, facts: &mut Facts) {
+    let (setting, step) =
+        (cluster::MINIMUM_MB, facts.snapshot.as_ref().map_or(i64::MAX, |snapshot| snapshot.memory_step));
+    if step < setting.default_value() && value(files, setting.name).is_none() {
+        suppose(files, [(setting.name.to_owned(), step.to_string())]);
+        facts
+            .assume(format!("No source sets {}, so it is taken to be {step}, which divides every size.", setting.name));
     }
 }
 
@@ -74,8 +148,10 @@ pub(crate) fn make_way(inputs: &mut Inputs) {
     };
     let conf = root.entries_of("conf").iter().filter(|(name, _)| !is_replaced(name)).cloned().collect();
     root.set("conf", Map(conf).node());
-    let (has_nodes, has_jobs) = (!facts.machines.is_empty(), !facts.jobs.is_empty() || !facts.usage.is_empty());
-    for (key, is_given) in [("queues", has_queues), ("files", has_queues), ("nodes", has_nodes), ("apps", has_jobs)] {
+    let (has_nodes, has_jobs) = (!facts.machines.is_empty(), !facts.jobs.is_empty() || facts.snapshot.is_some());
+    let of_the_moment = [("snapshot", has_jobs), ("reported", has_jobs)];
+    let given = [("queues", has_queues), ("files", has_queues), ("nodes", has_nodes), ("apps", has_jobs)];
+    for (key, is_given) in given.into_iter().chain(of_the_moment) {
         if is_given {
             root.remove(key);
         }
@@ -86,15 +162,10 @@ pub(crate) fn make_way(inputs: &mut Inputs) {
 pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String) {
     complete_files(inputs);
     let Inputs { files, facts, scenario, readings, is_workload_made_up } = inputs;
-    if facts.jobs.is_empty() && !facts.usage.is_empty() {
-        facts.jobs = std::mem::take(&mut facts.usage);
-        facts.assume("Applications are stand-ins that add up to the use that the scheduler reported. Bring /ws/v1/cluster/apps for the real ones.");
-    }
-    rest::size_ams(facts);
     let mut root = match scenario.take() {
         Some((_, root)) => root,
         None => {
-            *is_workload_made_up = facts.jobs.is_empty() && facts.accepted.is_none();
+            *is_workload_made_up = facts.jobs.is_empty() && facts.snapshot.is_none();
             fill_gaps(files, facts, report);
             let names: Vec<&str> =
                 readings.iter().filter_map(|reading| reading.file.rsplit(['/', '\\']).next()).collect();
@@ -114,6 +185,7 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String
     append(&mut root, "nodes", facts.machines.iter().map(Machine::node), facts.lists_nodes);
     append(&mut root, "apps", facts.jobs.iter().map(Job::node), facts.lists_nodes);
     append(&mut root, "reported", facts.reported.iter().cloned(), false);
+    facts.snapshot.iter().for_each(|snapshot| root.set("snapshot", snapshot.node()));
     let text = emit::yaml(&stand_alone(&root, files));
     (root, text)
 }
@@ -129,21 +201,6 @@ fn fill_gaps(files: &mut Files, facts: &mut Facts, report: &mut Report) {
     if !has_queues(files) && !is_fair(files) {
         suppose_queues(files, facts);
     }
-    if let Some(accepted) = facts.accepted.take().filter(|_| facts.jobs.is_empty()) {
-        let leaves = demo::leaves(&resolve(&Map::new().node(), files).1);
-        let named = |name: &str| leaves.iter().find(|leaf| leaf.path == name || short_name(&leaf.path) == name);
-        if let Some(leaf) = accepted.queue.as_deref().and_then(named).or(named("default")).or(leaves.first()) {
-            if accepted.queue.is_none() {
-                facts.assume(format!("The diagnostic does not name the queue, so it is taken to be {}.", leaf.path));
-            }
-            let guarantee = leaf.shares.get(accepted.label.as_deref().unwrap_or_default()).copied().unwrap_or(0.0);
-            let reach = if accepted.label.is_some() { guarantee } else { leaf.maximum };
-            let am_share =
-                |of_user| leaf.am_fraction * if of_user { guarantee * leaf.user_limit_factor.abs() } else { reach };
-            let neighbour = leaves.iter().find(|other| other.path != leaf.path).map(|other| other.path.as_str());
-            accepted.reconstruct(&leaf.path, neighbour, am_share, facts);
-        }
-    }
     suppose_maximum_allocation(files, facts);
     let resolved = resolve(&Map::new().node(), files).1;
     let leaves = demo::leaves(&resolved);
@@ -154,7 +211,7 @@ fn fill_gaps(files: &mut Files, facts: &mut Facts, report: &mut Report) {
     } else if facts.machines.is_empty() && !facts.lists_nodes {
         demo::cluster(&resolved.config, &leaves, facts);
     }
-    if facts.jobs.is_empty() {
+    if facts.jobs.is_empty() && facts.snapshot.is_none() {
         demo::workload(&resolved.config, &leaves, facts);
     } else if resolved.config.capacity().is_some_and(|capacity| capacity.mappings.is_empty()) {
         warn_of_unknown_queues(&resolved, &facts.jobs, report);
@@ -162,25 +219,13 @@ fn fill_gaps(files: &mut Files, facts: &mut Facts, report: &mut Report) {
     facts.lists_nodes = true;
 }
 
-/// The queues that the applications name, or that a diagnostic implies, with a share of every label.
+/// The queues that the applications name, with a share of every label.
 fn suppose_queues(files: &mut Files, facts: &mut Facts) {
     let mut own: Vec<(String, String)> = Vec::new();
     let mut shares: BTreeMap<String, Vec<(String, f64)>> = BTreeMap::new();
     let mut labels: BTreeSet<&String> = facts.machines.iter().filter_map(|machine| machine.label.as_ref()).collect();
-    labels.extend(facts.jobs.iter().filter_map(|job| job.label.as_ref()));
-    let assumption = if let Some(accepted) = facts.accepted.as_ref().filter(|_| facts.jobs.is_empty()) {
-        let (name, (guarantee, maximum, factor)) =
-            (accepted.queue.as_deref().map_or("default", short_name), accepted.implied_queue());
-        let others = (guarantee < 100.0).then(|| ("other-queues".to_owned(), 100.0 - guarantee));
-        own.extend(others.iter().map(|(others, _)| (format!("root.{others}.user-limit-factor"), "-1".into())));
-        own.extend([
-            (format!("root.{name}.maximum-capacity"), maximum.to_string()),
-            (format!("root.{name}.user-limit-factor"), factor.to_string()),
-        ]);
-        shares.insert("root".into(), [(name.to_owned(), guarantee)].into_iter().chain(others).collect());
-        labels.extend(&accepted.label);
-        "No source configures the queues, so they are worked back from the diagnostic, with Hadoop's defaults for the rest."
-    } else if !facts.jobs.is_empty() {
+    labels.extend(facts.jobs.iter().filter_map(|job| job.label.as_ref()).filter(|label| !label.is_empty()));
+    let assumption = if !facts.jobs.is_empty() {
         let paths: BTreeSet<&str> = facts.jobs.iter().map(|job| job.queue.trim_start_matches("root.")).collect();
         for path in paths {
             let mut parent = "root".to_owned();
@@ -212,7 +257,10 @@ fn suppose_queues(files: &mut Files, facts: &mut Facts) {
         }
     }
     suppose(files, own.into_iter().map(|(key, value)| (format!("{CAPACITY_PREFIX}{key}"), value)));
-    facts.assume(assumption);
+    // A pasted message's answer rests on none of this.
+    if facts.snapshot.as_ref().is_none_or(|snapshot| !snapshot.sources.is_empty()) {
+        facts.assume(assumption);
+    }
 }
 
 /// Without `yarn-site.xml`, a container that really ran or a queue's own maximum shows that the
@@ -240,7 +288,7 @@ fn suppose_maximum_allocation(files: &mut Files, facts: &mut Facts) {
 fn warn_of_unknown_queues(resolved: &Resolved, jobs: &[Job], report: &mut Report) {
     let mut known: BTreeSet<&str> =
         resolved.queues.iter().flat_map(|queue| [queue.path.as_str(), short_name(&queue.path)]).collect();
-    for job in jobs.iter().filter(|job| job.start == Start::Running || job.location.line > 0) {
+    for job in jobs.iter().filter(|job| job.location.line > 0) {
         let parent_is_known =
             job.queue.rsplit_once('.').is_some_and(|(parent, _)| parent != "root" && known.contains(parent));
         if !parent_is_known && known.insert(&job.queue) {
@@ -263,10 +311,7 @@ fn resolve(root: &Node, files: &Files) -> (Setup, Resolved) {
 fn stand_alone(root: &Node, files: &Files) -> Node {
     let (setup, resolved) = resolve(root, files);
     let mut properties = setup.properties.substituted(settings::bears_on_scheduling, &mut Report::default());
-    let names_people = |property: &Property| {
-        settings::find_for_queue(short_name(&property.name)).is_some_and(|setting| setting.support == Support::Harmless)
-    };
-    properties.retain(|property| !names_people(property));
+    properties.retain(|property| settings::needed_value(&property.name, &property.value).is_some());
     let tree =
         resolved.config.capacity().map_or(Map::new(), |capacity| queues(&capacity.root, "root", &mut properties));
     let own = properties.iter().filter(|property| *property.location.file != *STOCK);

@@ -25,8 +25,6 @@ pub(super) struct Leaf {
     pub shares: BTreeMap<String, f64>,
     /// The fraction of the default partition that it may reach.
     pub maximum: f64,
-    pub am_fraction: f64,
-    pub user_limit_factor: f64,
     default_label: Option<String>,
     largest_container: i64,
     stopped: bool,
@@ -38,8 +36,6 @@ pub(super) fn leaves(resolved: &Resolved) -> Vec<Leaf> {
         path: path.to_owned(),
         shares,
         maximum: 1.0,
-        am_fraction: 0.5,
-        user_limit_factor: 1.0,
         default_label: None,
         largest_container: config.maximum_allocation.memory(),
         stopped: false,
@@ -83,8 +79,6 @@ fn descend(queue: &QueueConfig, this: Leaf, leaves: &mut Vec<Leaf>) {
             path: format!("{}.{}", this.path, if child.name.is_empty() { "alice" } else { &child.name }),
             shares: shares.filter(|&(_, share)| share > 0.0).collect(),
             maximum: this.maximum * child.capacities.get("").map_or(1.0, |own| f64::from(own.maximum_fraction)),
-            am_fraction: child.max_am_fraction.into(),
-            user_limit_factor: child.user_limit_factor.into(),
             default_label: child.default_label.as_ref().map(ToString::to_string),
             largest_container: child.maximum_allocation.map_or(this.largest_container, Resource::memory),
             stopped: child.state.map_or(this.stopped, |state| state == ConfiguredState::Stopped),
@@ -150,9 +144,7 @@ pub(super) fn cluster(config: &Config, leaves: &[Leaf], facts: &mut Facts) {
             continue;
         }
         let on_label = || facts.jobs.iter().filter(|job| job.label == machine.label);
-        let held = on_label().filter(|job| job.start == Start::Running).map(Job::memory).fold(0, i64::saturating_add);
-        let needed =
-            held.saturating_add(on_label().map(Job::memory).max().unwrap_or(0)).max(promised_memory(config, &label));
+        let needed = on_label().map(Job::memory).max().unwrap_or(0).max(promised_memory(config, &label));
         let least = if label.is_empty() { (leaves.len() as i64 / 2).clamp(4, 12) } else { 2 };
         let count = (needed.saturating_add(size.memory - 1) / size.memory).clamp(least, 1000);
         let further: String = size.further.iter().map(|(name, amount)| format!(", {amount} {name}")).collect();
@@ -183,7 +175,7 @@ fn split(total: &Size, node: &Size, machine: Machine, facts: &mut Facts) {
 
 pub(super) fn workload(config: &Config, leaves: &[Leaf], facts: &mut Facts) {
     let mut partitions: BTreeMap<String, i64> = BTreeMap::new();
-    for machine in &facts.machines {
+    for machine in facts.machines.iter().filter(|machine| machine.state.is_none()) {
         let memory = partitions.entry(machine.label.clone().unwrap_or_default()).or_default();
         *memory = memory.saturating_add(machine.size.memory.saturating_mul(machine.count.unwrap_or(1)));
     }
@@ -202,7 +194,8 @@ pub(super) fn workload(config: &Config, leaves: &[Leaf], facts: &mut Facts) {
     }
     let chosen = targets.len().min(MOST_QUEUES);
     let users: &[&str] = if chosen <= 6 { &["alice", "bob"] } else { &["alice"] };
-    let smallest_node = facts.machines.iter().map(|machine| machine.size.memory).min().unwrap_or(1024);
+    let smallest_node =
+        facts.machines.iter().map(|machine| machine.size.memory).filter(|&memory| memory > 0).min().unwrap_or(1024);
     let mut names = BTreeSet::new();
     for user in users {
         for (leaf, label) in &targets[..chosen] {

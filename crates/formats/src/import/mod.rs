@@ -3,10 +3,10 @@
 //! Each reader adds what its source says to [`Facts`]. [`compose`] fills the gaps with stated
 //! guesses and writes one scenario.
 
-mod accepted;
 mod cloudera;
 mod compose;
 mod demo;
+mod diagnostics;
 mod documents;
 mod emit;
 mod folder;
@@ -14,8 +14,8 @@ mod json;
 mod node_list;
 mod recognise;
 mod rest;
-mod rest_scheduler;
 mod settings_forms;
+mod size;
 mod synth;
 mod traces;
 mod unread;
@@ -24,7 +24,8 @@ mod xml_reply;
 
 use std::collections::BTreeMap;
 
-use yarnscope_core::Millis;
+use yarnscope_core::{Millis, Stage};
+use yarnscope_sim::{NodeState, Source};
 
 pub(crate) use self::compose::{complete_files, compose, make_way};
 pub use self::demo::MADE_UP_WORKLOAD;
@@ -33,10 +34,12 @@ use self::emit::Map;
 pub(crate) use self::folder::without_bystanders;
 pub(crate) use self::recognise::recognise;
 pub use self::settings_forms::name_and_value;
+use self::size::Size;
 use crate::hadoop::AllocationFile;
 use crate::hadoop::properties::PropertyFile;
+use crate::scenario::STAGES;
 use crate::tree::Node;
-use crate::{Location, format_size, format_time, limits};
+use crate::{Location, format_time, limits};
 
 /// A description of what was read, or why it could not be.
 type Outcome = Result<String, (Location, String)>;
@@ -52,14 +55,18 @@ pub(crate) struct Facts {
     /// The size of each partition, in case no source lists the nodes.
     totals: BTreeMap<String, Size>,
     jobs: Vec<Job>,
-    /// What a scheduler reply shows of each user, in case no source lists the applications.
-    usage: Vec<Job>,
-    /// From a scheduler reply, by a queue's short name and a user: the memory of their AMs, and how many are active.
-    ams: BTreeMap<(String, String), (i64, i64)>,
+    /// The memory of the whole cluster, as an application's percentage of it implies.
+    cluster_memory: Option<i64>,
+    replies: rest::Replies,
+    /// Whether the replies have been joined.
+    is_complete: bool,
+    snapshot: Option<Snapshot>,
+    /// Each application's name with its id. Names stay out of the scenario, which may be shared.
+    pub app_names: Vec<(String, String)>,
     /// The queues of a scheduler reply, in case no source configures them.
     reported_queues: Option<PropertyFile>,
     reported_allocations: Option<AllocationFile>,
-    accepted: Option<accepted::Accepted>,
+    pasted: Option<diagnostics::Pasted>,
     reported: Vec<Node>,
     assumptions: Vec<String>,
 }
@@ -73,23 +80,20 @@ impl Facts {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Size {
-    memory: i64,
-    vcores: i64,
-    further: Vec<(String, i64)>,
+/// What is known of a real cluster at time zero, beyond its nodes and applications.
+#[derive(Default)]
+struct Snapshot {
+    sources: Vec<Source>,
+    queues: Vec<Node>,
+    /// What the figures show of the calculator, and of the minimum allocation.
+    counts_vcores: bool,
+    memory_step: i64,
 }
 
-impl Size {
-    fn new(memory: i64, vcores: i64) -> Self {
-        Self { memory, vcores, further: Vec::new() }
-    }
-
-    fn write(&self, map: Map, default_vcores: i64) -> Map {
-        let further = self.further.iter().fold(Map::new(), |further, (name, amount)| further.with(name, amount));
-        map.with("memory", format_size(self.memory))
-            .with_some("vcores", Some(self.vcores).filter(|&vcores| vcores != default_vcores))
-            .with_node("resources", further.node())
+impl Snapshot {
+    fn node(&self) -> Node {
+        let sources = emit::list(self.sources.iter().map(|source| emit::scalar(source.name())));
+        Map(vec![("from".into(), sources)]).with_node("queues", emit::list(self.queues.iter().cloned())).node()
     }
 }
 
@@ -100,18 +104,26 @@ struct Machine {
     rack: Option<String>,
     label: Option<String>,
     size: Size,
+    /// Unless it is running.
+    state: Option<NodeState>,
+    health_report: Option<String>,
 }
 
 impl Machine {
     fn node(&self) -> Node {
         let map = self.size.write(Map::new().with("name", &self.name).with_some("count", self.count), -1);
-        map.with_some("rack", self.rack.as_ref()).with_some("label", self.label.as_ref()).node()
+        map.with_some("rack", self.rack.as_ref())
+            .with_some("label", self.label.as_ref())
+            .with_some("state", self.state.map(NodeState::name))
+            .with_some("health-report", self.health_report.as_ref().filter(|report| !report.is_empty()))
+            .node()
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Start {
-    Running,
+    /// It is there at time zero.
+    Present(Stage),
     At(Millis),
 }
 
@@ -127,8 +139,9 @@ struct Job {
     start: Start,
     /// `None` for an unmanaged AM.
     am: Option<Size>,
-    /// The source gives only what it holds in all.
-    is_am_guessed: bool,
+    am_node: Option<String>,
+    am_reserved: Option<String>,
+    said: Option<diagnostics::Said>,
     groups: Vec<Group>,
     /// Of the source, for a warning.
     location: Location,
@@ -148,7 +161,9 @@ impl Job {
             priority: None,
             start,
             am,
-            is_am_guessed: false,
+            am_node: None,
+            am_reserved: None,
+            said: None,
             groups: Vec::new(),
             location: Location::default(),
         }
@@ -156,22 +171,6 @@ impl Job {
 
     fn sizes(&self) -> impl Iterator<Item = &Size> {
         self.am.iter().chain(self.groups.iter().map(|group| &group.size))
-    }
-
-    /// Makes this the size of a running job's AM, and shares the rest of what it holds among its other containers.
-    fn resize_am(&mut self, am: Size) {
-        let (held, asked): (Vec<Group>, _) = self.groups.iter().cloned().partition(|group| group.held);
-        let rest = |amount: fn(&Size) -> i64| {
-            let tasks: i64 = held.iter().map(|group| amount(&group.size) * group.count).sum();
-            tasks + self.am.as_ref().map_or(0, amount) - amount(&am)
-        };
-        let rest = Size::new(rest(|size| size.memory), rest(|size| size.vcores));
-        let count = held.iter().map(|group| group.count).sum();
-        // One that holds only its AM has no size to guess.
-        if count > 0 && rest.memory >= count {
-            self.groups = Group::holding(&rest, count).into_iter().chain(asked).collect();
-            (self.am, self.is_am_guessed) = (Some(am), false);
-        }
     }
 
     /// With all its containers at once.
@@ -191,11 +190,18 @@ impl Job {
             .with_some("label", self.label.as_ref())
             .with_some("priority", self.priority);
         let map = match self.start {
-            Start::Running => map.with("running", true),
+            Start::Present(stage) => match STAGES.iter().find(|&&(_, known)| known == stage) {
+                Some((name, _)) => map.with("accepted", name),
+                None => map.with("running", true),
+            },
             Start::At(at) => map.with("at", format_time(at)),
         };
-        let am = self.am.as_ref().map_or(emit::scalar("unmanaged"), |am| am.write(Map::new(), 1).node());
-        map.with_node("am", am).with_node("tasks", emit::list(self.groups.iter().map(Group::node))).node()
+        let am = self.am.as_ref().map_or(emit::scalar("unmanaged"), |am| {
+            let am = am.write(Map::new(), 1).with_some("node", self.am_node.as_ref());
+            am.with_some("reserved", self.am_reserved.as_ref()).node()
+        });
+        let map = self.said.iter().fold(map.with_node("am", am), |map, said| map.with_node("diagnostic", said.node()));
+        map.with_node("tasks", emit::list(self.groups.iter().map(Group::node))).node()
     }
 }
 
@@ -208,42 +214,32 @@ struct Group {
     duration: Option<Millis>,
     delay: Millis,
     after: Vec<String>,
-    /// All of `count` is running at time zero.
-    held: bool,
+    label: Option<String>,
+    nodes: Vec<String>,
+    racks: Vec<String>,
+    strict: bool,
+    /// By node. If there is any, all of `count` is running at time zero.
+    held: Vec<(String, i64)>,
+    reserved: Vec<String>,
 }
 
 impl Group {
     fn node(&self) -> Node {
-        let map =
-            Map::new().with_some("name", self.name.as_ref()).with(if self.held { "held" } else { "count" }, self.count);
-        (self.size.write(map, 1).with_some("priority", self.priority))
+        let names = |names: &[String]| emit::list(names.iter().map(emit::scalar));
+        let held = self.held.iter().fold(Map::new(), |held, (node, count)| held.with(node, count));
+        let map = Map::new().with_some("name", self.name.as_ref());
+        (self.size.write(map.with_some("count", self.held.is_empty().then_some(self.count)), 1))
+            .with_some("priority", self.priority)
+            .with_some("label", self.label.as_ref())
             .with_some("duration", self.duration.map(format_time))
             .with_some("delay", (self.delay > 0).then(|| format_time(self.delay)))
-            .with_node("after", emit::list(self.after.iter().map(emit::scalar)))
+            .with_node("after", names(&self.after))
+            .with_node("nodes", names(&self.nodes))
+            .with_node("racks", names(&self.racks))
+            .with_some("strict", self.strict.then_some(true))
+            .with_node("held", held.node())
+            .with_node("reserved", names(&self.reserved))
             .node()
-    }
-
-    /// `count` running containers that hold `total` together, as alike as its rounding allows.
-    fn holding(total: &Size, count: i64) -> Vec<Self> {
-        if count <= 0 || total.memory <= 0 {
-            return Vec::new();
-        }
-        let step = [1024, 512, 256, 128]
-            .into_iter()
-            .find(|step| total.memory % step == 0 && total.memory / step >= count)
-            .unwrap_or(1);
-        let (steps, larger) = (total.memory / step / count, total.memory / step % count);
-        let group = |(count_of_size, steps): (i64, i64)| Self {
-            count: count_of_size,
-            size: Size::new(steps * step, (total.vcores / count).max(1)),
-            held: true,
-            ..Self::default()
-        };
-        [(count - larger, steps), (larger, steps + 1)]
-            .into_iter()
-            .filter(|&(count, steps)| count > 0 && steps > 0)
-            .map(group)
-            .collect()
     }
 }
 

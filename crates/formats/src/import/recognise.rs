@@ -1,8 +1,7 @@
 //! Tells the forms apart.
 
 use super::{
-    Outcome, accepted, cloudera, documents, json, node_list, rest, rest_scheduler, settings_forms, synth, traces,
-    unread, xml_reply,
+    Outcome, cloudera, diagnostics, documents, json, node_list, rest, settings_forms, synth, traces, unread, xml_reply,
 };
 use crate::document::Document;
 use crate::inputs::Inputs;
@@ -55,7 +54,7 @@ fn from_text(document: &Document, inputs: &mut Inputs, report: &mut Report) -> O
 
 /// Something that Hadoop has said about an application or a refresh.
 fn message(document: &Document, inputs: &mut Inputs) -> Option<Outcome> {
-    accepted::is_diagnostic(&document.text).then(|| accepted::read(document, &mut inputs.facts))
+    diagnostics::is_diagnostic(&document.text).then(|| diagnostics::read(document, &mut inputs.facts))
 }
 
 /// One of the ResourceManager's replies.
@@ -65,13 +64,15 @@ fn reply(value: &Node, inputs: &mut Inputs, report: &mut Report) -> Option<Outco
         |key: &str| matches!(value.entries(), [(only, list)] if only == key && (list.is_map() || list.is_null()));
     let facts = &mut inputs.facts;
     if let Some(info) = super::at(value, &["scheduler", "schedulerInfo"]) {
-        Some(rest_scheduler::read(info, facts, report))
+        Some(rest::scheduler(info, facts, report))
     } else if is_reply("nodes") || is_reply("node") {
         Some(rest::nodes(value.get("nodes").unwrap_or(value), facts))
     } else if is_reply("apps") || is_reply("app") {
         Some(rest::apps(value.get("apps").unwrap_or(value), facts))
+    } else if value.get("nodeLabelInfo").is_some() {
+        Some(rest::labels(value, facts))
     } else {
-        None
+        rest::activities(value, facts)
     }
 }
 

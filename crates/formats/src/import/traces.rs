@@ -19,7 +19,13 @@ pub(super) fn add_racks(count: i64, per_rack: i64, facts: &mut Facts) {
     let (size, count) = (sls_node(facts), count.min(crate::limits::NODES as i64 + 1));
     for (first, rack) in (0..count).step_by(per_rack.max(1) as usize).zip(1..) {
         let (name, count) = (format!("r{rack}n"), Some(per_rack.max(1).min(count - first)));
-        facts.machines.push(Machine { name, count, rack: Some(format!("r{rack}")), label: None, size: size.clone() });
+        facts.machines.push(Machine {
+            name,
+            count,
+            rack: Some(format!("r{rack}")),
+            size: size.clone(),
+            ..Machine::default()
+        });
     }
 }
 
@@ -40,6 +46,7 @@ pub(super) fn sls_nodes(racks: &[&Node], facts: &mut Facts) -> Outcome {
                 rack: rack.text_of("rack").map(str::to_owned),
                 label,
                 size,
+                ..Machine::default()
             });
         }
     }
@@ -126,7 +133,7 @@ impl Tasks {
                 duration: Some(duration),
                 delay,
                 after,
-                held: false,
+                ..Group::default()
             }
         };
         self.0.into_iter().map(group).collect()

@@ -79,6 +79,7 @@ pub(crate) fn read(
         readings: Vec::new(),
         assumptions: root.names_of("assumptions").map(|(assumption, _)| assumption.to_owned()).collect(),
         is_workload_made_up: false,
+        app_names: Vec::new(),
         reported: root.items_of("reported").iter().map(annotations::figures).collect(),
     };
     Some((loaded, queues))

@@ -250,7 +250,8 @@ shapes! {
         "never": Boolean, "It never occurs.";
     }
     SNAPSHOT "`snapshot`" ["from"] {
-        "from": List(&Choice(&["settings", "scheduler", "nodes", "apps"])), "The files and replies that were brought.";
+        "from": List(&Choice(&["settings", "scheduler", "nodes", "apps", "activities"])),
+            "The files and replies that were brought.";
         "queues": List(&Object(&SNAPSHOT_QUEUE)), "What the ResourceManager said of its queues.";
     }
     SNAPSHOT_QUEUE "a queue of `snapshot`" ["queue"] {

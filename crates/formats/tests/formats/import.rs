@@ -107,7 +107,8 @@ fn running_applications_hold_what_was_reported_and_the_next_waits() {
 
 #[test]
 fn a_running_am_takes_its_size_from_the_scheduler_reply() {
-    let scheduler = sample!("scheduler.json").replace(r#""memory": 2048"#, r#""memory": 6144"#);
+    let scheduler = sample!("scheduler.json")
+        .replace(r#""userLimitFactor""#, r#""usedAMResource": {"memory": 6144}, "userLimitFactor""#);
     let is_guessed =
         |run: &Loaded| run.assumptions.iter().any(|assumption| assumption.contains("size of a running AM"));
     let run = loaded(&[sample!("apps.json"), sample!("nodes.json"), &scheduler]);
@@ -136,30 +137,6 @@ fn finished_applications_replay_their_memory_seconds() {
         (second.arrival, tasks.count, tasks.size.memory(), tasks.duration),
         (Arrival::At(60_000), 4, 2048, Some(100_000))
     );
-}
-
-#[test]
-fn a_diagnostic_is_reproduced() {
-    let queue_limit = sample!("accepted.txt");
-    let user_limit =
-        queue_limit.replace("Queue's AM", "User's AM").replace("for AM = <memory:5120", "for AM = <memory:20480");
-    let activated = |used| {
-        format!(
-            "Application is Activated, waiting for resources to be assigned for AM. Details : AM Partition = <DEFAULT_PARTITION> ; \
-             Partition Resource = <memory:81920, vCores:40> ; Queue's Absolute capacity = 25.0 % ; \
-             Queue's Absolute used capacity = {used} % ; Queue's Absolute max capacity = 50.0 % ;"
-        )
-    };
-    let empty = "Application is added to the scheduler and is not yet activated. Skipping AM assignment as cluster resource is empty.";
-    for (text, reason) in [
-        (queue_limit, "queue-am-limit"),
-        (&user_limit, "user-am-limit"),
-        (&activated("50.0"), "queue-maximum"),
-        (&activated("10.0"), "no-node-fits"),
-        (empty, "no-nodes"),
-    ] {
-        assert_eq!(last_app_waits_for(&loaded(&[text])), reason);
-    }
 }
 
 #[test]

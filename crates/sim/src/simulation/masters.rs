@@ -17,7 +17,7 @@ use crate::{Arrival, GroupKind, Master, Step, TaskGroup, WorldEvent};
 
 /// An AM with its places on the agenda.
 #[derive(Clone, Debug, PartialEq, Pack)]
-pub(super) struct Seat {
+pub(crate) struct Seat {
     pub master: Master,
     /// `None` for an unmanaged AM.
     pub container: Option<ContainerInfo>,

@@ -1,5 +1,19 @@
 //! The run: takes the next job from the agenda and carries messages between the parties.
 
+/// Borrows the fields one by one, so that the watch stays free to change.
+macro_rules! scene {
+    ($sim:expr) => {
+        crate::watch::Scene {
+            scenario: &$sim.scenario,
+            rm: &$sim.rm,
+            nodes: &$sim.nodes,
+            seats: &$sim.seats,
+            now: $sim.now,
+            step: $sim.steps,
+        }
+    };
+}
+
 mod actions;
 mod dozing;
 mod ending;
@@ -24,11 +38,11 @@ use crate::agenda::{Agenda, Due, Job, earliest};
 use crate::checkpoint::{Milestone, STEP_COST};
 use crate::master::Phase;
 use crate::roll::Roll;
-use crate::watch::{Scene, Watch};
-use crate::{Arrival, Exchange, Master, NodeManager, Scenario, Step, Totals, Violation, WaitReason};
+use crate::watch::Watch;
+use crate::{Arrival, Exchange, Master, NodeManager, Scenario, Step, Totals, Violation, Wait, WaitReason};
 use dozing::Dozers;
 use ending::Ending;
-use masters::Seat;
+pub(crate) use masters::Seat;
 use nodes::Launch;
 
 /// After this many jobs that made no step, an empty step gives the caller its turn.
@@ -196,9 +210,12 @@ impl Simulation {
 
     /// Whether the episode that one of [`violations`](Self::violations) began still lasts.
     pub fn is_ongoing(&self, violation: &Violation) -> bool {
-        let scene =
-            Scene { scenario: &self.scenario, rm: &self.rm, nodes: &self.nodes, now: self.now, step: self.steps };
-        self.watch.is_ongoing(&scene, violation, |app| self.master(app))
+        self.watch.is_ongoing(&scene!(self), violation, |app| self.master(app))
+    }
+
+    /// Why the application does not get on, at this moment.
+    pub fn wait(&self, app: AppId) -> Option<Wait> {
+        self.watch.waits.wait(&scene!(self), app)
     }
 
     /// Time spent waiting up to now, by reason, in the order first met.
@@ -325,8 +342,7 @@ impl Simulation {
         (step.index, step.time) = (self.steps, self.now);
         let quiet = step.is_quiet();
         if !quiet || self.watch.is_probing() {
-            let scene =
-                Scene { scenario: &self.scenario, rm: &self.rm, nodes: &self.nodes, now: self.now, step: self.steps };
+            let scene = scene!(self);
             self.watch.observe(&scene, step);
         }
         if !quiet {
@@ -339,8 +355,7 @@ impl Simulation {
 
     fn review(&mut self, step: &mut Step) {
         self.agenda.recur(self.now + self.interval(), Job::Review);
-        let scene =
-            Scene { scenario: &self.scenario, rm: &self.rm, nodes: &self.nodes, now: self.now, step: self.steps };
+        let scene = scene!(self);
         self.watch.review(&scene, self.ending.last_change, &self.children, &mut step.violations);
         if step.violations.is_empty() && self.has_settled() {
             self.ending.settle(&self.scenario);

@@ -7,6 +7,7 @@ use yarnscope_core::{
 
 use super::Simulation;
 use crate::master::{Phase, key_of};
+use crate::snapshot::Differences;
 use crate::{AppSpec, Arrival, Scenario, Step};
 
 /// Part of the starting state for which no node has the room.
@@ -25,14 +26,16 @@ impl Simulation {
         let scenario = self.scenario.clone();
         let mut present = Vec::new();
         for (index, spec) in scenario.apps.iter().enumerate() {
-            if let Arrival::AtStart { stage, am_node } = spec.arrival {
+            if let Arrival::AtStart { stage, am_node } = spec.arrival
+                && !spec.diagnostic.as_ref().is_some_and(|diagnostic| diagnostic.reason.is_refusal())
+            {
                 let submission = self.prepare_submission(AppId::from_index(index));
-                let (containers, reservations, asks) = Default::default();
-                present.push((RecoveredApp { submission, stage, containers, reservations, asks }, am_node));
+                let (containers, borrowing, reservations, asks) = Default::default();
+                present.push((RecoveredApp { submission, stage, containers, borrowing, reservations, asks }, am_node));
             }
         }
         if present.is_empty() {
-            return;
+            return self.hold_against_snapshot(observe);
         }
         for (index, _) in scenario.nodes.iter().enumerate().filter(|(_, node)| node.is_there_at_start()) {
             self.start_step(observe, |sim, step| sim.register_node(NodeId::from_index(index), step));
@@ -56,9 +59,19 @@ impl Simulation {
             self.nodes[index].report(NodeId::from_index(index), |_| false);
             self.update_roll(NodeId::from_index(index));
         }
-        if scenario.snapshot.as_ref().is_some_and(|snapshot| snapshot.is_what_if) {
+        self.hold_against_snapshot(observe);
+    }
+
+    /// Settings that are not those of the snapshot take effect as a refresh would have them.
+    fn hold_against_snapshot(&mut self, observe: Observer) {
+        let scenario = self.scenario.clone();
+        let Some(snapshot) = &scenario.snapshot else { return };
+        let differences = Differences::find(snapshot, &self.rm);
+        if snapshot.is_what_if || differences.in_settings() {
             self.start_step(observe, |sim, step| sim.tell(Input::Refresh(scenario.config.clone()), step));
         }
+        self.watch.waits.doubts = differences.doubts(snapshot, &scenario, &self.rm);
+        self.watch.waits.diagnose_all(&scene!(self));
     }
 
     fn start_step(&mut self, observe: Observer, act: impl FnOnce(&mut Self, &mut Step)) {
@@ -151,6 +164,10 @@ impl<'a> Placer<'a> {
         for (index, group) in spec.groups.iter().enumerate() {
             let (key, size) = (key_of(index, group), self.normalised(group.size));
             let partition = group.partition.or(self.default_partition(spec)).unwrap_or_default();
+            let is_labelled = |node: NodeId| self.scenario.nodes[node.index()].partition != PartitionId::DEFAULT;
+            let borrows =
+                partition == PartitionId::DEFAULT && group.held.iter().filter_map(|held| held.node).any(is_labelled);
+            app.borrowing.extend(borrows.then_some(key));
             let mut missing = 0;
             for held in &group.held {
                 let mut left = held.count;

@@ -14,8 +14,8 @@ use std::collections::BTreeMap;
 use yarnscope_core::{AppId, Attempt, Millis, Pack, ResourceManager};
 
 pub use tally::Totals;
-pub use waits::WaitReason;
 
+use crate::simulation::Seat;
 use crate::{Breach, Cause, NodeManager, Scenario, Step, Violation};
 
 /// The state after a step.
@@ -23,12 +23,13 @@ pub(crate) struct Scene<'a> {
     pub scenario: &'a Scenario,
     pub rm: &'a ResourceManager,
     pub nodes: &'a [NodeManager],
+    pub seats: &'a [Option<Box<Seat>>],
     pub now: Millis,
     pub step: u64,
 }
 
 impl Scene<'_> {
-    fn attempt(&self, app: AppId) -> Option<&Attempt> {
+    pub fn attempt(&self, app: AppId) -> Option<&Attempt> {
         self.rm.app(app)?.attempt.as_deref()
     }
 
@@ -53,7 +54,7 @@ pub(crate) struct Watch {
 
 impl Watch {
     pub fn new(scenario: &Scenario) -> Self {
-        Self { waits: waits::Waits::new(scenario.apps.len()), ..Self::default() }
+        Self { waits: waits::Waits::new(scenario), ..Self::default() }
     }
 
     /// Whether the RM should explain its heartbeats, so that a starvation can be given its cause.
@@ -66,6 +67,7 @@ impl Watch {
         if step.is_quiet() {
             return;
         }
+        self.waits.note_refusal(step);
         for event in &step.events {
             self.waits.observe(scene, event);
             self.limits.observe(scene, event);

@@ -8,9 +8,9 @@ use std::mem::take;
 
 use yarnscope_core::{AppId, Event, Input, Millis, Pack, Rule, Trace};
 
+use super::Scene;
 use super::waits::Waits;
-use super::{Scene, WaitReason};
-use crate::{Breach, Cause, Step, Violation};
+use crate::{Breach, Cause, Step, Violation, WaitReason};
 
 /// The most heartbeats that one probe looks at.
 const PROBED_HEARTBEATS: u32 = 16;

@@ -1,62 +1,17 @@
 //! How long each application has waited, and for what.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use yarnscope_core::{AppId, Diagnosis, Event, FairRule, Millis, Pack, Rule};
+use yarnscope_core::{
+    AppId, AppState, AttemptId, AttemptState, Diagnosis, Event, Input, Millis, Pack, PartitionId, Refusal, Reply,
+};
 
 use super::Scene;
-
-named_enum! {
-    /// Why an application's first outstanding ask is not met.
-    pub enum WaitReason {
-        NoNodes = "no-nodes",
-        MaxRunningApps = "max-running-apps",
-        QueueAmLimit = "queue-am-limit",
-        UserAmLimit = "user-am-limit",
-        NoNodeFits = "no-node-fits",
-        QueueMaximum = "queue-maximum",
-        UserLimit = "user-limit",
-        AwaitingActivation = "awaiting-activation",
-        LabelAccess = "label-access",
-        RoomWithheld = "room-withheld",
-        Locality = "locality",
-        /// A labelled node will lend its room once the ask has been passed over often enough.
-        BorrowingDelay = "borrowing-delay",
-        /// Nothing is in the way: it waits for a heartbeat or update, or for those ahead of it.
-        Turn = "its-turn",
-        NodesUnavailable = "nodes-unavailable",
-        AmNotRegistered = "am-not-registered",
-        Rejected = "rejected",
-        AskRefused = "ask-refused",
-        /// What was brought from a real cluster does not settle it.
-        Unknown = "unknown",
-    }
-}
-
-impl WaitReason {
-    pub fn of(diagnosis: &Diagnosis) -> Self {
-        diagnosis.obstacle().map_or(Self::Turn, |rule| match rule {
-            Rule::HasNodes { .. } => Self::NoNodes,
-            Rule::MaxRunningApps { .. } => Self::MaxRunningApps,
-            Rule::QueueAmLimit { .. } => Self::QueueAmLimit,
-            Rule::UserAmLimit { .. } => Self::UserAmLimit,
-            Rule::AwaitingActivation { .. } => Self::AwaitingActivation,
-            Rule::PartitionAccess { .. } | Rule::PartitionMatches { .. } => Self::LabelAccess,
-            Rule::QueueMaximum { .. } => Self::QueueMaximum,
-            Rule::QueueRoom { .. } | Rule::RoomWithheld { .. } => Self::RoomWithheld,
-            Rule::UserLimit { .. } => Self::UserLimit,
-            Rule::LocalityDelay { .. } | Rule::StrictLocality => Self::Locality,
-            Rule::BorrowingDelay { .. } => Self::BorrowingDelay,
-            // The FairScheduler's next update will count it.
-            Rule::Fair(FairRule::DemandCounted) => Self::Turn,
-            // The other rules are about the room on one node, or on any.
-            _ => Self::NoNodeFits,
-        })
-    }
-}
+use crate::{Doubt, Exchange, NodeState, Scenario, Step, Wait, WaitReason};
 
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
-pub(super) struct Wait {
+pub(super) struct Spell {
     pub reason: WaitReason,
     /// Since when this has been the reason.
     pub since: Millis,
@@ -66,16 +21,26 @@ pub(super) struct Wait {
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct Waits {
-    pub(super) current: BTreeMap<AppId, Wait>,
+    pub(super) current: BTreeMap<AppId, Spell>,
     /// Spells that are over, by application.
     past: Vec<Vec<(WaitReason, Millis)>>,
     /// The next sweep goes on from here.
     next: AppId,
     /// How many applications the sweeps must still visit to have seen the last change.
     unvisited: usize,
+    /// In a snapshot, until the application is given a container.
+    pub doubts: BTreeMap<AppId, Doubt>,
+    /// Each application's last, with the attempt whose ask it was.
+    refusals: Refusals,
+    has_nodes_out_of_service: bool,
 }
 
-fn add(spells: &mut Vec<(WaitReason, Millis)>, wait: &Wait, now: Millis) {
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Refusals(Arc<BTreeMap<AppId, (Option<AttemptId>, Refusal)>>);
+
+yarnscope_core::pack_by_copy!(Refusals);
+
+fn add(spells: &mut Vec<(WaitReason, Millis)>, wait: &Spell, now: Millis) {
     match spells.iter_mut().find(|(reason, _)| *reason == wait.reason) {
         Some((_, time)) => *time += now - wait.since,
         None if now > wait.since => spells.push((wait.reason, now - wait.since)),
@@ -84,8 +49,9 @@ fn add(spells: &mut Vec<(WaitReason, Millis)>, wait: &Wait, now: Millis) {
 }
 
 impl Waits {
-    pub fn new(apps: usize) -> Self {
-        Self { past: vec![Vec::new(); apps], ..Self::default() }
+    pub fn new(scenario: &Scenario) -> Self {
+        let has_nodes_out_of_service = scenario.nodes.iter().any(|node| node.state != NodeState::Running);
+        Self { past: vec![Vec::new(); scenario.apps.len()], has_nodes_out_of_service, ..Self::default() }
     }
 
     pub fn add_apps(&mut self, total: usize) {
@@ -104,13 +70,58 @@ impl Waits {
         spells
     }
 
+    pub fn wait(&self, scene: &Scene, app: AppId) -> Option<Wait> {
+        let (spec, attempt) = (&scene.scenario.apps[app.index()], scene.attempt(app));
+        if let Some(&doubt) = self.doubts.get(&app) {
+            let named = spec.diagnostic.as_ref().map(|diagnostic| diagnostic.reason);
+            return Some(match named.filter(|&reason| reason != WaitReason::Unknown && doubt.defers_to_diagnostic()) {
+                Some(reason) => Wait::Reported { reason, doubt },
+                None => Wait::Unknown(doubt),
+            });
+        }
+        match self.refusals.0.get(&app) {
+            Some((None, refusal)) => return Some(Wait::Rejected(refusal.clone())),
+            Some((Some(refused), refusal))
+                if attempt.map_or(scene.rm.app(app)?.state == AppState::Failed, |own| own.id == *refused) =>
+            {
+                return Some(Wait::AskRefused(refusal.clone()));
+            }
+            _ => {}
+        }
+        if attempt?.state == AttemptState::Allocated {
+            // An AM that starts as soon as it can is not worth a word.
+            let is_paused = scene.seats[app.index()].as_ref()?.master.is_paused();
+            return (is_paused || spec.am_delays.launch > 0).then_some(Wait::AmNotRegistered);
+        }
+        let diagnosis = scene.rm.diagnose(app)?;
+        let lacks_node = matches!(WaitReason::of(&diagnosis), WaitReason::NoNodes | WaitReason::NoNodeFits);
+        Some(match lacks_node && self.has_nodes_out_of_service && many_out_of_service(scene, diagnosis.partition) {
+            true => Wait::NodesUnavailable(diagnosis),
+            false => Wait::Scheduler(diagnosis),
+        })
+    }
+
+    pub(super) fn note_refusal(&mut self, step: &Step) {
+        if let Some(Exchange { input: Input::Allocate(request), reply: Reply::Refused(refusal) }) = &step.exchange
+            && *refusal != Refusal::UnknownAttempt
+        {
+            Arc::make_mut(&mut self.refusals.0).insert(request.attempt.app, (Some(request.attempt), refusal.clone()));
+        }
+    }
+
     /// A wait begins and ends exactly with its events. Changes of reason are left to the sweeps.
     pub(super) fn observe(&mut self, scene: &Scene, event: &Event) {
         let app = match *event {
             Event::AskChanged { app, .. } | Event::AppState { app, .. } | Event::AppActivated { app } => app,
             Event::Allocated { container, .. } | Event::RequestRestored { container } => container.id.app(),
+            Event::AppRejected { app, ref refusal } => {
+                return drop(Arc::make_mut(&mut self.refusals.0).insert(app, (None, refusal.clone())));
+            }
             _ => return,
         };
+        if !self.doubts.is_empty() && matches!(event, Event::Allocated { .. } | Event::AppState { .. }) {
+            self.doubts.remove(&app).inspect(|_| drop(self.diagnose(scene, app)));
+        }
         let waits = scene.attempt(app).is_some_and(|attempt| attempt.outstanding().next().is_some());
         match (self.current.get_mut(&app), event) {
             (Some(wait), Event::Allocated { .. }) if waits => wait.served = scene.now,
@@ -131,16 +142,32 @@ impl Waits {
         apps
     }
 
+    pub fn diagnose_all(&mut self, scene: &Scene) {
+        scene.rm.apps().for_each(|app| drop(self.diagnose(scene, app.id)));
+    }
+
     pub(super) fn diagnose(&mut self, scene: &Scene, app: AppId) -> Option<Diagnosis> {
-        let diagnosis = scene.rm.diagnose(app);
-        let (reason, old) = (diagnosis.as_ref().map(WaitReason::of), self.current.get(&app).copied());
+        let wait = scene.attempt(app).and_then(|_| self.wait(scene, app));
+        let (reason, old) = (wait.as_ref().map(Wait::reason), self.current.get(&app).copied());
         if old.map(|wait| wait.reason) != reason {
             if let Some(wait) = self.current.remove(&app) {
                 add(&mut self.past[app.index()], &wait, scene.now);
             }
             let served = old.map_or(scene.now, |wait| wait.served);
-            self.current.extend(reason.map(|reason| (app, Wait { reason, since: scene.now, served })));
+            self.current.extend(reason.map(|reason| (app, Spell { reason, since: scene.now, served })));
         }
-        diagnosis
+        if let Some(Wait::Scheduler(diagnosis)) = wait { Some(diagnosis) } else { None }
     }
+}
+
+/// One node in ten. A few are out of service in any large cluster.
+fn many_out_of_service(scene: &Scene, partition: PartitionId) -> bool {
+    let nodes = scene.scenario.nodes.iter().zip(scene.nodes).filter(|(node, _)| node.partition == partition);
+    let out = nodes.clone().filter(|(node, manager)| match node.state {
+        NodeState::Decommissioning => true,
+        NodeState::Unhealthy => !manager.is_up(),
+        NodeState::Running | NodeState::Lost => false,
+    });
+    let out = out.count();
+    out > 0 && 10 * out >= nodes.count()
 }

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use yarnscope_core::{App, AppId, Millis, Name, Pack, QueueId, Resource};
 
+use super::Scene;
 use super::waits::Waits;
-use super::{Scene, WaitReason};
-use crate::{Breach, Cause, Violation};
+use crate::{Breach, Cause, Violation, WaitReason};
 
 /// Those whose use counts against one limit.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Pack)]

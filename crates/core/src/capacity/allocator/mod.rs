@@ -100,6 +100,19 @@ impl CapacityScheduler {
         starvation + row.total.count as usize > reserved
     }
 
+    /// The number of offers that must be exceeded. No delay is longer than the cluster has nodes.
+    #[inline]
+    pub(super) fn locality_delay(&self, row: &Row, level: Locality, nodes: u32) -> i64 {
+        let (rack_delay, additional) = (self.config.node_locality_delay, self.config.rack_locality_additional_delay);
+        let delay = match level {
+            Locality::RackLocal => rack_delay.into(),
+            _ if row.places.is_empty() => -1,
+            _ if additional >= 0 => i64::from(rack_delay) + i64::from(additional),
+            _ => (row.total.count as f32 * (row.places.len() as f32 / nodes as f32).min(1.0)) as i64,
+        };
+        delay.min(nodes.into())
+    }
+
     /// Whether the ask fits its queue's room, counting reservations that could be given up for it.
     pub(super) fn fits_headroom(
         &self,
@@ -217,27 +230,13 @@ impl Allocator<'_> {
     }
 
     fn fit_after_delay(&mut self, node: &Node, level: Locality) -> Option<Proposal> {
-        let (missed, needed) = (self.row().offers, self.locality_delay(level));
-        if i64::from(missed) > needed {
+        let (missed, needed) =
+            (self.row().offers, self.scheduler.locality_delay(self.row(), level, self.cluster.node_count));
+        if i64::from(missed) > needed || (level == Locality::OffSwitch && self.retried.is_some()) {
             return self.fit(node, level);
         }
         self.note(node, |_| Rule::LocalityDelay { level, missed, needed: needed as u32 });
         None
-    }
-
-    /// The number of offers that must be exceeded. No delay is longer than the cluster has nodes.
-    fn locality_delay(&self, level: Locality) -> i64 {
-        let (row, config, nodes) = (self.row(), &self.scheduler.config, self.cluster.node_count);
-        let rack_delay = i64::from(config.node_locality_delay);
-        let delay = match level {
-            Locality::RackLocal => rack_delay,
-            _ if self.retried.is_some() || row.places.is_empty() => -1,
-            _ if config.rack_locality_additional_delay >= 0 => {
-                rack_delay + i64::from(config.rack_locality_additional_delay)
-            }
-            _ => (row.total.count as f32 * (row.places.len() as f32 / nodes as f32).min(1.0)) as i64,
-        };
-        delay.min(nodes.into())
     }
 
     /// Allocates if the node has the room, and reserves if it could have it.

@@ -1,7 +1,11 @@
 //! What a real ResourceManager said, beyond the state itself. The model is held against it.
 
+mod doubt;
+
 use yarnscope_core::{Name, PartitionId, Resource};
 
+pub(crate) use self::doubt::Differences;
+pub use self::doubt::{Difference, Doubt, Figure};
 use crate::WaitReason;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,6 +29,7 @@ named_enum! {
         SchedulerReply = "scheduler",
         NodesReply = "nodes",
         AppsReply = "apps",
+        Activities = "activities",
     }
 }
 
@@ -52,6 +57,6 @@ pub struct RmDiagnostic {
     /// What counts against `limit` already.
     pub used: Option<Resource>,
     pub limit: Option<Resource>,
-    /// The size of the partition.
+    /// The size of the partition or, for a refused ask, the configured maximum.
     pub total: Option<Resource>,
 }

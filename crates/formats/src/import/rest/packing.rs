@@ -1,0 +1,246 @@
+//! Puts containers on nodes so that each node holds what it is reported to.
+//!
+//! The replies give each application's total and each node's, but not which container is where, nor how an
+//! application's total is split. So containers are dealt out, then exchanged, and at last resized within their
+//! applications, until the totals agree.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
+
+use yarnscope_core::Resource;
+
+/// Rounds of exchanges, and the partners that a node tries in each.
+const ROUNDS: usize = 6;
+const PARTNERS: usize = 24;
+
+#[derive(Clone, Debug)]
+pub(super) struct Container {
+    /// Containers with the same owner may trade amounts.
+    pub owner: usize,
+    pub size: Resource,
+    pub node: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Load {
+    /// What the node is to hold.
+    pub wanted: Resource,
+    pub count: Option<i64>,
+    /// What it could hold beyond that.
+    pub spare_memory: i64,
+}
+
+/// Sets each container's node. There must be a node, if there is a container.
+pub(super) fn pack(containers: &mut Vec<Container>, loads: &[Load]) {
+    let mut packing = Packing::new(containers, loads);
+    packing.deal();
+    for _ in 0..ROUNDS {
+        if !packing.exchange() {
+            break;
+        }
+    }
+    for kind in 0..Resource::ZERO.0.len() {
+        packing.resize(kind);
+    }
+    packing.split_the_rest();
+}
+
+struct Packing<'a> {
+    containers: &'a mut Vec<Container>,
+    /// By node: its containers, and what it lacks of its load, in amounts and in number.
+    held: Vec<Vec<usize>>,
+    lacks: Vec<(Resource, Option<i64>)>,
+    /// The average container, by which amounts of different types are compared.
+    unit: Resource,
+}
+
+impl<'a> Packing<'a> {
+    /// Replies of a busy cluster differ a little. What the applications hold beyond the nodes' loads goes to free room.
+    fn new(containers: &'a mut Vec<Container>, loads: &[Load]) -> Self {
+        let total: Resource = containers.iter().map(|container| container.size).sum();
+        let mut surplus = total.memory() - loads.iter().map(|load| load.wanted.memory()).sum::<i64>();
+        let lacks = loads.iter().map(|load| {
+            let more = surplus.min(load.spare_memory).max(0);
+            surplus -= more;
+            (load.wanted + Resource::new(more, 0), load.count)
+        });
+        let unit = total.map(|amount| (amount / containers.len().max(1) as i64).max(1));
+        Self { held: vec![Vec::new(); loads.len()], lacks: lacks.collect(), unit, containers }
+    }
+
+    fn put(&mut self, container: usize, node: usize) {
+        self.containers[container].node = node;
+        self.held[node].push(container);
+        self.lacks[node] = shifted(self.lacks[node], Resource::ZERO - self.containers[container].size, -1);
+    }
+
+    fn take(&mut self, container: usize) {
+        let Container { node, size, .. } = self.containers[container];
+        self.held[node].retain(|&other| other != container);
+        self.lacks[node] = shifted(self.lacks[node], size, 1);
+    }
+
+    /// Scarce types first, and the largest container to the node that lacks most.
+    fn deal(&mut self) {
+        let scarcest = |size: Resource| (2..size.0.len()).rfind(|&kind| size[kind] > 0).unwrap_or(Resource::MEMORY);
+        let mut by_kind: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for (index, container) in self.containers.iter().enumerate() {
+            by_kind.entry(Reverse(scarcest(container.size))).or_default().push(index);
+        }
+        for (Reverse(kind), mut indices) in by_kind {
+            indices.sort_by_key(|&index| Reverse(self.containers[index].size[kind]));
+            let need =
+                |this: &Self, node: usize| (this.lacks[node].0[kind], this.lacks[node].0.memory(), Reverse(node));
+            let mut nodes: BinaryHeap<_> = (0..self.held.len()).map(|node| need(self, node)).collect();
+            for index in indices {
+                let Some((.., Reverse(node))) = nodes.pop() else { return };
+                self.put(index, node);
+                nodes.push(need(self, node));
+            }
+        }
+    }
+
+    fn misfit(&self, (amounts, count): (Resource, Option<i64>)) -> f64 {
+        let parts = amounts.0.iter().zip(self.unit.0).map(|(&amount, unit)| (amount as f64 / unit as f64).abs());
+        parts.sum::<f64>() + count.map_or(0.0, |count| count.abs() as f64 / 4.0)
+    }
+
+    /// Returns whether anything moved.
+    fn exchange(&mut self) -> bool {
+        let mut off: Vec<_> = (0..self.held.len()).filter(|&node| self.misfit(self.lacks[node]) > 0.0).collect();
+        off.sort_by_key(|&node| self.lacks[node].0.memory());
+        let mut moved = false;
+        for (place, &node) in off.iter().enumerate() {
+            // Those that are off by as much the other way come first.
+            let partners = (0..off.len().min(PARTNERS)).map(|step| off[(2 * off.len() - 1 - place + step) % off.len()]);
+            for partner in partners.filter(|&partner| partner != node) {
+                while let Some((given, taken)) = self.best_exchange(node, partner) {
+                    for (container, to) in [(given, partner), (taken, node)] {
+                        container.inspect(|&container| {
+                            self.take(container);
+                            self.put(container, to);
+                        });
+                    }
+                    moved = true;
+                }
+            }
+        }
+        moved
+    }
+
+    /// A container of each node, or of one, whose exchange brings both nearest to their loads.
+    fn best_exchange(&self, first: usize, second: usize) -> Option<(Option<usize>, Option<usize>)> {
+        let mut least = self.misfit(self.lacks[first]) + self.misfit(self.lacks[second]) - 1e-6;
+        if self.misfit(self.lacks[first]) == 0.0 || self.misfit(self.lacks[second]) == 0.0 {
+            return None;
+        }
+        let choices = |node: usize| -> BTreeMap<_, _> {
+            let sizes = self.held[node].iter().map(|&index| ((self.containers[index].size, 1), Some(index)));
+            sizes.chain([((Resource::ZERO, 0), None)]).collect()
+        };
+        let (theirs, mut best) = (choices(second), None);
+        for ((out, leaving), given) in choices(first) {
+            for (&(back, coming), &taken) in &theirs {
+                let misfit = self.misfit(shifted(self.lacks[first], out - back, leaving - coming))
+                    + self.misfit(shifted(self.lacks[second], back - out, coming - leaving));
+                if misfit < least {
+                    (least, best) = (misfit - 1e-9, Some((given, taken)));
+                }
+            }
+        }
+        best
+    }
+
+    /// Moves one type from nodes that hold too much of it to those that hold too little, by shrinking and growing
+    /// containers of the same owner.
+    fn resize(&mut self, kind: usize) {
+        let least = match kind {
+            Resource::MEMORY => {
+                self.containers.iter().map(|container| container.size.memory()).min().unwrap_or(1).min(1024)
+            }
+            _ => i64::from(kind == Resource::VCORES),
+        };
+        let mut owned: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        for (index, container) in self.containers.iter().enumerate() {
+            owned.entry(container.owner).or_default().push(index);
+        }
+        let mut lacking = self.lacks.iter().map(|(lack, _)| lack[kind].max(0)).sum::<i64>();
+        for node in 0..self.held.len() {
+            while self.lacks[node].0[kind] < 0
+                && lacking > 0
+                && let Some((end, path)) = self.path(node, kind, least, &owned)
+            {
+                let spare = path.iter().map(|&(shrinks, _)| self.containers[shrinks].size[kind] - least);
+                let amount = spare.fold(self.lacks[end].0[kind].min(-self.lacks[node].0[kind]), i64::min);
+                for (shrinks, grows) in path {
+                    self.containers[shrinks].size[kind] -= amount;
+                    self.containers[grows].size[kind] += amount;
+                }
+                self.lacks[node].0[kind] += amount;
+                self.lacks[end].0[kind] -= amount;
+                lacking -= amount;
+            }
+        }
+    }
+
+    /// Memory that is still on the wrong node becomes a container of its own. If no node lacks it, the replies differ
+    /// by more than the free room, and it is left out.
+    fn split_the_rest(&mut self) {
+        let mut lacking: Vec<_> = (0..self.held.len()).filter(|&node| self.lacks[node].0.memory() > 0).collect();
+        for node in 0..self.held.len() {
+            while self.lacks[node].0.memory() < 0
+                && let Some(&largest) = self.held[node].iter().max_by_key(|&&index| self.containers[index].size)
+            {
+                let room = lacking.last().map_or(i64::MAX, |&other| self.lacks[other].0.memory());
+                let amount = self.containers[largest].size.memory().min(-self.lacks[node].0.memory()).min(room);
+                let mut piece = Container { size: Resource::new(amount, 0), ..self.containers[largest] };
+                if amount == self.containers[largest].size.memory() {
+                    piece.size = self.containers[largest].size;
+                    self.held[node].retain(|&other| other != largest);
+                }
+                self.containers[largest].size -= piece.size;
+                self.lacks[node].0 += piece.size;
+                if let Some(&other) = lacking.last() {
+                    self.containers.push(piece);
+                    self.put(self.containers.len() - 1, other);
+                    lacking.pop_if(|_| amount == room);
+                }
+            }
+        }
+        self.containers.retain(|container| container.size.memory() > 0);
+    }
+
+    /// The nearest node that lacks the type, and the pairs of containers that shrink and grow on the way there.
+    fn path(
+        &self,
+        start: usize,
+        kind: usize,
+        least: i64,
+        owned: &BTreeMap<usize, Vec<usize>>,
+    ) -> Option<(usize, Vec<(usize, usize)>)> {
+        let (mut reached, mut owners) = (BTreeMap::from([(start, None)]), BTreeSet::new());
+        let mut queue = VecDeque::from([start]);
+        while let Some(node) = queue.pop_front() {
+            for &shrinks in self.held[node].iter().filter(|&&index| self.containers[index].size[kind] > least) {
+                let owner = self.containers[shrinks].owner;
+                for &grows in owners.insert(owner).then(|| &owned[&owner]).into_iter().flatten() {
+                    let next = self.containers[grows].node;
+                    if reached.contains_key(&next) {
+                        continue;
+                    }
+                    reached.insert(next, Some((shrinks, grows)));
+                    if self.lacks[next].0[kind] > 0 {
+                        let back = |&(shrinks, _): &(usize, usize)| reached[&self.containers[shrinks].node];
+                        return Some((next, std::iter::successors(reached[&next], back).collect()));
+                    }
+                    queue.push_back(next);
+                }
+            }
+        }
+        None
+    }
+}
+
+fn shifted((amounts, count): (Resource, Option<i64>), by: Resource, containers: i64) -> (Resource, Option<i64>) {
+    (amounts + by, count.map(|count| count + containers))
+}
