@@ -10,8 +10,8 @@ use crate::fair::FairScheduler;
 use crate::scheduler::Scheduler;
 use crate::{
     App, AppId, Attention, Calculator, Check, Config, Container, ContainerId, ContainerState, Diagnosis, EndCause,
-    Event, Input, Journal, Millis, Node, NodeId, Pack, PartitionId, QueueId, QueueView, Refusal, Reply, Resource, Rule,
-    Timer, UnreserveCause,
+    Event, Input, Journal, Millis, Node, NodeId, Pack, PartitionId, QueueId, QueueView, Refusal, Reply, Resource,
+    Rival, Rule, Timer, UnreserveCause,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -219,9 +219,9 @@ impl ResourceManager {
         Some(Diagnosis { key, size, count, partition, for_am: attempt.waits_for_am(), checks })
     }
 
-    /// For an application that nothing bars: one that is offered nodes before it.
-    pub fn ahead_of(&self, app: AppId, partition: PartitionId) -> Option<AppId> {
-        self.scheduler.get().ahead_of(&self.books, app, partition)
+    /// For an application that nothing bars: the first in line of those that want the same nodes.
+    pub fn rival(&self, app: AppId, partition: PartitionId) -> Option<Rival> {
+        self.scheduler.get().rival(&self.books, app, partition)
     }
 }
 

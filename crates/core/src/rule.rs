@@ -22,6 +22,14 @@ impl Diagnosis {
     }
 }
 
+/// An application that competes with another for nodes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rival {
+    pub app: AppId,
+    /// Whether it is offered a node first.
+    pub is_ahead: bool,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Check {
     pub rule: Rule,

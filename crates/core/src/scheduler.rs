@@ -4,7 +4,7 @@ use crate::asks::DemandChange;
 use crate::books::{Books, Context};
 use crate::{
     AppId, Attention, Calculator, Check, Config, Container, Millis, Name, NodeId, Outstanding, PartitionId, QueueId,
-    QueueView, Recovery, Refusal, Resource, Stage, Submission, Timer,
+    QueueView, Recovery, Refusal, Resource, Rival, Stage, Submission, Timer,
 };
 
 /// Where the placement rules send a submission.
@@ -84,8 +84,8 @@ pub(crate) trait Scheduler {
     fn queue(&self, books: &Books, queue: QueueId, partition: PartitionId) -> QueueView;
     /// The rules that bear on this ask, in order of precedence.
     fn diagnose(&self, books: &Books, app: AppId, ask: Outstanding) -> Vec<Check>;
-    /// Another application that would be offered a node of this partition first.
-    fn ahead_of(&self, books: &Books, app: AppId, partition: PartitionId) -> Option<AppId>;
+    /// The first other application in line that a node of this partition could serve.
+    fn rival(&self, books: &Books, app: AppId, partition: PartitionId) -> Option<Rival>;
 
     fn blacklist_changed(&mut self, _app: AppId) {}
     /// Scheduling on a node that merits less attention would change nothing.

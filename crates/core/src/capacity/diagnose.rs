@@ -7,7 +7,7 @@ use super::heartbeat::Pass;
 use super::search::Limits;
 use super::{CapacityScheduler, Mode};
 use crate::books::Books;
-use crate::{AppId, Attempt, Check, Locality, Node, Outstanding, PartitionId, Place, QueueId, Resource, Rule};
+use crate::{AppId, Attempt, Check, Locality, Node, Outstanding, PartitionId, Place, QueueId, Resource, Rival, Rule};
 
 fn failed(rule: Rule) -> Check {
     Check { rule, passed: false }
@@ -32,8 +32,14 @@ impl CapacityScheduler {
         if reservations.iter().any(|&node| self.config.calculator.holds_one(books.cluster[node].free(), ask.size)) {
             return checks;
         }
+        // Without continue-looking, reservations for all that is asked bar every other node. Starvation reports that.
+        let is_covered = attempt.asks.row(ask.key).is_some_and(|row| {
+            !self.config.reservations_continue_looking
+                && !self.may_add_container(&books.config, owner.queue, row, row.re_reservations)
+        });
         // A reservation for this ask is charged already, and would be given up for the container.
-        let charged = if reservations.is_empty() { Resource::ZERO } else { ask.size };
+        let trades = !reservations.is_empty() && (self.config.reservations_continue_looking || is_covered);
+        let charged = if trades { ask.size } else { Resource::ZERO };
         let share = &self.tree[owner.queue].shares[partition];
         let maximum = self.binding_maximum(books, owner.queue, partition, ask.size, charged).map(failed);
         let maximum = maximum.unwrap_or_else(|| {
@@ -48,9 +54,10 @@ impl CapacityScheduler {
         checks.extend(if user_first { [user, maximum] } else { [maximum, user] });
 
         if checks.iter().all(|check| check.passed) {
-            // Without continue-looking it is the reservation itself that bars other nodes, which starvation reports.
-            if reservations.is_empty() || self.config.reservations_continue_looking {
-                checks.extend(self.withheld_from(books, app, ask).or_else(|| self.delay(books, app, ask)).map(failed));
+            if !is_covered {
+                checks.extend(
+                    self.withheld_from(books, app, ask, charged).or_else(|| self.delay(books, app, ask)).map(failed),
+                );
             }
         } else if let Some(borrowing) = self.borrowing_checks(books, app, ask) {
             return borrowing;
@@ -107,7 +114,8 @@ impl CapacityScheduler {
     }
 
     /// The first other application that a pass would come to, and that asks for something in this partition.
-    pub(super) fn served_before(&self, books: &Books, app: AppId, partition: PartitionId) -> Option<AppId> {
+    pub(super) fn first_rival(&self, books: &Books, app: AppId, partition: PartitionId) -> Option<Rival> {
+        let mut is_ahead = true;
         let pass = Pass::new(partition, None);
         let mut queues = vec![QueueId::ROOT];
         while let Some(id) = queues.pop() {
@@ -115,11 +123,16 @@ impl CapacityScheduler {
             queues.extend(children.into_iter().rev());
             for &other in &self.tree[id].leaf.active {
                 let ask = books.apps.attempt(other).outstanding().find(|ask| ask.partition == partition);
-                let is_barred = |check: &Check| !check.passed && !matches!(check.rule, Rule::AnyNodeFits { .. });
+                // One that only the commit check refuses, in another type than memory, still takes the turn.
+                let is_barred = |check: &Check| match check.rule {
+                    _ if check.passed => false,
+                    Rule::QueueMaximum { used, request, maximum, .. } => (used + request).memory() > maximum.memory(),
+                    ref rule => matches!(rule, Rule::UserLimit { .. } | Rule::PartitionAccess { .. }),
+                };
                 if other == app {
-                    return None;
+                    is_ahead = false;
                 } else if ask.is_some_and(|ask| !self.checks(books, other, ask).iter().any(is_barred)) {
-                    return Some(other);
+                    return Some(Rival { app: other, is_ahead });
                 }
             }
         }
@@ -166,7 +179,7 @@ impl CapacityScheduler {
     }
 
     /// Follows a pass down to the application's leaf, to see what needier queues leave for it.
-    fn withheld_from(&self, books: &Books, app: AppId, ask: Outstanding) -> Option<Rule> {
+    fn withheld_from(&self, books: &Books, app: AppId, ask: Outstanding, tradable: Resource) -> Option<Rule> {
         let pass = Pass::new(ask.partition, None);
         let attempt = books.apps.attempt(app);
         let mut path: Vec<_> = self.tree.ancestry(attempt.owner.queue).collect();
@@ -193,8 +206,6 @@ impl CapacityScheduler {
             || reserved.all(|reserved| self.has_room(books, pass, leaf, &mut limits, reserved));
         let limit = |size| blocker.clone().unwrap_or_else(|| self.no_room_rule(books, pass, leaf, size, &limits));
         // What exceeds the room is given only for one reservation, which must cover the excess.
-        let has_reserved = attempt.asks.row(ask.key).is_some_and(|row| !row.reservations.is_empty());
-        let tradable = if has_reserved { ask.size } else { Resource::ZERO };
         if !(has_room && self.config.calculator.fits(ask.size, limits.headroom + tradable)) {
             return Some(limit(ask.size));
         }

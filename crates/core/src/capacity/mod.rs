@@ -43,7 +43,7 @@ use crate::per_partition::PerPartition;
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
     AppId, Attention, Calculator, Check, Config, Container, ContainerId, Millis, Name, NodeId, Outstanding, Pack,
-    PartitionId, QueueId, QueueView, Recovery, Refusal, Resource, Stage, Submission, Timer, UserId,
+    PartitionId, QueueId, QueueView, Recovery, Refusal, Resource, Rival, Stage, Submission, Timer, UserId,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -359,8 +359,8 @@ impl Scheduler for CapacityScheduler {
         self.checks(books, app, ask)
     }
 
-    fn ahead_of(&self, books: &Books, app: AppId, partition: PartitionId) -> Option<AppId> {
-        self.served_before(books, app, partition)
+    fn rival(&self, books: &Books, app: AppId, partition: PartitionId) -> Option<Rival> {
+        self.first_rival(books, app, partition)
     }
 
     fn blacklist_changed(&mut self, app: AppId) {

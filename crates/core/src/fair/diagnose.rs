@@ -7,7 +7,7 @@ use super::victims::{Hunt, Request};
 use super::{FairRule, FairScheduler};
 use crate::books::Books;
 use crate::config::ResourceLimit;
-use crate::{AppId, Calculator, Check, Outstanding, PartitionId, Place, QueueId, Resource, Rule};
+use crate::{AppId, Calculator, Check, Outstanding, PartitionId, Place, QueueId, Resource, Rival, Rule};
 
 fn check(rule: FairRule, passed: bool) -> Check {
     Check { rule: Rule::Fair(rule), passed }
@@ -47,25 +47,27 @@ impl FairScheduler {
         checks
     }
 
-    /// The first other application in line that no limit bars.
-    pub(super) fn served_before(&self, books: &Books, app: AppId) -> Option<AppId> {
-        let mut queues = vec![QueueId::ROOT];
+    /// The first other application in line that no limit bars, or else one that joins the line at the next update.
+    pub(super) fn first_rival(&self, books: &Books, app: AppId) -> Option<Rival> {
+        let (mut queues, mut line) = (vec![QueueId::ROOT], Vec::new());
         while let Some(id) = queues.pop() {
             let queue = &self.queues[id];
             let children = self.irregular_order(books, queue).unwrap_or_else(|| queue.line.children().collect());
             queues.extend(children.into_iter().rev());
-            for other in queue.line.apps(true) {
-                let ask = books.apps.attempt(other).outstanding().next();
-                let is_limit = |rule: &Rule| !matches!(rule, Rule::AnyNodeFits { .. } | Rule::Fair(_));
-                let is_barred = |check: &Check| !check.passed && is_limit(&check.rule);
-                if other == app {
-                    return None;
-                } else if ask.is_some_and(|ask| !self.checks(books, other, ask).iter().any(is_barred)) {
-                    return Some(other);
-                }
-            }
+            line.extend(queue.line.apps(true));
         }
-        None
+        let place = line.iter().position(|&other| other == app).unwrap_or(line.len());
+        let uncounted = books.apps.iter().filter_map(|other| self.apps.get(other.id));
+        let uncounted = uncounted.filter(|other| other.runnable && !other.has_unmet_demand());
+        let is_limit =
+            |rule: &Rule| !matches!(rule, Rule::AnyNodeFits { .. } | Rule::LocalityDelay { .. } | Rule::Fair(_));
+        let may_be_served = |other| {
+            let is_barred =
+                |ask| self.checks(books, other, ask).iter().any(|check| !check.passed && is_limit(&check.rule));
+            other != app && !books.apps.attempt(other).outstanding().all(is_barred)
+        };
+        let mut others = line.into_iter().chain(uncounted.map(|other| other.attempt.app)).enumerate();
+        others.find(|&(_, other)| may_be_served(other)).map(|(at, app)| Rival { app, is_ahead: at < place })
     }
 
     /// Whether preemption will make room, as far as the first thing that stops it.

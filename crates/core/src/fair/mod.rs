@@ -48,7 +48,7 @@ use crate::java_order::HashTable;
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
     AppId, Attention, Calculator, Check, Config, Container, Journal, Millis, NodeId, Outstanding, Pack, PartitionId,
-    QueueId, QueueView, RackId, Recovery, Refusal, Resource, Stage, Submission, Timer, UserId,
+    QueueId, QueueView, RackId, Recovery, Refusal, Resource, Rival, Stage, Submission, Timer, UserId,
 };
 
 /// `AllocationFileLoaderService.ALLOC_RELOAD_INTERVAL_MS`.
@@ -299,8 +299,8 @@ impl Scheduler for FairScheduler {
         self.checks(books, app, ask)
     }
 
-    fn ahead_of(&self, books: &Books, app: AppId, _: PartitionId) -> Option<AppId> {
-        self.served_before(books, app)
+    fn rival(&self, books: &Books, app: AppId, _: PartitionId) -> Option<Rival> {
+        self.first_rival(books, app)
     }
 
     fn attention_needed(&self, books: &Books) -> Attention {

@@ -42,21 +42,31 @@ impl Words<'_> {
             Rule::AnyNodeFits { roomiest, .. } => roomiest.map(|(node, _)| node),
             _ => None,
         });
-        let message = match (self.rm.ahead_of(app, diagnosis.partition), roomy) {
-            (Some(ahead), _) => format!("{} is ahead of it, and is offered each node first.", self.app(ahead)),
+        let own = self.attempt(app).into_iter().flat_map(|own| own.reserved_nodes());
+        let own = own.filter_map(|node| self.rm.node(node)).max_by_key(|node| Some(node.id) == roomy);
+        let scans = self.rm.config().capacity().is_some_and(|capacity| capacity.multi_node_placement);
+        let mut others = self.rm.nodes().take_while(|_| scans).filter(|node| node.partition == diagnosis.partition);
+        let reserved = own.or_else(|| others.find(|node| node.reservation.is_some()));
+        let message = match (reserved.and_then(|node| node.reservation.as_ref()).map(|held| held.info), roomy) {
             (_, Some(node)) if !self.sim.node_manager(node).is_up() => {
                 format!("The room on {} is of no use: the node is down, and the RM does not know yet.", self.node(node))
             }
-            (_, Some(node))
-                if let Some(reserved) =
-                    self.attempt(app).and_then(|own| own.reserved_nodes().next()).filter(|&own| own != node) =>
-            {
-                format!(
-                    "It has reserved {}, and gets the room on {} only if the scheduler looks past that.",
-                    self.node(reserved),
-                    self.node(node)
-                )
+            (Some(held), Some(node)) if held.node != node => {
+                let (node, reserved, holder) = (self.node(node), self.node(held.node), self.app(held.id.app()));
+                format!("{node} has the room, if the scheduler looks past {reserved}, which is reserved for {holder}.")
             }
+            (_, Some(node))
+                if self.scenario.nodes[node.index()].partition != diagnosis.partition
+                    && self.rm.config().fair().is_none() =>
+            {
+                format!("It may borrow the room on {}, but only after the asks for that label.", self.node(node))
+            }
+            _ if let Some(rival) = self.rm.rival(app, diagnosis.partition) => match rival.is_ahead {
+                true => format!("{} is ahead of it, and is offered each node first.", self.app(rival.app)),
+                false => {
+                    format!("It is next in line for a heartbeat, but {} wants the same room.", self.app(rival.app))
+                }
+            },
             _ => "No limit is in the way. The next heartbeat of a node with room serves it.".into(),
         };
         (message, Vec::new())
