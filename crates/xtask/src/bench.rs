@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use crate::shell::{Run, Shell};
 use crate::tools::{self, WASM};
 
-const PARTS: [&str; 4] = ["core", "day", "scaling", "tab"];
+const PARTS: [&str; 5] = ["core", "day", "replies", "scaling", "tab"];
 const CRATE: &str = "--quiet --package yarnscope-bench --profile measure";
 /// Beside the packages that it imports.
 const SCRIPT: &str = "node_modules/.cache/bench-core.mjs";
@@ -15,6 +15,7 @@ pub fn run(shell: &Shell, arguments: &[&str]) -> Result<()> {
         [] => PARTS.iter().try_for_each(|part| run(shell, &[part])),
         ["core", options @ ..] => core(shell, options),
         ["day" | "scaling" | "--help" | "-h", ..] => native(shell).args(arguments).run(),
+        ["replies"] => replies(shell),
         ["tab"] => tab(shell),
         _ => bail!("there is no benchmark `{}`. The parts are: {}", arguments.join(" "), PARTS.join(", ")),
     }
@@ -40,6 +41,11 @@ fn core(shell: &Shell, options: &[&str]) -> Result<()> {
         bench.env("BENCH_SCRIPT", SCRIPT).env("CHROMIUM", tools::browser(shell)?.chromium);
     }
     bench.run()
+}
+
+fn replies(shell: &Shell) -> Result<()> {
+    shell.line("cargo build --quiet --release --package yarnscope").run()?;
+    native(shell).arg("replies").args(["release/yarnscope", "bench-replies"].map(|path| shell.target.join(path))).run()
 }
 
 fn tab(shell: &Shell) -> Result<()> {

@@ -3,6 +3,7 @@
 mod day;
 mod process;
 mod replay;
+mod replies;
 mod scaling;
 
 use anyhow::Result;
@@ -12,7 +13,7 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Measures speed and memory. `cargo xtask bench tab` measures the page, and without a part all four run.
+/// Measures speed and memory. `cargo xtask bench tab` measures the page, and without a part all five run.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]
 enum Part {
@@ -20,6 +21,8 @@ enum Part {
     Core(replay::Arguments),
     /// The generated day against real time, with its checkpoints and seeks
     Day(day::Arguments),
+    /// `why` and `fix` on a large cluster's replies, against reading them
+    Replies(replies::Arguments),
     /// Time and memory at ten times the nodes and the work
     Scaling,
     /// One run of `scaling`, in a process of its own
@@ -31,6 +34,7 @@ fn main() -> Result<()> {
     match Part::parse() {
         Part::Core(arguments) => replay::run(&arguments),
         Part::Day(arguments) => day::run(&arguments),
+        Part::Replies(arguments) => replies::run(&arguments),
         Part::Scaling => scaling::run(),
         Part::Simulate(run) => scaling::simulate(&run),
     }
