@@ -210,3 +210,66 @@ test("REST replies are reviewed and asked about, and axe finds nothing in any ta
     expect(violations.map(({ id, nodes }) => `${name}: ${id}: ${nodes[0]?.html ?? ""}`)).toEqual([]);
   }
 });
+
+/** A job whose AM runs on a plain node, and whose tasks are held up by their queue's maximum on a label. */
+function labelledCluster(maximum = 40, queues = "etl,adhoc") {
+  const settings = {
+    "root.queues": queues,
+    "root.accessible-node-labels.highmem.capacity": 100,
+    ...(queues.includes("etl") ? { "root.etl.capacity": 70, "root.etl.accessible-node-labels.highmem.capacity": 70 } : {}),
+    "root.adhoc.capacity": queues.includes("etl") ? 30 : 100,
+    "root.adhoc.user-limit-factor": 4,
+    "root.adhoc.accessible-node-labels.highmem.capacity": queues.includes("etl") ? 30 : 100,
+    "root.adhoc.accessible-node-labels.highmem.maximum-capacity": maximum,
+  };
+  const properties = Object.entries(settings).map(
+    ([name, value]) => `<property><name>yarn.scheduler.capacity.${name}</name><value>${String(value)}</value></property>`,
+  );
+  const node = (host: string, total: number, used: number, containers: number, nodeLabels: string[]) => ({
+    id: `${host}:8041`, nodeHostName: host, state: "RUNNING", rack: "/default-rack", nodeLabels, numContainers: containers,
+    usedMemoryMB: used, availMemoryMB: total - used, usedVirtualCores: containers, availableVirtualCores: 8 - containers,
+  });
+  const nodes = [node("plain", 16384, 1024, 1, []), node("big1", 32768, 16384, 2, ["highmem"]), node("big2", 32768, 8192, 1, ["highmem"])];
+  const job = {
+    id: "application_1700000000000_0001", name: "train", user: "ann", queue: "root.adhoc", state: "RUNNING", masterNodeId: "plain:8041",
+    allocatedMB: 25600, allocatedVCores: 4, runningContainers: 4,
+    resourceRequests: [{ priority: 1, resourceName: "*", capability: { memory: 8192, vCores: 1 }, numContainers: 2, nodeLabelExpression: "highmem" }],
+    resourceInfo: {
+      resourceUsagesByPartition: [
+        { partitionName: "", used: { memory: 1024, vCores: 1 }, amUsed: { memory: 1024, vCores: 1 } },
+        { partitionName: "highmem", used: { memory: 24576, vCores: 3 }, pending: { memory: 16384, vCores: 2 } },
+      ],
+    },
+  };
+  return {
+    "capacity-scheduler.xml": `<configuration>\n${properties.join("\n")}\n</configuration>\n`,
+    "nodes.json": JSON.stringify({ nodes: { node: nodes } }),
+    "apps.json": JSON.stringify({ apps: { app: [job] } }),
+  };
+}
+
+test("a running cluster is shown as it stood, and a fix plays forward from there", async ({ page }) => {
+  const files = labelledCluster();
+  await drop(page, files);
+  await expect(page.locator(".why .failed")).toContainText(/24 GB \+ 8 GB > maximum 25/);
+  await expect(page.locator(".why")).toContainText("It holds 25 GB in 4 containers");
+
+  await press(page, "Find a fix");
+  const fix = page.locator(".offer").first();
+  await expect(fix).toContainText(/Ends this wait\..*highmem\.maximum-capacity40 → 70/);
+  await press(fix, "Apply");
+  await expect(fix).toHaveClass(/applied/);
+  await expect(page.locator(".clock")).toHaveText("0:00");
+  await expect(app(page, 0)).toContainText("25 GB");
+  await page.locator(".viewer").press("End");
+  await expect(app(page, 0)).toContainText("41 GB");
+  expect(await saved(page, "Export", fix)).toBe(files["capacity-scheduler.xml"].replace(">40<", ">70<"));
+
+  await tab(page, "Files");
+  const verdicts = { "etl,adhoc": "would accept this change at a refresh", adhoc: "queue etl must be stopped" };
+  for (const [queues, verdict] of Object.entries(verdicts)) {
+    const buffer = Buffer.from(labelledCluster(100, queues)["capacity-scheduler.xml"]);
+    await page.getByLabel("Choose a changed file").setInputFiles({ name: "new.xml", mimeType: "text/xml", buffer });
+    await expect(page.getByRole("tabpanel")).toContainText(verdict);
+  }
+});
