@@ -1,12 +1,13 @@
 //! The smallest changes that end a wait, proved as an operator would make them.
 //!
-//! `choice` picks the application and the moment. The limit that binds suggests `knobs`. The `search` sees what they
+//! `choice` picks the application and the moment. The limit that binds suggests `candidates`. The `search` sees what they
 //! can achieve, and turns them back as far as that still holds. Every verdict is the `score` of a `trial`: a copy of
 //! the simulation as it stands at that moment, with a `plan` applied to it.
 
+mod candidates;
 mod choice;
 mod describe;
-mod knobs;
+mod knob;
 mod losers;
 mod plan;
 mod runner;

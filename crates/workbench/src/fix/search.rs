@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use yarnscope_core::Millis;
 
-use super::knobs::{Candidate, Case, Kind, Knob};
+use super::candidates::{Candidate, Case};
+use super::knob::{Kind, Knob};
 use super::plan::{Plan, When};
 use super::runner::Runner;
 use super::score::{Score, Stage, Target};
