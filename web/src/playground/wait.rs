@@ -18,7 +18,9 @@ const BRIEF_MS: Millis = 5000;
 /// The application that waits longest, and a moment of that wait.
 pub fn longest_wait(overview: &Overview) -> Option<(&AppSpan, Millis)> {
     let (app, last) = overview.longest_wait?;
-    let span = overview.spans.iter().find(|span| span.app == app).filter(|span| span.waited_ms > BRIEF_MS)?;
+    // One that was rejected has not waited at all.
+    let is_notable = |span: &&AppSpan| span.waited_ms > BRIEF_MS || span.started_ms.is_none();
+    let span = overview.spans.iter().find(|span| span.app == app).filter(is_notable)?;
     // By the last moment of a wait for an AM, whoever held the room is already leaving.
     let is_for_am = span.started_ms.is_some_and(|started| started > last);
     Some((span, if is_for_am { span.submitted_ms.midpoint(last).next_multiple_of(1000).min(last) } else { last }))

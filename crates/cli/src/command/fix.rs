@@ -7,7 +7,7 @@ use serde::Serialize;
 use yarnscope_core::Millis;
 use yarnscope_explain::json::VERSION;
 use yarnscope_explain::units::clock;
-use yarnscope_formats::{Source, parse_time};
+use yarnscope_formats::{Loaded, Source, parse_time};
 use yarnscope_workbench::{self as workbench, Advice, Draft, Fix, Goal, ReportFormat};
 
 use crate::Exit;
@@ -102,7 +102,7 @@ pub fn fix(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let given = Draft { text: loaded.text.clone(), variant: options.variant.clone() };
     let draft = Draft { text: workbench::with_options(&given, &options)?, ..given.clone() };
     if draft != given {
-        loaded = draft.load().map_err(|error| refusal(&error, &sources))?;
+        loaded = Loaded { app_names: loaded.app_names, ..draft.load().map_err(|error| refusal(&error, &sources))? };
     }
     let goal =
         Goal { app: arguments.app, at_ms: arguments.at, start_by_ms: arguments.start_by, work: Some(arguments.work) };
@@ -182,7 +182,8 @@ fn to_report(advice: &Advice) -> Report<'_> {
 
 fn write_text(out: &mut dyn Write, advice: &Advice) -> io::Result<()> {
     if let Some(cause) = &advice.cause {
-        line(out, &format!("{} waits at {}. {}", cause.app, clock(advice.time_ms), cause.message))?;
+        let verb = if matches!(&*cause.reason, "rejected" | "ask-refused") { "fails" } else { "waits" };
+        line(out, &format!("{} {verb} at {}. {}", cause.app, clock(advice.time_ms), cause.message))?;
     }
     line(out, &advice.summary)?;
     advice.fixes.iter().zip(1..).try_for_each(|(fix, number)| write_fix(out, fix, number))?;

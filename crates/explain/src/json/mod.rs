@@ -34,6 +34,11 @@ pub fn waiting_of(sim: &yarnscope_sim::Simulation, app: yarnscope_core::AppId) -
     Words::new(sim).app_json(app).waiting
 }
 
+/// The applications of a snapshot that wait, in the order in which `why` takes them.
+pub fn by_need(sim: &yarnscope_sim::Simulation) -> Vec<yarnscope_core::AppId> {
+    crate::ask::by_need(Words::new(sim))
+}
+
 /// Completes "refused, because …".
 pub fn refusal_of(sim: &yarnscope_sim::Simulation, refusal: &yarnscope_core::Refusal) -> String {
     Words::new(sim).refusal(refusal)

@@ -1,12 +1,14 @@
 //! Which application to help, and at which moment.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use yarnscope_core::{App, AppId, Millis};
+use yarnscope_explain::json::by_need;
 use yarnscope_formats::limits;
-use yarnscope_sim::{Scenario, Simulation};
+use yarnscope_sim::{Scenario, Simulation, WaitReason};
 
-use super::trial::{SECOND, Trial, is_notable};
+use super::trial::{SECOND, Trial, Wait, is_notable};
 use crate::Goal;
 
 /// How long a fix gets to end a wait: enough for the slowest of preemption's timers.
@@ -47,24 +49,20 @@ pub fn choose(scenario: &Scenario, named: Option<AppId>, goal: &Goal, work: u64)
     over_the_run(scenario, named, goal.start_by_ms.is_some(), work)
 }
 
-/// Those that wait at the trial's moment for more than heartbeats: first those that have not started, from the
-/// oldest, and then those whose queues hold the least of their guarantees.
+/// Whether the application waits for something that no change to the scheduler could be proved to end.
+pub fn is_beyond_fixing(sim: &Simulation, app: AppId) -> bool {
+    sim.wait(app).is_some_and(|wait| !matches!(wait, yarnscope_sim::Wait::Scheduler(_)))
+}
+
+/// Those that wait at the trial's moment for more than heartbeats, those that have not started first.
 pub fn waiting(trial: &Trial, work: &mut u64) -> Vec<AppId> {
     let (sim, mut later) = (&trial.sim, trial.clone());
     later.run_to(sim.now() + SOON, work);
-    let asks = |sim: &Simulation, app: AppId| sim.rm().app(app)?.attempt.as_ref()?.outstanding().next();
-    let order = |app: &App| {
-        let (ask, _) = asks(sim, app.id).zip(asks(&later.sim, app.id))?;
-        let queue = app.started.and(app.queue).map(|queue| sim.rm().queue(queue, ask.partition));
-        let share = queue.map(|queue| {
-            let due = queue.fair.map_or(queue.guarantee, |fair| fair.instantaneous);
-            queue.used.memory() * 1000 / due.memory().max(1)
-        });
-        Some((share, app.sequence, app.id))
-    };
-    let mut apps: Vec<_> = sim.rm().apps().filter_map(order).collect();
-    apps.sort_unstable();
-    apps.into_iter().map(|(_, _, app)| app).collect()
+    let mut apps = if sim.scenario().is_snapshot() { by_need(sim) } else { sim.waiting_apps().collect() };
+    let still: BTreeSet<_> = later.sim.waiting_apps().collect();
+    apps.retain(|&app| still.contains(&app) || is_beyond_fixing(sim, app));
+    apps.sort_by_key(|&app| sim.rm().app(app).is_some_and(|app| app.started.is_some()));
+    apps
 }
 
 fn over_the_run(scenario: &Scenario, named: Option<AppId>, is_urgent: bool, work: u64) -> Choice {
@@ -74,6 +72,10 @@ fn over_the_run(scenario: &Scenario, named: Option<AppId>, is_urgent: bool, work
     let until =
         if whole.sim.is_settled() && scenario.until.is_none() { whole.sim.last_change() } else { whole.sim.now() };
     let nobody = Choice::Nobody { until, is_cut: whole.is_cut };
+    let is_lost = |app: &&App| named.is_none_or(|named| named == app.id) && is_beyond_fixing(&whole.sim, app.id);
+    if let Some(app) = whole.sim.rm().apps().find(is_lost) {
+        return Choice::Help { app: app.id, moment: app.finished.unwrap_or(until) };
+    }
     let Some(app) = named.or_else(|| worst_off(&whole.sim)) else { return nobody };
 
     let mut trial = Trial::new(scenario.clone(), horizon(scenario, end), Some(app));
@@ -81,7 +83,7 @@ fn over_the_run(scenario: &Scenario, named: Option<AppId>, is_urgent: bool, work
     let waits = || trial.waits().filter(|wait| wait.from <= end);
     // A wait for the AM comes first, unless it is a small part of all.
     let longest = waits().map(|wait| wait.length).max().unwrap_or(0);
-    let is_first = |wait: &super::trial::Wait| wait.diagnosis.for_am && (is_urgent || wait.length >= longest / 4);
+    let is_first = |wait: &Wait| wait.diagnosis.for_am && (is_urgent || wait.length >= longest / 4);
     let Some(wait) = waits().max_by_key(|wait| (is_first(wait), wait.length, Reverse(wait.from))) else {
         return nobody;
     };
@@ -98,7 +100,10 @@ fn over_the_run(scenario: &Scenario, named: Option<AppId>, is_urgent: bool, work
 /// One that never starts, else one that starts late, else any. Of those, the one that waits longest.
 fn worst_off(sim: &Simulation) -> Option<AppId> {
     let order = |app: &App| {
-        let waits = sim.waited(app.id).into_iter().filter(|&(reason, length)| is_notable(reason.name(), length));
+        let waits = sim
+            .waited(app.id)
+            .into_iter()
+            .filter(|&(reason, length)| reason != WaitReason::AmNotRegistered && is_notable(reason.name(), length));
         let length = waits.map(|(_, length)| length).reduce(|a, b| a + b)?;
         let is_late = app.started.is_none_or(|started| started >= app.submitted + NOTICE);
         Some((app.started.is_none(), is_late, length, Reverse(app.id)))

@@ -116,8 +116,8 @@ fn still_behind(sim: &Simulation, behind: &[AppId]) -> Option<Limit> {
     let &app = left.next()?;
     let next = limit(sim, app, waiting_of(sim, app)?);
     let who = match left.count() {
-        0 => format!("{}, behind it, still waits", next.app),
-        more => format!("{} and {more} more behind it still wait", next.app),
+        0 => format!("{}, in its queue, still waits", next.app),
+        more => format!("{} and {more} more in its queue still wait", next.app),
     };
     Some(Limit { message: format!("{who} at {}. {}", clock(sim.now()), next.message), ..next })
 }
@@ -207,7 +207,7 @@ fn steps(runner: &Runner, plan: &Plan, changes: &[Change]) -> Vec<String> {
 pub fn never(base: &Trial) -> String {
     match () {
         // Nothing says when a snapshot's containers end.
-        _ if base.sim.scenario().is_snapshot() => "waiting on".into(),
+        _ if base.sim.scenario().is_snapshot() => "when others end".into(),
         _ if base.sim.is_settled() => "never".into(),
         _ => format!("later than {}", clock(base.sim.now())),
     }
@@ -220,7 +220,8 @@ fn effect(runner: &Runner, base: &Trial, trial: &Trial) -> String {
         after.filter(|_| after != before).map(|time| format!("{verb} at {} instead of {instead}", clock(time)))
     };
     let finish = |score: &Score| (score.stage == Stage::Finished).then_some(score.time);
-    let start = moved("starts", before.own_start, after.own_start);
+    let start = moved("starts", before.own_start, after.own_start)
+        .filter(|_| before.own_start.is_none() || after.own_start < before.own_start);
     let (containers, by) = (count(after.containers.into(), "container"), clock(after.time));
     let has_more = after.containers > before.containers.max(start.is_some().into());
     let rest = match after.stage {

@@ -17,9 +17,11 @@ mod trial;
 mod values;
 
 use yarnscope_core::{App, AppId, Millis};
+use yarnscope_explain::Run;
 use yarnscope_explain::json::waiting_of;
 use yarnscope_explain::units::clock;
 use yarnscope_formats::Loaded;
+use yarnscope_sim::Wait as Cause;
 
 use self::choice::Choice;
 use self::describe::{Present, describe, limit, outcome};
@@ -44,9 +46,10 @@ pub fn advise(draft: &Draft, goal: &Goal) -> Attempt<Advice> {
 /// For a caller that has loaded the draft already.
 pub fn advise_on(draft: &Draft, loaded: &Loaded, goal: &Goal) -> Attempt<Advice> {
     let (scenario, work) = (&*loaded.scenario, goal.work.unwrap_or(DEFAULT_WORK));
-    let find = |name: &String| match scenario.apps.iter().position(|app| *app.name == **name) {
-        Some(index) => Ok(AppId::from_index(index)),
-        None => refuse(format!("There is no application named \"{name}\".")),
+    let find = |name: &String| {
+        let exact = scenario.apps.iter().position(|app| *app.name == **name).map(AppId::from_index);
+        let in_reply = || Run::new(loaded.clone(), draft.options()).find_app(name).map(AppId);
+        exact.or_else(in_reply).map_or_else(|| refuse(format!("There is no application named \"{name}\".")), Ok)
     };
     let named = goal.app.as_ref().map(find).transpose()?;
     let mut advice = Advice { app: goal.app.clone(), assumptions: loaded.assumptions.clone(), ..Advice::default() };
@@ -80,6 +83,16 @@ fn help(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: Millis,
     let limit_of = |&app: &AppId| Some(limit(&now.sim, app, waiting_of(&now.sim, app)?));
     advice.others = others.iter().filter_map(limit_of).take(MOST_OTHERS).collect();
     advice.others_count = others.len() as u32;
+
+    if choice::is_beyond_fixing(&now.sim, app) {
+        (advice.cause, advice.before) = (limit_of(&app), outcome(&now));
+        advice.summary = match now.sim.wait(app) {
+            Some(Cause::Reported { .. } | Cause::Unknown(_)) => "No fix can be proved on what was brought.",
+            _ => "No change to the queues ends this, so none was tried.",
+        }
+        .into();
+        return Ok(());
+    }
 
     let (base, horizon) = as_it_is(&fork, moment, work / 8);
     (advice.before, advice.cut_short) = (outcome(&base), horizon < choice::horizon(scenario, moment));
