@@ -2,7 +2,8 @@
 
 use yarnscope_core::Stage;
 
-use super::{LiveApp, LiveQueue};
+use super::placement::Cluster;
+use super::{LiveApp, LiveNode, LiveQueue};
 use crate::import::{Facts, Size};
 
 /// `apps` are those of one queue.
@@ -23,7 +24,8 @@ pub(super) fn settle(queue: Option<&LiveQueue>, apps: &mut [&mut LiveApp], facts
     let mut open: Vec<_> = apps.iter_mut().filter(|app| app.am.is_none() && app.holds_am()).collect();
     let by_asks: Option<Vec<Size>> = open.iter().map(|app| beside_tasks_as_asked(app)).collect();
     let adds_up = |sizes: &Vec<Size>| {
-        left.as_ref().is_none_or(|left| left.memory == sizes.iter().map(|am| am.memory).sum::<i64>())
+        let sum = sizes.iter().fold(Size::default(), |sum, am| sum.plus(am));
+        left.as_ref().is_none_or(|left| (left.memory, left.vcores) == (sum.memory, sum.vcores))
     };
     let sizes = by_asks.filter(adds_up).unwrap_or_else(|| match &left {
         Some(left) => left.split(open.len() as i64),
@@ -41,7 +43,42 @@ pub(super) fn settle(queue: Option<&LiveQueue>, apps: &mut [&mut LiveApp], facts
         let (used, tasks) = (app.total(|usage| &usage.used), app.containers.map_or(0, |count| count - 1));
         am.memory = am.memory.min(used.memory - tasks).max(1);
         am.vcores = am.vcores.min(used.vcores - tasks).max(1);
-        app.am = Some(am);
+        (app.am, app.is_am_guessed) = (Some(am), true);
+    }
+}
+
+/// Where the guesses are more than a node holds, hands the excess to other guessed AMs of the same queue.
+pub(super) fn fit_to_nodes(apps: &mut [LiveApp], nodes: &[LiveNode], cluster: &Cluster) {
+    let node_of = |app: &LiveApp| cluster.find(app.am_node.as_deref().filter(|_| app.holds_am())?);
+    let seated: Vec<_> = apps.iter().enumerate().filter_map(|(index, app)| Some((index, node_of(app)?))).collect();
+    let guessed: Vec<_> = seated.iter().copied().filter(|&(app, _)| apps[app].is_am_guessed).collect();
+    let step = Size::common_step(nodes.iter().map(|node| &node.used).chain(apps.iter().flat_map(|app| &app.am)));
+    type Part = fn(&mut Size) -> &mut i64;
+    let kinds: [(Part, i64); 2] = [(|size| &mut size.memory, step), (|size| &mut size.vcores, 1)];
+    for (part, least) in kinds {
+        // What is left on each node, and in an application, if all its containers but the AMs are of the least size.
+        let am = |app: &LiveApp| *part(&mut app.am.clone().unwrap_or_default());
+        let beyond_least = |mut used: Size, containers: Option<i64>| {
+            part(&mut used).saturating_sub(least.saturating_mul(containers.unwrap_or(0)))
+        };
+        let mut spare: Vec<_> = nodes.iter().map(|node| beyond_least(node.used.clone(), node.containers)).collect();
+        seated.iter().for_each(|&(app, node)| spare[node] = spare[node].saturating_sub(am(&apps[app]) - least));
+        for &(giver, from) in &guessed {
+            for &(taker, to) in &guessed {
+                if spare[from] >= 0 {
+                    break;
+                }
+                let app = &apps[taker];
+                let room = beyond_least(app.total(|usage| &usage.used), app.containers).saturating_sub(am(app) - least);
+                let amount = spare[from].saturating_neg().min(spare[to]).min(room).min(am(&apps[giver]) - least);
+                if amount > 0 && app.queue == apps[giver].queue {
+                    for (app, node, more) in [(giver, from, -amount), (taker, to, amount)] {
+                        apps[app].am.iter_mut().for_each(|am| *part(am) += more);
+                        spare[node] -= more;
+                    }
+                }
+            }
+        }
     }
 }
 

@@ -63,6 +63,7 @@ struct LiveApp {
     is_unmanaged: bool,
     /// `None` if no reply gives it.
     am: Option<Size>,
+    is_am_guessed: bool,
     am_label: Option<String>,
     am_node: Option<String>,
     /// The AM's included. `None` if the reply hides it.
@@ -86,6 +87,7 @@ impl LiveApp {
             stage,
             is_unmanaged: false,
             am: None,
+            is_am_guessed: false,
             am_label: None,
             am_node: None,
             containers: None,

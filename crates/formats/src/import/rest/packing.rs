@@ -12,6 +12,9 @@ use yarnscope_core::Resource;
 /// Rounds of exchanges, and the partners that a node tries in each.
 const ROUNDS: usize = 6;
 const PARTNERS: usize = 24;
+/// The most arrangements to try where resizing leaves a node off, and the most containers to handle in all of them.
+const MOST_TRIES: usize = 600;
+const MOST_HANDLED: usize = 60_000;
 
 #[derive(Clone, Debug)]
 pub(super) struct Container {
@@ -39,9 +42,8 @@ pub(super) fn pack(containers: &mut Vec<Container>, loads: &[Load]) {
             break;
         }
     }
-    for kind in 0..Resource::ZERO.0.len() {
-        packing.resize(kind);
-    }
+    packing.resize_all();
+    packing.rearrange();
     packing.split_the_rest();
 }
 
@@ -151,9 +153,51 @@ impl<'a> Packing<'a> {
         best
     }
 
+    fn resize_all(&mut self) {
+        (0..Resource::MAX_TYPES).for_each(|kind| self.resize(kind));
+    }
+
+    /// What some nodes hold too much of and others too little.
+    fn misplaced(&self) -> f64 {
+        let sum = |part: fn(i64) -> i64| self.lacks.iter().map(|(lack, _)| lack.map(part)).sum::<Resource>();
+        self.misfit((sum(|lack| lack.max(0)).componentwise_min(sum(|lack| (-lack).max(0))), None))
+    }
+
+    /// Resizing cannot help a node whose applications are the wrong ones. So a container of a node that is off changes
+    /// places with any other, and stays there unless resizing then does worse.
+    fn rearrange(&mut self) {
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut least = self.misplaced();
+        for _ in 0..MOST_TRIES.min(MOST_HANDLED / self.containers.len().max(1)) {
+            if least == 0.0 {
+                break;
+            }
+            let off: Vec<_> = (0..self.held.len()).filter(|&node| !self.lacks[node].0.is_zero()).collect();
+            let node = off[random.usize(..off.len())];
+            let before = (self.containers.clone(), self.held.clone(), self.lacks.clone());
+            let other = random.usize(..self.containers.len());
+            let (elsewhere, own) = (self.containers[other].node, random.choice(self.held[node].clone()));
+            let lacks_one = self.lacks[node].1.map_or(random.bool(), |count| count > 0);
+            for (container, to) in
+                own.filter(|_| !lacks_one).map(|own| (own, elsewhere)).into_iter().chain([(other, node)])
+            {
+                self.take(container);
+                self.put(container, to);
+            }
+            self.resize_all();
+            match self.misplaced() {
+                misplaced if misplaced <= least => least = misplaced,
+                _ => (*self.containers, self.held, self.lacks) = before,
+            }
+        }
+    }
+
     /// Moves one type from nodes that hold too much of it to those that hold too little, by shrinking and growing
     /// containers of the same owner.
     fn resize(&mut self, kind: usize) {
+        if self.lacks.iter().all(|(lack, _)| lack[kind] >= 0) {
+            return;
+        }
         let least = match kind {
             Resource::MEMORY => {
                 self.containers.iter().map(|container| container.size.memory()).min().unwrap_or(1).min(1024)
@@ -243,4 +287,38 @@ impl<'a> Packing<'a> {
 
 fn shifted((amounts, count): (Resource, Option<i64>), by: Resource, containers: i64) -> (Resource, Option<i64>) {
     (amounts + by, count.map(|count| count + containers))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether a cluster's totals alone lead to containers that give the same totals, and are as many.
+    fn is_rebuilt(seed: u64) -> bool {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut loads = vec![Load { wanted: Resource::ZERO, count: Some(0), spare_memory: 0 }; random.usize(2..8)];
+        let mut containers = Vec::new();
+        for owner in 0..random.usize(2..6) {
+            let sizes = [(); 2].map(|()| Resource::new(1024 * random.i64(1..5), random.i64(1..5)));
+            let (count, mut total) = (random.i64(1..8), Resource::ZERO);
+            for _ in 0..count {
+                let (size, node) = (sizes[random.usize(..2)], random.usize(..loads.len()));
+                total += size;
+                (loads[node].wanted, loads[node].count) = shifted((loads[node].wanted, loads[node].count), size, 1);
+            }
+            let share = |index, total: i64| total / count + i64::from(index < total % count);
+            let size = |index| Resource::new(1024 * share(index, total.memory() / 1024), share(index, total.vcores()));
+            containers.extend((0..count).map(|index| Container { owner, size: size(index), node: 0 }));
+        }
+        let count = containers.len();
+        pack(&mut containers, &loads);
+        let held = |node| containers.iter().filter(|held| held.node == node).map(|held| held.size).sum::<Resource>();
+        containers.len() == count && loads.iter().enumerate().all(|(node, load)| held(node) == load.wanted)
+    }
+
+    #[test]
+    fn nodes_hold_exactly_what_they_report() {
+        let missed: Vec<_> = (0..200).filter(|&seed| !is_rebuilt(seed)).collect();
+        assert_eq!(missed, [0; 0]);
+    }
 }

@@ -12,6 +12,8 @@ use crate::import::Size;
 
 /// Where a reply hides their number, an application is given no more containers than this.
 const MOST_GUESSED: i64 = 1000;
+/// The smallest sizes that are asked for tell whether a node's room is of use.
+const MOST_SIZES: usize = 64;
 
 /// Nodes are given by their index.
 #[derive(Clone, Default)]
@@ -129,12 +131,20 @@ impl<'a> Cluster<'a> {
         Load { wanted: self.resource(&node.used), count: node.containers, spare_memory }
     }
 
-    /// A reservation is on a node that lacks the room for it. Of those, the roomiest would otherwise have served someone.
+    /// A reservation is on a node that lacks the room for it. Of those, it is likeliest on one that would
+    /// otherwise have served someone.
     fn reserve(&self, apps: &[LiveApp], known: &BTreeMap<String, String>, placed: &mut [Placed]) {
         let free = |node: usize| self.nodes[node].machine.size.minus(&self.nodes[node].used);
         let holders: BTreeMap<_, _> = known.iter().filter_map(|(node, app)| Some((self.find(node)?, app))).collect();
         let mut open = self.pools.clone();
-        open.values_mut().for_each(|nodes| nodes.sort_by_cached_key(|&node| Reverse(free(node))));
+        let waiting_ams = apps.iter().filter(|app| app.stage < Stage::Launched).filter_map(|app| app.am.as_ref());
+        let asked: BTreeSet<_> =
+            apps.iter().flat_map(|app| &app.asks).map(|ask| &ask.size).chain(waiting_ams).collect();
+        let usefulness = |node: usize| {
+            let free = free(node);
+            (asked.iter().take(MOST_SIZES).filter(|size| size.fits_in(&free)).count(), free)
+        };
+        open.values_mut().for_each(|nodes| nodes.sort_by_cached_key(|&node| Reverse(usefulness(node))));
         let wanted = apps.iter().enumerate().flat_map(|(index, app)| {
             reservations(app, self.nodes.len()).into_iter().map(move |(label, ask, size)| (index, label, ask, size))
         });

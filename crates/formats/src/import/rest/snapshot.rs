@@ -39,6 +39,7 @@ pub(crate) fn assemble(facts: &mut Facts) {
 
     let nodes = listed_nodes.unwrap_or_else(|| unlisted_nodes(&apps, facts));
     let cluster = Cluster::new(&nodes, facts.replies.is_fair == Some(true));
+    am_sizes::fit_to_nodes(&mut apps, &nodes, &cluster);
     let placed = cluster.place(&apps, &facts.replies.reservations);
     facts.machines.extend(nodes.iter().map(|node| node.machine.clone()));
     for (app, placed) in apps.iter().zip(placed) {
