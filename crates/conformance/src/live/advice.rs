@@ -92,7 +92,8 @@ impl Advice {
         let remedy = Remedy::read(&self.written, &means, &self.given)
             .map_err(|error| Verdict::Differ(format!("{words} cannot be carried out: {error:#}")))?;
         let preempts = if words.contains("reemption") { ", with preemption" } else { "" };
-        let covers = vec![("cause", reason.into()), ("fix", format!("{}{preempts}", fix.takes))];
+        let hidden = if wait.causes.contains_key(reason) { "" } else { ", behind another" };
+        let covers = vec![("cause", format!("{reason}{hidden}")), ("fix", format!("{}{preempts}", fix.takes))];
         Ok((remedy, Promise::new(words, fix.after.containers, fix.by_ms, covers)))
     }
 }
@@ -111,7 +112,7 @@ fn judge_cause<'a>(name: &str, cause: Option<&'a Cause>, wait: &Wait) -> Result<
     let truth: Vec<_> = wait.causes.iter().map(|(reason, evidence)| format!("{reason} ({evidence})")).collect();
     let truth = truth.join(" or ");
     match cause {
-        Some(Cause { reason, .. }) if wait.causes.contains_key(reason) => Ok(reason),
+        Some(Cause { reason, .. }) if wait.causes.contains_key(reason) || wait.further.contains_key(reason) => Ok(reason),
         Some(Cause { reason, message }) => {
             let words = format!("`{name}` says {reason} ({message}), and Hadoop {truth}");
             Err(if reason == "unknown" { Verdict::Unknown(words) } else { Verdict::Differ(words) })

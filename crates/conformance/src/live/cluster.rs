@@ -26,6 +26,8 @@ pub(super) struct Wait {
     pub holds: u32,
     /// Under each reason that would be a true answer, Hadoop's words or figures for it.
     pub causes: BTreeMap<String, String>,
+    /// Likewise for limits that bind too, though Hadoop's search may have ended before it came to them.
+    pub further: BTreeMap<String, String>,
 }
 
 /// Hadoop threw, or never returned.

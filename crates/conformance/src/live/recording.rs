@@ -36,12 +36,15 @@ impl Recording {
     /// Puts this in the place of the reasons that Hadoop showed, to see that a wrong cause is caught.
     pub fn with_cause(mut self, reason: &str) -> Self {
         self.wait.causes = [(reason.into(), String::new())].into();
+        self.wait.further.clear();
         self
     }
 
-    /// Asks the command again, in the empty directory `scratch`. Only the recorded fix has a known outcome.
-    pub fn judge(&self, command: &Path, scratch: &Path) -> Result<Verdict> {
-        let offer = Advice::ask(command, &self.files, &self.wait.app, scratch)?.and_then(|a| a.offer(&self.wait));
+    /// Asks the command again. Only the recorded fix has a known outcome.
+    pub fn judge(&self, command: &Path) -> Result<Verdict> {
+        let scratch = tempfile::tempdir()?;
+        let offer =
+            Advice::ask(command, &self.files, &self.wait.app, scratch.path())?.and_then(|a| a.offer(&self.wait));
         Ok(match offer {
             Ok((remedy, promise)) if remedy == self.remedy => promise.judge(&self.held),
             Ok(_) => Verdict::Unknown(

@@ -6,7 +6,9 @@ import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityDiagnosticConstant.QUEUE_HIT_USER_MAX_CAPACITY_LIMIT;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityDiagnosticConstant.QUEUE_NOT_ABLE_TO_ACCESS_PARTITION;
 
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -87,22 +89,27 @@ record CapacitySearch(CapacityScheduler scheduler, ActivityNode root, Wait subje
     }
   }
 
-  /** Whether any queue up to root is too near its maximum for the ask. */
   private boolean blameMaximum(Resource ask, String said) {
+    Map<String, String> found = maximumsInTheWay(scheduler, subject, ask);
+    found.forEach((reason, figures) -> subject.because(reason, said + "; " + figures));
+    return !found.isEmpty();
+  }
+
+  /** The queues up to root that are too near their maximum for the ask, under the reason that each gives. */
+  static Map<String, String> maximumsInTheWay(CapacityScheduler scheduler, Wait wait, Resource ask) {
     ResourceCalculator calculator = scheduler.getResourceCalculator();
-    Resource total = scheduler.getRMContext().getNodeLabelManager().getResourceByLabel(subject.partition, null);
-    boolean isFound = false;
-    for (CSQueue queue = leaf(); queue != null; queue = queue.getParent()) {
-      Resource used = queue.getQueueResourceUsage().getUsed(subject.partition);
-      Resource maximum = queue.getEffectiveMaxCapacity(subject.partition);
+    Resource total = scheduler.getRMContext().getNodeLabelManager().getResourceByLabel(wait.partition, null);
+    Map<String, String> found = new TreeMap<>();
+    for (CSQueue queue = (CSQueue) wait.app.getQueue(); queue != null; queue = queue.getParent()) {
+      Resource used = queue.getQueueResourceUsage().getUsed(wait.partition);
+      Resource maximum = queue.getEffectiveMaxCapacity(wait.partition);
       if (!calculator.fitsIn(Resources.add(used, ask), maximum)
           || Resources.greaterThanOrEqual(calculator, scheduler.getClusterResource(), used, maximum)) {
-        subject.because(calculator.fitsIn(total, maximum) ? "no-node-fits" : "queue-maximum",
-            said + "; " + queue.getQueuePath() + " uses " + used + " of " + maximum + ", and " + ask + " is next");
-        isFound = true;
+        found.putIfAbsent(calculator.fitsIn(total, maximum) ? "no-node-fits" : "queue-maximum",
+            queue.getQueuePath() + " uses " + used + " of " + maximum + ", and " + ask + " is next");
       }
     }
-    return isFound;
+    return found;
   }
 
   /** The search ends at the first application that it serves. */

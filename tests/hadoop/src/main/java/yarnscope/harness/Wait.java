@@ -29,6 +29,10 @@ final class Wait {
   @JsonProperty
   final int holds;
 
+  /** Limits that bind too by Hadoop's own figures, though its search may have ended before it came to them. */
+  @JsonProperty
+  final Map<String, String> further = new TreeMap<>();
+
   /** That another application was served first. It is a cause only where there is no other. */
   final Map<String, String> rivals = new TreeMap<>();
 
