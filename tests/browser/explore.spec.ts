@@ -50,3 +50,17 @@ test("cancelling ends the workers", async ({ page }) => {
   await page.getByRole("button", { name: "Cancel" }).click();
   await expect.poll(() => countWorkers(page, "explorer")).toBe(0);
 });
+
+test("a finding of a cancelled search can be opened, and names its scenario", async ({ page }) => {
+  await page.goto("./#v=1&story=yarn-4148&variant=before");
+  await page.getByRole("button", { name: "Explore", exact: true }).click();
+  await page.getByLabel("How many seeds").selectOption({ label: "5000 seeds" });
+  await page.getByRole("button", { name: "Search" }).click();
+  await expect(race(page)).toBeVisible();
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await race(page).getByRole("button", { name: "Shrink it" }).click();
+  await race(page).getByRole("link", { name: "Show the violation" }).click({ timeout: 60_000 });
+  await expect(page.locator("h1")).toHaveText("node-overcommitted: freed-before-exit");
+  await page.getByRole("button", { name: "Explore", exact: true }).click();
+  await expect(page.locator(".scope")).toContainText("of an earlier search: Freed on paper");
+});

@@ -175,7 +175,7 @@ test("two configurations are compared, and shared without names", async ({ page 
 });
 
 test("work too large for a link is reloaded, and travels as a file", async ({ page }) => {
-  await drop(page, { "large.yaml": `${SCENARIO}# ${randomBytes(30_000).toString("hex")}\n` });
+  await drop(page, { "large.yaml": `${SCENARIO}summary: x${randomBytes(30_000).toString("hex")}\n` });
   await page.locator(".viewer").press("End");
   await expect(page).toHaveURL(/#v=1&view=saved&at=[^&]+$/);
   await page.reload();
@@ -193,7 +193,7 @@ test("REST replies are reviewed and asked about, and axe finds nothing in any ta
   await expect(page.locator(".offer").first()).toBeVisible();
   const contents = {
     Ask: "What can one user reach?",
-    Files: /What was guessed.*\d+ of \d+ figures agree.*curl -fH/s,
+    Files: /What was guessed.*\d+ of \d+ figures agree.*curl -fsS/s,
     Cluster: "User limit factor",
     Jobs: "really takes",
     YAML: "version: 1",

@@ -44,13 +44,13 @@ const ENDLESS_RUN: Millis = 3_600_000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     pub faults: Vec<Fault>,
-    /// Gives each seed applications of its own. Always so for a configuration without a scenario.
-    pub vary_workload: bool,
+    /// Gives each seed applications of its own. `None` does so for a configuration without a scenario.
+    pub vary_workload: Option<bool>,
 }
 
 impl Default for Plan {
     fn default() -> Self {
-        Self { faults: Fault::ALL.into(), vary_workload: false }
+        Self { faults: Fault::ALL.into(), vary_workload: None }
     }
 }
 
@@ -102,7 +102,8 @@ impl Explorer {
         let (until_ms, is_cut) =
             base.until.map_or_else(|| natural_end(&base), |until| (until, last_plan(&base) > until));
         base.until = Some(until_ms);
-        let scope = Scope { until_ms, is_cut, varies_workload: plan.vary_workload || loaded.is_workload_made_up };
+        let scope =
+            Scope { until_ms, is_cut, varies_workload: plan.vary_workload.unwrap_or(loaded.is_workload_made_up) };
         let shrunk_configs =
             if plan.faults.contains(&Fault::ShrinkQueue) { shrunk_queues::configs(&base) } else { Vec::new() };
         let arsenal = Arsenal { faults: plan.faults.clone(), shrunk_configs };

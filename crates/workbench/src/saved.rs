@@ -13,8 +13,10 @@ const HEADING: &str = "# yarnscope link: ";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Saved {
     pub draft: Draft,
-    /// As they were opened, for [`export`](crate::export).
+    /// What was opened, for [`export`](crate::export).
     pub files: Vec<File>,
+    /// The draft and the files are as the user has them. Otherwise they hold only what may be [shared](crate::share).
+    pub is_whole: bool,
     /// A time or a note's id.
     pub at: Option<String>,
 }
@@ -27,6 +29,8 @@ struct Record {
     variant: Option<String>,
     #[serde(default)]
     files: Vec<(String, String)>,
+    #[serde(default)]
+    reduced: bool,
     at: Option<String>,
 }
 
@@ -37,9 +41,10 @@ struct Versioned {
 
 impl Saved {
     pub fn to_json(&self) -> String {
-        let Self { draft: Draft { text: scenario, variant }, files, at } = self.clone();
+        let Self { draft: Draft { text: scenario, variant }, files, is_whole, at } = self.clone();
         let files = files.into_iter().map(|file| (file.name, file.text)).collect();
-        serde_json::to_string(&Record { version: VERSION, scenario, variant, files, at }).unwrap_or_default()
+        serde_json::to_string(&Record { version: VERSION, scenario, variant, files, reduced: !is_whole, at })
+            .unwrap_or_default()
     }
 
     /// On an error, the caller should leave the stored text alone.
@@ -49,9 +54,9 @@ impl Saved {
         if version != VERSION {
             return Err(format!("The saved work has version {version}, which needs a newer yarnscope."));
         }
-        let Record { scenario, variant, files, at, .. } = serde_json::from_str(text).map_err(damaged)?;
+        let Record { scenario, variant, files, reduced, at, .. } = serde_json::from_str(text).map_err(damaged)?;
         let files = files.into_iter().map(|(name, text)| File { name, text }).collect();
-        Ok(Self { draft: Draft { text: scenario, variant }, files, at })
+        Ok(Self { draft: Draft { text: scenario, variant }, files, is_whole: !reduced, at })
     }
 }
 

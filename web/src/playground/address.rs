@@ -5,6 +5,7 @@ use wasm_bindgen::JsValue;
 use yarnscope_explain::Link;
 use yew::prelude::*;
 
+use super::keeping::Kept;
 use super::shareable::{is_private, shareable};
 use super::work::Work;
 use super::{FIRST_STORY, Message, Playground, storage};
@@ -21,6 +22,7 @@ fn fragment() -> String {
 impl Playground {
     pub(super) fn navigate(&mut self) {
         (self.remember, self.publishing, self.dialog, self.failure) = (None, None, None, None);
+        (self.refused, self.passed_over) = (None, None);
         self.fragment = fragment();
         let mut link = match Link::parse(&self.fragment) {
             Ok(link) => link,
@@ -30,7 +32,7 @@ impl Playground {
         if link.gallery {
             return self.handle.send(Command::Pause);
         }
-        // The saved work has what the address leaves out: the files as they came.
+        // The saved work has what the address leaves out: what was opened, before any edit.
         let id = history().state().ok().and_then(|state| state.as_string());
         self.coming = None;
         match (id.is_some() || link.saved).then(|| storage::kept_work(id.as_deref())).flatten() {
@@ -69,11 +71,11 @@ impl Playground {
     }
 
     /// Where there is nothing that fits in a link, the address stands for the saved work.
-    pub(super) fn published(&mut self, shared: Option<Link>) {
+    pub(super) fn published(&mut self, context: &Context<Self>, shared: Option<Link>) {
         let page = window().location().href().unwrap_or_default();
         let fitting = shared.filter(|shared| shared.address(&page).is_some());
         if fitting.is_none() {
-            self.keep();
+            self.keep(context);
         }
         self.public =
             fitting.or_else(|| Some(Link { saved: true, variant: self.shown.variant.clone(), ..Link::default() }));
@@ -89,7 +91,7 @@ impl Playground {
         let Some(public) = self.public.clone().filter(|_| !self.in_gallery && !untouched) else { return };
         let compare = self.shown.compare.clone();
         let address = format!("#{}", Link { at: self.shown.at.clone(), compare, ..public }.fragment());
-        let id = if self.work.is_kept { self.work.id.as_str().into() } else { JsValue::NULL };
+        let id = if self.work.kept == Kept::Nothing { JsValue::NULL } else { self.work.id.as_str().into() };
         let _ = history().replace_state_with_url(&id, "", Some(&address));
         self.fragment = fragment();
     }

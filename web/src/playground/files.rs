@@ -1,9 +1,10 @@
 //! The reader's own files: reading them, and saying what was assumed about them.
 
-use gloo::file::futures::read_as_text;
+use gloo::file::futures::read_as_bytes;
 use web_sys::{FileList, HtmlInputElement, HtmlTextAreaElement};
 use yarnscope_explain::units::count;
 use yarnscope_explain::view::{Failure, File, Overview, Severity};
+use yarnscope_formats::Source;
 use yew::prelude::*;
 
 use super::curl::Curl;
@@ -36,14 +37,22 @@ pub fn read(list: Option<FileList>, done: Callback<Opened>) {
 async fn read_all(list: &[gloo::file::File]) -> Opened {
     let mut files = Vec::new();
     for file in list {
-        let name = file.name();
-        if file.size() > MOST_BYTES {
-            return Err(failure(format!("{name} is larger than the limit of {} MB.", MOST_BYTES >> 20)));
-        }
-        let text = read_as_text(file).await.map_err(|cause| failure(format!("{name} cannot be read: {cause}")))?;
-        files.push(File { name, text });
+        files.push(decoded(&source(file).await?));
     }
     Ok(files)
+}
+
+pub async fn source(file: &gloo::file::File) -> Result<Source, Failure> {
+    let name = file.name();
+    if file.size() > MOST_BYTES {
+        return Err(failure(format!("{name} is larger than the limit of {} MB.", MOST_BYTES >> 20)));
+    }
+    let bytes = read_as_bytes(file).await.map_err(|cause| failure(format!("{name} cannot be read: {cause}")))?;
+    Ok(Source::new(name, bytes))
+}
+
+pub fn decoded(source: &Source) -> File {
+    File { name: source.name.clone(), text: source.text().into_owned() }
 }
 
 #[derive(PartialEq, Properties)]
@@ -83,7 +92,7 @@ pub fn OpenFiles(props: &OpenFilesProps) -> Html {
                 Your files stay in this browser."}
             </p>
             <label class="drop">
-                <b>{"Choose files"}</b><span class="sum">{"or drop them anywhere on the page"}</span>
+                <b>{"Choose files"}</b><span class="sum">{"or drop them, or a folder such as /etc/hadoop/conf, anywhere on the page"}</span>
                 <input type="file" multiple=true onchange={pick} />
             </label>
             if !names.is_empty() {

@@ -6,7 +6,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, DataTransfer, Element};
 use yew::prelude::*;
 
-use super::{Act, Message, files};
+use super::{Act, Message, files, folder};
 use crate::{Command, Handle};
 
 const FIELDS: &str = "input, textarea, .cm-editor *";
@@ -29,8 +29,10 @@ pub fn listen(send: &Callback<Message>, handle: &Handle) -> Vec<EventListener> {
         on("drop", |event, send, _| {
             if let Some(transfer) = dragged_files(event) {
                 send.emit(Message::Dragging(false));
-                // A dialog's own field takes what is dropped on it.
-                if !is_aimed_at(event, "input[type=file]") {
+                // A dialog's own field takes the files that are dropped on it.
+                if folder::open(&transfer, send) {
+                    event.prevent_default();
+                } else if !is_aimed_at(event, "input[type=file]") {
                     event.prevent_default();
                     files::read(transfer.files(), send.reform(Message::Open));
                 }

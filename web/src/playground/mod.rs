@@ -11,9 +11,12 @@ mod embed;
 mod explore;
 mod export;
 mod files;
+mod folder;
 mod gallery;
 mod header;
+mod keeping;
 mod listeners;
+mod mend;
 mod rival;
 mod share;
 mod shareable;
@@ -28,7 +31,7 @@ use gloo::timers::callback::Timeout;
 use gloo::utils::{document, document_element, history, window};
 use wasm_bindgen::JsValue;
 use yarnscope_explain::view::{Failure, File, Frame, Overview, Source};
-use yarnscope_workbench::link_from_file;
+use yarnscope_workbench::{Saved, link_from_file};
 use yew::html::Scope;
 use yew::prelude::*;
 
@@ -43,6 +46,7 @@ use explore::Explore;
 pub use explore::serve_as_worker;
 use files::OpenFiles;
 use gallery::Gallery;
+use mend::Mend;
 use rival::ChooseRival;
 use share::Share;
 use work::{Act, Work};
@@ -59,6 +63,7 @@ pub enum Dialog {
     Share,
     Embed,
     Explore,
+    Mend,
 }
 
 pub enum Message {
@@ -73,8 +78,14 @@ pub enum Message {
     Act(Act),
     /// The workbench has opened or edited the scenario's text.
     Edited(Result<String, Failure>),
+    /// What the browser may keep of the work.
+    Reduced(Result<Saved, Failure>),
+    /// Says which files of a dropped folder were not read.
+    PassedOver(String),
     Viewer(ViewerEvent),
     Open(Result<Vec<File>, Failure>),
+    /// Files that could not be run, as the reader has changed them.
+    Mended(Vec<File>),
     Variant(String),
     /// Starts or ends a comparison of two variants.
     CompareVariants,
@@ -113,6 +124,10 @@ pub struct Playground {
     to_seek: Option<String>,
     frame: Option<Rc<Frame>>,
     failure: Option<Failure>,
+    not_kept: Option<Failure>,
+    /// Why the files in `wanted` cannot be run.
+    refused: Option<Failure>,
+    passed_over: Option<String>,
     dialog: Option<Dialog>,
     theme: Theme,
     in_gallery: bool,
@@ -151,6 +166,9 @@ impl Component for Playground {
             to_seek: None,
             frame: None,
             failure: None,
+            not_kept: None,
+            refused: None,
+            passed_over: None,
             dialog: None,
             theme: if dark { Theme::Dark } else { Theme::Light },
             in_gallery: false,
@@ -173,19 +191,22 @@ impl Component for Playground {
                 self.write_address();
                 return false;
             }
-            Message::Published(shared) => self.published(shared),
+            Message::Published(shared) => self.published(context, shared),
             Message::CaughtUp(overview) => self.catch_up(context, overview),
             Message::Act(act) => self.act(context, act),
             Message::Edited(outcome) => {
-                self.edited(outcome);
+                self.edited(context, outcome);
                 self.carry_on(context);
                 self.write_address();
             }
+            Message::Reduced(saved) => self.store(saved),
+            Message::PassedOver(sentence) => self.passed_over = Some(sentence),
             Message::Viewer(event) => return self.hear(context, event),
             Message::Open(Ok(files)) => {
                 self.dialog = None;
                 self.open(files);
             }
+            Message::Mended(files) => self.open(files),
             Message::Open(Err(failure)) => (self.dialog, self.failure) = (None, Some(failure)),
             Message::Variant(name) => {
                 self.wanted = Link { variant: Some(name), at: self.wanted.at.take(), ..self.shown.clone() }
@@ -203,7 +224,7 @@ impl Component for Playground {
             Message::TogglePlay => self.handle.send(if self.playing { Command::Pause } else { Command::Play }),
             Message::Dialog(dialog) => self.dialog = dialog,
             Message::Dragging(dragging) => return std::mem::replace(&mut self.dragging, dragging) != dragging,
-            Message::Dismiss => self.failure = None,
+            Message::Dismiss => (self.failure, self.not_kept) = (None, None),
         }
         true
     }
@@ -211,13 +232,18 @@ impl Component for Playground {
     fn view(&self, context: &Context<Self>) -> Html {
         let (link, wanted) = (context.link(), self.wanted.clone());
         let source = Rc::new(Source { story: wanted.story, files: wanted.files, ..Source::default() });
-        let title = self.overview.as_ref().map(|overview| overview.title.clone()).unwrap_or_default();
         html! {
             <div class={classes!("playground", self.dragging.then_some("dragging"))}>
                 {self.header(link)}
                 <main>
                     <div class="banners">
-                        {for self.failure.iter().map(|failure| failure_notice(failure, Some(link.callback(|_| Message::Dismiss))))}
+                        {for self.failure.iter().chain(&self.not_kept).map(|failure| failure_notice(failure, Some(link.callback(|_| Message::Dismiss))))}
+                        if self.refused.is_some() && !self.in_gallery {
+                            <div class="actions">
+                                <button type="button" class="button primary" onclick={link.callback(|_| Message::Dialog(Some(Dialog::Mend)))}>{"Mend the files here"}</button>
+                            </div>
+                        }
+                        {for self.passed_over.iter().filter(|_| !self.in_gallery).map(|sentence| html! { <p class="sum passed-over">{sentence}</p> })}
                         if self.first_visit { {header::doors(link)} }
                         {for self.overview.iter().filter(|_| !self.in_gallery).map(|overview| files::remarks(overview, &self.on_act))}
                     </div>
@@ -231,7 +257,7 @@ impl Component for Playground {
                     if self.in_gallery { <Gallery /> }
                 </main>
                 {self.modal(link).unwrap_or_default()}
-                <Explore link={self.shown.clone()} {title} open={self.dialog == Some(Dialog::Explore)} on_close={link.callback(|()| Message::Dialog(None))} />
+                <Explore link={self.shown.clone()} overview={self.overview.clone()} open={self.dialog == Some(Dialog::Explore)} on_close={link.callback(|()| Message::Dialog(None))} />
             </div>
         }
     }
@@ -254,12 +280,14 @@ impl Playground {
         let _ = history().push_state(&JsValue::NULL, "");
         self.coming = Some(Work::own(&link));
         (self.wanted, self.failure, self.in_gallery, self.first_visit) = (link, None, false, false);
+        (self.not_kept, self.passed_over) = (None, None);
     }
 
     /// The viewer has loaded what it was given.
     fn ready(&mut self, context: &Context<Self>, overview: Rc<Overview>) {
         document().set_title(&format!("{} · yarnscope", overview.title));
-        self.shown = self.wanted.clone();
+        (self.shown, self.refused) = (self.wanted.clone(), None);
+        self.dialog.take_if(|dialog| *dialog == Dialog::Mend);
         let coming = self.coming.take().filter(|work| work.is_shown_by(&self.shown));
         if coming.is_some() || !self.work.is_shown_by(&self.shown) {
             (self.work, self.to_fix) = (coming.unwrap_or_else(|| Work::new(&self.shown)), None);
@@ -273,7 +301,7 @@ impl Playground {
 
     fn bench(&self) -> Option<Html> {
         let (frame, overview) = self.frame.clone().zip(self.overview.clone()).filter(|_| self.has_used_bench)?;
-        let Work { id, brought, refusal, refusals, is_kept, undo, redo, .. } = &self.work;
+        let Work { id, brought, refusal, refusals, kept, undo, redo, .. } = &self.work;
         let tools = Tools {
             draft: self.draft()?.into(),
             brought: brought.clone(),
@@ -283,7 +311,7 @@ impl Playground {
             act: self.on_act.clone(),
         };
         Some(html! {
-            <Bench key={id.as_str()} {tools} tab={self.tab} {frame} {overview} refusal={refusal.clone()} {refusals} {is_kept}
+            <Bench key={id.as_str()} {tools} tab={self.tab} {frame} {overview} refusal={refusal.clone()} {refusals} kept={*kept}
                 to_fix={self.to_fix.clone()} can_undo={!undo.is_empty()} can_redo={!redo.is_empty()} />
         })
     }
@@ -305,6 +333,9 @@ impl Playground {
                     on_variants={self.has_variants().then(|| link.callback(|_| Message::CompareVariants))}
                     on_choose={self.on_act.reform(|rival| Act::Compare(Some(rival)))} />
             },
+            Dialog::Mend => html! {
+                <Mend files={self.wanted.files.clone()} failure={self.refused.clone()?} on_run={link.callback(Message::Mended)} {on_close} />
+            },
             Dialog::Explore => return None,
         })
     }
@@ -320,7 +351,7 @@ impl Playground {
 
     fn hear(&mut self, context: &Context<Self>, event: ViewerEvent) -> bool {
         // The workbench follows the clock.
-        let is_news = matches!(event, ViewerEvent::Ready(_)) || self.tab.is_some();
+        let is_news = matches!(event, ViewerEvent::Ready(_) | ViewerEvent::Error(_)) || self.tab.is_some();
         match event {
             ViewerEvent::Ready(overview) => self.ready(context, overview),
             ViewerEvent::Step { frame, position } => {
@@ -335,7 +366,11 @@ impl Playground {
                 }
             }
             ViewerEvent::Play | ViewerEvent::Pause => self.playing = event == ViewerEvent::Play,
-            ViewerEvent::End | ViewerEvent::Error(_) => {}
+            ViewerEvent::Error(failure) => {
+                self.refused = Some(failure)
+                    .filter(|failure| !failure.problems.is_empty() && self.wanted.files != self.shown.files);
+            }
+            ViewerEvent::End => {}
         }
         is_news
     }

@@ -47,7 +47,7 @@ pub fn use_shareable(clerk: &Clerk, link: &Link, time_ms: Millis) -> (Option<Res
         if is_private(link) {
             <div>
                 <label class="tick"><input type="checkbox" {checked} {onchange} />{"Anonymise the names of queues, users, nodes and applications"}</label>
-                <p class="sum">{"Properties that do not bear on scheduling, such as addresses and keytab paths, are always left out."}</p>
+                <p class="sum">{"Only the settings that scheduling needs are shared. Addresses, passwords, access lists and comments are always left out."}</p>
             </div>
         }
     };

@@ -23,11 +23,22 @@ fn get(store: &Storage, key: &str) -> Option<String> {
     store.get_item(key).ok()?
 }
 
-/// False if the browser has no room for it, or allows no storage.
-pub fn keep_work(id: &str, saved: &Saved) -> bool {
+/// The two stores have separate quotas, and either may be turned off.
+pub enum Stored {
+    Lastingly,
+    ForTheTab,
+    Nowhere,
+}
+
+pub fn keep_work(id: &str, saved: &Saved) -> Stored {
     let json = saved.to_json();
-    let keep = |store: &Storage| store.set_item(WORK, &json).and_then(|()| store.set_item(WORK_ID, id)).is_ok();
-    stores().filter(keep).count() > 0
+    let keep = |store: Storage| store.set_item(WORK, &json).and_then(|()| store.set_item(WORK_ID, id)).is_ok();
+    let for_the_tab = window().session_storage().ok().flatten().is_some_and(keep);
+    match (lasting().is_some_and(keep), for_the_tab) {
+        (true, _) => Stored::Lastingly,
+        (false, true) => Stored::ForTheTab,
+        (false, false) => Stored::Nowhere,
+    }
 }
 
 /// The work with this id or, without one, the latest.

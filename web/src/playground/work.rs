@@ -12,12 +12,12 @@ use yew::prelude::*;
 
 use super::bench::Tab;
 use super::clerk::ask;
+use super::keeping::Kept;
 use super::{Dialog, Message, Playground, storage};
 use crate::client::{Task, failure};
 
 /// How much text is kept for undoing.
 const HISTORY_BYTES: usize = 64 << 20;
-const NOT_SAVED: &str = "This browser would not save the work: it may be too large. Use Share to keep it as a file.";
 
 /// What the reader does at the workbench.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +37,8 @@ pub enum Act {
     Show(Option<Tab>),
     /// Searches for a fix for this application.
     Fix(String),
+    /// Whether the browser is to keep the files as they came.
+    KeepWhole(bool),
     Forget,
 }
 
@@ -55,7 +57,12 @@ pub struct Work {
     pub refusal: Option<Failure>,
     /// Counts the edits that were refused, so that fields know to show their old values.
     pub refusals: u32,
-    pub is_kept: bool,
+    pub kept: Kept,
+    /// The reader has asked for more to be kept than scheduling needs.
+    pub keeps_whole: bool,
+    /// What scheduling needs of `brought`, once that has been worked out.
+    pub needed: Option<File>,
+    pub keeping: Option<Task>,
     /// Whether the reader brought or changed it. What a link opens does not replace their saved work.
     pub is_own: bool,
     waiting: Vec<Edit>,
@@ -86,7 +93,8 @@ impl Work {
             showing,
             brought: saved.files.into(),
             text: Some(text),
-            is_kept: true,
+            kept: if saved.is_whole { Kept::Whole } else { Kept::Needed },
+            keeps_whole: saved.is_whole,
             is_own: true,
             ..Self::default()
         }
@@ -105,14 +113,14 @@ impl Playground {
     pub(super) fn act(&mut self, context: &Context<Self>, act: Act) {
         match act {
             Act::Edit(edits) => self.work.waiting.extend(edits),
-            Act::Rewrite(text) => self.rewrite(text),
-            Act::Refuse(message) => self.edited(Err(failure(message))),
+            Act::Rewrite(text) => self.rewrite(context, text),
+            Act::Refuse(message) => self.edited(context, Err(failure(message))),
             Act::Undo | Act::Redo => {
                 let Work { undo, redo, text, .. } = &mut self.work;
                 let (from, to) = if act == Act::Undo { (undo, redo) } else { (redo, undo) };
                 if let Some(other) = from.pop() {
                     to.extend(text.take());
-                    self.show_text(other);
+                    self.show_text(context, other);
                 }
             }
             Act::Compare(rival) => {
@@ -131,9 +139,16 @@ impl Playground {
                 self.to_fix = Some((self.to_fix.take().map_or(0, |(count, _)| count + 1), app));
                 self.show(context, Tab::Fix);
             }
+            Act::KeepWhole(whole) => {
+                // Whole files must not stay behind, should the rest fail to be kept.
+                storage::forget_work();
+                self.work.keeps_whole = whole;
+                self.keep(context);
+            }
             Act::Forget => {
                 storage::forget_work();
-                (self.work.is_kept, self.work.is_own) = (false, false);
+                let Work { kept, keeps_whole, keeping, is_own, .. } = &mut self.work;
+                (*kept, *keeps_whole, *keeping, *is_own) = (Kept::Nothing, false, None, false);
             }
         }
         self.carry_on(context);
@@ -162,38 +177,38 @@ impl Playground {
             Some(Task::spawn(async move { link.send_message(Message::Edited(ask!(clerk, request, Text))) }));
     }
 
-    pub(super) fn edited(&mut self, outcome: Result<String, Failure>) {
+    pub(super) fn edited(&mut self, context: &Context<Self>, outcome: Result<String, Failure>) {
         self.work.task = None;
         match outcome {
-            Ok(text) if self.work.text.is_some() => self.rewrite(text),
+            Ok(text) if self.work.text.is_some() => self.rewrite(context, text),
             Ok(text) => {
                 self.work.text = Some(text);
                 if self.work.is_own {
-                    self.keep();
+                    self.keep(context);
                 }
             }
             Err(refusal) => (self.work.refusal, self.work.refusals) = (Some(refusal), self.work.refusals + 1),
         }
     }
 
-    fn rewrite(&mut self, text: String) {
+    fn rewrite(&mut self, context: &Context<Self>, text: String) {
         self.work.refusal = None;
         if let Some(old) = self.work.text.take_if(|old| *old != text) {
             let Work { undo, redo, .. } = &mut self.work;
             undo.drain(..undo.len().saturating_sub(HISTORY_BYTES / old.len().max(1)));
             undo.push(old);
             redo.clear();
-            self.show_text(text);
+            self.show_text(context, text);
         }
     }
 
     /// The future is recomputed, and the clock stays where it is.
-    fn show_text(&mut self, text: String) {
+    fn show_text(&mut self, context: &Context<Self>, text: String) {
         let files = vec![File { name: DRAFT_NAME.to_owned(), text: text.clone() }];
         (self.work.text, self.work.showing) = (Some(text), (None, files));
         (self.work.task, self.work.refusal, self.work.is_own, self.first_visit) = (None, None, true, false);
         self.wanted = self.here();
-        self.keep();
+        self.keep(context);
     }
 
     /// The work at the time on the clock.
@@ -201,14 +216,5 @@ impl Playground {
         let (story, files) = self.work.showing.clone();
         let at = self.frame.as_ref().map(|frame| format!("{}ms", frame.time_ms));
         Link { story, files, at, rival: self.wanted.rival.clone(), ..self.shown.clone() }
-    }
-
-    pub(super) fn keep(&mut self) {
-        let Some(draft) = self.draft() else { return };
-        let saved = Saved { draft, files: self.work.brought.to_vec(), at: self.shown.at.clone() };
-        self.work.is_kept = storage::keep_work(&self.work.id, &saved);
-        if !self.work.is_kept {
-            self.work.refusal = Some(failure(NOT_SAVED));
-        }
     }
 }

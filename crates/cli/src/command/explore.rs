@@ -90,7 +90,7 @@ fn faults(text: &str) -> Result<FaultList, String> {
 pub fn explore(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let sources = arguments.input.sources()?;
     let faults = arguments.faults.map_or(Fault::ALL.into(), |chosen| chosen.0);
-    let plan = Plan { faults, vary_workload: arguments.vary_workload };
+    let plan = Plan { faults, vary_workload: arguments.vary_workload.then_some(true) };
     let explorer = Explorer::new(&sources, &arguments.input.options(), &plan);
     let explorer = explorer.map_err(|error| refusal(&error, &sources))?;
     explorer.remarks().iter().for_each(|remark| tell(remark));

@@ -18,6 +18,7 @@ use yarnscope_workbench::{Draft, Edit, Form, Request};
 use yew::prelude::*;
 
 use super::clerk::{Clerk, ask, use_latest};
+use super::keeping::Kept;
 use super::work::Act;
 use crate::Handle;
 use crate::widgets::{failure_notice, icon, icon_button, icons};
@@ -78,7 +79,7 @@ pub struct BenchProps {
     pub refusals: u32,
     /// An application to fix, with a number that is new each time.
     pub to_fix: Option<(u32, String)>,
-    pub is_kept: bool,
+    pub kept: Kept,
     pub can_undo: bool,
     pub can_redo: bool,
 }
@@ -105,7 +106,7 @@ pub fn Bench(props: &BenchProps) -> Html {
     let content = |own: Tab| {
         let (tools, frame, overview) = (tools.clone(), frame.clone(), overview.clone());
         match (own, form.clone()) {
-            (Tab::Files, _) => html! { <review::Files {tools} is_kept={props.is_kept} /> },
+            (Tab::Files, _) => html! { <review::Files {tools} kept={props.kept} /> },
             (Tab::Yaml, _) => html! { <editor::Yaml {tools} /> },
             (Tab::Ask, _) => html! { if *tab == Some(own) { <ask::Ask {tools} {frame} {overview} /> } },
             (Tab::Fix, _) => html! { <fix::Fixes {tools} {overview} to_fix={props.to_fix.clone()} /> },

@@ -10,6 +10,7 @@ use super::{Act, Clerk, Tools, ask, section, use_latest};
 use crate::playground::curl::Curl;
 use crate::playground::download::{download, use_errands};
 use crate::playground::files;
+use crate::playground::keeping::{self, Kept};
 use crate::widgets::{failure_notice, problem_list};
 
 const MOST_FIGURES: usize = 200;
@@ -17,11 +18,11 @@ const MOST_FIGURES: usize = 200;
 #[derive(PartialEq, Properties)]
 pub struct FilesProps {
     pub tools: Tools,
-    pub is_kept: bool,
+    pub kept: Kept,
 }
 
 #[component]
-pub fn Files(FilesProps { tools, is_kept }: &FilesProps) -> Html {
+pub fn Files(FilesProps { tools, kept }: &FilesProps) -> Html {
     let review = use_latest(tools.brought.clone(), |files| async move {
         ask!(Clerk::default(), Request::Review { files: files.to_vec() }, Review)
     });
@@ -33,22 +34,17 @@ pub fn Files(FilesProps { tools, is_kept }: &FilesProps) -> Html {
             async move { Ok(download(name, ask!(Clerk::default(), request, Text)?.as_bytes())) }
         })
     };
-    let (own, draft) = (tools.clone(), tools.draft.clone());
+    let (own, sharing) = (tools.clone(), tools.clone());
     let saving = html! {
         <>
             <div class="actions">
                 {errands.button("Your files, changed", move || export(own.clone()))}
-                {errands.button("The scenario", move || std::future::ready(Ok(download(DRAFT_NAME, draft.text.as_bytes()))))}
+                {errands.button("The scenario", move || save_scenario(sharing.clone()))}
                 {results("Results as JSON", "results.json", ResultsFormat::Json)}
                 {results("Results as CSV", "results.csv", ResultsFormat::Csv)}
             </div>
             {errands.status()}
-            if *is_kept {
-                <p class="sum">
-                    {"This browser keeps your files and your changes. "}
-                    <button type="button" class="link" onclick={tools.act.reform(|_| Act::Forget)}>{"Forget them"}</button>
-                </p>
-            }
+            {keeping::choices(*kept, &tools.act)}
         </>
     };
     let more = html! {
@@ -103,6 +99,11 @@ fn RefreshCheck(RefreshCheckProps { tools }: &RefreshCheckProps) -> Html {
             </div>
         </>
     }
+}
+
+async fn save_scenario(tools: Tools) -> Result<String, Failure> {
+    let text = ask!(tools.clerk, Request::Share { draft: tools.draft(), anonymise: false }, Text)?;
+    Ok(download(DRAFT_NAME, text.as_bytes()))
 }
 
 /// Saves the reader's own files with only the changed values changed.

@@ -18,6 +18,8 @@ const SEEDS_PER_JOB: u64 = 4;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Results {
     pub runs: u64,
+    /// Sentences on what was searched, and what was not.
+    pub scope: String,
     pub clean: Option<Group>,
     pub findings: Vec<Finding>,
 }
@@ -31,11 +33,7 @@ pub struct Finding {
 
 /// Shows the results as they grow. Dropping the future ends the workers.
 pub async fn search(source: Source, plan: Plan, seeds: Range<u64>, show: impl Fn(Results)) -> Result<(), Failure> {
-    let cores = (window().navigator().hardware_concurrency() as u32).clamp(1, MOST_WORKERS);
-    let mut hands =
-        try_join_all((0..cores).map(|_| Hand::hire())).await.unwrap_or_else(|()| vec![Hand::Here(Box::default())]);
-    try_join_all(hands.iter_mut().map(|hand| hand.work(Job::Prepare(Box::new(source.clone()), plan.clone())))).await?;
-
+    let (mut hands, scope) = prepare(workers(), &source, &plan).await?;
     let (mut tally, mut results) = (Tally::default(), Results::default());
     let chunks = seeds
         .clone()
@@ -46,7 +44,8 @@ pub async fn search(source: Source, plan: Plan, seeds: Range<u64>, show: impl Fn
             outcomes.iter().for_each(|outcome| tally.add(outcome));
         }
         let findings = tally.failures().into_iter().map(|(failure, group)| Finding { failure, group, shrunk: None });
-        results = Results { runs: tally.runs(), clean: tally.clean(), findings: findings.collect() };
+        let scope = [scope.clone()].into_iter().chain(tally.caveat()).collect::<Vec<_>>().join(" ");
+        results = Results { runs: tally.runs(), scope, clean: tally.clean(), findings: findings.collect() };
         show(results.clone());
     })
     .await?;
@@ -59,6 +58,30 @@ pub async fn search(source: Source, plan: Plan, seeds: Range<u64>, show: impl Fn
         show(results.clone());
     })
     .await
+}
+
+/// For a finding of a search that was cancelled.
+pub async fn shrink(source: Source, plan: Plan, finding: Finding) -> Result<Option<Reproduction>, Failure> {
+    let (mut hands, _) = prepare(1, &source, &plan).await?;
+    match hands[0].work(Job::Shrink(finding.group.seed, finding.failure)).await? {
+        Done::Shrunk(shrunk) => Ok(shrunk),
+        _ => Ok(None),
+    }
+}
+
+pub fn workers() -> u32 {
+    (window().navigator().hardware_concurrency() as u32).clamp(1, MOST_WORKERS)
+}
+
+async fn prepare(workers: u32, source: &Source, plan: &Plan) -> Result<(Vec<Hand>, String), Failure> {
+    let mut hands =
+        try_join_all((0..workers).map(|_| Hand::hire())).await.unwrap_or_else(|()| vec![Hand::Here(Box::default())]);
+    let prepare = || Job::Prepare(Box::new(source.clone()), plan.clone());
+    let scope = match try_join_all(hands.iter_mut().map(|hand| hand.work(prepare()))).await?.pop() {
+        Some(Done::Prepared(scope)) => scope.to_string(),
+        _ => String::new(),
+    };
+    Ok((hands, scope))
 }
 
 /// Each hand takes the next job when it is free. `collect` is told the job's index.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use yarnscope_explain::view::{Failure, Source};
-use yarnscope_explore::{self as explore, Explorer, Outcome, Plan, Reproduction};
+use yarnscope_explore::{self as explore, Explorer, Outcome, Plan, Reproduction, Scope};
 
 use crate::client::failure;
 
@@ -20,6 +20,7 @@ pub enum Job {
 
 #[derive(Serialize, Deserialize)]
 pub enum Done {
+    Prepared(Scope),
     Outcomes(Vec<Outcome>),
     Shrunk(Option<Reproduction>),
 }
@@ -32,8 +33,7 @@ impl Desk {
         match (job, &self.0) {
             (Job::Prepare(source, plan), _) => {
                 let (sources, options) = yarnscope_explain::resolve(*source)?;
-                self.0 = Some(Explorer::new(&sources, &options, &plan)?);
-                Ok(Done::Outcomes(Vec::new()))
+                Ok(Done::Prepared(self.0.insert(Explorer::new(&sources, &options, &plan)?).scope()))
             }
             (Job::Seeds(seeds), Some(explorer)) => {
                 Ok(Done::Outcomes(seeds.map(|seed| explorer.run_seed(seed)).collect()))

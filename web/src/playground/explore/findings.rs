@@ -10,7 +10,8 @@ use yarnscope_explain::Link;
 
 const PLOT_WIDTH: f64 = 140.0;
 
-pub fn view(results: &Results, title: &str, searching: bool) -> Html {
+/// `subject` says which scenario was searched.
+pub fn view(results: &Results, subject: &str, searching: bool, on_shrink: &Callback<usize>) -> Html {
     if results.runs == 0 {
         return Html::default();
     }
@@ -26,7 +27,7 @@ pub fn view(results: &Results, title: &str, searching: bool) -> Html {
         }
     };
     let count = |group: &Group| html! { <span class="sum">{format!("{} of {} runs", group.runs, results.runs)}</span> };
-    let finding = |Finding { failure, group, shrunk }: &Finding| {
+    let finding = |(index, Finding { failure, group, shrunk }): (usize, &Finding)| {
         html! {
             <li key={failure.to_string()} data-cause={failure.cause.clone()}>
                 <h3>{failure.to_string()}{count(group)}</h3>
@@ -34,7 +35,9 @@ pub fn view(results: &Results, title: &str, searching: bool) -> Html {
                 if let Some(shrunk) = shrunk {
                     {reproduction(shrunk, format!("{}.{}.yaml", failure.invariant, failure.cause))}
                 } else if searching {
-                    <p class="sum">{"It is shrunk once every seed has run."}</p>
+                    <p class="sum">{"It can be shown once it has been shrunk."}</p>
+                } else {
+                    <div class="actions"><button type="button" class="button" onclick={on_shrink.reform(move |_| index)}>{"Shrink it, to show it"}</button></div>
                 }
             </li>
         }
@@ -43,9 +46,9 @@ pub fn view(results: &Results, title: &str, searching: bool) -> Html {
     html! {
         <>
             <p role="status" aria-busy={searching.to_string()}><b>{format!("{broken} of {} runs broke an invariant.", results.runs)}</b></p>
-            if !title.is_empty() { <p class="sum">{format!("The scenario: {title}")}</p> }
+            <p class="sum scope">{subject}{" "}{&results.scope}</p>
             <ul class="findings">
-                {for results.findings.iter().map(finding)}
+                {for results.findings.iter().enumerate().map(finding)}
                 {for results.clean.iter().map(|clean| html! { <li key="clean"><h3>{"Nothing broken"}{count(clean)}</h3>{plots(clean)}</li> })}
             </ul>
         </>

@@ -4,25 +4,33 @@ mod crew;
 mod desk;
 mod findings;
 
+use std::rc::Rc;
+
 use web_sys::HtmlInputElement;
-use yarnscope_explain::view::{Failure, Source};
-use yarnscope_explore::{Fault, Plan};
+use yarnscope_explain::units::duration;
+use yarnscope_explain::view::{Failure, Overview, Source};
+use yarnscope_explore::{Fault, Plan, Reproduction};
+use yarnscope_formats::MADE_UP_WORKLOAD;
 use yew::prelude::*;
 
 pub use desk::serve_as_worker;
 
 use super::dialog::Modal;
-use crate::client::Task;
+use crate::client::{Task, failure};
 use crate::widgets::{choice, failure_notice};
 use crew::Results;
 use yarnscope_explain::Link;
 
 const SEED_COUNTS: [u64; 4] = [50, 200, 1000, 5000];
+/// A seed is run once more for each of its faults, of which it has up to three.
+const RUNS_PER_SEED: f64 = 2.5;
+/// Roughly what one worker simulates: see docs/src/performance.md.
+const STEPS_PER_SECOND: f64 = 100_000.0;
 
 #[derive(PartialEq, Properties)]
 pub struct ExploreProps {
     pub link: Link,
-    pub title: AttrValue,
+    pub overview: Option<Rc<Overview>>,
     /// The component stays mounted while closed, so that its findings can be opened one by one.
     pub open: bool,
     pub on_close: Callback<()>,
@@ -36,6 +44,8 @@ pub enum Message {
     Cancel,
     Progress(Results),
     Ended(Result<(), Failure>),
+    Shrink(usize),
+    Shrunk(usize, Result<Option<Reproduction>, Failure>),
 }
 
 pub struct Explore {
@@ -44,9 +54,54 @@ pub struct Explore {
     seeds: usize,
     search: Option<Task>,
     results: Results,
-    /// The title of the scenario that `results` are of.
-    searched: AttrValue,
+    /// What `results` are of.
+    searched: Option<Searched>,
     failure: Option<Failure>,
+}
+
+struct Searched {
+    title: String,
+    source: Source,
+    plan: Plan,
+}
+
+impl ExploreProps {
+    fn source(&self) -> Source {
+        let Link { story, files, variant, .. } = self.link.clone();
+        Source { story, files, variant, ..Source::default() }
+    }
+
+    /// The scenario itself says so, and so still does after a reload or an edit.
+    fn is_workload_made_up(&self) -> bool {
+        self.overview.iter().flat_map(|overview| &overview.assumptions).any(|line| line.starts_with(MADE_UP_WORKLOAD))
+    }
+
+    /// Nothing for a search of under a minute.
+    fn estimate(&self, seeds: u64) -> Option<String> {
+        let progress = &self.overview.as_ref()?.progress;
+        let steps = progress.steps as f64 * (progress.horizon_ms as f64 / progress.time_ms.max(1) as f64).max(1.0);
+        let rounds = seeds.div_ceil(crew::workers().into()) as f64;
+        let minutes = (rounds * RUNS_PER_SEED * steps / STEPS_PER_SECOND / 60.0) as u64;
+        let rounded = if minutes < 60 { minutes } else { minutes / 60 * 60 };
+        (minutes > 0)
+            .then(|| format!("This scenario is large: {seeds} seeds may take {} or more.", duration(rounded * 60_000)))
+    }
+}
+
+impl Explore {
+    /// With the choice of workload as it is shown.
+    fn plan(&self, props: &ExploreProps) -> Plan {
+        Plan { vary_workload: self.plan.vary_workload.or(Some(props.is_workload_made_up())), ..self.plan.clone() }
+    }
+
+    fn subject(&self, props: &ExploreProps) -> String {
+        let Some(Searched { title, source, .. }) = &self.searched else { return String::new() };
+        let title = if title.is_empty() { "a scenario without a title" } else { title };
+        match *source == props.source() {
+            true => format!("The scenario: {title}."),
+            false => format!("These findings are not of what is open now, but of an earlier search: {title}."),
+        }
+    }
 }
 
 impl Component for Explore {
@@ -59,7 +114,7 @@ impl Component for Explore {
             seeds: 1,
             search: None,
             results: Results::default(),
-            searched: AttrValue::default(),
+            searched: None,
             failure: None,
         }
     }
@@ -71,13 +126,13 @@ impl Component for Explore {
                 let chosen = |fault: &Fault| if *fault == toggled { on } else { self.plan.faults.contains(fault) };
                 self.plan.faults = Fault::ALL.into_iter().filter(chosen).collect();
             }
-            Message::VaryWorkload(on) => self.plan.vary_workload = on,
+            Message::VaryWorkload(on) => self.plan.vary_workload = Some(on),
             Message::Start => {
-                let Link { story, files, variant, .. } = context.props().link.clone();
-                let source = Source { story, files, variant, ..Source::default() };
-                let (link, plan, seeds) = (context.link().clone(), self.plan.clone(), 0..SEED_COUNTS[self.seeds]);
+                let (props, link, seeds) = (context.props(), context.link().clone(), 0..SEED_COUNTS[self.seeds]);
+                let (source, plan) = (props.source(), self.plan(props));
+                let title = props.overview.as_ref().map(|overview| overview.title.clone()).unwrap_or_default();
                 (self.results, self.failure) = (Results::default(), None);
-                self.searched = context.props().title.clone();
+                self.searched = Some(Searched { title, source: source.clone(), plan: plan.clone() });
                 self.search = Some(Task::spawn(async move {
                     let ended =
                         crew::search(source, plan, seeds, |results| link.send_message(Message::Progress(results)))
@@ -88,6 +143,20 @@ impl Component for Explore {
             Message::Cancel => self.search = None,
             Message::Progress(results) => self.results = results,
             Message::Ended(ended) => (self.search, self.failure) = (None, ended.err()),
+            Message::Shrink(index) => {
+                let Some(Searched { source, plan, .. }) = &self.searched else { return false };
+                let shrunk = crew::shrink(source.clone(), plan.clone(), self.results.findings[index].clone());
+                let link = context.link().clone();
+                self.search = Some(Task::spawn(async move { link.send_message(Message::Shrunk(index, shrunk.await)) }));
+            }
+            Message::Shrunk(index, shrunk) => {
+                let unwritten = || failure("This finding could not be written down as a scenario.");
+                self.search = None;
+                match shrunk.and_then(|shrunk| shrunk.ok_or_else(unwritten)) {
+                    Ok(shrunk) => self.results.findings[index].shrunk = Some(shrunk),
+                    Err(failure) => self.failure = Some(failure),
+                }
+            }
         }
         true
     }
@@ -108,8 +177,9 @@ impl Component for Explore {
                     <fieldset disabled={searching}>
                         <legend class="sum">{"What may happen"}</legend>
                         {for Fault::ALL.map(fault)}
-                        {tick("Other applications each time", self.plan.vary_workload, link.callback(Message::VaryWorkload))}
+                        {tick("Other applications each time", self.plan(context.props()).vary_workload == Some(true), link.callback(Message::VaryWorkload))}
                     </fieldset>
+                    {for context.props().estimate(total).map(|estimate| html! { <p class="estimate"><b>{estimate}</b></p> })}
                     <div class="actions">
                         if searching {
                             <progress aria-label="Seeds run" max={total.to_string()} value={self.results.runs.to_string()} />
@@ -120,7 +190,7 @@ impl Component for Explore {
                         }
                     </div>
                     {for self.failure.iter().map(|failure| failure_notice(failure, None))}
-                    {findings::view(&self.results, &self.searched, searching)}
+                    {findings::view(&self.results, &self.subject(context.props()), searching, &link.callback(Message::Shrink))}
                 </div>
             </Modal>
         }
