@@ -16,6 +16,9 @@ const EMR_AM_LABEL: &str = "yarn.node-labels.am.default-node-label-expression";
 pub(crate) struct Files {
     pub properties: Vec<PropertyFile>,
     pub allocations: Option<AllocationFile>,
+    /// Which of `properties` is the reply of `/scheduler-conf`.
+    #[cfg(feature = "import")]
+    pub store: Option<usize>,
 }
 
 impl Files {
@@ -26,11 +29,16 @@ impl Files {
         }
     }
 
-    /// A file inside a scenario.
+    /// A file that we have written ourselves.
     pub fn add_inline(&mut self, document: Document, report: &mut Report) {
+        self.add_named("", document, report);
+    }
+
+    /// A file inside a scenario, under its key.
+    pub fn add_named(&mut self, name: &str, document: Document, report: &mut Report) {
         let (start, mut inputs) = (document.start.clone(), Inputs { files: std::mem::take(self), ..Inputs::default() });
         let before = inputs.files.count();
-        if inputs.add(document, report).is_some() && inputs.files.count() == before {
+        if inputs.add(document, Home::of_file(name), report).is_some() && inputs.files.count() == before {
             report.malformed(&start, "`files` takes Hadoop's configuration files only");
         }
         *self = inputs.files;
@@ -60,9 +68,15 @@ impl Files {
         format!("{form}: {}, {relevant} about scheduling", counted(given, "property"))
     }
 
-    pub fn add_xml(&mut self, document: Document, root: Element, report: &mut Report) -> Option<String> {
+    pub fn add_xml(
+        &mut self,
+        document: Document,
+        root: Element,
+        home: Option<Home>,
+        report: &mut Report,
+    ) -> Option<String> {
         let mut properties = |form, report: &mut Report| {
-            let file = PropertyFile::from_xml(&root, document.home(), report);
+            let file = PropertyFile::from_xml(&root, home, report);
             Some(self.add_properties(form, file, report))
         };
         let problem = match root.name.as_str() {
@@ -81,13 +95,6 @@ impl Files {
         };
         report.malformed(&root.location, problem);
         None
-    }
-}
-
-impl Document {
-    /// Which of Hadoop's files this is, if its name says.
-    pub fn home(&self) -> Option<Home> {
-        Home::named(&self.start.file).filter(|_| self.start.file.contains(".xml"))
     }
 }
 
@@ -139,16 +146,21 @@ impl Inputs {
             let documents = crate::import::split(document);
             #[cfg(not(feature = "import"))]
             let documents = [document];
-            let descriptions: Vec<String> = documents.into_iter().filter_map(|part| inputs.add(part, report)).collect();
+            let descriptions: Vec<String> = documents
+                .into_iter()
+                .filter_map(|part| inputs.add(part, Home::of_file(&source.name), report))
+                .collect();
             if !descriptions.is_empty() {
                 inputs.readings.push(Reading { file: source.name.clone(), description: descriptions.join("; ") });
             }
         }
+        #[cfg(feature = "import")]
+        crate::import::pass_over_left_overs(&mut inputs, report);
         inputs
     }
 
     /// Gives a description of what was read, or reports why nothing was.
-    fn add(&mut self, document: Document, report: &mut Report) -> Option<String> {
+    fn add(&mut self, document: Document, home: Option<Home>, report: &mut Report) -> Option<String> {
         let whole = Location::whole(&document.start.file);
         if document.text.trim_start().is_empty() {
             report.malformed(&whole, "the file is empty");
@@ -160,7 +172,7 @@ impl Inputs {
         }
         if document.text.trim_start().starts_with('<') {
             let root = xml::parse(&document, report)?;
-            return self.files.add_xml(document, root, report);
+            return self.files.add_xml(document, root, home, report);
         }
         let root = yaml::parse(&document, report)?;
         if self.scenario.is_some() {

@@ -7,9 +7,13 @@ use yarnscope_formats::{format_size, format_time, limits};
 use crate::text::Value;
 use crate::{Attempt, Cost, CostPart, Draft, Job, Template, refuse};
 
-/// A pool's work is this many tasks for each of its containers.
+/// Where containers are reused, the work is this many tasks for each.
 const WAVES: u32 = 4;
 const LAUNCHER_TASK_MB: i64 = 1024;
+/// `tez.am.container.idle.release-timeout-max.millis`.
+const TEZ_CONTAINER_IDLE: u64 = 10_000;
+/// `tez.session.am.dag.submit.timeout.secs`.
+const TEZ_SESSION_IDLE: u64 = 300_000;
 const DAY: u64 = 86_400_000;
 
 /// `spark.executor.memoryOverhead` and the driver's: a tenth, and at least 384 MB.
@@ -44,18 +48,23 @@ pub fn entries(name: &str, job: &Job) -> Attempt<Vec<Value>> {
     };
     let (role, at) = (job.template.roles().1, ("at", format_time(job.at_ms)));
     let workers = group(role, job.workers, job.duration_ms);
-    let pool = |pool: Value| {
-        group(role, job.workers.saturating_mul(WAVES), job.duration_ms.or(Some(DAY)))
-            .with_value("pool", pool.with("max", job.workers))
-    };
     let tasks = match job.template {
         _ if job.workers == 0 && job.template != Template::OozieLauncher => Vec::new(),
         Template::Plain | Template::Spark => vec![workers],
         Template::MapReduce => {
             vec![workers, group("reduce", 1, job.duration_ms).with("priority", 10).with("after", role)]
         }
-        Template::SparkDynamic => vec![pool(Value::map())],
-        Template::TezSession => vec![pool(Value::map().with("idle-timeout", "10s").with("session", true))],
+        Template::SparkDynamic => {
+            let tasks = group(role, job.workers.saturating_mul(WAVES), job.duration_ms.or(Some(DAY)));
+            vec![tasks.with_value("pool", Value::map().with("max", job.workers))]
+        }
+        Template::TezSession => {
+            let held = job
+                .duration_ms
+                .map(|each| (each.min(limits::TIME) * u64::from(WAVES) + TEZ_CONTAINER_IDLE).min(limits::TIME));
+            let idle = Value::map().with("name", "idle-session").with("count", 0).with("after", role);
+            vec![group(role, job.workers, held), idle.with("delay", format_time(TEZ_SESSION_IDLE - TEZ_CONTAINER_IDLE))]
+        }
         Template::OozieLauncher => {
             let launcher = Value::map().with("name", "launcher").with("memory", format_size(LAUNCHER_TASK_MB));
             let action = app(&format!("{name}-action"), ("launched-by", name.into()), vec![workers]);

@@ -28,9 +28,11 @@ fn is_command(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Users' names may hold anything, so nothing that a terminal would obey is let through.
+/// One line, after an empty one if it starts with a line break. Users' names may hold anything, so nothing else
+/// that a terminal would obey is let through.
 pub fn line(out: &mut dyn Write, text: &str) -> io::Result<()> {
-    writeln!(out, "{}", text.replace(|c: char| is_command(c) && c != '\n', "\u{fffd}").trim_end())
+    let (gap, text) = text.split_at(text.starts_with('\n').into());
+    writeln!(out, "{gap}{}", text.trim_end().replace(is_command, "\u{fffd}"))
 }
 
 pub fn json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {

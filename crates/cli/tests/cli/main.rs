@@ -4,6 +4,8 @@ mod explore;
 mod fix;
 mod manual;
 mod refresh;
+mod safety;
+mod secrets;
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};

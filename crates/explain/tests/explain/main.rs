@@ -3,6 +3,7 @@
 mod ask;
 mod captions;
 mod compare;
+mod events;
 mod expectations;
 mod frames;
 mod large;

@@ -1,6 +1,5 @@
 //! Writes an allocation file afresh, from the elements and attributes that a run reads.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::allocations::TOP_LEVEL;
@@ -11,19 +10,27 @@ use crate::xml::Element;
 /// Either lets an application in. The reservation system's lists decide nothing here.
 const ACLS: [&str; 2] = ["aclSubmitApps", "aclAdministerApps"];
 
-/// Access lists keep only `people`, and are left out where root admits everybody.
-pub(crate) fn write(root: &Element, people: &BTreeSet<&str>) -> String {
-    let closes_root = |queue: &Element| {
-        queue.attribute("name") == Some("root")
-            && ACLS.iter().all(|acl| queue.children.iter().any(|child| child.name == *acl && !is_open(&child.text)))
-    };
-    let mut writer = Writer { people: root.children.iter().any(closes_root).then_some(people), out: String::new() };
+/// Access lists keep only the names that `is_known` accepts, and are left out where root admits everybody.
+pub(crate) fn write(root: &Element, is_known: &dyn Fn(&str) -> bool) -> String {
+    let mut writer =
+        Writer { is_known: root.children.iter().any(is_closed_root).then_some(is_known), out: String::new() };
     writer.element(root, 0);
     writer.out
 }
 
+fn is_closed_root(queue: &Element) -> bool {
+    queue.attribute("name") == Some("root")
+        && ACLS.iter().all(|acl| queue.children.iter().any(|child| child.name == *acl && !is_open(&child.text)))
+}
+
+/// Root's list of who may submit, unless root admits everybody.
+pub(crate) fn closed_root(root: &mut Element) -> Option<&mut Element> {
+    let queue = root.children.iter_mut().find(|queue| is_closed_root(queue))?;
+    queue.children.iter_mut().rfind(|child| child.name == ACLS[0] && !child.text.is_empty())
+}
+
 struct Writer<'a> {
-    people: Option<&'a BTreeSet<&'a str>>,
+    is_known: Option<&'a dyn Fn(&str) -> bool>,
     out: String,
 }
 
@@ -55,10 +62,10 @@ impl Writer<'_> {
     }
 
     fn setting(&mut self, Element { name, text, .. }: &Element, indent: usize) {
-        let value = match (name.as_str(), self.people) {
+        let value = match (name.as_str(), self.is_known) {
             (acl, Some(_)) if ACLS.contains(&acl) && is_open(text) => "*".to_owned(),
-            (acl, Some(people)) if ACLS.contains(&acl) => {
-                let known = |list| split_list(list).filter(|name| people.contains(name)).collect::<Vec<_>>().join(",");
+            (acl, Some(is_known)) if ACLS.contains(&acl) => {
+                let known = |list| split_list(list).filter(|name| is_known(name)).collect::<Vec<_>>().join(",");
                 let (users, groups) = users_and_groups(text);
                 format!("{} {}", known(users), known(groups))
             }

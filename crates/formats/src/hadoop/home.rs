@@ -17,6 +17,11 @@ pub(crate) enum Home {
 }
 
 impl Home {
+    /// Which of Hadoop's files this is, if its name says.
+    pub fn of_file(name: &str) -> Option<Self> {
+        Self::named(name).filter(|_| name.contains(".xml"))
+    }
+
     /// From a file's name, or from what a management tool calls the file.
     pub fn named(name: &str) -> Option<Self> {
         let name = name.rsplit(['/', '\\']).next()?.to_ascii_lowercase().replace('_', "-");

@@ -232,7 +232,9 @@ impl Properties {
                 }
                 return;
             } else if matters && earlier.location.file == property.location.file {
-                let (value, line) = (quote(&property.value), property.location.line);
+                // The value of a property that we do not know may be a password.
+                let value = if settings::is_modelled(&property.name) { quote(&property.value) } else { "that".into() };
+                let line = property.location.line;
                 report.warn(
                     &earlier.location,
                     format!("{name} is set twice, and Hadoop takes the last: {value} on line {line}"),

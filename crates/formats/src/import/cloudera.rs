@@ -40,7 +40,7 @@ pub(super) fn read(template: &Node, files: &mut Files, report: &mut Report) -> O
         let document = Document { text: value.text()?.to_owned(), start: value.location.clone() };
         parts.extend(xml::parse(&document, report).and_then(|root| match home {
             Some(_) => Some(files.add_properties(name, PropertyFile::from_xml(&root, home, report), report)),
-            None => files.add_xml(document, root, report),
+            None => files.add_xml(document, root, None, report),
         }));
     }
     // Every cluster has one with only the default pool, whichever scheduler it runs.

@@ -9,7 +9,7 @@ use super::diagnostics::Pasted;
 use super::emit::{self, Map};
 use super::{Facts, Job, Machine, demo, rest, traces};
 use crate::hadoop::capacity::DOMINANT_CALCULATOR;
-use crate::hadoop::properties::{Properties, Property, PropertyFile, Role, STOCK};
+use crate::hadoop::properties::{FALLBACK, Properties, Property, PropertyFile, Role, STOCK};
 use crate::hadoop::{FAIR_SCHEDULER, Resolved, Setup, Strictness};
 use crate::inputs::{Files, Inputs};
 use crate::report::{Report, quote};
@@ -19,7 +19,7 @@ use crate::{Location, Options, scenario};
 
 pub(super) use crate::hadoop::reader::last_part as short_name;
 
-fn value<'a>(files: &'a Files, name: &str) -> Option<&'a str> {
+pub(super) fn value<'a>(files: &'a Files, name: &str) -> Option<&'a str> {
     let mut properties = files.properties.iter().flat_map(|file| &file.properties);
     properties
         .rfind(|property| property.name == name && !property.value.trim().is_empty())
@@ -36,7 +36,7 @@ fn is_fair(files: &Files) -> bool {
 }
 
 /// Adds properties that every given one outranks.
-fn suppose(files: &mut Files, properties: impl IntoIterator<Item = (String, String)>) {
+pub(super) fn suppose(files: &mut Files, properties: impl IntoIterator<Item = (String, String)>) {
     let properties =
         properties.into_iter().map(|(name, value)| Property::new(name, value, &Location::whole("assumed")));
     files.properties.insert(0, PropertyFile { role: Role::Site, properties: properties.collect() });
@@ -176,6 +176,7 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String
             Map::new().with("version", 1).with("title", title).with_some("until", until).node()
         }
     };
+    assume_fallbacks(&root, files, facts);
     append(&mut root, "assumptions", facts.assumptions.iter().map(emit::scalar), false);
     for label in &facts.non_exclusive_labels {
         let mut labels = root.remove("labels").unwrap_or(Map::new().node());
@@ -188,6 +189,18 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String
     facts.snapshot.iter().for_each(|snapshot| root.set("snapshot", snapshot.node()));
     let text = emit::yaml(&stand_alone(&root, files));
     (root, text)
+}
+
+/// The scenario's text has the values in place of the variables, and so would not tell.
+fn assume_fallbacks(root: &Node, files: &Files, facts: &mut Facts) {
+    let mut properties = files.properties.iter().flat_map(|file| &file.properties);
+    if properties.any(|property| property.value.contains("${env.")) {
+        let mut findings = Report::default();
+        resolve(root, files).0.properties.substituted(settings::bears_on_scheduling, &mut findings);
+        for note in findings.into_diagnostics().iter().filter(|finding| finding.message.starts_with(FALLBACK)) {
+            facts.assume(format!("T{}.", &note.message[1..]));
+        }
+    }
 }
 
 fn append(root: &mut Node, key: &str, items: impl Iterator<Item = Node>, even_if_empty: bool) {
@@ -213,6 +226,7 @@ fn fill_gaps(files: &mut Files, facts: &mut Facts, report: &mut Report) {
     }
     if facts.jobs.is_empty() && facts.snapshot.is_none() {
         demo::workload(&resolved.config, &leaves, facts);
+        files.allocations.iter_mut().for_each(|file| demo::admit_users(file, facts));
     } else if resolved.config.capacity().is_some_and(|capacity| capacity.mappings.is_empty()) {
         warn_of_unknown_queues(&resolved, &facts.jobs, report);
     }

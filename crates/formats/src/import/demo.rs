@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yarnscope_core::config::{Acl, Capacity, ConfiguredState, QueueConfig};
+use yarnscope_core::config::{Capacity, ConfiguredState, QueueConfig};
 use yarnscope_core::{Config, Resource};
 
 use super::compose::short_name;
 use super::{Facts, Group, Job, Machine, Size, Start};
-use crate::hadoop::Resolved;
+use crate::fair;
+use crate::hadoop::{AllocationFile, Resolved};
 use crate::report::counted;
-use crate::settings::cluster::{NODE_MEMORY, NODE_RESOURCE, NODE_VCORES};
+use crate::settings::cluster::{NODE_MEMORY, NODE_RESOURCE, NODE_VCORES, TYPE_UNITS};
 use crate::{format_size, limits};
 
 /// How the assumption about the applications begins, so that it can be removed with them.
@@ -17,6 +18,8 @@ pub const MADE_UP_WORKLOAD: &str = "The workload is made up";
 
 /// More would not be watchable.
 const MOST_QUEUES: usize = 24;
+
+const USERS: [&str; 2] = ["alice", "bob"];
 
 /// A queue that applications can be submitted to.
 pub(super) struct Leaf {
@@ -96,14 +99,27 @@ fn node_size(config: &Config, facts: &Facts) -> (Size, &'static str) {
     let guess =
         (largest.max(config.minimum_allocation.memory() * 4) as u64).next_power_of_two().clamp(32_768, 1 << 30) as i64;
     let memory = stated(NODE_MEMORY.name).unwrap_or(guess);
-    let further = config.resource_types[2..]
-        .iter()
-        .map(|name| (name.to_string(), stated(&NODE_RESOURCE.named(name)).unwrap_or(4)));
+    let further =
+        config.resource_types[2..].iter().map(|name| (name.to_string(), node_amount(config, name).unwrap_or(4)));
     let vcores = stated(NODE_VCORES.name).unwrap_or((memory / 1024).max(config.minimum_allocation.vcores()));
     (
         Size { memory, vcores, further: further.collect() },
         if stated(NODE_MEMORY.name).is_some() { ", the size that the files give" } else { "" },
     )
+}
+
+/// `ResourceUtils.addResourceTypeInformation`: an amount is converted from its own unit to the type's.
+fn node_amount(config: &Config, resource: &str) -> Option<i64> {
+    let factor = |unit: &str| {
+        let decimal = ["p", "n", "u", "m", "", "k", "M", "G", "T", "P"].iter().position(|known| *known == unit);
+        let binary = ["Ki", "Mi", "Gi", "Ti", "Pi"].iter().position(|known| *known == unit);
+        decimal.map(|power| 1000_i128.pow(power as u32)).or(binary.map(|power| 1000_i128.pow(4) << (10 * (power + 1))))
+    };
+    let given = config.properties.get(&NODE_RESOURCE.named(resource))?.trim();
+    let (digits, unit) = given.split_at(given.find(|c: char| !c.is_ascii_digit()).unwrap_or(given.len()));
+    let own_unit = config.properties.get(&TYPE_UNITS.named(resource)).map_or("", |unit| unit.trim());
+    let amount = digits.parse::<i128>().ok()?.checked_mul(factor(unit.trim())?)? / factor(own_unit)?;
+    Some(amount.min(limits::AMOUNT.into()) as i64)
 }
 
 /// The memory that guarantees written as amounts add up to.
@@ -193,7 +209,7 @@ pub(super) fn workload(config: &Config, leaves: &[Leaf], facts: &mut Facts) {
         );
     }
     let chosen = targets.len().min(MOST_QUEUES);
-    let users: &[&str] = if chosen <= 6 { &["alice", "bob"] } else { &["alice"] };
+    let users = &USERS[..if chosen <= 6 { 2 } else { 1 }];
     let smallest_node =
         facts.machines.iter().map(|machine| machine.size.memory).filter(|&memory| memory > 0).min().unwrap_or(1024);
     let mut names = BTreeSet::new();
@@ -206,7 +222,6 @@ pub(super) fn workload(config: &Config, leaves: &[Leaf], facts: &mut Facts) {
             let mut job =
                 Job::new(&name.unwrap_or(wanted), &leaf.path, user, Start::At(facts.jobs.len() as u64 * 5000));
             job.label = Some(label.clone()).filter(|label| !label.is_empty());
-            satisfy_acls(&mut job, config);
             let share = if facts.jobs.is_empty() { 1.0 } else { leaf.shares.get(label).copied().unwrap_or(0.0) };
             fill(
                 &mut job,
@@ -235,20 +250,12 @@ pub(super) fn workload(config: &Config, leaves: &[Leaf], facts: &mut Facts) {
     }
 }
 
-/// Submits as a user or group that the FairScheduler's ACLs name on the queue, or nearest above it.
-fn satisfy_acls(job: &mut Job, config: &Config) {
-    let queues = config.fair().into_iter().flat_map(|fair| &fair.allocations.queues);
-    let path = format!("{}.", job.queue);
-    let above = queues.filter(|queue| path.starts_with(&format!("{}.", queue.path)));
-    let named = above.flat_map(|queue| queue.settings.acls.iter().flatten()).find_map(|acl| match acl {
-        Acl::Only { users, groups } if users.is_empty() && groups.is_empty() => None,
-        Acl::Only { users, groups } => Some((users.first(), groups.first())),
-        Acl::Everybody => Some((None, None)),
-    });
-    match named {
-        Some((_, Some(group))) => job.user_group = Some(group.to_string()),
-        Some((Some(user), None)) => job.user = user.to_string(),
-        _ => {}
+/// To submit as somebody whom an ACL names would give that name away, so the made-up users join root's.
+pub(super) fn admit_users(file: &mut AllocationFile, facts: &mut Facts) {
+    if let Some(acl) = fair::needed::closed_root(&mut file.root) {
+        acl.text = format!("{},{}", USERS.join(","), acl.text);
+        file.document.text = fair::needed::write(&file.root, &|_| true);
+        facts.assume("The made-up users are added to root's aclSubmitApps, so that every queue admits them.");
     }
 }
 

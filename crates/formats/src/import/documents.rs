@@ -5,12 +5,13 @@ use serde::de::IgnoredAny;
 
 use super::xml_reply;
 use crate::document::Document;
+use crate::hadoop::home::Home;
 use crate::{Location, limits, xml};
 
 /// Each XML document by itself, and each run of JSON values.
 pub(crate) fn split(document: Document) -> Vec<Document> {
     // In one of Hadoop's own files, a second root is a mistake that keeps the ResourceManager from starting.
-    if document.home().is_some() || first_length(&document.text).is_none() {
+    if Home::of_file(&document.start.file).is_some() || first_length(&document.text).is_none() {
         return vec![document];
     }
     let (mut parts, mut rest, mut start) = (Vec::new(), document.text.as_str(), document.start.clone());

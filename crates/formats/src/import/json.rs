@@ -13,15 +13,19 @@ use crate::{Location, limits};
 const SKIPPED: [&str; 5] = ["clockSplits", "cpuUsages", "vmemKbytes", "physMemKbytes", "resourceUsageMetrics"];
 
 pub(super) fn parse(document: &Document) -> Result<Vec<Node>, (Location, String)> {
-    let line = Cell::new(1);
+    let (line, built) = (Cell::new(1), Cell::new(0));
     let mut deserializer =
         serde_json::Deserializer::from_reader(LineCounter { rest: document.text.as_bytes(), line: &line });
     let mut values = Vec::new();
     while deserializer.end().is_err() {
-        values.push(Seed { document, line: &line, depth: 0 }.deserialize(&mut deserializer).map_err(|error| {
-            let cause = error.to_string().replace(&format!(" at line {} column {}", error.line(), error.column()), "");
-            (document.location(error.line(), error.column()), format!("not valid JSON: {cause}"))
-        })?);
+        values.push(Seed { document, line: &line, built: &built, depth: 0 }.deserialize(&mut deserializer).map_err(
+            |error| {
+                let cause =
+                    error.to_string().replace(&format!(" at line {} column {}", error.line(), error.column()), "");
+                let message = if error.is_data() { cause } else { format!("not valid JSON: {cause}") };
+                (document.location(error.line(), error.column()), message)
+            },
+        )?);
     }
     Ok(values)
 }
@@ -45,6 +49,7 @@ impl io::Read for LineCounter<'_> {
 struct Seed<'a> {
     document: &'a Document,
     line: &'a Cell<usize>,
+    built: &'a Cell<usize>,
     depth: usize,
 }
 
@@ -64,6 +69,8 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
         if self.depth > limits::NESTING {
             return Err(D::Error::custom(format!("values are nested more than {} deep", limits::NESTING)));
+        } else if self.built.replace(self.built.get() + 1) == limits::VALUES {
+            return Err(D::Error::custom(format!("the limit is {} values", limits::VALUES)));
         }
         deserializer.deserialize_any(Self { depth: self.depth + 1, ..self })
     }
@@ -105,6 +112,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
         while let Some(item) = access.next_element_seed(self)? {
             items.push(item);
         }
+        items.shrink_to_fit();
         Ok(Node { content: Content::List(items), location })
     }
 
@@ -118,6 +126,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
                 entries.push((key, Node { location, ..access.next_value_seed(self)? }));
             }
         }
+        entries.shrink_to_fit();
         Ok(Node { content: Content::Map(entries), location })
     }
 }

@@ -37,11 +37,11 @@ fn from_text(document: &Document, inputs: &mut Inputs, report: &mut Report) -> O
     let refuse = |message: String| Some(Err((Location::whole(&document.start.file), message)));
     if node_list::is_one(text) {
         node_list::as_reply(document).map_or_else(|problem| Some(Err(problem)), |nodes| reply(&nodes, inputs, report))
-    } else if let Some(message) = unread::of_another_tool(text).or_else(|| unread::after_a_preamble(text)) {
-        refuse(message)
+    } else if let Some(preamble) = unread::after_a_preamble(text) {
+        refuse(unread::of_another_tool(text).unwrap_or(preamble))
     } else if let Some(outcome) = message(document, inputs) {
         Some(outcome)
-    } else if let Some(message) = unread::log(text) {
+    } else if let Some(message) = unread::log(text).or_else(|| unread::of_another_tool(text)) {
         refuse(message)
     } else if let Some(outcome) = settings_forms::from_lines(document, &mut inputs.files, report) {
         Some(outcome)

@@ -7,7 +7,6 @@ use crate::hadoop::home::Home;
 use crate::hadoop::properties::{Property, PropertyFile, Role, is_default_of_start_up};
 use crate::inputs::Files;
 use crate::report::Report;
-use crate::settings::cluster::STORE_CLASS;
 use crate::tree::Node;
 
 /// `name=value` lines, as in Ambari's text box, Dataproc's properties or the environment file of a Docker image.
@@ -110,13 +109,8 @@ pub(super) fn from_json(value: &Node, files: &mut Files, report: &mut Report) ->
     }
     let has = |key: &str| value.get(key).is_some();
     let (form, file) = if has("property") {
-        // `/scheduler-conf` answers only where the queues are not kept in a file.
-        let store = Property::new(STORE_CLASS.name, "memory", &Location::whole("assumed"));
-        let mut file = PropertyFile::whole(properties, None);
-        if files.properties.iter().chain([&file]).flat_map(|file| &file.properties).all(|own| own.name != store.name) {
-            file.properties.push(store);
-        }
-        ("configuration from the ResourceManager's REST API", file)
+        files.store = Some(files.properties.len());
+        ("configuration from the ResourceManager's REST API", PropertyFile::whole(properties, None))
     } else if !value.items_of("properties").is_empty() {
         ("configuration from the ResourceManager's REST API", PropertyFile::whole(properties, None))
     } else if has("items") || has("Clusters") || has("type") {

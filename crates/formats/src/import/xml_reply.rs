@@ -6,7 +6,8 @@ use crate::tree::{Content, Node};
 use crate::xml::Element;
 
 /// JSON names these roots too, and leaves out the others.
-const NAMED_ROOTS: [&str; 5] = ["scheduler", "nodes", "node", "apps", "app"];
+const NAMED_ROOTS: [&str; 8] =
+    ["scheduler", "nodes", "node", "apps", "app", "activities", "appActivities", "bulkActivities"];
 
 pub(super) fn is_root(name: &str) -> bool {
     NAMED_ROOTS.contains(&name) || matches!(name, "nodeLabelsInfo" | "RemoteException")

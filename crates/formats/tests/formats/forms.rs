@@ -218,3 +218,9 @@ fn a_time_is_read_as_it_is_printed() {
     assert_eq!(["4:00", "0:10.5", "2:00:30"].map(parse_time), [Ok(240_000), Ok(10_500), Ok(7_230_000)]);
     assert!(["1:60", "1:", "1:2:3:4"].iter().all(|text| parse_time(text).is_err()));
 }
+
+#[test]
+fn the_manual_gives_the_command_that_the_page_gives() {
+    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/src/your-files.md")).unwrap();
+    assert!(manual.contains(&Source::fetch_command("http://resourcemanager.example.com:8088/")));
+}

@@ -95,6 +95,7 @@ fn a_variable_of_the_environment_is_not_known() {
     }
     let run = loaded(&[&xml(&[(MINIMUM, "${env.LEAST:-512}")])]);
     finding(&run.diagnostics, Severity::Note, "the default is taken for `${env.LEAST:-512}`");
+    assert!(run.assumptions.iter().any(|assumption| assumption.contains("${env.LEAST:-512}")));
     let given = Options { set: vec![(MINIMUM.into(), "256".into())], ..Options::default() };
     assert!(load(&sources(&[&xml(&[(MINIMUM, "${env.LEAST}")])]), &given).is_ok());
 }
@@ -139,4 +140,46 @@ fn a_run_carries_on_past_rules_that_cannot_be_reached() {
     let text = r#"<allocations><queuePlacementPolicy><rule name="user"/><rule name="specified"/></queuePlacementPolicy></allocations>"#;
     finding(&check(&sources(&[text])).diagnostics, Severity::Refused, "rule 1 settles every application");
     finding(&loaded(&[text]).diagnostics, Severity::Warning, "Hadoop would not start");
+}
+
+#[test]
+fn a_left_over_allocation_file_does_not_choose_the_scheduler() {
+    let (site, fair) = (xml(&[("yarn.resourcemanager.hostname", "rm")]), "<allocations/>");
+    for (texts, is_fair) in [(vec![&*site, fair, &xml(&QUEUES)], false), (vec![&*site, fair], true)] {
+        let run = loaded(&texts);
+        assert_eq!(run.scenario.config.fair().is_some(), is_fair);
+        finding(&run.diagnostics, Severity::Warning, "Hadoop runs the CapacityScheduler and never reads this file");
+    }
+}
+
+#[test]
+fn a_store_outranks_the_file_that_started_it() {
+    let entries = QUEUES.map(|(name, value)| format!(r#"{{"name": "{name}", "value": "{value}"}}"#));
+    let run = loaded(&[&xml(&[(QUEUES[0].0, "old")]), &format!(r#"{{"property": [{}]}}"#, entries.join(","))]);
+    assert_eq!(
+        (&*queue(&run, "a").name, &*run.scenario.config.properties["yarn.scheduler.configuration.store.class"]),
+        ("a", "memory")
+    );
+    finding(&run.diagnostics, Severity::Note, "keeps its queues in a store");
+}
+
+#[test]
+fn a_file_inside_a_scenario_is_known_by_its_key() {
+    let minimum = |name: &str| {
+        let file = xml(&[QUEUES[0], QUEUES[1], (MINIMUM, "256")]).replace('\n', "");
+        loaded(&[&format!("{JOBS}\nfiles: {{{name}: '{file}'}}")]).scenario.config.minimum_allocation.memory()
+    };
+    assert_eq!(["yarn-site.xml", "capacity-scheduler.xml"].map(minimum), [256, 1024]);
+}
+
+#[test]
+fn a_nodes_amount_is_converted_to_its_types_unit() {
+    for (unit, given, amount) in [("G", "500G", 500), ("G", "2T", 2000), ("Mi", "3Gi", 3072), ("", "2k", 2000)] {
+        let properties = [
+            ("yarn.resource-types", "disk"),
+            ("yarn.resource-types.disk.units", unit),
+            ("yarn.nodemanager.resource-type.disk", given),
+        ];
+        assert_eq!(loaded(&[&xml(&properties)]).scenario.nodes[0].capacity[2], amount);
+    }
 }

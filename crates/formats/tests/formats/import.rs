@@ -176,9 +176,13 @@ fn a_made_up_workload_passes_the_fair_schedulers_acls() {
     let acls = |who| format!("<aclSubmitApps>{who}</aclSubmitApps><aclAdministerApps> </aclAdministerApps>");
     let queues =
         format!("{}<queue name='a'>{}</queue><queue name='b'>{}</queue>", acls(" "), acls("carol"), acls(" ops"));
-    let apps =
-        loaded(&[&format!("<allocations><queue name='root'>{queues}</queue></allocations>")]).scenario.apps.clone();
-    assert_eq!((&*apps[0].user, &apps[1].user_groups[..]), ("carol", &["ops".into()][..]));
+    let run = loaded(&[&format!("<allocations><queue name='root'>{queues}</queue></allocations>")]);
+    for scenario in [run.scenario, loaded(&[&run.text]).scenario] {
+        let mut simulation = Simulation::new(scenario.clone());
+        while simulation.step_until(20_000).is_some() {}
+        assert_eq!(simulation.rm().apps().filter(|app| !app.state.is_final()).count(), 4);
+        assert!(scenario.apps.iter().all(|app| &*app.user != "carol" && app.user_groups.is_empty()));
+    }
 }
 
 #[test]

@@ -9,7 +9,8 @@ use crate::text::{AllocationFile, Element, Item, Kind, PropertyFile, Value, esca
 
 /// Keys whose values are prose, or name things in ways of their own.
 const LEFT_OUT: [&str; 7] = ["title", "summary", "assumptions", "notes", "expect", "reported", "$schema"];
-const MEMBERS: [&str; 16] = [
+const MEMBERS: [&str; 17] = [
+    "reserved",
     "name",
     "node",
     "nodes",
@@ -54,8 +55,8 @@ fn declared(root: &Item, scenario: &Scenario) -> Pseudonyms {
 impl Pseudonyms {
     /// A map of the scenario format's own keys. `is_layer` is for the scenario and its variants.
     fn holder(&mut self, item: &Item, is_layer: bool) -> Value {
-        let kept =
-            item.fields().into_iter().filter(|(key, _)| !(is_layer && (LEFT_OUT.contains(key) || *key == "label")));
+        let is_left_out = |key: &str| key == "health-report" || is_layer && (LEFT_OUT.contains(&key) || key == "label");
+        let kept = item.fields().into_iter().filter(|(key, _)| !is_left_out(key));
         Value::Map(kept.map(|(key, value)| (key.to_owned(), self.value(key, value))).collect())
     }
 
@@ -65,6 +66,8 @@ impl Pseudonyms {
         };
         match (&item.kind, key) {
             (Kind::Null, _) => Value::Null,
+            // A snapshot's figures, not the tree of queues.
+            (Kind::List(items), "queues") => Value::List(items.iter().map(|item| self.holder(item, false)).collect()),
             (Kind::List(items), _) => Value::List(items.iter().map(|item| self.value(key, item)).collect()),
             (Kind::Map(_), "variants") => each(&mut |names, name, variant| (name.into(), names.holder(variant, true))),
             (Kind::Map(_), "labels" | "held") => {

@@ -62,8 +62,7 @@ fn every_template_runs_twice_under_one_name_and_can_be_removed() {
     for template in Template::ALL {
         let job = Job { name: HOSTILE.into(), user: HOSTILE.into(), ..Job::new(template) };
         let text = edited(&edited(base, &[Edit::Submit(job.clone())]), &[Edit::Submit(job)]);
-        let wanted = if template == Template::TezSession { "RUNNING" } else { "FINISHED" };
-        assert!(run(&text).apps.iter().all(|app| app.state == wanted && app.user == HOSTILE), "{text}");
+        assert!(run(&text).apps.iter().all(|app| app.state == "FINISHED" && app.user == HOSTILE), "{text}");
         assert_eq!(edited(&text, &[HOSTILE.into(), format!("{HOSTILE}2")].map(|name| Edit::RemoveApp { name })), base);
     }
 }

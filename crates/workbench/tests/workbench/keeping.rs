@@ -148,3 +148,16 @@ files:
     assert!(!shared.contains("SECRET"), "{shared}");
     assert_eq!(run(&shared).apps.iter().map(|app| &app.state).collect::<Vec<_>>(), ["RUNNING", "RUNNING", "FAILED"]);
 }
+
+#[test]
+fn a_snapshot_is_anonymised() {
+    let text = "until: 9s
+queues: {acme-etl: {capacity: 100}}
+nodes: [{name: acme1, memory: 8GB}, {name: acme-sick, memory: 8GB, state: unhealthy, health-report: /acme is full}]
+snapshot: {from: [settings], queues: [{queue: root.acme-etl, user-limit-factor: 1}]}
+apps:
+  - {name: acme-job, queue: acme-etl, running: true, am: {node: acme1}, tasks: [{memory: 4GB, count: 2, held: {acme1: 1}, reserved: [acme1]}]}";
+    let shared = share(&Draft::new(text), true).unwrap();
+    assert!(!shared.contains("acme"), "{shared}");
+    assert_eq!(fates(run(&shared)), fates(run(text)));
+}

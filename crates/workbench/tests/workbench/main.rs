@@ -9,6 +9,7 @@ mod mangled;
 mod refreshes;
 mod reports;
 mod stored;
+mod templates;
 
 use yarnscope_explain::json::{App, State};
 use yarnscope_explain::view::File;

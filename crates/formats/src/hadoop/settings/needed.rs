@@ -41,5 +41,5 @@ fn mapping_rules(json: &str) -> Option<String> {
 pub fn needed_allocations(text: &str, people: &BTreeSet<&str>) -> Option<String> {
     let document = Document { text: text.to_owned(), start: Location::default() };
     let root = xml::parse(&document, &mut Report::default()).filter(|root| root.name == "allocations")?;
-    Some(fair::needed::write(&root, people))
+    Some(fair::needed::write(&root, &|name| people.contains(name)))
 }
