@@ -420,7 +420,12 @@ impl Takes {
 impl Change {
     /// The value to use, and the least if that is another.
     pub fn recommended(&self) -> String {
-        self.with_margin.as_ref().map_or(self.to.clone(), |value| format!("{value} (with no margin, {})", self.to))
+        self.with_margin.as_ref().map_or(self.to.clone(), |value| format!("{value}; with no margin, {}", self.least()))
+    }
+
+    /// `to` without its remark on the size of new nodes.
+    pub fn least(&self) -> &str {
+        self.to.split_once(" (").map_or(&self.to, |(least, _)| least)
     }
 }
 

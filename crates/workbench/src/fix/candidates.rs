@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use yarnscope_core::{AppId, QueueId, QueueView, RackId, Resource, ResourceManager, Rule};
+use yarnscope_core::{App, AppId, QueueId, QueueView, RackId, Resource, ResourceManager, Rule};
+use yarnscope_formats::is_refreshable;
 use yarnscope_sim::{Arrival, NodeSpec};
 
 use super::knob::{Kind, Knob};
@@ -37,7 +38,7 @@ impl<'a> Case<'a> {
     pub fn candidates(&self) -> Vec<Candidate> {
         let mut candidates = self.named_limits();
         match self.wait.diagnosis.obstacle() {
-            Some(Rule::HasNodes { .. }) => candidates.push(self.nodes()),
+            Some(Rule::HasNodes { .. }) => candidates.push(self.nodes(1)),
             Some(Rule::AwaitingActivation { .. }) => {
                 let refresh = Knob { name: "refresh".into(), kind: Kind::Refresh, probes: vec![1], is_costly: false };
                 candidates.push(vec![Rc::new(refresh)]);
@@ -46,6 +47,7 @@ impl<'a> Case<'a> {
                 candidates.extend([self.share(), self.smaller(), self.fewer_ams()]);
             }
             Some(Rule::QueueMaximum { queue, .. }) if *queue != QueueId::ROOT => {
+                candidates.push(self.maximums());
                 candidates.extend(self.queues[0].guarantee.is_zero().then(|| self.share()));
                 candidates.extend(self.within_queue());
             }
@@ -59,7 +61,7 @@ impl<'a> Case<'a> {
             _ => {
                 candidates.extend([self.maximums(), self.fewer_ams(), self.cap_on_borrower()]);
                 candidates.extend([self.within_queue(), self.preemption()].concat());
-                candidates.extend([self.smaller(), self.nodes()]);
+                candidates.extend([self.smaller(), self.nodes(1)]);
             }
         }
         candidates
@@ -115,6 +117,7 @@ impl<'a> Case<'a> {
         let (text, now) = (self.settings().in_force(name), self.settings().number(name));
         let is_on = text.eq_ignore_ascii_case("true");
         let values = match name.rsplit('.').next().unwrap_or_default() {
+            _ if !is_refreshable(name) && self.restart_fails_an_app() => Vec::new(),
             "maximum-am-resource-percent" => rising(now, &[(1, 100)]),
             "maxAMShare" => rising(now, &[(1, 100)]).into_iter().chain((text != "-1").then(|| "-1".into())).collect(),
             "user-limit-factor" | "weight" => rising(now, &[(1, 200), (10, 1000), (100, 100_000)]),
@@ -149,6 +152,21 @@ impl<'a> Case<'a> {
             _ => Vec::new(),
         };
         Knob::setting(name, values)
+    }
+
+    /// A restarted FairScheduler has no nodes yet when it takes applications back. A maximum that is a percentage is
+    /// then zero, and fails those that still need an AM.
+    fn restart_fails_an_app(&self) -> bool {
+        let rm = self.runner.fork.sim.rm();
+        let needs_am = |app: &&App| app.attempt.as_ref().is_some_and(|attempt| attempt.am_container.is_none());
+        let mut paths =
+            rm.apps().filter(needs_am).filter_map(|app| Some(rm.queue(app.queue?, Default::default()).path));
+        self.runner.when != When::FromStart
+            && paths.any(|path| {
+                let parent = path.rsplit_once('.').map_or("root", |(parent, _)| parent);
+                let names = [format!("{path}.maxResources"), format!("{parent}.maxChildResources")];
+                names.iter().any(|name| self.settings().in_force(name).contains('%'))
+            })
     }
 
     fn larger_capacities(&self, name: &str) -> Vec<String> {
@@ -249,7 +267,7 @@ impl<'a> Case<'a> {
     /// In a first-come queue, whoever is ahead takes all the room that comes free, and keeps it.
     fn within_queue(&self) -> Vec<Candidate> {
         let own = self.rm().app(self.wait.app);
-        let is_neighbour = |app: &&yarnscope_core::App| app.id != self.wait.app && app.queue == Some(self.queues[0].id);
+        let is_neighbour = |app: &&App| app.id != self.wait.app && app.queue == Some(self.queues[0].id);
         if !self.rm().apps().any(|app| is_neighbour(&app)) {
             return Vec::new();
         } else if self.settings().is_fair() {
@@ -339,8 +357,8 @@ impl<'a> Case<'a> {
         is_possible.then_some(Smaller { app: id, entry, new_name, group, memory: size.memory() })
     }
 
-    /// More nodes like the largest that the ask fits, up to enough for all that is asked for.
-    pub fn nodes(&self) -> Candidate {
+    /// More nodes like the largest that the ask fits, up to enough for all that is asked for or `growth` times as many.
+    pub fn nodes(&self, growth: usize) -> Candidate {
         let (Runner { base, editor, .. }, ask) = (self.runner, &self.wait.diagnosis);
         let own = || base.nodes.iter().filter(|node| node.partition == ask.partition);
         let largest = own().max_by_key(|node| (ask.size.fits_in(node.capacity), node.capacity));
@@ -352,7 +370,7 @@ impl<'a> Case<'a> {
         };
         let asked = self.wait.queues.last().map_or(ask.size, |root| root.pending);
         let for_all = (0..Resource::MAX_TYPES).filter_map(|kind| asked[kind].checked_div(capacity[kind])).max();
-        let most = (2 * for_all.unwrap_or(0) + 2).max(own().count() as i64).clamp(4, MOST_NODES) as usize;
+        let most = (2 * for_all.unwrap_or(0) + 2).max((own().count() * growth) as i64).clamp(4, MOST_NODES) as usize;
         let fours = std::iter::successors(Some(1), |count| Some(count * 4)).take_while(|&count| count < most);
         let probes = fours.chain([most]).collect();
         vec![Rc::new(Knob { name: "nodes".into(), kind: Kind::Nodes(like), probes, is_costly: true })]

@@ -48,15 +48,21 @@ pub fn describe(search: &mut Search, found: &Found, present: &Present) -> Option
     let [least, ample] = [false, true].map(|has_margins| found.turns.plan(&search.runner.settings, has_margins));
     let (plan, trial) = [&ample, &least].into_iter().find_map(|plan| {
         search.runner.work = present.work;
-        let is_proved = std::ptr::eq(plan, &least) || search.meets(plan, &found.target);
-        let trial = is_proved.then(|| search.runner.follow(plan))?;
+        let is_proved = std::ptr::eq(plan, &least) || search.runner.meets(plan, &found.target);
+        let trial = is_proved.then(|| search.follow(plan))?;
         Some((plan, trial.filter(|trial| search.helps(&trial.score()))?))
     })?;
-    let (score, runner) = (trial.score(), &mut *search.runner);
+    let score = trial.score();
+    let caution = match search.is_doubtful(&score) {
+        true if score.is_restless => " Preemption then goes on killing without end.",
+        true => " How many it gets depends on where containers run, which the replies do not say.",
+        false => "",
+    };
+    let runner = &mut *search.runner;
     runner.work = present.work;
     let mut end = runner.start(plan)?;
     let served = score.started.filter(|_| search.is_for_am).unwrap_or(score.time);
-    end.run_to(served.max(present.wait.from) + FOLLOWING, &mut runner.work);
+    end.run_to(served.max(present.wait.from).next_multiple_of(SECOND) + FOLLOWING, &mut runner.work);
     let next = next_wait(&trial, search.base, present.wait).or_else(|| still_behind(&end.sim, present.behind));
     end.run_to(runner.horizon, &mut runner.work);
 
@@ -73,7 +79,7 @@ pub fn describe(search: &mut Search, found: &Found, present: &Present) -> Option
         }),
         ends_wait: runner.when != When::FromStart,
         prevents: (runner.when == When::FromStart).then_some(true),
-        effect: effect(runner, search.base, &trial),
+        effect: effect(runner, search.base, &trial) + caution,
         after: outcome(&trial),
         by_ms: score.time,
         next,
@@ -158,14 +164,19 @@ fn changes(runner: &Runner, least: &Plan, written: &Plan) -> Vec<Change> {
         let present = runner.fork.sim.rm().nodes().filter(|node| node.partition == like.partition).count();
         let amounts = config.resource_types.iter().zip(like.capacity.0).filter(|&(_, amount)| amount > 0);
         let size: Vec<_> = amounts.map(|(kind, amount)| yarnscope_explain::units::amount(kind, amount)).collect();
+        let total = |more: u32| format!("{} ({more} more, of {})", present + more as usize, size.join(", "));
         changes.push(Change {
             name: match &*config.partitions[like.partition.index()].name {
                 "" => "nodes".into(),
                 label => format!("nodes with the label {label}"),
             },
             from: present.to_string(),
-            to: format!("{} ({} more, of {})", present + nodes.count as usize, nodes.count, size.join(", ")),
-            with_margin: None,
+            to: total(nodes.count),
+            with_margin: written
+                .nodes
+                .as_ref()
+                .filter(|ample| ample.count != nodes.count)
+                .map(|ample| total(ample.count)),
             takes: Takes::Hardware,
         });
     }

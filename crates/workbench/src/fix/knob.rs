@@ -96,7 +96,10 @@ impl Knob {
     pub fn turn(&self, level: usize, has_margin: bool, before: &Settings, plan: &mut Plan) {
         match &self.kind {
             _ if level == 0 => {}
-            Kind::Nodes(like) => plan.nodes = Some(AddedNodes { like: like.clone(), count: level as u32 }),
+            Kind::Nodes(like) => {
+                let count = (level + if has_margin { (level + 2) / 4 } else { 0 }) as u32;
+                plan.nodes = Some(AddedNodes { like: like.clone(), count });
+            }
             Kind::Smaller(now, step) => {
                 plan.smaller = Some(Smaller { memory: now.memory - level as i64 * step, ..now.clone() });
             }

@@ -21,7 +21,7 @@ use yarnscope_explain::Run;
 use yarnscope_explain::json::waiting_of;
 use yarnscope_explain::units::clock;
 use yarnscope_formats::Loaded;
-use yarnscope_sim::Wait as Cause;
+use yarnscope_sim::{Scenario, Wait as Cause};
 
 use self::choice::Choice;
 use self::describe::{Present, describe, limit, outcome};
@@ -38,6 +38,9 @@ const DEFAULT_WORK: u64 = 1_000_000;
 const MOST_FIXES: usize = 4;
 const MOST_FOR_NEXT_TIME: usize = 2;
 const MOST_OTHERS: usize = 10;
+/// With up to so many nodes the order of their heartbeats can decide, so a snapshot is tried in these many others.
+const FEW_NODES: usize = 200;
+const OTHER_ORDERS: u64 = 3;
 
 pub fn advise(draft: &Draft, goal: &Goal) -> Attempt<Advice> {
     advise_on(draft, &draft.load()?, goal)
@@ -69,8 +72,13 @@ fn help(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: Millis,
     let (scenario, work) = (&*loaded.scenario, goal.work.unwrap_or(DEFAULT_WORK));
     let name = &scenario.apps[app.index()].name;
     (advice.app, advice.time_ms) = (Some(name.to_string()), moment);
-    let mut fork = Trial::new(scenario.clone(), choice::horizon(scenario, moment), Some(app));
-    moment.checked_sub(1).into_iter().for_each(|before| fork.run_to(before, &mut (work / 8)));
+    let fork_at = |scenario: Scenario| {
+        let until = choice::horizon(&scenario, moment);
+        let mut fork = Trial::new(scenario, until, Some(app));
+        moment.checked_sub(1).into_iter().for_each(|before| fork.run_to(before, &mut (work / 8)));
+        fork
+    };
+    let fork = fork_at(scenario.clone());
     let mut now = fork.clone();
     now.run_to(moment, &mut (work / 8));
     if now.is_cut {
@@ -115,6 +123,10 @@ fn help(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: Millis,
     let editor = Editor::open(draft, loaded)?;
     let runner = |when, work| Runner { horizon, ..Runner::new(draft, &editor, scenario, fork.clone(), when, work) };
     let mut runners = [runner(When::At(moment), work / 2), runner(When::FromStart, work / 4)];
+    if scenario.is_snapshot() && scenario.nodes.len() <= FEW_NODES {
+        let seeds = (1..=OTHER_ORDERS).map(|order| scenario.seed.wrapping_add(order));
+        runners[0].reordered = seeds.map(|seed| fork_at(Scenario { seed, ..scenario.clone() })).collect();
+    }
     let mut end = base.clone();
     end.run_to(horizon, &mut (work / 8));
     let is_behind = |(own, other): (&App, &App)| {
@@ -175,7 +187,7 @@ fn find_fixes(runners: &mut [Runner; 2], base: &Trial, present: &Present, goal: 
         is_for_am: present.wait.diagnosis.for_am,
     };
     let mut fixes = proved(&mut search(now, base, advice.time_ms), present, MOST_FIXES, advice);
-    let Some(base) = (!is_snapshot).then(|| from_start.follow(&Plan::default())).flatten() else {
+    let Some(base) = (!is_snapshot).then(|| from_start.follow(&Plan::default(), |_| false)).flatten() else {
         advice.fixes = fixes.into_iter().map(|(fix, _)| fix).collect();
         return;
     };
@@ -184,7 +196,7 @@ fn find_fixes(runners: &mut [Runner; 2], base: &Trial, present: &Present, goal: 
     for (fix, found) in &mut fixes {
         let plan =
             found.turns.plan(&from_start.runner.settings, fix.changes.iter().any(|own| own.with_margin.is_some()));
-        fix.prevents = Some(from_start.meets(&plan, &found.target));
+        fix.prevents = Some(from_start.runner.meets(&plan, &found.target));
     }
     let is_lasting = |(fix, found): &(Fix, Found)| {
         fix.prevents == Some(true) && fix.takes < Takes::Restart && !found.turns.is_costly()
@@ -205,12 +217,11 @@ fn proved(search: &mut Search, present: &Present, most: usize, advice: &mut Advi
     advice.cut_short |= search.runner.is_spent();
     let describe = |found: Found| describe(search, &found, present).map(|(fix, score)| (fix, found, score));
     let mut fixes: Vec<(Fix, Found, Score)> = found.into_iter().filter_map(describe).collect();
-    let (best, base) = (search.best(fixes.iter().map(|(_, found, score)| (&found.turns, *score))), search.base.score());
+    let best = search.best(fixes.iter().map(|(_, found, score)| (&found.turns, *score)));
     // A start is no help to an application that then never finishes, where another fix lets it.
     fixes.retain(|(.., score)| score.stage == Stage::Finished || best.is_none_or(|best| best.stage < Stage::Finished));
     fixes.sort_by_key(|(fix, found, score)| {
-        let is_near = best.is_some_and(|best| score.is_near(&best, &base));
-        (!is_near, fix.takes, found.turns.is_costly(), fix.losers.len(), std::cmp::Reverse(score.stage))
+        (search.rank(&found.turns, score, best), fix.losers.len(), std::cmp::Reverse(score.stage))
     });
     fixes.into_iter().map(|(fix, found, _)| (fix, found)).collect()
 }

@@ -6,6 +6,7 @@ use yarnscope_core::{AppId, Config, Millis};
 use yarnscope_sim::Scenario;
 
 use super::plan::{Plan, When};
+use super::score::{Score, Target};
 use super::trial::Trial;
 use crate::edit::Editor;
 use crate::setting::{Settings, reloads};
@@ -21,6 +22,8 @@ pub struct Runner<'a> {
     pub base: &'a Scenario,
     /// The run as it is, just before the moment of the wait.
     pub fork: Trial,
+    /// The same with heartbeats in other orders, since replies do not say in which they come.
+    pub reordered: Vec<Trial>,
     pub when: When,
     /// What is in force just before the change.
     pub running: Arc<Config>,
@@ -35,7 +38,7 @@ impl<'a> Runner<'a> {
     pub fn new(draft: &'a Draft, editor: &'a Editor, base: &'a Scenario, fork: Trial, when: When, work: u64) -> Self {
         let running = if when == When::FromStart { &base.config } else { fork.sim.rm().config() }.clone();
         let (settings, horizon) = (Settings::of(&running), fork.sim.scenario().until.unwrap_or(Millis::MAX));
-        Self { draft, editor, base, fork, when, running, settings, horizon, work, runs: 0 }
+        Self { draft, editor, base, fork, reordered: Vec::new(), when, running, settings, horizon, work, runs: 0 }
     }
 
     pub fn is_spent(&self) -> bool {
@@ -52,6 +55,12 @@ impl<'a> Runner<'a> {
     /// A run that stands just before the change. `None` if Hadoop could not read the plan's settings.
     pub fn start(&mut self, plan: &Plan) -> Option<Trial> {
         self.runs += 1;
+        self.start_in(None, plan)
+    }
+
+    /// `order` is an index into `reordered`.
+    fn start_in(&mut self, order: Option<usize>, plan: &Plan) -> Option<Trial> {
+        let fork = order.map_or(&self.fork, |index| &self.reordered[index]);
         self.work = self.work.saturating_sub((self.base.nodes.len() + self.base.apps.len()) as u64);
         let at = if let When::At(at) = self.when { at } else { 0 };
         // An event holds a whole configuration, so one that comes later would undo the plan.
@@ -68,17 +77,35 @@ impl<'a> Runner<'a> {
             None => self.fork.family[0],
         };
         if !is_reloaded_later && self.when != When::FromStart {
-            return Some(self.fork.continued_as(scenario, app));
+            return Some(fork.continued_as(scenario, app));
         }
-        let mut trial = Trial::new(scenario, self.horizon, Some(app));
+        let mut trial = Trial::new(Scenario { seed: fork.sim.scenario().seed, ..scenario }, self.horizon, Some(app));
         at.checked_sub(1).into_iter().for_each(|before| trial.run_to(before, &mut self.work));
         Some(trial)
     }
 
-    /// As `start`, followed to the application's end. `None` too if the work runs out.
-    pub fn follow(&mut self, plan: &Plan) -> Option<Trial> {
+    /// As `start`, followed to the application's end. `None` too if the work runs out. If the score is of interest,
+    /// it becomes the worst over all orders of heartbeats.
+    pub fn follow(&mut self, plan: &Plan, is_of_interest: impl Fn(&Score) -> bool) -> Option<Trial> {
         let mut trial = self.start(plan)?;
         trial.follow(self.horizon, &mut self.work);
+        for order in 0..self.reordered.len() {
+            if is_of_interest(&trial.score()) {
+                let mut other = self.start_in(Some(order), plan)?;
+                other.run_to_end(self.horizon, &mut self.work);
+                (trial.worst, trial.is_cut) = (Some(trial.score().and(other.score())), trial.is_cut || other.is_cut);
+            }
+        }
         Some(trial).filter(|trial| !trial.is_cut)
+    }
+
+    /// In every order of heartbeats.
+    pub fn meets(&mut self, plan: &Plan, target: &Target) -> bool {
+        self.runs += 1;
+        [None].into_iter().chain((0..self.reordered.len()).map(Some)).all(|order| {
+            let Some(mut trial) = self.start_in(order, plan) else { return false };
+            trial.run_to_end(target.deadline.min(self.horizon), &mut self.work);
+            !trial.is_cut && target.is_met(&trial.score())
+        })
     }
 }

@@ -26,6 +26,9 @@ pub struct Score {
     /// When all had started.
     pub started: Option<Millis>,
     pub own_start: Option<Millis>,
+    /// Preemption took a container from anyone, and whether it still does at the end.
+    pub has_kills: bool,
+    pub is_restless: bool,
 }
 
 /// Whether `new` is before `old` by more than noise. `None` is never.
@@ -34,6 +37,19 @@ fn is_sooner(new: Option<Millis>, old: Option<Millis>, since: Millis) -> bool {
 }
 
 impl Score {
+    /// What holds in both runs, and by when.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            stage: self.stage.min(other.stage),
+            time: self.time.max(other.time).next_multiple_of(SECOND),
+            containers: self.containers.min(other.containers),
+            started: self.started.zip(other.started).map(|(own, other)| own.max(other)),
+            own_start: other.own_start.and(self.own_start),
+            has_kills: self.has_kills || other.has_kills,
+            is_restless: self.is_restless || other.is_restless,
+        }
+    }
+
     /// Times count from `since`.
     pub fn ends_better_than(&self, other: &Self, since: Millis) -> bool {
         match self.stage {

@@ -16,6 +16,10 @@ use crate::setting::Settings;
 
 /// How many limits in a row one fix may lift.
 const MOST_LIMITS: usize = 3;
+/// Of the runs, these many go to one exploration. The rest are for bisection.
+const MOST_EXPLORING_RUNS: u32 = 120;
+/// How many times its nodes the cluster may gain if nothing else helps.
+const LAST_RESORT_GROWTH: usize = 16;
 /// A wait that is left is worth another change only if it is longer than this.
 const BEARABLE: Millis = 30 * SECOND;
 
@@ -79,12 +83,8 @@ impl Search<'_, '_> {
     /// Up to `most` fixes, each with its least values. `wait` is the one to end.
     pub fn run(&mut self, wait: &Wait, most: usize) -> Vec<Found> {
         let mut promising = self.explore(wait);
-        let (base, settings) = (self.base.score(), &self.runner.settings);
         let best = self.best(promising.iter().map(|found| (&found.turns, found.score)));
-        promising.sort_by_key(|Found { turns, score, .. }| {
-            let is_near = best.is_some_and(|best| score.is_near(&best, &base));
-            (!is_near, turns.takes(settings), turns.is_costly(), turns.0.len())
-        });
+        promising.sort_by_key(|Found { turns, score, .. }| (self.rank(turns, score, best), turns.0.len()));
         let mut kept: Vec<Found> = Vec::new();
         for found in promising.into_iter().take(2 * most) {
             if kept.len() < most && !kept.iter().any(|other| self.makes_needless(other, &found)) {
@@ -106,7 +106,7 @@ impl Search<'_, '_> {
         let is_topped_up =
             |turns: &Turns| turns.takes(&self.runner.settings) == Takes::Hardware && turns.knobs().count() > 1;
         let is_first_step = |(turns, score): &(&Turns, Score)| score.stage == Stage::Finished || !is_topped_up(turns);
-        let scores = fixes.filter(is_first_step).map(|(_, score)| score);
+        let scores = fixes.filter(is_first_step).map(|(_, score)| score).filter(|score| !self.is_doubtful(score));
         scores.reduce(|best, score| if self.is_better(&score, &best) { score } else { best })
     }
 
@@ -119,7 +119,9 @@ impl Search<'_, '_> {
 
     /// Whether a part of the other's knobs does as well.
     fn makes_needless(&self, one: &Found, other: &Found) -> bool {
-        one.turns.is_within(&other.turns) && (one.is_enough || !self.is_better(&other.score, &one.score))
+        one.turns.is_within(&other.turns)
+            && self.is_doubtful(&one.score) <= self.is_doubtful(&other.score)
+            && (one.is_enough || !self.is_better(&other.score, &one.score))
     }
 
     pub fn helps(&self, score: &Score) -> bool {
@@ -131,39 +133,44 @@ impl Search<'_, '_> {
     fn is_enough(&self, trial: &Trial) -> bool {
         let (score, length) = (trial.score(), |trial: &Trial| trial.longest_wait().map_or(0, |wait| wait.length));
         let is_bearable = score.stage > Stage::Waits && length(trial) <= BEARABLE.max(length(self.base) / 4);
-        self.helps(&score) && (self.start_by.is_some() || is_bearable)
+        self.helps(&score) && !self.is_doubtful(&score) && (self.start_by.is_some() || is_bearable)
     }
 
-    /// Sees what each set of knobs can achieve. Breadth first, so that single changes come before the work runs out.
+    /// Sees what each set of knobs can achieve.
     fn explore(&mut self, wait: &Wait) -> Vec<Found> {
         let mut candidates = Case::new(self.runner, self.base, wait).candidates();
         let later = self.base.longest_wait().filter(|later| binding(later) != binding(wait));
         candidates.extend(later.iter().flat_map(|later| Case::new(self.runner, self.base, later).candidates()));
-        let (mut found, mut tried) = (Vec::new(), BTreeSet::new());
-        let mut queue = VecDeque::from([(Turns::default(), vec![binding(wait)], candidates)]);
-        // Most limits are a part of the cluster, so they grow with it.
-        let mut last_resort = Some(Case::new(self.runner, self.base, wait).nodes());
-        while let Some((parent, lifted, candidates)) = queue.pop_front().or_else(|| {
-            let nodes = last_resort.take().filter(|_| found.is_empty() && self.runner.when != When::FromStart)?;
-            Some((Turns::default(), vec![binding(wait)], vec![nodes]))
-        }) {
+        let mut found = Vec::new();
+        self.explore_from(wait, candidates, MOST_LIMITS, &mut found);
+        // Most limits are a part of the cluster, so they grow with it. The rest then bind one after the other.
+        if self.runner.when != When::FromStart && found.iter().all(|found| self.is_doubtful(&found.score)) {
+            let nodes = Case::new(self.runner, self.base, wait).nodes(LAST_RESORT_GROWTH);
+            self.explore_from(wait, vec![nodes], 2 * MOST_LIMITS, &mut found);
+        }
+        found
+    }
+
+    /// Breadth first, so that single changes come before the work runs out.
+    fn explore_from(&mut self, wait: &Wait, candidates: Vec<Candidate>, most_limits: usize, found: &mut Vec<Found>) {
+        let (mut tried, last_run) = (BTreeSet::new(), self.runner.runs + MOST_EXPLORING_RUNS);
+        let mut queue = VecDeque::from([(Turns::default(), binding(wait), 1, candidates)]);
+        while let Some((parent, lifted, depth, candidates)) = queue.pop_front().filter(|_| self.runner.runs < last_run)
+        {
             for candidate in candidates {
                 let Some(turns) = self.extended(&parent, candidate) else { continue };
-                let is_needless = found.iter().any(|other: &Found| other.is_enough && other.turns.is_within(&turns));
-                let key: Vec<_> = turns
-                    .0
-                    .iter()
-                    .map(|(knob, level)| (knob.name.clone(), knob.value(*level).map(String::from)))
-                    .collect();
+                let is_needless = found.iter().any(|other| other.is_enough && other.turns.is_within(&turns));
+                let key = turns.0.iter().map(|(knob, level)| (knob.name.clone(), knob.value(*level).map(String::from)));
                 if is_needless || !tried.insert(BTreeSet::from_iter(key)) {
                     continue;
                 }
                 let Some((turns, trial)) = self.probe(turns, parent.0.len()) else { continue };
                 let (score, is_enough) = (trial.score(), self.is_enough(&trial));
-                let next = trial.longest_wait().filter(|next| !is_enough && !lifted.contains(&binding(next)));
-                if let Some(next) = next.filter(|_| lifted.len() < MOST_LIMITS) {
-                    let lifted = lifted.iter().cloned().chain([binding(next)]).collect();
-                    queue.push_back((turns.clone(), lifted, Case::new(self.runner, &trial, next).candidates()));
+                // A limit that is a part of the cluster may still bind with more nodes, and has not been tried yet.
+                let is_new = |next: &&Wait| binding(next) != lifted || depth == 1 && most_limits > MOST_LIMITS;
+                if let Some(next) = trial.longest_wait().filter(is_new).filter(|_| !is_enough && depth < most_limits) {
+                    let candidates = Case::new(self.runner, &trial, next).candidates();
+                    queue.push_back((turns.clone(), binding(next), depth + 1, candidates));
                 }
                 let near = || Target::near(&score, &self.base.score(), self.since, turns.is_costly());
                 let new = Found { target: self.start_by.map_or_else(near, Target::start_by), turns, score, is_enough };
@@ -172,7 +179,6 @@ impl Search<'_, '_> {
                 }
             }
         }
-        found
     }
 
     /// `None` if the candidate adds nothing.
@@ -196,13 +202,19 @@ impl Search<'_, '_> {
                 break;
             }
             turns.0[first..].iter_mut().for_each(|(knob, level)| *level = *knob.probes.get(round).unwrap_or(level));
-            let Some(trial) = self.runner.follow(&turns.plan(&self.runner.settings, false)) else { continue };
+            let Some(trial) = self.follow(&turns.plan(&self.runner.settings, false)) else { continue };
             let is_enough = self.is_enough(&trial);
-            let is_worse = best.as_ref().is_some_and(|(_, best)| self.is_better(&best.score(), &trial.score()));
-            if best.as_ref().is_none_or(|(_, best)| is_enough || self.is_better(&trial.score(), &best.score())) {
+            let is_falling = turns.0[first..].iter().all(|(knob, _)| knob.probes.is_sorted_by(|a, b| a > b));
+            let (new, old) = (trial.score(), best.as_ref().map(|(_, best)| best.score()));
+            let is_worse = old.is_some_and(|old| self.is_better(&old, &new));
+            // Of equals the furthest is kept, since it shows what binds next.
+            let is_preferred = |old: Score| match self.is_doubtful(&old) == self.is_doubtful(&new) {
+                true => self.is_better(&new, &old) || !is_worse && !is_falling && !self.helps(&old),
+                false => !self.is_doubtful(&new) && self.helps(&new) || !self.helps(&old),
+            };
+            if is_enough || old.is_none_or(is_preferred) {
                 best = Some((turns.clone(), trial));
             }
-            let is_falling = turns.0[first..].iter().all(|(knob, _)| knob.probes.is_sorted_by(|a, b| a > b));
             if is_enough || is_falling && is_worse {
                 break;
             }
@@ -210,10 +222,21 @@ impl Search<'_, '_> {
         best
     }
 
-    pub fn meets(&mut self, plan: &Plan, target: &Target) -> bool {
-        let Some(mut trial) = self.runner.start(plan) else { return false };
-        trial.run_to_end(target.deadline.min(self.runner.horizon), &mut self.runner.work);
-        !trial.is_cut && target.is_met(&trial.score())
+    pub fn follow(&mut self, plan: &Plan) -> Option<Trial> {
+        let (base, since) = (self.base.score(), self.since);
+        self.runner.follow(plan, |score| score.is_better_than(&base, since))
+    }
+
+    /// On a snapshot, which containers preemption finds rests on guesses of where they run. So it has to give the
+    /// application all that it asks for, and then stop.
+    pub fn is_doubtful(&self, score: &Score) -> bool {
+        self.runner.base.is_snapshot() && (score.is_restless || score.has_kills && score.stage == Stage::Waits)
+    }
+
+    /// Lower is better. `best` is from [`Self::best`].
+    pub fn rank(&self, turns: &Turns, score: &Score, best: Option<Score>) -> impl Ord + use<> {
+        let is_near = best.is_some_and(|best| score.is_near(&best, &self.base.score()));
+        (self.is_doubtful(score), !is_near, turns.takes(&self.runner.settings), turns.is_costly())
     }
 
     /// Bisects each knob in turn, the last first. The levels meet the target, and are only replaced by others that do.
@@ -223,7 +246,7 @@ impl Search<'_, '_> {
             while low < high && !self.runner.is_spent() {
                 let level = if low == 0 { 0 } else { low.midpoint(high) };
                 found.turns.0[index].1 = level;
-                match self.meets(&found.turns.plan(&self.runner.settings, false), &found.target) {
+                match self.runner.meets(&found.turns.plan(&self.runner.settings, false), &found.target) {
                     true => high = level,
                     false => low = level + 1,
                 }

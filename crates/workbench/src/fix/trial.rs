@@ -14,6 +14,9 @@ const BRIEF: Millis = 3 * SECOND;
 /// Handing out many containers takes heartbeats, so the same goes for a longer wait with nothing in the way.
 const BRIEF_TURN: Millis = 10 * SECOND;
 
+/// Preemption that still kills this near the end of a long trial does not come to rest.
+const RESTLESS: Millis = 240 * SECOND;
+
 pub fn is_notable(reason: &str, length: Millis) -> bool {
     length >= if reason == WaitReason::Turn.name() { BRIEF_TURN } else { BRIEF }
 }
@@ -49,6 +52,10 @@ pub struct Trial {
     /// Containers that they have finished with.
     returned: u32,
     last_grant: Millis,
+    /// When preemption last took a container from anyone, and from them.
+    last_kill: [Option<Millis>; 2],
+    /// What holds in every order of heartbeats that was tried, where that is not known.
+    pub worst: Option<Score>,
     /// The longest stretch so far of each application and reason.
     waits: Vec<Wait>,
     /// The stretches that are going on.
@@ -62,7 +69,17 @@ impl Trial {
     pub fn new(scenario: Scenario, until: Millis, app: Option<AppId>) -> Self {
         let sim = Simulation::new(Arc::new(Scenario { until: Some(until), ..scenario }));
         let (waits, current) = (Vec::new(), Vec::new());
-        let mut trial = Self { sim, family: Vec::new(), returned: 0, last_grant: 0, waits, current, is_cut: false };
+        let mut trial = Self {
+            sim,
+            family: Vec::new(),
+            returned: 0,
+            last_grant: 0,
+            last_kill: [None; 2],
+            worst: None,
+            waits,
+            current,
+            is_cut: false,
+        };
         app.into_iter().for_each(|app| trial.family = family(trial.sim.scenario(), app));
         trial
     }
@@ -70,7 +87,8 @@ impl Trial {
     /// A copy that goes on with what `scenario` adds, and follows `app`.
     pub fn continued_as(&self, scenario: Scenario, app: AppId) -> Self {
         let mut trial = self.clone();
-        trial.sim.continue_as(Arc::new(Scenario { until: self.sim.scenario().until, ..scenario }));
+        let Scenario { until, seed, .. } = **self.sim.scenario();
+        trial.sim.continue_as(Arc::new(Scenario { until, seed, ..scenario }));
         if app != self.family[0] {
             (trial.family, trial.returned, trial.last_grant) = (vec![app], 0, 0);
         }
@@ -117,6 +135,10 @@ impl Trial {
         // Each second costs the simulator about as much as a step, even if nothing happens in it.
         *work = work.saturating_sub(1 + (step.time - before) / SECOND);
         for event in &step.events {
+            if let Event::Ended { container, cause: EndCause::Preempted, .. } = event {
+                let own = self.family.contains(&container.id.app()).then_some(step.time);
+                self.last_kill = [Some(step.time), own.or(self.last_kill[1])];
+            }
             match *event {
                 Event::Allocated { container, .. } if self.family.contains(&container.id.app()) => {
                     self.last_grant = step.time;
@@ -180,7 +202,16 @@ impl Trial {
             && self.family.iter().all(|&app| has_ended(app) != Some(false))
     }
 
+    /// Whether preemption goes round in circles. No container of a snapshot ends, so it would otherwise come to rest.
+    fn is_restless(&self, last_kill: Option<Millis>) -> bool {
+        let is_late = |time: Millis| time + RESTLESS > self.sim.now() && time > 2 * RESTLESS;
+        self.sim.scenario().is_snapshot() && last_kill.is_some_and(is_late)
+    }
+
     pub fn score(&self) -> Score {
+        if let Some(worst) = self.worst {
+            return worst;
+        }
         let apps = || self.family.iter().map(|&app| self.sim.rm().app(app));
         let attempts = || apps().flatten().filter_map(|app| app.attempt.as_deref());
         let all_are = |states: &[AppState]| apps().all(|app| app.is_some_and(|app| states.contains(&app.state)));
@@ -192,12 +223,18 @@ impl Trial {
                 && attempts().all(|attempt| attempt.outstanding().next().is_none());
             (if holds_all { Stage::HoldsAll } else { Stage::Waits }, starts().fold(self.last_grant, Millis::max))
         };
-        Score {
+        let score = Score {
             stage,
             time,
             containers: self.returned + attempts().map(|attempt| attempt.container_count() as u32).sum::<u32>(),
             started: starts().max().filter(|_| starts().count() == self.family.len()),
             own_start: apps().next().flatten().and_then(|app| app.started),
+            has_kills: self.last_kill[0].is_some(),
+            is_restless: self.is_restless(self.last_kill[0]),
+        };
+        match self.is_restless(self.last_kill[1]) {
+            true => Score { stage: Stage::Waits, containers: 0, started: None, ..score },
+            false => score,
         }
     }
 }

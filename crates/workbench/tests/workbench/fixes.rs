@@ -19,7 +19,7 @@ fn assert_holds(advice: &Advice, fix: &Fix) {
     let name = format!("{}{}", advice.app.as_ref().unwrap(), if is_resubmitted { "-again" } else { "" });
     let helped = app(&fix.text, &name);
     assert_eq!((helped.started_ms, helped.finished_ms), (fix.after.started_ms, fix.after.finished_ms), "{}", fix.text);
-    assert!(helped.finished_ms.is_some() || helped.containers == fix.after.containers, "{}", fix.text);
+    assert!(helped.finished_ms.is_some() || helped.containers >= fix.after.containers, "{}", fix.text);
 }
 
 /// On the application that the search picks by itself.
@@ -310,4 +310,45 @@ fn a_mutable_store_takes_a_put() {
     assert!(fix.takes == Takes::Put && fix.steps.len() == 1 && fix.steps[0].contains("curl -X PUT"));
     let [written] = &export(&files, &Draft::new(&fix.text)).unwrap()[..] else { panic!("not one file") };
     assert!(written.text == *body && fix.steps[0].contains(&written.file_name()));
+}
+
+#[test]
+fn what_is_promised_on_a_snapshot_holds_in_other_orders_of_heartbeats() {
+    let advice = proved(&SNAPSHOT.replace("count: 4, memory: 2GB", "count: 9, memory: 5GB"));
+    assert!(!advice.fixes.is_empty());
+    for (fix, seed) in advice.fixes.iter().flat_map(|fix| (1..=3).map(move |seed| (fix, seed))) {
+        let text = edited(&format!("seed: {seed}\n{}", fix.text), &[Edit::Until { time_ms: Some(fix.by_ms) }]);
+        assert!(run(&text).apps.last().unwrap().containers >= fix.after.containers, "{text}");
+    }
+}
+
+#[test]
+fn nodes_come_with_the_limits_that_do_not_grow_with_them() {
+    let queues = r#"<queue name="a"/><queue name="b"><maxResources>2048 mb, 8 vcores</maxResources></queue>"#;
+    let apps = "apps: [{name: A, queue: a, tasks: [{count: 15}]}, {name: B, queue: b, at: 30s, tasks: [{count: 5}]}]";
+    let advice = proved(&fair(queues, apps));
+    let fix = advice.fixes.iter().find(|fix| fix.takes == Takes::Hardware).unwrap();
+    assert_eq!((fix.changes[0].name.as_str(), fix.after.containers), ("root.b.maxResources", 6));
+}
+
+#[test]
+fn no_restart_is_offered_that_would_fail_a_waiting_application() {
+    let apps = "apps: [{name: A, queue: a, tasks: [{count: 15}]}, {name: B, queue: b, at: 30s}]";
+    for (maximum, is_offered) in [("50%", false), ("8192 mb, 8 vcores", true)] {
+        let queues = format!(r#"<queue name="a"/><queue name="b"><maxResources>{maximum}</maxResources></queue>"#);
+        let fixes = proved(&fair(&queues, apps)).fixes;
+        assert_eq!(fixes.iter().any(|fix| fix.ends_wait && fix.takes == Takes::Restart), is_offered);
+    }
+}
+
+#[test]
+fn what_is_not_the_schedulers_doing_gets_its_reason_and_no_fix() {
+    for (rest, reason) in [
+        ("apps: [{name: J, am: {memory: 6GB}}]", "rejected"),
+        ("apps: [{name: J, tasks: [{vcores: 6}]}]", "ask-refused"),
+        ("until: 1m\napps: [{name: J, am: {launch-delay: 5m}}]", "am-not-registered"),
+    ] {
+        let advice = proved(&format!("nodes: [{{memory: 4GB}}]\n{rest}"));
+        assert_eq!((cause(&advice), advice.fixes.len()), (reason, 0));
+    }
 }

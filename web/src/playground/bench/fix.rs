@@ -240,7 +240,7 @@ fn change(change: &Change) -> Html {
             <code>{for name}</code>
             <span>
                 <del>{&change.from}</del>{" → "}<ins>{change.with_margin.as_ref().unwrap_or(&change.to)}</ins>
-                if change.with_margin.is_some() { <small>{format!("with no margin, {}", change.to)}</small> }
+                if change.with_margin.is_some() { <small>{format!("with no margin, {}", change.least())}</small> }
             </span>
         </li>
     }
