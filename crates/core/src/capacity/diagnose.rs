@@ -69,8 +69,7 @@ impl CapacityScheduler {
         let (owner, Pass { partition, mode, .. }) = (attempt.owner, pass);
         let (limit, basis) = self.explain_user_limit(books, owner, partition, mode);
         let (users, reserved) = (&self.tree[owner.queue].leaf.users, attempt.usage[PartitionId::DEFAULT].reserved);
-        let may_trade = self.within_user_limit(books, owner, reserved, partition, limit).is_some()
-            || !self.config.reservations_continue_looking;
+        let may_trade = self.within_user_limit(books, owner, reserved, partition, limit).is_some();
         let used = users.used(owner.user, partition) - if may_trade { charged } else { Resource::ZERO };
         Check {
             rule: Rule::UserLimit { queue: owner.queue, used, limit, basis },
@@ -209,8 +208,15 @@ impl CapacityScheduler {
         if !(has_room && self.config.calculator.fits(ask.size, limits.headroom + tradable)) {
             return Some(limit(ask.size));
         }
-        let (ahead, size) = self.first_too_large(books, pass, ahead, &limits)?;
-        Some(Rule::AskAhead { app: ahead, limit: Box::new(limit(size)) })
+        if let Some((ahead, size)) = self.first_too_large(books, pass, ahead, &limits) {
+            return Some(Rule::AskAhead { app: ahead, limit: Box::new(limit(size)) });
+        }
+        // A search that sees no excess gives up no reservation, though the commit check may count more types.
+        let row = attempt.asks.row(ask.key).filter(|_| !tradable.is_zero())?;
+        let keeps_reservations = self.config.calculator.fits(ask.size, limits.headroom)
+            && self.user_check(books, attempt, pass, Resource::ZERO).passed
+            && self.may_add_container(&books.config, leaf, row, row.re_reservations);
+        self.binding_maximum(books, leaf, ask.partition, ask.size, Resource::ZERO).filter(|_| keeps_reservations)
     }
 
     fn no_room_rule(&self, books: &Books, pass: Pass, queue: QueueId, request: Resource, limits: &Limits) -> Rule {

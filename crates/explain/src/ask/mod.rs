@@ -6,6 +6,8 @@ mod places;
 mod reach;
 mod sequel;
 
+use std::collections::BTreeSet;
+
 use yarnscope_core::{AppId, AppState, Check, Diagnosis, Millis, NodeId, Order};
 use yarnscope_sim::{Doubt, Stop, Wait as SimWait, WaitReason};
 
@@ -182,8 +184,9 @@ impl Run {
     pub fn longest_wait(&self, only: Option<u32>) -> Option<(u32, Millis)> {
         let words = Words::new(self.frontier());
         let apps = words.rm.apps().map(|app| app.id).filter(|app| only.is_none_or(|only| only == app.0));
+        let waiting: BTreeSet<_> = words.sim.waiting_apps().collect();
         let waits = apps.filter_map(|app| {
-            let open = words.attempt(app).is_some_and(|attempt| attempt.outstanding().next().is_some());
+            let open = waiting.contains(&app);
             let (length, time) = self.index.grants.longest(app, open.then(|| (words.waited(app), words.sim.now())))?;
             Some((length, std::cmp::Reverse(app.0), time))
         });

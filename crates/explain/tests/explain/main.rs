@@ -7,9 +7,13 @@ mod events;
 mod expectations;
 mod frames;
 mod large;
+mod messages;
+mod reasons;
+mod replies;
 mod scenarios;
 
 use yarnscope_explain::Run;
+use yarnscope_explain::view::{Answer, Position, Subject};
 use yarnscope_formats::{Options, Source};
 
 /// A full node, a newcomer's queue that is owed half of it, and a preemption monitor in a hurry.
@@ -44,9 +48,30 @@ fn run(yaml: &str) -> Run {
 }
 
 fn run_with(yaml: &str, options: Options) -> Run {
-    let mut run = Run::load(&[Source::new("test.yaml", yaml)], options).unwrap_or_else(|error| panic!("{error}"));
+    run_all(&[yaml], options)
+}
+
+fn run_all(texts: &[&str], options: Options) -> Run {
+    let sources: Vec<_> = texts.iter().map(|&text| Source::new("test.yaml", text)).collect();
+    let mut run = Run::load(&sources, options).unwrap_or_else(|error| panic!("{error}"));
     run.finish();
     run
+}
+
+/// What `why` answers when it is told neither the application nor the moment.
+fn why(run: &mut Run) -> Answer {
+    let (app, time) = run.most_in_need(None).expect("an application waits");
+    run.ask(&Position::Time(time), &Subject::App(app)).unwrap()
+}
+
+#[track_caller]
+fn assert_wait(answer: &Answer, reason: &str, words: &[&str]) {
+    let wait = answer.wait.as_ref().expect("it waits");
+    let lines = answer.sections.iter().flat_map(|section| &section.lines);
+    let all = [&wait.message, &wait.next.text].into_iter().chain(&wait.properties).chain(lines);
+    let all = all.cloned().collect::<Vec<_>>().join("\n");
+    assert_eq!(wait.reason, reason, "{all}");
+    words.iter().for_each(|words| assert!(all.contains(words), "no \"{words}\" in:\n{all}"));
 }
 
 fn setting(property: &str, value: &str) -> Options {

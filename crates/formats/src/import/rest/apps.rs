@@ -69,6 +69,8 @@ fn live_app(app: &Node, facts: &mut Facts) -> LiveApp {
     let stage = match said.as_ref().and_then(|said| said.stage) {
         _ if state(app) == "RUNNING" => Stage::Registered,
         _ if containers > Some(0) || is_unmanaged => Stage::Launched,
+        // The diagnostic outlasts an AM's container that was killed before it started.
+        Some(Stage::Launched) if containers == Some(0) => Stage::Activated,
         stage => stage.unwrap_or(Stage::Submitted),
     };
     let [id, queue, user] = ["id", "queue", "user"].map(|key| app.text_of(key).unwrap_or(key));
@@ -82,7 +84,7 @@ fn live_app(app: &Node, facts: &mut Facts) -> LiveApp {
         usage: usage(app, own_label),
         asks: asks(app),
         has_held: has_held(app),
-        said: said.filter(|_| stage < Stage::Launched),
+        said: said.filter(|said| stage < Stage::Launched && said.stage < Some(Stage::Launched)),
         location: app.location.clone(),
         ..LiveApp::new(id, queue, user, stage)
     };
