@@ -86,7 +86,7 @@ test("from a dropped configuration to a fix, its export and a link", async ({ pa
   // The conformance stage has real Hadoop judge this same file, and holds `check` to Hadoop's verdict.
   const exported = await saved(page, "Export", fix);
   expect(exported).toBe(read("tests/browser/fixtures/exported.xml"));
-  expect(exported).toBe(SCHEDULER.replace(">0.1<", ">0.12<"));
+  expect(exported).toBe(SCHEDULER.replace(">0.1<", ">0.15<"));
   execFileSync(join(TARGET, "debug/yarnscope"), ["check", "-"], { input: exported });
   expect(await saved(page, "Report", fix)).toContain("yarn rmadmin -refreshQueues");
 

@@ -112,7 +112,9 @@ fn judge_cause<'a>(name: &str, cause: Option<&'a Cause>, wait: &Wait) -> Result<
     let truth: Vec<_> = wait.causes.iter().map(|(reason, evidence)| format!("{reason} ({evidence})")).collect();
     let truth = truth.join(" or ");
     match cause {
-        Some(Cause { reason, .. }) if wait.causes.contains_key(reason) || wait.further.contains_key(reason) => Ok(reason),
+        Some(Cause { reason, .. }) if wait.causes.contains_key(reason) || wait.further.contains_key(reason) => {
+            Ok(reason)
+        }
         Some(Cause { reason, message }) => {
             let words = format!("`{name}` says {reason} ({message}), and Hadoop {truth}");
             Err(if reason == "unknown" { Verdict::Unknown(words) } else { Verdict::Differ(words) })

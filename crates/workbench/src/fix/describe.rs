@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use yarnscope_core::{AppId, Millis};
-use yarnscope_explain::json::{Waiting, waiting_of};
+use yarnscope_explain::json::{Waiting, state_of, waiting_of};
 use yarnscope_explain::units::{clock, count, duration, memory};
-use yarnscope_sim::{Arrival, Simulation};
+use yarnscope_sim::{Arrival, Breach, Simulation, Violation};
 
 use super::losers;
 use super::plan::{Plan, When};
@@ -38,6 +38,14 @@ pub fn limit(sim: &Simulation, app: AppId, Waiting { reason, mut message, proper
     Limit { app: apps[app.index()].name.to_string(), reason, message, properties }
 }
 
+/// The deadlock in which the application ends, if any. The limit that it waits at does not show that.
+pub fn deadlock(end: &Simulation, app: AppId) -> Option<String> {
+    let is_own = |found: &&Violation| matches!(&found.breach, Breach::Wedged { apps, .. } if apps.contains(&app));
+    let found = end.violations().iter().rfind(is_own).filter(|found| end.is_ongoing(found))?;
+    let mut worded = state_of(end).violations.into_iter();
+    worded.find(|own| own.time_ms == found.time && own.invariant == found.invariant()).map(|own| own.message)
+}
+
 pub fn outcome(trial: &Trial) -> Outcome {
     let (score, app) = (trial.score(), trial.sim.rm().app(trial.family[0]));
     Outcome { started_ms: score.own_start, finished_ms: app.and_then(|app| app.finished), containers: score.containers }
@@ -66,7 +74,9 @@ pub fn describe(search: &mut Search, found: &Found, present: &Present) -> Option
     let next = next_wait(&trial, search.base, present.wait).or_else(|| still_behind(&end.sim, present.behind));
     end.run_to(runner.horizon, &mut runner.work);
 
-    let changes = changes(runner, &least, plan);
+    let mut changes = changes(runner, &least, plan);
+    // The siblings that make up for a queue's new percentage come last, as there may be many.
+    changes.sort_by_key(|change| change.name.ends_with(".capacity") && !found.turns.names().contains(&*change.name));
     let stored =
         plan.settings.as_ref().filter(|_| runner.settings.is_mutable()).map(|after| runner.settings.changes_to(after));
     let fix = Fix {

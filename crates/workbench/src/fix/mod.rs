@@ -112,6 +112,9 @@ fn help(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: Millis,
     }
     let Some(wait) = wait else { return Ok(()) };
     advice.cause = now.family.iter().find_map(limit_of).or(Some(limit(&base.sim, wait.app, wait.waiting.clone())));
+    if let Some((cause, deadlock)) = advice.cause.as_mut().zip(describe::deadlock(&base.sim, wait.app)) {
+        cause.message += &format!(" {deadlock}");
+    }
     if has_capacity_vectors(&Settings::at(scenario, moment)) {
         advice.summary =
             "No fix is offered: the queues mix kinds of capacity with legacy-queue-mode off, which is not \
@@ -220,6 +223,9 @@ fn proved(search: &mut Search, present: &Present, most: usize, advice: &mut Advi
     let best = search.best(fixes.iter().map(|(_, found, score)| (&found.turns, *score)));
     // A start is no help to an application that then never finishes, where another fix lets it.
     fixes.retain(|(.., score)| score.stage == Stage::Finished || best.is_none_or(|best| best.stage < Stage::Finished));
+    // Nor is a small gain worth a cost.
+    let is_near = |score: &Score| best.is_none_or(|best| score.is_near(&best, &search.base.score()));
+    fixes.retain(|(_, found, score)| is_near(score) || !found.turns.is_costly());
     fixes.sort_by_key(|(fix, found, score)| {
         (search.rank(&found.turns, score, best), fix.losers.len(), std::cmp::Reverse(score.stage))
     });

@@ -41,7 +41,7 @@ impl Turns {
     }
 
     /// A plain refresh is part of any other change of settings, so it has no name here.
-    fn names(&self) -> BTreeSet<&str> {
+    pub fn names(&self) -> BTreeSet<&str> {
         self.knobs().filter(|knob| !matches!(knob.kind, Kind::Refresh)).map(|knob| knob.name.as_str()).collect()
     }
 

@@ -184,6 +184,7 @@ fn a_lower_am_limit_prevents_a_deadlock_but_does_not_end_it() {
 conf: {yarn.scheduler.capacity.maximum-am-resource-percent: 1}
 apps: [{name: J, count: 10, am: {memory: 3GB, launch-delay: 20s}, tasks: [{memory: 3GB, duration: 1m}]}]",
     );
+    assert!(advice.cause.as_ref().unwrap().message.contains("The AMs hold the room"));
     let fix = advice.fixes.iter().find(|fix| fix.changes[0].name == AM_PERCENT).unwrap();
     assert_eq!((advice.fixes[0].takes, fix.ends_wait, fix.prevents), (Takes::Hardware, false, Some(true)));
     assert!(run(&fix.text).apps.iter().all(|app| app.state == "FINISHED"));
