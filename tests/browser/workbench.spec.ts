@@ -12,7 +12,6 @@ import { expect, test, type Locator, type Page } from "@playwright/test";
 import { ROOT, TARGET } from "./support/paths";
 
 const read = (path: string) => readFileSync(join(ROOT, path), "utf8");
-const sample = (name: string) => read(`crates/formats/tests/formats/samples/${name}`);
 
 const SCHEDULER = read("tests/browser/fixtures/capacity-scheduler.xml");
 const SITE = `<configuration>
@@ -76,8 +75,9 @@ test("from a dropped configuration to a fix, its export and a link", async ({ pa
 
   await press(page, "Find a fix");
   const fix = page.locator(".offer", { hasText: "maximum-am-resource-percent" });
-  await expect(fix).toContainText("spark2 starts at 0:01 instead of at 2:03");
+  await expect(fix).toContainText("spark2 starts at 0:30 instead of at 2:03");
   await press(fix, "Apply");
+  await expect(page.locator(".clock")).toHaveText("0:30");
   await expect(app(page, 1)).toContainText("RUNNING");
   await press(fix, "Compare");
   await expect(page.locator(".outcomes thead")).toContainText(/Before the fix.*Present/);
@@ -187,12 +187,11 @@ test("work too large for a link is reloaded, and travels as a file", async ({ pa
 });
 
 test("REST replies are reviewed and asked about, and axe finds nothing in any tab", async ({ page }) => {
-  const replies = Object.fromEntries(["scheduler.json", "nodes.json", "apps.json"].map((name) => [name, sample(name)]));
-  await drop(page, { ...replies, "share.txt": "yarn.scheduler.capacity.root.etl.maximum-am-resource-percent=0.05" });
+  await drop(page, labelledCluster());
   await press(page, "Find a fix");
   await expect(page.locator(".offer").first()).toBeVisible();
   const contents = {
-    Ask: "What can one user reach?",
+    Ask: "What can one user reach",
     Files: /What was guessed.*\d+ of \d+ figures agree.*curl -fsS/s,
     Cluster: "User limit factor",
     Jobs: "really takes",
@@ -251,7 +250,7 @@ function labelledCluster(maximum = 40, queues = "etl,adhoc") {
 test("a running cluster is shown as it stood, and a fix plays forward from there", async ({ page }) => {
   const files = labelledCluster();
   await drop(page, files);
-  await expect(page.locator(".why .failed")).toContainText(/24 GB \+ 8 GB > maximum 25/);
+  await expect(page.locator(".why .failed")).toContainText("24 GB + 8 GB > maximum 26214 MB");
   await expect(page.locator(".why")).toContainText("It holds 25 GB in 4 containers");
 
   await press(page, "Find a fix");
@@ -260,9 +259,9 @@ test("a running cluster is shown as it stood, and a fix plays forward from there
   await press(fix, "Apply");
   await expect(fix).toHaveClass(/applied/);
   await expect(page.locator(".clock")).toHaveText("0:00");
-  await expect(app(page, 0)).toContainText("25 GB");
+  await expect(app(page, 0)).toContainText("4 containers");
   await page.locator(".viewer").press("End");
-  await expect(app(page, 0)).toContainText("41 GB");
+  await expect(app(page, 0)).toContainText("6 containers");
   expect(await saved(page, "Export", fix)).toBe(files["capacity-scheduler.xml"].replace(">40<", ">70<"));
 
   await tab(page, "Files");

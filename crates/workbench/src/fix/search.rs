@@ -236,7 +236,10 @@ impl Search<'_, '_> {
     /// Lower is better. `best` is from [`Self::best`].
     pub fn rank(&self, turns: &Turns, score: &Score, best: Option<Score>) -> impl Ord + use<> {
         let is_near = best.is_some_and(|best| score.is_near(&best, &self.base.score()));
-        (self.is_doubtful(score), !is_near, turns.takes(&self.runner.settings), turns.is_costly())
+        let takes = turns.takes(&self.runner.settings);
+        // The same doubt holds where a guarantee is moved so that preemption has a claim at all.
+        let is_forced = self.runner.base.is_snapshot() && score.has_kills && turns.is_costly() && takes < Takes::Hardware;
+        (self.is_doubtful(score) || is_forced, !is_near, takes, turns.is_costly())
     }
 
     /// Bisects each knob in turn, the last first. The levels meet the target, and are only replaced by others that do.
