@@ -13,8 +13,8 @@ use yarnscope_core::Resource;
 const ROUNDS: usize = 6;
 const PARTNERS: usize = 24;
 /// The most arrangements to try where resizing leaves a node off, and the most containers to handle in all of them.
-const MOST_TRIES: usize = 600;
-const MOST_HANDLED: usize = 60_000;
+const MOST_TRIES: usize = 3000;
+const MOST_HANDLED: usize = 120_000;
 
 #[derive(Clone, Debug)]
 pub(super) struct Container {
@@ -177,7 +177,7 @@ impl<'a> Packing<'a> {
             let before = (self.containers.clone(), self.held.clone(), self.lacks.clone());
             let other = random.usize(..self.containers.len());
             let (elsewhere, own) = (self.containers[other].node, random.choice(self.held[node].clone()));
-            let lacks_one = self.lacks[node].1.map_or(random.bool(), |count| count > 0);
+            let lacks_one = self.lacks[node].1.is_none_or(|count| count > 0) && random.bool();
             for (container, to) in
                 own.filter(|_| !lacks_one).map(|own| (own, elsewhere)).into_iter().chain([(other, node)])
             {

@@ -182,8 +182,8 @@ fn tasks<'a>(app: &'a LiveApp, am: Option<(&str, &Size)>) -> Vec<(&'a str, Size)
     let mut vcores: i64 = rest.iter().map(|(_, rest)| rest.vcores.max(1)).sum();
     let mut left = app.containers.map_or(vcores.min(MOST_GUESSED), |count| count - i64::from(am.is_some()));
     let mut tasks = Vec::new();
-    for (label, rest) in rest {
-        let count = ((left * rest.vcores.max(1) + vcores / 2) / vcores).clamp(1, rest.memory);
+    for (later_labels, (label, rest)) in (0..rest.len() as i64).rev().zip(rest) {
+        let count = ((left * rest.vcores.max(1) + vcores / 2) / vcores).min(left - later_labels).clamp(1, rest.memory);
         (left, vcores) = (left - count, vcores - rest.vcores.max(1));
         tasks.extend(rest.split(count).into_iter().map(|size| (label.as_str(), size)));
     }
