@@ -50,6 +50,8 @@ struct Fix {
 struct Change {
     name: String,
     to: String,
+    /// The value that is written, if there is one.
+    with_margin: Option<String>,
     takes: String,
 }
 
@@ -82,7 +84,9 @@ impl Advice {
         let Some(fix) = self.fixes.fixes.first().filter(|fix| fix.ends_wait != Some(false)) else {
             return Err(Verdict::Unknown(format!("{reason} is true, but no fix ends it: {}", self.fixes.summary)));
         };
-        let changes: Vec<_> = fix.changes.iter().map(|change| format!("{} = {}", change.name, change.to)).collect();
+        let written =
+            |Change { name, to, with_margin, .. }: &Change| format!("{name} = {}", with_margin.as_ref().unwrap_or(to));
+        let changes: Vec<_> = fix.changes.iter().map(written).collect();
         let words = format!("{reason}, {} ({})", fix.takes, changes.join(", "));
         if fix.after.containers <= wait.holds {
             let (holds, after) = (wait.holds, fix.after.containers);
