@@ -204,7 +204,7 @@ fn find_fixes(runners: &mut [Runner; 2], base: &Trial, present: &Present, goal: 
     let is_lasting = |(fix, found): &(Fix, Found)| {
         fix.prevents == Some(true) && fix.takes < Takes::Restart && !found.turns.is_costly()
     };
-    if !fixes.first().is_some_and(is_lasting) {
+    if !fixes.first().is_some_and(|first| advice.cut_short || is_lasting(first)) {
         let mut later = proved(&mut from_start, present, MOST_FIXES, advice);
         later.retain(|(_, new)| {
             !fixes.iter().any(|(fix, found)| fix.prevents == Some(true) && found.turns.is_within(&new.turns))
@@ -217,7 +217,7 @@ fn find_fixes(runners: &mut [Runner; 2], base: &Trial, present: &Present, goal: 
 /// The best first: by the outcome, then by what it takes, then by the cost to others.
 fn proved(search: &mut Search, present: &Present, most: usize, advice: &mut Advice) -> Vec<(Fix, Found)> {
     let found = search.run(present.wait, most);
-    advice.cut_short |= search.runner.is_spent();
+    advice.cut_short |= search.runner.is_spent() || search.runner.is_cut_short;
     let describe = |found: Found| describe(search, &found, present).map(|(fix, score)| (fix, found, score));
     let mut fixes: Vec<(Fix, Found, Score)> = found.into_iter().filter_map(describe).collect();
     let best = search.best(fixes.iter().map(|(_, found, score)| (&found.turns, *score)));

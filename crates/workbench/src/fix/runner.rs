@@ -32,13 +32,28 @@ pub struct Runner<'a> {
     pub horizon: Millis,
     pub work: u64,
     pub runs: u32,
+    /// Some plans were left untried for want of work.
+    pub is_cut_short: bool,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(draft: &'a Draft, editor: &'a Editor, base: &'a Scenario, fork: Trial, when: When, work: u64) -> Self {
         let running = if when == When::FromStart { &base.config } else { fork.sim.rm().config() }.clone();
         let (settings, horizon) = (Settings::of(&running), fork.sim.scenario().until.unwrap_or(Millis::MAX));
-        Self { draft, editor, base, fork, reordered: Vec::new(), when, running, settings, horizon, work, runs: 0 }
+        Self {
+            draft,
+            editor,
+            base,
+            fork,
+            reordered: Vec::new(),
+            when,
+            running,
+            settings,
+            horizon,
+            work,
+            runs: 0,
+            is_cut_short: false,
+        }
     }
 
     pub fn is_spent(&self) -> bool {

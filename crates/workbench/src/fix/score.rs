@@ -64,7 +64,8 @@ impl Score {
     }
 
     pub fn is_better_than(&self, other: &Self, since: Millis) -> bool {
-        self.ends_better_than(other, since) || self.stage == other.stage && self.starts_sooner_than(other, since)
+        self.ends_better_than(other, since)
+            || self.starts_sooner_than(other, since) && !other.ends_better_than(self, since)
     }
 
     /// Whether it wins at least half of what `best` wins over `base`.

@@ -154,10 +154,16 @@ impl Search<'_, '_> {
     /// Breadth first, so that single changes come before the work runs out.
     fn explore_from(&mut self, wait: &Wait, candidates: Vec<Candidate>, most_limits: usize, found: &mut Vec<Found>) {
         let (mut tried, last_run) = (BTreeSet::new(), self.runner.runs + MOST_EXPLORING_RUNS);
+        let reserve = self.runner.work / 2;
         let mut queue = VecDeque::from([(Turns::default(), binding(wait), 1, candidates)]);
         while let Some((parent, lifted, depth, candidates)) = queue.pop_front().filter(|_| self.runner.runs < last_run)
         {
             for candidate in candidates {
+                if self.runner.work < reserve && !found.is_empty() {
+                    // The rest is for bisection.
+                    self.runner.is_cut_short = true;
+                    return;
+                }
                 let Some(turns) = self.extended(&parent, candidate) else { continue };
                 let is_needless = found.iter().any(|other| other.is_enough && other.turns.is_within(&turns));
                 let key = turns.0.iter().map(|(knob, level)| (knob.name.clone(), knob.value(*level).map(String::from)));
@@ -238,7 +244,8 @@ impl Search<'_, '_> {
         let is_near = best.is_some_and(|best| score.is_near(&best, &self.base.score()));
         let takes = turns.takes(&self.runner.settings);
         // The same doubt holds where a guarantee is moved so that preemption has a claim at all.
-        let is_forced = self.runner.base.is_snapshot() && score.has_kills && turns.is_costly() && takes < Takes::Hardware;
+        let is_forced =
+            self.runner.base.is_snapshot() && score.has_kills && turns.is_costly() && takes < Takes::Hardware;
         (self.is_doubtful(score) || is_forced, !is_near, takes, turns.is_costly())
     }
 
