@@ -85,6 +85,8 @@ pub struct Attempt {
     pub active: bool,
     pub am_container: Option<ContainerId>,
     pub(crate) started: Millis,
+    /// The order among recovered attempts, which all count as started at once. Later ones share the last place.
+    pub(crate) seniority: u32,
     pub(crate) owner: Owner,
     pub(crate) asks: AskTable,
     pub(crate) usage: PerPartition<Usage>,
@@ -98,6 +100,8 @@ pub struct Attempt {
     pub(crate) unreported_completions: Vec<(ContainerId, ExitStatus)>,
     pub(crate) unsent_warnings: Vec<ContainerId>,
 }
+
+pub(crate) type Age = (Millis, u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub(crate) struct Usage {
@@ -127,6 +131,7 @@ impl Attempt {
             active: false,
             am_container: None,
             started: now,
+            seniority: u32::MAX,
             owner,
             asks: AskTable::default(),
             usage: PerPartition::default(),
@@ -138,6 +143,11 @@ impl Attempt {
             unreported_completions: Vec::new(),
             unsent_warnings: Vec::new(),
         }
+    }
+
+    /// Held-back applications are let run in this order.
+    pub(crate) fn age(&self) -> Age {
+        (self.started, self.seniority)
     }
 
     /// Held by live containers, the AM's included.

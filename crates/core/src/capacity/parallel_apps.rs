@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::CapacityScheduler;
+use crate::app::Age;
 use crate::books::{Books, Context};
 use crate::java_order::Heap;
 use crate::{AppId, Millis, Pack, QueueId, Rule, Trace, UserId};
@@ -101,9 +102,9 @@ impl CapacityScheduler {
 
     /// Merges the lists by start time, and lets up to `most` applications run.
     fn run_oldest(&mut self, cx: &mut Context, lists: &[Vec<AppId>], mut most: usize) {
-        let by_start = |a: &(Millis, &[AppId]), b: &(Millis, &[AppId])| a.0.cmp(&b.0);
+        let by_start = |a: &(Age, &[AppId]), b: &(Age, &[AppId])| a.0.cmp(&b.0);
         let start =
-            |books: &Books, list: &[AppId]| list.first().map_or(Millis::MAX, |&app| books.apps.attempt(app).started);
+            |books: &Books, list: &[AppId]| list.first().map_or((Millis::MAX, 0), |&app| books.apps.attempt(app).age());
         let mut heap = Heap::default();
         for list in lists {
             heap.push((start(cx.books, list), list.as_slice()), by_start);

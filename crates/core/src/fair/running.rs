@@ -2,6 +2,7 @@
 
 use super::FairScheduler;
 use super::apps::{Am, FairApp};
+use crate::app::Age;
 use crate::books::{Books, Context};
 use crate::java_order::Heap;
 use crate::{AppId, Check, Millis, Pack, QueueId, Rule, Trace, UserId};
@@ -101,17 +102,18 @@ impl FairScheduler {
 
     /// Merges the lists by start time, with the ties of Hadoop's heap, and starts those that may run.
     fn start_oldest(&mut self, cx: &mut Context, lists: &[Vec<AppId>], most: usize) {
-        let by_time = |a: &(Millis, &[AppId]), b: &(Millis, &[AppId])| a.0.cmp(&b.0);
-        let head_time = |this: &Self, list: &[AppId]| list.first().map_or(Millis::MAX, |&app| this.apps[app].started);
+        let by_time = |a: &(Age, &[AppId]), b: &(Age, &[AppId])| a.0.cmp(&b.0);
+        let head_time =
+            |books: &Books, list: &[AppId]| list.first().map_or((Millis::MAX, 0), |&app| books.apps.attempt(app).age());
         let mut heap = Heap::default();
         for list in lists {
-            heap.push((head_time(self, list), list.as_slice()), by_time);
+            heap.push((head_time(cx.books, list), list.as_slice()), by_time);
         }
         let mut started = 0;
         while started < most
             && let Some((_, &[id, ref rest @ ..])) = heap.pop(by_time)
         {
-            heap.push((head_time(self, rest), rest), by_time);
+            heap.push((head_time(cx.books, rest), rest), by_time);
             if !self.apps[id].runnable && self.running_checks(cx.books, id).all(|check| check.passed) {
                 self.strike_held_back(id, self.apps[id].queue, self.apps[id].user);
                 self.make_runnable(cx, id);

@@ -86,7 +86,8 @@ impl Context<'_> {
             app.am_partition = Some(self.books.cluster[am.node].partition);
         }
         let (am_size, am_partition, own_partition) = (app.am_size, app.am_partition.unwrap_or_default(), app.partition);
-        app.attempt = Some(Box::new(Attempt::new(attempt, state, Owner { queue, user: app.user_id }, self.now)));
+        let fresh = Attempt::new(attempt, state, Owner { queue, user: app.user_id }, self.now);
+        app.attempt = Some(Box::new(Attempt { seniority: app.sequence, ..fresh }));
         self.journal.record(Event::AttemptState { attempt, state });
         scheduler.recover_attempt(self, id, stage);
 

@@ -300,6 +300,42 @@ fn the_calculator_and_mixed_capacities_are_read_from_the_schedulers_reply() {
 }
 
 #[test]
+fn a_reservation_is_on_the_node_that_would_otherwise_serve_someone() {
+    let files = settings("resource-calculator=org.apache.hadoop.yarn.util.resource.DominantResourceCalculator");
+    let reserving = json!({"reservedMB": 2048, "reservedVCores": 4, "resourceInfo": null});
+    let apps = [
+        with(asking(running(1, "root.a", "n1", 2, (2, 6, 0)), &[ask(1, (2, 4, 0))]), reserving),
+        asking(running(2, "root.b", "n2", 2, (4, 4, 0)), &[ask(1, (1, 1, 0))]),
+    ];
+    // The first has more memory free, but no vcore.
+    let nodes = [node("n1", (16, 6, 0), (2, 6, 0)), node("n2", (16, 6, 0), (4, 4, 0))];
+    assert_wait(&about(&mut snapshot(&[&files], &nodes, &apps), "job2"), "no-node-fits", &["n2", "reserved"]);
+}
+
+/// Those that have started, once the limit on running applications has gone from 1 to 2.
+fn let_run(apps: &[Value]) -> Vec<String> {
+    let allocations = |most: u32| {
+        let leaves = ["a", "b", "c", "d"].map(|name| format!("<queue name='{name}'/>")).concat();
+        format!("<allocations><queue name='root'><maxRunningApps>{most}</maxRunningApps>{leaves}</queue></allocations>")
+    };
+    let change = json!({"events": [{"at": 1, "refresh": {"files": {"fair-scheduler.xml": allocations(2)}}}]});
+    let root = json!({"queueName": "root", "clusterResources": size((32, 32, 0)), "usedResources": size((1, 1, 0))});
+    let scheduler = json!({"scheduler": {"schedulerInfo": {"rootQueue": root}}}).to_string();
+    let apps = [&[running(1, "root.a", "n1", 1, (1, 1, 0))], apps].concat();
+    let [nodes, apps] = replies(&[node("n1", (32, 32, 0), (1, 1, 0))], &apps);
+    let run = run_all(&[&change.to_string(), &allocations(1), &scheduler, &nodes, &apps], Options::default());
+    run.final_state().apps.into_iter().filter(|app| app.state == "RUNNING").map(|app| app.name).collect()
+}
+
+#[test]
+fn the_fair_scheduler_lets_the_oldest_attempt_run_first() {
+    let held_back = |number, queue| accepted(number, queue, (1, 1, 0), "");
+    assert_eq!(let_run(&[held_back(2, "root.d"), held_back(3, "root.b"), held_back(4, "root.c")]), [id(1), id(2)]);
+    let retry = with(held_back(2, "root.b"), json!({"numAMContainerPreempted": 1}));
+    assert_eq!(let_run(&[retry, held_back(3, "root.c")]), [id(1), id(3)]);
+}
+
+#[test]
 fn the_fair_schedulers_reply_gives_am_sizes_and_limits_and_outranks_a_left_over_file() {
     let leaf = |name: &str, used: Size, more: Value| {
         with(

@@ -57,6 +57,14 @@ fn state(app: &Node) -> String {
     app.text_of("state").unwrap_or_default().to_ascii_uppercase()
 }
 
+/// The link to the AM's logs has its container's id, whose last parts are the attempt and a serial.
+fn is_retry(app: &Node) -> bool {
+    let container =
+        app.text_of("amContainerLogs").and_then(|link| link.split('/').find(|part| part.starts_with("container_")));
+    let attempt = container.and_then(|id| id.rsplit('_').nth(1)?.parse::<u32>().ok());
+    attempt > Some(1) || amount(app, "numAMContainerPreempted") > Some(0)
+}
+
 /// For a user without access, Hadoop leaves times, use and requests at zero.
 fn is_hidden(app: &Node) -> bool {
     millis(app, "startedTime") == Some(0)
@@ -78,6 +86,7 @@ fn live_app(app: &Node, facts: &mut Facts) -> LiveApp {
     let mut live = LiveApp {
         priority: amount(app, "priority"),
         is_unmanaged,
+        is_retry: is_retry(app),
         am_label: label(app, "amNodeLabelExpression").or(own_label.clone()),
         am_node: ["masterNodeId", "amHostHttpAddress"].iter().find_map(|key| label(app, key)),
         containers,

@@ -61,6 +61,8 @@ struct LiveApp {
     priority: Option<i64>,
     stage: Stage,
     is_unmanaged: bool,
+    /// Its first AM is gone.
+    is_retry: bool,
     /// `None` if no reply gives it.
     am: Option<Size>,
     is_am_guessed: bool,
@@ -86,6 +88,7 @@ impl LiveApp {
             priority: None,
             stage,
             is_unmanaged: false,
+            is_retry: false,
             am: None,
             is_am_guessed: false,
             am_label: None,

@@ -31,6 +31,10 @@ pub(crate) fn assemble(facts: &mut Facts) {
         return facts.machines.extend(listed_nodes.into_iter().flatten().map(|node| node.machine));
     };
     facts.pasted = None;
+    if facts.replies.is_fair == Some(true) {
+        // The FairScheduler goes by the start of the attempt, which no reply gives.
+        apps.sort_by_key(|app| app.is_retry);
+    }
     complete(&mut apps, &queues, facts);
     snapshot.counts_vcores = counts_vcores(&apps, &queues);
     snapshot.memory_step = memory_step(&apps, &queues);
