@@ -15,6 +15,8 @@ use crate::edit::Section;
 use crate::setting::{CAPACITY, FAIR_PREEMPTION, LABELS, MONITOR, PREEMPTION, Settings};
 
 const PER_ROUND: &str = "total_preemption_per_round";
+/// Finer steps for smaller values, as `rising` takes them.
+const FACTORS: &[(u32, u32)] = &[(1, 200), (10, 1000), (100, 100_000)];
 const MOST_NODES: i64 = 2048;
 
 /// A set of knobs that may be enough.
@@ -44,11 +46,13 @@ impl<'a> Case<'a> {
                 candidates.push(vec![Rc::new(refresh)]);
             }
             Some(Rule::QueueAmLimit { .. } | Rule::UserAmLimit { .. }) => {
-                candidates.extend([self.share(), self.smaller(), self.fewer_ams()]);
+                // An AM limit is a part of the queue's maximum at most.
+                let with_maximums = [candidates.concat(), self.maximums(|_| true)].concat();
+                candidates.extend([self.share(), self.smaller(), self.fewer_ams(), with_maximums]);
             }
             Some(Rule::QueueMaximum { queue, .. }) if *queue != QueueId::ROOT => {
-                candidates.push(self.maximums());
-                candidates.extend(self.queues[0].guarantee.is_zero().then(|| self.share()));
+                candidates.push(self.maximums(is_held_back));
+                candidates.extend(self.lacks_guarantee().then(|| self.share()));
                 candidates.extend(self.within_queue());
             }
             Some(Rule::UserLimit { .. }) => candidates.push(self.share()),
@@ -59,7 +63,7 @@ impl<'a> Case<'a> {
                 | Rule::StrictLocality,
             ) => {}
             _ => {
-                candidates.extend([self.maximums(), self.fewer_ams(), self.cap_on_borrower()]);
+                candidates.extend([self.maximums(is_held_back), self.fewer_ams(), self.cap_on_borrower()]);
                 candidates.extend([self.within_queue(), self.preemption()].concat());
                 candidates.extend([self.smaller(), self.nodes(1)]);
             }
@@ -120,7 +124,11 @@ impl<'a> Case<'a> {
             _ if !is_refreshable(name) && self.restart_fails_an_app() => Vec::new(),
             "maximum-am-resource-percent" => rising(now, &[(1, 100)]),
             "maxAMShare" => rising(now, &[(1, 100)]).into_iter().chain((text != "-1").then(|| "-1".into())).collect(),
-            "user-limit-factor" | "weight" => rising(now, &[(1, 200), (10, 1000), (100, 100_000)]),
+            // No factor makes more of a guarantee of nothing, and -1 goes by the maximum.
+            "user-limit-factor" if self.lacks_guarantee() && now >= Some(0.0) => {
+                [rising(now, FACTORS), vec!["-1".into()]].concat()
+            }
+            "user-limit-factor" | "weight" => rising(now, FACTORS),
             "capacity" => self.larger_capacities(name),
             "maximum-capacity" | "minimum-user-limit-percent" if now.is_some() => rising(now, &[(100, 10_000)]),
             "maximum-capacity" | "maxResources" => self.larger_maximums(text),
@@ -167,6 +175,10 @@ impl<'a> Case<'a> {
                 let names = [format!("{path}.maxResources"), format!("{parent}.maxChildResources")];
                 names.iter().any(|name| self.settings().in_force(name).contains('%'))
             })
+    }
+
+    fn lacks_guarantee(&self) -> bool {
+        self.queues[0].guarantee.memory() == 0
     }
 
     fn larger_capacities(&self, name: &str) -> Vec<String> {
@@ -218,14 +230,13 @@ impl<'a> Case<'a> {
         knobs
     }
 
-    /// An application ahead whose ask would pass a maximum holds up all those behind it.
-    fn maximums(&self) -> Candidate {
+    /// Those of the queue and its ancestors, together.
+    fn maximums(&self, is_chosen: fn(&&QueueView) -> bool) -> Candidate {
         let name = |queue: &QueueView| match self.settings().is_fair() {
             true => format!("{}.maxResources", queue.path),
             false => self.labelled(&queue.path, "maximum-capacity"),
         };
-        let is_held_back = |queue: &&QueueView| !(queue.used + queue.reserved + queue.pending).fits_in(queue.maximum);
-        let queues = self.queues.iter().filter(is_held_back);
+        let queues = self.queues.iter().filter(is_chosen);
         queues.map(|queue| self.raised(&name(queue))).collect()
     }
 
@@ -375,4 +386,9 @@ impl<'a> Case<'a> {
         let probes = fours.chain([most]).collect();
         vec![Rc::new(Knob { name: "nodes".into(), kind: Kind::Nodes(like), probes, is_costly: true })]
     }
+}
+
+/// An application ahead whose ask would pass a maximum holds up all those behind it.
+fn is_held_back(queue: &&QueueView) -> bool {
+    !(queue.used + queue.reserved + queue.pending).fits_in(queue.maximum)
 }

@@ -54,13 +54,19 @@ pub fn outcome(trial: &Trial) -> Outcome {
 /// `None` if the fix does not hold up to the end of the run.
 pub fn describe(search: &mut Search, found: &Found, present: &Present) -> Option<(Fix, Score)> {
     let [least, ample] = [false, true].map(|has_margins| found.turns.plan(&search.runner.settings, has_margins));
-    let (plan, trial) = [&ample, &least].into_iter().find_map(|plan| {
+    let (plan, mut trial) = [&ample, &least].into_iter().find_map(|plan| {
         search.runner.work = present.work;
         let is_proved = std::ptr::eq(plan, &least) || search.runner.meets(plan, &found.target);
         let trial = is_proved.then(|| search.follow(plan))?;
         Some((plan, trial.filter(|trial| search.helps(&trial.score()))?))
     })?;
-    let score = trial.score();
+    let mut score = trial.score();
+    if search.runner.base.is_snapshot() && score.stage == Stage::Waits {
+        // Others take part of the room, and how much is a race that the replies do not settle.
+        let before = search.base.score().containers;
+        score.containers = before + score.containers.saturating_sub(before).div_ceil(2);
+        trial.worst = Some(score);
+    }
     let caution = match search.is_doubtful(&score) {
         true if score.is_restless => " Preemption then goes on killing without end.",
         true => " How many it gets depends on where containers run, which the replies do not say.",
@@ -245,13 +251,14 @@ fn effect(runner: &Runner, base: &Trial, trial: &Trial) -> String {
         .filter(|_| before.own_start.is_none() || after.own_start < before.own_start);
     let (containers, by) = (count(after.containers.into(), "container"), clock(after.time));
     let has_more = after.containers > before.containers.max(start.is_some().into());
+    let least = if runner.base.is_snapshot() { "at least " } else { "" };
     let rest = match after.stage {
         Stage::Finished => moved("finishes", finish(&before), finish(&after)),
         Stage::HoldsAll if has_more => {
             Some(format!("has all that it asks for by {by}: {containers} instead of {}", before.containers))
         }
         Stage::HoldsAll if start.is_none() => moved("has all that it asks for", Some(before.time), Some(after.time)),
-        _ => has_more.then(|| format!("has had {containers} by {by} instead of {}", before.containers)),
+        _ => has_more.then(|| format!("has had {least}{containers} by {by} instead of {}", before.containers)),
     };
     let (name, again) = (&runner.base.apps[base.family[0].index()].name, trial.family[0] != base.family[0]);
     let who = match () {

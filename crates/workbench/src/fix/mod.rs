@@ -29,9 +29,9 @@ use self::plan::{Plan, When};
 use self::runner::Runner;
 use self::score::{Score, Stage};
 use self::search::{Found, Search};
-use self::trial::{Trial, Wait};
+use self::trial::{SECOND, Trial, Wait};
 use crate::edit::Editor;
-use crate::setting::{CAPACITY, Settings};
+use crate::setting::{CAPACITY, Settings, reloads};
 use crate::{Advice, Attempt, Draft, Fix, Goal, Takes, refuse};
 
 const DEFAULT_WORK: u64 = 1_000_000;
@@ -39,6 +39,7 @@ const MOST_FIXES: usize = 4;
 const MOST_FOR_NEXT_TIME: usize = 2;
 const MOST_OTHERS: usize = 10;
 /// With up to so many nodes the order of their heartbeats can decide, so a snapshot is tried in these many others.
+/// A larger one is tried in one other.
 const FEW_NODES: usize = 200;
 const OTHER_ORDERS: u64 = 3;
 
@@ -72,13 +73,13 @@ fn help(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: Millis,
     let (scenario, work) = (&*loaded.scenario, goal.work.unwrap_or(DEFAULT_WORK));
     let name = &scenario.apps[app.index()].name;
     (advice.app, advice.time_ms) = (Some(name.to_string()), moment);
-    let fork_at = |scenario: Scenario| {
-        let until = choice::horizon(&scenario, moment);
+    let until = choice::horizon(scenario, moment);
+    let fork_at = |scenario: Scenario, time: Millis| {
         let mut fork = Trial::new(scenario, until, Some(app));
-        moment.checked_sub(1).into_iter().for_each(|before| fork.run_to(before, &mut (work / 8)));
+        time.checked_sub(1).into_iter().for_each(|before| fork.run_to(before, &mut (work / 8)));
         fork
     };
-    let fork = fork_at(scenario.clone());
+    let fork = fork_at(scenario.clone(), moment);
     let mut now = fork.clone();
     now.run_to(moment, &mut (work / 8));
     if now.is_cut {
@@ -103,7 +104,7 @@ fn help(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: Millis,
     }
 
     let (base, horizon) = as_it_is(&fork, moment, work / 8);
-    (advice.before, advice.cut_short) = (outcome(&base), horizon < choice::horizon(scenario, moment));
+    (advice.before, advice.cut_short) = (outcome(&base), horizon < until);
     let present = now.waits_now().find(|wait| base.waits().any(|notable| notable.is_like(wait)));
     let wait = present.or_else(|| base.longest_wait().cloned());
     if let Some(summary) = reason_to_skip(&now, &base, wait.as_ref(), goal) {
@@ -126,9 +127,14 @@ fn help(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: Millis,
     let editor = Editor::open(draft, loaded)?;
     let runner = |when, work| Runner { horizon, ..Runner::new(draft, &editor, scenario, fork.clone(), when, work) };
     let mut runners = [runner(When::At(moment), work / 2), runner(When::FromStart, work / 4)];
-    if scenario.is_snapshot() && scenario.nodes.len() <= FEW_NODES {
-        let seeds = (1..=OTHER_ORDERS).map(|order| scenario.seed.wrapping_add(order));
-        runners[0].reordered = seeds.map(|seed| fork_at(Scenario { seed, ..scenario.clone() })).collect();
+    if scenario.is_snapshot() {
+        let orders = 1..=if scenario.nodes.len() <= FEW_NODES { OTHER_ORDERS } else { 1 };
+        let is_steady = reloads(scenario).all(|(at, _)| at < moment);
+        let reordered = |order: u64| {
+            let delay = if is_steady { (order + 1) * SECOND } else { 0 };
+            (fork_at(Scenario { seed: scenario.seed.wrapping_add(order), ..scenario.clone() }, moment + delay), delay)
+        };
+        runners[0].reordered = orders.map(reordered).collect();
     }
     let mut end = base.clone();
     end.run_to(horizon, &mut (work / 8));

@@ -22,8 +22,9 @@ pub struct Runner<'a> {
     pub base: &'a Scenario,
     /// The run as it is, just before the moment of the wait.
     pub fork: Trial,
-    /// The same with heartbeats in other orders, since replies do not say in which they come.
-    pub reordered: Vec<Trial>,
+    /// The same with heartbeats in other orders, each with how much later it stands. Replies do not say in which order
+    /// heartbeats come, nor what Hadoop has cached during the last ones.
+    pub reordered: Vec<(Trial, Millis)>,
     pub when: When,
     /// What is in force just before the change.
     pub running: Arc<Config>,
@@ -73,11 +74,18 @@ impl<'a> Runner<'a> {
         self.start_in(None, plan)
     }
 
+    fn delay(&self, order: Option<usize>) -> Millis {
+        order.map_or(0, |index| self.reordered[index].1)
+    }
+
     /// `order` is an index into `reordered`.
     fn start_in(&mut self, order: Option<usize>, plan: &Plan) -> Option<Trial> {
-        let fork = order.map_or(&self.fork, |index| &self.reordered[index]);
+        let fork = order.map_or(&self.fork, |index| &self.reordered[index].0);
         self.work = self.work.saturating_sub((self.base.nodes.len() + self.base.apps.len()) as u64);
-        let at = if let When::At(at) = self.when { at } else { 0 };
+        let (at, when) = match self.when {
+            When::At(at) => (at, When::At(at + self.delay(order))),
+            When::FromStart => (0, When::FromStart),
+        };
         // An event holds a whole configuration, so one that comes later would undo the plan.
         let is_reloaded_later = reloads(self.base).any(|(time, _)| time >= at);
         let scenario = if is_reloaded_later {
@@ -85,7 +93,7 @@ impl<'a> Runner<'a> {
             let text = self.write(plan).ok()?.document.text;
             Scenario::clone(&self.draft.with_text(text).load().ok()?.scenario)
         } else {
-            plan.scenario(self.base, self.when, &self.running, &self.settings)?
+            plan.scenario(self.base, when, &self.running, &self.settings)?
         };
         let app = match plan.smaller.as_ref().filter(|_| self.when != When::FromStart) {
             Some(smaller) => AppId::from_index(scenario.apps.iter().position(|app| *app.name == smaller.new_name)?),
@@ -108,7 +116,10 @@ impl<'a> Runner<'a> {
             if is_of_interest(&trial.score()) {
                 let mut other = self.start_in(Some(order), plan)?;
                 other.run_to_end(self.horizon, &mut self.work);
-                (trial.worst, trial.is_cut) = (Some(trial.score().and(other.score())), trial.is_cut || other.is_cut);
+                (trial.worst, trial.is_cut) = (
+                    Some(trial.score().and(other.score().earlier(self.delay(Some(order))))),
+                    trial.is_cut || other.is_cut,
+                );
             }
         }
         Some(trial).filter(|trial| !trial.is_cut)
@@ -119,8 +130,9 @@ impl<'a> Runner<'a> {
         self.runs += 1;
         [None].into_iter().chain((0..self.reordered.len()).map(Some)).all(|order| {
             let Some(mut trial) = self.start_in(order, plan) else { return false };
-            trial.run_to_end(target.deadline.min(self.horizon), &mut self.work);
-            !trial.is_cut && target.is_met(&trial.score())
+            let delay = self.delay(order);
+            trial.run_to_end((target.deadline + delay).min(self.horizon), &mut self.work);
+            !trial.is_cut && target.is_met(&trial.score().earlier(delay))
         })
     }
 }

@@ -37,6 +37,12 @@ fn is_sooner(new: Option<Millis>, old: Option<Millis>, since: Millis) -> bool {
 }
 
 impl Score {
+    /// As if all had happened this much sooner.
+    pub fn earlier(self, by: Millis) -> Self {
+        let [started, own_start] = [self.started, self.own_start].map(|time| Some(time?.saturating_sub(by)));
+        Self { time: self.time.saturating_sub(by), started, own_start, ..self }
+    }
+
     /// What holds in both runs, and by when.
     pub fn and(self, other: Self) -> Self {
         Self {
