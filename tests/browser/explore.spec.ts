@@ -64,3 +64,10 @@ test("a finding of a cancelled search can be opened, and names its scenario", as
   await page.getByRole("button", { name: "Explore", exact: true }).click();
   await expect(page.locator(".scope")).toContainText("of an earlier search: Freed on paper");
 });
+
+test("a search of a large scenario is estimated before it starts", async ({ page }) => {
+  await page.goto("./#v=1&story=large-day");
+  await expect(page.locator(".caption")).toBeVisible({ timeout: 60_000 });
+  await page.getByRole("button", { name: "Explore", exact: true }).click();
+  await expect(page.locator(".estimate")).toContainText(/200 seeds may take \d+ h/);
+});

@@ -3,6 +3,8 @@
 pub const FILE_BYTES: usize = 128 << 20;
 /// Values of YAML or JSON in one file, and twice the elements of XML. Each takes far more memory than its text.
 pub const VALUES: usize = 6_000_000;
+/// Items in one list of YAML or JSON.
+pub const ITEMS: usize = 1_000_000;
 /// Levels of YAML, JSON or XML.
 pub const NESTING: usize = 64;
 /// Values, and bytes of text, that YAML aliases may add to a document.
@@ -13,6 +15,8 @@ pub const QUEUES: usize = 20_000;
 pub const QUEUE_DEPTH: usize = 24;
 pub const NODES: usize = 100_000;
 pub const APPS: usize = 500_000;
+/// Applications in a reply, each of which brings its state and its reported figures too.
+pub const LISTED_APPS: usize = 200_000;
 /// Tasks in one group.
 pub const TASKS: u32 = 10_000_000;
 /// Any amount of a resource, so that sums over a cluster fit in 64 bits. Memory is in MB.
@@ -22,9 +26,11 @@ pub const TIME: u64 = 10 * 365 * 24 * 3_600_000;
 /// Findings of each severity.
 pub const DIAGNOSTICS: usize = 500;
 /// Task groups, events and mentions of nodes, after every `count` is multiplied out.
-pub const PARTS: usize = 5_000_000;
+pub const PARTS: usize = 2_000_000;
 /// Queue refreshes in one scenario.
 pub const REFRESHES: usize = 1000;
+/// Refreshes times queues. Each refresh holds a whole configuration.
+pub const REFRESHED_QUEUES: usize = 200_000;
 /// In a reply about applications.
 #[cfg(feature = "import")]
 pub const RUNNING_CONTAINERS: i64 = 1_000_000;

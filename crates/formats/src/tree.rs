@@ -18,7 +18,7 @@ pub(crate) enum Content {
     Plain(String),
     Quoted(String),
     /// A literal block, with the place where its text begins.
-    Block(String, Location),
+    Block(String, Box<Location>),
     List(Vec<Node>),
     Map(Vec<(String, Node)>),
 }

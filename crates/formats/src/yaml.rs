@@ -14,6 +14,11 @@ use crate::{Location, limits};
 type Failure = (Location, String);
 
 pub(crate) fn parse(document: &Document, report: &mut Report) -> Option<Node> {
+    // The parser may take in a whole `{…}` before it gives the first of its values.
+    if document.text.matches(',').count() > limits::VALUES {
+        report.malformed(&Location::whole(&document.start.file), too_many());
+        return None;
+    }
     let parser = Parser::new_from_str(&document.text);
     let mut builder = Builder { parser, document, anchors: BTreeMap::new(), copied: 0, values: 0 };
     let hint = if document.text.contains('\u{a0}') {
@@ -67,7 +72,7 @@ impl Builder<'_> {
         if depth > limits::NESTING {
             return Err(too_deep(location));
         } else if self.values > limits::VALUES {
-            return Err((location, format!("the limit is {} values; use `count` to repeat things", limits::VALUES)));
+            return Err((location, too_many()));
         }
         let (content, anchor) = match event {
             Event::Scalar(text, style, anchor, _) => (scalar(text, style, &location), anchor),
@@ -97,7 +102,13 @@ impl Builder<'_> {
         let mut items = Vec::new();
         loop {
             match self.next()? {
-                (Event::SequenceEnd, _) => return Ok(Content::List(items)),
+                (Event::SequenceEnd, _) => {
+                    items.shrink_to_fit();
+                    return Ok(Content::List(items));
+                }
+                (_, location) if items.len() == limits::ITEMS => {
+                    return Err((location, format!("the limit is {} items in a list", limits::ITEMS)));
+                }
                 (event, location) => items.push(self.node(event, location, depth + 1)?),
             }
         }
@@ -124,6 +135,7 @@ impl Builder<'_> {
             }
         }
         entries.extend(inherited.into_iter().filter(|(key, _)| keys.insert(key.clone())));
+        entries.shrink_to_fit();
         Ok(Content::Map(entries))
     }
 }
@@ -135,10 +147,17 @@ fn scalar(text: String, style: TScalarStyle, location: &Location) -> Content {
         TScalarStyle::Literal => {
             // The parser points at the first line that is not blank.
             let blank_lines = text.bytes().take_while(|&byte| byte == b'\n').count() as u32;
-            Content::Block(text, Location { line: location.line.saturating_sub(blank_lines), ..location.clone() })
+            Content::Block(
+                text,
+                Box::new(Location { line: location.line.saturating_sub(blank_lines), ..location.clone() }),
+            )
         }
         _ => Content::Quoted(text),
     }
+}
+
+fn too_many() -> String {
+    format!("the limit is {} values; use `count` to repeat things", limits::VALUES)
 }
 
 fn too_deep(location: Location) -> Failure {

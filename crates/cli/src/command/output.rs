@@ -36,20 +36,32 @@ pub fn line(out: &mut dyn Write, text: &str) -> io::Result<()> {
 }
 
 pub fn json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    write_json(out, &serde_json::to_string_pretty(value)?)
+    serde_json::to_writer_pretty(Escaping(out), value)?;
+    writeln!(out)
 }
 
 pub fn json_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    write_json(out, &serde_json::to_string(value)?)
+    serde_json::to_writer(Escaping(out), value)?;
+    writeln!(out)
 }
 
-/// serde_json escapes only what JSON obliges it to.
-fn write_json(out: &mut dyn Write, mut text: &str) -> io::Result<()> {
-    while let Some((at, c)) = text.char_indices().find(|&(_, c)| c > '~' && is_command(c)) {
-        write!(out, "{}\\u{:04x}", &text[..at], u32::from(c))?;
-        text = &text[at + c.len_utf8()..];
+/// serde_json escapes only what JSON obliges it to. It writes whole characters.
+struct Escaping<'a>(&'a mut dyn Write);
+
+impl Write for Escaping<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if bytes.iter().all(|&byte| byte <= b'~') {
+            return self.0.write(bytes);
+        }
+        for c in String::from_utf8_lossy(bytes).chars() {
+            if is_command(c) { write!(self.0, "\\u{:04x}", u32::from(c)) } else { write!(self.0, "{c}") }?;
+        }
+        Ok(bytes.len())
     }
-    writeln!(out, "{text}")
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 /// Only an error shows its line. A warning is often about a property that we do not know, whose value may be a password.

@@ -181,7 +181,7 @@ impl Words<'_> {
                 let kind = self.tightest_kind(request, free);
                 match free[kind] {
                     ..=0 if kind == Resource::MEMORY => "every node open to it is full".into(),
-                    amount => format!("the roomiest, {}, has {}", self.node(node), self.amount(kind, amount)),
+                    amount => format!("the roomiest, {}, has {}", self.node(node), self.amount(kind, amount.max(0))),
                 }
             }
             Rule::AnyNodeFits { roomiest: None, .. } => "none is open to it".into(),

@@ -9,6 +9,7 @@ use super::diagnostics::Pasted;
 use super::emit::{self, Map};
 use super::{Facts, Job, Machine, demo, rest, traces};
 use crate::hadoop::capacity::DOMINANT_CALCULATOR;
+use crate::hadoop::home::Home;
 use crate::hadoop::properties::{FALLBACK, Properties, Property, PropertyFile, Role, STOCK};
 use crate::hadoop::{FAIR_SCHEDULER, Resolved, Setup, Strictness};
 use crate::inputs::{Files, Inputs};
@@ -28,6 +29,12 @@ pub(super) fn value<'a>(files: &'a Files, name: &str) -> Option<&'a str> {
 
 fn has_queues(files: &Files) -> bool {
     files.allocations.is_some() || value(files, ROOT_QUEUES).is_some()
+}
+
+/// Whether a whole `yarn-site.xml` was given, as opposed to changes to one.
+pub(super) fn has_site_file(files: &Files) -> bool {
+    let whole = files.properties.iter().filter(|file| file.role != Role::Overlay);
+    whole.flat_map(|file| &file.properties).any(|property| property.home == Some(Home::Site))
 }
 
 fn is_fair(files: &Files) -> bool {
@@ -129,7 +136,8 @@ fn enter_pasted(pasted: Pasted, files: &Files, facts: &mut Facts) {
 fn suppose_minimum_allocation(files: &mut Files, facts: &mut Facts) {
     let (setting, step) =
         (cluster::MINIMUM_MB, facts.snapshot.as_ref().map_or(i64::MAX, |snapshot| snapshot.memory_step));
-    if step < setting.default_value() && value(files, setting.name).is_none() {
+    // A `yarn-site.xml` that does not set it leaves the default.
+    if step < setting.default_value() && value(files, setting.name).is_none() && !has_site_file(files) {
         suppose(files, [(setting.name.to_owned(), step.to_string())]);
         facts
             .assume(format!("No source sets {}, so it is taken to be {step}, which divides every size.", setting.name));
@@ -140,7 +148,7 @@ fn suppose_minimum_allocation(files: &mut Files, facts: &mut Facts) {
 pub(crate) fn make_way(inputs: &mut Inputs) {
     complete_files(inputs);
     let Inputs { files, facts, scenario: Some((_, root)), .. } = inputs else { return };
-    *root = stand_alone(root, &Files::default());
+    stand_alone(root, &Files::default());
     let has_queues = has_queues(files);
     let is_replaced = |name: &str| {
         let is_of_scheduler = name.starts_with(CAPACITY_PREFIX) || name == cluster::SCHEDULER_CLASS.name;
@@ -183,11 +191,16 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String
         labels.set(label, Map::new().with("exclusive", false).node());
         root.set("labels", labels);
     }
-    append(&mut root, "nodes", facts.machines.iter().map(Machine::node), facts.lists_nodes);
-    append(&mut root, "apps", facts.jobs.iter().map(Job::node), facts.lists_nodes);
-    append(&mut root, "reported", facts.reported.iter().cloned(), false);
-    facts.snapshot.iter().for_each(|snapshot| root.set("snapshot", snapshot.node()));
-    let text = emit::yaml(&stand_alone(&root, files));
+    // A reply of half a million applications is held in one form at a time.
+    let Facts { machines, jobs, reported, snapshot, lists_nodes, .. } = std::mem::take(facts);
+    append(&mut root, "nodes", machines.into_iter().map(|machine| machine.node()), lists_nodes);
+    append(&mut root, "apps", jobs.into_iter().map(|job| job.node()), lists_nodes);
+    append(&mut root, "reported", reported.into_iter(), false);
+    snapshot.iter().for_each(|snapshot| root.set("snapshot", snapshot.node()));
+    let given = stand_alone(&mut root, files);
+    let text = emit::yaml(&root);
+    CONFIGURATION.iter().for_each(|key| drop(root.remove(key)));
+    given.into_iter().for_each(|(key, value)| root.set(key, value));
     (root, text)
 }
 
@@ -204,9 +217,13 @@ fn assume_fallbacks(root: &Node, files: &Files, facts: &mut Facts) {
 }
 
 fn append(root: &mut Node, key: &str, items: impl Iterator<Item = Node>, even_if_empty: bool) {
-    let items: Vec<Node> = items.collect();
-    if !items.is_empty() || even_if_empty {
-        root.set(key, emit::list(root.items_of(key).iter().cloned().chain(items)));
+    let mut items = items.peekable();
+    if items.peek().is_some() || even_if_empty {
+        let present = match root.remove(key).map(|list| list.content) {
+            Some(Content::List(present)) => present,
+            _ => Vec::new(),
+        };
+        root.set(key, emit::list(present.into_iter().chain(items)));
     }
 }
 
@@ -321,8 +338,10 @@ fn resolve(root: &Node, files: &Files) -> (Setup, Resolved) {
     (setup, resolved)
 }
 
-/// The scenario with the files' scheduling properties as its own `queues` and `conf`.
-fn stand_alone(root: &Node, files: &Files) -> Node {
+const CONFIGURATION: [&str; 3] = ["queues", "conf", "files"];
+
+/// Makes the files' scheduling properties the scenario's own `queues` and `conf`, and gives what those were before.
+fn stand_alone(root: &mut Node, files: &Files) -> Vec<(&'static str, Node)> {
     let (setup, resolved) = resolve(root, files);
     let mut properties = setup.properties.substituted(settings::bears_on_scheduling, &mut Report::default());
     properties.retain(|property| settings::needed_value(&property.name, &property.value).is_some());
@@ -330,15 +349,17 @@ fn stand_alone(root: &Node, files: &Files) -> Node {
         resolved.config.capacity().map_or(Map::new(), |capacity| queues(&capacity.root, "root", &mut properties));
     let own = properties.iter().filter(|property| *property.location.file != *STOCK);
     let conf = own.fold(Map::new(), |conf, property| conf.with(&property.name, &property.value));
-    let allocations = setup.allocations.map(|file| emit::node(Content::Block(file.document.text, Location::default())));
+    let allocations = setup.allocations.map(|file| emit::node(Content::Block(file.document.text, Box::default())));
     let inline = allocations.into_iter().fold(Map::new(), |inline, text| inline.with_node("fair-scheduler.xml", text));
 
     let written =
         Map::new().with_node("queues", tree.node()).with_node("conf", conf.node()).with_node("files", inline.node());
-    let kept = root.entries().iter().filter(|(key, _)| !matches!(key.as_str(), "queues" | "conf" | "files"));
-    let mut entries: Vec<(String, Node)> = kept.cloned().chain(written.0).collect();
-    entries.sort_by_key(|(key, _)| scenario::schema::SCENARIO.keys.iter().position(|known| known.name == key));
-    Map(entries).node()
+    let given = CONFIGURATION.iter().filter_map(|&key| Some((key, root.remove(key)?))).collect();
+    if let Content::Map(entries) = &mut root.content {
+        entries.extend(written.0);
+        entries.sort_by_key(|(key, _)| scenario::schema::SCENARIO.keys.iter().position(|known| known.name == key));
+    }
+    given
 }
 
 /// Moves the settings of a parent's children out of `properties`.

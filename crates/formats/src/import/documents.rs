@@ -67,9 +67,9 @@ pub(super) fn count_first(document: &Document) -> Result<(), (Location, String)>
             nodes += lists.nodes.map_or(0, |items| items.app.len());
         }
     }
-    let message = if apps > limits::APPS {
+    let message = if apps > limits::LISTED_APPS {
         let advice = "Fetch fewer, as with ?states=RUNNING,ACCEPTED or ?queue=NAME";
-        format!("this reply lists {apps} applications, and the limit is {}. {advice}", limits::APPS)
+        format!("this reply lists {apps} applications, and the limit is {}. {advice}", limits::LISTED_APPS)
     } else if nodes > limits::NODES {
         format!("this reply lists {nodes} nodes, and the limit is {}", limits::NODES)
     } else {

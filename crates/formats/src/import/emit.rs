@@ -43,7 +43,8 @@ impl Map {
         self
     }
 
-    pub fn node(self) -> Node {
+    pub fn node(mut self) -> Node {
+        self.0.shrink_to_fit();
         node(Content::Map(self.0))
     }
 }

@@ -12,6 +12,9 @@ use crate::{Location, limits};
 /// Parts of a Rumen trace that make up most of its size and that nothing here reads.
 const SKIPPED: [&str; 5] = ["clockSplits", "cpuUsages", "vmemKbytes", "physMemKbytes", "resourceUsageMetrics"];
 
+/// Starts the message on a fault of syntax, as opposed to a limit.
+pub(super) const INVALID: &str = "not valid JSON";
+
 pub(super) fn parse(document: &Document) -> Result<Vec<Node>, (Location, String)> {
     let (line, built) = (Cell::new(1), Cell::new(0));
     let mut deserializer =
@@ -22,7 +25,7 @@ pub(super) fn parse(document: &Document) -> Result<Vec<Node>, (Location, String)
             |error| {
                 let cause =
                     error.to_string().replace(&format!(" at line {} column {}", error.line(), error.column()), "");
-                let message = if error.is_data() { cause } else { format!("not valid JSON: {cause}") };
+                let message = if error.is_data() { cause } else { format!("{INVALID}: {cause}") };
                 (document.location(error.line(), error.column()), message)
             },
         )?);
@@ -110,6 +113,9 @@ impl<'de> Visitor<'de> for Seed<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
         let (location, mut items) = (self.location(), Vec::new());
         while let Some(item) = access.next_element_seed(self)? {
+            if items.len() == limits::ITEMS {
+                return Err(A::Error::custom(format!("the limit is {} items in a list", limits::ITEMS)));
+            }
             items.push(item);
         }
         items.shrink_to_fit();

@@ -1,8 +1,8 @@
 //! Files that lie in the configuration folder, and that the other files show Hadoop not to read.
 
-use super::compose::{suppose, value};
+use super::compose::{has_site_file, suppose, value};
 use crate::hadoop::home::Home;
-use crate::hadoop::properties::{Property, Role};
+use crate::hadoop::properties::Role;
 use crate::inputs::{Files, Inputs};
 use crate::report::Report;
 use crate::settings::ROOT_QUEUES;
@@ -44,9 +44,7 @@ fn beside_a_store(files: &mut Files, report: &mut Report) {
 
 /// Without a class in `yarn-site.xml`, Hadoop runs the CapacityScheduler.
 fn unselected_allocations(files: &mut Files, report: &mut Report) {
-    let whole = files.properties.iter().filter(|file| file.role != Role::Overlay);
-    let has_site = whole.flat_map(|file| &file.properties).any(|Property { home, .. }| *home == Some(Home::Site));
-    let Some(file) = files.allocations.as_ref().filter(|_| has_site) else { return };
+    let Some(file) = files.allocations.as_ref().filter(|_| has_site_file(files)) else { return };
     let has_other_queues = value(files, ROOT_QUEUES).is_some();
     let outcome = if has_other_queues { "" } else { ". This run uses the FairScheduler, as if it were set" };
     let class = SCHEDULER_CLASS.name;

@@ -24,7 +24,7 @@ pub(crate) fn recognise(document: &Document, inputs: &mut Inputs, report: &mut R
     } else if starts_as_json(text) {
         match documents::count_first(document).map(|()| json::parse(document)) {
             Ok(Ok(values)) => from_json(&values, inputs, report),
-            Ok(Err(_)) if is_flow_scenario(document) => None,
+            Ok(Err((_, cause))) if cause.starts_with(json::INVALID) && is_flow_scenario(document) => None,
             Ok(Err(problem)) | Err(problem) => Some(Err(problem)),
         }
     } else {
@@ -36,7 +36,13 @@ fn from_text(document: &Document, inputs: &mut Inputs, report: &mut Report) -> O
     let text = document.text.trim_start();
     let refuse = |message: String| Some(Err((Location::whole(&document.start.file), message)));
     if node_list::is_one(text) {
-        node_list::as_reply(document).map_or_else(|problem| Some(Err(problem)), |nodes| reply(&nodes, inputs, report))
+        node_list::as_reply(document).map_or_else(
+            |problem| Some(Err(problem)),
+            |nodes| {
+                let outcome = reply(&nodes, inputs, report)?;
+                Some(outcome.map(|description| description.replace("REST reply", "output of `yarn node -list`")))
+            },
+        )
     } else if let Some(preamble) = unread::after_a_preamble(text) {
         refuse(unread::of_another_tool(text).unwrap_or(preamble))
     } else if let Some(outcome) = message(document, inputs) {
@@ -77,23 +83,22 @@ fn reply(value: &Node, inputs: &mut Inputs, report: &mut Report) -> Option<Outco
 }
 
 fn from_json(values: &[Node], inputs: &mut Inputs, report: &mut Report) -> Option<Outcome> {
-    let first = values.first()?;
     let objects: Vec<&Node> = values.iter().flat_map(|value| super::each(value, &[])).collect();
     let any_has = |key: &str| objects.iter().any(|object| object.get(key).is_some());
-    let facts = &mut inputs.facts;
-    Some(if any_has("job.tasks") || any_has("job.start.ms") {
-        traces::sls_jobs(&objects, facts)
+    let read_trace = if any_has("job.tasks") || any_has("job.start.ms") {
+        traces::sls_jobs
     } else if any_has("rack") && any_has("nodes") {
-        traces::sls_nodes(&objects, facts)
+        traces::sls_nodes
     } else if any_has("jobID") && any_has("submitTime") {
-        traces::rumen(&objects, facts)
+        traces::rumen
     } else if any_has("workloads") && any_has("num_jobs") {
-        synth::read(first, facts)
+        |objects: &[&Node], facts: &mut super::Facts| synth::read(objects[0], facts)
     } else if let [only] = values {
         return one_value(only, inputs, report);
     } else {
-        several_values(values, inputs, report)
-    })
+        return Some(several_values(values, inputs, report));
+    };
+    Some(values.iter().try_for_each(traces::check_values).and_then(|()| read_trace(&objects, &mut inputs.facts)))
 }
 
 /// `None` for a scenario.

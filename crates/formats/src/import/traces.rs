@@ -5,8 +5,54 @@ use std::collections::BTreeMap;
 use yarnscope_core::Millis;
 
 use super::{Facts, Group, Job, Machine, Outcome, Size, Start, amount, each, millis, number};
-use crate::report::counted;
+use crate::report::{counted, quote};
 use crate::tree::Node;
+
+/// Refuses a figure that is no number and a queue that cannot be one, rather than take a default for them.
+pub(super) fn check_values(holder: &Node) -> Result<(), (crate::Location, String)> {
+    const FIGURES: [&str; 13] = [
+        "count",
+        "val",
+        "std",
+        "weight",
+        "priority",
+        "memory",
+        "memory-mb",
+        "vcores",
+        "ms",
+        "delay",
+        "avg",
+        "stddev",
+        "seed",
+    ];
+    for (key, value) in holder.entries().iter().filter(|(key, _)| !matches!(key.as_str(), "jobProperties" | "params")) {
+        let (text, last_word) = (value.text().map(str::trim), key.rsplit(['.', '_']).next().unwrap_or_default());
+        // Rumen's priorities are words.
+        let is_figure = key.starts_with("num")
+            || key.ends_with("Time")
+            || key == "nodes_per_rack"
+            || FIGURES.contains(&last_word) && holder.get("jobID").is_none();
+        let is_bad_part = |part: &str| part.is_empty() || part.contains(|c: char| c == ',' || c.is_control());
+        let problem = match text {
+            Some(_) if is_figure && number(holder, key).is_none() => "a number",
+            Some(path)
+                if matches!(key.as_str(), "queue" | "queue_name" | "job.queue.name")
+                    && path.split('.').any(is_bad_part) =>
+            {
+                "a queue's name or path"
+            }
+            _ => {
+                check_values(value)?;
+                continue;
+            }
+        };
+        return Err((
+            value.location.clone(),
+            format!("{} is {}, which is not {problem}", quote(key), quote(text.unwrap_or_default())),
+        ));
+    }
+    holder.items().iter().try_for_each(check_values)
+}
 
 /// SLS's node, and what is said wherever it stands in for one of unknown size.
 pub(super) fn sls_node(facts: &mut Facts) -> Size {

@@ -7,6 +7,8 @@ use crate::{Location, Source};
 /// How `/scheduler-conf` starts where the queues are kept in a file.
 pub(super) const NOT_MUTABLE: &str = "This API only supports to retrieve scheduler configuration";
 
+const ANY_ADDRESS: &str = "http://RESOURCEMANAGER:8088";
+
 impl Source {
     /// One line that saves all that the ResourceManager at this address can tell, in one file.
     pub fn fetch_command(address: &str) -> String {
@@ -22,7 +24,7 @@ impl Source {
 
 /// What to do instead.
 pub(super) fn bring() -> String {
-    let command = Source::fetch_command("http://RESOURCEMANAGER:8088");
+    let command = Source::fetch_command(ANY_ADDRESS);
     format!("Bring the ResourceManager's /etc/hadoop/conf, or what this fetches: {command}")
 }
 
@@ -106,9 +108,9 @@ pub(super) fn log(text: &str) -> Option<String> {
     text.lines().take(50).any(is_log_line).then(|| {
         format!(
             "this seems to be a log, and it names no cause. While the job waits, run `yarn application -status {}` and paste \
-             what that prints. Or: {}",
+             what that prints, or bring what this fetches: {}",
             id.unwrap_or("APPLICATION_ID"),
-            bring()
+            Source::fetch_command(ANY_ADDRESS)
         )
     })
 }

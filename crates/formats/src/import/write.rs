@@ -17,7 +17,7 @@ use crate::hadoop::properties::Properties;
 use crate::scenario::STAGES;
 use crate::schema::{self, Type};
 use crate::tree::{Content, Node};
-use crate::{Location, format_size, format_time};
+use crate::{format_size, format_time};
 
 /// Everything but `version` and the keys that are meant for readers, such as `title` and `notes`.
 /// What is at its default is left out.
@@ -47,7 +47,7 @@ pub fn write_scenario(scenario: &Scenario) -> String {
 }
 
 fn files(allocations: Option<&str>) -> Map {
-    let file = |text: &str| ("fair-scheduler.xml".into(), node(Content::Block(text.into(), Location::default())));
+    let file = |text: &str| ("fair-scheduler.xml".into(), node(Content::Block(text.into(), Box::default())));
     Map(allocations.map(file).into_iter().collect())
 }
 

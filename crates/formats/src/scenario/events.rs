@@ -7,6 +7,7 @@ use yarnscope_core::{AppId, Config, NodeId, Order, Place};
 use yarnscope_sim::{Action, Role, TimedEvent};
 
 use super::{Builder, setup, time};
+use crate::hadoop::capacity::walk;
 use crate::hadoop::{Setup, Strictness};
 use crate::report::Report;
 use crate::tree::Node;
@@ -43,19 +44,16 @@ impl Builder<'_> {
         mut setup: Setup,
         strictness: Strictness,
     ) {
+        if !self.affords_refreshes(events) {
+            return;
+        }
         let mut events: Vec<_> = events.iter().zip(joining).collect();
         events.order_by_key(|(event, _)| time(event, "at"));
-        let (mut running, mut refreshes) = (self.scenario.config.clone(), 0);
+        let mut running = self.scenario.config.clone();
         for (event, joining) in events {
             let Some(key) = self.action_key(event) else { continue };
             let actions = match key {
-                "set" | "refresh" if refreshes == limits::REFRESHES => {
-                    return self.report.malformed(&event.location, format!("the limit is {refreshes} refreshes"));
-                }
-                "set" | "refresh" => {
-                    refreshes += 1;
-                    self.reload(event, &mut setup, &mut running, strictness).into_iter().collect()
-                }
+                "set" | "refresh" => self.reload(event, &mut setup, &mut running, strictness).into_iter().collect(),
                 "add-node" => self.add_node(event, joining),
                 "lose-node" => vec![self.lose_nodes(event)],
                 _ => self.app_actions(event, key),
@@ -65,6 +63,19 @@ impl Builder<'_> {
                 self.scenario.events.extend(actions.into_iter().map(|action| TimedEvent { at, action }));
             }
         }
+    }
+
+    /// Counts them before any is built.
+    fn affords_refreshes(&mut self, events: &[Node]) -> bool {
+        let config = &self.scenario.config;
+        let queues = config.fair().map_or(0, |fair| fair.allocations.queues.len())
+            + config.capacity().map_or(0, |capacity| walk(&capacity.root).len() - 1);
+        let most = limits::REFRESHES.min(limits::REFRESHED_QUEUES / queues.max(1));
+        let mut refreshes = events.iter().filter(|event| event.get("set").or(event.get("refresh")).is_some());
+        let Some(excess) = refreshes.nth(most) else { return true };
+        let of = if most < limits::REFRESHES { format!(" of {queues} queues") } else { String::new() };
+        self.report.malformed(&excess.location, format!("the limit is {most} refreshes{of}"));
+        false
     }
 
     /// Nothing if Hadoop would refuse the settings themselves, and so keep those that it runs with.

@@ -54,7 +54,7 @@ pub(super) fn overlay(layer: &Node, setup: &mut Setup, report: &mut Report) {
 fn inline_files(layer: &Node, skip: &dyn Fn(&str) -> bool, report: &mut Report) -> Files {
     let mut files = Files::default();
     for (name, node) in layer.entries_of("files").iter().filter(|(name, _)| !skip(name)) {
-        let start = if let Content::Block(_, start) = &node.content { start } else { &node.location };
+        let start = if let Content::Block(_, start) = &node.content { &**start } else { &node.location };
         if let Some(text) = node.text() {
             files.add_named(name, Document { text: text.replace("\r\n", "\n"), start: start.clone() }, report);
         }

@@ -211,6 +211,15 @@ fn what_a_wildcard_brings_along_is_passed_over() {
 fn a_reply_that_lists_too_much_is_refused_by_its_count() {
     let reply = format!(r#"{{"nodes": {{"node": [{}]}}}}"#, vec!["{}"; 100_001].join(","));
     finding(&failed(&[&reply]).diagnostics, Severity::Malformed, "lists 100001 nodes");
+    let list = format!(r#"{{"any": [{}0]}}"#, "0,".repeat(1_000_000));
+    finding(&failed(&[&list]).diagnostics, Severity::Malformed, "the limit is 1000000 items");
+}
+
+#[test]
+fn refreshes_are_counted_with_their_queues() {
+    let events = vec!["{at: 1, set: {yarn.scheduler.capacity.maximum-applications: 9}}"; 101].join(", ");
+    let text = format!("generate: {{nodes: 1, apps: 1, queues: 2000}}\nevents: [{events}]");
+    finding(&failed(&[&text]).diagnostics, Severity::Malformed, "the limit is 64 refreshes of");
 }
 
 #[test]

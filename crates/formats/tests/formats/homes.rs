@@ -183,3 +183,12 @@ fn a_nodes_amount_is_converted_to_its_types_unit() {
         assert_eq!(loaded(&[&xml(&properties)]).scenario.nodes[0].capacity[2], amount);
     }
 }
+
+#[test]
+fn a_site_file_without_a_minimum_leaves_the_default() {
+    let app =
+        r#"{"id": "application_1_1", "queue": "q", "state": "RUNNING", "allocatedMB": 1536, "runningContainers": 1}"#;
+    let (apps, site) = (format!(r#"{{"apps": {{"app": [{app}]}}}}"#), xml(&[("yarn.resourcemanager.hostname", "rm")]));
+    let minimum = |texts: &[&str]| loaded(texts).scenario.config.minimum_allocation.memory();
+    assert_eq!([minimum(&[&apps]), minimum(&[&apps, &site])], [512, 1024]);
+}

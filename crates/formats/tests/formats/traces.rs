@@ -1,8 +1,9 @@
 //! SLS, SYNTH and Rumen.
 
+use yarnscope_formats::Severity;
 use yarnscope_sim::{Arrival, TaskGroup};
 
-use crate::{loaded, sample};
+use crate::{failed, finding, loaded, sample};
 
 #[test]
 fn reads_sls_jobs() {
@@ -106,4 +107,21 @@ fn synth_draws_a_time_for_each_task_in_one_unit() {
     assert!((66_000..76_000).contains(&times(r#"{"val": 100000, "std": 100000}"#)[1000]));
     assert!((94_000..106_000).contains(&times(r#"{"val": 100000, "std": 30000, "dist": "NORM"}"#)[1000]));
     assert_eq!(synth_tasks(r#"{"val": 5}"#)[0].size.memory(), 1024);
+}
+
+#[test]
+fn a_value_that_makes_no_sense_takes_no_default() {
+    for (text, from, to, cause) in [
+        (
+            sample!("synth.json"),
+            r#""num_nodes": 5"#,
+            r#""num_nodes": "n/a""#,
+            "`num_nodes` is `n/a`, which is not a number",
+        ),
+        (sample!("synth.json"), r#""val": 2048"#, r#""val": "2g""#, "not a number"),
+        (sample!("synth.json"), "batch", "a,b", "not a queue's name"),
+        (sample!("rumen.json"), r#""etl""#, r#""""#, "not a queue's name"),
+    ] {
+        finding(&failed(&[&text.replace(from, to)]).diagnostics, Severity::Malformed, cause);
+    }
 }
