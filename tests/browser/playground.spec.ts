@@ -152,6 +152,7 @@ test("a first visit is ready to play, and its doors lead to the gallery and the 
   await expect(page.locator(".gallery .failure")).toHaveCount(0);
   await page.getByRole("link", { name: "Freed on paper, busy on the node" }).click();
   await expect(page).toHaveURL(/story=yarn-4148/);
+  await expect(page.locator("h1")).toHaveText("Freed on paper, busy on the node");
   await press(page, "Compare");
   await expect(page.locator(".stage svg")).toHaveCount(2);
 });
