@@ -24,7 +24,11 @@ const STAGES: &[Stage] = &[
     Stage { name: "sizes", about: "that the embed's gzipped size has not grown", run: sizes::check },
     Stage { name: "lint", about: "ESLint and tsc", run: lint },
     Stage { name: "browser", about: "Playwright against dist/", run: browser },
-    Stage { name: "conformance", about: "a small live batch against real Hadoop", run: live_batch },
+    Stage {
+        name: "conformance",
+        about: "a small batch against real Hadoop, input by input and with --live",
+        run: against_hadoop,
+    },
 ];
 
 /// The packages that run in a browser.
@@ -101,8 +105,9 @@ fn browser(shell: &Shell) -> Result<()> {
     playwright.env("CHROMIUM", tools::browser(shell)?.chromium).env("MKDOCS_PYTHON", tools::mkdocs(shell)?).run()
 }
 
-fn live_batch(shell: &Shell) -> Result<()> {
+fn against_hadoop(shell: &Shell) -> Result<()> {
     conformance(shell)?.args(["--seeds", "0..20"]).run()?;
+    conformance(shell)?.args(["--live", "--recorded"]).run()?;
     // The browser stage holds the page's export to this file, byte for byte.
     conformance(shell)?.args(["--check", "tests/browser/fixtures/exported.xml"]).run()
 }
