@@ -9,6 +9,8 @@ pub struct Recovery {
     pub apps: Vec<RecoveredApp>,
     /// Whether this is a real cluster, where each submission names the queue that it is in, so that no placement rule applies.
     pub placed: bool,
+    /// Leaves that have a guarantee, with or without applications, by path.
+    pub queues: Vec<Name>,
     /// The CapacityScheduler's AM limits as of its last activation pass, by queue path.
     pub am_limits: Vec<(Name, PartitionId, Resource)>,
 }

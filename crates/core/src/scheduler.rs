@@ -72,6 +72,8 @@ pub(crate) trait Scheduler {
     /// Follows the refresh of a restart.
     fn restarted(&mut self, _cx: &mut Context) {}
 
+    /// Creates a leaf again that was created on demand, if that still gives it a share.
+    fn recover_queue(&mut self, _cx: &mut Context, _path: &str) {}
     /// As [`add_app`](Self::add_app), for an application that was admitted long ago.
     fn recover_app(&mut self, cx: &mut Context, app: AppId, path: &str) -> Result<QueueId, Refusal>;
     fn recover_attempt(&mut self, cx: &mut Context, app: AppId, stage: Stage);

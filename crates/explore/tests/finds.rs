@@ -82,7 +82,7 @@ fn a_configuration_alone_gets_workloads_that_wedge_it() {
         <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>10</value></property>
         <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>90</value></property>
         </configuration>";
-    let plan = Plan { faults: Vec::new(), vary_workload: false };
+    let plan = Plan { faults: Vec::new(), vary_workload: None };
     let explorer = Explorer::new(&[Source::new("capacity-scheduler.xml", xml)], &Options::default(), &plan).unwrap();
     find(&explorer, &failure("wedged: launcher-deadlock"));
 }

@@ -76,10 +76,6 @@ impl Settings {
         self.values.get(name).map(String::as_str)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()))
-    }
-
     pub fn record(&mut self, name: &str, value: Option<&str>) {
         match value {
             Some(value) => self.values.insert(name.into(), value.into()),

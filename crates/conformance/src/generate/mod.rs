@@ -5,6 +5,7 @@ mod cluster;
 mod dice;
 mod fair;
 mod queues;
+mod vectors;
 mod workload;
 
 use std::collections::BTreeMap;
@@ -52,6 +53,8 @@ pub enum Feature {
     AppKinds,
     /// Heartbeats out of step, and delays.
     Timing,
+    /// Capacity vectors, and siblings of mixed kinds. Only where it is asked for.
+    Vectors,
 }
 
 impl Feature {
@@ -138,7 +141,10 @@ pub fn scenario(seed: u64, recipe: &Recipe) -> String {
     let mut dice = Dice::new(seed);
     let mut features = Feature::value_variants().to_vec();
     features.retain(|feature| {
-        let drawn = dice.chance(feature.frequency()) && !recipe.plain && !recipe.without.contains(feature);
+        let drawn = *feature != Feature::Vectors
+            && dice.chance(feature.frequency())
+            && !recipe.plain
+            && !recipe.without.contains(feature);
         drawn || recipe.with.contains(feature)
     });
     if recipe.scheduler == Scheduler::Fair {
@@ -162,6 +168,9 @@ pub fn scenario(seed: u64, recipe: &Recipe) -> String {
         Scheduler::Capacity => capacity::configure(&mut draft, &cluster),
         Scheduler::Fair => fair::configure(&mut draft, &cluster),
     };
+    if draft.has(Feature::Vectors) {
+        vectors::mix(&mut draft);
+    }
     let apps = workload::draw(&mut draft, &cluster, &targets);
     let phase = if draft.has(Feature::Timing) { draft.dice.between(0, 1000) } else { 0 };
     let sections = [

@@ -71,7 +71,9 @@ impl CapacityScheduler {
             self.zero_unless_entitled(id, true);
         }
         cx.journal.record(Event::QueueCreated { queue: id });
-        self.update_shares(cx, parent);
+        // Without `legacy-queue-mode`, Hadoop begins one level higher.
+        let above = self.tree[parent].parent.filter(|_| !self.config.legacy_queue_mode);
+        self.update_shares(cx, above.unwrap_or(parent));
         Ok(id)
     }
 

@@ -7,6 +7,7 @@ use super::heartbeat::Pass;
 use super::search::Limits;
 use super::{CapacityScheduler, Mode};
 use crate::books::Books;
+use crate::container::Owner;
 use crate::{AppId, Attempt, Check, Locality, Node, Outstanding, PartitionId, Place, QueueId, Resource, Rival, Rule};
 
 fn failed(rule: Rule) -> Check {
@@ -144,8 +145,16 @@ impl CapacityScheduler {
         if !entrant.runnable {
             checks.extend(self.parallel_limit_reached(books, app).map(failed));
         }
-        let user_limit = self.user_am_limit(books, books.apps.attempt(app).owner, entrant.am_partition);
-        checks.extend([self.queue_am_check(books, app), self.user_am_check(books, app, user_limit)]);
+        // A pass applies to everybody the limit of the first user who gets past the queue's.
+        let of_queue = self.queue_am_check(books, app);
+        let mut pending = self.tree[entrant.queue].leaf.pending.iter().copied().take_while(|_| of_queue.passed);
+        let is_first = |&other: &AppId| {
+            self.entrants[other.index()].am_partition == entrant.am_partition
+                && self.queue_am_check(books, other).passed
+        };
+        let owner = Owner { queue: entrant.queue, user: books.apps[pending.find(is_first).unwrap_or(app)].user_id };
+        let user_limit = self.user_am_limit(books, owner, entrant.am_partition);
+        checks.extend([of_queue, self.user_am_check(books, app, user_limit)]);
         if checks.iter().all(|check| check.passed) {
             checks.push(failed(Rule::AwaitingActivation { queue: entrant.queue }));
         }

@@ -25,6 +25,7 @@ mod shares;
 mod tree;
 mod user_limit;
 mod users;
+mod vectors;
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -306,6 +307,14 @@ impl Scheduler for CapacityScheduler {
     fn refresh(&mut self, cx: &mut Context, config: &Config) -> Result<(), Refusal> {
         self.queues_reshaped();
         self.refresh_queues(cx, config)
+    }
+
+    fn recover_queue(&mut self, cx: &mut Context, path: &str) {
+        self.catch_up_shares(cx);
+        if self.tree.find(path).is_err() {
+            // The settings may be newer than the queue. Its applications, if any, are refused in their turn.
+            _ = self.create_queue(cx, path);
+        }
     }
 
     fn recover_app(&mut self, cx: &mut Context, app: AppId, path: &str) -> Result<QueueId, Refusal> {

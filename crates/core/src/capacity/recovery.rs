@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::CapacityScheduler;
+use super::users::Among;
+use super::{CapacityScheduler, Mode};
 use crate::books::{Books, Context};
 use crate::{AppId, Container, ContainerState, PartitionId, QueueId, QueueState, Recovery, Refusal, Resource, Stage};
 
@@ -54,6 +55,12 @@ impl CapacityScheduler {
         for (path, partition, limit) in &recovery.am_limits {
             if let Ok(queue) = self.tree.find(path) {
                 self.restore_am_limit(cx.books, queue, *partition, *limit);
+            }
+        }
+        // Working out a user limit also counts the users who only wait, and a running cluster has done so.
+        for id in self.tree.subtree(QueueId::ROOT).into_iter().filter(|_| recovery.placed) {
+            if !self.tree[id].leaf.active.is_empty() {
+                self.base_user_limit(cx.books, id, PartitionId::DEFAULT, Mode::Own, Among::ActiveUsers);
             }
         }
         let undecided = recovery.apps.iter().filter(|app| app.stage == Stage::Submitted);

@@ -109,7 +109,7 @@ impl Share {
     }
 }
 
-fn finite(fraction: f32) -> f32 {
+pub(super) fn finite(fraction: f32) -> f32 {
     if fraction.is_finite() { fraction } else { 0.0 }
 }
 
@@ -223,6 +223,9 @@ impl CapacityScheduler {
 
     /// With `only`, that child's share follows from its weight as last normalised, or its amounts as last scaled.
     fn divide_among_children(&mut self, books: &Books, id: QueueId, partition: PartitionId, only: Option<QueueId>) {
+        if !self.config.legacy_queue_mode {
+            return self.divide_by_vectors(books, id, partition);
+        }
         let (cluster, measure) = (self.measure(books), self.partition_measure(books, partition));
         let parent = self.tree[id].shares[partition].clone();
         let shares = || self.tree[id].children.iter().map(|&child| &self.tree[child].shares[partition]);

@@ -9,6 +9,8 @@ use crate::{Calculator, Millis, Name, Resource};
 pub struct CapacityConfig {
     pub root: QueueConfig,
     pub calculator: Calculator,
+    /// Without it, guarantees and maximums follow from each queue's `vectors`.
+    pub legacy_queue_mode: bool,
     pub maximum_applications: u32,
     /// `global-queue-max-application`, if positive.
     pub global_queue_max_applications: Option<u32>,
@@ -47,6 +49,8 @@ pub struct QueueConfig {
     /// By label: the empty one, and each that a property of this queue names (for root, of any
     /// queue).
     pub capacities: BTreeMap<Name, LabelCapacity>,
+    /// By label that has a capacity, where `legacy-queue-mode` is off.
+    pub vectors: BTreeMap<Name, CapacityVectors>,
     /// `maximum-am-resource-percent`, for a label that `capacities` lacks.
     pub max_am_fraction: f32,
     pub accessible_labels: LabelAccess,
@@ -89,6 +93,27 @@ pub enum Capacity {
     Fraction(f32),
     Weight(f32),
     Amounts(Resource),
+}
+
+/// `capacity` and `maximum-capacity` for each type of resource, as in `[memory=25%,vcores=1w]`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CapacityVectors {
+    pub minimum: [Portion; Resource::MAX_TYPES],
+    /// Zero takes the parent's.
+    pub maximum: [Portion; Resource::MAX_TYPES],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Portion {
+    Amount(f32),
+    Percent(f32),
+    Weight(f32),
+}
+
+impl Default for Portion {
+    fn default() -> Self {
+        Self::Amount(0.0)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -161,6 +186,7 @@ impl QueueConfig {
             children: Vec::new(),
             auto_create: None,
             capacities: BTreeMap::from([("".into(), LabelCapacity::new(capacity))]),
+            vectors: BTreeMap::new(),
             max_am_fraction: 0.1,
             accessible_labels: LabelAccess::Any,
             default_label: None,
@@ -197,6 +223,7 @@ impl Default for CapacityConfig {
         Self {
             root: QueueConfig { children: vec![QueueConfig::new("default", whole)], ..QueueConfig::new("root", whole) },
             calculator: Calculator::Memory,
+            legacy_queue_mode: true,
             maximum_applications: 10_000,
             global_queue_max_applications: None,
             user_max_parallel_apps: u32::MAX,

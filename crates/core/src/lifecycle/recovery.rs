@@ -17,6 +17,7 @@ impl Context<'_> {
             return Err(Refusal::UnknownNode);
         }
         // Creating a queue applies the AM limits, so every queue is there before the first attempt.
+        recovery.queues.iter().for_each(|path| scheduler.recover_queue(self, path));
         let queues: Vec<_> =
             recovery.apps.iter().map(|app| self.recover_app(scheduler, &app.submission, recovery.placed)).collect();
         let apps = || recovery.apps.iter().zip(&queues).filter_map(|(app, queue)| Some((app, (*queue)?)));

@@ -389,3 +389,21 @@ fn a_saved_snapshot_opens_as_it_was() {
         );
     }
 }
+
+#[test]
+fn a_created_queue_keeps_its_share_while_it_is_idle() {
+    let leaf = |name: &str| {
+        let share = json!([{"partitionName": "", "effectiveMinResource": size((8, 4, 0))}]);
+        json!({"queueName": name, "creationMethod": "dynamicFlexible", "resourcesUsed": size((if name == "ann" { 9 } else { 0 }, 2, 0)),
+            "usedAMResource": size((i64::from(name == "ann"), 1, 0)), "capacities": {"queueCapacitiesByPartition": share}})
+    };
+    let parent = json!({"queueName": "a", "queues": {"queue": [leaf("bob"), leaf("ann")]}});
+    let files = settings(
+        "root.a.auto-queue-creation-v2.enabled=true root.a.auto-queue-creation-v2.leaf-template.user-limit-factor=1",
+    );
+    let apps = [asking(running(1, "root.a.ann", "n1", 2, (9, 2, 0)), &[ask(1, (1, 1, 0))])];
+    let replies = replies(&[node("n1", (32, 16, 0), (9, 2, 0))], &apps);
+    let mut run =
+        run_all(&[&files, &capacity_reply((32, 16, 0), &[parent]), &replies[0], &replies[1]], Options::default());
+    assert_wait(&why(&mut run), "user-limit", &["9 GB > limit 8 GB"]);
+}

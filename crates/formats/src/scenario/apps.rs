@@ -1,6 +1,6 @@
 //! A scenario's applications and their task groups.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use yarnscope_core::{AppId, Config, Resource, Stage};
 use yarnscope_sim::{AppSpec, Arrival, AskTable, Batch, Delays, GroupKind, Held, Placement, Pool, TaskGroup};
@@ -8,6 +8,7 @@ use yarnscope_sim::{AppSpec, Arrival, AskTable, Batch, Delays, GroupKind, Held, 
 use super::{Builder, DEFAULT_APP, time};
 use crate::hadoop::reader::last_part;
 use crate::report::{Report, quote, suggestion};
+use crate::settings::queue::LABEL_CAPACITY;
 use crate::tree::Node;
 use crate::{CheckedQueue, Location, limits, parse_time};
 
@@ -256,12 +257,33 @@ fn waits_for_ever(awaited: &[Vec<usize>]) -> Option<usize> {
     remaining.iter().position(|&count| count > 0)
 }
 
-/// Warns only where nothing could make the queue or send the application elsewhere: no mapping, no refresh, and no
+/// Warns of queues that do not exist, or have no capacity on the label that is asked for. It does so
+/// only where nothing could make the queue or send the application elsewhere: no mapping, no refresh, and no
 /// parent that might create it. Queues from other sources have no line, and are reported with their source.
-pub(super) fn warn_of_unknown_queues(root: &Node, config: &Config, queues: &[CheckedQueue], report: &mut Report) {
+pub(super) fn warn_of_closed_queues(root: &Node, config: &Config, queues: &[CheckedQueue], report: &mut Report) {
     let refreshes = root.items_of("events").iter().any(|event| event.get("set").or(event.get("refresh")).is_some());
     if refreshes || config.capacity().is_none_or(|capacity| !capacity.mappings.is_empty()) {
         return;
+    }
+    let leaves: BTreeMap<_, _> =
+        queues.iter().flat_map(|queue| [last_part(&queue.path), &queue.path].map(|name| (name, &queue.path))).collect();
+    for app in root.items_of("apps") {
+        let path = leaves.get(app.text_of("queue").unwrap_or("default"));
+        let Some((path, queue)) = path.and_then(|path| Some((path, config.capacity()?.root.find(path)?))) else {
+            continue;
+        };
+        let labels = [app].into_iter().chain(app.items_of("tasks")).flat_map(|holder| holder.names_of("label"));
+        for (label, location) in
+            labels.filter(|(label, location)| location.line > 0 && !queue.capacities.contains_key(*label))
+        {
+            if queue.accessible_labels.allows(label) {
+                let key = quote(&LABEL_CAPACITY.named(label));
+                report.warn(
+                    location,
+                    format!("{path} has no capacity on this label, so this will wait for ever: set its {key}"),
+                );
+            }
+        }
     }
     let known: BTreeSet<&str> = queues.iter().map(|queue| last_part(&queue.path)).collect();
     for (name, location) in root.items_of("apps").iter().flat_map(|app| app.names_of("queue")) {

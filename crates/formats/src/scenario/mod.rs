@@ -51,7 +51,7 @@ pub(crate) fn read(
 
     let setup = setup::read(root, variant, beside, options, report);
     let Resolved { config, queues } = setup.resolve(strictness, report);
-    apps::warn_of_unknown_queues(root, &config, &queues, report);
+    apps::warn_of_closed_queues(root, &config, &queues, report);
     let mut builder = Builder::new(root, config, options, report);
     root.get("generate").into_iter().for_each(|entry| builder.add_generated_nodes(entry));
     for entry in root.items_of("nodes") {

@@ -237,3 +237,9 @@ fn an_application_for_an_unknown_queue_is_warned_of() {
     assert_eq!(finding(&loaded(&[&scenario("etl\u{a0}x")]).diagnostics, Severity::Warning, "`etl<U+00A0>x`"), 4);
     assert_eq!(loaded(&[&scenario("etl")]).diagnostics, []);
 }
+
+#[test]
+fn a_label_on_which_the_queue_has_no_capacity_gets_a_warning() {
+    let run = loaded(&["nodes: [{memory: 8GB, label: ssd}]\napps:\n  - {label: ssd}"]);
+    assert_eq!(finding(&run.diagnostics, Severity::Warning, "root.default has no capacity on this label"), 3);
+}

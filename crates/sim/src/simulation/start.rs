@@ -48,8 +48,10 @@ impl Simulation {
         let mut apps: Vec<_> = present.into_iter().map(|(app, _)| app).collect();
         apps.iter_mut().for_each(|app| self.brief_master(app));
         let queues = scenario.snapshot.iter().flat_map(|snapshot| &snapshot.queues);
+        let leaves = queues.clone().filter(|queue| queue.am_used.is_some() && queue.guarantee > Some(0));
         let am_limits = queues.filter_map(|queue| Some((queue.path.clone(), queue.partition, queue.am_limit?)));
-        let recovery = Recovery { apps, placed: scenario.is_snapshot(), am_limits: am_limits.collect() };
+        let queues = leaves.map(|queue| queue.path.clone()).collect();
+        let recovery = Recovery { apps, placed: scenario.is_snapshot(), queues, am_limits: am_limits.collect() };
         self.start_step(observe, |sim, step| {
             sim.tell(Input::Recover(Box::new(recovery.clone())), step);
             recovery.apps.iter().for_each(|app| sim.resume_processes(app, step));

@@ -31,7 +31,7 @@ use self::score::{Score, Stage};
 use self::search::{Found, Search};
 use self::trial::{SECOND, Trial, Wait};
 use crate::edit::Editor;
-use crate::setting::{CAPACITY, Settings, reloads};
+use crate::setting::reloads;
 use crate::{Advice, Attempt, Draft, Fix, Goal, Takes, refuse};
 
 const DEFAULT_WORK: u64 = 1_000_000;
@@ -116,13 +116,6 @@ fn help(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: Millis,
     if let Some((cause, deadlock)) = advice.cause.as_mut().zip(describe::deadlock(&base.sim, wait.app)) {
         cause.message += &format!(" {deadlock}");
     }
-    if has_capacity_vectors(&Settings::at(scenario, moment)) {
-        advice.summary =
-            "No fix is offered: the queues mix kinds of capacity with legacy-queue-mode off, which is not \
-            modelled, so no value could be proved."
-                .into();
-        return Ok(());
-    }
 
     let editor = Editor::open(draft, loaded)?;
     let runner = |when, work| Runner { horizon, ..Runner::new(draft, &editor, scenario, fork.clone(), when, work) };
@@ -174,15 +167,6 @@ fn reason_to_skip(now: &Trial, base: &Trial, wait: Option<&Wait>, goal: &Goal) -
         }
         None => format!("waits for nothing at {moment}."),
     })
-}
-
-/// Outside legacy mode Hadoop works out mixed capacities in a way that the model does not.
-fn has_capacity_vectors(settings: &Settings) -> bool {
-    let is_legacy = !settings.in_force(&format!("{CAPACITY}legacy-queue-mode.enabled")).eq_ignore_ascii_case("false");
-    let capacities =
-        || settings.iter().filter(|(name, _)| name.ends_with(".capacity") && !name.ends_with(".root.capacity"));
-    let all = |is_alike: fn(&str) -> bool| capacities().all(|(_, value)| is_alike(value));
-    !(is_legacy || all(|value| value.parse::<f64>().is_ok()) || all(|value| value.ends_with('w')))
 }
 
 fn find_fixes(runners: &mut [Runner; 2], base: &Trial, present: &Present, goal: &Goal, advice: &mut Advice) {

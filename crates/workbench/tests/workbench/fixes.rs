@@ -271,14 +271,16 @@ fn a_wait_for_a_heartbeat_needs_no_fix() {
 }
 
 #[test]
-fn no_value_is_offered_for_capacities_that_are_not_modelled() {
+fn a_percentage_beside_amounts_is_of_what_they_leave() {
     let advice = proved(
         "nodes: [{count: 2, memory: 16GB}]
 conf: {yarn.scheduler.capacity.legacy-queue-mode.enabled: false}
 queues: {a: {capacity: '[memory=8192,vcores=4]'}, b: {capacity: '[memory=25%,vcores=1w]'}, c: {capacity: 3w}}
 apps: [{name: J, count: 2, queue: b, am: {memory: 2GB}}]",
     );
-    assert!(advice.cause.is_some() && advice.fixes.is_empty());
+    let changes = advice.fixes.iter().flat_map(|fix| &fix.changes);
+    let factors: Vec<_> = changes.filter(|change| change.name.ends_with("user-limit-factor")).collect();
+    assert_eq!(factors[0].to, "5.1");
 }
 
 #[test]

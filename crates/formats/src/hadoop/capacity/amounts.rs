@@ -1,20 +1,24 @@
 //! A queue's capacities and its largest container, in each of their spellings.
 
-use yarnscope_core::config::Capacity;
+use yarnscope_core::config::{Capacity, Portion};
 use yarnscope_core::{Config, Resource};
 
 use crate::hadoop::properties::Property;
 use crate::hadoop::reader::{FromProperty, Reader, trim};
 use crate::limits;
 use crate::report::quote;
+use crate::settings::capacity::LEGACY_QUEUE_MODE;
 
 /// A `capacity`. Hadoop looks for the brackets and the `w` without trimming the value.
 pub(super) fn capacity(property: &Property, cluster: &Config, reader: &mut Reader) -> Capacity {
-    if let Some(pairs) = bracketed(&property.value) {
-        return match pairs.iter().find(|(name, value)| name.starts_with("memory") && value.ends_with(['%', 'w'])) {
-            Some((_, memory)) => vector(property, memory, reader),
-            None => Capacity::Amounts(amounts(property, cluster, reader).unwrap_or_default()),
-        };
+    if is_mixed(&property.value) {
+        if reader.get(LEGACY_QUEUE_MODE) {
+            let message = format!("Hadoop reads this as no capacity, unless `{}` is false", LEGACY_QUEUE_MODE.name);
+            reader.report.warn(&property.location, message);
+        }
+        return Capacity::Fraction(0.0);
+    } else if bracketed(&property.value).is_some() {
+        return Capacity::Amounts(amounts(property, cluster, reader).unwrap_or_default());
     }
     if let Some(weight) = property.value.strip_suffix('w').and_then(f32::from_property) {
         if weight == -1.0 {
@@ -29,19 +33,39 @@ pub(super) fn capacity(property: &Property, cluster: &Config, reader: &mut Reade
     Capacity::Fraction(percentage(property, true, reader).unwrap_or_default() / 100.0)
 }
 
-/// A vector such as `[memory=50%,vcores=2w]`, by its memory alone.
-fn vector(property: &Property, memory: &str, reader: &mut Reader) -> Capacity {
-    reader.report.warn(
-        &property.location,
-        "capacity vectors are not modelled; this run takes the share of memory for every resource",
-    );
-    let share = f32::from_property(memory.trim_end_matches(['%', 'w'])).unwrap_or_default().max(0.0);
-    if memory.ends_with('w') { Capacity::Weight(share) } else { Capacity::Fraction(share.min(100.0) / 100.0) }
+/// Whether it is a vector with a percentage or a weight in it.
+fn is_mixed(value: &str) -> bool {
+    bracketed(value).is_some_and(|pairs| pairs.iter().any(|(_, value)| value.trim().ends_with(['%', 'w'])))
+}
+
+/// `QueueCapacityConfigParser`: `25`, `2w` or `[memory=50%,vcores=2w]`. One without memory counts as none.
+pub(super) fn vector(value: &str, cluster: &Config) -> Option<[Portion; Resource::MAX_TYPES]> {
+    let value = value.replace(' ', "");
+    let portion = |text: &str, bare: fn(f32) -> Portion| {
+        let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+        let number: f32 = number.parse().ok()?;
+        Some(match unit {
+            "" => bare(number),
+            "%" => Portion::Percent(number),
+            "w" => Portion::Weight(number),
+            _ => Portion::Amount((f64::from(number) * in_mebibytes(unit)?) as f32),
+        })
+    };
+    let Some(pairs) = bracketed(&value) else { return Some([portion(&value, Portion::Percent)?; _]) };
+    let mut vector = [Portion::default(); _];
+    for (kind, own) in pairs.iter().filter_map(|(name, own)| Some((resource_index(name, cluster)?, own))) {
+        vector[kind] = portion(own, Portion::Amount).unwrap_or_default();
+    }
+    Some(vector).filter(|vector| {
+        !matches!(vector[Resource::MEMORY], Portion::Amount(0.0) | Portion::Percent(0.0) | Portion::Weight(0.0))
+    })
 }
 
 /// A `maximum-capacity`, as a fraction and as amounts. Hadoop checks its range for labels only.
 pub(super) fn maximum(property: &Property, labelled: bool, cluster: &Config, reader: &mut Reader) -> (f32, Resource) {
-    if let Some(amounts) = amounts(property, cluster, reader) {
+    if is_mixed(&property.value) {
+        return (1.0, Resource::ZERO);
+    } else if let Some(amounts) = amounts(property, cluster, reader) {
         return (1.0, amounts);
     }
     let percent = percentage(property, labelled, reader).filter(|&percent| percent != -1.0).unwrap_or(100.0);

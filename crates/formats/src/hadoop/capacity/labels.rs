@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yarnscope_core::config::{Capacity, LabelAccess, LabelCapacity, QueueConfig};
+use yarnscope_core::config::{Capacity, CapacityVectors, LabelAccess, LabelCapacity, QueueConfig};
 use yarnscope_core::{Name, Resource};
 
 use super::amounts;
@@ -35,6 +35,20 @@ impl<'a> Tree<'_, 'a> {
             self.refuse(scope, CAPACITY, format!("{} must use amounts for all of its labels, or for none", scope.path));
         }
         capacities
+    }
+
+    pub fn vectors(&mut self, scope: &Scope<'a>) -> BTreeMap<Name, CapacityVectors> {
+        if self.reader.get(global::LEGACY_QUEUE_MODE) {
+            return BTreeMap::new();
+        }
+        let vectors = |label: &str| {
+            let [minimum, maximum] =
+                [[CAPACITY, LABEL_CAPACITY], [MAXIMUM_CAPACITY, LABEL_MAXIMUM_CAPACITY]].map(|settings| {
+                    scope.labelled(settings, label).and_then(|own| amounts::vector(&own.value, self.cluster))
+                });
+            Some((label.into(), CapacityVectors { minimum: minimum?, maximum: maximum.unwrap_or_default() }))
+        };
+        scope.labels().into_iter().filter_map(vectors).collect()
     }
 
     /// `getConfiguredNodeLabelsByQueue`, which looks at every key, whether or not its queue exists.

@@ -38,6 +38,7 @@ pub(super) fn read(cluster: &Config, reader: &mut Reader) -> CapacityConfig {
     let config = CapacityConfig {
         max_parallel_apps_by_user: by_user.collect(),
         calculator,
+        legacy_queue_mode: reader.get(LEGACY_QUEUE_MODE),
         maximum_applications: count(reader.get(MAXIMUM_APPLICATIONS)),
         global_queue_max_applications: Some(count(reader.get(GLOBAL_QUEUE_MAX_APPLICATIONS)))
             .filter(|&limit| limit > 0),

@@ -106,6 +106,7 @@ impl<'a> Tree<'_, 'a> {
         let accessible_labels = parent.map_or(LabelAccess::Any, |parent| self.accessible_labels(scope, parent));
         let mut queue = QueueConfig {
             capacities: self.capacities(scope, above, max_am_fraction),
+            vectors: self.vectors(scope),
             max_am_fraction,
             default_label: default_label(scope, &accessible_labels, above),
             accessible_labels,

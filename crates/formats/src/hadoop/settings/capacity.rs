@@ -83,8 +83,8 @@ crate::settings::settings! {
     AUTO_QUEUE_EXPIRY: Cluster "yarn.scheduler.capacity.auto-queue-creation-v2.queue-expiration-time",
         Integer = "300", NotModelled,
         "Seconds after which an idle auto-created queue is removed.";
-    LEGACY_QUEUE_MODE: Cluster "yarn.scheduler.capacity.legacy-queue-mode.enabled", Boolean = "true", NotModelled,
-        "False lets siblings mix percentages, weights and amounts, with other rounding.";
+    LEGACY_QUEUE_MODE: Cluster "yarn.scheduler.capacity.legacy-queue-mode.enabled", Boolean = "true", Modelled,
+        "False lets siblings mix percentages, weights and amounts, also by resource as in `[memory=25%,vcores=1w]`.";
     WORKFLOW_PRIORITIES: Cluster "yarn.scheduler.capacity.workflow-priority-mappings", List = "", NotModelled,
         "Priorities by workflow tag.";
     WORKFLOW_PRIORITIES_OVERRIDE: Cluster "yarn.scheduler.capacity.workflow-priority-mappings-override.enable",

@@ -66,7 +66,7 @@ fn children(queue: &Node) -> &[Node] {
     each(queue, &["queues", "queue"])
 }
 
-fn named_children<'a>(queue: &'a Node) -> impl Iterator<Item = (&'a str, &'a Node)> + Clone {
+fn named_children(queue: &Node) -> impl Iterator<Item = (&str, &Node)> {
     children(queue).iter().filter_map(|child| Some((short_name(child.text_of("queueName")?), child)))
 }
 
@@ -165,6 +165,8 @@ fn live_queue(queue: &Node, path: &str) -> LiveQueue {
         path: path.to_owned(),
         is_leaf: children(queue).is_empty()
             && !matches!(queue.text_of("autoCreationEligibility"), Some("legacy" | "flexible")),
+        is_dynamic: queue.flag("isAutoCreatedLeafQueue")
+            || queue.text_of("creationMethod").is_some_and(|how| how != "static"),
         shares,
         pending_containers: amount(queue, "pendingContainers"),
         user_limit_factor: number(queue, "userLimitFactor").map(tidy),

@@ -99,6 +99,7 @@ fn live_queue(queue: &Node, path: &str, is_leaf: bool) -> LiveQueue {
     LiveQueue {
         path: path.to_owned(),
         is_leaf,
+        is_dynamic: false,
         shares: BTreeMap::from([(String::new(), share)]),
         pending_containers: amount(queue, "pendingContainers"),
         user_limit_factor: None,

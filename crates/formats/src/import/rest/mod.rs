@@ -125,6 +125,8 @@ struct Usage {
 struct LiveQueue {
     path: String,
     is_leaf: bool,
+    /// Created on demand by the CapacityScheduler, where it has a share even when it is idle.
+    is_dynamic: bool,
     /// By label.
     shares: BTreeMap<String, Share>,
     pending_containers: Option<i64>,

@@ -203,7 +203,8 @@ fn reservations(app: &LiveApp, most: usize) -> Vec<(&str, Option<usize>, Size)> 
         };
         let mut rest = usage.reserved.clone();
         while rest.memory > 0 && found.len() < most {
-            let whole = asks.iter().find(|(_, size)| times(size, &rest).is_some());
+            let whole = asks.iter().filter(|(_, size)| times(size, &rest).is_some());
+            let whole = whole.min_by_key(|(_, size)| times(size, &rest));
             let (ask, size) =
                 match whole.or(asks.iter().filter(|(_, size)| size.fits_in(&rest)).max_by_key(|ask| ask.1)) {
                     Some(&(ask, size)) => (ask, size.clone()),

@@ -150,7 +150,8 @@ fn memory_step(apps: &[LiveApp], queues: &[LiveQueue]) -> i64 {
     Size::common_step(limits.chain(of_apps))
 }
 
-/// The queues that have applications, with those above them. Without the scheduler's reply, diagnostics give AM limits.
+/// The queues that were created on demand or have applications, and those above them.
+/// Without the scheduler's reply, diagnostics give AM limits.
 fn reported_queues(apps: &[LiveApp], queues: &[LiveQueue]) -> Vec<Node> {
     let paths =
         apps.iter().flat_map(|app| app.queue.match_indices('.').map(|(dot, _)| &app.queue[..dot]).chain([&*app.queue]));
@@ -178,7 +179,7 @@ fn reported_queues(apps: &[LiveApp], queues: &[LiveQueue]) -> Vec<Node> {
             .with_some("user-limit-factor", queue.user_limit_factor)
             .node()
     };
-    let listed = queues.iter().filter(|queue| paths.contains(queue.path.as_str()));
+    let listed = queues.iter().filter(|queue| queue.is_dynamic || paths.contains(queue.path.as_str()));
     let listed = listed.flat_map(|queue| queue.shares.iter().map(move |(label, share)| entry(queue, label, share)));
     let diagnosed = apps.iter().filter(|_| queues.is_empty()).filter_map(|app| {
         let limit = app.said.as_ref()?.queue_am_limit.as_ref()?;
