@@ -192,7 +192,8 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String
         root.set("labels", labels);
     }
     // A reply of half a million applications is held in one form at a time.
-    let Facts { machines, jobs, reported, snapshot, lists_nodes, .. } = std::mem::take(facts);
+    let Facts { machines, jobs, reported, snapshot, lists_nodes, app_names, .. } = std::mem::take(facts);
+    facts.app_names = app_names;
     append(&mut root, "nodes", machines.into_iter().map(|machine| machine.node()), lists_nodes);
     append(&mut root, "apps", jobs.into_iter().map(|job| job.node()), lists_nodes);
     append(&mut root, "reported", reported.into_iter(), false);
