@@ -8,8 +8,8 @@ use std::rc::{Rc, Weak};
 
 use futures_util::future::{AbortHandle, abortable};
 use gloo::timers::future::TimeoutFuture;
-use yarnscope_explain::Player;
-use yarnscope_explain::view::{Failure, Frame, Overview, Position, Progress, Reply, Request, RunId, Source, View};
+use yarnscope_player::Player;
+use yarnscope_view::{Failure, Frame, Overview, Position, Progress, Reply, Request, RunId, Source, View};
 
 /// How long the player may keep the thread before the page gets a turn.
 const SLICE_MS: f64 = 12.0;
@@ -27,7 +27,7 @@ const SHIFT_MS: f64 = 40.0;
 macro_rules! expect_reply {
     ($client:expr, $request:expr, $kind:ident) => {
         match $client.ask($request).await {
-            yarnscope_explain::view::Reply::$kind(reply) => Ok(reply),
+            yarnscope_view::Reply::$kind(reply) => Ok(reply),
             other => Err($crate::client::unexpected(other)),
         }
     };

@@ -18,4 +18,4 @@ const ATLAS: bool = cfg!(feature = "playground");
 
 /// The viewer's style sheets, for a document or a shadow root to adopt.
 pub const STYLE: [&str; 3] =
-    [yarnscope_explain::svg::THEME, yarnscope_explain::svg::STYLE, include_str!("../style/viewer.css")];
+    [yarnscope_draw::svg::THEME, yarnscope_draw::svg::STYLE, include_str!("../style/viewer.css")];

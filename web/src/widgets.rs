@@ -1,8 +1,8 @@
 //! Small pieces that the viewer and the playground share.
 
 use web_sys::HtmlSelectElement;
-use yarnscope_explain::glossary;
-use yarnscope_explain::view::{Failure, Problem, Variant};
+use yarnscope_view::glossary;
+use yarnscope_view::{Failure, Problem, Variant};
 use yew::prelude::*;
 
 /// Outlines on a 16 px grid. Icons are drawn, since a machine may lack the glyphs.

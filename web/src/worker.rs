@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DedicatedWorkerGlobalScope, Event, HtmlLinkElement, MessageEvent, Worker, WorkerOptions, WorkerType};
-use yarnscope_explain::view::Failure;
+use yarnscope_view::Failure;
 
 use crate::client::failure;
 

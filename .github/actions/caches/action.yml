@@ -6,5 +6,5 @@ runs:
     - uses: actions/cache@v4
       with:
         path: ~/.cache/yarnscope
-        key: tools-${{ runner.os }}-${{ github.job }}-${{ hashFiles('crates/xtask/src/tools.rs') }}
+        key: tools-${{ runner.os }}-${{ github.job }}-${{ hashFiles('tools/xtask/src/tools.rs') }}
     - uses: Swatinem/rust-cache@v2

@@ -23,8 +23,8 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use yarnscope_explain::view::{Failure, Position};
 use yarnscope_formats::{LoadError, Options, Source};
+use yarnscope_view::{Failure, Position};
 
 /// The state and events of a run. Later releases may add fields.
 pub mod json {
@@ -50,7 +50,7 @@ impl Scenario {
     /// # Errors
     /// If there is none with this id.
     pub fn story(id: &str) -> Result<Self, Error> {
-        Ok(Self { sources: vec![yarnscope_explain::story(id).map_err(Error::failure)?], ..Self::default() })
+        Ok(Self { sources: vec![yarnscope_player::story(id).map_err(Error::failure)?], ..Self::default() })
     }
 
     /// Adds a file, which is recognised by its content. The name is used in messages.
@@ -88,14 +88,15 @@ impl Scenario {
     /// # Errors
     /// If a file is malformed, or Hadoop would refuse the configuration.
     pub fn run(&self) -> Result<Run, Error> {
-        let mut run = yarnscope_explain::Run::load(&self.sources, self.options.clone()).map_err(Error::load)?;
+        let loaded = yarnscope_formats::load(&self.sources, &self.options).map_err(Error::load)?;
+        let mut run = yarnscope_player::Run::new(loaded, self.options.clone());
         run.finish();
         Ok(Run(run))
     }
 }
 
 /// A finished simulation. It looks back by replaying, which is why some methods take `&mut self`.
-pub struct Run(yarnscope_explain::Run);
+pub struct Run(yarnscope_player::Run);
 
 impl Run {
     /// The state at the end.

@@ -1,29 +1,15 @@
-//! Internal to yarnscope: what a person sees of a run.
+//! Internal to yarnscope: one state of a simulation, in words, as a frame and as JSON.
 //!
-//! A [`Run`] numbers the steps of one simulation and finds any of them again by replay. A [`Player`] serves runs
-//! through [`Request`](view::Request)s, with plain data. All wording is chosen here, so the page and the command
-//! line say the same things.
+//! All wording about a run is chosen here, so the page and the command line say the same things. Nothing here moves
+//! through time: that is the player's job.
 
-pub mod glossary;
+pub mod describe;
+pub mod frame;
 pub mod json;
-pub mod layout;
-pub mod svg;
-pub mod units;
-pub mod view;
+pub mod step_event;
+pub mod why;
 
-mod ask;
-mod compare;
-mod frame;
-mod happening;
-mod link;
-mod player;
-mod run;
-mod words;
+mod importance;
+mod step_content;
 
-/// Code that tests this is left out of a build without the feature.
-const ATLAS: bool = cfg!(feature = "atlas");
-
-pub use compare::compare;
-pub use link::{Link, Rival};
-pub use player::{Player, resolve, story};
-pub use run::Run;
+pub use step_content::StepContent;

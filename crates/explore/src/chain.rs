@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 
 use yarnscope_core::{AppId, Millis, NodeId};
-use yarnscope_explain::Run;
-use yarnscope_explain::units::clock;
-use yarnscope_explain::view::{Granularity, Step, StepKind};
 use yarnscope_formats::{Loaded, Options};
+use yarnscope_player::Run;
 use yarnscope_sim::{Breach, Violation};
+use yarnscope_view::units::clock;
+use yarnscope_view::{Granularity, Step, StepKind};
 
 const MOST_LINKS: usize = 5;
 

@@ -21,9 +21,9 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use yarnscope_core::Millis;
-use yarnscope_explain::units::clock;
 use yarnscope_formats::{LoadError, Loaded, Options, Source, load, write_scenario};
 use yarnscope_sim::{Arrival, Scenario, Stop};
+use yarnscope_view::units::clock;
 
 pub use faults::Fault;
 pub use tally::{Failure, Group, Outcome, Spread, Tally};

@@ -1,8 +1,8 @@
 //! The search starts from an ordinary workload, with no placed event, and must find what production found.
 
-use yarnscope_explain::Run;
 use yarnscope_explore::{Explorer, Failure, Plan, Reproduction};
 use yarnscope_formats::{Options, Source};
+use yarnscope_player::Run;
 
 const CAPACITY: &str = include_str!("workloads/capacity.yaml");
 const FAIR: &str = include_str!("workloads/fair.yaml");
@@ -22,7 +22,8 @@ fn failure(name: &str) -> Failure {
 fn find(explorer: &Explorer, wanted: &Failure) -> (u64, Reproduction) {
     let seed = (0..SEEDS).find(|&seed| explorer.run_seed(seed).failures.contains(wanted)).expect("no seed finds it");
     let shrunk = explorer.reproduce(seed, wanted).unwrap();
-    let mut run = Run::load(&[Source::new("shrunk.yaml", shrunk.scenario.as_str())], Options::default()).unwrap();
+    let loaded = yarnscope_formats::load(&[Source::new("shrunk.yaml", shrunk.scenario.as_str())], &Options::default());
+    let mut run = Run::new(loaded.unwrap(), Options::default());
     run.finish();
     let shown = run.overview().violations.into_iter().any(|told| {
         (told.invariant, told.cause, told.time_ms) == (wanted.invariant.clone(), wanted.cause.clone(), shrunk.time_ms)

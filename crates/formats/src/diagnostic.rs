@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use yarnscope_view as view;
+
 /// Ordered from the gravest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -91,3 +93,27 @@ impl fmt::Display for LoadError {
 }
 
 impl std::error::Error for LoadError {}
+
+impl From<&Diagnostic> for view::Problem {
+    fn from(Diagnostic { severity, location, message, .. }: &Diagnostic) -> Self {
+        Self {
+            severity: match severity {
+                Severity::Malformed | Severity::Refused => view::Severity::Error,
+                Severity::Warning => view::Severity::Warning,
+                Severity::Note => view::Severity::Note,
+            },
+            file: (!location.file.is_empty()).then(|| location.file.to_string()),
+            line: (location.line > 0).then_some(location.line),
+            column: (location.column > 0).then_some(location.column),
+            message: message.clone(),
+        }
+    }
+}
+
+impl From<LoadError> for view::Failure {
+    fn from(error: LoadError) -> Self {
+        let message =
+            if error.is_malformed() { "This cannot be read." } else { "Hadoop would refuse this configuration." };
+        Self { message: message.into(), problems: error.diagnostics.iter().map(Into::into).collect() }
+    }
+}

@@ -22,7 +22,7 @@ pub const TASKS: u32 = 10_000_000;
 /// Any amount of a resource, so that sums over a cluster fit in 64 bits. Memory is in MB.
 pub const AMOUNT: i64 = i32::MAX as i64;
 /// Ten years, in milliseconds.
-pub const TIME: u64 = 10 * 365 * 24 * 3_600_000;
+pub const TIME: u64 = yarnscope_view::units::MAX_TIME;
 /// Findings of each severity.
 pub const DIAGNOSTICS: usize = 500;
 /// Task groups, events and mentions of nodes, after every `count` is multiplied out.

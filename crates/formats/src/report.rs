@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+pub(crate) use yarnscope_view::quote;
+
 use crate::{Diagnostic, Location, Severity, limits};
 
 #[derive(Clone, Debug, Default)]
@@ -77,19 +79,6 @@ pub(crate) fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'
         Some((candidate, edits)) if edits <= word.len().div_ceil(3) => format!("; did you mean `{candidate}`?"),
         _ => String::new(),
     }
-}
-
-/// A user's text for a message: in backticks, on one line and of bounded length.
-pub(crate) fn quote(text: &str) -> String {
-    const LONGEST: usize = 160;
-    // Hadoop does not take a no-break space for a space, so it must not look like one.
-    let visible = |c: char| match c {
-        _ if c.is_control() => " ".to_owned(),
-        '\u{a0}' | '\u{200b}' | '\u{202f}' | '\u{3000}' | '\u{feff}' => format!("<U+{:04X}>", u32::from(c)),
-        _ => c.to_string(),
-    };
-    let shown: String = text.chars().take(LONGEST).map(visible).collect();
-    format!("`{shown}{}`", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
 }
 
 /// "1 node", "2 nodes".

@@ -1,8 +1,8 @@
 //! From an operator's files to a scenario.
 
-use yarnscope_explain::Run;
-use yarnscope_explain::view::{Failure, File};
 use yarnscope_formats::{LoadError, Options, Source, is_configuration, load, load_replacing};
+use yarnscope_player::Run;
+use yarnscope_view::{Failure, File};
 
 use crate::{Attempt, DRAFT_NAME, Draft, Review, Verdict, check_refresh};
 
@@ -15,7 +15,7 @@ pub fn sources(files: &[File]) -> Vec<Source> {
 
 /// One scenario that stands alone.
 pub fn open(story: Option<&str>, files: &[File]) -> Attempt<String> {
-    let story = story.map(yarnscope_explain::story).transpose()?;
+    let story = story.map(yarnscope_player::story).transpose()?;
     let sources: Vec<Source> = story.into_iter().chain(sources(files)).collect();
     Ok(load(&sources, &Options::default())?.text)
 }
@@ -50,7 +50,9 @@ pub fn review(files: &[File]) -> Review {
     let checked = yarnscope_formats::check(&sources);
     let mut diagnostics = checked.diagnostics;
     let (mut assumptions, mut figures) = (Vec::new(), Vec::new());
-    if let Ok(mut run) = Run::load(&sources, Options::default()) {
+    if let Ok(mut run) =
+        yarnscope_formats::load(&sources, &Options::default()).map(|loaded| Run::new(loaded, Options::default()))
+    {
         // A run warns of some things that the check has called errors.
         let is_new =
             |found: &&yarnscope_formats::Diagnostic| diagnostics.iter().all(|known| known.location != found.location);

@@ -2,8 +2,8 @@
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use yarnscope_core::Millis;
-use yarnscope_explain::view::File;
 use yarnscope_formats::{Options, Source};
+use yarnscope_view::File;
 
 use crate::setting::{CAPACITY, PREEMPTION, Settings, home, is_element};
 use crate::text::{AllocationFile, EMPTY_ALLOCATIONS, PropertyFile, property_lines};

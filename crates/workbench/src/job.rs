@@ -1,8 +1,8 @@
 //! What each framework asks of YARN for a job, and what that comes to.
 
 use yarnscope_core::{Resource, ResourceManager};
-use yarnscope_explain::units::{count, memory};
 use yarnscope_formats::{format_size, format_time, limits};
+use yarnscope_view::units::{count, memory};
 
 use crate::text::Value;
 use crate::{Attempt, Cost, CostPart, Draft, Job, Template, refuse};

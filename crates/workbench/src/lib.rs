@@ -34,31 +34,11 @@ pub use report::report;
 pub use results::{csv, results};
 pub use saved::{Saved, link_from_file, link_to_file};
 pub use share::share;
-use yarnscope_explain::view::{Failure, Problem};
 use yarnscope_formats::{LoadError, Loaded, Options, Source};
+use yarnscope_view::{Failure, Problem};
 
 /// What diagnostics call a draft.
 pub const DRAFT_NAME: &str = "scenario.yaml";
-
-pub fn handle(request: Request) -> Reply {
-    let reply = match request {
-        Request::Open { story, files } => open(story.as_deref(), &files).map(Reply::Text),
-        Request::Review { files } => Ok(Reply::Review(review(&files))),
-        Request::Reconfigure { draft, files } => reconfigure(&draft, &files).map(Reply::Text),
-        Request::TryRefresh { draft, files } => try_refresh(&draft, &files).map(Reply::Verdict),
-        Request::Form { draft } => form(&draft).map(|form| Reply::Form(Box::new(form))),
-        Request::Edit { draft, edits } => edit(&draft, &edits).map(Reply::Text),
-        Request::Cost { draft, job } => cost(&draft, &job).map(Reply::Cost),
-        Request::Check { draft } => Ok(Reply::Problems(check(&draft))),
-        Request::Complete { before } => Ok(Reply::Completions(complete(&before))),
-        Request::Fix { draft, goal } => advise(&draft, &goal).map(|advice| Reply::Advice(Box::new(advice))),
-        Request::Export { files, draft } => export(&files, &draft).map(Reply::Exported),
-        Request::Report { advice, fix, format } => report(&advice, fix, format).map(Reply::Text),
-        Request::Share { draft, anonymise } => share(&draft, anonymise).map(Reply::Text),
-        Request::Results { draft, format } => results(&draft, format).map(Reply::Text),
-    };
-    reply.unwrap_or_else(Reply::Failed)
-}
 
 /// Errors, warnings and notes.
 pub fn check(draft: &Draft) -> Vec<Problem> {

@@ -1,351 +1,355 @@
-//! Plain, serialisable data: what the workbench is asked, and what it answers.
+//! Plain, serialisable data: what the workbench's functions take and give.
 
+use serde::{Deserialize, Serialize};
 use yarnscope_core::Millis;
-use yarnscope_explain::data;
-use yarnscope_explain::json::Reconciliation;
-use yarnscope_explain::view::{Failure, File, Problem};
+use yarnscope_player::Reconciliation;
+use yarnscope_view::Problem;
 
-data! {
-    /// Each does a bounded amount of work, and may give [`Reply::Failed`].
-    pub enum Request {
-        /// Any files of an operator, or a story with files laid over it, as one scenario. Gives [`Reply::Text`].
-        Open { story: Option<String>, files: Vec<File> },
-        /// What was made of an operator's files. Gives [`Reply::Review`].
-        Review { files: Vec<File> },
-        /// The draft with what `files` say in place of its own, or another scenario whole. Gives [`Reply::Text`].
-        Reconfigure { draft: Draft, files: Vec<File> },
-        /// Whether the draft's ResourceManager would accept these files at a refresh. Gives [`Reply::Verdict`].
-        TryRefresh { draft: Draft, files: Vec<File> },
-        Form { draft: Draft },
-        /// All of the edits or none. Gives [`Reply::Text`].
-        Edit { draft: Draft, edits: Vec<Edit> },
-        Cost { draft: Draft, job: Job },
-        /// Gives [`Reply::Problems`], with lines and columns of the text.
-        Check { draft: Draft },
-        /// `before` is the text up to the cursor. Gives [`Reply::Completions`].
-        Complete { before: String },
-        /// Gives [`Reply::Advice`].
-        Fix { draft: Draft, goal: Goal },
-        /// The `files` that were opened, with the settings that the draft has changed since. Gives [`Reply::Exported`].
-        Export { files: Vec<File>, draft: Draft },
-        /// One page on `advice.fixes[fix]`. Gives [`Reply::Text`].
-        Report { advice: Box<Advice>, fix: usize, format: ReportFormat },
-        /// The scenario without what does not bear on scheduling. Gives [`Reply::Text`].
-        Share { draft: Draft, anonymise: bool },
-        /// The state at the end of the run. Gives [`Reply::Text`].
-        Results { draft: Draft, format: ResultsFormat },
-    }
+/// A scenario's text, and the variant in view. An edit goes where that variant would see it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Draft {
+    pub text: String,
+    pub variant: Option<String>,
+}
 
-    pub enum Reply {
-        Text(String),
-        Review(Review),
-        Verdict(Verdict),
-        Form(Box<Form>),
-        Cost(Cost),
-        Problems(Vec<Problem>),
-        Completions(Completions),
-        Advice(Box<Advice>),
-        Exported(Vec<Exported>),
-        Failed(Failure),
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Review {
+    /// Each file's name, and what it was taken for.
+    pub readings: Vec<(String, String)>,
+    /// Errors are what Hadoop would refuse, even where a run carries on.
+    pub problems: Vec<Problem>,
+    pub assumptions: Vec<String>,
+    /// The model's figures beside those that the ResourceManager reported.
+    pub figures: Vec<Reconciliation>,
+}
 
-    /// A scenario's text, and the variant in view. An edit goes where that variant would see it.
-    #[derive(Default)]
-    pub struct Draft {
-        pub text: String,
-        pub variant: Option<String>,
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub summary: String,
+    pub problems: Vec<Problem>,
+}
 
-    pub struct Review {
-        /// Each file's name, and what it was taken for.
-        pub readings: Vec<(String, String)>,
-        /// Errors are what Hadoop would refuse, even where a run carries on.
-        pub problems: Vec<Problem>,
-        pub assumptions: Vec<String>,
-        /// The model's figures beside those that the ResourceManager reported.
-        pub figures: Vec<Reconciliation>,
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Edit {
+    /// `None` removes the setting. A percentage `capacity` takes from its siblings, or gives to them, in
+    /// proportion. The FairScheduler's elements are named `root.QUEUE.weight`, `user.NAME.maxRunningApps` and
+    /// `userMaxAppsDefault`. On a snapshot the change is an event at time zero.
+    Set {
+        property: String,
+        value: Option<String>,
+    },
+    /// Changes the entry of `nodes` with this name, or adds it.
+    Nodes(Nodes),
+    RemoveNodes {
+        name: String,
+    },
+    /// A name that is taken gets a number.
+    Submit(Job),
+    /// Removes the entry of `apps` with this name, with those that it launches and the events that name them.
+    RemoveApp {
+        name: String,
+    },
+    /// With the events that name them.
+    RemoveAllApps,
+    /// Changes the memory of an entry's AM or, with `group`, of that task group's containers.
+    Resize {
+        name: String,
+        group: Option<usize>,
+        memory_mb: i64,
+    },
+    Event {
+        at_ms: Millis,
+        action: Action,
+    },
+    /// By its position in [`Form::events`].
+    RemoveEvent {
+        index: usize,
+    },
+    Until {
+        time_ms: Option<Millis>,
+    },
+}
 
-    pub struct Verdict {
-        pub summary: String,
-        pub problems: Vec<Problem>,
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    KillApp {
+        app: String,
+    },
+    /// A node or a rack. Unless `at_once`, the ResourceManager notices at expiry.
+    FailNode {
+        node: String,
+        at_once: bool,
+    },
+    /// A name that is taken gets a number.
+    AddNodes(Nodes),
+    /// `None` is for ever.
+    StallAm {
+        app: String,
+        for_ms: Option<Millis>,
+    },
+}
 
-    pub enum Edit {
-        /// `None` removes the setting. A percentage `capacity` takes from its siblings, or gives to them, in
-        /// proportion. The FairScheduler's elements are named `root.QUEUE.weight`, `user.NAME.maxRunningApps` and
-        /// `userMaxAppsDefault`. On a snapshot the change is an event at time zero.
-        Set { property: String, value: Option<String> },
-        /// Changes the entry of `nodes` with this name, or adds it.
-        Nodes(Nodes),
-        RemoveNodes { name: String },
-        /// A name that is taken gets a number.
-        Submit(Job),
-        /// Removes the entry of `apps` with this name, with those that it launches and the events that name them.
-        RemoveApp { name: String },
-        /// With the events that name them.
-        RemoveAllApps,
-        /// Changes the memory of an entry's AM or, with `group`, of that task group's containers.
-        Resize { name: String, group: Option<usize>, memory_mb: i64 },
-        Event { at_ms: Millis, action: Action },
-        /// By its position in [`Form::events`].
-        RemoveEvent { index: usize },
-        Until { time_ms: Option<Millis> },
-    }
+/// Like nodes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Nodes {
+    pub name: String,
+    pub count: u32,
+    pub memory_mb: i64,
+    pub vcores: i64,
+    pub label: Option<String>,
+}
 
-    pub enum Action {
-        KillApp { app: String },
-        /// A node or a rack. Unless `at_once`, the ResourceManager notices at expiry.
-        FailNode { node: String, at_once: bool },
-        /// A name that is taken gets a number.
-        AddNodes(Nodes),
-        /// `None` is for ever.
-        StallAm { app: String, for_ms: Option<Millis> },
-    }
+/// A job as its user would describe it. [`Job::new`] has each framework's defaults.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    pub template: Template,
+    pub name: String,
+    pub queue: String,
+    pub user: String,
+    pub at_ms: Millis,
+    /// How many such jobs.
+    pub copies: u32,
+    /// The AM or Spark's driver, before overhead.
+    pub am_memory_mb: i64,
+    /// Tasks, maps or executors. For a pool, the most.
+    pub workers: u32,
+    /// Before overhead.
+    pub worker_memory_mb: i64,
+    pub worker_vcores: i64,
+    /// How long each task runs. `None` is until it is killed.
+    pub duration_ms: Option<Millis>,
+}
 
-    /// Like nodes.
-    pub struct Nodes {
-        pub name: String,
-        pub count: u32,
-        pub memory_mb: i64,
-        pub vcores: i64,
-        pub label: Option<String>,
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Template {
+    Plain,
+    MapReduce,
+    Spark,
+    SparkDynamic,
+    TezSession,
+    OozieLauncher,
+}
 
-    /// A job as its user would describe it. [`Job::new`] has each framework's defaults.
-    pub struct Job {
-        pub template: Template,
-        pub name: String,
-        pub queue: String,
-        pub user: String,
-        pub at_ms: Millis,
-        /// How many such jobs.
-        pub copies: u32,
-        /// The AM or Spark's driver, before overhead.
-        pub am_memory_mb: i64,
-        /// Tasks, maps or executors. For a pool, the most.
-        pub workers: u32,
-        /// Before overhead.
-        pub worker_memory_mb: i64,
-        pub worker_vcores: i64,
-        /// How long each task runs. `None` is until it is killed.
-        pub duration_ms: Option<Millis>,
-    }
+/// What one job takes, with all its containers at once.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cost {
+    pub parts: Vec<CostPart>,
+    pub asked_mb: i64,
+    pub granted_mb: i64,
+    /// Such as a container that is larger than Hadoop allows, or vcores that do not count.
+    pub remarks: Vec<String>,
+}
 
-    #[derive(Copy, Eq)]
-    pub enum Template {
-        Plain,
-        MapReduce,
-        Spark,
-        SparkDynamic,
-        TezSession,
-        OozieLauncher,
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CostPart {
+    /// Such as "executor".
+    pub role: String,
+    pub count: u32,
+    pub granted_mb: i64,
+    pub granted_vcores: i64,
+    /// Such as "4 GB + 409 MB overhead, rounded up to 5 GB".
+    pub arithmetic: String,
+}
 
-    /// What one job takes, with all its containers at once.
-    pub struct Cost {
-        pub parts: Vec<CostPart>,
-        pub asked_mb: i64,
-        pub granted_mb: i64,
-        /// Such as a container that is larger than Hadoop allows, or vcores that do not count.
-        pub remarks: Vec<String>,
-    }
+/// What can be changed without writing YAML.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Form {
+    pub is_fair: bool,
+    pub until_ms: Option<Millis>,
+    pub nodes: Vec<Nodes>,
+    /// Cluster-wide.
+    pub settings: Vec<Field>,
+    /// Each parent before its children, without root.
+    pub queues: Vec<QueueForm>,
+    pub apps: Vec<AppForm>,
+    pub events: Vec<EventForm>,
+}
 
-    pub struct CostPart {
-        /// Such as "executor".
-        pub role: String,
-        pub count: u32,
-        pub granted_mb: i64,
-        pub granted_vcores: i64,
-        /// Such as "4 GB + 409 MB overhead, rounded up to 5 GB".
-        pub arithmetic: String,
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueueForm {
+    pub path: String,
+    pub leaf: bool,
+    pub fields: Vec<Field>,
+}
 
-    /// What can be changed without writing YAML.
-    pub struct Form {
-        pub is_fair: bool,
-        pub until_ms: Option<Millis>,
-        pub nodes: Vec<Nodes>,
-        /// Cluster-wide.
-        pub settings: Vec<Field>,
-        /// Each parent before its children, without root.
-        pub queues: Vec<QueueForm>,
-        pub apps: Vec<AppForm>,
-        pub events: Vec<EventForm>,
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    /// For [`Edit::Set`].
+    pub property: String,
+    pub label: String,
+    pub help: String,
+    /// The value in force. Empty where there is no limit.
+    pub value: String,
+    /// Otherwise the value is inherited, or Hadoop's default.
+    pub is_set: bool,
+    pub control: Control,
+}
 
-    pub struct QueueForm {
-        pub path: String,
-        pub leaf: bool,
-        pub fields: Vec<Field>,
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Control {
+    Slider {
+        min: f64,
+        max: f64,
+        step: f64,
+    },
+    /// `true` or `false`.
+    Switch,
+    /// Values with their labels.
+    Choice(Vec<(String, String)>),
+    Text,
+}
 
-    pub struct Field {
-        /// For [`Edit::Set`].
-        pub property: String,
-        pub label: String,
-        pub help: String,
-        /// The value in force. Empty where there is no limit.
-        pub value: String,
-        /// Otherwise the value is inherited, or Hadoop's default.
-        pub is_set: bool,
-        pub control: Control,
-    }
+/// An entry of `apps`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AppForm {
+    pub name: String,
+    /// Such as "3 × in etl as alice, at 10s".
+    pub summary: String,
+}
 
-    pub enum Control {
-        Slider { min: f64, max: f64, step: f64 },
-        /// `true` or `false`.
-        Switch,
-        /// Values with their labels.
-        Choice(Vec<(String, String)>),
-        Text,
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EventForm {
+    pub at_ms: Millis,
+    /// Such as "kill-app J1".
+    pub summary: String,
+}
 
-    /// An entry of `apps`.
-    pub struct AppForm {
-        pub name: String,
-        /// Such as "3 × in etl as alice, at 10s".
-        pub summary: String,
-    }
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Completions {
+    /// What a choice replaces, just before the cursor.
+    pub prefix: String,
+    pub choices: Vec<Completion>,
+}
 
-    pub struct EventForm {
-        pub at_ms: Millis,
-        /// Such as "kill-app J1".
-        pub summary: String,
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Completion {
+    pub text: String,
+    pub help: String,
+    /// A key is followed by a colon.
+    pub is_key: bool,
+}
 
-    #[derive(Default)]
-    pub struct Completions {
-        /// What a choice replaces, just before the cursor.
-        pub prefix: String,
-        pub choices: Vec<Completion>,
-    }
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Goal {
+    /// `None` prefers an application that has not started to one that runs.
+    pub app: Option<String>,
+    /// When the change is made. `None` is now for a snapshot, and otherwise soon after the longest wait began.
+    pub at_ms: Option<Millis>,
+    /// Its AM must have started by this time, and nothing else counts.
+    pub start_by_ms: Option<Millis>,
+    /// The most simulation steps, over all runs. `None` is a million.
+    pub work: Option<u64>,
+}
 
-    pub struct Completion {
-        pub text: String,
-        pub help: String,
-        /// A key is followed by a colon.
-        pub is_key: bool,
-    }
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Advice {
+    /// `None` if no application waits.
+    pub app: Option<String>,
+    /// The moment at which `cause` holds, and at which each fix is applied.
+    pub time_ms: Millis,
+    /// What was found, in a sentence or two.
+    pub summary: String,
+    pub cause: Option<Limit>,
+    pub before: Outcome,
+    /// The best first.
+    pub fixes: Vec<Fix>,
+    /// The first of the other applications that wait at that moment, and how many there are in all.
+    pub others: Vec<Limit>,
+    pub others_count: u32,
+    pub assumptions: Vec<String>,
+    pub runs: u32,
+    /// The work ran out, so there may be other fixes, or smaller values.
+    pub cut_short: bool,
+}
 
-    #[derive(Default)]
-    pub struct Goal {
-        /// `None` prefers an application that has not started to one that runs.
-        pub app: Option<String>,
-        /// When the change is made. `None` is now for a snapshot, and otherwise soon after the longest wait began.
-        pub at_ms: Option<Millis>,
-        /// Its AM must have started by this time, and nothing else counts.
-        pub start_by_ms: Option<Millis>,
-        /// The most simulation steps, over all runs. `None` is a million.
-        pub work: Option<u64>,
-    }
+/// What keeps an application waiting.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limit {
+    pub app: String,
+    /// Such as `queue-am-limit`.
+    pub reason: String,
+    pub message: String,
+    pub properties: Vec<String>,
+}
 
-    #[derive(Default)]
-    pub struct Advice {
-        /// `None` if no application waits.
-        pub app: Option<String>,
-        /// The moment at which `cause` holds, and at which each fix is applied.
-        pub time_ms: Millis,
-        /// What was found, in a sentence or two.
-        pub summary: String,
-        pub cause: Option<Limit>,
-        pub before: Outcome,
-        /// The best first.
-        pub fixes: Vec<Fix>,
-        /// The first of the other applications that wait at that moment, and how many there are in all.
-        pub others: Vec<Limit>,
-        pub others_count: u32,
-        pub assumptions: Vec<String>,
-        pub runs: u32,
-        /// The work ran out, so there may be other fixes, or smaller values.
-        pub cut_short: bool,
-    }
+/// How the application fares.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub started_ms: Option<Millis>,
+    pub finished_ms: Option<Millis>,
+    /// Those that it holds or has finished with, the AM's and those of a launcher's children included.
+    pub containers: u32,
+}
 
-    /// What keeps an application waiting.
-    pub struct Limit {
-        pub app: String,
-        /// Such as `queue-am-limit`.
-        pub reason: String,
-        pub message: String,
-        pub properties: Vec<String>,
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fix {
+    /// None for a plain refresh.
+    pub changes: Vec<Change>,
+    /// The most that any of the changes takes.
+    pub takes: Takes,
+    /// What to do, a sentence each. A command follows a colon.
+    pub steps: Vec<String>,
+    /// The body of the request, if it takes a PUT.
+    pub put: Option<String>,
+    /// It helps when it is applied at [`Advice::time_ms`].
+    pub ends_wait: bool,
+    /// It helps as much when it is in force from the start. `None` for a snapshot, which has no past.
+    pub prevents: Option<bool>,
+    /// Such as "J2 starts at 0:02 instead of 1:02."
+    pub effect: String,
+    pub after: Outcome,
+    /// When `after` is reached.
+    pub by_ms: Millis,
+    /// The longest wait that is left: its own, a launched child's, or that of an application behind it.
+    pub next: Option<Limit>,
+    /// Those who fare worse, a sentence each, the worst first.
+    pub losers: Vec<String>,
+    /// The scenario with the fix: as events if it ends the wait, and otherwise from the start.
+    pub text: String,
+}
 
-    /// How the application fares.
-    #[derive(Default)]
-    pub struct Outcome {
-        pub started_ms: Option<Millis>,
-        pub finished_ms: Option<Millis>,
-        /// Those that it holds or has finished with, the AM's and those of a launcher's children included.
-        pub containers: u32,
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    /// A setting as in [`Edit::Set`] or, for a change to a job or to the nodes, a phrase.
+    pub name: String,
+    pub from: String,
+    /// The least that will do.
+    pub to: String,
+    /// A rounder value with a margin, which was proved too. It is the one in [`Fix::text`].
+    pub with_margin: Option<String>,
+    pub takes: Takes,
+}
 
-    pub struct Fix {
-        /// None for a plain refresh.
-        pub changes: Vec<Change>,
-        /// The most that any of the changes takes.
-        pub takes: Takes,
-        /// What to do, a sentence each. A command follows a colon.
-        pub steps: Vec<String>,
-        /// The body of the request, if it takes a PUT.
-        pub put: Option<String>,
-        /// It helps when it is applied at [`Advice::time_ms`].
-        pub ends_wait: bool,
-        /// It helps as much when it is in force from the start. `None` for a snapshot, which has no past.
-        pub prevents: Option<bool>,
-        /// Such as "J2 starts at 0:02 instead of 1:02."
-        pub effect: String,
-        pub after: Outcome,
-        /// When `after` is reached.
-        pub by_ms: Millis,
-        /// The longest wait that is left: its own, a launched child's, or that of an application behind it.
-        pub next: Option<Limit>,
-        /// Those who fare worse, a sentence each, the worst first.
-        pub losers: Vec<String>,
-        /// The scenario with the fix: as events if it ends the wait, and otherwise from the start.
-        pub text: String,
-    }
+/// What it takes to put a change into effect, from the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Takes {
+    Refresh,
+    /// To `/scheduler-conf`, where the configuration store is mutable.
+    Put,
+    Restart,
+    Resubmission,
+    Hardware,
+}
 
-    pub struct Change {
-        /// A setting as in [`Edit::Set`] or, for a change to a job or to the nodes, a phrase.
-        pub name: String,
-        pub from: String,
-        /// The least that will do.
-        pub to: String,
-        /// A rounder value with a margin, which was proved too. It is the one in [`Fix::text`].
-        pub with_margin: Option<String>,
-        pub takes: Takes,
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exported {
+    pub name: String,
+    pub text: String,
+    /// No file that was opened is the place for these settings, so this is a snippet to add to the one named.
+    pub is_snippet: bool,
+}
 
-    /// What it takes to put a change into effect, from the least.
-    #[derive(Copy, Eq, PartialOrd, Ord)]
-    pub enum Takes {
-        Refresh,
-        /// To `/scheduler-conf`, where the configuration store is mutable.
-        Put,
-        Restart,
-        Resubmission,
-        Hardware,
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ReportFormat {
+    Html,
+    Markdown,
+}
 
-    pub struct Exported {
-        pub name: String,
-        pub text: String,
-        /// No file that was opened is the place for these settings, so this is a snippet to add to the one named.
-        pub is_snippet: bool,
-    }
-
-    #[derive(Copy, Eq)]
-    pub enum ReportFormat {
-        Html,
-        Markdown,
-    }
-
-    #[derive(Copy, Eq)]
-    pub enum ResultsFormat {
-        Json,
-        /// One row for each application.
-        Csv,
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ResultsFormat {
+    Json,
+    /// One row for each application.
+    Csv,
 }
 
 impl Draft {

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use yarnscope_core::{Config, Input, Journal, Reply};
 use yarnscope_explain::json::refusal_of;
-use yarnscope_explain::view::Failure;
 use yarnscope_formats::settings::needed_value;
 use yarnscope_formats::{
     Diagnostic, Loaded, Location, Proposal, REFUSED_CHANGE, Severity, Source, is_refreshable, propose,
 };
 use yarnscope_sim::{Scenario, Simulation};
+use yarnscope_view::Failure;
 
 use crate::edit::Editor;
 use crate::setting::{Settings, is_element, reloads};

@@ -1,7 +1,7 @@
 //! One page on a fix, for a colleague who has not seen the run.
 
 use yarnscope_core::Millis;
-use yarnscope_explain::units::clock;
+use yarnscope_view::units::clock;
 
 use crate::text::escape;
 use crate::{Advice, Attempt, Fix, ReportFormat, refuse};

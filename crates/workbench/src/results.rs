@@ -1,8 +1,8 @@
 //! The end of a run, for other programs.
 
 use yarnscope_core::Millis;
-use yarnscope_explain::Run;
 use yarnscope_explain::json::{App, State};
+use yarnscope_player::Run;
 
 use crate::{Attempt, Draft, ResultsFormat, refuse};
 

@@ -1,8 +1,8 @@
 //! Work that is kept in the browser, or in a file.
 
 use serde::{Deserialize, Serialize};
-use yarnscope_explain::Link;
-use yarnscope_explain::view::File;
+use yarnscope_view::File;
+use yarnscope_view::Link;
 
 use crate::Draft;
 

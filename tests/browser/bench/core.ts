@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 
 import { chromium } from "@playwright/test";
 
-/** The exports of crates/bench/src/wasm.rs. */
+/** The exports of tools/bench/src/wasm.rs. */
 interface Core {
   prepare(log: number): number;
   restart(): void;

@@ -7,9 +7,9 @@ use std::ops::ControlFlow;
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
-use yarnscope_explain::Run;
-use yarnscope_explain::view::{Failure, Granularity, Position, Progress, Subject, View};
 use yarnscope_formats::parse_time;
+use yarnscope_player::Run;
+use yarnscope_view::{Failure, Granularity, Position, Progress, Subject, View};
 
 use crate::types::{Problem, Scalar, Source, Step, Why};
 
@@ -68,7 +68,7 @@ impl Simulation {
     #[wasm_bindgen(unchecked_return_type = "Step")]
     pub fn seek(&mut self, #[wasm_bindgen(unchecked_param_type = "string | number")] at: JsValue) -> Thrown<JsValue> {
         let at = serde_wasm_bindgen::from_value(at).map(Scalar::into_text);
-        let at = at.map_err(|_| Failure::new("`seek` takes a time or a note's id.".into()))?;
+        let at = at.map_err(|_| Failure::new("`seek` takes a time or a note's id."))?;
         let position = match parse_time(&at) {
             Ok(time) => {
                 self.simulate_until(|progress| progress.time_ms > time);
@@ -114,7 +114,7 @@ impl Simulation {
     /// What can be said now of the application, container, node or queue of this name.
     #[wasm_bindgen(unchecked_return_type = "Why")]
     pub fn why(&mut self, #[wasm_bindgen(unchecked_param_type = "string")] name: JsValue) -> Thrown<JsValue> {
-        let name = name.as_string().ok_or_else(|| Failure::new("`why` takes a name.".into()))?;
+        let name = name.as_string().ok_or_else(|| Failure::new("`why` takes a name."))?;
         // An answer tells how a wait ends, and must not depend on how far earlier calls went.
         self.run.finish();
         to_js(&Why::from(self.run.ask(&self.at, &Subject::Named(name))?))

@@ -6,9 +6,9 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
-use yarnscope_explain::view::{self, Failure};
-use yarnscope_explain::{Run, story};
 use yarnscope_formats::{self as formats, Options, parse_time};
+use yarnscope_player::{Run, story};
+use yarnscope_view::{self as view, Failure};
 
 /// What to run: a story, a scenario, Hadoop's files, or one of the first two with files laid over it.
 #[derive(Deserialize, Tsify)]
@@ -58,7 +58,7 @@ impl Source {
             until: self.until.map(|until| parse_time(&until.into_text())).transpose().map_err(Failure::new)?,
             seed: self.seed,
         };
-        Ok(Run::load(&sources, options)?)
+        Ok(Run::new(formats::load(&sources, &options)?, options))
     }
 }
 
@@ -95,7 +95,7 @@ pub struct Step {
 
 impl From<view::Step> for Step {
     fn from(step: view::Step) -> Self {
-        Self { time_ms: step.time_ms, kind: step.kind.as_str(), headline: step.headline, detail: step.detail }
+        Self { time_ms: step.time_ms, kind: step.kind.into_str(), headline: step.headline, detail: step.detail }
     }
 }
 
@@ -144,6 +144,6 @@ pub struct Problem {
 
 impl From<view::Problem> for Problem {
     fn from(view::Problem { severity, file, line, column, message }: view::Problem) -> Self {
-        Self { severity: severity.as_str(), file, line, column, message }
+        Self { severity: severity.into_str(), file, line, column, message }
     }
 }

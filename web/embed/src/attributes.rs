@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use serde::Deserialize;
-use yarnscope_explain::Link;
-use yarnscope_explain::view::{File, Source};
+use yarnscope_view::Link;
+use yarnscope_view::{File, Source};
 use yarnscope_web::{Theme, ViewerProps};
 
 /// As written, except that `scenario` holds the text from wherever it came, and `theme` is never `auto`.
@@ -47,7 +47,7 @@ impl Attributes {
                 Some(names) => Some(pair(&names)?),
                 None => link.compare.filter(|_| self.variant.is_none()),
             },
-            rival: link.rival.map(Rc::new),
+            compared: link.compared.map(Rc::new),
             variant: self.variant.or(link.variant),
             at: self.at.or(link.at),
             from: self.from,

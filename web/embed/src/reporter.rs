@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use js_sys::Function;
 use serde::Serialize;
 use wasm_bindgen::JsValue;
-use yarnscope_explain::Link;
+use yarnscope_view::Link;
 use yarnscope_web::{ViewerEvent, ViewerProps};
 
 pub struct Reporter {
@@ -30,12 +30,12 @@ impl Reporter {
     }
 
     pub fn expect(&self, props: &ViewerProps) {
-        let ViewerProps { source, compare, rival, .. } = props.clone();
+        let ViewerProps { source, compare, compared, .. } = props.clone();
         self.wanted.replace(Link {
             story: source.story.clone(),
             files: source.files.clone(),
             compare,
-            rival: rival.as_deref().cloned(),
+            compared: compared.as_deref().cloned(),
             ..Link::default()
         });
     }

@@ -2,7 +2,7 @@
 
 use gloo::utils::{history, window};
 use wasm_bindgen::JsValue;
-use yarnscope_explain::Link;
+use yarnscope_view::Link;
 use yew::prelude::*;
 
 use super::keeping::Kept;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use futures_util::FutureExt;
 use futures_util::future::{LocalBoxFuture, Shared};
-use yarnscope_explain::view::Failure;
+use yarnscope_view::Failure;
 use yarnscope_workbench::{Reply, Request, handle};
 use yew::prelude::*;
 

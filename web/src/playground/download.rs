@@ -8,7 +8,7 @@ use gloo::timers::callback::Timeout;
 use gloo::utils::document;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlAnchorElement;
-use yarnscope_explain::view::Failure;
+use yarnscope_view::Failure;
 use yew::prelude::*;
 
 use crate::client::Task;

@@ -9,7 +9,7 @@ use super::clipboard::copier;
 use super::dialog::Modal;
 use super::shareable::use_shareable;
 use crate::widgets::failure_notice;
-use yarnscope_explain::Link;
+use yarnscope_view::Link;
 
 const TITLE: &str = "Embed this moment";
 
@@ -58,7 +58,7 @@ fn contents(link: &Link) -> (Vec<(&'static str, String)>, Option<&str>) {
     let variant = link.variant.clone().filter(|_| compare.is_none());
     let named = [("story", link.story.clone()), ("variant", variant), ("compare", compare), ("at", link.at.clone())];
     let named: Vec<_> = named.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
-    let is_sayable = link.rival.is_none() && named.iter().all(|(_, value)| !value.contains(['\n', '\r']));
+    let is_sayable = link.compared.is_none() && named.iter().all(|(_, value)| !value.contains(['\n', '\r']));
     match &link.files[..] {
         [] if is_sayable => (named, None),
         [file] if is_sayable && is_inert(&file.text) => (named, Some(file.text.trim_end())),

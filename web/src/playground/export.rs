@@ -5,8 +5,8 @@ use gloo::utils::document;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlImageElement};
-use yarnscope_explain::svg::{self, Options, Theme};
-use yarnscope_explain::view::{Frame, Position, View};
+use yarnscope_draw::svg::{self, Options, Theme};
+use yarnscope_view::{Frame, Position, View};
 
 use super::download::download_address;
 use crate::client::Client;
@@ -28,7 +28,7 @@ pub async fn save(format: Format, name: &str, frame: &Frame, theme: Theme, clien
     let options = Options { theme, ..Options::default() };
     let text = match format {
         Format::Svg | Format::Png => svg::picture(frame, options),
-        Format::Film => svg::film(&frames_from(frame, &client?).await?, options),
+        Format::Film => svg::animated(&frames_from(frame, &client?).await?, options),
     };
     let address = ObjectUrl::from(Blob::new_with_options(text.as_str(), Some("image/svg+xml")));
     let (href, extension) =

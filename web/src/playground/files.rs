@@ -2,9 +2,9 @@
 
 use gloo::file::futures::read_as_bytes;
 use web_sys::{FileList, HtmlInputElement, HtmlTextAreaElement};
-use yarnscope_explain::units::count;
-use yarnscope_explain::view::{Failure, File, Overview, Severity};
 use yarnscope_formats::Source;
+use yarnscope_view::units::count;
+use yarnscope_view::{Failure, File, Overview, Severity};
 use yew::prelude::*;
 
 use super::curl::Curl;

@@ -4,8 +4,8 @@ use js_sys::{Array, Function, Promise};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{DataTransfer, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry};
-use yarnscope_explain::view::{Failure, File};
 use yarnscope_formats::Source;
+use yarnscope_view::{Failure, File};
 use yew::prelude::*;
 
 use super::{Message, files};

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use yarnscope_explain::layout::{Map, thumbnail};
-use yarnscope_explain::view::{Failure, File, Heat, Overview, Position, Source, StepKind, View};
+use yarnscope_draw::{HeatLayout, thumbnail};
+use yarnscope_view::{Failure, File, HeatMap, Overview, Position, Source, StepKind, View};
 use yew::prelude::*;
 
 use crate::client::{Client, Task};
 use crate::viewer::atlas::canvas::HeatCanvas;
 use crate::viewer::scene::{Performance, SceneView};
-use yarnscope_explain::Link;
+use yarnscope_view::Link;
 
 /// A picture is taken from no later than this step.
 const ENOUGH_STEPS: u64 = 400;
@@ -89,11 +89,11 @@ fn entry(Card { link, overview, picture }: &Card) -> Html {
 }
 
 /// Even loading the story would take a second, so its words come straight from its text.
-fn large_entry(story: &yarnscope_stories::Story, heat: Option<&Arc<Heat>>) -> Html {
+fn large_entry(story: &yarnscope_stories::Story, heat: Option<&Arc<HeatMap>>) -> Html {
     let words = |key| story.yaml.lines().find_map(|line| line.strip_prefix(key)).unwrap_or_default();
     let link = Link { story: Some(story.id.to_owned()), ..Link::default() };
-    let picture = |heat: &Arc<Heat>| {
-        html! { <HeatCanvas heat={heat.clone()} map={Rc::new(Map::new(heat, PICTURE.0, PICTURE.1))} size={PICTURE} /> }
+    let picture = |heat: &Arc<HeatMap>| {
+        html! { <HeatCanvas heat={heat.clone()} map={Rc::new(HeatLayout::new(heat, PICTURE.0, PICTURE.1))} size={PICTURE} /> }
     };
     html! {
         <li>
@@ -106,7 +106,7 @@ fn large_entry(story: &yarnscope_stories::Story, heat: Option<&Arc<Heat>>) -> Ht
     }
 }
 
-async fn miniature_heat(client: &Client) -> Option<Arc<Heat>> {
+async fn miniature_heat(client: &Client) -> Option<Arc<HeatMap>> {
     let files = vec![File { name: "miniature.yaml".into(), text: MINIATURE.into() }];
     client.load(0, Source { files, ..Source::default() }).await.ok()?;
     client.simulate(0, |_| false).await.ok()?;

@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::{Act, Dialog, Message, Playground, Tab, storage};
 use crate::widgets::{icon, icon_button, icons, variant_switch};
-use yarnscope_explain::Link;
+use yarnscope_view::Link;
 
 const HALF_MOON: &str = "M13.5 9.6A5.8 5.8 0 1 1 6.4 2.5a4.6 4.6 0 0 0 7.1 7.1z";
 
@@ -21,7 +21,7 @@ impl Playground {
             _ if self.in_gallery => "Watch how YARN schedules",
             _ => "Playground",
         };
-        let (has_rival, editing) = (self.shown.rival.is_some(), self.tab.is_some());
+        let (has_rival, editing) = (self.shown.compared.is_some(), self.tab.is_some());
         let comparing = self.shown.compare.is_some() || has_rival;
         // An untouched story has an obvious pair to compare. For anything else the reader chooses.
         let of_variants = self.shown.compare.is_some() || self.has_variants() && self.shown.story.is_some();

@@ -1,7 +1,7 @@
 //! Keeps the work in the browser: what scheduling needs of it or, if the reader asks, all of it.
 
 use web_sys::HtmlInputElement;
-use yarnscope_explain::view::{Failure, File};
+use yarnscope_view::{Failure, File};
 use yarnscope_workbench::{Draft, Request, Saved};
 use yew::prelude::*;
 

@@ -1,8 +1,8 @@
 //! Files that cannot be run, to be mended where they are.
 
 use web_sys::HtmlTextAreaElement;
-use yarnscope_explain::view::{Failure, File, Problem, Severity};
 use yarnscope_formats::Source;
+use yarnscope_view::{Failure, File, Problem, Severity};
 use yew::prelude::*;
 
 use super::dialog::Modal;

@@ -4,6 +4,7 @@ mod address;
 mod bench;
 mod clerk;
 mod clipboard;
+mod compared;
 mod curl;
 mod dialog;
 mod download;
@@ -17,7 +18,6 @@ mod header;
 mod keeping;
 mod listeners;
 mod mend;
-mod rival;
 mod share;
 mod shareable;
 mod storage;
@@ -30,7 +30,7 @@ use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, document_element, history, window};
 use wasm_bindgen::JsValue;
-use yarnscope_explain::view::{Failure, File, Frame, Overview, Source};
+use yarnscope_view::{Failure, File, Frame, Overview, Source};
 use yarnscope_workbench::{Saved, link_from_file};
 use yew::html::Scope;
 use yew::prelude::*;
@@ -41,16 +41,16 @@ use crate::{Command, Handle, Panel, Panels, Theme, Viewer, ViewerEvent};
 use bench::{Bench, Tab, Tools};
 use clerk::Clerk;
 pub use clerk::serve_as_clerk;
+use compared::ChooseRival;
 use embed::Embed;
 use explore::Explore;
 pub use explore::serve_as_worker;
 use files::OpenFiles;
 use gallery::Gallery;
 use mend::Mend;
-use rival::ChooseRival;
 use share::Share;
 use work::{Act, Work};
-use yarnscope_explain::Link;
+use yarnscope_view::Link;
 
 const FIRST_STORY: &str = "allocation";
 /// Browsers limit how often the address may change.
@@ -250,7 +250,7 @@ impl Component for Playground {
                     <div class="screen" hidden={self.in_gallery}>
                         <Viewer {source} variant={wanted.variant} compare={wanted.compare} at={wanted.at} suspended={self.in_gallery}
                             panels={Panels::default().without(Panel::Variants)} handle={self.handle.clone()}
-                            rival={wanted.rival.map(Rc::new)} on_fix={&self.on_fix} on_event={link.callback(Message::Viewer)} />
+                            compared={wanted.compared.map(Rc::new)} on_fix={&self.on_fix} on_event={link.callback(Message::Viewer)} />
                         // Apart, because Yew would make the viewer anew when a keyed sibling comes or goes.
                         <div class="beside">{self.bench().unwrap_or_default()}</div>
                     </div>
@@ -331,7 +331,7 @@ impl Playground {
             Dialog::Compare => html! {
                 <ChooseRival {clerk} draft={self.draft()?} brought={self.work.brought.clone()} {on_close}
                     on_variants={self.has_variants().then(|| link.callback(|_| Message::CompareVariants))}
-                    on_choose={self.on_act.reform(|rival| Act::Compare(Some(rival)))} />
+                    on_choose={self.on_act.reform(|compared| Act::Compare(Some(compared)))} />
             },
             Dialog::Mend => html! {
                 <Mend files={self.wanted.files.clone()} failure={self.refused.clone()?} on_run={link.callback(Message::Mended)} {on_close} />

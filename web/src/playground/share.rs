@@ -5,7 +5,7 @@ use std::rc::Rc;
 use gloo::utils::window;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlInputElement;
-use yarnscope_explain::view::Frame;
+use yarnscope_view::Frame;
 use yarnscope_workbench::{DRAFT_NAME, link_to_file};
 use yew::prelude::*;
 
@@ -17,7 +17,7 @@ use super::export::{self, FILM_STEPS, Format};
 use super::shareable::use_shareable;
 use crate::widgets::failure_notice;
 use crate::{Handle, Theme};
-use yarnscope_explain::Link;
+use yarnscope_view::Link;
 
 #[derive(PartialEq, Properties)]
 pub struct ShareProps {

@@ -1,15 +1,15 @@
 //! What may leave the reader's browser in an address, a link or a snippet.
 
 use web_sys::HtmlInputElement;
-use yarnscope_explain::view::{Failure, File, Millis};
-use yarnscope_explain::{Link, Rival};
+use yarnscope_view::{ComparedScenario, Link};
+use yarnscope_view::{Failure, File, Millis};
 use yarnscope_workbench::{DRAFT_NAME, Draft, Request};
 use yew::prelude::*;
 
 use super::clerk::{Clerk, ask, use_latest};
 
 pub fn is_private(link: &Link) -> bool {
-    !link.files.is_empty() || link.rival.is_some()
+    !link.files.is_empty() || link.compared.is_some()
 }
 
 /// The same moment, with the reader's files made into one scenario that has no hosts or keytab paths from them.
@@ -19,10 +19,10 @@ pub async fn shareable(clerk: Clerk, mut link: Link, anonymise: bool) -> Result<
         let text = ask!(clerk, Request::Open { story: link.story.take(), files: link.files }, Text)?;
         link.files = vec![File { name: DRAFT_NAME.to_owned(), text: share(text, link.variant.clone()).await? }];
     }
-    if let Some(rival) = link.rival {
-        let name = if anonymise { "Other".to_owned() } else { rival.file.name };
-        let file = File { name, text: share(rival.file.text, rival.variant.clone()).await? };
-        link.rival = Some(Rival { file, ..rival });
+    if let Some(compared) = link.compared {
+        let name = if anonymise { "Other".to_owned() } else { compared.file.name };
+        let file = File { name, text: share(compared.file.text, compared.variant.clone()).await? };
+        link.compared = Some(ComparedScenario { file, ..compared });
     }
     Ok(link)
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use gloo::timers::future::TimeoutFuture;
-use yarnscope_explain::view::{AppSpan, Millis, Overview, Reply, Request, RunId};
+use yarnscope_view::{AppSpan, Millis, Overview, Reply, Request, RunId};
 use yew::prelude::*;
 
 use super::{Message, Playground};
@@ -34,7 +34,7 @@ pub fn show_why(handle: &Handle, app: &str, time: Millis) {
 impl Playground {
     /// Which of the viewer's runs is the reader's own.
     pub(super) fn own_run(&self) -> RunId {
-        self.shown.rival.as_ref().is_some_and(|rival| rival.on_left).into()
+        self.shown.compared.as_ref().is_some_and(|compared| compared.on_left).into()
     }
 
     /// The viewer announces a long run before it has simulated all of it. This follows it, while anything needs to.

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use gloo::utils::document;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
-use yarnscope_explain::view::{Failure, File};
-use yarnscope_explain::{Link, Rival};
+use yarnscope_view::{ComparedScenario, Link};
+use yarnscope_view::{Failure, File};
 use yarnscope_workbench::{DRAFT_NAME, Draft, Edit, Request, Saved};
 use yew::prelude::*;
 
@@ -31,7 +31,7 @@ pub enum Act {
     GoTo(u64),
     Undo,
     Redo,
-    Compare(Option<Rival>),
+    Compare(Option<ComparedScenario>),
     ChooseRival,
     /// `None` closes the workbench.
     Show(Option<Tab>),
@@ -71,7 +71,7 @@ pub struct Work {
 
 impl Work {
     pub fn new(link: &Link) -> Self {
-        let story = link.story.as_deref().and_then(|id| yarnscope_explain::story(id).ok());
+        let story = link.story.as_deref().and_then(|id| yarnscope_player::story(id).ok());
         let story = story.map(|story| File { name: story.name, text: String::from_utf8_lossy(&story.bytes).into() });
         Self {
             id: js_sys::Date::now().to_string() + &js_sys::Math::random().to_string(),
@@ -123,9 +123,9 @@ impl Playground {
                     self.show_text(context, other);
                 }
             }
-            Act::Compare(rival) => {
+            Act::Compare(compared) => {
                 self.dialog = None;
-                self.wanted = Link { rival, compare: None, ..self.here() };
+                self.wanted = Link { compared, compare: None, ..self.here() };
             }
             Act::GoTo(time) => self.wanted.at = Some(format!("{time}ms")),
             Act::ChooseRival => self.dialog = Some(Dialog::Compare),
@@ -215,6 +215,6 @@ impl Playground {
     fn here(&self) -> Link {
         let (story, files) = self.work.showing.clone();
         let at = self.frame.as_ref().map(|frame| format!("{}ms", frame.time_ms));
-        Link { story, files, at, rival: self.wanted.rival.clone(), ..self.shown.clone() }
+        Link { story, files, at, compared: self.wanted.compared.clone(), ..self.shown.clone() }
     }
 }

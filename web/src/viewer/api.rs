@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::str::FromStr;
 
-use yarnscope_explain::Rival;
-use yarnscope_explain::view::{Failure, Frame, Overview, Source};
+use yarnscope_view::ComparedScenario;
+use yarnscope_view::{Failure, Frame, Overview, Source};
 use yew::prelude::*;
 
 use crate::client::Client;
@@ -23,7 +23,7 @@ pub struct ViewerProps {
     pub compare: Option<(String, String)>,
     /// Another scenario, to play beside the source. It outranks `compare`.
     #[prop_or_default]
-    pub rival: Option<Rc<Rival>>,
+    pub compared: Option<Rc<ComparedScenario>>,
     /// Where to stand: a time or a note's id. A time may add a kind of step, as in `18s/reserve`.
     #[prop_or_default]
     pub at: Option<String>,
@@ -56,7 +56,7 @@ pub struct ViewerProps {
     pub on_fix: Option<Callback<String>>,
 }
 
-pub use yarnscope_explain::svg::Theme;
+pub use yarnscope_draw::svg::Theme;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {

@@ -4,9 +4,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use web_sys::HtmlInputElement;
-use yarnscope_explain::Rival;
-use yarnscope_explain::layout::{Action, StageOptions, Transition, stage};
-use yarnscope_explain::view::{Answer, Comparison, Frame, Heat, Page, Subject, View, Window};
+use yarnscope_draw::{Action, StageOptions, Transition, stage};
+use yarnscope_view::ComparedScenario;
+use yarnscope_view::{Answer, Comparison, Frame, HeatMap, Page, Subject, View, Window};
 use yew::prelude::*;
 
 use super::atlas::{Cluster, roster};
@@ -30,10 +30,10 @@ pub struct BodyProps {
     pub panels: Panels,
     pub speed: u32,
     /// What the heat map shows in place of the frame's, while another moment is sought.
-    pub glimpse: Option<Arc<Heat>>,
+    pub glimpse: Option<Arc<HeatMap>>,
     pub lapsing: bool,
     pub act: Callback<Intent>,
-    pub rival: Option<Rc<Rival>>,
+    pub compared: Option<Rc<ComparedScenario>>,
     pub on_fix: Option<Callback<String>>,
 }
 

@@ -2,9 +2,8 @@
 
 use std::cmp::Ordering;
 
-use yarnscope_core::Order;
-use yarnscope_explain::units::clock;
-use yarnscope_explain::view::{AppRow, Comparison, Measure, Outcome};
+use yarnscope_view::units::clock;
+use yarnscope_view::{AppRow, Comparison, Measure, Outcome};
 use yew::prelude::*;
 
 use super::body::BodyProps;
@@ -16,9 +15,9 @@ const PRESENT: &str = "Present";
 
 pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Side) -> Html) -> Html {
     let shows = |panel| props.panels.shows(panel);
-    let names = match props.rival.as_deref() {
-        Some(rival) if rival.on_left => [&rival.file.name, PRESENT],
-        Some(rival) => [PRESENT, &rival.file.name],
+    let names = match props.compared.as_deref() {
+        Some(compared) if compared.on_left => [&compared.file.name, PRESENT],
+        Some(compared) => [PRESENT, &compared.file.name],
         None => [comparison.left.as_str(), &comparison.right],
     };
     let column = |(index, side): (usize, &Side)| {
@@ -26,7 +25,7 @@ pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Si
         let choose = props.act.reform(move |name| Intent::Variant(index, name));
         html! {
             <div class="side">
-                if props.rival.is_some() {
+                if props.compared.is_some() {
                     <b>{names[index]}</b>
                 } else {
                     {variant_choice(label, &side.overview.variants, side.overview.variant.as_deref(), &choose)}
@@ -80,7 +79,7 @@ fn outcomes(comparison: &Comparison, [left, right]: [&str; 2]) -> Html {
     };
     let mut rows: Vec<_> = comparison.outcomes.iter().collect();
     // A broken invariant or a lost AM outweighs a second of waiting.
-    rows.order_by_key(|row| (row.left == row.right, !matches!(&*row.id, "violations" | "ams-preempted")));
+    rows.sort_by_key(|row| (row.left == row.right, !matches!(&*row.id, "violations" | "ams-preempted")));
     html! {
         <div class="plate outcomes">
             <table>

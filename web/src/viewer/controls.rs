@@ -1,7 +1,7 @@
 //! Step, back, play, and how fast and by what.
 
-use yarnscope_explain::units::{clock, grouped};
-use yarnscope_explain::view::{Granularity, Millis, Stopped, View};
+use yarnscope_view::units::{clock, grouped};
+use yarnscope_view::{Granularity, Millis, Stopped, View};
 use yew::prelude::*;
 
 use super::atlas::drive::{PACES, simulation};

@@ -1,7 +1,7 @@
 //! Beside the stage: why an application waits, the invariants, the ask tables and a container's states.
 
-use yarnscope_explain::layout::{Cue, Scene, Transition, motion_ms, state_diagram};
-use yarnscope_explain::view::{AppRow, AskRow, CheckRow, Frame, InvariantRow, Lifecycle, Section, Subject, View, Wait};
+use yarnscope_draw::{Scene, TimeSpan, Transition, motion_ms, state_diagram};
+use yarnscope_view::{AppRow, AskRow, CheckRow, Frame, InvariantRow, Lifecycle, Section, Subject, View, Wait};
 use yew::prelude::*;
 
 use super::body::BodyProps;
@@ -213,7 +213,7 @@ fn Diagram(DiagramProps { side, lifecycle, speed }: &DiagramProps) -> Html {
             return Performance::still(&after);
         };
         let before = state_diagram(&Lifecycle { state: from.clone(), from: None, ..lifecycle.clone() }, DIAGRAM_WIDTH);
-        let after = Scene { settle: Cue::new(motion_ms(&side.frame).saturating_sub(300), 300), ..after };
+        let after = Scene { settle: TimeSpan::new(motion_ms(&side.frame).saturating_sub(300), 300), ..after };
         Performance { transition: Transition::forwards(&before, &after), began_ms: js_sys::Date::now(), speed: *speed }
     });
     html! { <SceneView {performance} label={format!("{} is {}", lifecycle.container, lifecycle.state)} /> }

@@ -21,7 +21,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
-use yarnscope_explain::view::{Failure, Granularity, Heat, Millis, Progress, Source, Subject, View};
+use yarnscope_view::{Failure, Granularity, HeatMap, Millis, Progress, Source, Subject, View};
 use yew::prelude::*;
 
 pub use api::{Command, Handle, Panel, Panels, Theme, ViewerEvent, ViewerProps};
@@ -66,7 +66,7 @@ pub enum Message {
     Failed(Failure),
     /// What a name turned out to mean.
     Found(Subject),
-    Glimpsed(Millis, Box<Heat>),
+    Glimpsed(Millis, Box<HeatMap>),
     /// A drag along the timeline has come to rest.
     Settled,
     Tick,
@@ -98,7 +98,7 @@ pub struct Viewer {
 }
 
 fn variants_of(props: &ViewerProps) -> Vec<Option<String>> {
-    match props.compare.clone().filter(|_| props.rival.is_none()) {
+    match props.compare.clone().filter(|_| props.compared.is_none()) {
         Some((left, right)) => vec![Some(left), Some(right)],
         None => vec![props.variant.clone().or_else(|| props.source.variant.clone())],
     }
@@ -143,7 +143,7 @@ impl Component for Viewer {
             self.session.iter().for_each(|session| new.handle.share(&session.client));
         }
         let other_variants = variants_of(new) != variants_of(old) && variants_of(new) != self.variants;
-        if new.source != old.source || new.rival != old.rival || (&new.from, &new.to) != (&old.from, &old.to) {
+        if new.source != old.source || new.compared != old.compared || (&new.from, &new.to) != (&old.from, &old.to) {
             self.variants = variants_of(new);
             self.set_playing(context, false);
             self.load(context, new.at.clone());
@@ -222,10 +222,10 @@ impl Viewer {
         let (props, link) = (context.props().clone(), context.link().clone());
         let source = |variant: &Option<String>| Source { variant: variant.clone(), ..Source::clone(&props.source) };
         let mut sources: Vec<_> = self.variants.iter().map(source).collect();
-        if let Some(rival) = &props.rival {
+        if let Some(compared) = &props.compared {
             let source =
-                Source { files: vec![rival.file.clone()], variant: rival.variant.clone(), ..Source::default() };
-            sources.insert(usize::from(!rival.on_left), source);
+                Source { files: vec![compared.file.clone()], variant: compared.variant.clone(), ..Source::default() };
+            sources.insert(usize::from(!compared.on_left), source);
         }
         (self.moving, self.tick, self.opening, self.halted) = (None, None, None, Rc::default());
         let halted = self.halted.clone();
@@ -256,7 +256,7 @@ impl Viewer {
         }
         self.simulating = (!self.halted.get()).then(|| simulate_on(context, session.clone()));
         context.props().handle.share(&session.client);
-        let on_right = context.props().rival.as_ref().is_some_and(|rival| rival.on_left);
+        let on_right = context.props().compared.as_ref().is_some_and(|compared| compared.on_left);
         let own = session.sides.get(usize::from(on_right)).unwrap_or(&session.sides[0]);
         context.props().on_event.emit(ViewerEvent::Ready(own.overview.clone()));
         self.arrive(context, session);

@@ -1,7 +1,7 @@
 //! The viewer's outline, and its keys.
 
 use web_sys::Element;
-use yarnscope_explain::view::Granularity;
+use yarnscope_view::Granularity;
 use yew::prelude::*;
 
 use super::atlas::drive::simulation;
@@ -79,7 +79,7 @@ impl Viewer {
                 }
                 <Body sides={session.sides.clone()} comparison={session.comparison.clone()} answer={session.answer.clone()}
                     view={self.view.clone()} panels={props.panels} {speed} {glimpse} {lapsing} act={&self.act}
-                    rival={props.rival.clone()} on_fix={props.on_fix.clone()} />
+                    compared={props.compared.clone()} on_fix={props.on_fix.clone()} />
             </>
         }
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, SvgElement};
-use yarnscope_explain::layout::{Action, Actor, EASING, Scene, Shape, Transition};
+use yarnscope_draw::{Action, AnimatedItem, EASING, Scene, Shape, Transition};
 use yew::prelude::*;
 
 // web-sys has these only behind its unstable flag.
@@ -56,24 +56,24 @@ impl Performance {
             return Vec::new();
         }
         let elements = std::iter::successors(svg.first_element_child(), Element::next_element_sibling);
-        let animate = |(actor, element): (&Actor, Element)| {
-            let keyframe = |frame: &yarnscope_explain::layout::Keyframe| Keyframe {
+        let animate = |(animated, element): (&AnimatedItem, Element)| {
+            let keyframe = |frame: &yarnscope_draw::Keyframe| Keyframe {
                 offset: f64::from(frame.at_ms) / length,
-                transform: actor.transform(frame.rect),
+                transform: animated.transform(frame.rect),
                 opacity: frame.visible.into(),
                 easing: EASING,
             };
             let keyframes =
-                serde_wasm_bindgen::to_value(&actor.keyframes.iter().map(keyframe).collect::<Vec<_>>()).ok()?;
+                serde_wasm_bindgen::to_value(&animated.keyframes.iter().map(keyframe).collect::<Vec<_>>()).ok()?;
             Some(
                 element.unchecked_ref::<Animatable>().animate(&keyframes, &serde_wasm_bindgen::to_value(&timing).ok()?),
             )
         };
         self.transition
-            .actors
+            .items
             .iter()
             .zip(elements)
-            .filter(|(actor, _)| !actor.keyframes.is_empty())
+            .filter(|(animated, _)| !animated.keyframes.is_empty())
             .filter_map(animate)
             .collect()
     }
@@ -101,25 +101,25 @@ pub fn SceneView(props: &SceneViewProps) -> Html {
         let animations = svg.cast().map(|svg| performance.play(&svg)).unwrap_or_default();
         move || animations.iter().for_each(web_sys::Animation::cancel)
     });
-    let Transition { width, height, actors, .. } = &props.performance.transition;
-    let interactive = actors.iter().any(|actor| actor.item.action.is_some());
+    let Transition { width, height, items, .. } = &props.performance.transition;
+    let interactive = items.iter().any(|animated| animated.item.action.is_some());
     // Tab stops at the first item of each kind. The up and down arrows reach the rest.
     let mut kinds = Vec::new();
-    let group = |actor: &Actor| {
-        let kind = actor.item.action.as_ref().filter(|_| !actor.leaving).map(std::mem::discriminant);
+    let group = |animated: &AnimatedItem| {
+        let kind = animated.item.action.as_ref().filter(|_| !animated.leaving).map(std::mem::discriminant);
         let first = !kinds.contains(&kind);
         kinds.extend(first.then_some(kind));
-        draw(actor, first, &props.on_action)
+        draw(animated, first, &props.on_action)
     };
     html! {
         <svg ref={svg} class="scene" role={if interactive { "group" } else { "img" }} aria-label={&props.label}
             width={width.to_string()} height={height.to_string()} viewBox={format!("0 0 {width} {height}")} onkeydown={navigate}>
-            {for actors.iter().map(group)}
+            {for items.iter().map(group)}
         </svg>
     }
 }
 
-fn draw(Actor { item, leaving, .. }: &Actor, tab_stop: bool, on_action: &Callback<Action>) -> Html {
+fn draw(AnimatedItem { item, leaving, .. }: &AnimatedItem, tab_stop: bool, on_action: &Callback<Action>) -> Html {
     let transform = format!("translate({} {})", item.rect.x, item.rect.y);
     let shapes = item.shapes.iter().map(shape);
     if *leaving {

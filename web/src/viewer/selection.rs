@@ -1,6 +1,6 @@
 //! What the reader has chosen to ask about.
 
-use yarnscope_explain::view::{Request, Subject, View};
+use yarnscope_view::{Request, Subject, View};
 use yew::prelude::*;
 
 use super::session::place_of;
@@ -13,8 +13,8 @@ pub fn subject_of(view: &View) -> Option<Subject> {
     let container = view.container.clone().map(Subject::Container);
     container
         .or(view.selected.map(Subject::App))
-        .or(view.lens.node.map(Subject::Node))
-        .or(view.lens.queue.map(Subject::Queue))
+        .or(view.filter.node.map(Subject::Node))
+        .or(view.filter.queue.map(Subject::Queue))
 }
 
 impl Viewer {
@@ -30,11 +30,11 @@ impl Viewer {
         match subject {
             Some(Subject::App(app)) => view.selected = Some(app),
             Some(Subject::Container(id) | Subject::Named(id)) => view.container = Some(id),
-            Some(Subject::Node(node)) => view.lens.node = Some(node),
-            Some(Subject::Queue(queue)) => (view.lens.queue, view.lens.node) = (Some(queue), None),
+            Some(Subject::Node(node)) => view.filter.node = Some(node),
+            Some(Subject::Queue(queue)) => (view.filter.queue, view.filter.node) = (Some(queue), None),
             None if within_place => {}
-            None if view.lens.node.is_some() => view.lens.node = None,
-            None => view.lens.queue = None,
+            None if view.filter.node.is_some() => view.filter.node = None,
+            None => view.filter.queue = None,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use yarnscope_explain::view::{
+use yarnscope_view::{
     Answer, Comparison, Failure, Frame, Granularity, Millis, Overview, Position, Progress, Request, RunId, Source,
     Step, Subject, View,
 };
@@ -67,7 +67,7 @@ pub fn position_of(frame: &Frame) -> String {
     match frame.step.notes.first() {
         _ if frame.time_ms != frame.step.time_ms => time,
         Some(note) => note.id.clone(),
-        None => format!("{time}/{}", frame.step.kind.as_str()),
+        None => format!("{time}/{}", frame.step.kind.into_str()),
     }
 }
 
@@ -298,7 +298,7 @@ impl Session {
             let request =
                 Request::Steps { run, from, count: STEPS_IN_AN_INSTANT, by: Granularity::Message, follow: None };
             let steps = expect_reply!(self.client, request, Steps)?;
-            if let Some(step) = steps.iter().find(|step| step.time_ms == time && Some(step.kind.as_str()) == kind) {
+            if let Some(step) = steps.iter().find(|step| step.time_ms == time && Some(step.kind.into_str()) == kind) {
                 *position = Position::Step(step.number);
             }
         }
@@ -311,7 +311,7 @@ pub fn place_of(frame: &Frame) -> Position {
 }
 
 fn is_counting_down(frame: &Frame) -> bool {
-    let kills = frame.nodes.items.iter().flat_map(|node| &node.books).map(|block| block.kill_ms);
+    let kills = frame.nodes.items.iter().flat_map(|node| &node.containers).map(|block| block.kill_ms);
     let timers = frame.queues.items.iter().flat_map(|queue| &queue.fair).flat_map(|fair| &fair.timers);
     kills.chain(timers.map(|timer| timer.fires_ms)).flatten().any(|due| due > frame.time_ms)
 }

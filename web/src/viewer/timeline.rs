@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use web_sys::Element;
-use yarnscope_explain::layout::{Action, TimeScale, chart};
-use yarnscope_explain::units::clock;
-use yarnscope_explain::view::{Millis, Overview};
+use yarnscope_draw::{Action, TimeScale, chart};
+use yarnscope_view::units::clock;
+use yarnscope_view::{Millis, Overview};
 use yew::prelude::*;
 
 use super::Intent;

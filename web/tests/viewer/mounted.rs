@@ -5,7 +5,7 @@ use gloo::timers::future::TimeoutFuture;
 use gloo::utils::{body, document};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, ShadowRootInit, ShadowRootMode};
-use yarnscope_explain::view::{File, Frame, Source};
+use yarnscope_view::{File, Frame, Source};
 use yarnscope_web::{Command, STYLE, Viewer, ViewerEvent, ViewerProps};
 use yew::{AppHandle, Renderer};
 

@@ -2,7 +2,7 @@
 
 use wasm_bindgen_test::wasm_bindgen_test;
 use web_sys::{KeyboardEvent, KeyboardEventInit};
-use yarnscope_explain::view::{Granularity, Position, Reply, Request, View};
+use yarnscope_view::{Granularity, Position, Reply, Request, View};
 use yarnscope_web::{Command, ViewerEvent, ViewerProps};
 
 use crate::mounted::{Mounted, slow_exit, source};

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use yarnscope_explain::json::VERSION;
-use yarnscope_explain::units::{count, factor};
 use yarnscope_formats::{Checked, Options, Severity};
+use yarnscope_view::units::{count, factor};
 
 use crate::Exit;
 use crate::input::{read_all, refusal};

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde::Serialize;
-use yarnscope_explain::Run;
 use yarnscope_explain::json::VERSION;
-use yarnscope_explain::units::clock;
-use yarnscope_explain::view::{Comparison, Step, Stopped};
 use yarnscope_formats::{Options, Severity, Source, is_configuration};
+use yarnscope_player::Run;
+use yarnscope_view::units::clock;
+use yarnscope_view::{Comparison, Step, Stopped};
 use yarnscope_workbench::{DRAFT_NAME, Draft, check_refresh};
 
 use crate::Exit;
@@ -97,7 +97,7 @@ pub fn compare(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
             clock(run.progress().time_ms)
         ));
     }
-    let comparison = yarnscope_explain::compare(&mut left, &mut right, u64::MAX);
+    let comparison = yarnscope_player::compare(&mut left, &mut right, u64::MAX);
     if as_json {
         return Ok(json(out, &to_report(&comparison, verdict))?);
     }

@@ -8,8 +8,8 @@ use std::sync::{Mutex, mpsc};
 
 use serde::Serialize;
 use yarnscope_explain::json::VERSION;
-use yarnscope_explain::units::clock;
 use yarnscope_explore::{Explorer, Failure, Fault, Group, Plan, Reproduction, Scope, Spread, Tally};
+use yarnscope_view::units::clock;
 
 use crate::Exit;
 use crate::input::{ERASE_LINE, OneRun, refusal};

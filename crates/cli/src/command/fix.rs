@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use yarnscope_core::Millis;
 use yarnscope_explain::json::VERSION;
-use yarnscope_explain::units::clock;
 use yarnscope_formats::{Loaded, Source, parse_time};
+use yarnscope_view::units::clock;
 use yarnscope_workbench::{self as workbench, Advice, Draft, Fix, Goal, ReportFormat};
 
 use crate::Exit;

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use yarnscope_core::Millis;
-use yarnscope_explain::Run;
-use yarnscope_explain::units::clock;
-use yarnscope_explain::view::Position;
 use yarnscope_formats::{LoadError, Options, Source, limits, parse_time};
+use yarnscope_player::Run;
+use yarnscope_view::Position;
+use yarnscope_view::units::clock;
 
 use crate::Exit;
 use crate::output::{report, tell};
@@ -37,7 +37,7 @@ pub struct Input {
 
 impl Input {
     pub fn sources(&self) -> Result<Vec<Source>, Exit> {
-        let story = self.story.as_deref().map(yarnscope_explain::story).transpose()?;
+        let story = self.story.as_deref().map(yarnscope_player::story).transpose()?;
         Ok(story.into_iter().chain(read_all(&self.files)?).collect())
     }
 
@@ -142,7 +142,8 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Reports errors only.
 pub fn load(sources: &[Source], options: Options) -> Result<Run, Exit> {
-    Run::load(sources, options).map_err(|error| refusal(&error, sources))
+    let loaded = yarnscope_formats::load(sources, &options).map_err(|error| refusal(&error, sources))?;
+    Ok(Run::new(loaded, options))
 }
 
 pub fn refusal(error: &LoadError, sources: &[Source]) -> Exit {

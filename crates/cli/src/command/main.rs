@@ -71,8 +71,8 @@ impl From<io::Error> for Exit {
     }
 }
 
-impl From<yarnscope_explain::view::Failure> for Exit {
-    fn from(failure: yarnscope_explain::view::Failure) -> Self {
+impl From<yarnscope_view::Failure> for Exit {
+    fn from(failure: yarnscope_view::Failure) -> Self {
         Self::bad_input(&failure.message)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use yarnscope_explain::svg::{self, Theme};
-use yarnscope_explain::view::{Granularity, Position, View};
+use yarnscope_draw::svg::{self, Theme};
+use yarnscope_view::{Granularity, Position, View};
 
 use crate::Exit;
 use crate::input::{OneRun, position, simulate};
@@ -59,5 +59,5 @@ pub fn render(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
         step = next.step.number.min(last);
         frames.push(if next.step.number > last { frame(Position::Step(last))? } else { next });
     }
-    Ok(writeln!(out, "{}", svg::film(&frames, options))?)
+    Ok(writeln!(out, "{}", svg::animated(&frames, options))?)
 }

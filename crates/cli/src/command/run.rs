@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use yarnscope_core::Millis;
-use yarnscope_explain::Run;
 use yarnscope_explain::json::App;
-use yarnscope_explain::units::{clock, count, duration};
-use yarnscope_explain::view::{Granularity, Step};
 use yarnscope_formats::Source;
+use yarnscope_player::Run;
+use yarnscope_view::units::{clock, count, duration};
+use yarnscope_view::{Granularity, Step};
 
 use crate::Exit;
 use crate::input::{OneRun, simulate};

@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use yarnscope_explain::Run;
 use yarnscope_explain::json::VERSION;
-use yarnscope_explain::units::clock;
-use yarnscope_explain::view::{Answer, Position, Subject, Wait};
+use yarnscope_player::Run;
+use yarnscope_view::units::clock;
+use yarnscope_view::{Answer, Position, Subject, Wait};
 
 use crate::Exit;
 use crate::input::{OneRun, position, simulate};

@@ -3,8 +3,8 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use yarnscope_explain::view::File;
 use yarnscope_formats::settings::{SECTIONS, Scope, Support};
+use yarnscope_view::File;
 use yarnscope_workbench::{Draft, open, share};
 
 use crate::safety::scratch;

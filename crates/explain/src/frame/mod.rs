@@ -1,19 +1,19 @@
-//! Builds the frame for the cursor's step.
+//! Builds the frame for one step.
 
-pub(crate) mod heat;
+mod heat_map;
 mod motion;
 mod nodes;
 mod queues;
 
-use yarnscope_core::{AppId, Event, Input, Resource, Timer};
+pub use heat_map::ClusterLoad;
+use yarnscope_core::{AppId, Event, Input, Millis, Resource, Timer};
+use yarnscope_sim::Scenario;
+use yarnscope_view::units::rough_amount;
+use yarnscope_view::{ContainerState, Frame, InvariantRow, Lifecycle, Page, Severity, StepKind, View, Window};
 
-use crate::happening::{Happening, happenings, input, lead};
-use crate::run::index::{has_heat_map, is_notable};
-use crate::run::{Told, resource_kind};
-use crate::units::rough_amount;
-use crate::view::{Failure, Frame, InvariantRow, Lifecycle, Page, Position, Severity, StepKind, View, Window};
-use crate::words::{INVARIANTS, Words, container_state};
-use crate::{ATLAS, Run};
+use crate::StepContent;
+use crate::describe::{Describer, INVARIANTS, container_state, is_notable};
+use crate::step_event::{StepEvent, headline_event, input, step_events};
 
 /// The invariants that are listed even while they hold.
 const ALWAYS_LISTED: usize = 5;
@@ -21,130 +21,106 @@ const ALWAYS_LISTED: usize = 5;
 const MAX_ROWS: u32 = 20_000;
 
 /// What the parts of a frame are drawn from.
-struct Scene<'a> {
-    words: Words<'a>,
-    told: &'a Told,
-    view: &'a View,
-    follow: Option<AppId>,
-    selected: Option<AppId>,
-    large: bool,
+pub struct FrameBuilder<'a> {
+    pub describer: Describer<'a>,
+    pub content: &'a StepContent,
+    pub view: &'a View,
+    pub follow: Option<AppId>,
+    pub selected: Option<AppId>,
+    /// See [`Overview::large`](yarnscope_view::Overview::large).
+    pub large: bool,
     /// The type of resource shown.
-    kind: usize,
+    pub kind: usize,
 }
 
-impl Run {
-    pub fn frame(&mut self, at: &Position, view: &View) -> Result<Frame, Failure> {
-        let follow = self.known_app(view.follow);
-        let time_ms = self.go(at, follow)?;
-        let (words, told, number) = (self.cursor.words(), &self.cursor.told, self.cursor.number);
-        let chosen = view.resource.map(usize::from).filter(|&kind| kind < words.rm.config().resource_types.len());
-        let (selected, large) = (self.known_app(view.selected).or(follow), ATLAS && self.index.large);
-        let scene = Scene { words, told, view, follow, selected, large, kind: chosen.unwrap_or(self.resource) };
-        let heat = has_heat_map(words.scenario).then(|| scene.heat(time_ms).into());
-        let nodes = scene.nodes();
-        let apps = scene.apps(&nodes.items);
-        let queues = scene.queues(&apps.items);
-        let wait = match selected {
-            Some(app) => self.wait(words, app),
-            // Among thousands of steps a second, the oldest wait stays long enough to be read.
-            None if heat.is_some() => words.sim.waiting_apps().find_map(|app| self.wait(words, app)),
-            None => {
-                // A wait in a queue that is below its guarantee is the more telling one.
-                let (owed, others): (Vec<_>, Vec<_>) =
-                    apps.items.iter().filter(|row| row.asks.iter().any(|ask| ask.outstanding > 0)).partition(|row| {
-                        queues.items.iter().any(|queue| Some(queue.id) == row.queue && queue.used < queue.guarantee)
-                    });
-                let listed = owed.into_iter().chain(others);
-                told.parties()
-                    .0
-                    .into_iter()
-                    .chain(self.first_waiters.first().copied())
-                    .chain(listed.map(|row| AppId(row.id)))
-                    .chain(words.sim.waiting_apps())
-                    .find_map(|app| self.wait(words, app))
-            }
-        };
-        Ok(Frame {
-            step: self.step(),
+/// Whether the scenario has more nodes than a stage holds.
+pub fn has_heat_map(scenario: &Scenario) -> bool {
+    scenario.nodes.len() > Window::ROWS as usize
+}
+
+impl FrameBuilder<'_> {
+    /// Leaves out what takes the rest of the run to know: the step's number, the notes and the wait.
+    pub fn build(&self, time_ms: Millis) -> Frame {
+        let describer = self.describer;
+        let nodes = self.nodes();
+        let apps = self.apps(&nodes.items);
+        let victims = self.round().into_iter().flat_map(|round| &round.victims);
+        Frame {
             time_ms,
-            last: number == self.index.last.number,
-            note: self.index.notes.iter().rfind(|note| note.step <= number).cloned(),
-            resource: resource_kind(words, scene.kind),
-            activity: scene.activity(),
-            queues,
+            resource: describer.resource_kind(self.kind),
+            activity: self.activity(),
+            queues: self.queues(&apps.items),
             apps,
             nodes,
-            heat,
-            scan: scene.scan(),
-            victims: scene
-                .round()
-                .map_or(Vec::new(), |round| round.victims.iter().map(|&id| words.container_id(id)).collect()),
-            motions: scene.motions(),
-            lifecycle: scene.lifecycle(),
-            wait,
-            invariants: scene.invariants(),
-        })
+            heat: has_heat_map(describer.scenario).then(|| self.heat(time_ms).into()),
+            scan: self.scan(),
+            victims: victims.map(|&id| describer.container_id(id)).collect(),
+            motions: self.motions(),
+            lifecycle: self.lifecycle(),
+            invariants: self.invariants(),
+            ..Frame::default()
+        }
     }
-}
 
-impl Scene<'_> {
     fn amount(&self, amounts: Resource) -> i64 {
         amounts[self.kind]
     }
 
     fn text(&self, amount: i64) -> String {
-        match ATLAS && self.large {
-            true => rough_amount(&self.words.rm.config().resource_types[self.kind], amount),
-            false => self.words.amount(self.kind, amount),
+        match self.large {
+            true => rough_amount(&self.describer.rm.config().resource_types[self.kind], amount),
+            false => self.describer.amount(self.kind, amount),
         }
     }
 
     fn activity(&self) -> String {
-        let Some(input) = self.told.step().and_then(input) else { return String::new() };
-        match (self.told.kind(), self.told.parties().0, input) {
+        let Some(input) = self.content.step().and_then(input) else { return String::new() };
+        match (self.content.kind(), self.content.subjects().0, input) {
             (_, _, Input::Tick(Timer::PreemptionMonitor)) => "preemption monitor".into(),
             (StepKind::Allocate | StepKind::Reserve | StepKind::Wait, Some(app), _) => {
-                format!("placing {}", self.words.app(app))
+                format!("placing {}", self.describer.app(app))
             }
-            (_, _, Input::NodeHeartbeat(beat)) => format!("heartbeat from {}", self.words.node(beat.node)),
-            (_, _, Input::Allocate(call)) => format!("heartbeat from {}", self.words.app(call.attempt.app)),
-            (_, _, Input::Submit(submission)) => format!("admitting {}", self.words.app(submission.app)),
+            (_, _, Input::NodeHeartbeat(beat)) => format!("heartbeat from {}", self.describer.node(beat.node)),
+            (_, _, Input::Allocate(call)) => format!("heartbeat from {}", self.describer.app(call.attempt.app)),
+            (_, _, Input::Submit(submission)) => format!("admitting {}", self.describer.app(submission.app)),
             _ => String::new(),
         }
     }
 
     fn lifecycle(&self) -> Option<Lifecycle> {
-        let step = if let Told::Step(step) = self.told { Some(step) } else { None };
-        let chosen = self.view.container.as_deref().and_then(|id| self.words.find_container(id));
-        let id = chosen.or_else(|| lead(step?)?.0.container_id())?;
-        let books = self.words.booked(id).map(|container| container.state);
-        let (mut state, mut from, mut invalid) = (books.map(container_state), None, None);
-        for happening in step.into_iter().flat_map(happenings).filter(|happening| happening.container_id() == Some(id))
+        use ContainerState::*;
+        let step = if let StepContent::Step(step) = self.content { Some(step) } else { None };
+        let chosen = self.view.container.as_deref().and_then(|id| self.describer.find_container(id));
+        let id = chosen.or_else(|| headline_event(step?)?.0.container_id())?;
+        let present = self.describer.booked(id).map(|container| container.state);
+        let (mut state, mut from, mut invalid) = (present.map(container_state), None, None);
+        for step_event in
+            step.into_iter().flat_map(step_events).filter(|step_event| step_event.container_id() == Some(id))
         {
-            let (left, reached) = match happening {
-                Happening::Rm(Event::Reserved { .. }) => ("NEW", "RESERVED"),
-                Happening::Rm(Event::Unreserved { .. }) => ("RESERVED", "RELEASED"),
-                Happening::Rm(Event::Allocated { from_reservation: true, .. }) => ("RESERVED", "ALLOCATED"),
-                Happening::Rm(Event::Allocated { .. }) => ("NEW", "ALLOCATED"),
-                Happening::Rm(Event::Acquired { .. }) => ("ALLOCATED", "ACQUIRED"),
-                Happening::Rm(Event::Launched { .. }) => ("ACQUIRED", "RUNNING"),
-                Happening::Rm(Event::Ended { from, cause, .. }) => {
+            let (left, reached) = match step_event {
+                StepEvent::Rm(Event::Reserved { .. }) => (New, Reserved),
+                StepEvent::Rm(Event::Unreserved { .. }) => (Reserved, Released),
+                StepEvent::Rm(Event::Allocated { from_reservation: true, .. }) => (Reserved, Allocated),
+                StepEvent::Rm(Event::Allocated { .. }) => (New, Allocated),
+                StepEvent::Rm(Event::Acquired { .. }) => (Allocated, Acquired),
+                StepEvent::Rm(Event::Launched { .. }) => (Acquired, Running),
+                StepEvent::Rm(Event::Ended { from, cause, .. }) => {
                     (container_state(*from), container_state(cause.state()))
                 }
-                Happening::Rm(Event::DeadContainerDelivered { .. }) => {
-                    (state, invalid) = (Some("KILLED"), Some("ACQUIRED".into()));
+                StepEvent::Rm(Event::DeadContainerDelivered { .. }) => {
+                    (state, invalid) = (Some(Killed), Some(Acquired));
                     continue;
                 }
                 _ => continue,
             };
-            (from, state) = (Some(left.into()), Some(reached));
+            (from, state) = (Some(left), Some(reached));
         }
-        let container = self.words.container_id(id);
-        Some(Lifecycle { container, app: id.app().0, state: state?.into(), from, invalid_event: invalid })
+        let container = self.describer.container_id(id);
+        Some(Lifecycle { container, app: id.app().0, state: state?, from, invalid_event: invalid })
     }
 
     fn invariants(&self) -> Vec<InvariantRow> {
-        let sim = self.words.sim;
+        let sim = self.describer.sim;
         let notable = sim.violations().iter().filter(|found| is_notable(found));
         let notable: Vec<_> = notable.map(|found| (found.invariant(), found)).collect();
         let rows = INVARIANTS.iter().enumerate().filter_map(|(place, &(id, title, _))| {
@@ -154,7 +130,7 @@ impl Scene<'_> {
             (place < ALWAYS_LISTED || latest.is_some()).then(|| InvariantRow {
                 id: id.into(),
                 title: title.into(),
-                broken: ongoing.map(|violation| self.words.violation(violation).headline),
+                broken: ongoing.map(|violation| self.describer.violation(violation).headline),
                 severity: if latest.is_some_and(|found| found.by_design()) {
                     Severity::Warning
                 } else {

@@ -3,31 +3,31 @@
 use yarnscope_core::{EndCause, Event, RequestKey};
 use yarnscope_sim::WorldEvent;
 
-use super::Scene;
-use crate::happening::{Happening, happenings};
-use crate::run::Told;
-use crate::view::{Motion, MotionKind, Party};
+use super::FrameBuilder;
+use crate::StepContent;
+use crate::step_event::{StepEvent, step_events};
+use yarnscope_view::{Motion, MotionKind, Party};
 
 const MAX_MOTIONS: usize = 24;
 
-impl Scene<'_> {
+impl FrameBuilder<'_> {
     pub(super) fn motions(&self) -> Vec<Motion> {
-        let Told::Step(step) = self.told else { return Vec::new() };
-        happenings(step).filter_map(|happening| self.motion(happening)).take(MAX_MOTIONS).collect()
+        let StepContent::Step(step) = self.content else { return Vec::new() };
+        step_events(step).filter_map(|step_event| self.motion(step_event)).take(MAX_MOTIONS).collect()
     }
 
-    fn motion(&self, happening: Happening) -> Option<Motion> {
-        use {Happening as H, MotionKind as K};
-        let words = self.words;
+    fn motion(&self, step_event: StepEvent) -> Option<Motion> {
+        use {MotionKind as K, StepEvent as H};
+        let describer = self.describer;
         let rm = Some(Party::ResourceManager);
         let (app, node) =
-            (happening.app().map(|app| Party::App(app.0)), happening.node().map(|node| Party::Node(node.0)));
-        let size = || happening.container().map_or(String::new(), |container| words.size(container.size));
-        let by_rm = happening.container().is_some_and(|container| container.is_am);
-        let (kind, from, to, label) = match happening {
-            H::Submitted(id) => (K::Submit, app, rm, words.app(id).into()),
+            (step_event.app().map(|app| Party::App(app.0)), step_event.node().map(|node| Party::Node(node.0)));
+        let size = || step_event.container().map_or(String::new(), |container| describer.size(container.size));
+        let by_rm = step_event.container().is_some_and(|container| container.is_am);
+        let (kind, from, to, label) = match step_event {
+            H::Submitted(id) => (K::Submit, app, rm, describer.app(id).into()),
             H::Rm(&Event::AskChanged { key, size, before, count, .. }) if key != RequestKey::AM && before != count => {
-                (K::Ask, app, rm, words.sizes(count, size))
+                (K::Ask, app, rm, describer.sizes(count, size))
             }
             H::Rm(Event::Allocated { .. }) => (K::Allocate, rm, node, size()),
             H::Rm(Event::Reserved { .. }) => (K::Reserve, rm, node, size()),
@@ -46,7 +46,7 @@ impl Scene<'_> {
             ) => (K::Launch, if by_rm { rm } else { app }, node, "launch".into()),
             _ => return None,
         };
-        let container = happening.container_id().map(|id| words.container_id(id));
-        Some(Motion { kind, from: from?, to: to?, app: happening.app().map(|app| app.0), container, label })
+        let container = step_event.container_id().map(|id| describer.container_id(id));
+        Some(Motion { kind, from: from?, to: to?, app: step_event.app().map(|app| app.0), container, label })
     }
 }

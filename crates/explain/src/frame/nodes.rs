@@ -1,60 +1,61 @@
 //! Nodes, and the scan over them.
 
-use yarnscope_core::{Container, ContainerInfo, Event, Input, NodeId, Order, Resource, Rule, Trace};
+use yarnscope_core::{Container, ContainerInfo, Event, Input, NodeId, Resource, Rule, Trace};
 use yarnscope_sim::{Process, ProcessState};
 
-use super::{Scene, is_found, page};
-use crate::happening::{input, traces};
-use crate::view::{Block, BlockState, Candidate, NodeRow, NodeState, Page, Verdict};
+use super::{FrameBuilder, is_found, page};
+use crate::step_event::{input, traces};
+use yarnscope_view::{Block, BlockState, Candidate, NodeRow, NodeState, Page, Verdict};
 
 const MAX_CANDIDATES: usize = 64;
 
-impl Scene<'_> {
+impl FrameBuilder<'_> {
     pub(super) fn nodes(&self) -> Page<NodeRow> {
-        let (words, window) = (self.words, &self.view.nodes);
-        if let Some(node) = self.zoom().filter(|_| crate::ATLAS) {
-            return Page { first: node.0, total: words.scenario.nodes.len() as u32, items: vec![self.node(node)] };
+        let (describer, window) = (self.describer, &self.view.nodes);
+        if let Some(node) = self.zoom() {
+            return Page { first: node.0, total: describer.scenario.nodes.len() as u32, items: vec![self.node(node)] };
         }
         let relevant = self.relevant_nodes();
         let listed = |id: &NodeId| {
-            let spec = &words.scenario.nodes[id.index()];
-            let joined = !spec.joins_later || words.rm.node(*id).is_some();
+            let spec = &describer.scenario.nodes[id.index()];
+            let joined = !spec.joins_later || describer.rm.node(*id).is_some();
             joined
-                && (is_found(window, &spec.name) || is_found(window, &words.scenario.racks[spec.rack.index()]))
+                && (is_found(window, &spec.name) || is_found(window, &describer.scenario.racks[spec.rack.index()]))
                 && relevant.as_ref().is_none_or(|relevant| relevant.binary_search(id).is_ok())
         };
-        let ids = (0..words.scenario.nodes.len()).map(NodeId::from_index).filter(listed).collect();
+        let ids = (0..describer.scenario.nodes.len()).map(NodeId::from_index).filter(listed).collect();
         page(window, ids, |id| self.node(id))
     }
 
     /// When following an application on more nodes than fit: those that it uses, and the nearest to having room.
     fn relevant_nodes(&self) -> Option<Vec<NodeId>> {
-        let app = self.follow.filter(|_| self.words.scenario.nodes.len() > self.view.nodes.count as usize)?;
-        let attempt = self.words.attempt(app);
+        let app = self.follow.filter(|_| self.describer.scenario.nodes.len() > self.view.nodes.count as usize)?;
+        let attempt = self.describer.attempt(app);
         let own = attempt
             .into_iter()
             .flat_map(|attempt| attempt.containers().map(|(_, node)| node).chain(attempt.reserved_nodes()));
-        let checks = self.words.rm.diagnose(app).map_or(Vec::new(), |diagnosis| diagnosis.checks);
+        let checks = self.describer.rm.diagnose(app).map_or(Vec::new(), |diagnosis| diagnosis.checks);
         let roomiest = checks.iter().filter_map(|check| match check.rule {
             Rule::AnyNodeFits { roomiest, .. } => roomiest.map(|(node, _)| node),
             _ => None,
         });
-        let mut nodes: Vec<_> = own.chain(roomiest).chain(self.told.parties().1).collect();
-        nodes.order();
+        let mut nodes: Vec<_> = own.chain(roomiest).chain(self.content.subjects().1).collect();
+        nodes.sort();
         Some(nodes)
     }
 
     fn node(&self, id: NodeId) -> NodeRow {
-        let words = self.words;
-        let (spec, books, manager) = (&words.scenario.nodes[id.index()], words.rm.node(id), words.sim.node_manager(id));
-        let containers = books.into_iter().flat_map(|node| node.containers.iter());
-        let booking = |process: &Process| books?.container(process.container.id);
+        let describer = self.describer;
+        let (spec, rm_node, manager) =
+            (&describer.scenario.nodes[id.index()], describer.rm.node(id), describer.sim.node_manager(id));
+        let containers = rm_node.into_iter().flat_map(|node| node.containers.iter());
+        let booking = |process: &Process| rm_node?.container(process.container.id);
         let unbooked = manager
             .processes()
             .iter()
             .filter(|process| process.state != ProcessState::Queued && booking(process).is_none());
         let unbooked: Resource = unbooked.map(|process| process.container.size).sum();
-        let booked = books.map_or(Resource::ZERO, |node| node.booked);
+        let booked = rm_node.map_or(Resource::ZERO, |node| node.booked);
         let process = |process: &Process| {
             let state = match process.state {
                 ProcessState::Queued => BlockState::NotLaunched,
@@ -63,14 +64,14 @@ impl Scene<'_> {
             };
             self.block(&process.container, state)
         };
-        let reservation = books.and_then(|node| node.reservation.as_ref());
+        let reservation = rm_node.and_then(|node| node.reservation.as_ref());
         NodeRow {
             id: id.0,
             name: spec.name.to_string(),
-            rack: words.scenario.racks[spec.rack.index()].to_string(),
-            partition: words.label(spec.partition).into(),
-            state: match (books, manager.is_up()) {
-                (None, false) if words.sim.steps() > 0 => NodeState::Lost,
+            rack: describer.scenario.racks[spec.rack.index()].to_string(),
+            partition: describer.label(spec.partition).into(),
+            state: match (rm_node, manager.is_up()) {
+                (None, false) if describer.sim.steps() > 0 => NodeState::Lost,
                 (Some(_), false) => NodeState::Silent,
                 _ => NodeState::Up,
             },
@@ -78,7 +79,7 @@ impl Scene<'_> {
             booked: self.amount(booked),
             running: self.amount(manager.running()),
             overflow: self.amount((booked + unbooked).saturating_sub(spec.capacity)),
-            books: containers
+            containers: containers
                 .map(|container| self.booked_block(container, manager.processes().get(container.info.id)))
                 .collect(),
             processes: manager.processes().iter().map(process).collect(),
@@ -102,9 +103,9 @@ impl Scene<'_> {
 
     fn block(&self, container: &ContainerInfo, state: BlockState) -> Block {
         Block {
-            id: self.words.container_id(container.id),
+            id: self.describer.container_id(container.id),
             app: container.id.app().0,
-            app_name: self.words.app(container.id.app()).into(),
+            app_name: self.describer.app(container.id.app()).into(),
             is_am: container.is_am,
             size: self.amount(container.size),
             state,
@@ -114,7 +115,9 @@ impl Scene<'_> {
 
     /// The first search for the step's application. Without multi-node placement it has one candidate.
     pub(super) fn scan(&self) -> Vec<Candidate> {
-        let (Some(step), (Some(subject), _)) = (self.told.step(), self.told.parties()) else { return Vec::new() };
+        let (Some(step), (Some(subject), _)) = (self.content.step(), self.content.subjects()) else {
+            return Vec::new();
+        };
         let candidates = traces(step).find_map(|trace| match trace {
             Trace::Candidates { app, nodes, .. } if *app == subject => Some(nodes.clone()),
             _ => None,
@@ -153,23 +156,25 @@ impl Scene<'_> {
     }
 
     fn verdict(&self, event: &Event) -> Option<(yarnscope_core::AppId, NodeId, Verdict, String)> {
-        let words = self.words;
+        let describer = self.describer;
         let on = |container: &ContainerInfo, verdict, text| Some((container.id.app(), container.node, verdict, text));
-        let short = |request, free| words.arithmetic(&Rule::NodeHasRoom { request, free }, false);
+        let short = |request, free| describer.arithmetic(&Rule::NodeHasRoom { request, free }, false);
         match event {
             Event::Allocated { container, .. } => {
-                on(container, Verdict::Allocated, format!("{} fits", words.size(container.size)))
+                on(container, Verdict::Allocated, format!("{} fits", describer.size(container.size)))
             }
             Event::Reserved { container } => {
-                on(container, Verdict::Reserved, short(container.size, words.rm.node(container.node)?.free()))
+                on(container, Verdict::Reserved, short(container.size, describer.rm.node(container.node)?.free()))
             }
             Event::Trace(trace) => match **trace {
-                Trace::Skipped { app, node, ref rule } => Some((app?, node?, Verdict::Skipped, words.verdict(rule))),
+                Trace::Skipped { app, node, ref rule } => {
+                    Some((app?, node?, Verdict::Skipped, describer.verdict(rule)))
+                }
                 Trace::ProposalRefused { app, node, rule: Rule::NodeReserved { node: own, .. }, .. } if own != node => {
-                    Some((app, node, Verdict::Refused, format!("only {} will do", words.node(own))))
+                    Some((app, node, Verdict::Refused, format!("only {} will do", describer.node(own))))
                 }
                 Trace::ProposalRefused { app, node, ref rule, .. } => {
-                    Some((app, node, Verdict::Refused, words.verdict(rule)))
+                    Some((app, node, Verdict::Refused, describer.verdict(rule)))
                 }
                 Trace::ReservationRenewed { ref container, free } => {
                     on(container, Verdict::Reserved, short(container.size, free))

@@ -1,43 +1,42 @@
 //! Queues and their applications.
 
 use yarnscope_core::{
-    App, AppId, Attempt, FairShares, Order, PartitionId, PreemptionRound, QueueState, QueueView, RequestKey, Resource,
+    App, AppId, Attempt, FairShares, PartitionId, PreemptionRound, QueueState, QueueView, RequestKey, Resource,
     StarvationTimer, Trace,
 };
 
-use super::{Scene, is_found, page};
-use crate::ATLAS;
-use crate::happening::traces;
-use crate::units::count;
-use crate::view::{AppRow, AskRow, Countdown, FairRow, Listing, NodeRow, Page, QueueRow, Share};
-use crate::words::app_state;
+use super::{FrameBuilder, is_found, page};
+use crate::describe::app_state;
+use crate::step_event::traces;
+use yarnscope_view::units::count;
+use yarnscope_view::{AppRow, AskRow, Countdown, FairRow, Listing, NodeRow, Page, QueueRow, Share};
 
 /// A tree of more queues than this starts folded.
 const LONG_TREE: usize = 25;
 
-impl Scene<'_> {
+impl FrameBuilder<'_> {
     pub(super) fn round(&self) -> Option<&PreemptionRound> {
-        traces(self.told.step()?)
+        traces(self.content.step()?)
             .find_map(|trace| if let Trace::PreemptionRound(round) = trace { Some(round) } else { None })
     }
 
     pub(super) fn queues(&self, apps: &[AppRow]) -> Page<QueueRow> {
-        let (words, window) = (self.words, &self.view.queues);
-        let queues = words.rm.queues();
+        let (describer, window) = (self.describer, &self.view.queues);
+        let queues = describer.rm.queues();
         let crowded = self.follow.is_some() && queues.len() > window.count as usize;
-        let folds = ATLAS && self.large && !crowded && window.search.is_empty();
+        let folds = self.large && !crowded && window.search.is_empty();
         let mut rows = Vec::new();
-        for partition in words.partitions() {
-            let empty = words.rm.partition_total(partition).is_zero();
+        for partition in describer.partitions() {
+            let empty = describer.rm.partition_total(partition).is_zero();
             // By queue: whether its children are left out.
             let mut shut = vec![false; queues.iter().map(|queue| queue.index() + 1).max().unwrap_or(0)];
-            for view in queues.iter().skip(1).map(|&queue| words.rm.queue(queue, partition)) {
+            for view in queues.iter().skip(1).map(|&queue| describer.rm.queue(queue, partition)) {
                 let hidden = view.parent.is_some_and(|parent| shut[parent.index()]);
                 let folded =
-                    folds && !view.leaf && (queues.len() > LONG_TREE) != self.view.lens.toggled.contains(&view.id.0);
+                    folds && !view.leaf && (queues.len() > LONG_TREE) != self.view.filter.toggled.contains(&view.id.0);
                 shut[view.id.index()] = hidden || folded;
                 let in_use = !(view.used + view.reserved + view.pending).is_zero();
-                let default = partition == PartitionId::DEFAULT && (!empty || words.partitions().count() == 1);
+                let default = partition == PartitionId::DEFAULT && (!empty || describer.partitions().count() == 1);
                 let relevant = if crowded { apps.iter().any(|app| app.queue == Some(view.id.0)) } else { !hidden };
                 if (default || in_use || !view.guarantee.is_zero()) && relevant && is_found(window, &view.path) {
                     rows.push((view, partition, folded));
@@ -54,12 +53,12 @@ impl Scene<'_> {
         QueueRow {
             id: view.id.0,
             path: view.path.to_string(),
-            partition: self.words.label(partition).into(),
+            partition: self.describer.label(partition).into(),
             depth: view.path.matches('.').count().saturating_sub(1) as u32,
             leaf: view.leaf,
             folded: false,
             summary: self.queue_summary(view),
-            total: self.amount(self.words.rm.partition_total(partition)),
+            total: self.amount(self.describer.rm.partition_total(partition)),
             used: self.amount(view.used),
             used_by: shares.filter(|share| share.amount > 0).collect(),
             reserved: self.amount(view.reserved),
@@ -74,13 +73,13 @@ impl Scene<'_> {
     }
 
     fn used_in(&self, app: &AppRow, partition: PartitionId) -> i64 {
-        let words = self.words;
-        if words.partitions().count() == 1 {
+        let describer = self.describer;
+        if describer.partitions().count() == 1 {
             return app.used;
         }
-        let containers = words.attempt(AppId(app.id)).into_iter().flat_map(Attempt::containers);
-        let here = containers.filter(|(_, node)| words.scenario.nodes[node.index()].partition == partition);
-        here.filter_map(|(id, _)| words.rm.container(id)).map(|container| self.amount(container.info.size)).sum()
+        let containers = describer.attempt(AppId(app.id)).into_iter().flat_map(Attempt::containers);
+        let here = containers.filter(|(_, node)| describer.scenario.nodes[node.index()].partition == partition);
+        here.filter_map(|(id, _)| describer.rm.container(id)).map(|container| self.amount(container.info.size)).sum()
     }
 
     fn queue_summary(&self, view: &QueueView) -> String {
@@ -118,17 +117,17 @@ impl Scene<'_> {
     }
 
     pub(super) fn apps(&self, nodes: &[NodeRow]) -> Page<AppRow> {
-        let (words, window) = (self.words, &self.view.apps);
+        let (describer, window) = (self.describer, &self.view.apps);
         // Those that ended give way once there are more than fit.
-        let crowded = window.search.is_empty() && words.rm.apps().nth(window.count as usize).is_some();
-        let subject = self.told.parties().0;
-        let mut on_stage: Vec<_> = nodes.iter().flat_map(|node| &node.books).map(|block| block.app).collect();
-        on_stage.order();
-        let subtree = if ATLAS { self.subtree() } else { None };
+        let crowded = window.search.is_empty() && describer.rm.apps().nth(window.count as usize).is_some();
+        let subject = self.content.subjects().0;
+        let mut on_stage: Vec<_> = nodes.iter().flat_map(|node| &node.containers).map(|block| block.app).collect();
+        on_stage.sort();
+        let subtree = self.subtree();
         let listed = |app: &&App| {
-            let named = || is_found(window, words.app(app.id)) || is_found(window, &app.user);
-            if ATLAS && self.large && self.follow.is_none() {
-                let kind = match self.view.lens.listing {
+            let named = || is_found(window, describer.app(app.id)) || is_found(window, &app.user);
+            if self.large && self.follow.is_none() {
+                let kind = match self.view.filter.listing {
                     Listing::Live => !app.state.is_final() || !window.search.is_empty(),
                     Listing::Waiting => {
                         app.attempt.as_ref().is_some_and(|attempt| attempt.outstanding().next().is_some())
@@ -138,12 +137,12 @@ impl Scene<'_> {
                 return kind && subtree.as_ref().is_none_or(|(_, within)| within(app.queue)) && named();
             }
             let competes =
-                |followed| words.queue_id(followed) == app.queue || on_stage.binary_search(&app.id.0).is_ok();
+                |followed| describer.queue_id(followed) == app.queue || on_stage.binary_search(&app.id.0).is_ok();
             let relevant = !(crowded && app.state.is_final()) && self.follow.is_none_or(competes);
             named() && (relevant || [subject, self.follow].contains(&Some(app.id)))
         };
-        let mut apps: Vec<_> = words.rm.apps().filter(listed).collect();
-        apps.order_by_key(|app| app.id);
+        let mut apps: Vec<_> = describer.rm.apps().filter(listed).collect();
+        apps.sort_by_key(|app| app.id);
         page(window, apps, |app| self.app(app))
     }
 
@@ -151,11 +150,10 @@ impl Scene<'_> {
         let attempt = app.attempt.as_deref();
         let mut row = AppRow {
             id: app.id.0,
-            name: self.words.app(app.id).into(),
+            name: self.describer.app(app.id).into(),
             user: app.user.to_string(),
             queue: app.queue.map(|queue| queue.0),
-            state: app_state(app.state).into(),
-            ended: app.state.is_final(),
+            state: app_state(app.state),
             summary: String::new(),
             containers: attempt.map_or(0, |attempt| attempt.container_count() as u32),
             used: self.amount(attempt.map_or(Resource::ZERO, Attempt::used)),
@@ -165,7 +163,7 @@ impl Scene<'_> {
         };
         let wanted = attempt.and_then(|attempt| attempt.outstanding().next()).map(|ask| match ask.key {
             RequestKey::AM => "waiting for its AM".into(),
-            _ => format!("waiting for {}", self.words.sizes(ask.count, ask.size)),
+            _ => format!("waiting for {}", self.describer.sizes(ask.count, ask.size)),
         });
         let parts = [
             (row.containers > 0 || wanted.is_none()).then(|| count(row.containers.into(), "container")),
@@ -177,22 +175,22 @@ impl Scene<'_> {
     }
 
     fn asks(&self, attempt: &Attempt) -> Vec<AskRow> {
-        let words = self.words;
+        let describer = self.describer;
         let row = |key: RequestKey, size, outstanding, client| AskRow {
             priority: key.priority,
             is_am: key == RequestKey::AM,
             size: self.amount(size),
-            size_text: words.size(size),
+            size_text: describer.size(size),
             outstanding,
             client,
         };
-        let Some(master) = words.sim.master(attempt.id.app) else {
+        let Some(master) = describer.sim.master(attempt.id.app) else {
             return attempt.outstanding().map(|ask| row(ask.key, ask.size, ask.count, None)).collect();
         };
-        let groups = master.rows().zip(&words.scenario.apps[attempt.id.app.index()].groups);
+        let groups = master.rows().zip(&describer.scenario.apps[attempt.id.app.index()].groups);
         let rows = groups.filter_map(|(client, group)| {
             let outstanding = attempt.outstanding().find(|ask| ask.key == client.key).map_or(0, |ask| ask.count);
-            let size = words.rm.normalise(group.size);
+            let size = describer.rm.normalise(group.size);
             (outstanding > 0 || client.requested > 0)
                 .then(|| row(client.key, size, outstanding, Some(client.requested)))
         });

@@ -1,6 +1,7 @@
 //! Events, as flat JSON objects.
 
 use serde::Serialize;
+use strum::{Display, EnumString, VariantNames};
 use yarnscope_core::{
     AppId, AttemptFailure, AttemptState, EndCause, Event as Rm, ExitStatus, Locality, Millis, NodeId, PreemptionReason,
     Trace, UnreserveCause,
@@ -8,9 +9,9 @@ use yarnscope_core::{
 use yarnscope_sim::{LaunchFailure, ReleaseReason, Step, WorldEvent as World};
 
 use super::Amounts;
-use crate::happening::{Happening, happenings};
-use crate::run::Told;
-use crate::words::{Words, app_state, container_state};
+use crate::StepContent;
+use crate::describe::{Describer, app_state, container_state};
+use crate::step_event::{StepEvent, step_events};
 
 macro_rules! event {
     ($($(#[$doc:meta])* $field:ident: $type:ty,)*) => {
@@ -26,7 +27,7 @@ macro_rules! event {
             $($(#[$doc])* #[serde(skip_serializing_if = "Option::is_none")] pub $field: Option<$type>,)*
         }
 
-        pub(super) const FIELDS: &[&str] = &["time_ms", $(stringify!($field)),*];
+        pub const FIELDS: &[&str] = &["time_ms", $(stringify!($field)),*];
     };
 }
 
@@ -82,49 +83,100 @@ event! {
 }
 
 /// Every value of [`Event::event`].
-pub(super) const TYPES: &str = "app-submitted app-state app-rejected app-activated attempt-state attempt-failed \
-    ask-changed allocated reserved unreserved acquired dead-container-delivered running ended node-freed \
-    request-restored scheduler-stuck marked unmarked killable warned refused node-added node-removed queue-created queue-removed queues-refreshed \
-    launched launch-queued launch-failed kill-delivered token-revoked exited completion-dropped node-down ask-sent \
-    task-finished task-lost task-timed-out releasing batch-arrived flexed am-paused am-resumed child-submitted \
-    event-missed violation waiting proposal-refused reservation-renewed preemption-idle";
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum EventType {
+    AppSubmitted,
+    AppState,
+    AppRejected,
+    AppActivated,
+    AttemptState,
+    AttemptFailed,
+    AskChanged,
+    Allocated,
+    Reserved,
+    Unreserved,
+    Acquired,
+    DeadContainerDelivered,
+    Running,
+    Ended,
+    NodeFreed,
+    RequestRestored,
+    SchedulerStuck,
+    Marked,
+    Unmarked,
+    Killable,
+    Warned,
+    Refused,
+    NodeAdded,
+    NodeRemoved,
+    QueueCreated,
+    QueueRemoved,
+    QueuesRefreshed,
+    Launched,
+    LaunchQueued,
+    LaunchFailed,
+    KillDelivered,
+    TokenRevoked,
+    Exited,
+    CompletionDropped,
+    NodeDown,
+    AskSent,
+    TaskFinished,
+    TaskLost,
+    TaskTimedOut,
+    Releasing,
+    BatchArrived,
+    Flexed,
+    AmPaused,
+    AmResumed,
+    ChildSubmitted,
+    EventMissed,
+    Violation,
+    Waiting,
+    ProposalRefused,
+    ReservationRenewed,
+    PreemptionIdle,
+}
 
-impl Words<'_> {
-    pub(crate) fn events(&self, step: &Step) -> Vec<Event> {
-        let happened = happenings(step).map(|happening| self.happening_json(step.time, happening));
+impl Describer<'_> {
+    pub fn events(&self, step: &Step) -> Vec<Event> {
+        let happened = step_events(step).map(|step_event| self.step_event_json(step.time, step_event));
         happened.chain(step.violations.iter().map(|violation| self.violation_json(violation))).collect()
     }
 
-    pub(crate) fn violation_json(&self, violation: &yarnscope_sim::Violation) -> Event {
-        let (app, node) = Self::parties(&violation.breach);
+    pub fn violation_json(&self, violation: &yarnscope_sim::Violation) -> Event {
+        let (app, node) = Self::subjects(&violation.breach);
         Event {
             invariant: text(violation.invariant()),
             cause: text(violation.cause.name()),
             message: Some(self.violation_message(violation)),
-            ..self.event_about(violation.time, "violation", app, node)
+            ..self.event_about(violation.time, EventType::Violation, app, node)
         }
     }
 
     /// The event for a step in which nothing changes, and which is told only when it is news.
-    pub(crate) fn aside_json(&self, time: Millis, told: &Told) -> Option<Event> {
-        let (app, node) = told.parties();
-        let event = |name| self.event_about(time, name, app, node);
-        match told {
-            Told::Waiting(app) => {
+    pub fn synthetic_step_json(&self, time: Millis, content: &StepContent) -> Option<Event> {
+        let (app, node) = content.subjects();
+        let event = |kind| self.event_about(time, kind, app, node);
+        match content {
+            StepContent::Waiting(app) => {
                 let reason = self.sim.wait(*app).map(|wait| wait.reason().name().into());
-                Some(Event { reason, ..event("waiting") })
+                Some(Event { reason, ..event(EventType::Waiting) })
             }
-            Told::Fruitless(Trace::ProposalRefused { .. }, _) => Some(event("proposal-refused")),
-            Told::Fruitless(Trace::ReservationRenewed { .. }, _) => Some(event("reservation-renewed")),
-            Told::Fruitless(Trace::PreemptionRound(_), _) => Some(event("preemption-idle")),
+            StepContent::FailedSearch(Trace::ProposalRefused { .. }, _) => Some(event(EventType::ProposalRefused)),
+            StepContent::FailedSearch(Trace::ReservationRenewed { .. }, _) => {
+                Some(event(EventType::ReservationRenewed))
+            }
+            StepContent::FailedSearch(Trace::PreemptionRound(_), _) => Some(event(EventType::PreemptionIdle)),
             _ => None,
         }
     }
 
-    fn event_about(&self, time_ms: Millis, name: &str, app: Option<AppId>, node: Option<NodeId>) -> Event {
+    fn event_about(&self, time_ms: Millis, kind: EventType, app: Option<AppId>, node: Option<NodeId>) -> Event {
         Event {
             time_ms,
-            event: name.into(),
+            event: kind.to_string(),
             app: app.map(|app| self.app(app).into()),
             queue: app.map(|app| self.path_of(app)),
             node: node.map(|node| self.node(node).into()),
@@ -132,37 +184,34 @@ impl Words<'_> {
         }
     }
 
-    fn happening_json(&self, time: Millis, happening: Happening) -> Event {
-        let mut json = self.event_about(time, "", happening.app(), happening.node());
-        json.container = happening.container_id().map(|id| self.container_id(id));
-        if let Some(container) = happening.container() {
+    fn step_event_json(&self, time: Millis, step_event: StepEvent) -> Event {
+        let kind = match step_event {
+            StepEvent::Submitted(_) => EventType::AppSubmitted,
+            StepEvent::Warned(_) => EventType::Warned,
+            StepEvent::Refused(..) => EventType::Refused,
+            StepEvent::Rm(event) => rm_type(event),
+            StepEvent::World(event) => world_type(event),
+        };
+        let mut json = self.event_about(time, kind, step_event.app(), step_event.node());
+        json.container = step_event.container_id().map(|id| self.container_id(id));
+        if let Some(container) = step_event.container() {
             json.am = Some(container.is_am);
             json.size = Some(self.amounts(container.size));
             json.priority = Some(container.key.priority);
         }
-        let name = match happening {
-            Happening::Submitted(_) => "app-submitted",
-            Happening::Warned(_) => "warned",
-            Happening::Refused(_, refusal) => {
-                json.message = Some(self.refusal(refusal));
-                "refused"
-            }
-            Happening::Rm(event) => {
-                self.rm_fields(event, &mut json);
-                rm_type(event)
-            }
-            Happening::World(event) => {
-                self.world_fields(event, &mut json);
-                world_type(event)
-            }
-        };
-        Event { event: name.into(), ..json }
+        match step_event {
+            StepEvent::Submitted(_) | StepEvent::Warned(_) => {}
+            StepEvent::Refused(_, refusal) => json.message = Some(self.refusal(refusal)),
+            StepEvent::Rm(event) => self.rm_fields(event, &mut json),
+            StepEvent::World(event) => self.world_fields(event, &mut json),
+        }
+        json
     }
 
     fn rm_fields(&self, event: &Rm, json: &mut Event) {
         match *event {
             Rm::QueueCreated { queue } | Rm::QueueRemoved { queue } => json.queue = text(&self.path(queue)),
-            Rm::AppState { state, .. } => json.state = text(app_state(state)),
+            Rm::AppState { state, .. } => json.state = text(app_state(state).into()),
             Rm::AppRejected { ref refusal, .. } => json.message = Some(self.refusal(refusal)),
             Rm::AttemptState { attempt, state } => {
                 (json.attempt, json.state) = (Some(attempt.number), text(attempt_state(state)));
@@ -188,7 +237,8 @@ impl Words<'_> {
             }
             Rm::Unreserved { cause, .. } => json.cause = text(unreserve_cause(cause)),
             Rm::Ended { from, cause, node_freed, .. } => {
-                (json.from, json.state) = (text(container_state(from)), text(container_state(cause.state())));
+                (json.from, json.state) =
+                    (text(container_state(from).into()), text(container_state(cause.state()).into()));
                 (json.cause, json.node_freed) = (text(end_cause(cause)), Some(node_freed));
             }
             Rm::MarkedForPreemption { kill_at, reason, .. } => {
@@ -232,57 +282,57 @@ fn text(text: &str) -> Option<String> {
     Some(text.into())
 }
 
-fn rm_type(event: &Rm) -> &'static str {
+fn rm_type(event: &Rm) -> EventType {
     match event {
-        Rm::NodeAdded { .. } => "node-added",
-        Rm::NodeRemoved { .. } => "node-removed",
-        Rm::QueueCreated { .. } => "queue-created",
-        Rm::QueueRemoved { .. } => "queue-removed",
-        Rm::QueuesRefreshed => "queues-refreshed",
-        Rm::AppState { .. } => "app-state",
-        Rm::AppRejected { .. } => "app-rejected",
-        Rm::AppActivated { .. } => "app-activated",
-        Rm::AttemptState { .. } => "attempt-state",
-        Rm::AttemptFailed { .. } => "attempt-failed",
-        Rm::AskChanged { .. } => "ask-changed",
-        Rm::Allocated { .. } => "allocated",
-        Rm::Reserved { .. } => "reserved",
-        Rm::Unreserved { .. } => "unreserved",
-        Rm::Acquired { .. } => "acquired",
-        Rm::DeadContainerDelivered { .. } => "dead-container-delivered",
-        Rm::Launched { .. } => "running",
-        Rm::Ended { .. } => "ended",
-        Rm::NodeFreed { .. } => "node-freed",
-        Rm::RequestRestored { .. } => "request-restored",
-        Rm::MarkedForPreemption { .. } => "marked",
-        Rm::Unmarked { .. } => "unmarked",
-        Rm::MarkedKillable { .. } => "killable",
-        Rm::SchedulerStuck { .. } => "scheduler-stuck",
-        Rm::Trace(_) => unreachable!("traces are not happenings"),
+        Rm::NodeAdded { .. } => EventType::NodeAdded,
+        Rm::NodeRemoved { .. } => EventType::NodeRemoved,
+        Rm::QueueCreated { .. } => EventType::QueueCreated,
+        Rm::QueueRemoved { .. } => EventType::QueueRemoved,
+        Rm::QueuesRefreshed => EventType::QueuesRefreshed,
+        Rm::AppState { .. } => EventType::AppState,
+        Rm::AppRejected { .. } => EventType::AppRejected,
+        Rm::AppActivated { .. } => EventType::AppActivated,
+        Rm::AttemptState { .. } => EventType::AttemptState,
+        Rm::AttemptFailed { .. } => EventType::AttemptFailed,
+        Rm::AskChanged { .. } => EventType::AskChanged,
+        Rm::Allocated { .. } => EventType::Allocated,
+        Rm::Reserved { .. } => EventType::Reserved,
+        Rm::Unreserved { .. } => EventType::Unreserved,
+        Rm::Acquired { .. } => EventType::Acquired,
+        Rm::DeadContainerDelivered { .. } => EventType::DeadContainerDelivered,
+        Rm::Launched { .. } => EventType::Running,
+        Rm::Ended { .. } => EventType::Ended,
+        Rm::NodeFreed { .. } => EventType::NodeFreed,
+        Rm::RequestRestored { .. } => EventType::RequestRestored,
+        Rm::MarkedForPreemption { .. } => EventType::Marked,
+        Rm::Unmarked { .. } => EventType::Unmarked,
+        Rm::MarkedKillable { .. } => EventType::Killable,
+        Rm::SchedulerStuck { .. } => EventType::SchedulerStuck,
+        Rm::Trace(_) => unreachable!("a step's events have no traces"),
     }
 }
 
-fn world_type(event: &World) -> &'static str {
+fn world_type(event: &World) -> EventType {
     match event {
-        World::Launched { .. } => "launched",
-        World::LaunchQueued { .. } => "launch-queued",
-        World::LaunchFailed { .. } => "launch-failed",
-        World::KillDelivered { .. } => "kill-delivered",
-        World::TokenRevoked { .. } => "token-revoked",
-        World::Exited { .. } => "exited",
-        World::CompletionDropped { .. } => "completion-dropped",
-        World::NodeDown { .. } => "node-down",
-        World::AskSent { .. } => "ask-sent",
-        World::TaskFinished { .. } => "task-finished",
-        World::TaskLost { .. } => "task-lost",
-        World::TaskTimedOut { .. } => "task-timed-out",
-        World::Releasing { .. } => "releasing",
-        World::BatchArrived { .. } => "batch-arrived",
-        World::Flexed { .. } => "flexed",
-        World::AmPaused { .. } => "am-paused",
-        World::AmResumed { .. } => "am-resumed",
-        World::ChildSubmitted { .. } => "child-submitted",
-        World::EventMissed { .. } => "event-missed",
+        World::Launched { .. } => EventType::Launched,
+        World::LaunchQueued { .. } => EventType::LaunchQueued,
+        World::LaunchFailed { .. } => EventType::LaunchFailed,
+        World::KillDelivered { .. } => EventType::KillDelivered,
+        World::TokenRevoked { .. } => EventType::TokenRevoked,
+        World::Exited { .. } => EventType::Exited,
+        World::CompletionDropped { .. } => EventType::CompletionDropped,
+        World::NodeDown { .. } => EventType::NodeDown,
+        World::AskSent { .. } => EventType::AskSent,
+        World::TaskFinished { .. } => EventType::TaskFinished,
+        World::TaskLost { .. } => EventType::TaskLost,
+        World::TaskTimedOut { .. } => EventType::TaskTimedOut,
+        World::Releasing { .. } => EventType::Releasing,
+        World::BatchArrived { .. } => EventType::BatchArrived,
+        World::Flexed { .. } => EventType::Flexed,
+        World::AmPaused { .. } => EventType::AmPaused,
+        World::AmResumed { .. } => EventType::AmResumed,
+        World::ChildSubmitted { .. } => EventType::ChildSubmitted,
+        World::EventMissed { .. } => EventType::EventMissed,
     }
 }
 

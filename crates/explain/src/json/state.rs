@@ -5,7 +5,7 @@ use yarnscope_core::{AppId, NodeId, QueueId, Resource};
 use yarnscope_sim::Stop;
 
 use super::{Amounts, VERSION};
-use crate::words::{Words, app_state};
+use crate::describe::{Describer, app_state};
 
 /// Everything about a run at one moment.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -154,8 +154,8 @@ pub struct Violation {
     pub message: String,
 }
 
-impl Words<'_> {
-    pub(crate) fn state(&self) -> State {
+impl Describer<'_> {
+    pub fn state(&self) -> State {
         let violations = |by_design| {
             let chosen = self.sim.violations().iter().filter(|violation| violation.by_design() == by_design);
             chosen.map(|violation| self.violation_state(violation)).collect()
@@ -172,7 +172,7 @@ impl Words<'_> {
         }
     }
 
-    pub(super) fn app_json(&self, id: AppId) -> App {
+    pub fn app_json(&self, id: AppId) -> App {
         let app = self.rm.app(id);
         let attempt = app.and_then(|app| app.attempt.as_deref());
         let waited = self.sim.waited(id).into_iter();
@@ -180,7 +180,7 @@ impl Words<'_> {
             name: self.app(id).into(),
             queue: self.path_of(id),
             user: self.scenario.apps[id.index()].user.to_string(),
-            state: app.map_or("NEW", |app| app_state(app.state)).into(),
+            state: app.map_or("NEW", |app| app_state(app.state).into()).into(),
             attempt: attempt.map(|attempt| attempt.id.number),
             containers: attempt.map_or(0, |attempt| attempt.container_count() as u32),
             pending: attempt
@@ -200,7 +200,7 @@ impl Words<'_> {
         }
     }
 
-    pub(super) fn queue_json(&self, id: QueueId) -> Queue {
+    pub fn queue_json(&self, id: QueueId) -> Queue {
         let view = self.rm.queue(id, Default::default());
         let figure = |figure| self.amounts(self.across_partitions(id, figure));
         Queue {
@@ -217,7 +217,7 @@ impl Words<'_> {
         }
     }
 
-    pub(super) fn node_json(&self, id: NodeId) -> Node {
+    pub fn node_json(&self, id: NodeId) -> Node {
         let node = self.rm.node(id);
         let reservation = node.and_then(|node| node.reservation.as_ref());
         Node {

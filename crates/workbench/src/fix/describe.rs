@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use yarnscope_core::{AppId, Millis};
 use yarnscope_explain::json::{Waiting, state_of, waiting_of};
-use yarnscope_explain::units::{clock, count, duration, memory};
 use yarnscope_sim::{Arrival, Breach, Simulation, Violation};
+use yarnscope_view::units::{clock, count, duration, memory};
 
 use super::losers;
 use super::plan::{Plan, When};
@@ -179,7 +179,7 @@ fn changes(runner: &Runner, least: &Plan, written: &Plan) -> Vec<Change> {
         let (config, like) = (&runner.base.config, &nodes.like);
         let present = runner.fork.sim.rm().nodes().filter(|node| node.partition == like.partition).count();
         let amounts = config.resource_types.iter().zip(like.capacity.0).filter(|&(_, amount)| amount > 0);
-        let size: Vec<_> = amounts.map(|(kind, amount)| yarnscope_explain::units::amount(kind, amount)).collect();
+        let size: Vec<_> = amounts.map(|(kind, amount)| yarnscope_view::units::amount(kind, amount)).collect();
         let total = |more: u32| format!("{} ({more} more, of {})", present + more as usize, size.join(", "));
         changes.push(Change {
             name: match &*config.partitions[like.partition.index()].name {

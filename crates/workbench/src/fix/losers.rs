@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use yarnscope_core::{App, AppId, Millis};
-use yarnscope_explain::units::{count, duration, memory};
 use yarnscope_sim::Simulation;
+use yarnscope_view::units::{count, duration, memory};
 
 const MOST_NAMED: usize = 5;
 /// A heartbeat or two later is no loss.

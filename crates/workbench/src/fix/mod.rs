@@ -17,11 +17,11 @@ mod trial;
 mod values;
 
 use yarnscope_core::{App, AppId, Millis};
-use yarnscope_explain::Run;
 use yarnscope_explain::json::waiting_of;
-use yarnscope_explain::units::clock;
 use yarnscope_formats::Loaded;
+use yarnscope_player::Run;
 use yarnscope_sim::{Scenario, Wait as Cause};
+use yarnscope_view::units::clock;
 
 use self::choice::Choice;
 use self::describe::{Present, describe, limit, outcome};

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use yarnscope_explain::units::factor;
+use yarnscope_view::units::factor;
 
 /// How far beyond the least value the one with a margin lies, at least.
 const MARGIN: f64 = 1.1;

@@ -1,6 +1,6 @@
 //! What is made of an operator's files.
 
-use yarnscope_explain::view::Severity;
+use yarnscope_view::Severity;
 
 use super::*;
 

@@ -1,6 +1,6 @@
 //! Links and sharing.
 
-use yarnscope_explain::Link;
+use yarnscope_view::Link;
 
 use super::*;
 

@@ -12,8 +12,8 @@ mod stored;
 mod templates;
 
 use yarnscope_explain::json::{App, State};
-use yarnscope_explain::view::File;
 use yarnscope_formats::{Options, Source};
+use yarnscope_view::File;
 use yarnscope_workbench::*;
 
 const AM_PERCENT: &str = "yarn.scheduler.capacity.root.default.maximum-am-resource-percent";
@@ -49,7 +49,10 @@ fn edited(text: &str, edits: &[Edit]) -> String {
 #[track_caller]
 fn run_variant(text: &str, variant: Option<String>) -> State {
     let options = Options { variant, ..Options::default() };
-    let mut run = yarnscope_explain::Run::load(&[Source::new("test.yaml", text)], options).unwrap();
+    let mut run = yarnscope_player::Run::new(
+        yarnscope_formats::load(&[Source::new("test.yaml", text)], &options).unwrap(),
+        options,
+    );
     run.finish();
     run.final_state()
 }

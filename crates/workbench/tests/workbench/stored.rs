@@ -1,6 +1,6 @@
 //! What users have stored must open in every later release. Add files to `stored/`, and never change one.
 
-use yarnscope_explain::Link;
+use yarnscope_view::Link;
 
 use super::*;
 
@@ -37,11 +37,14 @@ fn a_link_saved_as_a_file_of_version_1_opens() {
     let stored = file("scenario.yaml", include_str!("stored/link-as-file-v1.yaml"));
     let link = link_from_file(&stored).unwrap().unwrap();
     assert_eq!(link_from_file(&file("scenario.yaml", &link_to_file(&link))), Some(Ok(link.clone())));
-    let rival = link.rival.unwrap();
-    assert_eq!((link.at.as_deref(), rival.file.name.as_str(), rival.on_left), (Some("12s"), "With the fix", false));
-    assert_eq!(rival.variant.as_deref(), Some("wide"));
+    let compared = link.compared.unwrap();
+    assert_eq!(
+        (link.at.as_deref(), compared.file.name.as_str(), compared.on_left),
+        (Some("12s"), "With the fix", false)
+    );
+    assert_eq!(compared.variant.as_deref(), Some("wide"));
     assert_eq!(states(&link.files[0].text, None), ["RUNNING", "ACCEPTED"]);
-    assert_eq!(states(&rival.file.text, rival.variant), ["RUNNING", "RUNNING"]);
+    assert_eq!(states(&compared.file.text, compared.variant), ["RUNNING", "RUNNING"]);
     // To the command line it is a scenario like any other.
     assert_eq!(run(&stored.text), run(&link.files[0].text));
 }

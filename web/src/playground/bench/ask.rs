@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use yarnscope_explain::view::{Answer, Frame, Overview, Position, Reply, Request, Section, Subject};
+use yarnscope_view::{Answer, Frame, Overview, Position, Reply, Request, Section, Subject};
 use yew::prelude::*;
 
 use super::charts::Charts;

@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use web_sys::Element;
-use yarnscope_explain::units::{amount, clock, duration};
-use yarnscope_explain::view::{AppSpan, Millis, Overview, QueueSeries};
+use yarnscope_view::units::{amount, clock, duration};
+use yarnscope_view::{AppSpan, Millis, Overview, QueueSeries};
 use yew::prelude::*;
 
 use super::section;

@@ -5,7 +5,7 @@ use gloo::timers::future::TimeoutFuture;
 use gloo::utils::{document, head};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlTextAreaElement};
-use yarnscope_explain::view::{Problem, Severity};
+use yarnscope_view::{Problem, Severity};
 use yarnscope_workbench::{Draft, Request, complete};
 use yew::prelude::*;
 

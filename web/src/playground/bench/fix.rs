@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use yarnscope_explain::Rival;
-use yarnscope_explain::view::{Failure, File, Overview};
+use yarnscope_view::ComparedScenario;
+use yarnscope_view::{Failure, File, Overview};
 use yarnscope_workbench::{Advice, Change, Draft, Goal, ReportFormat, Request};
 use yew::prelude::*;
 
@@ -182,8 +182,8 @@ fn Offer(&OfferProps { ref tools, ref found, index }: &OfferProps) -> Html {
     let (is_applied, disabled) = (fix.text == tools.draft.text, !found.is_current(&tools.draft));
     let (name, text) = if is_applied { ("Before the fix", &before.text) } else { ("With the fix", &fix.text) };
     let file = File { name: name.to_owned(), text: text.clone() };
-    let rival = Rival { file, variant: before.variant.clone(), on_left: is_applied };
-    let compare = tools.act.reform(move |_| Act::Compare(Some(rival.clone())));
+    let compared = ComparedScenario { file, variant: before.variant.clone(), on_left: is_applied };
+    let compare = tools.act.reform(move |_| Act::Compare(Some(compared.clone())));
     let (act, text) = (tools.act.clone(), if is_applied { before.text.clone() } else { fix.text.clone() });
     let moment = (fix.ends_wait && !is_applied).then_some(found.advice.time_ms);
     let apply = move |_| {

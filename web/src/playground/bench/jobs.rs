@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use yarnscope_explain::units::{clock, duration};
-use yarnscope_explain::view::{Frame, Overview};
+use yarnscope_view::units::{clock, duration};
+use yarnscope_view::{Frame, Overview};
 use yarnscope_workbench::{Action, Edit, Form, Nodes};
 use yew::prelude::*;
 
@@ -106,7 +106,7 @@ fn Faults(FaultsProps { tools, form, frame }: &FaultsProps) -> Html {
             </div>
         }
     };
-    let apps = frame.apps.items.iter().filter(|app| !app.ended).map(|app| app.name.clone()).collect();
+    let apps = frame.apps.items.iter().filter(|app| !app.state.is_final()).map(|app| app.name.clone()).collect();
     let nodes = frame.nodes.items.iter().map(|node| node.name.clone()).collect();
     let kinds = form.nodes.iter().take(MOST_ROWS).map(|nodes| format!("A node like {}", nodes.name)).collect();
     html! {

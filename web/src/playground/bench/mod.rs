@@ -13,7 +13,7 @@ mod submit;
 use std::rc::Rc;
 
 use web_sys::HtmlElement;
-use yarnscope_explain::view::{Failure, File, Frame, Overview, RunId};
+use yarnscope_view::{Failure, File, Frame, Overview, RunId};
 use yarnscope_workbench::{Draft, Edit, Form, Request};
 use yew::prelude::*;
 

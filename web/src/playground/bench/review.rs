@@ -1,8 +1,8 @@
 //! The Files tab: what was read and guessed, the model beside the real cluster, and what can be saved.
 
 use web_sys::HtmlInputElement;
-use yarnscope_explain::json::Reconciliation;
-use yarnscope_explain::view::{Failure, File};
+use yarnscope_player::Reconciliation;
+use yarnscope_view::{Failure, File};
 use yarnscope_workbench::{DRAFT_NAME, Draft, Request, ResultsFormat, Review};
 use yew::prelude::*;
 

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use yarnscope_explain::units::{clock, memory};
-use yarnscope_explain::view::Millis;
 use yarnscope_formats::{format_size, format_time, parse_size};
+use yarnscope_view::Millis;
+use yarnscope_view::units::{clock, memory};
 use yarnscope_workbench::{Cost, Edit, Form, Job, Request, Template};
 use yew::prelude::*;
 

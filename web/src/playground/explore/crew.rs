@@ -6,8 +6,8 @@ use std::ops::Range;
 use futures_util::future::try_join_all;
 use gloo::timers::future::TimeoutFuture;
 use gloo::utils::window;
-use yarnscope_explain::view::{Failure, Source};
 use yarnscope_explore::{self as explore, Group, Plan, Reproduction, Tally};
+use yarnscope_view::{Failure, Source};
 
 use super::desk::{Desk, Done, Job, ROLE};
 use crate::worker::Remote;

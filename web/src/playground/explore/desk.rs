@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use yarnscope_explain::view::{Failure, Source};
 use yarnscope_explore::{self as explore, Explorer, Outcome, Plan, Reproduction, Scope};
+use yarnscope_view::{Failure, Source};
 
 use crate::client::failure;
 
@@ -32,7 +32,7 @@ impl Desk {
     pub fn handle(&mut self, job: Job) -> Result<Done, Failure> {
         match (job, &self.0) {
             (Job::Prepare(source, plan), _) => {
-                let (sources, options) = yarnscope_explain::resolve(*source)?;
+                let (sources, options) = yarnscope_player::resolve(*source)?;
                 Ok(Done::Prepared(self.0.insert(Explorer::new(&sources, &options, &plan)?).scope()))
             }
             (Job::Seeds(seeds), Some(explorer)) => {

@@ -1,12 +1,12 @@
 //! What a search has found: how often, at what cost, and the way to each shrunk scenario.
 
-use yarnscope_explain::units::clock;
-use yarnscope_explain::view::File;
 use yarnscope_explore::{Group, Reproduction, Spread, VIOLATION_NOTE};
+use yarnscope_view::File;
+use yarnscope_view::units::clock;
 use yew::prelude::*;
 
 use super::crew::{Finding, Results};
-use yarnscope_explain::Link;
+use yarnscope_view::Link;
 
 const PLOT_WIDTH: f64 = 140.0;
 

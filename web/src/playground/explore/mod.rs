@@ -7,10 +7,10 @@ mod findings;
 use std::rc::Rc;
 
 use web_sys::HtmlInputElement;
-use yarnscope_explain::units::duration;
-use yarnscope_explain::view::{Failure, Overview, Source};
 use yarnscope_explore::{Fault, Plan, Reproduction};
 use yarnscope_formats::MADE_UP_WORKLOAD;
+use yarnscope_view::units::duration;
+use yarnscope_view::{Failure, Overview, Source};
 use yew::prelude::*;
 
 pub use desk::serve_as_worker;
@@ -19,7 +19,7 @@ use super::dialog::Modal;
 use crate::client::{Task, failure};
 use crate::widgets::{choice, failure_notice};
 use crew::Results;
-use yarnscope_explain::Link;
+use yarnscope_view::Link;
 
 const SEED_COUNTS: [u64; 4] = [50, 200, 1000, 5000];
 /// A seed is run once more for each of its faults, of which it has up to three.

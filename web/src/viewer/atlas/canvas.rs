@@ -8,8 +8,8 @@ use js_sys::{Date, Promise};
 use wasm_bindgen::{Clamped, JsCast};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
-use yarnscope_explain::layout::{Map, Mosaic};
-use yarnscope_explain::view::Heat;
+use yarnscope_draw::{HeatLayout, HeatPixels};
+use yarnscope_view::HeatMap;
 use yew::prelude::*;
 
 use crate::Theme;
@@ -21,15 +21,15 @@ const FADE_MS: f64 = 160.0;
 
 #[derive(Clone, PartialEq, Properties)]
 pub struct HeatCanvasProps {
-    pub heat: Arc<Heat>,
-    pub map: Rc<Map>,
+    pub heat: Arc<HeatMap>,
+    pub map: Rc<HeatLayout>,
     pub size: (i32, i32),
 }
 
 /// What is on the canvas.
 #[derive(Default)]
 struct Easel {
-    shown: Mosaic,
+    shown: HeatPixels,
     pixels: Vec<[u8; 4]>,
     size: (i32, i32),
 }
@@ -42,7 +42,7 @@ pub fn HeatCanvas(props: &HeatCanvasProps) -> Html {
     use_effect_with((props.clone(), node.clone(), *themes_seen), move |(props, node, _)| {
         let (size, canvas) = (props.size, node.cast::<HtmlCanvasElement>());
         let task = canvas.map(|canvas| {
-            let target = Mosaic::new(&props.heat, &props.map, theme_of(&canvas));
+            let target = HeatPixels::new(&props.heat, &props.map, theme_of(&canvas));
             Task::spawn(async move {
                 let (start, began) = (easel.borrow().shown.clone(), Date::now());
                 let sudden = easel.borrow().size != size || start == target || prefers_reduced_motion();
@@ -66,10 +66,10 @@ pub fn HeatCanvas(props: &HeatCanvasProps) -> Html {
 }
 
 impl Easel {
-    fn show(&mut self, canvas: &HtmlCanvasElement, mosaic: Mosaic, size: (i32, i32)) -> Option<()> {
+    fn show(&mut self, canvas: &HtmlCanvasElement, heat_pixels: HeatPixels, size: (i32, i32)) -> Option<()> {
         let density = window().device_pixel_ratio().min(2.0);
         let [width, height] = [size.0, size.1].map(|length| (f64::from(length) * density).round() as u32);
-        (self.shown, self.size) = (mosaic, size);
+        (self.shown, self.size) = (heat_pixels, size);
         if (canvas.width(), canvas.height()) != (width, height) {
             canvas.set_width(width);
             canvas.set_height(height);

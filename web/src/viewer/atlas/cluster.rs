@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use yarnscope_explain::layout::{StageOptions, heat_colour};
-use yarnscope_explain::units::grouped;
-use yarnscope_explain::view::{Grouping, Heat, Sign, View, Warmth};
+use yarnscope_draw::{StageOptions, heat_colour};
+use yarnscope_view::units::grouped;
+use yarnscope_view::{Grouping, HeatMap, NodeFlag, NodeLoad, View};
 use yew::prelude::*;
 
-use super::map::HeatMap;
+use super::map::HeatMapView;
 use super::{adjust, search_box};
 use crate::Theme;
 use crate::viewer::Intent;
@@ -23,7 +23,7 @@ const DETAIL: i32 = 250;
 pub struct ClusterProps {
     pub side: Side,
     /// The frame's, or a glimpse of another moment.
-    pub heat: Arc<Heat>,
+    pub heat: Arc<HeatMap>,
     pub view: View,
     pub speed: u32,
     /// Whether single steps are being shown, and not time in leaps.
@@ -35,7 +35,7 @@ pub struct ClusterProps {
 pub fn Cluster(ClusterProps { side, heat, view, speed, stepping, act }: &ClusterProps) -> Html {
     let node = use_node_ref();
     let size = use_size(&node);
-    let on_zoom = adjust(act, |view, node| (view.lens.node, view.container) = (node, None));
+    let on_zoom = adjust(act, |view, node| (view.filter.node, view.container) = (node, None));
     let height = if heat.zoom.is_some() { (size.1 - DETAIL).clamp(64, 200) } else { size.1 };
     let options = StageOptions {
         queues: false,
@@ -46,10 +46,10 @@ pub fn Cluster(ClusterProps { side, heat, view, speed, stepping, act }: &Cluster
     html! {
         <div class="plate cluster">
             {bar(heat, view, &on_zoom, act)}
-            {vitals(heat)}
+            {totals(heat)}
             <div ref={node} class="field">
                 if size.0 > 0 {
-                    <HeatMap heat={heat.clone()} {size} {height} active={side.frame.step.node.filter(|_| *stepping)} {on_zoom} />
+                    <HeatMapView heat={heat.clone()} {size} {height} active={side.frame.step.node.filter(|_| *stepping)} {on_zoom} />
                 }
                 if heat.zoom.is_some() {
                     <div class="detail" style={format!("top:{height}px")}><Stage side={side.clone()} {options} speed={*speed} {act} /></div>
@@ -60,11 +60,11 @@ pub fn Cluster(ClusterProps { side, heat, view, speed, stepping, act }: &Cluster
     }
 }
 
-fn bar(heat: &Arc<Heat>, view: &View, on_zoom: &Callback<Option<u32>>, act: &Callback<Intent>) -> Html {
+fn bar(heat: &Arc<HeatMap>, view: &View, on_zoom: &Callback<Option<u32>>, act: &Callback<Intent>) -> Html {
     let grouping = |grouping: Grouping| {
-        let choose = adjust(act, |view, grouping| view.lens.grouping = grouping);
+        let choose = adjust(act, |view, grouping| view.filter.grouping = grouping);
         html! {
-            <button type="button" aria-pressed={(view.lens.grouping == grouping).to_string()} onclick={choose.reform(move |_| grouping)}>
+            <button type="button" aria-pressed={(view.filter.grouping == grouping).to_string()} onclick={choose.reform(move |_| grouping)}>
                 {"By "}{grouping.as_str()}
             </button>
         }
@@ -91,38 +91,39 @@ fn bar(heat: &Arc<Heat>, view: &View, on_zoom: &Callback<Option<u32>>, act: &Cal
     }
 }
 
-fn vitals(heat: &Heat) -> Html {
-    let vitals = heat.vitals;
+fn totals(heat: &HeatMap) -> Html {
+    let totals = heat.totals;
     let count = |label: &'static str, number: u32, tone: &'static str| {
         html! { <div class={(number > 0).then_some(tone)}><dt>{label}</dt><dd>{grouped(number.into())}</dd></div> }
     };
     html! {
         <dl class="vitals">
             <div><dt>{&heat.resource.label}{" booked"}</dt><dd>{heat.per_cent_booked()}{"%"}</dd></div>
-            {count("Containers", vitals.containers, "plain")}
-            {count("Apps running", vitals.running, "plain")}
-            {count("Apps waiting", vitals.waiting, "plain")}
-            {count("Nodes reserved", vitals.reserved_nodes, "is-warn")}
-            {count("To be preempted", vitals.marked, "is-bad")}
+            {count("Containers", totals.containers, "plain")}
+            {count("Apps running", totals.running, "plain")}
+            {count("Apps waiting", totals.waiting, "plain")}
+            {count("Nodes reserved", totals.reserved_nodes, "is-warn")}
+            {count("To be preempted", totals.marked, "is-bad")}
         </dl>
     }
 }
 
-fn legend(heat: &Heat) -> Html {
-    let colour = |warmth| {
-        let [[a, b, c], [d, e, f]] = [Theme::Light, Theme::Dark].map(|theme| heat_colour(warmth, theme));
+fn legend(heat: &HeatMap) -> Html {
+    let colour = |load| {
+        let [[a, b, c], [d, e, f]] = [Theme::Light, Theme::Dark].map(|theme| heat_colour(load, theme));
         format!("light-dark(rgb({a} {b} {c}),rgb({d} {e} {f}))")
     };
-    let ramp = [0, 25, 50, 75, 100].map(|booked| colour(Warmth { booked, sign: Sign::None })).join(",");
-    let swatch = |sign: Sign| {
-        html! { <span><i style={format!("background:{}", colour(Warmth { booked: 0, sign }))} />{sign.as_str()}</span> }
+    let ramp = [0, 25, 50, 75, 100].map(|booked| colour(NodeLoad { booked, flag: NodeFlag::None })).join(",");
+    let swatch = |flag: NodeFlag| {
+        html! { <span><i style={format!("background:{}", colour(NodeLoad { booked: 0, flag }))} />{flag.as_str()}</span> }
     };
-    let rare =
-        [Sign::Overcommitted, Sign::Down].into_iter().filter(|&sign| heat.cells().any(|cell| cell.warmth.sign == sign));
+    let rare = [NodeFlag::Overcommitted, NodeFlag::Down]
+        .into_iter()
+        .filter(|&flag| heat.cells().any(|cell| cell.load.flag == flag));
     html! {
         <div class="legend">
             <span>{"empty"}<i class="ramp" style={format!("background:linear-gradient(90deg,{ramp})")} />{"full"}</span>
-            {for [Sign::Reserved, Sign::Preempting].into_iter().chain(rare).map(swatch)}
+            {for [NodeFlag::Reserved, NodeFlag::Preempting].into_iter().chain(rare).map(swatch)}
             <span class="lit">{heat.lit_nodes().unwrap_or_else(|| "Choose a node to zoom in".into())}</span>
         </div>
     }

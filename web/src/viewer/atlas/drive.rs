@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use gloo::timers::callback::Timeout;
 use js_sys::Date;
-use yarnscope_explain::units::clock;
-use yarnscope_explain::view::{Heat, Millis, Overview, Progress, Reply, Request};
+use yarnscope_view::units::clock;
+use yarnscope_view::{HeatMap, Millis, Overview, Progress, Reply, Request};
 use yew::prelude::*;
 
 use crate::client::Task;
@@ -33,7 +33,7 @@ pub struct Drive {
     lapsed_ms: f64,
     /// Where the playhead was dragged to, until that moment is on screen.
     pub aim: Option<Millis>,
-    pub glimpse: Option<Arc<Heat>>,
+    pub glimpse: Option<Arc<HeatMap>>,
     glimpsing: Option<Task>,
     settling: Option<Timeout>,
 }
@@ -91,7 +91,7 @@ impl Viewer {
             |session: &&Session| matches!(&session.sides[..], [side] if side.frame.resource == side.overview.resource);
         let (Some(session), Some(time)) = (self.session.as_ref().filter(served), self.drive.aim) else { return };
         let (client, link) = (session.client.clone(), context.link().clone());
-        let request = Request::Glimpse { run: 0, time, grouping: self.view.lens.grouping };
+        let request = Request::Glimpse { run: 0, time, grouping: self.view.filter.grouping };
         self.drive.glimpsing = Some(Task::spawn(async move {
             if let Reply::Glimpse(heat) = client.send(&request).await {
                 link.send_message(Message::Glimpsed(time, heat));
@@ -99,8 +99,8 @@ impl Viewer {
         }));
     }
 
-    pub(in crate::viewer) fn glimpsed(&mut self, context: &Context<Self>, time: Millis, heat: Heat) {
-        self.drive.glimpse = self.drive.aim.map(|_| Arc::new(Heat { zoom: self.view.lens.node, ..heat }));
+    pub(in crate::viewer) fn glimpsed(&mut self, context: &Context<Self>, time: Millis, heat: HeatMap) {
+        self.drive.glimpse = self.drive.aim.map(|_| Arc::new(HeatMap { zoom: self.view.filter.node, ..heat }));
         self.drive.glimpsing = None;
         if self.drive.aim != Some(time) {
             self.glimpse(context);

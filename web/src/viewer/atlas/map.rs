@@ -4,8 +4,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use web_sys::Element;
-use yarnscope_explain::layout::{Map, Rect};
-use yarnscope_explain::view::Heat;
+use yarnscope_draw::{HeatLayout, Rect};
+use yarnscope_view::HeatMap;
 use yew::prelude::*;
 
 use super::canvas::HeatCanvas;
@@ -14,8 +14,8 @@ use crate::viewer::scene::{Performance, SceneView};
 const HELP: &str = "Arrow keys move from node to node, and with Shift from block to block. Enter zooms in, Escape out.";
 
 #[derive(PartialEq, Properties)]
-pub struct HeatMapProps {
-    pub heat: Arc<Heat>,
+pub struct HeatMapViewProps {
+    pub heat: Arc<HeatMap>,
     /// Of the canvas. A zoom passes over all of it, and ends in the top `height`.
     pub size: (i32, i32),
     pub height: i32,
@@ -25,10 +25,10 @@ pub struct HeatMapProps {
 }
 
 #[component]
-pub fn HeatMap(HeatMapProps { heat, size, height, active, on_zoom }: &HeatMapProps) -> Html {
+pub fn HeatMapView(HeatMapViewProps { heat, size, height, active, on_zoom }: &HeatMapViewProps) -> Html {
     let (node, pointed) = (use_node_ref(), use_state_eq(|| None::<u32>));
     let sizes: Vec<_> = heat.groups.iter().map(|group| group.cells.len()).collect();
-    let map = use_memo((sizes, heat.zoom, size.0, *height), |_| Map::new(heat, size.0, *height));
+    let map = use_memo((sizes, heat.zoom, size.0, *height), |_| HeatLayout::new(heat, size.0, *height));
     let node_at = {
         let (node, map, heat) = (node.clone(), map.clone(), heat.clone());
         Callback::from(move |event: MouseEvent| {
@@ -75,8 +75,8 @@ pub fn HeatMap(HeatMapProps { heat, size, height, active, on_zoom }: &HeatMapPro
 }
 
 fn steering(
-    map: Rc<Map>,
-    heat: Arc<Heat>,
+    map: Rc<HeatLayout>,
+    heat: Arc<HeatMap>,
     from: Option<u32>,
     point: Callback<Option<u32>>,
     zoom: Callback<Option<u32>>,
@@ -112,7 +112,7 @@ fn place(Rect { x, y, width, height }: Rect) -> String {
 }
 
 /// An outline round the node's block, and a few words on the side that has room.
-fn tip(map: &Map, heat: &Heat, node: u32, width: i32) -> Option<Html> {
+fn tip(map: &HeatLayout, heat: &HeatMap, node: u32, width: i32) -> Option<Html> {
     let (tile, (group, cell)) = (map.tile_of(heat, node)?, heat.find(node)?);
     let block = map.blocks.iter().find(|block| block.rect.holds(tile))?.rect;
     let side =

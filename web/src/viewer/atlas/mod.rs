@@ -12,7 +12,7 @@ use std::rc::Rc;
 pub(super) use cluster::Cluster;
 pub(super) use roster::roster;
 use web_sys::HtmlInputElement;
-use yarnscope_explain::view::View;
+use yarnscope_view::View;
 use yew::prelude::*;
 
 use super::Intent;

@@ -1,8 +1,8 @@
 //! The queue tree and the applications of a large run.
 
-use yarnscope_explain::layout::{owner, portion};
-use yarnscope_explain::units::{grouped, rough_amount};
-use yarnscope_explain::view::{AppRow, Listing, Page, QueueRow, Subject, View, Window};
+use yarnscope_draw::{owner, portion};
+use yarnscope_view::units::{grouped, rough_amount};
+use yarnscope_view::{AppRow, Listing, Page, QueueRow, Subject, View, Window};
 use yew::prelude::*;
 
 use super::list::List;
@@ -18,9 +18,9 @@ pub fn roster(side: &Side, view: &View, act: &Callback<Intent>) -> Html {
     let extent = |window: &Window| (window.first, window.count);
     let queues: Html = places(&frame.queues).map(|(place, queue)| roster.queue(queue, place)).collect();
     let apps: Html = places(&frame.apps).map(|(place, app)| roster.app(app, place)).collect();
-    let listing = LISTINGS.iter().position(|&(listing, _)| listing == view.lens.listing).unwrap_or(0);
+    let listing = LISTINGS.iter().position(|&(listing, _)| listing == view.filter.listing).unwrap_or(0);
     let listings = LISTINGS.map(|(_, name)| name.to_owned()).to_vec();
-    let no_apps = if view.lens.queue.is_some() { "None in this queue." } else { "None at this moment." };
+    let no_apps = if view.filter.queue.is_some() { "None in this queue." } else { "None at this moment." };
     html! {
         <div class="plate roster">
             <div class="bar">
@@ -32,7 +32,7 @@ pub fn roster(side: &Side, view: &View, act: &Callback<Intent>) -> Html {
                 on_window={adjust(act, |view, extent| (view.queues.first, view.queues.count) = extent)} />
             <div class="bar">
                 <b class="title">{"Apps"}</b><span class="count">{grouped(frame.apps.total.into())}</span>
-                {choice("Applications listed", listings, listing, adjust(act, |view, index: usize| view.lens.listing = LISTINGS[index].0))}
+                {choice("Applications listed", listings, listing, adjust(act, |view, index: usize| view.filter.listing = LISTINGS[index].0))}
                 {search_box("Find applications", &view.apps.search, &adjust(act, |view, text| view.apps.search = text))}
             </div>
             <List role="listbox" label="Applications" first={frame.apps.first} total={frame.apps.total} rows={apps}
@@ -66,7 +66,7 @@ struct Roster<'a> {
 
 impl Roster<'_> {
     fn queue(&self, queue: &QueueRow, place: Place) -> Html {
-        let (id, folded, chosen) = (queue.id, queue.folded, self.view.lens.queue == Some(queue.id));
+        let (id, folded, chosen) = (queue.id, queue.folded, self.view.filter.queue == Some(queue.id));
         // A search and following list queues without their parents.
         let flat = !self.view.queues.search.is_empty() || self.view.follow.is_some();
         let name = if flat { queue.path.strip_prefix("root.") } else { queue.path.rsplit('.').next() };
@@ -74,7 +74,7 @@ impl Roster<'_> {
         let branches = !queue.leaf && !flat;
         let toggle = adjust(self.act, toggle).reform(move |()| id);
         let select = match chosen {
-            true => adjust(self.act, |view, ()| view.lens.queue = None),
+            true => adjust(self.act, |view, ()| view.filter.queue = None),
             false => self.act.reform(move |()| Intent::Select(Some(Subject::Queue(id)))),
         };
         let (unfold, fold) = (toggle.clone(), toggle.clone());
@@ -141,7 +141,7 @@ impl Roster<'_> {
 }
 
 fn toggle(view: &mut View, queue: u32) {
-    let toggled = &mut view.lens.toggled;
+    let toggled = &mut view.filter.toggled;
     if toggled.extract_if(.., |other| *other == queue).count() == 0 {
         toggled.push(queue);
     }

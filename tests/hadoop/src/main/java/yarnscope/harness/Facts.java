@@ -23,7 +23,7 @@ import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 
 /**
  * Reads the RM's state, changing nothing, as a line of {@code field=value} pairs for each subject.
- * crates/conformance/src/facts.rs writes the same lines for the core.
+ * tools/conformance/src/facts.rs writes the same lines for the core.
  */
 final class Facts {
   /** What each scheduler keeps in its own way. */

@@ -27,7 +27,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairSchedule
 
 /**
  * A ResourceManager that an operator looks at and changes, one command at a time.
- * crates/conformance/src/live/cluster.rs gives the commands.
+ * tools/conformance/src/live/cluster.rs gives the commands.
  *
  * <p>Once its script has ended, nothing new is submitted and no container ends unless it is killed.
  * Nodes and AMs heartbeat every second, and the scheduler's threads run when they are due.

@@ -17,7 +17,7 @@ import org.apache.log4j.PatternLayout;
 
 /**
  * Reads one script a line, and writes one transcript a line, until standard input closes.
- * crates/conformance/src/script.rs and transcript.rs define the two. A line with a {@code command}
+ * tools/conformance/src/script.rs and transcript.rs define the two. A line with a {@code command}
  * is for the {@link LiveCluster} instead.
  */
 public final class Main {

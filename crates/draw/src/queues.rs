@@ -1,0 +1,248 @@
+//! Each queue's use against what it is promised and allowed, with its applications beneath.
+
+use super::blocks::{self, owner};
+use super::{Action, Item, Layer, Rect, Scene, portion, text};
+use yarnscope_view::units::{amount, duration};
+use yarnscope_view::{AppRow, AppState, BlockState, Countdown, FairRow, Frame, QueueRow};
+
+const BAR_HEIGHT: i32 = 16;
+const LINE: i32 = 16;
+const INDENT: i32 = 10;
+
+/// Lays the queues out from the top of `area`, and gives the height that they take.
+pub(super) fn add(scene: &mut Scene, frame: &Frame, selected: Option<u32>, area: Rect) -> i32 {
+    let roomy = frame.queues.items.len() as i32 * 76 + frame.apps.items.len() as i32 * 54 <= area.height;
+    let mut column = Column { scene, frame, selected, roomy, area: Rect { height: 0, ..area } };
+    let mut homeless: Vec<_> = frame.apps.items.iter().collect();
+    for queue in &frame.queues.items {
+        let indent = INDENT * queue.depth.min(4) as i32;
+        (column.area.x, column.area.width) = (area.x + indent, area.width - indent);
+        column.add_queue(&QueueRow { total: full_scale(queue), ..queue.clone() });
+        homeless.extract_if(.., |app| app.queue == Some(queue.id)).for_each(|app| column.add_app(app));
+        column.take(if roomy { 14 } else { 6 });
+    }
+    (column.area.x, column.area.width) = (area.x, area.width);
+    homeless.into_iter().for_each(|app| column.add_app(app));
+    column.area.height
+}
+
+/// What a whole bar stands for: the partition, unless the queue would be too small a part of it to see.
+fn full_scale(queue: &QueueRow) -> i64 {
+    let is_small = (1..queue.total / 4).contains(&queue.maximum);
+    if is_small { (queue.maximum * 2).max(queue.used + queue.reserved) } else { queue.total }
+}
+
+struct Column<'a> {
+    scene: &'a mut Scene,
+    frame: &'a Frame,
+    selected: Option<u32>,
+    roomy: bool,
+    /// What is taken so far.
+    area: Rect,
+}
+
+impl Column<'_> {
+    fn take(&mut self, height: i32) -> Rect {
+        let row = Rect { y: self.area.bottom(), height, ..self.area };
+        self.area.height += height;
+        row
+    }
+
+    fn amount(&self, value: i64) -> String {
+        amount(&self.frame.resource.name, value)
+    }
+
+    fn add_queue(&mut self, queue: &QueueRow) {
+        let key = format!("queue:{}:{}", queue.id, queue.partition);
+        let row = self.take(22);
+        let label = if queue.partition.is_empty() { String::new() } else { format!(" [{}]", queue.partition) };
+        let leaf_name = format!("{}{label}", queue.path.rsplit('.').next().unwrap_or_default());
+        let path = format!("{}{label}", queue.path);
+        let name = if text::width(&path, 14) <= (row.width / 2).min(row.width - text::width(&queue.summary, 12) - 6) {
+            path.clone()
+        } else {
+            text::fit(&leaf_name, 14, row.width * 3 / 5)
+        };
+        let room = row.width - text::width(&name, 14) - 6;
+        let summary = text::abridge(&queue.summary, 12, room);
+        self.scene.add(
+            Item::new(&key, row, Layer::Detail).text(0, 14, "name", name).titled(format!("{path}: {}", queue.summary)),
+        );
+        self.scene.add(Item::new(format!("{key}:summary"), row, Layer::Detail).text(
+            row.width,
+            14,
+            "muted end",
+            summary,
+        ));
+
+        let bar = self.take(if queue.leaf { BAR_HEIGHT } else { BAR_HEIGHT / 2 });
+        self.add_bar(&key, queue, bar);
+        self.add_limits(&key, queue, bar);
+        if let Some(ideal) = queue.ideal {
+            let row = self.take(LINE);
+            self.add_marker(&format!("{key}:ideal"), bar, portion(ideal, queue.total, bar.width), "is-bad");
+            let label = format!("ideal share {}", self.amount(ideal));
+            let x = centred(portion(ideal, queue.total, bar.width), text::width(&label, 11), row.width);
+            let item = Item::new(format!("{key}:ideal-label"), row, Layer::Detail).coloured("is-bad");
+            self.scene.add(item.text(x, 10, "small strong own", label));
+        }
+        if let Some(fair) = &queue.fair {
+            self.add_fair(&key, queue, fair);
+        }
+        self.take(3);
+    }
+
+    fn add_bar(&mut self, key: &str, queue: &QueueRow, bar: Rect) {
+        let span = |start: i64, size: i64| {
+            let [left, right] = [start, start.saturating_add(size)].map(|value| portion(value, queue.total, bar.width));
+            Rect { x: bar.x + left, width: (right - left - 1).max(1), ..bar }
+        };
+        let mut add = |part: &str, rect: Rect, layer: Layer, look: &dyn Fn(Item) -> Item| {
+            self.scene.add(look(Item::new(format!("{key}:{part}"), rect, layer)));
+        };
+        if queue.maximum < queue.total {
+            add("cluster", bar, Layer::Card, &|item| item.body(4, "absent"));
+        }
+        add("track", span(0, queue.maximum), Layer::Detail, &|item| item.body(4, "track"));
+        let mut start = 0;
+        for share in queue.used_by.iter().filter(|share| share.amount > 0) {
+            let look = |item: Item| item.coloured(owner(share.app)).body(4, "solid");
+            add(&format!("app:{}", share.app), span(start, share.amount), Layer::Block, &look);
+            start += share.amount;
+        }
+        if queue.used > start {
+            add("others", span(start, queue.used - start), Layer::Block, &|item| item.body(4, "solid"));
+        }
+        let first_app = |wanted: fn(&AppRow) -> bool| {
+            let mut apps = self.frame.apps.items.iter();
+            apps.find(|app| app.queue == Some(queue.id) && wanted(app)).map_or("", |app| owner(app.id))
+        };
+        if queue.reserved > 0 {
+            let look =
+                |item: Item| blocks::shaped(item.coloured(first_app(|app| app.reserved > 0)), BlockState::Reserved);
+            add("reserved", span(queue.used, queue.reserved), Layer::Block, &look);
+        }
+        // A reserved container is still asked for.
+        let (held, wanted) = (queue.used + queue.reserved, queue.pending - queue.reserved);
+        if wanted > 0 && held < queue.total && queue.leaf {
+            let colour = first_app(|app| app.asks.iter().any(|ask| ask.outstanding > 0));
+            add("pending", span(held, wanted).inset(1), Layer::Block, &|item| item.coloured(colour).body(4, "dotted"));
+        }
+    }
+
+    fn add_marker(&mut self, key: &str, bar: Rect, offset: i32, colour: &'static str) {
+        let rect = Rect::new(bar.x + offset - 3, bar.y - 4, 6, bar.height + 8);
+        self.scene.add(Item::new(key, rect, Layer::Mark).coloured(colour).boxed(rect.local().inset(1), 2, "bubble"));
+    }
+
+    fn add_limits(&mut self, key: &str, queue: &QueueRow, bar: Rect) {
+        let row = self.take(LINE + 4);
+        let (term, promised) =
+            queue.fair.as_ref().map_or(("guarantee", queue.guarantee), |fair| ("fair share", fair.instantaneous));
+        let offset = portion(promised, queue.total, bar.width);
+        self.add_marker(&format!("{key}:promise"), bar, offset, "is-ink");
+        let label = format!("{term} {}", self.amount(promised));
+        let maximum = format!("max {}", self.amount(queue.maximum.min(queue.total)));
+        let (width, maximum_width) = (text::width(&label, 11), text::width(&maximum, 11));
+        let x = centred(offset, width, row.width - maximum_width - 8);
+        self.scene.add(blocks::term(
+            format!("{key}:promise-label"),
+            row.x + x,
+            row.y + 15,
+            &label,
+            blocks::meaning(term),
+        ));
+        let end = portion(queue.maximum, queue.total, bar.width).max(x + width + 8 + maximum_width).min(row.width);
+        self.scene.add(Item::new(format!("{key}:maximum"), row, Layer::Card).text(end, 15, "small muted end", maximum));
+    }
+
+    fn add_fair(&mut self, key: &str, queue: &QueueRow, fair: &FairRow) {
+        let row = self.take(LINE);
+        let mut facts = format!("demand {} · steady {}", self.amount(fair.demand), self.amount(fair.steady));
+        if queue.guarantee > 0 {
+            facts = format!("min {} · {facts}", self.amount(queue.guarantee));
+        }
+        let item = Item::new(format!("{key}:fair"), row, Layer::Detail).text(
+            0,
+            10,
+            "small muted",
+            text::fit(&facts, 11, row.width),
+        );
+        self.scene.add(item.titled(facts));
+        for timer in &fair.timers {
+            let row = self.take(LINE + 9);
+            self.scene.add(countdown(format!("{key}:{}", timer.label), row, timer, self.frame.time_ms));
+        }
+    }
+
+    fn add_app(&mut self, app: &AppRow) {
+        let tall = self.roomy && !app.state.is_final();
+        let row = self.take(if tall { 54 } else { 34 });
+        let rect = Rect { y: row.y + 3, height: row.height - 6, ..row };
+        let key = format!("app:{}", app.id);
+        let look = if self.selected == Some(app.id) {
+            "lit"
+        } else if app.state.is_final() {
+            "absent"
+        } else {
+            "card"
+        };
+        let name = text::fit_name(&app.name, 13, rect.width * 2 / 5);
+        let name_end = 26 + text::width(&name, 13) + 10;
+        let card = Item::new(&key, rect, Layer::Card).coloured(owner(app.id)).body(8, "hit").body(8, look);
+        let card = card.boxed(Rect::new(10, 9, 10, 10), 3, "solid").text(26, 19, "prose strong", name);
+        let title = format!("{}, {}, user {}: {}", app.name, app.state, app.user, app.summary);
+        self.scene.add(card.titled(title).offering(Action::SelectApp(app.id)));
+
+        let state_width = text::width(app.state.into(), 10) + 22;
+        let colour = match app.state {
+            AppState::Accepted => "is-warn",
+            AppState::Failed | AppState::Killed => "is-bad",
+            _ => "",
+        };
+        let state = Item::new(format!("{key}:state"), rect, Layer::Detail).coloured(colour);
+        self.scene.add(state.text(rect.width - 10, 18, "tiny own end", app.state.into_str()));
+        if tall {
+            let summary = text::abridge(&app.summary, 12, rect.width - 14);
+            self.scene.add(Item::new(format!("{key}:summary"), rect, Layer::Detail).text(10, 39, "muted", summary));
+        }
+
+        let asks: Vec<_> = app.asks.iter().filter(|ask| ask.outstanding > 0).collect();
+        let Some(first) = asks.first() else { return };
+        let count = asks.iter().map(|ask| u64::from(ask.outstanding)).sum::<u64>();
+        let all: Vec<_> = asks.iter().map(|ask| format!("{} × {}", ask.outstanding, self.amount(ask.size))).collect();
+        let all = if first.is_am { "AM".to_owned() } else { all.join(", ") };
+        let label = text::first_that_fits(&[&all, &format!("+{count}")], 11, rect.width - name_end - state_width - 12);
+        if !label.is_empty() {
+            let chip = Rect::new(rect.x + name_end, rect.y + 5, text::width(&label, 11) + 12, 18);
+            let item = Item::new(format!("{key}:ask"), chip, Layer::Block).coloured(owner(app.id)).body(6, "dotted");
+            self.scene.add(
+                item.text(chip.width / 2, 13, "small middle", label).titled(format!("{} asks for {all}", app.name)),
+            );
+        }
+    }
+}
+
+/// The left end of something of this width that is centred on `at`, as far as the room allows.
+fn centred(at: i32, width: i32, room: i32) -> i32 {
+    (at - width / 2).min(room - width).max(0)
+}
+
+/// A starvation timer, which fills up until it fires.
+fn countdown(key: String, row: Rect, timer: &Countdown, now: u64) -> Item {
+    let elapsed = now.saturating_sub(timer.since_ms);
+    let (colour, words) = match timer.fires_ms {
+        Some(fires) if fires <= now => ("is-bad", "starved".to_owned()),
+        Some(fires) => ("is-warn", format!("{} left", duration(fires - now))),
+        None => ("", "no timeout".to_owned()),
+    };
+    let length = timer
+        .fires_ms
+        .map_or(0, |fires| portion(elapsed as i64, fires.saturating_sub(timer.since_ms) as i64, row.width));
+    Item::new(key, row, Layer::Detail)
+        .coloured(colour)
+        .text(0, 10, "small own", text::fit(&timer.label, 11, row.width - text::width(&words, 11) - 8))
+        .text(row.width, 10, "small strong own end", words)
+        .boxed(Rect::new(0, 15, row.width, 4), 2, "track")
+        .boxed(Rect::new(0, 15, length, 4), 2, "solid")
+}

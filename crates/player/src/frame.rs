@@ -1,0 +1,44 @@
+//! The frame at a position, with the wait that it explains.
+
+use yarnscope_core::AppId;
+use yarnscope_explain::frame::FrameBuilder;
+use yarnscope_view::{AppRow, Failure, Frame, Position, View, Wait};
+
+use crate::Run;
+
+impl Run {
+    pub fn frame(&mut self, at: &Position, view: &View) -> Result<Frame, Failure> {
+        let follow = self.known_app(view.follow);
+        let time_ms = self.go(at, follow)?;
+        let (describer, content, number) = (self.cursor.describer(), &self.cursor.content, self.cursor.number);
+        let chosen = view.resource.map(usize::from).filter(|&kind| kind < describer.rm.config().resource_types.len());
+        let (selected, kind) = (self.known_app(view.selected).or(follow), chosen.unwrap_or(self.resource));
+        let frame =
+            FrameBuilder { describer, content, view, follow, selected, large: self.index.large, kind }.build(time_ms);
+        Ok(Frame {
+            step: self.step(),
+            last: number == self.index.last.number,
+            note: self.index.notes.iter().rfind(|note| note.step <= number).cloned(),
+            wait: selected.map_or_else(|| self.most_telling_wait(&frame), |app| self.wait(describer, app)),
+            ..frame
+        })
+    }
+
+    fn most_telling_wait(&self, frame: &Frame) -> Option<Wait> {
+        let describer = self.cursor.describer();
+        if frame.heat.is_some() {
+            // Among thousands of steps a second, the oldest wait stays long enough to be read.
+            return describer.sim.waiting_apps().find_map(|app| self.wait(describer, app));
+        }
+        let is_below_guarantee = |app: &&AppRow| {
+            frame.queues.items.iter().any(|queue| Some(queue.id) == app.queue && queue.used < queue.guarantee)
+        };
+        let asking = frame.apps.items.iter().filter(|app| app.asks.iter().any(|ask| ask.outstanding > 0));
+        let (owed, others): (Vec<_>, Vec<_>) = asking.partition(is_below_guarantee);
+        (self.cursor.content.subjects().0.into_iter())
+            .chain(self.waiting_at_start.first().copied())
+            .chain(owed.into_iter().chain(others).map(|app| AppId(app.id)))
+            .chain(describer.sim.waiting_apps())
+            .find_map(|app| self.wait(describer, app))
+    }
+}

@@ -1,0 +1,26 @@
+//! Internal to yarnscope: moves through a run.
+//!
+//! A [`Run`] numbers the steps of one simulation and finds any of them again by replay. A [`Player`] serves runs to a
+//! viewer, and [`record`] keeps their frames for a viewer that has no player.
+
+mod compare;
+mod cursor;
+mod expect;
+mod frame;
+mod grants;
+mod heat_previews;
+mod index;
+mod matching;
+mod overview;
+mod player;
+mod reconcile;
+mod run;
+mod seek;
+mod series;
+mod why;
+
+pub use compare::compare;
+pub use expect::{Expectations, Mismatch};
+pub use player::{Loader, Player, resolve, story};
+pub use reconcile::Reconciliation;
+pub use run::Run;

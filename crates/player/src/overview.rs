@@ -1,0 +1,97 @@
+//! A run as a whole.
+
+use yarnscope_core::{Millis, Resource};
+use yarnscope_formats::{self as formats, VariantKind};
+use yarnscope_sim::{Arrival, Scenario};
+
+use super::Run;
+use yarnscope_explain::describe::{Describer, app_state};
+use yarnscope_view::units::count;
+use yarnscope_view::{AppSpan, Overview, Variant};
+
+const MAX_SPANS: usize = 200;
+
+impl Run {
+    pub fn overview(&self) -> Overview {
+        let (loaded, index, describer) = (&self.loaded, &self.index, Describer::new(self.frontier()));
+        Overview {
+            title: loaded.title.clone().unwrap_or_default(),
+            summary: loaded.summary.clone().unwrap_or_default(),
+            link: loaded.ticket_url(),
+            variants: loaded.variants.iter().map(variant).collect(),
+            variant: self.options.variant.clone(),
+            progress: self.progress(),
+            resources: (0..describer.rm.config().resource_types.len())
+                .map(|kind| describer.resource_kind(kind))
+                .collect(),
+            resource: describer.resource_kind(self.resource),
+            total: index.series.largest_total,
+            node_count: describer.scenario.nodes.len() as u32,
+            app_count: describer.scenario.apps.len() as u32,
+            large: index.large,
+            notes: index.notes.clone(),
+            key_moments: index.key_moments.clone(),
+            violations: index.violations.clone(),
+            times_ms: index.series.times(),
+            series: index.series.by_queue(describer),
+            spans: spans(describer),
+            longest_wait: self.most_in_need(None),
+            problems: loaded.diagnostics.iter().map(Into::into).collect(),
+            assumptions: self.assumptions(),
+            readings: loaded.readings.iter().map(|read| format!("{}: {}", read.file, read.description)).collect(),
+        }
+    }
+
+    /// What was guessed, and what of the starting state could not be set up.
+    pub fn assumptions(&self) -> Vec<String> {
+        let describer = Describer::new(self.frontier());
+        let shortfalls = describer.sim.shortfalls().iter().map(|shortfall| {
+            let what = shortfall.group.map_or("its AM".into(), |_| count(shortfall.missing.into(), "container"));
+            format!("{} starts without {what}, for which no node has the room.", describer.app(shortfall.app))
+        });
+        self.loaded.assumptions.iter().cloned().chain(shortfalls).collect()
+    }
+}
+
+fn variant(variant: &formats::Variant) -> Variant {
+    let status = match variant.kind {
+        VariantKind::Current => "Hadoop 3.4",
+        VariantKind::OldRelease => "Old release",
+        VariantKind::Proposal => "Proposal",
+    };
+    Variant { name: variant.name.clone(), title: variant.label.clone(), status: status.into() }
+}
+
+fn spans(describer: Describer) -> Vec<AppSpan> {
+    let mut apps: Vec<_> = describer.rm.apps().map(|app| (app, describer.waited(app.id))).collect();
+    if apps.len() > MAX_SPANS {
+        apps.select_nth_unstable_by_key(MAX_SPANS, |(app, waited)| (Millis::MAX - waited, app.id));
+        apps.truncate(MAX_SPANS);
+    }
+    apps.sort_by_key(|(app, _)| app.id);
+    let spans = apps.into_iter().map(|(app, waited_ms)| AppSpan {
+        app: app.id.0,
+        name: describer.app(app.id).into(),
+        queue: describer.path_of(app.id),
+        state: app_state(app.state),
+        submitted_ms: app.submitted,
+        started_ms: app.started,
+        finished_ms: app.finished,
+        waited_ms,
+    });
+    spans.collect()
+}
+
+/// The type of which the tasks ask for the largest part of the cluster.
+pub(super) fn resource_that_matters(describer: Describer) -> usize {
+    let groups = describer.scenario.apps.iter().flat_map(|app| &app.groups);
+    let demand =
+        groups.fold(Resource::ZERO, |sum, group| sum.zip(group.size * group.count.max(1), i64::saturating_add));
+    describer.tightest_kind(demand, describer.scenario.nodes.iter().map(|node| node.capacity).sum())
+}
+
+/// The end of the run if it has one, and else the last thing that is known to happen.
+pub(super) fn horizon(scenario: &Scenario) -> Millis {
+    let arrivals = scenario.apps.iter().map(|app| if let Arrival::At(time) = app.arrival { time } else { 0 });
+    scenario.until.unwrap_or_else(|| arrivals.chain(scenario.events.iter().map(|event| event.at)).max().unwrap_or(0))
+}

@@ -1,0 +1,126 @@
+//! Runs that are too large to replay in one request, or to show on one stage.
+
+use yarnscope_draw::svg;
+use yarnscope_player::{Player, Run};
+use yarnscope_view::request::*;
+use yarnscope_view::*;
+
+use crate::frames::load;
+use crate::run;
+
+const GENERATED: &str = "
+seed: 1
+until: 10m
+generate: {nodes: 100, queues: 40, apps: 60, tasks: 6000, over: 10m, load: [60, 120]}
+";
+
+fn player() -> Player {
+    let mut player = Player::new(yarnscope_formats::load);
+    load(&mut player, GENERATED).unwrap();
+    player.run(0).unwrap().finish();
+    player
+}
+
+/// The answer in the end, and how many requests it took.
+fn insist<C: Call<Request = Request>>(player: &mut Player, call: C) -> (C::Output, u32) {
+    (1..).find_map(|count| Some((player.answer(call.clone().into()).output::<C>().unwrap()?, count))).unwrap()
+}
+
+fn frame(run: &mut Run, at: Position, view: &View) -> Frame {
+    run.frame(&at, view).unwrap()
+}
+
+#[test]
+fn a_long_way_is_gone_in_several_requests_and_ends_in_the_same_place() {
+    let (mut player, mut straight) = (player(), run(GENERATED));
+    let last = straight.progress().steps;
+    assert!(last > 18_000, "only {last} steps");
+    // In order, so that `straight` never rewinds.
+    let steps = [last / 3, last - 700, last - 3, last - 2, last - 1];
+    let expected = steps.map(|step| frame(&mut straight, Position::Step(step), &View::default()));
+    let mut most = 0;
+    for (step, expected) in steps.into_iter().zip(expected).rev() {
+        let at = Position::Before { step: step + 1, by: Granularity::Message };
+        // A seek that is given up half way must leave no trace.
+        player.answer(GetFrame { run: 0, at: Position::Step(step / 2 * (step % 2)), view: View::default() }.into());
+        player.run(0).unwrap().frame(&Position::Step(step + 1), &View::default()).unwrap();
+        let (reply, requests) = insist(&mut player, GetFrame { run: 0, at, view: View::default() });
+        assert_eq!(reply, expected, "step {step}");
+        most = most.max(requests);
+    }
+    assert!(most > 1);
+}
+
+#[test]
+fn a_time_finds_the_last_step_by_then() {
+    let mut run = run(GENERATED);
+    for time in [400_000, 123_456, 124_000, 124_001] {
+        let step = frame(&mut run, Position::Time(time), &View::default()).step;
+        let next = frame(&mut run, Position::Step(step.number + 1), &View::default()).step;
+        assert!((step.time_ms..next.time_ms).contains(&time), "{time}");
+    }
+}
+
+#[test]
+fn a_container_is_asked_about_in_several_requests() {
+    let (mut player, at) = (player(), Position::Time(500_000));
+    let nodes = frame(player.run(0).unwrap(), at.clone(), &View::default()).nodes.items;
+    let subject = Subject::Container(nodes.iter().flat_map(|node| &node.containers).next().unwrap().id.clone());
+    let (reply, requests) = insist(&mut player, Ask { run: 0, at: at.clone(), subject: subject.clone() });
+    let answer = run(GENERATED).ask(&at, &subject).unwrap();
+    assert!(requests > 1 && answer.sections.iter().any(|section| section.question == "Why did it go there?"));
+    assert_eq!(reply, answer);
+}
+
+const BUSY: Position = Position::Time(500_000);
+
+fn filter(filter: Filter) -> View {
+    View { filter, ..View::default() }
+}
+
+#[test]
+fn the_heat_map_agrees_with_the_nodes_in_full() {
+    let mut run = run(GENERATED);
+    let all = View { nodes: Window { count: 100, ..Window::default() }, ..View::default() };
+    let busy = frame(&mut run, BUSY, &all);
+    let (heat, nodes) = (busy.heat.as_ref().unwrap(), &busy.nodes.items);
+    assert_eq!(heat.groups.iter().map(|group| group.cells.len()).collect::<Vec<_>>(), [40, 40, 20]);
+    for (cell, node) in heat.cells().zip(nodes) {
+        assert_eq!(i64::from(cell.load.booked), node.booked * 100 / node.capacity);
+        assert_eq!(cell.load.flag == NodeFlag::Reserved, node.reservation.is_some());
+    }
+    assert_eq!(heat.totals.booked, nodes.iter().map(|node| node.booked).sum::<i64>());
+
+    let app = nodes.iter().flat_map(|node| &node.containers).next().unwrap().app;
+    let lit = frame(&mut run, BUSY, &View { selected: Some(app), ..all }).heat.unwrap();
+    for (cell, node) in lit.cells().zip(nodes) {
+        let mut blocks = node.containers.iter().chain(&node.reservation);
+        assert_eq!(cell.lit, blocks.any(|block| block.app == app && block.state != BlockState::Exiting));
+    }
+
+    let zoomed = frame(&mut run, BUSY, &filter(Filter { node: Some(77), ..Filter::default() }));
+    assert_eq!(zoomed.nodes.items, nodes[77..78]);
+
+    let heat_preview = run.heat_preview(500_000, Grouping::Rack).unwrap();
+    assert!((490_000..=500_000).contains(&heat_preview.time_ms));
+    assert!((heat_preview.per_cent_booked() - heat.per_cent_booked()).abs() < 10);
+
+    let picture = svg::picture(&busy, svg::Options::default());
+    let picture = roxmltree::Document::parse(&picture).unwrap();
+    let squares = picture.descendants().filter_map(|node| node.attribute("d")).map(|data| data.matches('z').count());
+    assert_eq!(squares.sum::<usize>(), 100);
+}
+
+#[test]
+fn a_long_tree_starts_folded_and_a_queue_confines_the_applications() {
+    let mut run = run(GENERATED);
+    let top = frame(&mut run, BUSY, &View::default());
+    assert!(top.queues.items.iter().all(|queue| queue.depth == 0 && queue.folded));
+    let chosen = top.queues.items.iter().find(|queue| queue.used > 0).unwrap();
+    let view = filter(Filter { toggled: vec![chosen.id], queue: Some(chosen.id), ..Filter::default() });
+    let within = frame(&mut run, BUSY, &view);
+    let below: Vec<_> = within.queues.items.iter().filter(|queue| queue.depth > 0).collect();
+    assert!(!below.is_empty() && below.iter().all(|queue| queue.path.starts_with(&chosen.path)));
+    assert!(within.apps.total < top.apps.total);
+    assert_eq!(within.apps.items.iter().map(|app| app.used).sum::<i64>(), chosen.used);
+}

@@ -1,0 +1,33 @@
+//! Internal to yarnscope: what a person sees of a run, as plain, serialisable data.
+//!
+//! A viewer gets this data from a [`FrameSource`], and so knows no simulator and no parser. Times are virtual
+//! milliseconds. Applications, nodes and queues are known by dense numbers that hold for a whole run, so an
+//! application's number can choose its colour.
+
+pub mod glossary;
+pub mod request;
+pub mod units;
+
+mod answer;
+mod call;
+mod failure;
+mod frame;
+mod heat_map;
+mod heat_text;
+mod link;
+mod overview;
+mod position;
+mod recording;
+
+pub use answer::*;
+pub use call::{Call, Reply, decode, encode};
+pub use failure::{Failure, Problem, Severity, quote};
+pub use frame::*;
+pub use heat_map::*;
+pub use link::{ComparedScenario, Link};
+pub use overview::*;
+pub use position::*;
+pub use recording::{RecordedRun, Recording, RecordingPlayer};
+pub use request::{FrameSource, Request};
+
+pub type Millis = u64;

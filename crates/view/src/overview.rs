@@ -1,0 +1,111 @@
+//! A run as a whole.
+
+use serde::{Deserialize, Serialize};
+
+use super::{AppState, Millis, Note, Problem, Progress, Severity, StepKind};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    pub title: String,
+    pub summary: String,
+    /// The address of the ticket or report that it tells of.
+    pub link: Option<String>,
+    pub variants: Vec<Variant>,
+    pub variant: Option<String>,
+    pub progress: Progress,
+    pub resources: Vec<ResourceKind>,
+    /// The one that matters, which the series are in.
+    pub resource: ResourceKind,
+    /// The cluster's size in that resource, at its largest.
+    pub total: i64,
+    pub node_count: u32,
+    pub app_count: u32,
+    /// It has too many nodes, queues or applications to show them all on one stage.
+    pub large: bool,
+    pub notes: Vec<Note>,
+    pub key_moments: Vec<KeyMoment>,
+    pub violations: Vec<Violation>,
+    /// The times of the series' samples, rising. A value holds until the next sample.
+    pub times_ms: Vec<Millis>,
+    /// The leaf queues or, if they are many, root's children.
+    pub series: Vec<QueueSeries>,
+    /// The applications or, if they are many, those that waited longest, in the scenario's order.
+    pub spans: Vec<AppSpan>,
+    /// The application with the longest single wait, and the last moment of that wait.
+    pub longest_wait: Option<(u32, Millis)>,
+    pub problems: Vec<Problem>,
+    /// What was guessed because the files did not say.
+    pub assumptions: Vec<String>,
+    /// What each file was taken for, as "name: description".
+    pub readings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variant {
+    pub name: String,
+    /// Such as "Before the fix".
+    pub title: String,
+    /// "Old release", "Hadoop 3.4" or "Proposal".
+    pub status: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ResourceKind {
+    pub index: u8,
+    /// Hadoop's name, such as `memory-mb`. See [`amount`](crate::units::amount).
+    pub name: String,
+    /// Such as "GPUs".
+    pub label: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeyMoment {
+    pub step: u64,
+    pub time_ms: Millis,
+    pub kind: StepKind,
+    /// A word or two.
+    pub label: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Violation {
+    pub invariant: String,
+    pub cause: String,
+    pub severity: Severity,
+    pub step: u64,
+    pub time_ms: Millis,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueueSeries {
+    pub queue: u32,
+    pub path: String,
+    pub used: Vec<i64>,
+    /// Asked for beyond `used`.
+    pub pending: Vec<i64>,
+}
+
+/// A bar of the Gantt chart.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AppSpan {
+    pub app: u32,
+    pub name: String,
+    pub queue: String,
+    pub state: AppState,
+    pub submitted_ms: Millis,
+    pub started_ms: Option<Millis>,
+    pub finished_ms: Option<Millis>,
+    /// Time with an ask outstanding.
+    pub waited_ms: Millis,
+}
+
+impl Overview {
+    /// Whether it is taken to be busy throughout, so that its timeline runs evenly and fills as it is simulated.
+    pub fn runs_evenly(&self) -> bool {
+        self.large && (self.node_count > super::Window::ROWS || self.app_count > MANY_APPS as u32)
+    }
+}
+
+/// More applications than this make a run [`large`](Overview::large).
+pub const MANY_APPS: usize = 48;

@@ -1,0 +1,3 @@
+pub struct RecordedRun;
+pub struct Recording;
+pub struct RecordingPlayer;

@@ -1,0 +1,44 @@
+//! What a viewer asks of the source of its frames.
+
+use crate::{
+    Answer, Call, Comparison, Failure, Frame, Granularity, Grouping, HeatMap, Millis, Overview, Position, Progress,
+    Reply, RunId, Source, Step, Subject, View,
+};
+
+/// A live run or a recording.
+pub trait FrameSource {
+    fn can_answer(&self, request: &Request) -> bool;
+
+    /// Does a bounded amount of work. A request that needs a longer replay gives [`Reply::Unfinished`].
+    fn answer(&mut self, request: Request) -> Reply;
+
+    /// Repeats the call until it is done.
+    fn call<C: Call<Request = Request>>(&mut self, call: C) -> Result<C::Output, Failure> {
+        loop {
+            if let Some(output) = self.answer(call.clone().into()).output::<C>()? {
+                return Ok(output);
+            }
+        }
+    }
+}
+
+crate::calls! {
+    pub enum Request;
+
+    /// Replaces the run, and simulates nothing yet. On failure the old run stays.
+    Load { run: RunId, source: Source } -> Overview;
+    /// Simulates about `work` more messages. What is simulated can be shown at once.
+    Advance { run: RunId, work: u32 } -> Progress;
+    /// Describes what has been simulated so far.
+    GetOverview { run: RunId } -> Overview;
+    /// Going forward from the last frame is cheapest.
+    GetFrame { run: RunId, at: Position, view: View } -> Frame;
+    /// The nodes at a moment at or shortly before this time, without any replay.
+    GetHeatPreview { run: RunId, time: Millis, grouping: Grouping } -> HeatMap;
+    /// Up to `count` steps, from the number `from` on.
+    GetSteps { run: RunId, from: u64, count: u32, by: Granularity } -> Vec<Step>;
+    /// Why an application, container, node or queue stands as it does.
+    Ask { run: RunId, at: Position, subject: Subject } -> Answer;
+    /// Compares what both runs have simulated so far.
+    Compare { left: RunId, right: RunId } -> Comparison;
+}

@@ -1,0 +1,175 @@
+//! Amounts and times, as people write them.
+
+use crate::{Millis, quote};
+
+/// Ten years: the latest time that may be written.
+pub const MAX_TIME: Millis = 10 * 365 * 86_400_000;
+
+/// An amount of the resource type with this Hadoop name: "1.5 GB", "1 vcore", "6 GPUs".
+pub fn amount(resource: &str, amount: i64) -> String {
+    match resource {
+        "memory-mb" => memory(amount),
+        "vcores" => count(amount, "vcore"),
+        "yarn.io/gpu" => count(amount, "GPU"),
+        "yarn.io/fpga" => count(amount, "FPGA"),
+        _ => format!("{amount} {resource}"),
+    }
+}
+
+/// As [`amount`], for a glance at a large one: "1.6 TB", "12,800 vcores".
+pub fn rough_amount(resource: &str, value: i64) -> String {
+    let mb = value.unsigned_abs();
+    let in_units = |unit: u64, name| match (mb.saturating_mul(10) + unit / 2) / unit {
+        tenths @ ..1000 => format!("{} {name}", decimal(tenths, 1)),
+        _ => format!("{} {name}", grouped((mb + unit / 2) / unit)),
+    };
+    match (resource, value) {
+        ("memory-mb", 1_048_576..) => in_units(1 << 20, "TB"),
+        ("memory-mb", 1024..) => in_units(1 << 10, "GB"),
+        (_, 1024..) => amount(resource, value).replacen(&value.to_string(), &grouped(mb), 1),
+        _ => amount(resource, value),
+    }
+}
+
+/// "10,000".
+pub fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// The heading for the resource type with this Hadoop name.
+pub fn resource_label(resource: &str) -> &str {
+    match resource {
+        "memory-mb" => "Memory",
+        "yarn.io/gpu" => "GPUs",
+        "yarn.io/fpga" => "FPGAs",
+        _ => resource,
+    }
+}
+
+/// Never rounded, so that the sums in a caption add up.
+pub fn memory(mb: i64) -> String {
+    const GB: i64 = 1024;
+    const TB: i64 = GB * GB;
+    if mb >= TB && mb % (TB / 4) == 0 {
+        format!("{} TB", decimal(mb.unsigned_abs() / (TB as u64 / 4) * 25, 2))
+    } else if mb == 0 || mb >= GB && mb % (GB / 4) == 0 {
+        format!("{} GB", decimal(mb.unsigned_abs() / (GB as u64 / 4) * 25, 2))
+    } else if mb >= 100_000 {
+        format!("{} MB", grouped(mb.unsigned_abs()))
+    } else {
+        format!("{mb} MB")
+    }
+}
+
+/// "1 container", "2 containers".
+pub fn count(count: i64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A moment: "0:19", "0:10.5", "2:00:00".
+pub fn clock(time: Millis) -> String {
+    let (minutes, within) = (time / 60_000, time % 60_000);
+    let seconds = format!("{}{}", if within < 10_000 { "0" } else { "" }, decimal(within, 3));
+    match minutes {
+        ..60 => format!("{minutes}:{seconds}"),
+        _ => format!("{}:{:02}:{seconds}", minutes / 60, minutes % 60),
+    }
+}
+
+/// A length of time: "2.5 s", "3 min 20 s", "2 h".
+pub fn duration(length: Millis) -> String {
+    let pair = |large: u64, large_unit: &str, small: u64, small_unit: &str| match small {
+        0 => format!("{large} {large_unit}"),
+        _ => format!("{large} {large_unit} {small} {small_unit}"),
+    };
+    match length / 1000 {
+        ..120 => format!("{} s", decimal(length, 3)),
+        seconds @ ..3600 => pair(seconds / 60, "min", seconds % 60, "s"),
+        seconds => pair(seconds / 3600, "h", seconds / 60 % 60, "min"),
+    }
+}
+
+/// Reads `250ms`, `10.5s`, `5m`, `2h`, `1d`, a bare number of seconds, or a moment as it is printed: `4:00` or
+/// `2:00:10.5`. The error is a sentence.
+pub fn parse_time(text: &str) -> Result<Millis, String> {
+    let millis = on_the_clock(text).or_else(|| {
+        let (number, unit) = number_and_unit(text)?;
+        let unit = match unit.as_str() {
+            "ms" => 1,
+            "" | "s" | "sec" => 1000,
+            "m" | "min" => 60_000,
+            "h" => 3_600_000,
+            "d" => 86_400_000,
+            _ => return None,
+        };
+        Some(number * f64::from(unit))
+    });
+    match millis {
+        None => Err(format!("{} is not a time; write 250ms, 10.5s, 5m, 2h or a number of seconds", quote(text))),
+        Some(millis) if millis > MAX_TIME as f64 => Err(format!("{} is beyond the limit of ten years", quote(text))),
+        Some(millis) if (millis - millis.round()).abs() > 1e-3 => {
+            Err(format!("{} is not a whole number of milliseconds", quote(text)))
+        }
+        Some(millis) => Ok(millis.round() as Millis),
+    }
+}
+
+fn on_the_clock(text: &str) -> Option<f64> {
+    let (first, rest) = text.trim().split_once(':')?;
+    let mut seconds = f64::from(first.parse::<u32>().ok()?);
+    for part in rest.splitn(2, ':') {
+        seconds = seconds * 60.0 + number_and_unit(part).filter(|(number, unit)| *number < 60.0 && unit.is_empty())?.0;
+    }
+    Some(seconds * 1000.0)
+}
+
+pub fn number_and_unit(text: &str) -> Option<(f64, String)> {
+    let text = text.trim();
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    Some((number.parse().ok()?, unit.trim_start().to_ascii_lowercase()))
+}
+
+/// A setting such as 0.1, to four places. Formatting floats would add 20 kB to the wasm.
+pub fn factor(value: f64) -> String {
+    format!("{}{}", if value < 0.0 { "-" } else { "" }, decimal((value.abs() * 1e4).round() as u64, 4))
+}
+
+/// `scaled / 10^places`, without trailing zeros.
+fn decimal(scaled: u64, places: u32) -> String {
+    let unit = 10_u64.pow(places);
+    let text = format!("{}.{:02$}", scaled / unit, scaled % unit, places as usize);
+    text.trim_end_matches('0').trim_end_matches('.').into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn memory_is_exact() {
+        let shown = [0, 512, 1024, 1536, 1638, 102_400, 3 << 19, -1024].map(memory);
+        assert_eq!(shown, ["0 GB", "512 MB", "1 GB", "1.5 GB", "1638 MB", "100 GB", "1.5 TB", "-1024 MB"]);
+        assert_eq!(memory(1_356_853), "1,356,853 MB");
+    }
+
+    #[test]
+    fn large_amounts_are_rounded() {
+        let shown = [512, 1638, 319_900, 1_677_722, 655_360_000].map(|mb| rough_amount("memory-mb", mb));
+        assert_eq!(shown, ["512 MB", "1.6 GB", "312 GB", "1.6 TB", "625 TB"]);
+        assert_eq!(rough_amount("vcores", 1_002_003), "1,002,003 vcores");
+    }
+
+    #[test]
+    fn times_drop_what_is_zero() {
+        assert_eq!([0, 10_500, 60_000, 7_205_001].map(clock), ["0:00", "0:10.5", "1:00", "2:00:05.001"]);
+        assert_eq!([250, 90_000, 200_000, 7_200_000].map(duration), ["0.25 s", "90 s", "3 min 20 s", "2 h"]);
+    }
+
+    #[test]
+    fn factors_hide_the_noise_of_f32() {
+        assert_eq!([0.1_f32, 1.12, 10.0, -1.0].map(|value| factor(value.into())), ["0.1", "1.12", "10", "-1"]);
+    }
+}
