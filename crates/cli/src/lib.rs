@@ -88,7 +88,7 @@ impl Scenario {
     /// # Errors
     /// If a file is malformed, or Hadoop would refuse the configuration.
     pub fn run(&self) -> Result<Run, Error> {
-        let loaded = yarnscope_formats::load(&self.sources, &self.options).map_err(Error::load)?;
+        let loaded = yarnscope_import::load(&self.sources, &self.options).map_err(Error::load)?;
         let mut run = yarnscope_player::Run::new(loaded, self.options.clone());
         run.finish();
         Ok(Run(run))

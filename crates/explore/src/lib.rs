@@ -21,7 +21,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use yarnscope_core::Millis;
-use yarnscope_formats::{LoadError, Loaded, Options, Source, load, write_scenario};
+use yarnscope_formats::{LoadError, Loaded, Options, Source};
+use yarnscope_import::{load, write_scenario};
 use yarnscope_sim::{Arrival, Scenario, Stop};
 use yarnscope_view::units::clock;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use yarnscope_core::Config;
 use yarnscope_core::config::SchedulerConfig;
-use yarnscope_formats::settings::{needed_allocations, needed_value};
+use yarnscope_import::{needed_allocations, needed_value};
 use yarnscope_sim::{Action, Scenario};
 
 /// For writing down: only the properties and the allocation file's text change.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use yarnscope_core::config::{Capacity, SchedulerConfig};
 use yarnscope_core::{Config, PartitionId};
-use yarnscope_formats::{Loaded, Options, write_scenario};
+use yarnscope_formats::{Loaded, Options};
+use yarnscope_import::write_scenario;
 use yarnscope_sim::Scenario;
 
 use crate::reload;

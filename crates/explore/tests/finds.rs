@@ -22,7 +22,7 @@ fn failure(name: &str) -> Failure {
 fn find(explorer: &Explorer, wanted: &Failure) -> (u64, Reproduction) {
     let seed = (0..SEEDS).find(|&seed| explorer.run_seed(seed).failures.contains(wanted)).expect("no seed finds it");
     let shrunk = explorer.reproduce(seed, wanted).unwrap();
-    let loaded = yarnscope_formats::load(&[Source::new("shrunk.yaml", shrunk.scenario.as_str())], &Options::default());
+    let loaded = yarnscope_import::load(&[Source::new("shrunk.yaml", shrunk.scenario.as_str())], &Options::default());
     let mut run = Run::new(loaded.unwrap(), Options::default());
     run.finish();
     let shown = run.overview().violations.into_iter().any(|told| {

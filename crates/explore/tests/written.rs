@@ -1,6 +1,7 @@
 //! A shrunk scenario is only as good as its text.
 
-use yarnscope_formats::{Options, Source, load, write_scenario};
+use yarnscope_formats::{Options, Source};
+use yarnscope_import::{load, write_scenario};
 use yarnscope_sim::{Scenario, Simulation};
 
 fn read(text: &str, variant: Option<String>) -> yarnscope_formats::Loaded {

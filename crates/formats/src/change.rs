@@ -4,16 +4,16 @@ use yarnscope_core::Config;
 use yarnscope_core::config::SchedulerConfig;
 
 use crate::document::Document;
+use crate::hadoop::files::Files;
 use crate::hadoop::properties::{Properties, Property};
 use crate::hadoop::{Resolved, Setup, Strictness};
-use crate::inputs::Files;
 use crate::report::{Report, quote};
 use crate::settings::CAPACITY_PREFIX;
 use crate::settings::preemption::{ENABLED, POLICIES};
 use crate::{LoadError, Location};
 
 /// What diagnostics call the settings that a change leaves alone.
-const RUNNING: &str = "the running configuration";
+pub const RUNNING: &str = "the running configuration";
 
 /// The start of the warning about an event that a run leaves out.
 pub const REFUSED_CHANGE: &str = "Hadoop refuses this change, and keeps its settings";
@@ -56,55 +56,6 @@ impl Means {
     }
 }
 
-/// Changed files, read over a running configuration. The configurations mean something only if there is no error.
-#[cfg(feature = "import")]
-pub struct Proposal {
-    /// What a refresh finds in the settings themselves. The scheduler may still refuse them.
-    pub checked: crate::Checked,
-    /// All that the files ask for.
-    pub wanted: Config,
-    /// What a refresh takes of that.
-    pub refreshed: Config,
-}
-
-/// Whether the source is one of Hadoop's configuration files, in any form.
-#[cfg(feature = "import")]
-pub fn is_configuration(source: &crate::Source) -> bool {
-    crate::inputs::Inputs::gather(std::slice::from_ref(source), &mut Report::default()).files.count() > 0
-}
-
-/// Lays configuration files, and then `set`, over `running`. A whole file takes the place of the one of its kind.
-#[cfg(feature = "import")]
-pub fn propose(running: &Config, sources: &[crate::Source], set: &[(String, String)]) -> Proposal {
-    use crate::hadoop::properties::Role;
-    let mut report = Report::default();
-    let inputs =
-        if sources.is_empty() { Default::default() } else { crate::inputs::Inputs::gather(sources, &mut report) };
-    let location = Location::whole(sources.first().map_or("--change", |source| &source.name));
-    if !sources.is_empty() && inputs.files.count() == 0 && !report.has_errors() {
-        report.malformed(&location, "this holds no configuration: give the changed capacity-scheduler.xml or the like");
-    }
-    let mut setup = Setup::of(running, None, &mut report);
-    let before = setup.properties.clone();
-    for file in &inputs.files.properties {
-        let is_site = || file.properties.iter().any(|property| !property.name.starts_with("yarn.resource-types"));
-        let is_replaced = |name: &str| match file.role {
-            Role::Scheduler => name.starts_with(CAPACITY_PREFIX),
-            Role::Site => is_site() && !name.starts_with(CAPACITY_PREFIX) && !name.starts_with("yarn.resource-types"),
-            _ => false,
-        };
-        setup.properties.retain(|property| !(is_replaced(&property.name) && is_refreshable(&property.name)));
-    }
-    inputs.files.apply(&mut setup, &mut report);
-    set.iter().for_each(|(name, value)| setup.properties.set(Property::new(name, value, &Location::whole("--change"))));
-    let wanted = setup.resolve(Strictness::AsHadoop, &mut Report::default()).config;
-    let taken = setup.take_over(&before, running, Means::Refresh, &location, Strictness::AsHadoop, &mut report);
-    let mut diagnostics = report.into_diagnostics();
-    diagnostics.retain(|found| found.severity.is_error() || *found.location.file != *RUNNING);
-    let checked = crate::Checked { queues: taken.queues, diagnostics, readings: inputs.readings, ..Default::default() };
-    Proposal { checked, wanted, refreshed: taken.config }
-}
-
 /// `running` with these properties set or, for `None`, removed, and perhaps with another allocation file.
 pub fn reconfigured(
     running: &Config,
@@ -127,20 +78,20 @@ pub fn reconfigured(
 
 impl Setup {
     /// What `config` was read from, with `allocations` in place of its own file.
-    fn of(config: &Config, allocations: Option<&str>, report: &mut Report) -> Self {
+    pub fn of(config: &Config, allocations: Option<&str>, report: &mut Report) -> Self {
         let (labels, location) = (config.partitions[1..].to_vec(), Location::whole(RUNNING));
         let mut setup = Self { labels, behaviour: config.behaviour, ..Self::default() };
         config.properties.iter().for_each(|(name, value)| setup.properties.set(Property::new(name, value, &location)));
         if let Some(text) = allocations.or_else(|| config.fair()?.allocations.text.as_deref()) {
             let mut files = Files::default();
-            files.add_inline(Document { text: text.into(), start: location }, report);
+            files.add_inline(Document { text: text.into(), start: location }, None, report);
             setup.allocations = files.allocations;
         }
         setup
     }
 
     /// Reads these settings as a ResourceManager does that runs with `running`, which came from `before`.
-    pub(crate) fn take_over(
+    pub fn take_over(
         &mut self,
         before: &Properties,
         running: &Config,

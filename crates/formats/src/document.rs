@@ -1,10 +1,6 @@
 //! Text that knows where it came from.
 
-#[cfg(feature = "import")]
 use std::borrow::Cow;
-
-#[cfg(feature = "import")]
-use encoding_rs::{Encoding, UTF_8};
 
 use crate::report::Report;
 use crate::{Location, Source, limits};
@@ -19,34 +15,11 @@ impl Source {
         }
         Self::new(name, text)
     }
-
-    /// Decoded as its byte-order mark or its XML declaration says, and otherwise as UTF-8.
-    #[cfg(feature = "import")]
-    pub fn text(&self) -> Cow<'_, str> {
-        declared_encoding(&self.bytes).decode(&self.bytes).0
-    }
-
-    /// Text in the 8-bit encoding that its XML declaration names. What that lacks becomes a character reference.
-    #[cfg(feature = "import")]
-    pub fn encode(text: &str) -> Vec<u8> {
-        declared_encoding(text.as_bytes()).encode(text).0.into_owned()
-    }
-}
-
-#[cfg(feature = "import")]
-fn declared_encoding(bytes: &[u8]) -> &'static Encoding {
-    let label = || {
-        let start = bytes.trim_ascii_start().strip_prefix(b"<?xml")?;
-        let declaration = str::from_utf8(start.split(|&byte| byte == b'>').next()?).ok()?;
-        declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)
-    };
-    // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-    label().and_then(|label| Encoding::for_label(label.as_bytes())).map_or(UTF_8, Encoding::output_encoding)
 }
 
 /// A whole file, or a file written inside a scenario.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Document {
+pub struct Document {
     /// Lines end in `\n` alone.
     pub text: String,
     /// Where the text begins. Every line is indented to this column.
@@ -54,16 +27,13 @@ pub(crate) struct Document {
 }
 
 impl Document {
-    pub fn decode(source: &Source, report: &mut Report) -> Option<Self> {
+    pub fn decode(source: &Source, to_text: fn(&[u8]) -> Cow<str>, report: &mut Report) -> Option<Self> {
         let file = Location::whole(&source.name);
         if source.bytes.len() > limits::FILE_BYTES {
             report.malformed(&file, format!("the file is larger than the limit of {} MB", limits::FILE_BYTES >> 20));
             return None;
         }
-        #[cfg(feature = "import")]
-        let text = source.text();
-        #[cfg(not(feature = "import"))]
-        let text = String::from_utf8_lossy(&source.bytes);
+        let text = to_text(&source.bytes);
         if text.contains('\0') {
             report.malformed(&file, "this is not text: unpack it if it is an archive, or save it as UTF-8");
             return None;
@@ -71,6 +41,19 @@ impl Document {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let text = without_fence(&text).unwrap_or(text);
         Some(Self { text, start: Location { line: 1, column: 1, ..file } })
+    }
+
+    /// Reports a document that is empty.
+    pub fn has_text(&self, report: &mut Report) -> bool {
+        let is_empty = self.text.trim_start().is_empty();
+        if is_empty {
+            report.malformed(&Location::whole(&self.start.file), "the file is empty");
+        }
+        !is_empty
+    }
+
+    pub fn is_xml(&self) -> bool {
+        self.text.trim_start().starts_with('<')
     }
 
     /// The place of a line and column of the text, both from 1. Column 0 names the whole line.

@@ -1,38 +1,28 @@
-//! Internal to yarnscope: scenarios and Hadoop's files, in and out.
+//! Internal to yarnscope: reads a scenario, and Hadoop's configuration inside it.
 //!
-//! [`load`] recognises each source (`inputs`), writes a scenario for whatever is not one yet
-//! (`import`), validates it against one table of keys (`scenario`) and reads the properties as
-//! Hadoop does (`hadoop`, `fair`). Readers carry on after a mistake, so all are reported together.
+//! [`load`] validates a scenario against one table of keys ([`scenario`]) and reads its properties as Hadoop does
+//! ([`hadoop`]). Readers carry on after a mistake, so all are reported together. `yarnscope-import` reads every other
+//! kind of source with the same modules.
 
+pub mod document;
+pub mod hadoop;
 pub mod limits;
+pub mod report;
+pub mod scenario;
+pub mod tree;
+pub mod xml;
+pub mod yaml;
 
 mod change;
 mod diagnostic;
-mod document;
-mod fair;
-mod hadoop;
-#[cfg(feature = "import")]
-mod import;
-mod inputs;
 mod load;
 mod model;
-mod report;
-mod scenario;
-mod tree;
 mod units;
-mod xml;
-mod yaml;
 
 pub use change::*;
 pub use diagnostic::*;
 pub use hadoop::settings;
-#[cfg(feature = "import")]
-pub use import::write::write_scenario;
-#[cfg(feature = "import")]
-pub use import::{MADE_UP_WORKLOAD, name_and_value};
-#[cfg(feature = "import")]
-pub use load::load_replacing;
-pub use load::{check, load};
+pub use load::load;
 pub use model::*;
 pub use scenario::schema;
 pub use units::*;

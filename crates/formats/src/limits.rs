@@ -32,5 +32,4 @@ pub const REFRESHES: usize = 1000;
 /// Refreshes times queues. Each refresh holds a whole configuration.
 pub const REFRESHED_QUEUES: usize = 200_000;
 /// In a reply about applications.
-#[cfg(feature = "import")]
 pub const RUNNING_CONTAINERS: i64 = 1_000_000;

@@ -171,7 +171,7 @@ pub struct Reported {
     pub fields: Fields,
 }
 
-/// What [`check`](crate::check) finds.
+/// What `yarnscope_import::check` finds.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Checked {
     /// Parents before their children, from root. As many as could be read, even after errors.

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-pub(crate) use yarnscope_view::quote;
+pub use yarnscope_view::quote;
 
-use crate::{Diagnostic, Location, Severity, limits};
+use crate::{Diagnostic, LoadError, Loaded, Location, Severity, limits};
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Report {
+pub struct Report {
     findings: BTreeSet<(Severity, Location, String)>,
     counts: [usize; 4],
 }
@@ -53,6 +53,14 @@ impl Report {
         }
     }
 
+    /// Gives `loaded` with these findings, unless one of them is an error.
+    pub fn into_result(self, loaded: Option<Loaded>) -> Result<Loaded, LoadError> {
+        match loaded.filter(|_| !self.has_errors()) {
+            Some(loaded) => Ok(Loaded { diagnostics: self.into_diagnostics(), ..loaded }),
+            None => Err(LoadError { diagnostics: self.into_diagnostics() }),
+        }
+    }
+
     /// The gravest first, then by file and line.
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
         // Where a value cannot be read, nothing is known of what Hadoop makes of it.
@@ -67,14 +75,14 @@ impl Report {
 }
 
 /// The candidate that `word` most likely misspells, with the number of edits between them.
-pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, usize)> {
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, usize)> {
     let word: String = word.chars().take(200).collect::<String>().to_ascii_lowercase();
     let distance = |candidate: &str| strsim::osa_distance(&word, &candidate.to_ascii_lowercase());
     candidates.into_iter().map(|candidate| (candidate, distance(candidate))).min_by_key(|&(_, edits)| edits)
 }
 
 /// "; did you mean `x`?" for a close candidate, and otherwise nothing.
-pub(crate) fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     match nearest(word, candidates) {
         Some((candidate, edits)) if edits <= word.len().div_ceil(3) => format!("; did you mean `{candidate}`?"),
         _ => String::new(),
@@ -82,7 +90,7 @@ pub(crate) fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'
 }
 
 /// "1 node", "2 nodes".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     match (count, noun.strip_suffix("ty")) {
         (1, _) => format!("1 {noun}"),
         (_, Some(stem)) => format!("{count} {stem}ties"),

@@ -5,14 +5,14 @@ use std::str::FromStr;
 use crate::Location;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Node {
+pub struct Node {
     pub content: Content,
     /// For the value of a key, where the key is.
     pub location: Location,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Content {
+pub enum Content {
     Null,
     /// Unquoted: a word, a number or a boolean.
     Plain(String),

@@ -5,7 +5,7 @@ use crate::report::Report;
 use crate::{Location, limits};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Element {
+pub struct Element {
     /// Without its namespace prefix.
     pub name: String,
     pub attributes: Vec<(String, String)>,
@@ -22,9 +22,9 @@ impl Element {
 }
 
 /// The name of the root that [`parse`] puts around bare `<property>` elements.
-pub(crate) const SNIPPET: &str = "snippet";
+pub const SNIPPET: &str = "snippet";
 
-pub(crate) fn parse(document: &Document, report: &mut Report) -> Option<Element> {
+pub fn parse(document: &Document, report: &mut Report) -> Option<Element> {
     // A declaration must come first, yet pasted text often starts with blank lines.
     let body = document.text.trim_start();
     let skipped_lines = document.text[..document.text.len() - body.len()].matches('\n').count();
@@ -94,15 +94,13 @@ pub(crate) fn parse(document: &Document, report: &mut Report) -> Option<Element>
 }
 
 /// The name of the first element.
-#[cfg(feature = "import")]
-pub(crate) fn root_name(text: &str) -> Option<&str> {
+pub fn root_name(text: &str) -> Option<&str> {
     let (_, tag) = tags(text).find(|(_, tag)| !tag.starts_with("<!") && !tag.starts_with("<?"))?;
     tag[1..].split(|c: char| c.is_whitespace() || "/>".contains(c)).next()
 }
 
 /// Where the first element ends, with the comments that follow it.
-#[cfg(feature = "import")]
-pub(crate) fn root_end(text: &str) -> Option<usize> {
+pub fn root_end(text: &str) -> Option<usize> {
     let (mut depth, mut end) = (0, None);
     for (offset, tag) in tags(text) {
         match end {

@@ -13,7 +13,7 @@ use crate::{Location, limits};
 
 type Failure = (Location, String);
 
-pub(crate) fn parse(document: &Document, report: &mut Report) -> Option<Node> {
+pub fn parse(document: &Document, report: &mut Report) -> Option<Node> {
     // The parser may take in a whole `{…}` before it gives the first of its values.
     if document.text.matches(',').count() > limits::VALUES {
         report.malformed(&Location::whole(&document.start.file), too_many());

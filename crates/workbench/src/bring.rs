@@ -1,6 +1,7 @@
 //! From an operator's files to a scenario.
 
-use yarnscope_formats::{LoadError, Options, Source, is_configuration, load, load_replacing};
+use yarnscope_formats::{LoadError, Options, Source};
+use yarnscope_import::{is_configuration, load, load_replacing};
 use yarnscope_player::Run;
 use yarnscope_view::{Failure, File};
 
@@ -24,7 +25,7 @@ pub fn open(story: Option<&str>, files: &[File]) -> Attempt<String> {
 /// A snapshot takes them at a refresh.
 pub fn reconfigure(draft: &Draft, files: &[File]) -> Attempt<String> {
     let mut sources = sources(files);
-    if yarnscope_formats::check(&sources).has_scenario {
+    if yarnscope_import::check(&sources).has_scenario {
         return open(None, files);
     }
     let running = draft.load()?;
@@ -47,11 +48,11 @@ pub fn try_refresh(draft: &Draft, files: &[File]) -> Attempt<Verdict> {
 
 pub fn review(files: &[File]) -> Review {
     let sources = sources(files);
-    let checked = yarnscope_formats::check(&sources);
+    let checked = yarnscope_import::check(&sources);
     let mut diagnostics = checked.diagnostics;
     let (mut assumptions, mut figures) = (Vec::new(), Vec::new());
     if let Ok(mut run) =
-        yarnscope_formats::load(&sources, &Options::default()).map(|loaded| Run::new(loaded, Options::default()))
+        yarnscope_import::load(&sources, &Options::default()).map(|loaded| Run::new(loaded, Options::default()))
     {
         // A run warns of some things that the check has called errors.
         let is_new =

@@ -13,7 +13,7 @@ const ROOT_QUEUES: &str = "yarn.scheduler.capacity.root.queues";
 
 /// Those of `files` in which the draft has changed a setting, and a snippet for what belongs in none of them.
 pub fn export(files: &[File], draft: &Draft) -> Attempt<Vec<Exported>> {
-    let original = yarnscope_formats::load(&crate::bring::sources(files), &Options::default())?;
+    let original = yarnscope_import::load(&crate::bring::sources(files), &Options::default())?;
     let variant = draft.variant.clone().filter(|name| original.variants.iter().any(|variant| variant.name == *name));
     let before = Draft { text: original.text, variant };
     // A file with bytes that were not text could not be written back as it was, so it gets a snippet.
@@ -43,7 +43,7 @@ impl Exported {
         match declaration.split_once("UTF-16").filter(|_| declaration.trim_start().starts_with("<?XML")) {
             Some((_, order)) if order.starts_with("BE") => units.flat_map(u16::to_be_bytes).collect(),
             Some(_) => units.flat_map(u16::to_le_bytes).collect(),
-            None => Source::encode(&self.text),
+            None => yarnscope_import::encode(&self.text),
         }
     }
 }
@@ -51,7 +51,9 @@ impl Exported {
 /// As [`export`], from one draft to another, and with each file's bytes in the encoding that it came in.
 pub fn export_bytes(sources: &[Source], before: &Draft, after: &Draft) -> Attempt<Vec<(Exported, Vec<u8>)>> {
     // A file with bytes that are not text could not be written back as it was, so it gets a snippet.
-    let files = sources.iter().map(|source| File { name: source.name.clone(), text: source.text().into_owned() });
+    let files = sources
+        .iter()
+        .map(|source| File { name: source.name.clone(), text: yarnscope_import::decode(&source.bytes).into_owned() });
     let files: Vec<_> = files.filter(|file| !file.text.contains(char::REPLACEMENT_CHARACTER)).collect();
     let encoded = changed_files(&files, before, after)?.into_iter().map(|file| {
         let source = sources.iter().find(|source| !file.is_snippet && source.name == file.name);
@@ -60,7 +62,7 @@ pub fn export_bytes(sources: &[Source], before: &Draft, after: &Draft) -> Attemp
             Some((own, _)) if own == UTF_16LE => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             Some((own, _)) if own == UTF_16BE => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             Some(_) => marked.into_bytes(),
-            None => Source::encode(&file.text),
+            None => yarnscope_import::encode(&file.text),
         };
         (file, bytes)
     });

@@ -52,7 +52,7 @@ impl Draft {
     }
 
     pub fn load(&self) -> Result<Loaded, LoadError> {
-        yarnscope_formats::load(&[Source::new(DRAFT_NAME, self.text.as_str())], &self.options())
+        yarnscope_import::load(&[Source::new(DRAFT_NAME, self.text.as_str())], &self.options())
     }
 
     fn with_text(&self, text: String) -> Self {

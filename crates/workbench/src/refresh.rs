@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use yarnscope_core::{Config, Input, Journal, Reply};
 use yarnscope_explain::json::refusal_of;
-use yarnscope_formats::settings::needed_value;
-use yarnscope_formats::{
-    Diagnostic, Loaded, Location, Proposal, REFUSED_CHANGE, Severity, Source, is_refreshable, propose,
-};
+use yarnscope_formats::{Diagnostic, Loaded, Location, REFUSED_CHANGE, Severity, Source, is_refreshable};
+use yarnscope_import::needed_value;
+use yarnscope_import::{Proposal, propose};
 use yarnscope_sim::{Scenario, Simulation};
 use yarnscope_view::Failure;
 

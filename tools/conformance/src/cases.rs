@@ -53,6 +53,6 @@ impl Case {
 
     pub fn load(&self, until: Option<Millis>) -> Result<Loaded, LoadError> {
         let options = Options { variant: self.variant.clone(), until, ..Options::default() };
-        yarnscope_formats::load(&[Source::new(&*self.name, &*self.text)], &options)
+        yarnscope_import::load(&[Source::new(&*self.name, &*self.text)], &options)
     }
 }

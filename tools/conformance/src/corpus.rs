@@ -21,7 +21,7 @@ impl Verdicts {
     /// `fair` says that the file is an allocation file, and not a list of properties.
     pub fn of(path: &Path, fair: bool, hadoop: &mut Hadoop) -> Result<Self> {
         let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let checked = yarnscope_formats::check(&[Source::new(path.display().to_string(), bytes)]);
+        let checked = yarnscope_import::check(&[Source::new(path.display().to_string(), bytes)]);
         let error = checked.diagnostics.into_iter().find(|diagnostic| diagnostic.severity.is_error());
 
         let mut script = Script::of(&InputLog { config: Arc::default(), inputs: Vec::new() });

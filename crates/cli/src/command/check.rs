@@ -51,7 +51,7 @@ pub fn check(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let sources = read_all(&arguments.files)?;
     let (checked, verdict) = match &arguments.from[..] {
         [] => {
-            let checked = yarnscope_formats::check(&sources);
+            let checked = yarnscope_import::check(&sources);
             let verdict = match checked.gravest() {
                 Some(Severity::Malformed) => "This cannot be read",
                 Some(Severity::Refused) => "Hadoop 3.4 would refuse this",
@@ -61,7 +61,7 @@ pub fn check(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
         }
         old => {
             let old = read_all(old)?;
-            let running = yarnscope_formats::load(&old, &Options::default()).map_err(|error| refusal(&error, &old))?;
+            let running = yarnscope_import::load(&old, &Options::default()).map_err(|error| refusal(&error, &old))?;
             if !running.scenario.is_snapshot() {
                 tell("assumed: The queues are empty. Give --from the ResourceManager's replies too for those in use.");
             }

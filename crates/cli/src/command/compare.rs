@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use yarnscope_explain::json::VERSION;
-use yarnscope_formats::{Options, Severity, Source, is_configuration};
+use yarnscope_formats::{Options, Severity, Source};
+use yarnscope_import::is_configuration;
 use yarnscope_player::Run;
 use yarnscope_view::units::clock;
 use yarnscope_view::{Comparison, Step, Stopped};

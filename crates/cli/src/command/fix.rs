@@ -97,7 +97,7 @@ struct Change<'a> {
 
 pub fn fix(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let (sources, options) = (arguments.input.sources()?, arguments.input.options());
-    let mut loaded = yarnscope_formats::load(&sources, &options).map_err(|error| refusal(&error, &sources))?;
+    let mut loaded = yarnscope_import::load(&sources, &options).map_err(|error| refusal(&error, &sources))?;
     loaded.diagnostics.iter().for_each(|diagnostic| report(diagnostic, &sources));
     let given = Draft { text: loaded.text.clone(), variant: options.variant.clone() };
     let draft = Draft { text: workbench::with_options(&given, &options)?, ..given.clone() };

@@ -107,19 +107,19 @@ fn folder(folder: &Path) -> Result<Vec<Source>, Exit> {
     paths.sort();
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let mut files = Vec::new();
-    for path in paths.iter().filter(|path| path.is_file() && Source::may_matter(&name(path))) {
+    for path in paths.iter().filter(|path| path.is_file() && yarnscope_import::folder::may_matter(&name(path))) {
         match read(path) {
             Ok(bytes) => files.push(Source::new(path.display().to_string(), bytes)),
             // Such as ssl-server.xml, which only the daemons may read.
-            Err(_) if !Source::must_matter(&name(path)) => {}
+            Err(_) if !yarnscope_import::folder::must_matter(&name(path)) => {}
             Err(error) => return Err(Exit::bad_input(&format!("cannot read {}: {error}", path.display()))),
         }
     }
-    let files = Source::of_folder(files);
+    let files = yarnscope_import::folder::of_folder(files);
     let passed = paths.iter().filter(|path| files.iter().all(|file| file.name != path.display().to_string()));
     let passed: Vec<String> = passed.map(|path| name(path) + if path.is_dir() { "/" } else { "" }).collect();
     if !passed.is_empty() {
-        tell(&format!("{}: note: {}", folder.display(), Source::passed_over(&passed)));
+        tell(&format!("{}: note: {}", folder.display(), yarnscope_import::folder::passed_over(&passed)));
     }
     if files.is_empty() {
         let wanted = "no scenario, reply or configuration file, such as yarn-site.xml";
@@ -142,7 +142,7 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Reports errors only.
 pub fn load(sources: &[Source], options: Options) -> Result<Run, Exit> {
-    let loaded = yarnscope_formats::load(sources, &options).map_err(|error| refusal(&error, sources))?;
+    let loaded = yarnscope_import::load(sources, &options).map_err(|error| refusal(&error, sources))?;
     Ok(Run::new(loaded, options))
 }
 

@@ -39,7 +39,7 @@ pub fn stories(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
 }
 
 fn describe(id: &'static str) -> Result<Story, Exit> {
-    let loaded = yarnscope_formats::load(&[yarnscope_player::story(id)?], &Options::default())
+    let loaded = yarnscope_import::load(&[yarnscope_player::story(id)?], &Options::default())
         .map_err(|error| Exit::bad_input(&error.to_string()))?;
     let variants = loaded.variants.into_iter().map(|variant| variant.name).collect();
     Ok(Story { id, title: loaded.title.unwrap_or_default(), variants })

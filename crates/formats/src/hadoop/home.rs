@@ -6,7 +6,7 @@ use crate::report::{Report, quote};
 
 /// Each outranks those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Home {
+pub enum Home {
     /// Such as `mapred-site.xml`, which the ResourceManager does not load.
     Foreign,
     Core,
@@ -76,7 +76,7 @@ impl Home {
 }
 
 /// Takes out, with a warning, each setting that stands in a file from which Hadoop does not read it.
-pub(crate) fn drop_misplaced(properties: &mut Vec<Property>, report: &mut Report) {
+pub fn drop_misplaced(properties: &mut Vec<Property>, report: &mut Report) {
     properties.retain(|Property { name, location, home, .. }| {
         // A name that Hadoop does not know gets its own warning, and may be in use as a variable.
         let is_known = || name.starts_with(CAPACITY_PREFIX) || settings::find(name).is_some();

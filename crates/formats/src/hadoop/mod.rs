@@ -1,11 +1,13 @@
 //! Hadoop's properties, read into a [`Config`] as Hadoop 3.4 reads them.
 
-pub(crate) mod capacity;
+pub mod capacity;
 mod cluster;
-pub(crate) mod home;
+pub mod fair;
+pub mod files;
+pub mod home;
 mod ignored;
-pub(crate) mod properties;
-pub(crate) mod reader;
+pub mod properties;
+pub mod reader;
 pub mod settings;
 
 use yarnscope_core::config::{PartitionConfig, SchedulerConfig};
@@ -17,22 +19,22 @@ use self::settings::cluster::{LABELS_ENABLED, RESOURCE_TYPES, SCHEDULER_CLASS};
 use crate::document::Document;
 use crate::report::Report;
 use crate::xml::Element;
-use crate::{CheckedQueue, Location, Severity, fair};
+use crate::{CheckedQueue, Location, Severity};
 
 const CAPACITY_SCHEDULER: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler";
-pub(crate) const FAIR_SCHEDULER: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler";
+pub const FAIR_SCHEDULER: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler";
 const FIFO_SCHEDULER: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler";
 
 /// A `fair-scheduler.xml`.
 #[derive(Clone, Debug)]
-pub(crate) struct AllocationFile {
+pub struct AllocationFile {
     pub document: Document,
     pub root: Element,
 }
 
 /// All that a ResourceManager starts with.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Setup {
+pub struct Setup {
     pub properties: Properties,
     pub allocations: Option<AllocationFile>,
     /// Resource types that a scenario declares by naming them.
@@ -44,7 +46,7 @@ pub(crate) struct Setup {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Strictness {
+pub enum Strictness {
     AsHadoop,
     /// Leaves out a refused property, with a warning, where its author's intent is plain.
     Forgiving,
@@ -52,7 +54,7 @@ pub(crate) enum Strictness {
 
 /// Meaningful as a whole only if no error was reported.
 #[derive(Clone, Debug)]
-pub(crate) struct Resolved {
+pub struct Resolved {
     pub config: Config,
     pub queues: Vec<CheckedQueue>,
 }

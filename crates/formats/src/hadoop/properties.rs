@@ -14,7 +14,7 @@ use crate::xml::{self, Element};
 use crate::{Location, limits};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Property {
+pub struct Property {
     pub name: String,
     pub value: String,
     pub location: Location,
@@ -40,14 +40,14 @@ impl Property {
 
 /// The properties of one file, in the order written.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct PropertyFile {
+pub struct PropertyFile {
     pub role: Role,
     pub properties: Vec<Property>,
 }
 
 /// Files given together are applied in this order, whatever order they came in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Role {
+pub enum Role {
     /// `yarn-site.xml` or `resource-types.xml`.
     Site,
     /// A whole queue tree, which replaces any other.
@@ -86,7 +86,7 @@ impl PropertyFile {
 }
 
 /// `/conf` lists the defaults too. A refresh does not see this one, and starts no monitor for the lack of it.
-pub(crate) fn is_default_of_start_up(name: &str, source: &str) -> bool {
+pub fn is_default_of_start_up(name: &str, source: &str) -> bool {
     name == settings::preemption::POLICIES.name && source == "yarn-default.xml"
 }
 
@@ -138,10 +138,10 @@ fn property(element: &Element, report: &mut Report) -> Option<Property> {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Properties(BTreeMap<String, Property>);
+pub struct Properties(BTreeMap<String, Property>);
 
 /// What diagnostics call the file that every overlay lies on.
-pub(crate) const STOCK: &str = "Hadoop's stock capacity-scheduler.xml";
+pub const STOCK: &str = "Hadoop's stock capacity-scheduler.xml";
 
 impl Properties {
     /// The part of Hadoop's stock file that differs from the defaults.
@@ -349,7 +349,7 @@ impl Properties {
 }
 
 /// Starts the note on a variable's default.
-pub(crate) const FALLBACK: &str = "the ResourceManager's environment is not known here, so the default is taken for";
+pub const FALLBACK: &str = "the ResourceManager's environment is not known here, so the default is taken for";
 
 /// The offset and name of the first innermost `${name}`.
 fn first_variable(value: &str) -> Option<(usize, &str)> {

@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub(crate) trait FromProperty: Sized + Default {
+pub trait FromProperty: Sized + Default {
     const EXPECTED: &'static str;
     /// Whether Hadoop takes the default for a value that it cannot parse, instead of throwing.
     const FALLS_BACK: bool = false;
@@ -115,22 +115,22 @@ pub(crate) trait FromProperty: Sized + Default {
 }
 
 /// What follows the last dot of a class's name or a queue's path.
-pub(crate) fn last_part(name: &str) -> &str {
+pub fn last_part(name: &str) -> &str {
     name.rsplit('.').next().unwrap_or(name)
 }
 
 /// A limit on a count, where a negative one admits nothing.
-pub(crate) fn count(limit: i32) -> u32 {
+pub fn count(limit: i32) -> u32 {
     if limit == i32::MAX { u32::MAX } else { limit.max(0) as u32 }
 }
 
 /// Java's `String.trim`, which leaves a no-break space alone.
-pub(crate) fn trim(value: &str) -> &str {
+pub fn trim(value: &str) -> &str {
     value.trim_matches(|c| c <= ' ')
 }
 
 /// `Configuration.getTrimmedStrings`, without the empty items.
-pub(crate) fn split_list(value: &str) -> impl Iterator<Item = &str> {
+pub fn split_list(value: &str) -> impl Iterator<Item = &str> {
     value.split([',', '\n']).map(trim).filter(|item| !item.is_empty())
 }
 

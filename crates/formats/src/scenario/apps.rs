@@ -13,7 +13,7 @@ use crate::tree::Node;
 use crate::{CheckedQueue, Location, limits, parse_time};
 
 /// The values of `accepted`.
-pub(crate) const STAGES: [(&str, Stage); 4] = [
+pub const STAGES: [(&str, Stage); 4] = [
     ("submitted", Stage::Submitted),
     ("inactive", Stage::Inactive),
     ("activated", Stage::Activated),

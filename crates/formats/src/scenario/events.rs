@@ -88,7 +88,7 @@ impl Builder<'_> {
     ) -> Option<Action> {
         let (mut new, mut findings) = (setup.clone(), Report::default());
         setup::conf(event.entries_of("set"), &mut new, self.report);
-        event.get("refresh").into_iter().for_each(|layer| setup::overlay(layer, &mut new, self.report));
+        event.get("refresh").into_iter().for_each(|layer| setup::overlay(layer, &mut new, self.read_file, self.report));
         let means = if event.flag("restart") { Means::Restart } else { Means::Refresh };
         let config =
             new.take_over(&setup.properties, running, means, &event.location, strictness, &mut findings).config;

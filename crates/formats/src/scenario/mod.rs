@@ -7,7 +7,7 @@ mod events;
 mod generate;
 mod names;
 pub mod schema;
-pub(crate) mod setup;
+pub mod setup;
 mod snapshot;
 mod validate;
 mod variants;
@@ -18,11 +18,12 @@ use std::sync::Arc;
 use yarnscope_core::{Config, Millis, RackId};
 use yarnscope_sim::Scenario;
 
-#[cfg(feature = "import")]
-pub(crate) use self::apps::STAGES;
+pub use self::apps::STAGES;
 use self::names::Names;
+use crate::document::Document;
+use crate::hadoop::files::Files;
+use crate::hadoop::home::Home;
 use crate::hadoop::{Resolved, Strictness};
-use crate::inputs::Files;
 use crate::report::{Report, quote};
 use crate::tree::Node;
 use crate::{CheckedQueue, Loaded, Location, Options, Severity, limits, parse_size, parse_time};
@@ -30,16 +31,28 @@ use crate::{CheckedQueue, Loaded, Location, Options, Severity, limits, parse_siz
 const DEFAULT_NODE: &str = "n";
 const DEFAULT_APP: &str = "app";
 
+/// Adds one entry of a scenario's `files`.
+pub type ReadFile = fn(&mut Files, Document, Option<Home>, &mut Report);
+
+/// What a scenario is read with.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// Files that were given beside the scenario.
+    pub beside: &'a Files,
+    pub options: &'a Options,
+    pub read_file: ReadFile,
+}
+
 /// Gives nothing if the scenario is malformed, and something incomplete after any other error.
 /// The caller supplies what [`Loaded`] says about the sources.
-pub(crate) fn read(
+pub fn read(
     base: &Node,
-    beside: &Files,
-    options: &Options,
+    context: Context,
     strictness: Strictness,
     report: &mut Report,
 ) -> Option<(Loaded, Vec<CheckedQueue>)> {
     validate::scenario(base, report);
+    let options = context.options;
     let chosen = options.variant.as_deref();
     let variant = chosen.and_then(|name| find_variant(base, name, report));
     let merged = variant.map(|variant| variants::apply(base, variant));
@@ -49,10 +62,10 @@ pub(crate) fn read(
     }
     let root = merged.as_ref().unwrap_or(base);
 
-    let setup = setup::read(root, variant, beside, options, report);
+    let setup = setup::read(root, variant, context, report);
     let Resolved { config, queues } = setup.resolve(strictness, report);
     apps::warn_of_closed_queues(root, &config, &queues, report);
-    let mut builder = Builder::new(root, config, options, report);
+    let mut builder = Builder::new(root, config, context, report);
     root.get("generate").into_iter().for_each(|entry| builder.add_generated_nodes(entry));
     for entry in root.items_of("nodes") {
         builder.add_nodes(entry);
@@ -118,6 +131,7 @@ fn ticket(root: &Node, report: &mut Report) -> Option<String> {
 struct Builder<'a> {
     scenario: Scenario,
     report: &'a mut Report,
+    read_file: ReadFile,
     nodes: Names,
     apps: Names,
     racks: BTreeMap<String, RackId>,
@@ -127,7 +141,7 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(root: &Node, config: Config, options: &Options, report: &'a mut Report) -> Self {
+    fn new(root: &Node, config: Config, Context { options, read_file, .. }: Context, report: &'a mut Report) -> Self {
         let defaults = Scenario::default();
         let scenario = Scenario {
             config: Arc::new(config),
@@ -140,7 +154,7 @@ impl<'a> Builder<'a> {
             ..defaults
         };
         let (nodes, apps) = (Names::new("node", limits::NODES), Names::new("application", limits::APPS));
-        Self { scenario, report, nodes, apps, racks: BTreeMap::new(), lost: BTreeSet::new(), parts: 0 }
+        Self { scenario, report, read_file, nodes, apps, racks: BTreeMap::new(), lost: BTreeSet::new(), parts: 0 }
     }
 
     /// Counts multiply, so a short text could otherwise fill the memory.

@@ -4,23 +4,23 @@ use std::collections::BTreeSet;
 
 use yarnscope_core::config::PartitionConfig;
 
-use super::{generate, node_entries, variants};
+use super::{Context, ReadFile, generate, node_entries, variants};
+use crate::Location;
 use crate::document::Document;
 use crate::hadoop::Setup;
+use crate::hadoop::files::Files;
+use crate::hadoop::home::Home;
 use crate::hadoop::properties::{Properties, Property, STOCK};
 use crate::hadoop::reader::split_list;
-use crate::inputs::Files;
 use crate::report::{Report, quote};
 use crate::settings::{self, CAPACITY_PREFIX};
 use crate::tree::{Content, Node};
-use crate::{Location, Options};
 
 /// Lowest first: `files`, `queues`, files given beside the scenario, `conf`, the variant, `--set`.
-pub(crate) fn read(
+pub fn read(
     root: &Node,
     variant: Option<&Node>,
-    beside: &Files,
-    options: &Options,
+    Context { beside, options, read_file }: Context,
     report: &mut Report,
 ) -> Setup {
     let mut setup =
@@ -30,12 +30,12 @@ pub(crate) fn read(
     }
     let replaced =
         |name: &str| variant.is_some_and(|variant| variant.entries_of("files").iter().any(|(own, _)| own == name));
-    inline_files(root, &replaced, report).apply(&mut setup, report);
+    inline_files(root, &replaced, read_file, report).apply(&mut setup, report);
     queues(root, "root", false, &mut setup.properties);
     beside.apply(&mut setup, report);
     conf(root.entries_of("conf"), &mut setup, report);
     if let Some(variant) = variant {
-        overlay(variant, &mut setup, report);
+        overlay(variant, &mut setup, read_file, report);
     }
     for (name, value) in &options.set {
         set(Property::new(name.trim(), value, &Location::whole("--set")), &mut setup, report);
@@ -45,18 +45,19 @@ pub(crate) fn read(
 }
 
 /// Lays the `files`, `queues` and `conf` of a variant or a refresh over what is there.
-pub(super) fn overlay(layer: &Node, setup: &mut Setup, report: &mut Report) {
-    inline_files(layer, &|_| false, report).apply(setup, report);
+pub(super) fn overlay(layer: &Node, setup: &mut Setup, read_file: ReadFile, report: &mut Report) {
+    inline_files(layer, &|_| false, read_file, report).apply(setup, report);
     queues(layer, "root", true, &mut setup.properties);
     conf(layer.entries_of("conf"), setup, report);
 }
 
-fn inline_files(layer: &Node, skip: &dyn Fn(&str) -> bool, report: &mut Report) -> Files {
+fn inline_files(layer: &Node, skip: &dyn Fn(&str) -> bool, read_file: ReadFile, report: &mut Report) -> Files {
     let mut files = Files::default();
     for (name, node) in layer.entries_of("files").iter().filter(|(name, _)| !skip(name)) {
         let start = if let Content::Block(_, start) = &node.content { &**start } else { &node.location };
         if let Some(text) = node.text() {
-            files.add_named(name, Document { text: text.replace("\r\n", "\n"), start: start.clone() }, report);
+            let document = Document { text: text.replace("\r\n", "\n"), start: start.clone() };
+            read_file(&mut files, document, Home::of_file(name), report);
         }
     }
     files

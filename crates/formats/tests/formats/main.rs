@@ -1,16 +1,8 @@
-//! Every test goes through `load` or `check`.
+//! Every test goes through `load`.
 
 mod docs;
-mod fair;
-mod forms;
-mod fuzz;
-mod hadoop;
-mod homes;
-mod import;
 mod scenario;
-mod traces;
 
-use yarnscope_core::config::QueueConfig;
 use yarnscope_formats::{Diagnostic, LoadError, Loaded, Options, Severity, Source, load};
 
 /// Named `1`, `2` and so on, which says nothing of their kind.
@@ -33,12 +25,6 @@ fn failed(texts: &[&str]) -> LoadError {
 fn finding(diagnostics: &[Diagnostic], severity: Severity, words: &str) -> u32 {
     let found = diagnostics.iter().find(|found| found.severity == severity && found.message.contains(words));
     found.unwrap_or_else(|| panic!("no {severity:?} with {words:?} in {diagnostics:#?}")).location.line
-}
-
-/// By its path below root.
-#[track_caller]
-fn queue<'a>(loaded: &'a Loaded, path: &str) -> &'a QueueConfig {
-    loaded.scenario.config.capacity().unwrap().root.find(&format!("root.{path}")).unwrap()
 }
 
 macro_rules! sample {

@@ -8,7 +8,7 @@ use yarnscope_formats::{
 };
 use yarnscope_sim::{Action, Arrival};
 
-use crate::{failed, finding, loaded, queue, sample, sources};
+use crate::{failed, finding, loaded, sample, sources};
 
 fn variant(texts: &[&str], name: &str) -> Loaded {
     load(&sources(texts), &Options { variant: Some(name.into()), ..Options::default() }).unwrap()
@@ -119,40 +119,6 @@ fn notes_and_expectations_follow_the_variant() {
 }
 
 #[test]
-fn each_layer_outranks_the_one_before() {
-    const NAME: &str = "yarn.scheduler.capacity.root.default.priority";
-    let snippet = |value| format!("<property><name>{NAME}</name><value>{value}</value></property>");
-    for highest in 1..=6 {
-        let layer = |rank, text: String| if rank <= highest { text } else { String::new() };
-        let text = [
-            format!("nodes: []\napps: []\nfiles: {{a.xml: '{}'}}\n", snippet(1)),
-            layer(2, "queues: {default: {priority: 2}}\n".into()),
-            layer(4, format!("conf: {{{NAME}: 4}}\n")),
-            layer(5, "variants: {v: {queues: {default: {priority: 5}}}}".into()),
-        ];
-        let texts = [snippet(3), text.concat()];
-        let texts: Vec<&str> = texts.iter().skip(usize::from(highest < 3)).map(String::as_str).collect();
-        let set = (highest == 6).then(|| (NAME.to_owned(), "6".to_owned()));
-        let options = Options {
-            variant: (highest >= 5).then(|| "v".into()),
-            set: set.into_iter().collect(),
-            ..Options::default()
-        };
-        assert_eq!(queue(&load(&sources(&texts), &options).unwrap(), "default").priority, highest);
-    }
-}
-
-#[test]
-fn only_a_scheduler_file_replaces_the_queue_tree() {
-    let scenario = "nodes: []\napps: []\nqueues: {etl: {capacity: 100, priority: 3}}";
-    let site = "<configuration><property><name>yarn.cluster.max-application-priority</name><value>5</value></property></configuration>";
-    assert_eq!(queue(&loaded(&[site, scenario]), "etl").priority, 3);
-    let replaced = loaded(&[scenario, sample!("capacity-scheduler.xml")]);
-    assert_eq!(queue(&replaced, "etl").priority, 0);
-    assert_eq!(loaded(&[&replaced.text]).scenario.config.scheduler, replaced.scenario.config.scheduler);
-}
-
-#[test]
 fn values_keep_their_source_text() {
     let text = "nodes: []\napps: []\nqueues: {a: {capacity: [memory=4096,vcores=4], user-limit-factor: 1.50}}";
     let config = loaded(&[text]).scenario.config.clone();
@@ -217,19 +183,6 @@ fn an_inline_file_is_reported_at_its_line_in_the_scenario() {
 }
 
 #[test]
-fn depth_and_aliases_are_bounded() {
-    let doubling: String = (1..40).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)).collect();
-    for (text, message) in [
-        (format!("title: &a0 {}\n{doubling}", "x".repeat(1000)), "aliases expand"),
-        (format!("title: {}{}", "[".repeat(100), "]".repeat(100)), "nested more than 64"),
-        ("[".repeat(100_000), "nested more than 64"),
-        ("<a b='/>'>".repeat(100_000), "nested more than 64"),
-    ] {
-        finding(&failed(&[&text]).diagnostics, Severity::Malformed, message);
-    }
-}
-
-#[test]
 fn an_application_for_an_unknown_queue_is_warned_of() {
     let scenario =
         |queue: &str| format!("nodes: []\nqueues: {{etl: {{capacity: 100}}}}\napps:\n  - {{queue: {queue}}}");
@@ -242,4 +195,14 @@ fn an_application_for_an_unknown_queue_is_warned_of() {
 fn a_label_on_which_the_queue_has_no_capacity_gets_a_warning() {
     let run = loaded(&["nodes: [{memory: 8GB, label: ssd}]\napps:\n  - {label: ssd}"]);
     assert_eq!(finding(&run.diagnostics, Severity::Warning, "root.default has no capacity on this label"), 3);
+}
+
+#[test]
+fn anything_but_one_scenario_is_refused() {
+    let (scenario, xml) = ("nodes: []\napps: []", "<configuration/>");
+    for texts in [&[xml][..], &[scenario, xml]] {
+        finding(&failed(texts).diagnostics, Severity::Malformed, "scenarios only");
+    }
+    let lines = format!("{scenario}\nfiles: {{site: yarn.scheduler.minimum-allocation-mb=512}}");
+    assert_eq!(finding(&failed(&[&lines]).diagnostics, Severity::Malformed, "configuration files only"), 3);
 }

@@ -65,7 +65,7 @@ fn stepping_back_retraces_stepping_forward() {
 
 #[test]
 fn a_run_simulated_in_slices_is_the_same_run() {
-    let mut player = Player::new(yarnscope_formats::load);
+    let mut player = Player::new(yarnscope_import::load);
     load(&mut player, BUSY).unwrap();
     let mut slices = 0;
     while player.call(Advance { run: 0, work: 25 }).unwrap().stopped.is_none() {
@@ -80,7 +80,7 @@ fn a_run_simulated_in_slices_is_the_same_run() {
 
 #[test]
 fn a_failed_load_keeps_the_run() {
-    let mut player = Player::new(yarnscope_formats::load);
+    let mut player = Player::new(yarnscope_import::load);
     let loaded = load(&mut player, BUSY);
     let failure = load(&mut player, "nodes: []\nappz: []").unwrap_err();
     assert!(failure.problems.iter().any(|problem| problem.line == Some(2)));

@@ -15,7 +15,7 @@ generate: {nodes: 100, queues: 40, apps: 60, tasks: 6000, over: 10m, load: [60, 
 ";
 
 fn player() -> Player {
-    let mut player = Player::new(yarnscope_formats::load);
+    let mut player = Player::new(yarnscope_import::load);
     load(&mut player, GENERATED).unwrap();
     player.run(0).unwrap().finish();
     player

@@ -53,7 +53,7 @@ fn run_with(yaml: &str, options: Options) -> Run {
 
 fn run_all(texts: &[&str], options: Options) -> Run {
     let sources: Vec<_> = texts.iter().map(|&text| Source::new("test.yaml", text)).collect();
-    let loaded = yarnscope_formats::load(&sources, &options).unwrap_or_else(|error| panic!("{error}"));
+    let loaded = yarnscope_import::load(&sources, &options).unwrap_or_else(|error| panic!("{error}"));
     let mut run = Run::new(loaded, options);
     run.finish();
     run

@@ -1,6 +1,7 @@
 //! Messages that are pasted alone.
 
-use yarnscope_formats::{Options, Source, load};
+use yarnscope_formats::{Options, Source};
+use yarnscope_import::load;
 
 use crate::{assert_wait, run, run_all, why};
 

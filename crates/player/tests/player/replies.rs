@@ -380,7 +380,7 @@ fn no_workload_is_made_up_for_a_reply_that_lists_nothing_that_ran() {
 fn a_saved_snapshot_opens_as_it_was() {
     let apps = [running(1, "a", "n1", 3, (7, 3, 0)), accepted(2, "a", (2, 1, 0), &at_am_limit(2048))];
     let run = snapshot(&[&settings("")], &[node("n1", (16, 8, 0), (7, 3, 0))], &apps);
-    let written = yarnscope_formats::write_scenario(&run.loaded().scenario);
+    let written = yarnscope_import::write_scenario(&run.loaded().scenario);
     for text in [&run.loaded().text, &written] {
         let again = crate::run(text);
         assert_eq!(

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use yarnscope_formats::{Options, Source, load};
+use yarnscope_formats::{Options, Source};
+use yarnscope_import::load;
 use yarnscope_player::Run;
 use yarnscope_view::{Position, View};
 

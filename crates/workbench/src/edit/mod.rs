@@ -5,7 +5,8 @@ mod settings;
 
 use std::collections::BTreeSet;
 
-use yarnscope_formats::{Loaded, MADE_UP_WORKLOAD, Options, Source, format_size, format_time};
+use yarnscope_formats::{Loaded, Options, Source, format_size, format_time};
+use yarnscope_import::MADE_UP_WORKLOAD;
 
 use crate::setting::Settings;
 use crate::text::{Document, Item, Path, Value};
@@ -24,7 +25,7 @@ pub fn with_options(draft: &Draft, options: &Options) -> Attempt<String> {
         return Ok(draft.text.clone());
     }
     // Without the options, the text may be one that Hadoop refuses.
-    let loaded = yarnscope_formats::load(&[Source::new(crate::DRAFT_NAME, draft.text.as_str())], options)?;
+    let loaded = yarnscope_import::load(&[Source::new(crate::DRAFT_NAME, draft.text.as_str())], options)?;
     let running = loaded.scenario.is_snapshot().then(|| draft.load().ok()).flatten();
     let mut editor = Editor::open(draft, running.as_ref().unwrap_or(&loaded))?;
     if running.is_none() {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use yarnscope_core::{AppId, Config, Millis, NodeId};
-use yarnscope_formats::{Means, format_size, reconfigured, write_scenario};
+use yarnscope_formats::{Means, format_size, reconfigured};
+use yarnscope_import::write_scenario;
 use yarnscope_sim::{Action, AppSpec, Arrival, NodeSpec, Scenario, TimedEvent};
 
 use crate::edit::{Editor, Section};

@@ -5,8 +5,8 @@ mod pseudonyms;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yarnscope_formats::settings::{needed_allocations, needed_value};
 use yarnscope_formats::{Options, Source};
+use yarnscope_import::{needed_allocations, needed_value};
 
 use crate::setting::CAPACITY;
 use crate::text::{Document, Item, Path, PropertyFile, Value};
@@ -45,7 +45,7 @@ fn people(draft: &Draft, loaded: &yarnscope_formats::Loaded) -> BTreeSet<String>
     if draft.text.contains("<acl") {
         let sources = [Source::new(crate::DRAFT_NAME, draft.text.as_str())];
         for variant in loaded.variants.iter().map(|variant| Some(variant.name.clone())).chain([None]) {
-            let other = yarnscope_formats::load(&sources, &Options { variant, ..Options::default() });
+            let other = yarnscope_import::load(&sources, &Options { variant, ..Options::default() });
             scenarios.extend(other.map(|other| other.scenario));
         }
     }

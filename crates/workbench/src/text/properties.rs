@@ -93,7 +93,7 @@ impl<'a> PropertyFile<'a> {
             .filter_map(|line| {
                 let start = line.as_ptr().addr() - self.text.as_ptr().addr();
                 let span = trimmed(self.text, start..start + line.len());
-                let (name, value) = yarnscope_formats::name_and_value(line.trim_start())?;
+                let (name, value) = yarnscope_import::name_and_value(line.trim_start())?;
                 let value_start = value.as_ptr().addr() - self.text.as_ptr().addr();
                 let span = span.start..span.end.max(value_start + value.len());
                 Some(Line { name, span, value: value_start..value_start + value.len() })

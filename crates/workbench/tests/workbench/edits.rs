@@ -112,7 +112,7 @@ fn an_edit_that_hadoop_would_refuse_is_refused() {
 #[test]
 fn every_story_takes_edits_in_every_variant() {
     for story in yarnscope_stories::ALL {
-        let loaded = yarnscope_formats::load(&[Source::new("story", story.yaml)], &Options::default()).unwrap();
+        let loaded = yarnscope_import::load(&[Source::new("story", story.yaml)], &Options::default()).unwrap();
         for variant in loaded.variants.into_iter().map(|variant| Some(variant.name)).chain([None]) {
             let draft = Draft { text: story.yaml.into(), variant };
             let before = form(&draft).unwrap();

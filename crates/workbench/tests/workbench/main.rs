@@ -50,7 +50,7 @@ fn edited(text: &str, edits: &[Edit]) -> String {
 fn run_variant(text: &str, variant: Option<String>) -> State {
     let options = Options { variant, ..Options::default() };
     let mut run = yarnscope_player::Run::new(
-        yarnscope_formats::load(&[Source::new("test.yaml", text)], &options).unwrap(),
+        yarnscope_import::load(&[Source::new("test.yaml", text)], &options).unwrap(),
         options,
     );
     run.finish();

@@ -41,7 +41,7 @@ fn mangled(text: &str) -> impl Iterator<Item = String> {
 
 fn allocations(text: &str) -> [i64; 2] {
     let config =
-        yarnscope_formats::load(&[Source::new("x", text)], &Options::default()).unwrap().scenario.config.clone();
+        yarnscope_import::load(&[Source::new("x", text)], &Options::default()).unwrap().scenario.config.clone();
     [config.minimum_allocation.memory(), config.maximum_allocation.memory()]
 }
 

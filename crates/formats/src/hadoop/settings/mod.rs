@@ -7,7 +7,7 @@ use super::reader::FromProperty;
 /// `CONSTANT: Scope name, Type = default, Support, help;`.
 macro_rules! settings {
     ($($constant:ident: $scope:ident $name:expr, $kind:ident = $default:literal, $support:ident, $help:literal;)*) => {
-        $(pub(crate) const $constant: &$crate::settings::Setting = &$crate::settings::Setting {
+        $(pub const $constant: &$crate::settings::Setting = &$crate::settings::Setting {
             name: $name,
             scope: $crate::settings::Scope::$scope,
             kind: $crate::settings::Kind::$kind,
@@ -15,24 +15,19 @@ macro_rules! settings {
             support: $crate::settings::Support::$support,
             help: $help,
         };)*
-        pub(crate) const SETTINGS: &[&$crate::settings::Setting] = &[$($constant),*];
+        pub const SETTINGS: &[&$crate::settings::Setting] = &[$($constant),*];
     };
 }
 pub(crate) use settings;
 
-pub(crate) mod capacity;
-pub(crate) mod cluster;
-#[cfg(feature = "import")]
-mod needed;
-pub(crate) mod preemption;
-pub(crate) mod queue;
+pub mod capacity;
+pub mod cluster;
+pub mod preemption;
+pub mod queue;
 
-#[cfg(feature = "import")]
-pub use needed::{needed_allocations, needed_value};
-
-pub(crate) const CAPACITY_PREFIX: &str = "yarn.scheduler.capacity.";
-pub(crate) const ROOT_PREFIX: &str = "yarn.scheduler.capacity.root.";
-pub(crate) const ROOT_QUEUES: &str = "yarn.scheduler.capacity.root.queues";
+pub const CAPACITY_PREFIX: &str = "yarn.scheduler.capacity.";
+pub const ROOT_PREFIX: &str = "yarn.scheduler.capacity.root.";
+pub const ROOT_QUEUES: &str = "yarn.scheduler.capacity.root.queues";
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Setting {
@@ -76,23 +71,23 @@ pub enum Support {
 }
 
 impl Setting {
-    pub(crate) fn default_value<T: FromProperty>(&self) -> T {
+    pub fn default_value<T: FromProperty>(&self) -> T {
         T::from_property(self.default).unwrap_or_default()
     }
 
-    pub(crate) fn is_default(&self, value: &str) -> bool {
+    pub fn is_default(&self, value: &str) -> bool {
         let number = f64::from_property(value);
         value.trim().eq_ignore_ascii_case(self.default)
             || number.is_some() && number == f64::from_property(self.default)
     }
 
     /// The name with its `*` filled in.
-    pub(crate) fn named(&self, name: &str) -> String {
+    pub fn named(&self, name: &str) -> String {
         self.name.replace('*', name)
     }
 
     /// What stands for the `*` in `name`, if that names this setting. Empty without a `*`.
-    pub(crate) fn capture<'a>(&self, name: &'a str) -> Option<&'a str> {
+    pub fn capture<'a>(&self, name: &'a str) -> Option<&'a str> {
         match self.name.split_once('*') {
             None => (name == self.name).then_some(""),
             Some((before, after)) => name.strip_prefix(before)?.strip_suffix(after).filter(|part| !part.is_empty()),
@@ -106,10 +101,10 @@ pub const SECTIONS: &[(&str, &[&Setting])] = &[
     ("CapacityScheduler", capacity::SETTINGS),
     ("CapacityScheduler queues", queue::SETTINGS),
     ("CapacityScheduler preemption", preemption::SETTINGS),
-    ("FairScheduler", crate::fair::SETTINGS),
+    ("FairScheduler", crate::hadoop::fair::SETTINGS),
 ];
 
-pub(crate) fn cluster_wide() -> impl Iterator<Item = &'static Setting> {
+pub fn cluster_wide() -> impl Iterator<Item = &'static Setting> {
     SECTIONS.iter().flat_map(|(_, settings)| settings.iter().copied()).filter(|setting| setting.scope == Scope::Cluster)
 }
 
@@ -126,7 +121,7 @@ const TEMPLATES: [&str; 4] = [
 ];
 
 /// What is left of a queue's key without the prefix of a template, if it has one.
-pub(crate) fn in_template(key: &str) -> Option<&str> {
+pub fn in_template(key: &str) -> Option<&str> {
     TEMPLATES.iter().find_map(|template| key.strip_prefix(template))
 }
 
@@ -137,13 +132,13 @@ pub fn find_for_queue(key: &str) -> Option<&'static Setting> {
 }
 
 /// Every setting that a full name could be. A queue may be named like a setting, so every dot may end its path.
-fn readings(name: &str) -> impl Iterator<Item = &'static Setting> {
+pub fn candidates(name: &str) -> impl Iterator<Item = &'static Setting> {
     let rest = name.strip_prefix(CAPACITY_PREFIX).filter(|rest| rest.starts_with("root.")).unwrap_or_default();
     find(name).into_iter().chain(rest.match_indices('.').filter_map(|(dot, _)| find_for_queue(&rest[dot + 1..])))
 }
 
-pub(crate) fn is_modelled(name: &str) -> bool {
-    readings(name).any(|setting| setting.support == Support::Modelled)
+pub fn is_modelled(name: &str) -> bool {
+    candidates(name).any(|setting| setting.support == Support::Modelled)
 }
 
 /// Whether a property is known to matter, or lies among those that do and so may be a misspelling of one.

@@ -9,8 +9,8 @@ use self::recipe::{Queue, Recipe};
 use super::{Builder, time};
 use crate::document::Document;
 use crate::hadoop::Setup;
+use crate::hadoop::files::Files;
 use crate::hadoop::properties::Property;
-use crate::inputs::Files;
 use crate::report::Report;
 use crate::settings::CAPACITY_PREFIX;
 use crate::tree::Node;
@@ -39,7 +39,7 @@ pub(super) fn add_queues(entry: &Node, setup: &mut Setup, report: &mut Report) {
         let mut text = String::from("<allocations>");
         write_fair_queue(&mut queues.iter(), &mut text);
         let mut files = Files::default();
-        files.add_inline(Document { text: text + "</allocations>", start: entry.location.clone() }, report);
+        files.add_inline(Document { text: text + "</allocations>", start: entry.location.clone() }, None, report);
         return files.apply(setup, report);
     }
     let mut set = |key: String, value: String| {

@@ -1,0 +1,276 @@
+//! Internal to yarnscope: makes a scenario of configuration in any form, REST replies and traces.
+//!
+//! Each reader adds what its source says to `Facts`. `compose` fills the gaps with stated
+//! guesses and writes one scenario.
+
+mod cloudera;
+mod compose;
+mod demo;
+mod diagnostics;
+mod documents;
+mod emit;
+mod encoding;
+pub mod folder;
+mod inputs;
+mod json;
+mod load;
+mod needed;
+mod node_list;
+mod proposal;
+mod recognise;
+mod rest;
+mod settings_forms;
+mod size;
+mod synth;
+mod traces;
+mod unread_files;
+mod unsupported;
+mod write;
+mod xml_reply;
+
+use std::collections::BTreeMap;
+
+use yarnscope_core::{Millis, Stage};
+use yarnscope_formats::hadoop::AllocationFile;
+use yarnscope_formats::hadoop::properties::PropertyFile;
+use yarnscope_formats::scenario::STAGES;
+use yarnscope_formats::tree::Node;
+use yarnscope_formats::{Location, format_time, limits};
+use yarnscope_sim::{NodeState, Source};
+
+pub use self::demo::MADE_UP_WORKLOAD;
+use self::emit::Map;
+pub use self::encoding::{decode, encode};
+pub use self::load::{check, load, load_replacing};
+pub use self::needed::{needed_allocations, needed_value};
+pub use self::proposal::{Proposal, is_configuration, propose};
+pub use self::settings_forms::name_and_value;
+use self::size::Size;
+pub use self::unsupported::fetch_command;
+pub use self::write::write_scenario;
+
+/// A description of what was read, or why it could not be.
+type Outcome = Result<String, (Location, String)>;
+
+#[derive(Default)]
+pub(crate) struct Facts {
+    machines: Vec<Machine>,
+    /// Whether `machines` is the whole cluster even if it is empty.
+    lists_nodes: bool,
+    /// Hosts that a trace mentions, by name, in case no source lists the nodes.
+    hosts: BTreeMap<String, Machine>,
+    non_exclusive_labels: Vec<String>,
+    /// The size of each partition, in case no source lists the nodes.
+    totals: BTreeMap<String, Size>,
+    jobs: Vec<Job>,
+    /// The memory of the whole cluster, as an application's percentage of it implies.
+    cluster_memory: Option<i64>,
+    replies: rest::Replies,
+    /// Whether the replies have been joined.
+    is_complete: bool,
+    snapshot: Option<Snapshot>,
+    /// Each application's name with its id. Names stay out of the scenario, which may be shared.
+    pub app_names: Vec<(String, String)>,
+    /// The queues of a scheduler reply, in case no source configures them.
+    reported_queues: Option<PropertyFile>,
+    reported_allocations: Option<AllocationFile>,
+    pasted: Option<diagnostics::Pasted>,
+    reported: Vec<Node>,
+    assumptions: Vec<String>,
+}
+
+impl Facts {
+    fn assume(&mut self, assumption: impl Into<String>) {
+        let assumption = assumption.into();
+        if !self.assumptions.contains(&assumption) {
+            self.assumptions.push(assumption);
+        }
+    }
+}
+
+/// What is known of a real cluster at time zero, beyond its nodes and applications.
+#[derive(Default)]
+struct Snapshot {
+    sources: Vec<Source>,
+    queues: Vec<Node>,
+    /// What the figures show of the calculator, and of the minimum allocation.
+    counts_vcores: bool,
+    memory_step: i64,
+}
+
+impl Snapshot {
+    fn node(&self) -> Node {
+        let sources = emit::list(self.sources.iter().map(|source| emit::scalar(source.name())));
+        Map(vec![("from".into(), sources)]).with_node("queues", emit::list(self.queues.iter().cloned())).node()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct Machine {
+    name: String,
+    count: Option<i64>,
+    rack: Option<String>,
+    label: Option<String>,
+    size: Size,
+    /// Unless it is running.
+    state: Option<NodeState>,
+    health_report: Option<String>,
+}
+
+impl Machine {
+    fn node(&self) -> Node {
+        let map = self.size.write(Map::new().with("name", &self.name).with_some("count", self.count), -1);
+        map.with_some("rack", self.rack.as_ref())
+            .with_some("label", self.label.as_ref())
+            .with_some("state", self.state.map(NodeState::name))
+            .with_some("health-report", self.health_report.as_ref().filter(|report| !report.is_empty()))
+            .node()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Start {
+    /// It is there at time zero.
+    Present(Stage),
+    At(Millis),
+}
+
+#[derive(Clone, Debug)]
+struct Job {
+    name: String,
+    count: Option<i64>,
+    queue: String,
+    user: String,
+    user_group: Option<String>,
+    label: Option<String>,
+    priority: Option<i64>,
+    start: Start,
+    /// `None` for an unmanaged AM.
+    am: Option<Size>,
+    am_node: Option<String>,
+    am_reserved: Option<String>,
+    said: Option<diagnostics::Said>,
+    groups: Vec<Group>,
+    /// Of the source, for a warning.
+    location: Location,
+}
+
+impl Job {
+    fn new(name: &str, queue: &str, user: &str, start: Start) -> Self {
+        let (name, queue, user, am) =
+            (name.to_owned(), queue.trim().to_owned(), user.trim().to_owned(), Some(Size::new(1024, 1)));
+        Self {
+            name,
+            count: None,
+            queue,
+            user,
+            user_group: None,
+            label: None,
+            priority: None,
+            start,
+            am,
+            am_node: None,
+            am_reserved: None,
+            said: None,
+            groups: Vec::new(),
+            location: Location::default(),
+        }
+    }
+
+    fn sizes(&self) -> impl Iterator<Item = &Size> {
+        self.am.iter().chain(self.groups.iter().map(|group| &group.size))
+    }
+
+    /// With all its containers at once.
+    fn memory(&self) -> i64 {
+        let tasks = self.groups.iter().map(|group| group.size.memory.saturating_mul(group.count));
+        tasks.fold(self.am.as_ref().map_or(0, |am| am.memory), i64::saturating_add)
+    }
+
+    fn node(&self) -> Node {
+        let map = Map::new()
+            .with("name", &self.name)
+            .with_some("count", self.count)
+            .with("queue", &self.queue)
+            .with("user", &self.user);
+        let map = map
+            .with_some("groups", self.user_group.as_ref())
+            .with_some("label", self.label.as_ref())
+            .with_some("priority", self.priority);
+        let map = match self.start {
+            Start::Present(stage) => match STAGES.iter().find(|&&(_, known)| known == stage) {
+                Some((name, _)) => map.with("accepted", name),
+                None => map.with("running", true),
+            },
+            Start::At(at) => map.with("at", format_time(at)),
+        };
+        let am = self.am.as_ref().map_or(emit::scalar("unmanaged"), |am| {
+            let am = am.write(Map::new(), 1).with_some("node", self.am_node.as_ref());
+            am.with_some("reserved", self.am_reserved.as_ref()).node()
+        });
+        let map = self.said.iter().fold(map.with_node("am", am), |map, said| map.with_node("diagnostic", said.node()));
+        map.with_node("tasks", emit::list(self.groups.iter().map(Group::node))).node()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct Group {
+    name: Option<String>,
+    count: i64,
+    size: Size,
+    priority: Option<i64>,
+    duration: Option<Millis>,
+    delay: Millis,
+    after: Vec<String>,
+    label: Option<String>,
+    nodes: Vec<String>,
+    racks: Vec<String>,
+    strict: bool,
+    /// By node. If there is any, all of `count` is running at time zero.
+    held: Vec<(String, i64)>,
+    reserved: Vec<String>,
+}
+
+impl Group {
+    fn node(&self) -> Node {
+        let names = |names: &[String]| emit::list(names.iter().map(emit::scalar));
+        let held = self.held.iter().fold(Map::new(), |held, (node, count)| held.with(node, count));
+        let map = Map::new().with_some("name", self.name.as_ref());
+        (self.size.write(map.with_some("count", self.held.is_empty().then_some(self.count)), 1))
+            .with_some("priority", self.priority)
+            .with_some("label", self.label.as_ref())
+            .with_some("duration", self.duration.map(format_time))
+            .with_some("delay", (self.delay > 0).then(|| format_time(self.delay)))
+            .with_node("after", names(&self.after))
+            .with_node("nodes", names(&self.nodes))
+            .with_node("racks", names(&self.racks))
+            .with_some("strict", self.strict.then_some(true))
+            .with_node("held", held.node())
+            .with_node("reserved", names(&self.reserved))
+            .node()
+    }
+}
+
+/// A figure of a reply or a trace, bounded so that sums of them cannot overflow.
+fn number(holder: &Node, key: &str) -> Option<f64> {
+    holder.text_of(key)?.trim().parse().ok().filter(|number: &f64| number.abs() < 1e15)
+}
+
+/// A count or an amount. Hadoop reports -1 for none.
+fn amount(holder: &Node, key: &str) -> Option<i64> {
+    number(holder, key).filter(|&number| number >= 0.0).map(|number| (number as i64).min(limits::AMOUNT))
+}
+
+fn millis(holder: &Node, key: &str) -> Option<Millis> {
+    number(holder, key).filter(|&number| number >= 0.0).map(|number| number as Millis)
+}
+
+/// The value at the end of a path of keys.
+fn at<'a>(holder: &'a Node, path: &[&str]) -> Option<&'a Node> {
+    path.iter().try_fold(holder, |node, key| node.get(key))
+}
+
+/// The objects at the end of a path. The RM writes a list of one as the object itself.
+fn each<'a>(holder: &'a Node, path: &[&str]) -> &'a [Node] {
+    at(holder, path).map_or(&[], |node| if node.is_map() { std::slice::from_ref(node) } else { node.items() })
+}
