@@ -6,7 +6,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{AttemptId, ContainerId, NodeRegistration, Order, Pack, RequestKey};
+use crate::{AttemptId, ContainerId, NodeRegistration, Pack, RequestKey};
 
 /// `String.hashCode`.
 pub(crate) fn string_hash(text: &str) -> i32 {
@@ -106,7 +106,8 @@ impl HashTable {
 
     /// Turns insertion order into iteration order.
     pub fn sort<T>(self, entries: &mut [T], hash: impl Fn(&T) -> i32) {
-        entries.order_by_key(|entry| self.bucket(hash(entry)));
+        // With cached keys, all types of entry share one copy of the sort in the binary.
+        entries.sort_by_cached_key(|entry| self.bucket(hash(entry)));
     }
 }
 

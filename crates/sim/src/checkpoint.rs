@@ -1,6 +1,6 @@
-//! A state that is kept for later: packed with the feature `pack`, and otherwise a plain copy.
+//! A packed copy of a simulation, from which a timeline replays.
 
-use yarnscope_core::Millis;
+use yarnscope_core::{Millis, Packed};
 
 use crate::Simulation;
 
@@ -23,13 +23,9 @@ pub(crate) struct Milestone {
 pub(crate) struct Checkpoint {
     pub milestone: Milestone,
     pub bytes: usize,
-    #[cfg(feature = "pack")]
-    state: yarnscope_core::Packed,
-    #[cfg(not(feature = "pack"))]
-    state: Simulation,
+    state: Packed,
 }
 
-#[cfg(feature = "pack")]
 impl Checkpoint {
     pub fn of(sim: &Simulation) -> Self {
         let state = sim.packed();
@@ -38,16 +34,5 @@ impl Checkpoint {
 
     pub fn restore(&self) -> Simulation {
         Simulation::unpacked(&self.state)
-    }
-}
-
-#[cfg(not(feature = "pack"))]
-impl Checkpoint {
-    pub fn of(sim: &Simulation) -> Self {
-        Self { milestone: sim.milestone(), bytes: sim.footprint(), state: sim.clone() }
-    }
-
-    pub fn restore(&self) -> Simulation {
-        self.state.clone()
     }
 }

@@ -12,7 +12,7 @@ use crate::books::{Books, Context};
 use crate::config::{AutoCreateStyle, Capacity, CapacityConfig, ConfiguredState, QueueConfig};
 use crate::java_order::{HashTable, string_hash};
 use crate::per_partition::Empty;
-use crate::{Config, Name, Order, PartitionId, QueueId, QueueState, Refusal, Resource};
+use crate::{Config, Name, PartitionId, QueueId, QueueState, Refusal, Resource};
 
 /// The cluster's maximum allocation before and after.
 #[derive(Clone, Copy)]
@@ -252,7 +252,7 @@ impl CapacityScheduler {
             let oldest = leaf.active.iter().chain(&leaf.pending).map(|&app| books.apps[app].sequence).min();
             by_age.extend(oldest.map(|oldest| (oldest, child)));
         }
-        by_age.order();
+        by_age.sort_by_cached_key(|&(oldest, _)| oldest);
         // At this point in Hadoop's refresh, a parent with amounts has a capacity of zero to give.
         if !self.tree[parent].has_absolute_capacity() {
             by_age.into_iter().for_each(|(_, child)| self.entitle(books, child));

@@ -6,7 +6,7 @@ use super::FairScheduler;
 use super::apps::FairApp;
 use crate::books::Books;
 use crate::java_order::{HashTable, app_hash};
-use crate::{Container, ContainerInfo, Node, NodeId, Order, Place, Resource};
+use crate::{Container, ContainerInfo, Node, NodeId, Place, Resource};
 
 #[derive(Clone, Copy)]
 pub(super) struct Request {
@@ -38,7 +38,7 @@ impl Hunt {
     ) -> Option<Vec<ContainerInfo>> {
         if self.all_nodes.is_empty() {
             let mut nodes: Vec<_> = books.cluster.nodes().collect();
-            nodes.order_by_key(|node| (scheduler.node_table.bucket(node.java_hash), node.arrival));
+            nodes.sort_by_cached_key(|node| (scheduler.node_table.bucket(node.java_hash), node.arrival));
             self.all_nodes = nodes.into_iter().map(|node| node.id).collect();
         }
         let asked_for = match &request.place {

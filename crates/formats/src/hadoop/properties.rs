@@ -7,7 +7,6 @@ use super::home::Home;
 use super::reader::{split_list, trim};
 use super::settings::capacity::USER_LIMIT_FACTOR;
 use super::settings::{self, CAPACITY_PREFIX, ROOT_PREFIX, ROOT_QUEUES};
-use yarnscope_core::Order;
 
 use crate::report::{Report, quote};
 use crate::xml::{self, Element};
@@ -187,7 +186,7 @@ impl Properties {
     /// Lays files that were given together over what is here.
     pub fn apply(&mut self, files: &[PropertyFile], report: &mut Report) {
         let mut files: Vec<&PropertyFile> = files.iter().collect();
-        files.order_by_key(|file| file.role);
+        files.sort_by_cached_key(|file| file.role);
         let trees: Vec<&Property> = (files.iter().filter(|file| file.role == Role::Scheduler))
             .filter_map(|file| file.properties.iter().find(|property| property.name == ROOT_QUEUES))
             .collect();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use yarnscope_core::{AppId, Config, NodeId, Order, Place};
+use yarnscope_core::{AppId, Config, NodeId, Place};
 use yarnscope_sim::{Action, Role, TimedEvent};
 
 use super::{Builder, setup, time};
@@ -48,7 +48,7 @@ impl Builder<'_> {
             return;
         }
         let mut events: Vec<_> = events.iter().zip(joining).collect();
-        events.order_by_key(|(event, _)| time(event, "at"));
+        events.sort_by_cached_key(|(event, _)| time(event, "at"));
         let mut running = self.scenario.config.clone();
         for (event, joining) in events {
             let Some(key) = self.action_key(event) else { continue };

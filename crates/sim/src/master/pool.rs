@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use yarnscope_core::{Millis, Order};
+use yarnscope_core::Millis;
 
 use crate::{Batch, Pool};
 
@@ -28,7 +28,7 @@ yarnscope_core::pack_by_copy!(Backlog);
 impl Backlog {
     pub fn new(pool: &Pool) -> Self {
         let mut coming = pool.batches.clone();
-        coming.order_by_key(|batch| batch.after);
+        coming.sort_by_cached_key(|batch| batch.after);
         coming.reverse();
         Self { coming, ..Self::default() }
     }

@@ -1,6 +1,5 @@
 //! A NodeManager's own books: what really runs, and what the RM has yet to hear.
 
-#[cfg(feature = "pack")]
 mod packing;
 
 use std::mem::take;

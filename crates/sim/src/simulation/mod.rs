@@ -21,7 +21,6 @@ mod fork;
 mod liveness;
 mod masters;
 mod nodes;
-#[cfg(feature = "pack")]
 mod packing;
 mod start;
 

@@ -34,7 +34,7 @@ use super::{CapacityScheduler, Measure};
 use crate::books::{Books, Context};
 use crate::config::PreemptionConfig;
 
-use crate::{Abandoned, Container, ContainerId, IdealShare, Millis, Node, Order, Pack, PreemptionRound, Trace};
+use crate::{Abandoned, Container, ContainerId, IdealShare, Millis, Node, Pack, PreemptionRound, Trace};
 
 /// What the monitor remembers between rounds.
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
@@ -133,6 +133,6 @@ fn reservations(books: &Books) -> Vec<&Container> {
 
 fn nodes_in_java_order<'a>(books: &Books, nodes: impl Iterator<Item = &'a Node>) -> Vec<&'a Node> {
     let mut nodes: Vec<_> = nodes.collect();
-    nodes.order_by_key(|node| (books.cluster.node_table.bucket(node.java_hash), node.arrival));
+    nodes.sort_by_cached_key(|node| (books.cluster.node_table.bucket(node.java_hash), node.arrival));
     nodes
 }

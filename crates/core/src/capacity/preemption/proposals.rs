@@ -7,7 +7,7 @@ use crate::books::Books;
 use crate::capacity::Mode;
 use crate::capacity::users::Among;
 use crate::container::Owner;
-use crate::{AppId, Container, Order, PartitionId, PreemptionReason, QueueId, Resource};
+use crate::{AppId, Container, PartitionId, PreemptionReason, QueueId, Resource};
 
 impl Round<'_, '_> {
     /// A leaf that is being cut back also loses the AMs that its guarantee alone would not have admitted.
@@ -42,7 +42,7 @@ impl Round<'_, '_> {
                     continue;
                 }
                 let mut ams = running_ams(books, &queue.leaf.active, partition);
-                ams.order_by_key(|am| am.owner.user);
+                ams.sort_by_cached_key(|am| am.owner.user.0);
                 for ams in ams.chunk_by(|a, b| a.owner == b.owner) {
                     let asks =
                         |am: &&Container| !books.apps.attempt(am.info.id.app()).usage[partition].pending.is_zero();

@@ -6,7 +6,7 @@ use super::ideal::Aim;
 use super::selection::{Selection, Selector, sort_newest_first};
 use super::{Round, reservations};
 use crate::books::Books;
-use crate::{Calculator, Container, Order, PartitionId, PreemptionReason, QueueId, Resource};
+use crate::{Calculator, Container, PartitionId, PreemptionReason, QueueId, Resource};
 
 impl Round<'_, '_> {
     pub(super) fn select_for_reservations(&mut self) {
@@ -29,7 +29,7 @@ impl Round<'_, '_> {
                 priced.push((calculator.ratio(cost, reservation.info.size), reservation));
             }
         }
-        priced.order_by(|a, b| a.0.total_cmp(&b.0));
+        priced.sort_by(|a, b| a.0.total_cmp(&b.0));
         priced.into_iter().for_each(|(_, reservation)| clearance.clear(reservation));
     }
 }

@@ -6,9 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::books::{Books, Context};
 use crate::capacity::Measure;
 use crate::java_order::{HashTable, attempt_hash};
-use crate::{
-    AppId, Container, ContainerId, ContainerInfo, Order, PartitionId, PreemptionReason, QueueId, Resource, Spared,
-};
+use crate::{AppId, Container, ContainerId, ContainerInfo, PartitionId, PreemptionReason, QueueId, Resource, Spared};
 
 pub(super) struct Selection {
     /// What is left of `total_preemption_per_round`.
@@ -177,7 +175,7 @@ pub(super) fn least_urgent_first(books: &Books, app: AppId) -> impl Iterator<Ite
             others.push(container);
         }
         if !std::mem::replace(&mut sorted, true) {
-            others.order_by_key(|container| (container.info.key, container.info.id));
+            others.sort_by_cached_key(|container| (container.info.key, container.info.id));
         }
         others.pop()
     })
@@ -185,7 +183,7 @@ pub(super) fn least_urgent_first(books: &Books, app: AppId) -> impl Iterator<Ite
 
 /// Sorts by Hadoop's container id, highest first.
 pub(super) fn sort_newest_first(books: &Books, containers: &mut [&Container]) {
-    containers.order_by_key(|held| Reverse((books.apps[held.info.id.app()].sequence, held.info.id)));
+    containers.sort_by_cached_key(|held| Reverse((books.apps[held.info.id.app()].sequence, held.info.id)));
 }
 
 /// Hadoop keeps victims in a hash set for each attempt, in a hash map.

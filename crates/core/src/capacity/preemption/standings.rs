@@ -9,7 +9,7 @@ use crate::capacity::users::Among;
 use crate::capacity::{CapacityScheduler, Measure, Mode};
 use crate::config::PreemptionConfig;
 use crate::container::Owner;
-use crate::{IdealShare, Order, PartitionId, QueueId, Resource, UserId};
+use crate::{IdealShare, PartitionId, QueueId, Resource, UserId};
 
 /// Hadoop's `TempQueuePerPartition`.
 #[derive(Default)]
@@ -280,7 +280,7 @@ impl Standings {
     pub fn debtors(&self) -> impl Iterator<Item = &Standing> {
         let mut slots = self.exposed_leaves.clone();
         slots.retain(|&slot| self.cluster.positive(self.queues[slot].to_reclaim));
-        slots.order();
+        slots.sort_unstable();
         slots.into_iter().map(|slot| &self.queues[slot])
     }
 

@@ -8,7 +8,7 @@ use crate::capacity::users::Among;
 use crate::capacity::{CapacityScheduler, Mode};
 use crate::config::PreemptionConfig;
 use crate::java_order::{HashTable, string_hash};
-use crate::{Order, Pack, Packer, PartitionId, QueueId, Unpacker};
+use crate::{Pack, Packer, PartitionId, QueueId, Unpacker};
 
 pub(super) struct Survey {
     /// In Hadoop's order.
@@ -112,7 +112,6 @@ fn leaves_in_java_order(tree: &QueueTree, top: QueueId) -> Vec<(QueueId, i32)> {
         return vec![(top, string_hash(&tree[top].path))];
     }
     let mut leaves: Vec<_> = tree[top].children.iter().flat_map(|&child| leaves_in_java_order(tree, child)).collect();
-    let table = HashTable::holding(leaves.len());
-    leaves.order_by_key(|&(_, hash)| table.bucket(hash));
+    HashTable::holding(leaves.len()).sort(&mut leaves, |&(_, hash)| hash);
     leaves
 }

@@ -2,7 +2,7 @@
 //! `generate` must go on giving the same applications.
 
 use fastrand::Rng;
-use yarnscope_core::{Millis, Order, Resource};
+use yarnscope_core::{Millis, Resource};
 use yarnscope_sim::{AppSpec, Arrival, TaskGroup};
 
 use crate::limits;
@@ -61,7 +61,7 @@ impl Recipe {
         let period = self.over / self.load.len() as Millis;
         let mut arrivals: Vec<_> =
             (0..self.apps).map(|_| periods.draw(&mut rng) as Millis * period + rng.u64(..period.max(1))).collect();
-        arrivals.order();
+        arrivals.sort_unstable();
 
         // Most applications are small, and a few are very large.
         let bulk: Vec<u64> = (0..self.apps).map(|_| (1 << rng.u32(0..6)) * rng.u64(4..8)).collect();

@@ -11,7 +11,7 @@ use crate::capacity::{CapacityScheduler, Measure, Mode};
 use crate::config::{AppOrdering, IntraQueuePreemption};
 use crate::container::Owner;
 use crate::java_order::{HashTable, Heap, attempt_hash};
-use crate::{AppId, Order, PartitionId, QueueId, Resource, UserId};
+use crate::{AppId, PartitionId, QueueId, Resource, UserId};
 
 pub(super) struct Plan {
     /// The most deserving first.
@@ -137,7 +137,7 @@ impl Plan {
         let ordering = scheduler.tree[leaf].config.app_ordering;
         let sequence = |app: &AppStanding| books.apps[app.id].sequence;
         if ordering == AppOrdering::Fifo || self.priority_first {
-            self.apps.order_by_key(|app| (Reverse(app.priority), sequence(app)));
+            self.apps.sort_by_cached_key(|app| (Reverse(app.priority), sequence(app)));
             return;
         }
         let compare = |a: &AppStanding, b: &AppStanding| {
