@@ -1,4 +1,4 @@
-//! The ResourceManager's books for one application and its current attempt.
+//! An application and its current attempt (Hadoop's `RMAppImpl` and `SchedulerApplicationAttempt`).
 
 use std::collections::BTreeSet;
 
@@ -14,7 +14,7 @@ use crate::{
 /// Hadoop's states that last beyond one input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack)]
 pub enum AppState {
-    /// Until its AM registers, and again between attempts.
+    /// The state until the AM registers, and again between attempts.
     Accepted,
     Running,
     /// The AM has unregistered, and its container has yet to exit.
@@ -51,7 +51,7 @@ pub struct App {
     /// Hadoop's application number: from 1, in order of submission, refused ones included.
     pub sequence: u32,
     pub user: Name,
-    /// `None` if it was rejected.
+    /// `None` if the application was rejected.
     pub queue: Option<QueueId>,
     pub priority: i32,
     pub state: AppState,
@@ -62,12 +62,12 @@ pub struct App {
     /// Containers killed by preemption over all attempts, AMs included.
     pub preempted: u32,
     pub am_preempted: u32,
-    /// Until the application ends.
+    /// The current attempt; `None` once the application has ended.
     pub attempt: Option<Box<Attempt>>,
     pub(crate) user_id: UserId,
     /// The label of asks that name none.
     pub(crate) partition: Option<PartitionId>,
-    /// Normalised. `None` for an unmanaged AM.
+    /// The AM's size after normalisation. `None` for an unmanaged AM.
     pub(crate) am_size: Option<Resource>,
     /// `None` while the queue that would supply the default has yet to be created.
     pub(crate) am_partition: Option<PartitionId>,
@@ -81,12 +81,12 @@ pub struct App {
 pub struct Attempt {
     pub id: AttemptId,
     pub state: AttemptState,
-    /// Past the limits on AMs and running applications.
+    /// Whether the attempt has passed the limits on AMs and on running applications.
     pub active: bool,
     pub am_container: Option<ContainerId>,
     pub(crate) started: Millis,
     /// The order among recovered attempts, which all count as started at once. Later ones share the last place.
-    pub(crate) seniority: u32,
+    pub(crate) recovery_order: u32,
     pub(crate) owner: Owner,
     pub(crate) asks: AskTable,
     pub(crate) usage: PerPartition<Usage>,
@@ -94,8 +94,9 @@ pub struct Attempt {
     /// The table of Hadoop's map of the live containers.
     pub(crate) live_table: HashTable,
     pub(crate) last_serial: u32,
-    /// The RM's choice while the AM is placed, and the AM's afterwards.
+    /// Set by the RM while it places the AM, and by the AM afterwards.
     pub(crate) blacklist: BTreeSet<Place>,
+    /// Containers that are allocated, and that no AM heartbeat has acquired yet.
     pub(crate) uncollected: Vec<ContainerInfo>,
     pub(crate) unreported_completions: Vec<(ContainerId, ExitStatus)>,
     pub(crate) unsent_warnings: Vec<ContainerId>,
@@ -131,7 +132,7 @@ impl Attempt {
             active: false,
             am_container: None,
             started: now,
-            seniority: u32::MAX,
+            recovery_order: u32::MAX,
             owner,
             asks: AskTable::default(),
             usage: PerPartition::default(),
@@ -147,10 +148,10 @@ impl Attempt {
 
     /// Held-back applications are let run in this order.
     pub(crate) fn age(&self) -> Age {
-        (self.started, self.seniority)
+        (self.started, self.recovery_order)
     }
 
-    /// Held by live containers, the AM's included.
+    /// What the live containers hold, the AM's included.
     pub fn used(&self) -> Resource {
         self.usage.values().map(|usage| usage.used).sum()
     }
@@ -180,13 +181,13 @@ impl Attempt {
         self.asks.rows().iter().flat_map(|row| row.reservations.iter().copied())
     }
 
-    /// In the order served.
+    /// The unmet asks, in the order in which they are served.
     pub fn outstanding(&self) -> impl Iterator<Item = Outstanding> + '_ {
         self.asks.rows().iter().filter_map(|row| row.outstanding())
     }
 
     /// Whether the AM's next heartbeat would bring it containers, completions or warnings.
-    pub fn has_news(&self) -> bool {
+    pub fn has_updates(&self) -> bool {
         !(self.uncollected.is_empty() && self.unreported_completions.is_empty() && self.unsent_warnings.is_empty())
     }
 

@@ -10,32 +10,34 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct AskTable {
     /// Sorted by key. A row stays when its count reaches zero, because its counters do in Hadoop.
-    rows: Vec<Row>,
+    rows: Vec<AskRow>,
     partitions: Vec<PartitionId>,
 }
 
+/// The asks under one key (Hadoop's `LocalityAppPlacementAllocator`), with the counters that go with them.
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
-pub(crate) struct Row {
+pub(crate) struct AskRow {
     pub key: RequestKey,
     pub size: Resource,
     pub partition: PartitionId,
     /// The entry for [`Place::Any`].
-    pub total: Wanted,
+    pub total: AskEntry,
     /// Entries for nodes and racks. One that the AM set to zero still counts as a location.
-    pub places: BTreeMap<Place, Wanted>,
+    pub places: BTreeMap<Place, AskEntry>,
     /// Nodes offered since the last local allocation, for delay scheduling.
     pub offers: u32,
     /// Nodes offered since the last allocation on an unlabelled node.
     pub unlabelled_misses: u32,
     /// Failed retries since a reservation was last made or dropped.
     pub re_reservations: u32,
-    /// Oldest first.
+    /// The nodes reserved under this key, oldest first.
     pub reservations: Vec<NodeId>,
     pub reservation_table: HashTable,
 }
 
+/// The count and `relaxLocality` of one `ResourceRequest`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pack)]
-pub(crate) struct Wanted {
+pub(crate) struct AskEntry {
     pub count: u32,
     pub relax: bool,
 }
@@ -49,11 +51,11 @@ pub(crate) struct Relax {
 
 /// The entries that a container was counted against, as they are once it is restored.
 #[derive(Clone, Debug, PartialEq, Pack)]
-pub(crate) struct Receipt {
+pub(crate) struct RecoverableRequests {
     pub container: ContainerInfo,
     partition: PartitionId,
-    total: Wanted,
-    places: Vec<(Place, Wanted)>,
+    total: AskEntry,
+    places: Vec<(Place, AskEntry)>,
 }
 
 /// What a change to one row means for the scheduler's sums.
@@ -67,14 +69,14 @@ pub(crate) struct DemandChange {
     pub satisfied: bool,
 }
 
-impl Row {
+impl AskRow {
     pub fn outstanding(&self) -> Option<Outstanding> {
         let Self { key, size, partition, .. } = *self;
         (self.total.count > 0).then_some(Outstanding { key, size, count: self.total.count, partition })
     }
 
     /// The entry for a node or rack, if it still wants a container.
-    pub fn wanted_at(&self, place: Place) -> Option<Wanted> {
+    pub fn wanted_at(&self, place: Place) -> Option<AskEntry> {
         self.places.get(&place).copied().filter(|wanted| wanted.count > 0)
     }
 
@@ -108,21 +110,21 @@ impl AskTable {
         if self.partitions.is_empty() { &[PartitionId::DEFAULT] } else { &self.partitions }
     }
 
-    pub fn rows(&self) -> &[Row] {
+    pub fn rows(&self) -> &[AskRow] {
         &self.rows
     }
 
-    pub fn rows_mut(&mut self) -> &mut [Row] {
+    pub fn rows_mut(&mut self) -> &mut [AskRow] {
         &mut self.rows
     }
 
-    pub fn row(&self, key: RequestKey) -> Option<&Row> {
+    pub fn row(&self, key: RequestKey) -> Option<&AskRow> {
         self.rows.binary_search_by_key(&key, |row| row.key).ok().map(|at| &self.rows[at])
     }
 
-    pub fn row_mut(&mut self, key: RequestKey) -> &mut Row {
+    pub fn row_mut(&mut self, key: RequestKey) -> &mut AskRow {
         let at = self.rows.binary_search_by_key(&key, |row| row.key).unwrap_or_else(|at| {
-            self.rows.insert(at, Row { key, ..Row::default() });
+            self.rows.insert(at, AskRow { key, ..AskRow::default() });
             at
         });
         &mut self.rows[at]
@@ -134,7 +136,7 @@ impl AskTable {
         key: RequestKey,
         size: Resource,
         partition: PartitionId,
-        total: Wanted,
+        total: AskEntry,
     ) -> DemandChange {
         if !self.partitions.contains(&partition) {
             self.partitions.push(partition);
@@ -147,7 +149,7 @@ impl AskTable {
         })
     }
 
-    /// Counts off one container.
+    /// Lowers the counts for one allocated container (`decrementOutstanding`).
     pub fn take(&mut self, key: RequestKey, node: &Node, locality: Locality) -> DemandChange {
         self.change(key, |row| {
             row.total.count -= 1;
@@ -161,36 +163,37 @@ impl AskTable {
     }
 
     /// What would undo [`take`](Self::take) for a container that its AM never collected.
-    pub fn receipt(&self, container: &Container, node: &Node) -> Receipt {
+    pub fn recoverable_requests(&self, container: &Container, node: &Node) -> RecoverableRequests {
         let row = self.row(container.info.key);
         let places = narrower_places(node, container.locality).map(|place| {
             let count = row.and_then(|row| row.wanted_at(place)).map_or(0, |wanted| wanted.count).saturating_add(1);
-            (place, Wanted { count, relax: container.relax.rack || matches!(place, Place::Node(_)) })
+            (place, AskEntry { count, relax: container.relax.rack || matches!(place, Place::Node(_)) })
         });
         let count = row.map_or(0, |row| row.total.count).saturating_add(1);
-        Receipt {
+        RecoverableRequests {
             container: container.info,
             partition: container.requested_partition,
-            total: Wanted { count, relax: container.relax.any },
+            total: AskEntry { count, relax: container.relax.any },
             places: places.collect(),
         }
     }
 
-    /// Adds one to each entry that the receipt names. A missing entry gets the receipt's count.
-    pub fn restore(&mut self, receipt: &Receipt) -> DemandChange {
-        let restore = |entry: &mut Wanted, kept: Wanted| {
-            *entry = if entry.count == 0 { kept } else { Wanted { count: entry.count.saturating_add(1), ..kept } };
+    /// `recoverResourceRequestForContainer`: adds one to each entry that the container was counted against. A missing
+    /// entry gets the recorded count.
+    pub fn restore(&mut self, recoverable: &RecoverableRequests) -> DemandChange {
+        let restore = |entry: &mut AskEntry, kept: AskEntry| {
+            *entry = if entry.count == 0 { kept } else { AskEntry { count: entry.count.saturating_add(1), ..kept } };
         };
-        self.change(receipt.container.key, |row| {
-            (row.size, row.partition) = (receipt.container.size, receipt.partition);
-            restore(&mut row.total, receipt.total);
-            for &(place, kept) in &receipt.places {
+        self.change(recoverable.container.key, |row| {
+            (row.size, row.partition) = (recoverable.container.size, recoverable.partition);
+            restore(&mut row.total, recoverable.total);
+            for &(place, kept) in &recoverable.places {
                 restore(row.places.entry(place).or_default(), kept);
             }
         })
     }
 
-    fn change(&mut self, key: RequestKey, edit: impl FnOnce(&mut Row)) -> DemandChange {
+    fn change(&mut self, key: RequestKey, edit: impl FnOnce(&mut AskRow)) -> DemandChange {
         let row = self.row_mut(key);
         let (withdrawn, was_open) = (row.demand(), row.total.count > 0);
         edit(row);

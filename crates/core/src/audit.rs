@@ -4,7 +4,7 @@ use crate::app::Usage;
 use crate::per_partition::Empty;
 use crate::{AppId, NodeId, PartitionId, QueueId, Resource, ResourceManager};
 
-/// A sum that differs from its parts: a fault in this crate.
+/// A sum that differs from its parts, which is a bug in this crate.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Imbalance {
     pub account: Account,
@@ -37,7 +37,7 @@ impl ResourceManager {
     /// Recounts every sum from the containers and asks.
     pub fn audit(&self) -> Result<(), Box<Imbalance>> {
         for node in self.nodes() {
-            balance(Account::Node(node.id), node.booked, node.containers.iter().map(|held| held.info.size).sum())?;
+            balance(Account::Node(node.id), node.allocated, node.containers.iter().map(|held| held.info.size).sum())?;
         }
         (0..self.config().partitions.len()).try_for_each(|index| self.audit_partition(PartitionId::from_index(index)))
     }

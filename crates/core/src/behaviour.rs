@@ -1,5 +1,4 @@
-//! Behaviours that changed between Hadoop releases, or were proposed and never shipped.
-//! Each is read at one decision point, and each default is Hadoop 3.4.
+//! Behaviours that changed between Hadoop releases, or were proposed and never shipped. Each default is Hadoop 3.4.
 
 use crate::Resource;
 

@@ -46,13 +46,13 @@ impl Calculator {
         self.compare(total, a, b).is_lt()
     }
 
-    /// One whole operand; `a` on a tie.
+    /// The smaller operand as a whole, not type by type; `a` on a tie.
     #[inline]
     pub fn min(self, total: Resource, a: Resource, b: Resource) -> Resource {
         if self.greater(total, a, b) { b } else { a }
     }
 
-    /// One whole operand; `a` on a tie.
+    /// The larger operand as a whole, not type by type; `a` on a tie.
     #[inline]
     pub fn max(self, total: Resource, a: Resource, b: Resource) -> Resource {
         if self.less(total, a, b) { b } else { a }
@@ -165,7 +165,7 @@ fn round_down(amount: i64, step: i64) -> i64 {
     if step <= 1 {
         amount
     } else if amount >= 0 && step & (step - 1) == 0 {
-        // The usual steps are powers of two, and division is the dearest part of a pass.
+        // The usual steps are powers of two, and division is the slowest part of a scheduling pass.
         amount & -step
     } else {
         amount / step * step
@@ -183,7 +183,7 @@ fn shares(total: Resource, amount: Resource) -> impl Iterator<Item = f64> {
     present.map(|(amount, total)| amount as f64 / total as f64)
 }
 
-// The dominant calculator's work stands apart, so that the memory calculator's stays small enough to be inlined.
+// The dominant calculator's functions are not inlined, so that the memory calculator's code stays small enough to be.
 #[inline(never)]
 fn each_type(a: &Resource, b: &Resource, f: impl Fn(i64, i64) -> i64) -> Resource {
     a.zip(*b, f)

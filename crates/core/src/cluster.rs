@@ -6,17 +6,17 @@ use std::ops::{Index, IndexMut};
 use crate::java_order::{HashTable, node_hash};
 use crate::per_partition::{Empty, PerPartition};
 use crate::{
-    AppId, Container, ContainerId, Name, Node, NodeId, NodeRegistration, Pack, PartitionId, RequestKey, Resource,
-    Tenants,
+    AppId, Container, ContainerId, ContainerMap, Name, Node, NodeId, NodeRegistration, Pack, PartitionId, RequestKey,
+    Resource,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct Cluster {
     nodes: Vec<Option<Node>>,
-    /// By node, side by side for quick scans. A node that is absent has `i64::MIN`.
+    /// Each node's free memory, in one array for quick scans. A node that is absent has `i64::MIN`.
     free_memory: Vec<i64>,
-    /// Likewise, what each node is reserved for.
-    claims: Vec<Option<Claim>>,
+    /// What each node is reserved for, in one array for the same reason.
+    reservation_summaries: Vec<Option<ReservationSummary>>,
     pub partitions: PerPartition<Partition>,
     pub total: Resource,
     pub node_count: u32,
@@ -28,9 +28,9 @@ pub(crate) struct Cluster {
     keeps_usage_order: bool,
 }
 
-/// As much of a reservation as its usual retry needs.
+/// The part of a reservation that is needed to retry it on a node that still lacks the room.
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
-pub(crate) struct Claim {
+pub(crate) struct ReservationSummary {
     pub app: AppId,
     pub key: RequestKey,
     pub memory: i64,
@@ -43,7 +43,7 @@ pub(crate) struct Partition {
     pub silent_count: u32,
     pub members: BTreeSet<NodeId>,
     pub reserved: BTreeSet<NodeId>,
-    /// `ResourceUsageMultiNodeLookupPolicy`'s order: least booked first, then by host.
+    /// `ResourceUsageMultiNodeLookupPolicy`'s order: least allocated first, then by host.
     by_usage: BTreeSet<(Resource, Name, NodeId)>,
 }
 
@@ -59,7 +59,7 @@ impl Empty for Partition {
 }
 
 fn usage_key(node: &Node) -> (Resource, Name, NodeId) {
-    (node.booked, node.host.clone(), node.id)
+    (node.allocated, node.host.clone(), node.id)
 }
 
 impl Cluster {
@@ -85,8 +85,8 @@ impl Cluster {
         self.free_memory[node.index()]
     }
 
-    pub fn claim(&self, node: NodeId) -> Option<Claim> {
-        self.claims[node.index()]
+    pub fn reservation_summary(&self, node: NodeId) -> Option<ReservationSummary> {
+        self.reservation_summaries[node.index()]
     }
 
     /// The first node from `from` on that has this much memory free, found without a visit to each.
@@ -111,8 +111,8 @@ impl Cluster {
             rack: registration.rack,
             partition: registration.partition,
             capacity: registration.capacity,
-            booked: Resource::ZERO,
-            containers: Tenants::default(),
+            allocated: Resource::ZERO,
+            containers: ContainerMap::default(),
             reservation: None,
             kill_orders: Vec::new(),
             silent: false,
@@ -138,7 +138,7 @@ impl Cluster {
         if self.nodes.len() <= index {
             self.nodes.resize(index + 1, None);
             self.free_memory.resize(index + 1, i64::MIN);
-            self.claims.resize(index + 1, None);
+            self.reservation_summaries.resize(index + 1, None);
         }
         self.free_memory[index] = node.capacity.memory();
         self.nodes[index] = Some(node);
@@ -170,7 +170,7 @@ impl Cluster {
 
     pub fn charge(&mut self, container: Container) {
         let id = container.info.node;
-        self.set_booked(id, self[id].booked + container.info.size);
+        self.set_allocated(id, self[id].allocated + container.info.size);
         let node = &mut self[id];
         node.containers.push(container);
         node.container_table.grow(node.containers.len());
@@ -182,16 +182,14 @@ impl Cluster {
         if container.killable {
             node.killable -= container.info.size;
         }
-        self.set_booked(id, self[id].booked - container.info.size);
+        self.set_allocated(id, self[id].allocated - container.info.size);
         Some(container)
     }
 
     /// Returns the reservation that the node had.
     pub fn set_reservation(&mut self, id: NodeId, reservation: Option<Container>) -> Option<Container> {
-        self.claims[id.index()] = reservation.as_ref().map(|Container { info, .. }| Claim {
-            app: info.id.app(),
-            key: info.key,
-            memory: info.size.memory(),
+        self.reservation_summaries[id.index()] = reservation.as_ref().map(|Container { info, .. }| {
+            ReservationSummary { app: info.id.app(), key: info.key, memory: info.size.memory() }
         });
         let partition = self[id].partition;
         let reserved = &mut self.partitions[partition].reserved;
@@ -203,14 +201,14 @@ impl Cluster {
         std::mem::replace(&mut self[id].reservation, reservation.map(Box::new)).map(|held| *held)
     }
 
-    fn set_booked(&mut self, id: NodeId, booked: Resource) {
+    fn set_allocated(&mut self, id: NodeId, allocated: Resource) {
         let Some(node) = &mut self.nodes[id.index()] else { return };
         if self.keeps_usage_order {
             let order = &mut self.partitions[node.partition].by_usage;
             order.remove(&usage_key(node));
-            order.insert((booked, node.host.clone(), id));
+            order.insert((allocated, node.host.clone(), id));
         }
-        node.booked = booked;
+        node.allocated = allocated;
         self.free_memory[id.index()] = node.free().memory();
     }
 }
@@ -219,12 +217,12 @@ impl Index<NodeId> for Cluster {
     type Output = Node;
 
     fn index(&self, node: NodeId) -> &Node {
-        self.get(node).expect("the books refer only to registered nodes")
+        self.get(node).expect("the RM refers only to registered nodes")
     }
 }
 
 impl IndexMut<NodeId> for Cluster {
     fn index_mut(&mut self, node: NodeId) -> &mut Node {
-        self.nodes[node.index()].as_mut().expect("the books refer only to registered nodes")
+        self.nodes[node.index()].as_mut().expect("the RM refers only to registered nodes")
     }
 }

@@ -1,7 +1,7 @@
 //! Containers, as the ResourceManager knows them.
 
 use crate::asks::Relax;
-use crate::{ContainerId, Millis, NodeId, Pack, PartitionId, QueueId, RequestKey, Resource, Tenant, UserId};
+use crate::{ContainerId, ContainerRecord, Millis, NodeId, Pack, PartitionId, QueueId, RequestKey, Resource, UserId};
 
 /// What never changes about a container.
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
@@ -17,7 +17,7 @@ pub struct ContainerInfo {
 #[derive(Clone, Debug, PartialEq, Pack)]
 pub struct Container {
     pub info: ContainerInfo,
-    /// A final state means that the RM has ended it, and waits for the node to confirm the exit.
+    /// A final state means that the RM has ended the container, and waits for the node to confirm the exit.
     pub state: ContainerState,
     /// When it was allocated or, before that, reserved.
     pub created: Millis,
@@ -35,13 +35,13 @@ pub struct Container {
     /// Whether it still counts against its queue and user.
     pub(crate) charged_to_queue: bool,
     pub(crate) from_reservation: bool,
-    /// Whether it, or the reservation that it came from, took a labelled node for an unlabelled ask.
+    /// Whether it, or the reservation that it came from, borrowed a labelled node for an unlabelled ask.
     pub(crate) borrows: bool,
     /// Whether its queues and the monitor know it as killable, and not just its node.
     pub(crate) killable_in_queue: bool,
 }
 
-impl Tenant for Container {
+impl ContainerRecord for Container {
     fn id(&self) -> ContainerId {
         self.info.id
     }

@@ -166,7 +166,7 @@ pub enum UnreserveCause {
 pub enum PreemptionReason {
     /// Its queue holds more than its ideal share.
     OverIdealShare,
-    /// As above, and the queue's other containers were not enough.
+    /// Its queue holds more than its ideal share, and the queue's other containers were not enough.
     AmAsLastResort,
     /// It borrows a labelled node that is wanted by those with access to the label.
     BorrowedPartition,
@@ -174,7 +174,7 @@ pub enum PreemptionReason {
     ForReservation(ContainerId),
     /// It stands in the way of this reservation of a queue with higher priority.
     ForQueuePriority(ContainerId),
-    /// Another application or user of its own queue is owed the room.
+    /// Another application or user of its own queue should have the room.
     WithinQueue,
     /// Balancing queues that already have their guarantees.
     Balancing,
@@ -234,7 +234,7 @@ pub struct PreemptionRound {
     /// In the order chosen, including those marked in earlier rounds.
     pub victims: Vec<ContainerId>,
     pub spared: Vec<(ContainerId, Spared)>,
-    /// Such a round has no victims.
+    /// Why the round ended early, without victims.
     pub abandoned: Option<Abandoned>,
 }
 
@@ -243,8 +243,8 @@ pub struct PreemptionRound {
 pub enum Abandoned {
     /// `NullPointerException`: this parent has `auto-create-child-queue` and no child yet.
     ChildlessParent(QueueId),
-    /// `ConcurrentModificationException`: borrowers settled this leaf's debt in one partition while
-    /// it also owed in a later one.
+    /// `ConcurrentModificationException`: borrowed containers made up all that this leaf had to give up in one
+    /// partition, while it had more to give up in a later one.
     SeveralPartitions(QueueId),
 }
 
@@ -268,7 +268,7 @@ pub struct IdealShare {
 /// Why a container was passed over although its turn had come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spared {
-    /// By `am-protection`.
+    /// `am-protection` covers the container.
     Protected,
     LargerThanBudget,
 }

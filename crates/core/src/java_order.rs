@@ -111,8 +111,8 @@ impl HashTable {
     }
 }
 
-/// `java.util.PriorityQueue`: a binary min-heap whose order among equals follows from its sifting.
-/// The comparator is passed with each call, because Hadoop's read state that changes in between.
+/// `java.util.PriorityQueue`: a binary min-heap whose order among equals follows from its sifting. The comparator is
+/// passed with each call, because Hadoop's comparators read state that changes in between.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Heap<T>(Vec<T>);
 

@@ -1,8 +1,11 @@
 //! Internal to yarnscope: the ResourceManager as a pure state machine.
 //!
-//! [`ResourceManager::handle`] takes the time and one [`Input`], and gives a [`Reply`] and
-//! [`Event`]s. There is no clock, I/O, randomness or English text here, so the same inputs can be
-//! replayed into real Hadoop and must give the same decisions.
+//! [`ResourceManager::handle`] takes the time and one [`Input`], and gives a [`Reply`] and [`Event`]s. There is no
+//! clock, I/O, randomness or English text here, so the same inputs can be replayed into real Hadoop and must give the
+//! same decisions.
+//!
+//! To follow a container, read `rm.rs` (inputs), `lifecycle/` (what both schedulers share), and then `capacity/` or
+//! `fair/`, whose `mod.rs` give the way through.
 
 // For the code that `Pack` derives.
 extern crate self as yarnscope_core;
@@ -12,13 +15,12 @@ pub mod config;
 
 mod app;
 mod asks;
-mod attention;
 mod audit;
-mod books;
 mod calculator;
 mod capacity;
 mod cluster;
 mod container;
+mod container_map;
 mod event;
 mod fair;
 mod ids;
@@ -33,18 +35,19 @@ mod queue;
 mod recovery;
 mod resource;
 mod rm;
+mod rm_state;
 mod rule;
 mod scheduler;
 mod serial_map;
-mod tenants;
+mod skipping;
 
 pub use app::*;
-pub use attention::Attention;
 pub use audit::{Account, Imbalance};
 pub use behaviour::Behaviour;
 pub use calculator::Calculator;
 pub use config::Config;
 pub use container::*;
+pub use container_map::{ContainerMap, ContainerRecord};
 pub use event::*;
 pub use fair::FairRule;
 pub use ids::*;
@@ -57,5 +60,5 @@ pub use resource::Resource;
 pub use rm::ResourceManager;
 pub use rule::*;
 pub use serial_map::SerialMap;
-pub use tenants::{Tenant, Tenants};
+pub use skipping::HeartbeatNeed;
 pub use yarnscope_derive::Pack;

@@ -1,7 +1,7 @@
-//! The ResourceManager's books for one node.
+//! A node as the ResourceManager knows it (Hadoop's `SchedulerNode` and `RMNodeImpl`).
 
 use crate::java_order::HashTable;
-use crate::{Container, ContainerId, Name, NodeId, Pack, PartitionId, RackId, Resource, Tenants};
+use crate::{Container, ContainerId, ContainerMap, Name, NodeId, Pack, PartitionId, RackId, Resource};
 
 #[derive(Clone, Debug, PartialEq, Pack)]
 pub struct Node {
@@ -11,19 +11,21 @@ pub struct Node {
     pub partition: PartitionId,
     pub capacity: Resource,
     /// The sum of `containers`.
-    pub booked: Resource,
-    /// Oldest first, including those that were ended and whose exit is not confirmed.
-    pub containers: Tenants<Container>,
+    pub allocated: Resource,
+    /// The containers charged to the node, oldest first. Includes those that the RM has ended and whose exit is not
+    /// confirmed.
+    pub containers: ContainerMap<Container>,
     pub reservation: Option<Box<Container>>,
     /// Kill orders that the next heartbeat will carry.
     pub kill_orders: Vec<ContainerId>,
+    /// Whether the node has missed enough heartbeats for multi-node placement to pass it over.
     pub silent: bool,
     /// The sum of the containers that lazy preemption may kill.
     pub(crate) killable: Resource,
     /// Void tokens, and whether the node has been told, under `revoke-token`.
     pub(crate) revocations: Vec<(ContainerId, bool)>,
     pub(crate) java_hash: i32,
-    /// Counts up with each registration.
+    /// The node's place in the order of registration.
     pub(crate) arrival: u32,
     /// The table of Hadoop's map of this node's containers.
     pub(crate) container_table: HashTable,
@@ -31,7 +33,7 @@ pub struct Node {
 
 impl Node {
     pub fn free(&self) -> Resource {
-        self.capacity - self.booked
+        self.capacity - self.allocated
     }
 
     pub fn container(&self, id: ContainerId) -> Option<&Container> {

@@ -1,10 +1,10 @@
 //! Whether any node could take an ask just now.
 
-use crate::asks::Row;
-use crate::books::Books;
+use crate::asks::AskRow;
+use crate::rm_state::RmState;
 use crate::{Attempt, Calculator, Check, Node, NodeId, Outstanding, PartitionId, Place, Rule};
 
-impl Books {
+impl RmState {
     /// Stops at the first node that fits, so `roomiest` is the best of all only when none does.
     pub(crate) fn any_node_fits(
         &self,
@@ -22,14 +22,14 @@ impl Books {
         check
     }
 
-    /// `row` confines it to the places that a strict ask names.
+    /// `row` confines the search to the places that a strict ask names.
     fn any_allowed_node_fits(
         &self,
         calculator: Calculator,
         attempt: &Attempt,
         ask: Outstanding,
         partition: PartitionId,
-        row: Option<&Row>,
+        row: Option<&AskRow>,
     ) -> Check {
         let within_strict_locality = |node: &Node| {
             row.is_none_or(|row| {

@@ -10,7 +10,7 @@ pub struct QueueView {
     pub parent: Option<QueueId>,
     pub leaf: bool,
     pub state: QueueState,
-    /// Held by containers. Hadoop's CapacityScheduler adds `reserved` to this in every limit.
+    /// What containers hold. Hadoop's CapacityScheduler adds `reserved` to this in every limit.
     pub used: Resource,
     pub reserved: Resource,
     pub pending: Resource,
@@ -19,7 +19,7 @@ pub struct QueueView {
     /// At most the partition's total.
     pub maximum: Resource,
     pub am_used: Resource,
-    /// For a leaf that has one.
+    /// `None` for a parent, or a leaf without an AM limit.
     pub am_limit: Option<Resource>,
     /// Applications that may compete for nodes, and those that may not yet.
     pub active_apps: u32,
@@ -45,13 +45,13 @@ pub struct FairShares {
     pub demand: Resource,
     /// Running while the queue is below its minimum share.
     pub min_share_timer: Option<StarvationTimer>,
-    /// The earliest among its applications that are below their fair-share threshold.
+    /// The earliest timer among the queue's applications that are below their fair-share threshold.
     pub fair_share_timer: Option<StarvationTimer>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StarvationTimer {
     pub since: Millis,
-    /// When it entitles to preemption; `None` for never.
+    /// When the timer allows preemption; `None` for never.
     pub fires_at: Option<Millis>,
 }

@@ -2,7 +2,8 @@
 
 use crate::{Ask, ContainerInfo, Name, Pack, PartitionId, RequestKey, Resource, Submission};
 
-/// State that was reached elsewhere. As in Hadoop's work-preserving recovery, no limit is applied to it.
+/// The applications and containers of a running cluster. As in Hadoop's work-preserving recovery, no limit is applied
+/// to them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recovery {
     /// In order of submission.
@@ -20,11 +21,11 @@ pub struct RecoveredApp {
     /// Sizes are normalised already, here and below.
     pub submission: Submission,
     pub stage: Stage,
-    /// Of its first attempt, on registered nodes, each with a serial of its own.
+    /// The containers of its first attempt, on registered nodes, each with a serial of its own.
     pub containers: Vec<ContainerInfo>,
     /// The keys under which it holds labelled nodes for asks without a label.
     pub borrowing: Vec<RequestKey>,
-    /// At most one on a node.
+    /// Its reservations: at most one on a node.
     pub reservations: Vec<ContainerInfo>,
     /// What a registered AM has sent.
     pub asks: Vec<Ask>,

@@ -1,22 +1,22 @@
-//! The ResourceManager: one door for inputs, and read access to its books.
+//! The ResourceManager: [`ResourceManager::handle`] for inputs, and read access to its state.
 
 use std::mem::discriminant;
 use std::sync::Arc;
 
-use crate::books::{Books, Context};
 use crate::capacity::CapacityScheduler;
 use crate::config::SchedulerConfig;
 use crate::fair::FairScheduler;
+use crate::rm_state::{Context, RmState};
 use crate::scheduler::Scheduler;
 use crate::{
-    App, AppId, Attention, Calculator, Check, Config, Container, ContainerId, ContainerState, Diagnosis, EndCause,
-    Event, Input, Journal, Millis, Node, NodeId, Pack, PartitionId, QueueId, QueueView, Refusal, Reply, Resource,
-    Rival, Rule, Timer, UnreserveCause,
+    App, AppId, Calculator, Check, Competitor, Config, Container, ContainerId, ContainerState, Diagnosis, EndCause,
+    Event, HeartbeatNeed, Input, Journal, Millis, Node, NodeId, Pack, PartitionId, QueueId, QueueView, Refusal, Reply,
+    Resource, Rule, Timer, UnreserveCause,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]
 pub struct ResourceManager {
-    books: Books,
+    state: RmState,
     scheduler: AnyScheduler,
 }
 
@@ -44,20 +44,20 @@ impl AnyScheduler {
 
 impl ResourceManager {
     pub fn new(config: Arc<Config>) -> Self {
-        let books = Books::new(config);
-        let scheduler = match &books.config.scheduler {
+        let state = RmState::new(config);
+        let scheduler = match &state.config.scheduler {
             SchedulerConfig::Capacity(capacity) => {
-                AnyScheduler::Capacity(Box::new(CapacityScheduler::new(&books, capacity)))
+                AnyScheduler::Capacity(Box::new(CapacityScheduler::new(&state, capacity)))
             }
-            SchedulerConfig::Fair(fair) => AnyScheduler::Fair(Box::new(FairScheduler::new(&books, fair))),
+            SchedulerConfig::Fair(fair) => AnyScheduler::Fair(Box::new(FairScheduler::new(&state, fair))),
         };
-        Self { books, scheduler }
+        Self { state, scheduler }
     }
 
     /// `now` must never go back.
     pub fn handle(&mut self, now: Millis, input: &Input, journal: &mut Journal) -> Reply {
         let scheduler = self.scheduler.get_mut();
-        let mut cx = Context { now, books: &mut self.books, journal };
+        let mut cx = Context { now, rm: &mut self.state, journal };
         let reply = dispatch(&mut cx, scheduler, input).unwrap_or_else(Reply::Refused);
         cx.follow_up(scheduler);
         reply
@@ -65,7 +65,7 @@ impl ResourceManager {
 
     /// The threads that the caller must tick, each first after one interval. A refresh may change them.
     pub fn timers(&self) -> Vec<(Timer, Millis)> {
-        self.scheduler.get().timers(&self.books.config)
+        self.scheduler.get().timers(&self.state.config)
     }
 
     /// When the caller must next send [`Timer::Deadline`].
@@ -74,43 +74,43 @@ impl ResourceManager {
     }
 
     /// It changes only with inputs and events that name the node.
-    pub fn attention(&self, node: NodeId) -> Attention {
+    pub fn need(&self, node: NodeId) -> HeartbeatNeed {
         match self.node(node) {
-            Some(node) if node.awaits_heartbeat() => Attention::Orders,
-            Some(node) if node.reservation.is_some() => Attention::Reserved,
+            Some(node) if node.awaits_heartbeat() => HeartbeatNeed::Orders,
+            Some(node) if node.reservation.is_some() => HeartbeatNeed::Reserved,
             Some(node)
                 if self.calculator().holds_one(node.free() + node.killable, self.config().minimum_allocation) =>
             {
-                Attention::Open
+                HeartbeatNeed::Open
             }
-            _ => Attention::Full,
+            _ => HeartbeatNeed::Full,
         }
     }
 
-    /// A heartbeat that reports nothing may be left out if its node's [`attention`](Self::attention)
+    /// A heartbeat that reports nothing may be left out if its node's [`need`](Self::need)
     /// is less than this.
-    pub fn attention_needed(&self) -> Attention {
-        self.scheduler.get().attention_needed(&self.books)
+    pub fn need_threshold(&self) -> HeartbeatNeed {
+        self.scheduler.get().need_threshold(&self.state)
     }
 
     /// Handles a heartbeat that reports nothing, if it is sure to give no event and an empty reply.
     /// Otherwise returns false with nothing changed. It never changes the attention needed.
     pub fn absorb_heartbeat(&mut self, node: NodeId) -> bool {
         self.node(node).is_some_and(|node| !node.awaits_heartbeat())
-            && self.scheduler.get_mut().absorb_heartbeat(&mut self.books, node)
+            && self.scheduler.get_mut().absorb_heartbeat(&mut self.state, node)
     }
 
     /// As [`absorb_heartbeat`](Self::absorb_heartbeat), and quicker, for a node whose attention is `Reserved`.
     #[inline]
     pub fn absorb_reserved_heartbeat(&mut self, node: NodeId) -> bool {
-        self.scheduler.get_mut().absorb_heartbeat(&mut self.books, node)
+        self.scheduler.get_mut().absorb_heartbeat(&mut self.state, node)
     }
 
     /// The heartbeat of an `Open` node with less [`free_memory`](Self::free_memory) than this is sure to be
     /// absorbed, so the caller may just count it. Absorbing a heartbeat never changes this.
     #[inline]
     pub fn least_useful_memory(&self) -> i64 {
-        self.scheduler.get().least_useful_memory(&self.books)
+        self.scheduler.get().least_useful_memory(&self.state)
     }
 
     /// Takes in the heartbeats that were counted, before the next input.
@@ -121,14 +121,14 @@ impl ResourceManager {
     /// Of a registered node, without a visit to it. Never below zero.
     #[inline]
     pub fn free_memory(&self, node: NodeId) -> i64 {
-        self.books.cluster.free_memory(node).max(0)
+        self.state.cluster.free_memory(node).max(0)
     }
 
     /// Whether an AM's heartbeat that sends nothing would change nothing, and bring only the headroom.
     /// That stays so until an event that names the application, or its headroom is no longer settled.
     pub fn am_heartbeat_is_idle(&self, app: AppId) -> bool {
         let attempt = self.app(app).and_then(|app| app.attempt.as_ref());
-        attempt.is_some_and(|attempt| !attempt.has_news()) && self.headroom_is_settled(app)
+        attempt.is_some_and(|attempt| !attempt.has_updates()) && self.headroom_is_settled(app)
     }
 
     /// Whether working out an AM's headroom would refresh nothing that the scheduler caches. Without
@@ -136,11 +136,11 @@ impl ResourceManager {
     /// application, or one in the same queue.
     pub fn headroom_is_settled(&self, app: AppId) -> bool {
         self.app(app).is_some_and(|app| app.attempt.is_some())
-            && self.scheduler.get().headroom_is_settled(&self.books, app)
+            && self.scheduler.get().headroom_is_settled(&self.state, app)
     }
 
     pub fn config(&self) -> &Arc<Config> {
-        &self.books.config
+        &self.state.config
     }
 
     /// How requests are fitted to nodes. The FairScheduler counts every type.
@@ -150,13 +150,13 @@ impl ResourceManager {
 
     /// What a container of this size really costs.
     pub fn normalise(&self, size: Resource) -> Resource {
-        self.scheduler.get().normalise(&self.books, size, self.books.maximum_allocation())
+        self.scheduler.get().normalise(&self.state, size, self.state.maximum_allocation())
     }
 
     /// The label that a queue gives to asks that name none.
     pub fn default_partition(&self, queue: &str) -> Option<PartitionId> {
         let scheduler = self.scheduler.get();
-        scheduler.request_policy(&self.books, scheduler.find_queue(queue)?).default_partition
+        scheduler.request_policy(&self.state, scheduler.find_queue(queue)?).default_partition
     }
 
     /// By its path or, under the CapacityScheduler, by a name that only one queue has.
@@ -165,30 +165,30 @@ impl ResourceManager {
     }
 
     pub fn partition_total(&self, partition: PartitionId) -> Resource {
-        self.books.cluster.partitions[partition].total
+        self.state.cluster.partitions[partition].total
     }
 
     /// `None` before it registers and after it is lost.
     pub fn node(&self, node: NodeId) -> Option<&Node> {
-        self.books.cluster.get(node)
+        self.state.cluster.get(node)
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
-        self.books.cluster.nodes()
+        self.state.cluster.nodes()
     }
 
     /// `None` before it is submitted.
     pub fn app(&self, app: AppId) -> Option<&App> {
-        self.books.apps.get(app)
+        self.state.apps.get(app)
     }
 
     pub fn apps(&self) -> impl Iterator<Item = &App> {
-        self.books.apps.iter()
+        self.state.apps.iter()
     }
 
     /// A live container.
     pub fn container(&self, container: ContainerId) -> Option<&Container> {
-        self.books.container(container)
+        self.state.container(container)
     }
 
     /// The present queues, each parent before its children. Ids of removed queues stay valid for
@@ -198,7 +198,7 @@ impl ResourceManager {
     }
 
     pub fn queue(&self, queue: QueueId, partition: PartitionId) -> QueueView {
-        self.scheduler.get().queue(&self.books, queue, partition)
+        self.scheduler.get().queue(&self.state, queue, partition)
     }
 
     /// Applies the scheduler's own rules to the application's first outstanding ask, changing
@@ -206,7 +206,7 @@ impl ResourceManager {
     pub fn diagnose(&self, app: AppId) -> Option<Diagnosis> {
         let attempt = self.app(app)?.attempt.as_ref()?;
         let ask = attempt.outstanding().next()?;
-        let cluster = &self.books.cluster;
+        let cluster = &self.state.cluster;
         // Unlabelled asks may borrow the nodes of partitions that are not exclusive.
         let usable = cluster.partitions.iter().filter(|&(id, _)| {
             let lends = || self.config().partitions.get(id.index()).is_some_and(|partition| !partition.exclusive);
@@ -214,14 +214,15 @@ impl ResourceManager {
         });
         let nodes = usable.map(|(_, partition)| partition.node_count).sum();
         let mut checks = vec![Check { rule: Rule::HasNodes { partition: ask.partition, nodes }, passed: nodes > 0 }];
-        checks.extend(self.scheduler.get().diagnose(&self.books, app, ask));
+        checks.extend(self.scheduler.get().diagnose(&self.state, app, ask));
         let (key, size, count, partition) = (ask.key, ask.size, ask.count, ask.partition);
         Some(Diagnosis { key, size, count, partition, for_am: attempt.waits_for_am(), checks })
     }
 
-    /// For an application that nothing bars: the first in line of those that want the same nodes.
-    pub fn rival(&self, app: AppId, partition: PartitionId) -> Option<Rival> {
-        self.scheduler.get().rival(&self.books, app, partition)
+    /// For an application that no rule blocks: the first other application, in scheduling order, that wants the same
+    /// nodes.
+    pub fn competitor(&self, app: AppId, partition: PartitionId) -> Option<Competitor> {
+        self.scheduler.get().competitor(&self.state, app, partition)
     }
 }
 
@@ -238,7 +239,7 @@ fn dispatch(cx: &mut Context, scheduler: &mut dyn Scheduler, input: &Input) -> R
         Input::FinishAm(attempt) => cx.finish_am(*attempt)?,
         Input::ExpireAttempt(attempt) => cx.expire_attempt(*attempt)?,
         Input::ExpireContainer(id) => {
-            if cx.books.container(*id).is_some_and(|container| container.state == ContainerState::Acquired) {
+            if cx.rm.container(*id).is_some_and(|container| container.state == ContainerState::Acquired) {
                 cx.end_container(scheduler, *id, EndCause::NeverLaunched);
             }
         }
@@ -246,7 +247,7 @@ fn dispatch(cx: &mut Context, scheduler: &mut dyn Scheduler, input: &Input) -> R
         Input::Refresh(config) => refresh(cx, scheduler, config)?,
         Input::Restart(config) => {
             refresh(cx, scheduler, config)?;
-            let reserved = cx.books.cluster.nodes().filter(|node| node.reservation.is_some());
+            let reserved = cx.rm.cluster.nodes().filter(|node| node.reservation.is_some());
             for node in reserved.map(|node| node.id).collect::<Vec<_>>() {
                 cx.drop_reservation(scheduler, node, UnreserveCause::Restart);
             }
@@ -258,11 +259,11 @@ fn dispatch(cx: &mut Context, scheduler: &mut dyn Scheduler, input: &Input) -> R
 }
 
 fn refresh(cx: &mut Context, scheduler: &mut dyn Scheduler, config: &Arc<Config>) -> Result<(), Refusal> {
-    if discriminant(&config.scheduler) != discriminant(&cx.books.config.scheduler) {
+    if discriminant(&config.scheduler) != discriminant(&cx.rm.config.scheduler) {
         return Err(Refusal::SchedulerChanged);
     }
     scheduler.refresh(cx, config)?;
-    cx.books.config = config.clone();
+    cx.rm.config = config.clone();
     cx.journal.record(Event::QueuesRefreshed);
     Ok(())
 }

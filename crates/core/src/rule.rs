@@ -24,7 +24,7 @@ impl Diagnosis {
 
 /// An application that competes with another for nodes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rival {
+pub struct Competitor {
     pub app: AppId,
     /// Whether it is offered a node first.
     pub is_ahead: bool,
@@ -114,7 +114,7 @@ pub enum Rule {
         request: Resource,
         limit: Resource,
     },
-    /// A needier queue is waiting for more than is left, and the rest is withheld for it.
+    /// A less served queue is waiting for more than is left, and the rest is withheld for it.
     RoomWithheld {
         by: QueueId,
         withheld: Resource,

@@ -1,10 +1,10 @@
 //! What the lifecycles need from a scheduler.
 
 use crate::asks::DemandChange;
-use crate::books::{Books, Context};
+use crate::rm_state::{Context, RmState};
 use crate::{
-    AppId, Attention, Calculator, Check, Config, Container, Millis, Name, NodeId, Outstanding, PartitionId, QueueId,
-    QueueView, Recovery, Refusal, Resource, Rival, Stage, Submission, Timer,
+    AppId, Calculator, Check, Competitor, Config, Container, HeartbeatNeed, Millis, Name, NodeId, Outstanding,
+    PartitionId, QueueId, QueueView, Recovery, Refusal, Resource, Stage, Submission, Timer,
 };
 
 /// Where the placement rules send a submission.
@@ -24,42 +24,42 @@ pub(crate) struct RequestPolicy {
     pub default_priority: i32,
 }
 
-/// The shared books are already up to date when a scheduler is told of a change.
+/// Hadoop's `YarnScheduler`. [`RmState`] is already up to date when a scheduler is told of a change.
 pub(crate) trait Scheduler {
     /// How requests are fitted to nodes.
     fn calculator(&self) -> Calculator;
-    fn normalise(&self, books: &Books, size: Resource, maximum: Resource) -> Resource;
-    fn request_policy(&self, books: &Books, queue: QueueId) -> RequestPolicy;
+    fn normalise(&self, rm: &RmState, size: Resource, maximum: Resource) -> Resource;
+    fn request_policy(&self, rm: &RmState, queue: QueueId) -> RequestPolicy;
     /// The most that normalisation may round an ask up to.
-    fn ask_ceiling(&self, books: &Books, _queue: QueueId) -> Resource {
-        books.maximum_allocation()
+    fn ask_ceiling(&self, rm: &RmState, _queue: QueueId) -> Resource {
+        rm.maximum_allocation()
     }
     /// The scheduler's own objection to an ask that the ResourceManager has found valid.
-    fn check_ask(&self, _books: &Books, _queue: QueueId, _size: Resource) -> Result<(), Refusal> {
+    fn check_ask(&self, _rm: &RmState, _queue: QueueId, _size: Resource) -> Result<(), Refusal> {
         Ok(())
     }
     fn may_use(&self, queue: QueueId, partition: PartitionId) -> bool;
 
-    fn place(&self, books: &Books, submission: &Submission) -> Result<Placement, Refusal>;
+    fn place(&self, rm: &RmState, submission: &Submission) -> Result<Placement, Refusal>;
     fn add_app(&mut self, cx: &mut Context, submission: &Submission, placement: &Placement)
     -> Result<QueueId, Refusal>;
     fn add_attempt(&mut self, cx: &mut Context, app: AppId);
-    /// Its containers, reservations and asks are gone, and the attempt goes next.
+    /// Called when the attempt's containers, reservations and asks are gone, before the attempt itself is removed.
     fn remove_attempt(&mut self, cx: &mut Context, app: AppId);
     fn remove_app(&mut self, cx: &mut Context, app: AppId);
 
-    fn demand_changed(&mut self, books: &Books, app: AppId, change: DemandChange);
+    fn demand_changed(&mut self, rm: &RmState, app: AppId, change: DemandChange);
     /// A running AM has replaced at least one total.
     fn asks_replaced(&mut self, _app: AppId) {}
     /// Gives an ended container back to its queue and user.
     fn credit(&mut self, cx: &mut Context, container: &Container, partition: PartitionId);
     /// A reservation was dropped unfulfilled.
     fn reservation_dropped(&mut self, cx: &mut Context, reservation: &Container, partition: PartitionId);
-    fn headroom(&mut self, books: &Books, app: AppId) -> Resource;
+    fn headroom(&mut self, rm: &RmState, app: AppId) -> Resource;
 
     /// The node has joined or left.
     fn cluster_resized(&mut self, cx: &mut Context, node: NodeId);
-    /// Called after the heartbeat's completions.
+    /// Offers a node to the queues, after the completions in its heartbeat.
     fn schedule(&mut self, cx: &mut Context, node: NodeId);
     fn timers(&self, config: &Config) -> Vec<(Timer, Millis)>;
     fn next_deadline(&self) -> Option<Millis> {
@@ -78,34 +78,34 @@ pub(crate) trait Scheduler {
     fn recover_app(&mut self, cx: &mut Context, app: AppId, path: &str) -> Result<QueueId, Refusal>;
     fn recover_attempt(&mut self, cx: &mut Context, app: AppId, stage: Stage);
     /// Charges a container or a reservation to its queue and user.
-    fn recover_container(&mut self, books: &Books, container: &Container);
+    fn recover_container(&mut self, rm: &RmState, container: &Container);
     fn finish_recovery(&mut self, cx: &mut Context, recovery: &Recovery);
 
     fn queues(&self) -> Vec<QueueId>;
     fn find_queue(&self, name: &str) -> Option<QueueId>;
-    fn queue(&self, books: &Books, queue: QueueId, partition: PartitionId) -> QueueView;
+    fn queue(&self, rm: &RmState, queue: QueueId, partition: PartitionId) -> QueueView;
     /// The rules that bear on this ask, in order of precedence.
-    fn diagnose(&self, books: &Books, app: AppId, ask: Outstanding) -> Vec<Check>;
-    /// The first other application in line that a node of this partition could serve.
-    fn rival(&self, books: &Books, app: AppId, partition: PartitionId) -> Option<Rival>;
+    fn diagnose(&self, rm: &RmState, app: AppId, ask: Outstanding) -> Vec<Check>;
+    /// The first other application, in scheduling order, that a node of this partition could serve.
+    fn competitor(&self, rm: &RmState, app: AppId, partition: PartitionId) -> Option<Competitor>;
 
     fn blacklist_changed(&mut self, _app: AppId) {}
     /// Scheduling on a node that merits less attention would change nothing.
-    fn attention_needed(&self, _books: &Books) -> Attention {
-        Attention::Full
+    fn need_threshold(&self, _rm: &RmState) -> HeartbeatNeed {
+        HeartbeatNeed::Full
     }
     /// Does what [`schedule`](Self::schedule) would, if that is sure to record no event.
-    fn absorb_heartbeat(&mut self, _books: &mut Books, _node: NodeId) -> bool {
+    fn absorb_heartbeat(&mut self, _rm: &mut RmState, _node: NodeId) -> bool {
         false
     }
-    /// On an [`Attention::Open`] node with less memory free, scheduling would only count offers.
-    fn least_useful_memory(&self, _books: &Books) -> i64 {
+    /// On an [`HeartbeatNeed::Open`] node with less memory free, scheduling would only count offers.
+    fn least_useful_memory(&self, _rm: &RmState) -> i64 {
         0
     }
     /// Counts the offers of so many such nodes.
     fn absorb_open_heartbeats(&mut self, _count: u32) {}
     /// Whether [`headroom`](Self::headroom) would change nothing.
-    fn headroom_is_settled(&self, _books: &Books, _app: AppId) -> bool {
+    fn headroom_is_settled(&self, _rm: &RmState, _app: AppId) -> bool {
         true
     }
 }

@@ -64,7 +64,7 @@ impl<V> SerialMap<V> {
         let Some(behind) = self.entries.last().and_then(|(last, _)| last.checked_sub(serial)) else {
             return Err(self.entries.len());
         };
-        // It stands here unless some later serial is missing, and never before.
+        // The serial is at this index unless a later serial is missing, and never before it.
         let earliest = (self.entries.len() - 1).saturating_sub(behind as usize);
         if self.entries[earliest].0 == serial {
             return Ok(earliest);

@@ -147,7 +147,7 @@ fn start(seed: u64) -> (Rng, ResourceManager) {
 }
 
 #[test]
-fn no_input_unbalances_the_books() {
+fn no_input_makes_a_sum_differ_from_its_parts() {
     let mut reservations = 0;
     for seed in 0..40 {
         let (mut rng, mut rm) = start(seed);
@@ -180,15 +180,15 @@ fn short_cuts_change_no_decision() {
                 Input::NodeHeartbeat(NodeHeartbeat { node, ref started, ref completed, .. })
                     if started.is_empty() && completed.is_empty() && quick.node(node).is_some() =>
                 {
-                    if quick.attention(node) < quick.attention_needed() {
+                    if quick.need(node) < quick.need_threshold() {
                         left_out += 1;
                         idle
-                    } else if match quick.attention(node) {
-                        Attention::Open if quick.free_memory(node) < quick.least_useful_memory() => {
+                    } else if match quick.need(node) {
+                        HeartbeatNeed::Open if quick.free_memory(node) < quick.least_useful_memory() => {
                             quick.absorb_open_heartbeats(1);
                             true
                         }
-                        Attention::Reserved => quick.absorb_reserved_heartbeat(node),
+                        HeartbeatNeed::Reserved => quick.absorb_reserved_heartbeat(node),
                         _ => quick.absorb_heartbeat(node),
                     } {
                         absorbed += 1;

@@ -69,7 +69,7 @@ fn parties(breach: &Breach) -> (Vec<AppId>, Option<NodeId>) {
         Breach::DemandInflated { app, .. }
         | Breach::StarvedDespiteRoom { app, .. }
         | Breach::SchedulerStuck { app, .. } => (vec![app], None),
-        Breach::Wedged { ref apps, .. } => (apps.clone(), None),
+        Breach::Deadlocked { ref apps, .. } => (apps.clone(), None),
         _ => (Vec::new(), None),
     }
 }

@@ -28,7 +28,7 @@ pub fn write_scenario(scenario: &Scenario) -> String {
     top.unless("seed", scenario.seed, 0);
     top.unless("budget", scenario.budget, defaults.budget);
     top.time("starved-after", scenario.starved_after, defaults.starved_after);
-    top.time("wedged-after", scenario.wedged_after, defaults.wedged_after);
+    top.time("wedged-after", scenario.deadlocked_after, defaults.deadlocked_after);
     let label =
         |label: &PartitionConfig| (label.name.to_string(), Map::new().with("exclusive", label.exclusive).node());
     top.nested("labels", Map(scenario.config.partitions.iter().skip(1).map(label).collect()));

@@ -4,24 +4,24 @@ use yarnscope_core::{Millis, Packed};
 
 use crate::Simulation;
 
-/// What a step costs, beside other work. Most of that is heartbeats that are absorbed, and where
-/// there are many of those, the cluster is full and steps are dearer too.
+/// The cost of a step, in units of work that makes no step. Most of that work is skipped heartbeats, and where there
+/// are many of those the cluster is full and steps cost more too.
 pub(crate) const STEP_COST: u64 = 4;
 
-/// How far a state has come.
+/// How far a simulation has come.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Milestone {
+pub(crate) struct Progress {
     pub steps: u64,
     /// Nothing has moved since the last step, not even the clock.
     pub at_step: bool,
     pub now: Millis,
-    /// Roughly in proportion to the time that it takes to get there.
+    /// Roughly in proportion to the processor time that it takes to get there.
     pub cost: u64,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Checkpoint {
-    pub milestone: Milestone,
+    pub progress: Progress,
     pub bytes: usize,
     state: Packed,
 }
@@ -29,7 +29,7 @@ pub(crate) struct Checkpoint {
 impl Checkpoint {
     pub fn of(sim: &Simulation) -> Self {
         let state = sim.packed();
-        Self { milestone: sim.milestone(), bytes: state.size_in_bytes(), state }
+        Self { progress: sim.progress(), bytes: state.size_in_bytes(), state }
     }
 
     pub fn restore(&self) -> Simulation {

@@ -1,7 +1,7 @@
 //! What a seed does to timing.
 //!
-//! Each draw is a hash of the seed and of whom it concerns, so removing one party from a scenario
-//! leaves the others' timing as it was.
+//! Each draw is a hash of the seed and of whom it concerns, so removing one node or application from a scenario leaves
+//! the others' timing as it was.
 
 use yarnscope_core::{ContainerId, Millis};
 

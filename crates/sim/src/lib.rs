@@ -1,8 +1,8 @@
 //! Internal to yarnscope: the cluster around the ResourceManager, in virtual time.
 //!
-//! A [`Simulation`] plays a [`Scenario`] one [`Step`] at a time. NodeManagers and
-//! ApplicationMasters keep their own books and learn of the RM's only by message, so the books can
-//! disagree as they do in a real cluster. A [`Timeline`] rewinds by replaying from checkpoints.
+//! A [`Simulation`] plays a [`Scenario`] one [`Step`] at a time. NodeManagers and ApplicationMasters keep their own
+//! state and learn of the RM's only by message, so the three can disagree as they do in a real cluster. A [`Timeline`]
+//! rewinds by replaying from checkpoints.
 
 /// An enum whose variants have stable names for JSON output and `expect` lines.
 macro_rules! named_enum {
@@ -25,24 +25,25 @@ macro_rules! named_enum {
     };
 }
 
-mod agenda;
 mod checkpoint;
+mod event_queue;
 
+mod bucket_queue;
+mod heartbeat_schedule;
 mod jitter;
 mod master;
+mod monitor;
 mod node_manager;
-mod roll;
 mod scenario;
 mod simulation;
 mod snapshot;
 mod step;
 mod timeline;
-mod timetable;
 mod violation;
 mod wait;
-mod watch;
 
 pub use master::{Master, Row};
+pub use monitor::Totals;
 pub use node_manager::{NodeManager, Process, ProcessState};
 pub use scenario::*;
 pub use simulation::{Shortfall, Simulation, Stop};
@@ -51,4 +52,3 @@ pub use step::{Exchange, LaunchFailure, ReleaseReason, Step, WorldEvent};
 pub use timeline::{Moment, Timeline};
 pub use violation::*;
 pub use wait::{Wait, WaitReason};
-pub use watch::Totals;

@@ -23,8 +23,8 @@ pub struct Scenario {
     pub budget: u64,
     /// How long an application must wait beside room that it could use to count as starved.
     pub starved_after: Millis,
-    /// How long applications must wait for each other to count as wedged.
-    pub wedged_after: Millis,
+    /// How long applications must wait for each other to count as deadlocked.
+    pub deadlocked_after: Millis,
     /// If the state at time zero is that of a real cluster. Sizes then stay as they are, and each application that
     /// is there at the start names the queue that it is in.
     pub snapshot: Option<Snapshot>,
@@ -42,7 +42,7 @@ impl Default for Scenario {
             until: None,
             budget: 2_000_000_000,
             starved_after: 10_000,
-            wedged_after: 30_000,
+            deadlocked_after: 30_000,
             snapshot: None,
         }
     }

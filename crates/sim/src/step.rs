@@ -16,9 +16,9 @@ pub struct Step {
     pub exchange: Option<Exchange>,
     /// What the RM did with the input.
     pub events: Vec<Event>,
-    /// What the others did; with an exchange, on reading the reply.
+    /// What NodeManagers and AMs did; with an exchange, on reading the reply.
     pub world: Vec<WorldEvent>,
-    /// Episodes that begin with this step.
+    /// Violations that begin with this step.
     pub violations: Vec<Violation>,
 }
 
@@ -45,7 +45,7 @@ impl Step {
     }
 }
 
-/// The node whose books an event changes.
+/// The node whose allocations or reservation an event changes.
 pub(crate) fn node_of(event: &Event) -> Option<NodeId> {
     match *event {
         Event::NodeAdded { node } | Event::NodeRemoved { node } => Some(node),

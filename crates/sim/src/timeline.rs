@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use yarnscope_core::Millis;
 
-use crate::checkpoint::{Checkpoint, Milestone, STEP_COST};
+use crate::checkpoint::{Checkpoint, Progress, STEP_COST};
 use crate::{Scenario, Simulation, Step};
 
 const MOST_CHECKPOINTS: usize = 256;
@@ -21,8 +21,8 @@ pub enum Moment {
 }
 
 impl Moment {
-    /// Whether playing on from there reaches this moment.
-    fn lies_ahead_of(self, state: Milestone) -> bool {
+    /// Whether playing on from `state` reaches this moment.
+    fn lies_ahead_of(self, state: Progress) -> bool {
         match self {
             Self::Step(steps) => state.steps < steps || (state.steps == steps && state.at_step),
             Self::Time(time) => state.now <= time,
@@ -49,7 +49,7 @@ impl Timeline {
     /// The checkpoints stay within about `budget_bytes`. The start of the run is always kept.
     pub fn with_budget(scenario: Arc<Scenario>, budget_bytes: usize) -> Self {
         let frontier = Simulation::new(scenario);
-        // Keeping a state should cost little beside the steps between two.
+        // Making a checkpoint should cost little beside the steps between two.
         let spacing = (frontier.footprint() as u64 / 8).max(256 * STEP_COST);
         Self { checkpoints: vec![Checkpoint::of(&frontier)], frontier, spacing, budget_bytes }
     }
@@ -80,11 +80,11 @@ impl Timeline {
     /// Takes at most `work` further steps, showing each with the state after it. True once the run
     /// has stopped.
     pub fn extend(&mut self, work: u64, mut observe: impl FnMut(&Step, &Simulation)) -> bool {
-        let (allowance, mut step) = (Allowance::new(&self.frontier, work), Step::default());
-        while allowance.lasts(&self.frontier) && self.frontier.step_into(Millis::MAX, &mut step) {
+        let (limit, mut step) = (WorkLimit::new(&self.frontier, work), Step::default());
+        while limit.lasts(&self.frontier) && self.frontier.step_into(Millis::MAX, &mut step) {
             observe(&step, &self.frontier);
-            let cost = self.frontier.milestone().cost;
-            if self.checkpoints.last().is_some_and(|last| cost >= last.milestone.cost + self.spacing) {
+            let cost = self.frontier.progress().cost;
+            if self.checkpoints.last().is_some_and(|last| cost >= last.progress.cost + self.spacing) {
                 self.keep_checkpoint();
             }
         }
@@ -93,22 +93,23 @@ impl Timeline {
 
     fn keep_checkpoint(&mut self) {
         self.checkpoints.push(Checkpoint::of(&self.frontier));
-        let latest = self.frontier.milestone().cost;
+        let latest = self.frontier.progress().cost;
         while self.checkpoints.len() > 1
             && (self.checkpoint_bytes() > self.budget_bytes || self.checkpoints.len() > MOST_CHECKPOINTS)
         {
-            let cost = |at: usize| self.checkpoints[at].milestone.cost;
+            let cost = |at: usize| self.checkpoints[at].progress.cost;
             let least_missed = (1..self.checkpoints.len() - 1).min_by_key(|&at| cost(at + 1) - cost(at - 1));
             self.checkpoints.remove(least_missed.unwrap_or(1));
-            // Gaps that are made at ln 4 times the mean are as long as the old ones become when they are merged.
+            // Thinning merges neighbouring gaps, so the gaps range from some length to twice that, and their mean is 1
+            // / ln 4 of the longest. New gaps get the longest length: 1.39 times the mean.
             self.spacing = self.spacing.max(latest / self.checkpoints.len() as u64 * 139 / 100);
         }
     }
 
-    /// `None` stands for the frontier.
+    /// The latest checkpoint that is not past `moment`; `None` if the frontier is not past it either.
     fn nearest(&self, moment: Moment) -> Option<&Checkpoint> {
-        let usable = self.checkpoints.partition_point(|checkpoint| moment.lies_ahead_of(checkpoint.milestone));
-        (!moment.lies_ahead_of(self.frontier.milestone())).then(|| &self.checkpoints[usable.saturating_sub(1)])
+        let usable = self.checkpoints.partition_point(|checkpoint| moment.lies_ahead_of(checkpoint.progress));
+        (!moment.lies_ahead_of(self.frontier.progress())).then(|| &self.checkpoints[usable.saturating_sub(1)])
     }
 
     /// A copy of the latest checkpoint that is not past `moment`.
@@ -121,8 +122,8 @@ impl Timeline {
     /// Moves `cursor` toward `moment` by at most `work` steps, from a checkpoint if that is nearer.
     /// True once it is there, or at the end of the run.
     pub fn seek(&self, cursor: &mut Simulation, moment: Moment, work: u64) -> bool {
-        let nearest = self.nearest(moment).map_or(self.frontier.milestone(), |checkpoint| checkpoint.milestone);
-        if !moment.lies_ahead_of(cursor.milestone()) || nearest.cost > cursor.milestone().cost + self.spacing / 4 {
+        let nearest = self.nearest(moment).map_or(self.frontier.progress(), |checkpoint| checkpoint.progress);
+        if !moment.lies_ahead_of(cursor.progress()) || nearest.cost > cursor.progress().cost + self.spacing / 4 {
             let explain = cursor.explains();
             // The start of the run is small, and a large state is better freed before another is made.
             if cursor.footprint() > self.budget_bytes / 8 {
@@ -131,11 +132,11 @@ impl Timeline {
             *cursor = self.checkpoint(moment);
             cursor.set_explain(explain);
         }
-        let (allowance, mut step) = (Allowance::new(cursor, work), Step::default());
+        let (limit, mut step) = (WorkLimit::new(cursor, work), Step::default());
         loop {
             let until = match moment {
                 Moment::Step(steps) if cursor.steps() == steps => return true,
-                _ if !allowance.lasts(cursor) => return false,
+                _ if !limit.lasts(cursor) => return false,
                 Moment::Step(_) => Millis::MAX,
                 Moment::Time(time) => time,
             };
@@ -146,13 +147,13 @@ impl Timeline {
     }
 }
 
-/// Bounds one call in steps, and in the far cheaper jobs that make none.
-struct Allowance {
+/// Bounds one call in steps, and in the far cheaper items that make none.
+struct WorkLimit {
     steps: u64,
     work: u64,
 }
 
-impl Allowance {
+impl WorkLimit {
     fn new(sim: &Simulation, steps: u64) -> Self {
         Self { steps: sim.steps().saturating_add(steps), work: sim.work().saturating_add(steps.saturating_mul(16)) }
     }

@@ -20,14 +20,14 @@ impl Violation {
     /// The invariant's stable name.
     pub fn invariant(&self) -> &'static str {
         match self.breach {
-            Breach::BooksUnbalanced(_) => "books-unbalanced",
+            Breach::AccountingMismatch(_) => "books-unbalanced",
             Breach::NodeOvercommitted { .. } => "node-overcommitted",
             Breach::ResourceLeaked { .. } => "resource-leaked",
             Breach::RequestLost { .. } => "request-lost",
             Breach::DeadContainerDelivered { .. } => "dead-container-delivered",
             Breach::DemandInflated { .. } => "demand-inflated",
             Breach::StarvedDespiteRoom { .. } => "starved-despite-room",
-            Breach::Wedged { .. } => "wedged",
+            Breach::Deadlocked { .. } => "wedged",
             Breach::SchedulerStuck { .. } => "scheduler-stuck",
             Breach::QueueOverMaximum { .. } => "queue-over-maximum",
             Breach::AmShareExceeded { .. } => "am-share-exceeded",
@@ -48,17 +48,18 @@ impl Violation {
 /// What does not hold, with the numbers.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Breach {
-    BooksUnbalanced(Imbalance),
-    /// `booked + unbooked` exceeds `capacity` in the resource type `kind`. `culprit` runs unbooked.
+    AccountingMismatch(Imbalance),
+    /// `allocated + unaccounted` exceeds `capacity` in the resource type `kind`. `culprit` runs although the RM has
+    /// freed its room.
     NodeOvercommitted {
         node: NodeId,
         kind: usize,
         capacity: Resource,
-        booked: Resource,
-        unbooked: Resource,
+        allocated: Resource,
+        unaccounted: Resource,
         culprit: Option<ContainerInfo>,
     },
-    /// The RM still books a container of which its node will never speak again.
+    /// The RM still counts a container that its node will never report again.
     ResourceLeaked {
         container: ContainerInfo,
     },
@@ -85,7 +86,7 @@ pub enum Breach {
     },
     /// For `threshold`, these applications have run no task: they hold `held`, and wait for each
     /// other to let go of it. `reason` is why the first of them waits.
-    Wedged {
+    Deadlocked {
         apps: Vec<AppId>,
         reason: WaitReason,
         held: Resource,
@@ -128,7 +129,7 @@ named_enum! {
         FreedBeforeExit = "freed-before-exit",
         /// The RM freed the node of a container that was collected, but not yet reported running.
         AcquiredNeverSeenRunning = "acquired-never-seen-running",
-        /// Lazy preemption granted a victim's room while the victim was still booked.
+        /// Lazy preemption granted a victim's room while the victim was still allocated.
         GrantedBeforeExit = "granted-before-exit",
         /// A container vanished from its node's heartbeats.
         CompletionLost = "completion-lost",

@@ -13,7 +13,7 @@ pub enum Wait {
     Rejected(Refusal),
     /// Its AM was refused what it asked for, and failed.
     AskRefused(Refusal),
-    /// Too little was brought to work the cause out, but the real ResourceManager has named it.
+    /// Too little was supplied to work the cause out, but the real ResourceManager has named it.
     Reported {
         reason: WaitReason,
         doubt: Doubt,
@@ -65,7 +65,7 @@ named_enum! {
         AmNotRegistered = "am-not-registered",
         Rejected = "rejected",
         AskRefused = "ask-refused",
-        /// What was brought from a real cluster does not settle it.
+        /// What was supplied from a real cluster does not settle it.
         Unknown = "unknown",
     }
 }

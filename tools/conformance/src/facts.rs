@@ -70,7 +70,7 @@ impl Writer<'_> {
         let reservation = node.reservation.as_deref().map_or(String::new(), |Container { info, .. }| {
             format!("{}:{}:{}", self.id(info.id), key(info.key), self.size(info.size))
         });
-        format!("booked={} reservation={reservation}", self.size(node.booked))
+        format!("booked={} reservation={reservation}", self.size(node.allocated))
     }
 
     fn container(&self, container: &Container, node: &Node) -> String {

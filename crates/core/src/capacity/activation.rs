@@ -1,9 +1,10 @@
-//! The AM limits, which decide when an application may start to compete for nodes.
+//! The AM limits, which decide when an application may start to compete for nodes (Hadoop's
+//! `AbstractLeafQueue.activateApplications`).
 
 use super::CapacityScheduler;
 use super::leaf::fifo_order;
-use crate::books::{Books, Context};
 use crate::container::Owner;
+use crate::rm_state::{Context, RmState};
 use crate::{AppId, Check, PartitionId, QueueId, Resource, Rule, Trace};
 
 /// A user's AM limit, and the fraction of the queue that it assumes for the user.
@@ -14,25 +15,25 @@ pub(super) struct UserAmLimit {
 }
 
 impl CapacityScheduler {
-    /// Lines up a runnable attempt, and applies the limits to all that wait.
+    /// Adds a runnable attempt to its queue's pending applications, and applies the AM limits to all of them.
     pub(super) fn await_activation(&mut self, cx: &mut Context, app: AppId) {
-        self.line_up(cx.books, app);
-        if self.measure(cx.books).positive(cx.books.cluster.total) {
-            self.activate_apps(cx, self.entrants[app.index()].queue);
+        self.add_pending(cx.rm, app);
+        if self.comparator(cx.rm).positive(cx.rm.cluster.total) {
+            self.activate_apps(cx, self.apps[app.index()].queue);
         }
     }
 
-    pub(super) fn line_up(&mut self, books: &Books, app: AppId) {
-        let owner = books.apps.attempt(app).owner;
+    pub(super) fn add_pending(&mut self, rm: &RmState, app: AppId) {
+        let owner = rm.apps.attempt(app).owner;
         let queue = &mut self.tree[owner.queue];
-        queue.leaf.users.enrol(owner.user, books, &queue.config).pending_apps += 1;
-        let at = queue.leaf.pending.partition_point(|&other| fifo_order(books, other, app).is_lt());
+        queue.leaf.users.get_or_add(owner.user, rm, &queue.config).pending_apps += 1;
+        let at = queue.leaf.pending.partition_point(|&other| fifo_order(rm, other, app).is_lt());
         queue.leaf.pending.insert(at, app);
     }
 
-    /// The limit is a fraction of the guarantee or, in the default partition, of whatever more the
-    /// queue could reach when it was last looked at.
-    pub(super) fn update_am_limits(&mut self, books: &Books, id: QueueId) {
+    /// `calculateAndGetAMResourceLimitPerPartition`. The limit is a fraction of the guarantee or, in the default
+    /// partition, of the queue's `current_limit` if that is more.
+    pub(super) fn update_am_limits(&mut self, rm: &RmState, id: QueueId) {
         let calculator = self.config.calculator;
         for partition in self.tree.partitions() {
             if self.tree[id].shares[partition].configured.is_none() || !self.tree.may_use(id, partition) {
@@ -43,13 +44,13 @@ impl CapacityScheduler {
             let reach = if partition == PartitionId::DEFAULT { queue.leaf.current_limit } else { Resource::ZERO };
             share.am_limit_base = if calculator.fits(share.guarantee, reach) { reach } else { share.guarantee };
             share.am_limit =
-                calculator.scale_up(share.am_limit_base, share.am_fraction().into(), books.config.minimum_allocation);
+                calculator.scale_up(share.am_limit_base, share.am_fraction().into(), rm.config.minimum_allocation);
         }
     }
 
     /// Activates every pending application that fits, skipping those that do not.
     pub(super) fn activate_apps(&mut self, cx: &mut Context, id: QueueId) {
-        self.update_am_limits(cx.books, id);
+        self.update_am_limits(cx.rm, id);
         self.activate_within_limits(cx, id);
     }
 
@@ -59,16 +60,16 @@ impl CapacityScheduler {
         let mut user_limits: Vec<(PartitionId, UserAmLimit)> = Vec::new();
         let mut pending = std::mem::take(&mut self.tree[id].leaf.pending);
         pending.retain(|&app| {
-            let owner = Owner { queue: id, user: cx.books.apps[app].user_id };
-            let partition = self.entrants[app.index()].am_partition;
-            let mut check = self.queue_am_check(cx.books, app);
+            let owner = Owner { queue: id, user: cx.rm.apps[app].user_id };
+            let partition = self.apps[app.index()].am_partition;
+            let mut check = self.queue_am_check(cx.rm, app);
             if check.passed {
                 let queue = &mut self.tree[id];
-                queue.leaf.users.enrol(owner.user, cx.books, &queue.config);
+                queue.leaf.users.get_or_add(owner.user, cx.rm, &queue.config);
                 let known = user_limits.iter().find(|(known, _)| *known == partition).map(|&(_, limit)| limit);
-                let limit = known.unwrap_or_else(|| self.user_am_limit(cx.books, owner, partition));
+                let limit = known.unwrap_or_else(|| self.user_am_limit(cx.rm, owner, partition));
                 user_limits.extend(known.is_none().then_some((partition, limit)));
-                check = self.user_am_check(cx.books, app, limit);
+                check = self.user_am_check(cx.rm, app, limit);
             }
             let passed = check.passed;
             if passed {
@@ -83,72 +84,73 @@ impl CapacityScheduler {
 
     /// The AM is charged now, before it is placed.
     pub(super) fn activate(&mut self, cx: &mut Context, app: AppId, owner: Owner) {
-        let entrant = self.entrants[app.index()];
+        let capacity_app = self.apps[app.index()];
         let queue = &mut self.tree[owner.queue];
-        queue.shares[entrant.am_partition].am_used += entrant.am_size;
+        queue.shares[capacity_app.am_partition].am_used += capacity_app.am_size;
         if let Some(user) = queue.leaf.users.get_mut(owner.user) {
             user.pending_apps -= 1;
             user.active_apps += 1;
-            user.am_used[entrant.am_partition] += entrant.am_size;
+            user.am_used[capacity_app.am_partition] += capacity_app.am_size;
         }
-        if cx.books.apps[app].attempt.as_ref().is_none_or(|attempt| attempt.active) {
-            // It had slipped in already (`reorder_apps`), and may have ended since.
-            queue.leaf.ghosts += usize::from(!queue.leaf.active.contains(&app));
+        if cx.rm.apps[app].attempt.as_ref().is_none_or(|attempt| attempt.active) {
+            // `reorder_apps` has activated the application already, and it may have ended since.
+            queue.leaf.ended_active_apps += usize::from(!queue.leaf.active.contains(&app));
             return;
         }
-        self.insert_active(cx.books, owner.queue, app);
+        self.insert_active(cx.rm, owner.queue, app);
         cx.activate(app);
     }
 
     /// Both limits are waived while the queue has no AM in the partition.
-    fn am_passes(&self, books: &Books, app: AppId, used: Resource, limit: Resource) -> bool {
-        let entrant = &self.entrants[app.index()];
-        let queue = &self.tree[entrant.queue];
-        self.config.calculator.fits(used + entrant.am_size, limit)
+    fn am_passes(&self, rm: &RmState, app: AppId, used: Resource, limit: Resource) -> bool {
+        let capacity_app = &self.apps[app.index()];
+        let queue = &self.tree[capacity_app.queue];
+        self.config.calculator.fits(used + capacity_app.am_size, limit)
             || queue.leaf.active_count() == 0
-            || !self.measure(books).positive(queue.shares[entrant.am_partition].am_used)
+            || !self.comparator(rm).positive(queue.shares[capacity_app.am_partition].am_used)
     }
 
-    pub(super) fn queue_am_check(&self, books: &Books, app: AppId) -> Check {
-        let entrant = &self.entrants[app.index()];
-        let share = &self.tree[entrant.queue].shares[entrant.am_partition];
+    pub(super) fn queue_am_check(&self, rm: &RmState, app: AppId) -> Check {
+        let capacity_app = &self.apps[app.index()];
+        let share = &self.tree[capacity_app.queue].shares[capacity_app.am_partition];
         let (used, limit) = (share.am_used, share.am_limit);
         let rule = Rule::QueueAmLimit {
-            queue: entrant.queue,
-            am: entrant.am_size,
+            queue: capacity_app.queue,
+            am: capacity_app.am_size,
             used,
             limit,
             base: share.am_limit_base,
             fraction: share.am_fraction(),
         };
-        Check { rule, passed: self.am_passes(books, app, used, limit) }
+        Check { rule, passed: self.am_passes(rm, app, used, limit) }
     }
 
-    pub(super) fn user_am_limit(&self, books: &Books, owner: Owner, partition: PartitionId) -> UserAmLimit {
+    /// `getUserAMResourceLimitPerPartition`.
+    pub(super) fn user_am_limit(&self, rm: &RmState, owner: Owner, partition: PartitionId) -> UserAmLimit {
         let queue = &self.tree[owner.queue];
         let (share, users, factor) = (&queue.shares[partition], &queue.leaf.users, queue.config.user_limit_factor);
-        let equal_split = 1.0 / users.contenders().max(1) as f32;
+        let equal_split = 1.0 / users.users_for_am_limit().max(1) as f32;
         let user_share =
             ((queue.config.minimum_user_limit_percent / 100.0).max(equal_split) * users.weight(owner.user)).min(1.0);
         let fraction = if factor == -1.0 { share.am_fraction() } else { share.am_fraction() * user_share * factor };
-        let limit = self.config.calculator.scale_up(share.guarantee, fraction.into(), books.config.minimum_allocation);
-        UserAmLimit { limit: self.measure(books).min(limit, share.am_limit), user_share }
+        let limit = self.config.calculator.scale_up(share.guarantee, fraction.into(), rm.config.minimum_allocation);
+        UserAmLimit { limit: self.comparator(rm).min(limit, share.am_limit), user_share }
     }
 
     pub(super) fn user_am_check(
         &self,
-        books: &Books,
+        rm: &RmState,
         app: AppId,
         UserAmLimit { limit, user_share }: UserAmLimit,
     ) -> Check {
-        let entrant = &self.entrants[app.index()];
-        let queue = &self.tree[entrant.queue];
-        let share = &queue.shares[entrant.am_partition];
-        let user = queue.leaf.users.get(books.apps[app].user_id);
-        let used = user.map_or(Resource::ZERO, |user| user.am_used[entrant.am_partition]);
+        let capacity_app = &self.apps[app.index()];
+        let queue = &self.tree[capacity_app.queue];
+        let share = &queue.shares[capacity_app.am_partition];
+        let user = queue.leaf.users.get(rm.apps[app].user_id);
+        let used = user.map_or(Resource::ZERO, |user| user.am_used[capacity_app.am_partition]);
         let rule = Rule::UserAmLimit {
-            queue: entrant.queue,
-            am: entrant.am_size,
+            queue: capacity_app.queue,
+            am: capacity_app.am_size,
             used,
             limit,
             guarantee: share.guarantee,
@@ -156,6 +158,6 @@ impl CapacityScheduler {
             user_share,
             factor: queue.config.user_limit_factor,
         };
-        Check { rule, passed: self.am_passes(books, app, used, limit) }
+        Check { rule, passed: self.am_passes(rm, app, used, limit) }
     }
 }

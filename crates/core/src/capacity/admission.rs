@@ -1,13 +1,14 @@
 //! Whether a queue accepts an application at all, and the arrival and departure of attempts.
 
 use super::CapacityScheduler;
-use super::leaf::Entrant;
+use super::leaf::CapacityApp;
 use crate::behaviour::ReleaseAccounting;
-use crate::books::{Books, Context};
+use crate::rm_state::{Context, RmState};
 use crate::scheduler::Placement;
 use crate::{AppId, QueueId, QueueState, Refusal};
 
 impl CapacityScheduler {
+    /// `CapacityScheduler.addApplication` and `AbstractLeafQueue.validateSubmitApplication`.
     pub(super) fn admit(&mut self, cx: &mut Context, app: AppId, placement: &Placement) -> Result<QueueId, Refusal> {
         let limit = self.config.maximum_applications;
         if self.tree[QueueId::ROOT].app_count >= limit {
@@ -33,7 +34,7 @@ impl CapacityScheduler {
         if leaf.leaf.app_count() >= limit as usize {
             return Err(Refusal::QueueApplicationLimit { queue, limit });
         }
-        let user = leaf.leaf.users.enrol(cx.books.apps[app].user_id, cx.books, &leaf.config);
+        let user = leaf.leaf.users.get_or_add(cx.rm.apps[app].user_id, cx.rm, &leaf.config);
         if i64::from(user.pending_apps + user.active_apps) >= user_limit.into() {
             return Err(Refusal::UserApplicationLimit { queue, limit: user_limit });
         }
@@ -43,14 +44,14 @@ impl CapacityScheduler {
 
     pub(super) fn enter_app(&mut self, app: AppId, queue: QueueId) {
         self.tree.for_ancestry(queue, |queue| queue.app_count += 1);
-        if self.entrants.len() <= app.index() {
-            self.entrants.resize(app.index() + 1, Entrant::default());
-            self.bystanders.resize(app.index() + 1, None);
+        if self.apps.len() <= app.index() {
+            self.apps.resize(app.index() + 1, CapacityApp::default());
+            self.idle_app_users.resize(app.index() + 1, None);
         }
-        self.entrants[app.index()].queue = queue;
+        self.apps[app.index()].queue = queue;
     }
 
-    /// For the queue, and for one of its users.
+    /// The most applications that the queue may hold, in all and for one user.
     pub(super) fn application_limits(&self, id: QueueId) -> (u32, u32) {
         let (queue, system) = (&self.tree[id], self.config.maximum_applications);
         let per_queue = self.config.global_queue_max_applications.map(|limit| limit.min(system));
@@ -73,43 +74,43 @@ impl CapacityScheduler {
     }
 
     pub(super) fn enter_attempt(&mut self, cx: &Context, app: AppId) {
-        let (record, entrant) = (&cx.books.apps[app], &mut self.entrants[app.index()]);
-        let queue = &mut self.tree[entrant.queue];
-        *entrant = Entrant {
-            queue: entrant.queue,
-            demanding: entrant.demanding,
+        let (record, capacity_app) = (&cx.rm.apps[app], &mut self.apps[app.index()]);
+        let queue = &mut self.tree[capacity_app.queue];
+        *capacity_app = CapacityApp {
+            queue: capacity_app.queue,
+            demanding: capacity_app.demanding,
             sorts_nodes: queue.config.sorts_nodes,
-            // An unmanaged AM counts as one step.
-            am_size: record.am_size.unwrap_or(cx.books.config.minimum_allocation),
+            // An unmanaged AM counts as one minimum allocation.
+            am_size: record.am_size.unwrap_or(cx.rm.config.minimum_allocation),
             am_partition: record.am_partition.unwrap_or_default(),
-            ..Entrant::default()
+            ..CapacityApp::default()
         };
-        queue.leaf.users.enrol(record.user_id, cx.books, &queue.config);
+        queue.leaf.users.get_or_add(record.user_id, cx.rm, &queue.config);
     }
 
     pub(super) fn attempt_left(&mut self, cx: &mut Context, app: AppId) {
-        let (attempt, entrant) = (cx.books.apps.attempt(app), self.entrants[app.index()]);
-        let (owner, queue) = (attempt.owner, &mut self.tree[entrant.queue]);
+        let (attempt, capacity_app) = (cx.rm.apps.attempt(app), self.apps[app.index()]);
+        let (owner, queue) = (attempt.owner, &mut self.tree[capacity_app.queue]);
         let leaf = &mut queue.leaf;
-        // One that slipped in among the active (`reorder_apps`) is left among the pending.
+        // An application that `reorder_apps` activated is on both lists, and Hadoop leaves it on the pending one.
         let own_list = if attempt.active { &mut leaf.active } else { &mut leaf.pending };
         for list in [own_list, &mut leaf.held_back, &mut leaf.moved] {
             list.retain(|&other| other != app);
         }
         self.last_seen_usage.remove(&app);
-        let user = leaf.users.enrol(owner.user, cx.books, &queue.config);
+        let user = leaf.users.get_or_add(owner.user, cx.rm, &queue.config);
         if attempt.active {
             user.active_apps -= 1;
-            user.am_used[entrant.am_partition] -= entrant.am_size;
-            queue.shares[entrant.am_partition].am_used -= entrant.am_size;
+            user.am_used[capacity_app.am_partition] -= capacity_app.am_size;
+            queue.shares[capacity_app.am_partition].am_used -= capacity_app.am_size;
         } else {
             user.pending_apps -= 1;
         }
-        let waits_for_exits = cx.books.config.behaviour.release_accounting == ReleaseAccounting::WaitEverywhere
+        let waits_for_exits = cx.rm.config.behaviour.release_accounting == ReleaseAccounting::WaitEverywhere
             && user.used.values().any(|used| !used.is_zero());
         if user.pending_apps + user.active_apps == 0 && !waits_for_exits {
             let used = user.used.clone();
-            for &other in leaf.active.iter().filter(|&&other| cx.books.apps[other].user_id == owner.user) {
+            for &other in leaf.active.iter().filter(|&&other| cx.rm.apps[other].user_id == owner.user) {
                 self.last_seen_usage.entry(other).or_insert_with(|| used.clone());
                 leaf.lacks_users = true;
             }
@@ -119,23 +120,23 @@ impl CapacityScheduler {
         self.release_parallel_slot(cx, app);
     }
 
-    /// The preemption monitor enrols the user of every active application, with nothing in use.
-    pub(super) fn recall_forgotten_users(&mut self, books: &Books, id: QueueId) {
+    /// The preemption monitor adds the user of every active application again, with nothing in use.
+    pub(super) fn restore_removed_users(&mut self, rm: &RmState, id: QueueId) {
         let queue = &mut self.tree[id];
         if std::mem::take(&mut queue.leaf.lacks_users) {
             for &app in &queue.leaf.active {
-                queue.leaf.users.enrol(books.apps[app].user_id, books, &queue.config);
+                queue.leaf.users.get_or_add(rm.apps[app].user_id, rm, &queue.config);
             }
             self.end_lulls(id);
         }
     }
 
-    pub(super) fn app_left(&mut self, books: &Books, app: AppId) {
-        let entrant = &mut self.entrants[app.index()];
-        if std::mem::take(&mut entrant.demanding) {
-            self.tree[entrant.queue].leaf.users.remove_demand(books.apps[app].user_id);
+    pub(super) fn app_left(&mut self, rm: &RmState, app: AppId) {
+        let capacity_app = &mut self.apps[app.index()];
+        if std::mem::take(&mut capacity_app.demanding) {
+            self.tree[capacity_app.queue].leaf.users.remove_demand(rm.apps[app].user_id);
         }
-        self.tree.for_ancestry(entrant.queue, |queue| {
+        self.tree.for_ancestry(capacity_app.queue, |queue| {
             queue.app_count -= 1;
             if queue.state == QueueState::Draining && queue.app_count == 0 {
                 queue.state = QueueState::Stopped;

@@ -1,8 +1,8 @@
 //! Queues that are created when an application is placed in them.
 
 use super::CapacityScheduler;
-use crate::books::{Books, Context};
 use crate::config::{AutoCreateStyle, Capacity, QueueConfig};
+use crate::rm_state::{Context, RmState};
 use crate::{Event, PartitionId, QueueId, Refusal, Resource};
 
 /// Hadoop's tolerance when it adds up capacities.
@@ -55,7 +55,7 @@ impl CapacityScheduler {
                     }
                     AutoCreateStyle::Managed { fail_on_exceeding_parent_capacity } => {
                         let promised: f32 = shares().map(|share| share.absolute_capacity).sum();
-                        let wanted = self.template_capacity(cx.books, parent, default) + promised;
+                        let wanted = self.template_capacity(cx.rm, parent, default) + promised;
                         !fail_on_exceeding_parent_capacity || wanted <= queue.shares[default].absolute_capacity
                     }
                 }
@@ -67,7 +67,7 @@ impl CapacityScheduler {
         self.tree[id].dynamic = true;
         if self.is_managed_parent(parent) {
             self.take_accepted_amounts(parent, id);
-            self.entitle(cx.books, id);
+            self.entitle(cx.rm, id);
             self.zero_unless_entitled(id, true);
         }
         cx.journal.record(Event::QueueCreated { queue: id });
@@ -77,8 +77,8 @@ impl CapacityScheduler {
         Ok(id)
     }
 
-    /// A managed leaf reads its guaranteed amounts from the last settings that were accepted. Its parent has
-    /// others only after a refresh that stopped half-way.
+    /// A managed leaf reads its guaranteed amounts from the last settings that were accepted. Its parent's settings
+    /// differ from those only after a refresh that stopped half-way.
     fn take_accepted_amounts(&mut self, parent: QueueId, leaf: QueueId) {
         let accepted = self.config.root.find(&self.tree[parent].path).and_then(|parent| parent.auto_create.as_ref());
         let Some(policy) = accepted else { return };
@@ -93,13 +93,13 @@ impl CapacityScheduler {
     }
 
     /// A managed parent's template, as a fraction of the partition.
-    fn template_capacity(&self, books: &Books, parent: QueueId, partition: PartitionId) -> f32 {
+    fn template_capacity(&self, rm: &RmState, parent: QueueId, partition: PartitionId) -> f32 {
         let (queue, label) = (&self.tree[parent], self.tree.label(partition));
         let share = &queue.shares[partition];
         let template = queue.config.auto_create.as_ref().and_then(|policy| policy.leaf.capacities.get(label));
         let fraction = match template.map(|template| template.capacity) {
             Some(Capacity::Fraction(fraction)) => fraction,
-            Some(Capacity::Amounts(amounts)) => self.measure(books).divide(amounts, share.configured_minimum()),
+            Some(Capacity::Amounts(amounts)) => self.comparator(rm).divide(amounts, share.configured_minimum()),
             _ => 0.0,
         };
         fraction * share.absolute_capacity
@@ -107,10 +107,10 @@ impl CapacityScheduler {
 
     /// `GuaranteedOrZeroCapacityOverTimePolicy`: gives a managed leaf its template's capacity in each
     /// partition in which the parent has that much left.
-    pub(super) fn entitle(&mut self, books: &Books, id: QueueId) {
+    pub(super) fn entitle(&mut self, rm: &RmState, id: QueueId) {
         let Some(parent) = self.tree[id].parent else { return };
         for partition in self.tree.partitions() {
-            let each = self.template_capacity(books, parent, partition);
+            let each = self.template_capacity(rm, parent, partition);
             let entitled =
                 self.tree[parent].children.iter().filter(|&&sibling| self.tree[sibling].shares[partition].entitled);
             let left = self.tree[parent].shares[partition].absolute_capacity - entitled.fold(0.0, |sum, _| sum + each);

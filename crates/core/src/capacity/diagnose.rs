@@ -1,24 +1,26 @@
-//! Puts an application to the scheduler's own rules, without changing anything.
+//! Explains a wait by applying the scheduler's own rules to one application, without changing anything.
 //!
 //! A real pass leaves a full node before it looks at any application, so the reason for a wait
 //! cannot be read from its trace alone.
 
 use super::heartbeat::Pass;
 use super::search::Limits;
-use super::{CapacityScheduler, Mode};
-use crate::books::Books;
+use super::{CapacityScheduler, SchedulingMode};
 use crate::container::Owner;
-use crate::{AppId, Attempt, Check, Locality, Node, Outstanding, PartitionId, Place, QueueId, Resource, Rival, Rule};
+use crate::rm_state::RmState;
+use crate::{
+    AppId, Attempt, Check, Competitor, Locality, Node, Outstanding, PartitionId, Place, QueueId, Resource, Rule,
+};
 
 fn failed(rule: Rule) -> Check {
     Check { rule, passed: false }
 }
 
 impl CapacityScheduler {
-    pub(super) fn checks(&self, books: &Books, app: AppId, ask: Outstanding) -> Vec<Check> {
-        let attempt = books.apps.attempt(app);
+    pub(super) fn checks(&self, rm: &RmState, app: AppId, ask: Outstanding) -> Vec<Check> {
+        let attempt = rm.apps.attempt(app);
         if !attempt.active {
-            return self.activation_checks(books, app);
+            return self.activation_checks(rm, app);
         }
         let mut checks = Vec::new();
         let (owner, partition) = (attempt.owner, ask.partition);
@@ -26,82 +28,84 @@ impl CapacityScheduler {
             let rule = Rule::PartitionAccess { queue: owner.queue, partition };
             checks.push(Check { rule, passed: self.tree.may_use(owner.queue, partition) });
         }
-        checks.push(books.any_node_fits(self.config.calculator, attempt, ask, partition));
+        checks.push(rm.any_node_fits(self.config.calculator, attempt, ask, partition));
 
         let reservations = attempt.asks.row(ask.key).map_or(&[][..], |row| &row.reservations);
-        // It was charged when it was made, and is fulfilled without a look at any limit.
-        if reservations.iter().any(|&node| self.config.calculator.holds_one(books.cluster[node].free(), ask.size)) {
+        // A reservation was charged when it was made, and is fulfilled without a check of any limit.
+        if reservations.iter().any(|&node| self.config.calculator.holds_one(rm.cluster[node].free(), ask.size)) {
             return checks;
         }
-        // Without continue-looking, reservations for all that is asked bar every other node. Starvation reports that.
+        // Without continue-looking, reservations for all that is asked bar every other node. The invariant
+        // `starved-despite-room` reports that.
         let is_covered = attempt.asks.row(ask.key).is_some_and(|row| {
             !self.config.reservations_continue_looking
-                && !self.may_add_container(&books.config, owner.queue, row, row.re_reservations)
+                && !self.may_add_container(&rm.config, owner.queue, row, row.re_reservations)
         });
         // A reservation for this ask is charged already, and would be given up for the container.
         let trades = !reservations.is_empty() && (self.config.reservations_continue_looking || is_covered);
         let charged = if trades { ask.size } else { Resource::ZERO };
         let share = &self.tree[owner.queue].shares[partition];
-        let maximum = self.binding_maximum(books, owner.queue, partition, ask.size, charged).map(failed);
+        let maximum = self.binding_maximum(rm, owner.queue, partition, ask.size, charged).map(failed);
         let maximum = maximum.unwrap_or_else(|| {
             let (queue, used, request, maximum) = (owner.queue, share.used - charged, ask.size, share.maximum);
             Check { rule: Rule::QueueMaximum { queue, used, request, maximum }, passed: true }
         });
-        let user = self.user_check(books, attempt, Pass::new(partition, None), charged);
+        let user = self.user_check(rm, attempt, Pass::new(partition, None), charged);
         // Hadoop asks whether the queue is full, then about the user, and only then whether the ask fits.
-        let is_full = matches!(maximum.rule, Rule::QueueMaximum { used, maximum, .. } if !self.measure(books).less(used, maximum));
+        let is_full = matches!(maximum.rule, Rule::QueueMaximum { used, maximum, .. } if !self.comparator(rm).less(used, maximum));
         let user_first =
             !(user.passed || maximum.passed || is_full || matches!(maximum.rule, Rule::ClusterRoom { .. }));
         checks.extend(if user_first { [user, maximum] } else { [maximum, user] });
 
         if checks.iter().all(|check| check.passed) {
             if !is_covered {
-                checks.extend(
-                    self.withheld_from(books, app, ask, charged).or_else(|| self.delay(books, app, ask)).map(failed),
-                );
+                checks
+                    .extend(self.withheld_from(rm, app, ask, charged).or_else(|| self.delay(rm, app, ask)).map(failed));
             }
-        } else if let Some(borrowing) = self.borrowing_checks(books, app, ask) {
+        } else if let Some(borrowing) = self.borrowing_checks(rm, app, ask) {
             return borrowing;
         }
         checks
     }
 
-    fn user_check(&self, books: &Books, attempt: &Attempt, pass: Pass, charged: Resource) -> Check {
+    fn user_check(&self, rm: &RmState, attempt: &Attempt, pass: Pass, charged: Resource) -> Check {
         let (owner, Pass { partition, mode, .. }) = (attempt.owner, pass);
-        let (limit, basis) = self.explain_user_limit(books, owner, partition, mode);
+        let (limit, basis) = self.explain_user_limit(rm, owner, partition, mode);
         let (users, reserved) = (&self.tree[owner.queue].leaf.users, attempt.usage[PartitionId::DEFAULT].reserved);
-        let may_trade = self.within_user_limit(books, owner, reserved, partition, limit).is_some();
+        let may_trade = self.within_user_limit(rm, owner, reserved, partition, limit).is_some();
         let used = users.used(owner.user, partition) - if may_trade { charged } else { Resource::ZERO };
         Check {
             rule: Rule::UserLimit { queue: owner.queue, used, limit, basis },
-            passed: !self.measure(books).greater(used, limit),
+            passed: !self.comparator(rm).greater(used, limit),
         }
     }
 
     /// A maximum that is no lower than the partition is not what binds.
     fn binding_maximum(
         &self,
-        books: &Books,
+        rm: &RmState,
         leaf: QueueId,
         partition: PartitionId,
         request: Resource,
         charged: Resource,
     ) -> Option<Rule> {
-        let (root, total) = (&self.tree[QueueId::ROOT].shares[partition], books.cluster.partitions[partition].total);
-        Some(match self.exceeded_maximum(books, leaf, partition, Mode::Own, request, charged)? {
-            Rule::QueueMaximum { maximum, .. } if self.config.calculator.fits(total, maximum) => {
-                Rule::ClusterRoom { used: root.used - charged, reserved: root.reserved - charged, request, total }
-            }
-            rule => rule,
-        })
+        let (root, total) = (&self.tree[QueueId::ROOT].shares[partition], rm.cluster.partitions[partition].total);
+        Some(
+            match self.exceeded_maximum(rm, leaf, partition, SchedulingMode::RespectExclusivity, request, charged)? {
+                Rule::QueueMaximum { maximum, .. } if self.config.calculator.fits(total, maximum) => {
+                    Rule::ClusterRoom { used: root.used - charged, reserved: root.reserved - charged, request, total }
+                }
+                rule => rule,
+            },
+        )
     }
 
-    /// Delay scheduling, unless a node that the ask may take by now has the room.
-    fn delay(&self, books: &Books, app: AppId, ask: Outstanding) -> Option<Rule> {
-        let attempt = books.apps.attempt(app);
+    /// The locality delay that holds the ask back, unless a node that it may take by now has the room.
+    fn delay(&self, rm: &RmState, app: AppId, ask: Outstanding) -> Option<Rule> {
+        let attempt = rm.apps.attempt(app);
         let row = attempt.asks.row(ask.key).filter(|row| !row.places.is_empty())?;
         let open =
-            books.cluster.members(ask.partition).filter(|node| node.reservation.is_none() && !attempt.blacklists(node));
+            rm.cluster.members(ask.partition).filter(|node| node.reservation.is_none() && !attempt.blacklists(node));
         let level = |node: &Node| match row.wanted_at(Place::Rack(node.rack)) {
             Some(_) if row.wanted_at(Place::Node(node.id)).is_some() => Some(Locality::NodeLocal),
             Some(rack) => rack.relax.then_some(Locality::RackLocal),
@@ -109,21 +113,22 @@ impl CapacityScheduler {
         };
         let levels = open.filter(|node| self.config.calculator.holds_one(node.free(), ask.size)).filter_map(level);
         let level = levels.min_by_key(|&level| level as u8).filter(|&level| level != Locality::NodeLocal)?;
-        let (missed, needed) = (row.offers, self.locality_delay(row, level, books.cluster.node_count));
+        let (missed, needed) = (row.offers, self.locality_delay(row, level, rm.cluster.node_count));
         (i64::from(missed) < needed).then_some(Rule::LocalityDelay { level, missed, needed: needed as u32 })
     }
 
     /// The first other application that a pass would come to, and that asks for something in this partition.
-    pub(super) fn first_rival(&self, books: &Books, app: AppId, partition: PartitionId) -> Option<Rival> {
+    pub(super) fn first_competitor(&self, rm: &RmState, app: AppId, partition: PartitionId) -> Option<Competitor> {
         let mut is_ahead = true;
         let pass = Pass::new(partition, None);
         let mut queues = vec![QueueId::ROOT];
         while let Some(id) = queues.pop() {
-            let children: Vec<_> = self.children_in_order(books, pass, id).collect();
+            let children: Vec<_> = self.children_in_order(rm, pass, id).collect();
             queues.extend(children.into_iter().rev());
             for &other in &self.tree[id].leaf.active {
-                let ask = books.apps.attempt(other).outstanding().find(|ask| ask.partition == partition);
-                // One that only the commit check refuses, in another type than memory, still takes the turn.
+                let ask = rm.apps.attempt(other).outstanding().find(|ask| ask.partition == partition);
+                // An application that only the commit check refuses, for another type than memory, still uses up the
+                // heartbeat.
                 let is_barred = |check: &Check| match check.rule {
                     _ if check.passed => false,
                     Rule::QueueMaximum { used, request, maximum, .. } => (used + request).memory() > maximum.memory(),
@@ -131,128 +136,134 @@ impl CapacityScheduler {
                 };
                 if other == app {
                     is_ahead = false;
-                } else if ask.is_some_and(|ask| !self.checks(books, other, ask).iter().any(is_barred)) {
-                    return Some(Rival { app: other, is_ahead });
+                } else if ask.is_some_and(|ask| !self.checks(rm, other, ask).iter().any(is_barred)) {
+                    return Some(Competitor { app: other, is_ahead });
                 }
             }
         }
         None
     }
 
-    fn activation_checks(&self, books: &Books, app: AppId) -> Vec<Check> {
-        let entrant = &self.entrants[app.index()];
+    fn activation_checks(&self, rm: &RmState, app: AppId) -> Vec<Check> {
+        let capacity_app = &self.apps[app.index()];
         let mut checks = Vec::new();
-        if !entrant.runnable {
-            checks.extend(self.parallel_limit_reached(books, app).map(failed));
+        if !capacity_app.runnable {
+            checks.extend(self.parallel_limit_reached(rm, app).map(failed));
         }
-        // A pass applies to everybody the limit of the first user who gets past the queue's.
-        let of_queue = self.queue_am_check(books, app);
-        let mut pending = self.tree[entrant.queue].leaf.pending.iter().copied().take_while(|_| of_queue.passed);
+        // An activation pass applies to every user the AM limit of the first user who passes the queue's AM limit.
+        let of_queue = self.queue_am_check(rm, app);
+        let mut pending = self.tree[capacity_app.queue].leaf.pending.iter().copied().take_while(|_| of_queue.passed);
         let is_first = |&other: &AppId| {
-            self.entrants[other.index()].am_partition == entrant.am_partition
-                && self.queue_am_check(books, other).passed
+            self.apps[other.index()].am_partition == capacity_app.am_partition && self.queue_am_check(rm, other).passed
         };
-        let owner = Owner { queue: entrant.queue, user: books.apps[pending.find(is_first).unwrap_or(app)].user_id };
-        let user_limit = self.user_am_limit(books, owner, entrant.am_partition);
-        checks.extend([of_queue, self.user_am_check(books, app, user_limit)]);
+        let owner = Owner { queue: capacity_app.queue, user: rm.apps[pending.find(is_first).unwrap_or(app)].user_id };
+        let user_limit = self.user_am_limit(rm, owner, capacity_app.am_partition);
+        checks.extend([of_queue, self.user_am_check(rm, app, user_limit)]);
         if checks.iter().all(|check| check.passed) {
-            checks.push(failed(Rule::AwaitingActivation { queue: entrant.queue }));
+            checks.push(failed(Rule::AwaitingActivation { queue: capacity_app.queue }));
         }
         checks
     }
 
-    /// An ask that its own partition cannot serve, but a node of a non-exclusive one could.
-    fn borrowing_checks(&self, books: &Books, app: AppId, ask: Outstanding) -> Option<Vec<Check>> {
-        let attempt = books.apps.attempt(app);
+    /// The checks for an ask that its own partition cannot serve, but a node of a non-exclusive one could.
+    fn borrowing_checks(&self, rm: &RmState, app: AppId, ask: Outstanding) -> Option<Vec<Check>> {
+        let attempt = rm.apps.attempt(app);
         if ask.partition != PartitionId::DEFAULT
-            || (attempt.waits_for_am() && !books.config.am.allow_non_exclusive_allocation)
+            || (attempt.waits_for_am() && !rm.config.am.allow_non_exclusive_allocation)
         {
             return None;
         }
-        let lenders = books.config.partitions.iter().enumerate().skip(1).filter(|(_, partition)| !partition.exclusive);
+        let lenders = rm.config.partitions.iter().enumerate().skip(1).filter(|(_, partition)| !partition.exclusive);
         let fits = lenders.map(|(index, _)| PartitionId::from_index(index)).find_map(|partition| {
-            let pass = Pass { mode: Mode::Lend, ..Pass::new(partition, None) };
-            let may_borrow = self.user_check(books, attempt, pass, Resource::ZERO).passed
+            let pass = Pass { mode: SchedulingMode::IgnoreExclusivity, ..Pass::new(partition, None) };
+            let may_borrow = self.user_check(rm, attempt, pass, Resource::ZERO).passed
                 && self
-                    .exceeded_maximum(books, attempt.owner.queue, partition, Mode::Lend, ask.size, Resource::ZERO)
+                    .exceeded_maximum(
+                        rm,
+                        attempt.owner.queue,
+                        partition,
+                        SchedulingMode::IgnoreExclusivity,
+                        ask.size,
+                        Resource::ZERO,
+                    )
                     .is_none();
             may_borrow
-                .then(|| books.any_node_fits(self.config.calculator, attempt, ask, partition))
+                .then(|| rm.any_node_fits(self.config.calculator, attempt, ask, partition))
                 .filter(|fit| fit.passed)
         })?;
-        let unsettled = self.unsettled_misses(attempt.owner.queue, attempt.id, ask.key);
-        let missed = attempt.asks.row(ask.key)?.unlabelled_misses.saturating_add(unsettled);
-        let needed = books.cluster.node_count;
+        let unflushed = self.unflushed_misses(attempt.owner.queue, attempt.id, ask.key);
+        let missed = attempt.asks.row(ask.key)?.unlabelled_misses.saturating_add(unflushed);
+        let needed = rm.cluster.node_count;
         Some(vec![fits, Check { rule: Rule::BorrowingDelay { missed, needed }, passed: missed >= needed }])
     }
 
-    /// Follows a pass down to the application's leaf, to see what needier queues leave for it.
-    fn withheld_from(&self, books: &Books, app: AppId, ask: Outstanding, tradable: Resource) -> Option<Rule> {
+    /// Follows a pass down to the application's leaf, to see what less served queues leave for it.
+    fn withheld_from(&self, rm: &RmState, app: AppId, ask: Outstanding, tradable: Resource) -> Option<Rule> {
         let pass = Pass::new(ask.partition, None);
-        let attempt = books.apps.attempt(app);
+        let attempt = rm.apps.attempt(app);
         let mut path: Vec<_> = self.tree.ancestry(attempt.owner.queue).collect();
         path.reverse();
-        let mut limits = Limits::new(books.cluster.partitions[ask.partition].total);
+        let mut limits = Limits::new(rm.cluster.partitions[ask.partition].total);
         let mut blocker = None;
         for pair in path.windows(2) {
             let (parent, child) = (pair[0], pair[1]);
-            if !self.parent_has_room(books, pass, parent, &mut limits) {
-                return blocker.or(Some(self.no_room_rule(books, pass, parent, ask.size, &limits)));
+            if !self.parent_has_room(rm, pass, parent, &mut limits) {
+                return blocker.or(Some(self.no_room_rule(rm, pass, parent, ask.size, &limits)));
             }
-            for sibling in self.children_in_order(books, pass, parent).take_while(|&sibling| sibling != child) {
-                let withheld = self.withhold_if_blocked(books, pass, parent, sibling, &mut limits);
+            for sibling in self.children_in_order(rm, pass, parent).take_while(|&sibling| sibling != child) {
+                let withheld = self.withhold_if_blocked(rm, pass, parent, sibling, &mut limits);
                 blocker = blocker.or(withheld.map(|withheld| Rule::RoomWithheld { by: sibling, withheld }));
             }
-            limits = self.limits_of_child(books, pass, parent, child, &limits);
+            limits = self.limits_of_child(rm, pass, parent, child, &limits);
         }
         let leaf = attempt.owner.queue;
         // A full queue goes on only while each application in turn has reservations that it could give up.
         let ahead = self.tree[leaf].leaf.active.iter().copied().take_while(|&other| other != app);
         let mut reserved =
-            ahead.clone().chain([app]).map(|app| books.apps.attempt(app).usage[PartitionId::DEFAULT].reserved);
-        let has_room = self.has_room(books, pass, leaf, &mut limits, Resource::ZERO)
-            || reserved.all(|reserved| self.has_room(books, pass, leaf, &mut limits, reserved));
-        let limit = |size| blocker.clone().unwrap_or_else(|| self.no_room_rule(books, pass, leaf, size, &limits));
+            ahead.clone().chain([app]).map(|app| rm.apps.attempt(app).usage[PartitionId::DEFAULT].reserved);
+        let has_room = self.has_room(rm, pass, leaf, &mut limits, Resource::ZERO)
+            || reserved.all(|reserved| self.has_room(rm, pass, leaf, &mut limits, reserved));
+        let limit = |size| blocker.clone().unwrap_or_else(|| self.no_room_rule(rm, pass, leaf, size, &limits));
         // What exceeds the room is given only for one reservation, which must cover the excess.
         if !(has_room && self.config.calculator.fits(ask.size, limits.headroom + tradable)) {
             return Some(limit(ask.size));
         }
-        if let Some((ahead, size)) = self.first_too_large(books, pass, ahead, &limits) {
+        if let Some((ahead, size)) = self.first_too_large(rm, pass, ahead, &limits) {
             return Some(Rule::AskAhead { app: ahead, limit: Box::new(limit(size)) });
         }
         // A search that sees no excess gives up no reservation, though the commit check may count more types.
         let row = attempt.asks.row(ask.key).filter(|_| !tradable.is_zero())?;
         let keeps_reservations = self.config.calculator.fits(ask.size, limits.headroom)
-            && self.user_check(books, attempt, pass, Resource::ZERO).passed
-            && self.may_add_container(&books.config, leaf, row, row.re_reservations);
-        self.binding_maximum(books, leaf, ask.partition, ask.size, Resource::ZERO).filter(|_| keeps_reservations)
+            && self.user_check(rm, attempt, pass, Resource::ZERO).passed
+            && self.may_add_container(&rm.config, leaf, row, row.re_reservations);
+        self.binding_maximum(rm, leaf, ask.partition, ask.size, Resource::ZERO).filter(|_| keeps_reservations)
     }
 
-    fn no_room_rule(&self, books: &Books, pass: Pass, queue: QueueId, request: Resource, limits: &Limits) -> Rule {
-        let maximum = self.binding_maximum(books, queue, pass.partition, request, Resource::ZERO);
+    fn no_room_rule(&self, rm: &RmState, pass: Pass, queue: QueueId, request: Resource, limits: &Limits) -> Rule {
+        let maximum = self.binding_maximum(rm, queue, pass.partition, request, Resource::ZERO);
         maximum.unwrap_or_else(|| self.room_rule(pass, queue, request, limits))
     }
 
     fn withhold_if_blocked(
         &self,
-        books: &Books,
+        rm: &RmState,
         pass: Pass,
         parent: QueueId,
         id: QueueId,
         limits: &mut Limits,
     ) -> Option<Resource> {
-        let mut own = self.limits_of_child(books, pass, parent, id, limits);
+        let mut own = self.limits_of_child(rm, pass, parent, id, limits);
         let blocked = if self.tree[id].is_leaf {
             let apps = self.tree[id].leaf.active.iter().copied();
-            self.has_room(books, pass, id, &mut own, Resource::ZERO)
-                && self.first_too_large(books, pass, apps, &own).is_some()
-        } else if self.parent_has_room(books, pass, id, &mut own) {
-            let children = self.children_in_order(books, pass, id);
-            children.filter_map(|child| self.withhold_if_blocked(books, pass, id, child, &mut own)).count() > 0
+            self.has_room(rm, pass, id, &mut own, Resource::ZERO)
+                && self.first_too_large(rm, pass, apps, &own).is_some()
+        } else if self.parent_has_room(rm, pass, id, &mut own) {
+            let children = self.children_in_order(rm, pass, id);
+            children.filter_map(|child| self.withhold_if_blocked(rm, pass, id, child, &mut own)).count() > 0
         } else {
             false
         };
-        let withheld = blocked.then(|| self.room_to_withhold(books, id, &own))?;
+        let withheld = blocked.then(|| self.room_to_withhold(rm, id, &own))?;
         limits.withheld += withheld;
         Some(withheld)
     }
@@ -260,18 +271,18 @@ impl CapacityScheduler {
     /// The first of these applications that is within its user limit, and whose next ask exceeds the queue's room.
     fn first_too_large(
         &self,
-        books: &Books,
+        rm: &RmState,
         pass: Pass,
         apps: impl Iterator<Item = AppId>,
         limits: &Limits,
     ) -> Option<(AppId, Resource)> {
-        apps.filter(|app| self.bystanders[app.index()].is_none()).find_map(|app| {
-            let attempt = books.apps.attempt(app);
+        apps.filter(|app| self.idle_app_users[app.index()].is_none()).find_map(|app| {
+            let attempt = rm.apps.attempt(app);
             let ask = attempt.outstanding().find(|ask| ask.partition == pass.partition);
             let ask = ask.filter(|ask| !self.fits_headroom(attempt, pass.partition, ask.size, limits))?;
-            let (limit, _) = self.explain_user_limit(books, attempt.owner, pass.partition, pass.mode);
+            let (limit, _) = self.explain_user_limit(rm, attempt.owner, pass.partition, pass.mode);
             let reserved = attempt.usage[PartitionId::DEFAULT].reserved;
-            self.within_user_limit(books, attempt.owner, reserved, pass.partition, limit).map(|_| (app, ask.size))
+            self.within_user_limit(rm, attempt.owner, reserved, pass.partition, limit).map(|_| (app, ask.size))
         })
     }
 }

@@ -1,33 +1,35 @@
-//! What one node heartbeat sets off: reservations first, then a batch of new containers.
+//! Scheduling on one node heartbeat: reservations first, then a batch of new containers (Hadoop's
+//! `CapacityScheduler.allocateContainersToNode`).
 
 use super::allocator::{Action, Proposal};
-use super::lull::Lull;
+use super::failed_search::FailedSearch;
 use super::search::{Limits, Outcome};
-use super::{CapacityScheduler, Mode};
+use super::{CapacityScheduler, SchedulingMode};
 use crate::behaviour::MultiNodeReservation;
-use crate::books::{Books, Context};
 use crate::java_order::HashTable;
+use crate::rm_state::{Context, RmState};
 use crate::{Event, Locality, Node, NodeId, PartitionId, QueueId, Rule, Trace, UnreserveCause};
 
 /// One walk from root, which ends at the first proposal.
 #[derive(Clone, Copy)]
 pub(super) struct Pass {
     pub partition: PartitionId,
-    pub mode: Mode,
+    pub mode: SchedulingMode,
     /// The only candidate, or `None` for all the partition's nodes.
     pub node: Option<NodeId>,
-    /// Whether a search that comes to nothing can stand in for later ones.
+    /// Whether a search that finds nothing may be recorded as a [`FailedSearch`], and one that is recorded may be
+    /// reused.
     pub repeatable: bool,
 }
 
 impl Pass {
     pub fn new(partition: PartitionId, node: Option<NodeId>) -> Self {
-        Self { partition, mode: Mode::Own, node, repeatable: false }
+        Self { partition, mode: SchedulingMode::RespectExclusivity, node, repeatable: false }
     }
 }
 
-/// What a pass came to, for the batch limits.
-struct Grant {
+/// The proposal of a pass, as far as the limits on a heartbeat's batch need it.
+struct PassResult {
     locality: Locality,
     reserved: bool,
     refused: Option<Proposal>,
@@ -35,12 +37,12 @@ struct Grant {
 
 impl CapacityScheduler {
     pub(super) fn serve_heartbeat(&mut self, cx: &mut Context, node: NodeId) {
-        if self.absorb(cx.books, node) {
-            self.trace_absorbed(cx, node);
+        if self.absorb(cx.rm, node) {
+            self.trace_skipped(cx, node);
             return;
         }
-        let partition = cx.books.cluster[node].partition;
-        let nodes = &cx.books.cluster.partitions[partition];
+        let partition = cx.rm.cluster[node].partition;
+        let nodes = &cx.rm.cluster.partitions[partition];
         let several = self.config.multi_node_placement && nodes.node_count - nodes.silent_count > 1;
         let pass = Pass::new(partition, (!several).then_some(node));
 
@@ -51,36 +53,37 @@ impl CapacityScheduler {
             false => (self.config.max_assignments_per_heartbeat, self.config.max_offswitch_per_heartbeat),
         };
         let (unbounded, mut refusals) = (assignments == u32::MAX, 0);
-        while let Some(grant) = self.serve_once(cx, node, pass) {
+        while let Some(result) = self.serve_once(cx, node, pass) {
             assignments = assignments.saturating_sub(1);
-            off_switch = off_switch.saturating_sub((grant.locality == Locality::OffSwitch).into());
+            off_switch = off_switch.saturating_sub((result.locality == Locality::OffSwitch).into());
             // Hadoop counts a refused proposal as an assignment, and searches again.
-            if grant.reserved || assignments == 0 || off_switch == 0 {
+            if result.reserved || assignments == 0 || off_switch == 0 {
                 break;
             }
-            refusals = if grant.refused.is_some() { refusals + 1 } else { 0 };
-            if unbounded && grant.refused.is_some_and(|proposal| self.gives_up(cx, &proposal, refusals)) {
+            refusals = if result.refused.is_some() { refusals + 1 } else { 0 };
+            if unbounded && result.refused.is_some_and(|proposal| self.is_endless(cx, &proposal, refusals)) {
                 break;
             }
         }
     }
 
-    /// With no limit on assignments, only another outcome of the search can end Hadoop's loop. A
-    /// refusal changes nothing but the counts of offers, and no delay outlasts one offer for each node.
-    fn gives_up(&mut self, cx: &mut Context, refused: &Proposal, refusals: u32) -> bool {
+    /// Whether to stop repeating a refused proposal. With no limit on assignments, only another outcome of the search
+    /// can end Hadoop's loop. A refusal changes nothing but the counts of offers, and no delay outlasts one offer for
+    /// each node.
+    fn is_endless(&mut self, cx: &mut Context, refused: &Proposal, refusals: u32) -> bool {
         if self.stuck || self.config.schedule_asynchronously {
             return true;
         }
-        let settled = refusals > 4 * (cx.books.cluster.node_count + 1);
+        let is_repeating = refusals > 4 * (cx.rm.cluster.node_count + 1);
         // An off-switch proposal would use up its own limit in the end.
-        if settled && refused.locality != Locality::OffSwitch {
+        if is_repeating && refused.locality != Locality::OffSwitch {
             self.stuck = true;
             cx.journal.record(Event::SchedulerStuck { app: refused.app, node: refused.node, size: refused.size });
         }
-        settled
+        is_repeating
     }
 
-    fn serve_once(&mut self, cx: &mut Context, node: NodeId, pass: Pass) -> Option<Grant> {
+    fn serve_once(&mut self, cx: &mut Context, node: NodeId, pass: Pass) -> Option<PassResult> {
         let go_on = match self.config.multi_node_placement {
             true => self.serve_reservations(cx, node, pass),
             false => self.serve_own_reservation(cx, node),
@@ -88,48 +91,49 @@ impl CapacityScheduler {
         if !go_on {
             return None;
         }
-        // With several candidates, a pass must be repeated for its reservations' sake.
+        // Under multi-node placement a pass retries reservations, so it cannot be skipped while there are any.
         let repeatable = !self.config.multi_node_placement
-            || (pass.node.is_none() && cx.books.cluster.partitions[pass.partition].reserved.is_empty());
+            || (pass.node.is_none() && cx.rm.cluster.partitions[pass.partition].reserved.is_empty());
         let pass = Pass { repeatable, ..pass };
-        let mut lull = self.begin_lull(cx.books, QueueId::ROOT, pass.partition, repeatable);
-        let totals = &cx.books.cluster.partitions;
+        let mut record = self.begin_record(cx.rm, QueueId::ROOT, pass.partition, repeatable);
+        let totals = &cx.rm.cluster.partitions;
         let (own_total, default_total) = (totals[pass.partition].total, totals[PartitionId::DEFAULT].total);
-        let mut outcome = self.search(cx, pass, QueueId::ROOT, &mut Limits::new(own_total), &mut lull);
+        let mut outcome = self.search(cx, pass, QueueId::ROOT, &mut Limits::new(own_total), &mut record);
         let lends =
-            pass.partition != PartitionId::DEFAULT && !cx.books.config.partitions[pass.partition.index()].exclusive;
-        let mut mode = Mode::Own;
+            pass.partition != PartitionId::DEFAULT && !cx.rm.config.partitions[pass.partition.index()].exclusive;
+        let mut mode = SchedulingMode::RespectExclusivity;
         if lends && !matches!(outcome, Outcome::Proposal(_)) {
-            mode = Mode::Lend;
-            outcome = self.search(cx, Pass { mode, ..pass }, QueueId::ROOT, &mut Limits::new(default_total), &mut lull);
+            mode = SchedulingMode::IgnoreExclusivity;
+            outcome =
+                self.search(cx, Pass { mode, ..pass }, QueueId::ROOT, &mut Limits::new(default_total), &mut record);
         }
-        lull.holds &= !matches!(outcome, Outcome::Proposal(_));
-        self.tree[QueueId::ROOT].lulls[pass.partition] = lull;
+        record.is_valid &= !matches!(outcome, Outcome::Proposal(_));
+        self.tree[QueueId::ROOT].failed_searches[pass.partition] = record;
         let Outcome::Proposal(proposal) = outcome else { return None };
         let reserved = matches!(proposal.action, Action::Reserve | Action::Renew);
         let refused = (!self.commit(cx, &proposal, mode)).then_some(proposal);
-        Some(Grant { locality: proposal.locality, reserved, refused })
+        Some(PassResult { locality: proposal.locality, reserved, refused })
     }
 
     /// A reserved node serves only its reservation, which ends the heartbeat even on success.
     /// Returns whether the node is open to others.
     fn serve_own_reservation(&mut self, cx: &mut Context, id: NodeId) -> bool {
-        if cx.books.cluster[id].reservation.is_some() {
+        if cx.rm.cluster[id].reservation.is_some() {
             self.retry_reservation(cx, id);
-            return self.config.schedule_asynchronously && cx.books.cluster[id].reservation.is_none();
+            return self.config.schedule_asynchronously && cx.rm.cluster[id].reservation.is_none();
         }
-        self.has_a_step_free(cx.books, &cx.books.cluster[id])
+        self.has_minimum_free(cx.rm, &cx.rm.cluster[id])
     }
 
-    pub(super) fn has_a_step_free(&self, books: &Books, node: &Node) -> bool {
-        self.config.calculator.holds_one(node.free() + node.killable, books.config.minimum_allocation)
+    pub(super) fn has_minimum_free(&self, rm: &RmState, node: &Node) -> bool {
+        self.config.calculator.holds_one(node.free() + node.killable, rm.config.minimum_allocation)
     }
 
-    fn trace_absorbed(&self, cx: &mut Context, id: NodeId) {
-        let (node, request) = (&cx.books.cluster[id], cx.books.config.minimum_allocation);
+    fn trace_skipped(&self, cx: &mut Context, id: NodeId) {
+        let (node, request) = (&cx.rm.cluster[id], cx.rm.config.minimum_allocation);
         if let Some(reservation) = &node.reservation {
             cx.journal.trace(|| Trace::ReservationRenewed { container: reservation.info, free: node.free() });
-        } else if cx.journal.explain && !self.has_a_step_free(cx.books, node) {
+        } else if cx.journal.explain && !self.has_minimum_free(cx.rm, node) {
             let rule = Rule::NodeHasRoom { request, free: node.free() };
             cx.journal.trace(|| Trace::Skipped { app: None, node: Some(id), rule });
         }
@@ -137,70 +141,70 @@ impl CapacityScheduler {
 
     /// Returns whether to search for new containers.
     fn serve_reservations(&mut self, cx: &mut Context, node: NodeId, pass: Pass) -> bool {
-        match cx.books.config.behaviour.multi_node_reservation {
+        match cx.rm.config.behaviour.multi_node_reservation {
             MultiNodeReservation::TryAllNodes => {
-                for reserved in reserved_candidates(cx.books, pass.partition) {
+                for reserved in reserved_candidates(cx.rm, pass.partition) {
                     self.retry_reservation(cx, reserved);
                 }
                 return true;
             }
             MultiNodeReservation::OwnNodeFirst => {
                 self.retry_reservation(cx, node);
-                if cx.books.cluster[node].reservation.is_some() {
+                if cx.rm.cluster[node].reservation.is_some() {
                     return false;
                 }
             }
-            // These two leave reservations to the leaf queues.
+            // Under these two behaviours the leaf queues retry reservations.
             MultiNodeReservation::Legacy | MultiNodeReservation::SkipRenewal => {}
         }
-        // Before YARN-10293, a partition that was full on paper was not searched.
+        // Before YARN-10293, a partition that was full, counting reservations, was not searched.
         self.tree[QueueId::ROOT].shares[pass.partition].utilisation < 1.0
     }
 
     fn retry_reservation(&mut self, cx: &mut Context, node: NodeId) {
-        let pass = Pass::new(cx.books.cluster[node].partition, Some(node));
+        let pass = Pass::new(cx.rm.cluster[node].partition, Some(node));
         if let Some(proposal) = self.propose_for_reservation(cx, pass, node) {
-            self.commit(cx, &proposal, Mode::Own);
+            self.commit(cx, &proposal, SchedulingMode::RespectExclusivity);
         }
     }
 
     /// Drops the reservation on `node` if its ask is gone, and otherwise tries it on the pass's nodes.
     pub(super) fn propose_for_reservation(&mut self, cx: &mut Context, pass: Pass, node: NodeId) -> Option<Proposal> {
-        let reservation = cx.books.cluster[node].reservation.as_ref()?.info;
+        let reservation = cx.rm.cluster[node].reservation.as_ref()?.info;
         let app = reservation.id.app();
-        let row = cx.books.apps.attempt(app).asks.row(reservation.key);
+        let row = cx.rm.apps.attempt(app).asks.row(reservation.key);
         if row.is_none_or(|row| row.total.count == 0 || row.size != reservation.size) {
             cx.drop_reservation(self, node, UnreserveCause::NoLongerNeeded);
             return None;
         }
         // Only delay scheduling reads the count of offers.
         if row.is_some_and(|row| !row.is_location_free()) {
-            self.settle_down_to(cx.books, self.entrants[app.index()].queue);
+            self.flush_counts_down_to(cx.rm, self.apps[app.index()].queue);
         }
-        let limits = Limits::new(cx.books.cluster.partitions[PartitionId::DEFAULT].total);
-        self.allocator(cx, pass, app, &limits, &mut Lull::default()).retry(reservation)
+        let limits = Limits::new(cx.rm.cluster.partitions[PartitionId::DEFAULT].total);
+        self.allocator(cx, pass, app, &limits, &mut FailedSearch::default()).retry(reservation)
     }
 
-    pub(super) fn sort_nodes(&mut self, books: &Books) {
+    pub(super) fn sort_nodes(&mut self, rm: &RmState) {
         self.end_all_lulls();
-        self.sorted_nodes.resize(books.config.partitions.len(), Vec::new());
+        self.sorted_nodes.resize(rm.config.partitions.len(), Vec::new());
         for (index, order) in self.sorted_nodes.iter_mut().enumerate() {
             order.clear();
-            order.extend(books.cluster.by_usage(PartitionId::from_index(index)));
+            order.extend(rm.cluster.by_usage(PartitionId::from_index(index)));
         }
     }
 }
 
-/// Sorts by this key give the order of Hadoop's map of a partition's candidate nodes.
+/// A sort key that gives the order of Hadoop's map of a partition's candidate nodes.
 pub(super) fn candidate_map_order(nodes: u32) -> impl Fn(&&Node) -> (u32, u32) {
     let table = HashTable::holding(nodes as usize);
     move |node| (table.bucket(node.java_hash), node.arrival)
 }
 
-pub(super) fn reserved_candidates(books: &Books, partition: PartitionId) -> Vec<NodeId> {
-    let partition = &books.cluster.partitions[partition];
+pub(super) fn reserved_candidates(rm: &RmState, partition: PartitionId) -> Vec<NodeId> {
+    let partition = &rm.cluster.partitions[partition];
     let mut nodes: Vec<_> =
-        partition.reserved.iter().map(|&node| &books.cluster[node]).filter(|node| !node.silent).collect();
+        partition.reserved.iter().map(|&node| &rm.cluster[node]).filter(|node| !node.silent).collect();
     nodes.sort_unstable_by_key(candidate_map_order(partition.node_count - partition.silent_count));
     nodes.into_iter().map(|node| node.id).collect()
 }

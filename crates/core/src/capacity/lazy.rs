@@ -2,28 +2,29 @@
 
 use super::CapacityScheduler;
 use super::allocator::{Action, Proposal};
-use crate::books::{Books, Context};
+use crate::rm_state::{Context, RmState};
 use crate::{ContainerInfo, EndCause, Event, Pack, PartitionId, QueueId};
 
-/// A victim, as the queues know it.
+/// A container that lazy preemption may kill, as the queues record it.
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub(super) struct Killable {
     info: ContainerInfo,
-    /// Hadoop holds a borrower's reservation, even once that is fulfilled. Killing it misses the container.
+    /// For a container on a borrowed node, Hadoop records the reservation even once that is fulfilled. Killing the
+    /// reservation misses the container.
     as_reservation: bool,
 }
 
 impl CapacityScheduler {
     /// As many of the node's killable containers as the proposal needs.
-    pub(super) fn lazy_victims(&self, books: &Books, proposal: &Proposal) -> Vec<ContainerInfo> {
+    pub(super) fn lazy_victims(&self, rm: &RmState, proposal: &Proposal) -> Vec<ContainerInfo> {
         if !matches!(proposal.action, Action::Allocate { kills: true, .. }) {
             return Vec::new();
         }
-        let node = &books.cluster[proposal.node];
+        let node = &rm.cluster[proposal.node];
         let Some((entries, table)) = self.killable_by_node.get(&node.id) else { return Vec::new() };
         let held = entries.iter().filter_map(|&id| node.container(id));
         let mut victims: Vec<_> = held.filter(|held| held.killable).map(|held| held.info).collect();
-        table.sort(&mut victims, |victim| books.container_hash(victim.id));
+        table.sort(&mut victims, |victim| rm.container_hash(victim.id));
         let mut room = node.free();
         victims.retain(|victim| {
             let needed = !self.config.calculator.fits(proposal.size, room);
@@ -33,29 +34,31 @@ impl CapacityScheduler {
         victims
     }
 
-    /// A parent may overshoot by what is killable, and then collects.
+    /// `killContainersToEnforceMaxQueueCapacity`: a parent may exceed its maximum by what is killable, and then kills
+    /// that.
     pub(super) fn enforce_maximums(&mut self, cx: &mut Context, leaf: QueueId, partition: PartitionId) {
-        let measure = self.partition_measure(cx.books, partition);
+        let comparator = self.partition_comparator(cx.rm, partition);
         for parent in self.tree.ancestry(leaf).skip(1).collect::<Vec<_>>() {
             // Hadoop first compares by the whole cluster's dominant type, and only then by the partition's.
             let share = &self.tree[parent].shares[partition];
-            if !self.measure(cx.books).less(share.maximum, share.used) {
+            if !self.comparator(cx.rm).less(share.maximum, share.used) {
                 continue;
             }
-            while measure.greater(self.tree[parent].shares[partition].used, self.tree[parent].shares[partition].maximum)
+            while comparator
+                .greater(self.tree[parent].shares[partition].used, self.tree[parent].shares[partition].maximum)
             {
-                let queue_of = |victim: &Killable| self.entrants[victim.info.id.app().index()].queue;
+                let queue_of = |victim: &Killable| self.apps[victim.info.id.app().index()].queue;
                 let below = self.killable.iter().filter(|victim| {
-                    cx.books.cluster.get(victim.info.node).is_some_and(|node| node.partition == partition)
+                    cx.rm.cluster.get(victim.info.node).is_some_and(|node| node.partition == partition)
                         && self.tree.ancestry(queue_of(victim)).any(|queue| queue == parent)
-                        && (victim.as_reservation || cx.books.container(victim.info.id).is_some())
+                        && (victim.as_reservation || cx.rm.container(victim.info.id).is_some())
                 });
-                let age = |victim: &&Killable| (cx.books.apps[victim.info.id.app()].sequence, victim.info.id);
+                let age = |victim: &&Killable| (cx.rm.apps[victim.info.id.app()].sequence, victim.info.id);
                 let Some(&victim) = below.min_by_key(age) else { break };
                 if victim.as_reservation {
                     self.forget_killable(victim.info, queue_of(&victim), partition);
                     self.preempt_reservation(cx, victim.info);
-                    cx.books.container_mut(victim.info.id).into_iter().for_each(|live| live.killable_in_queue = false);
+                    cx.rm.container_mut(victim.info.id).into_iter().for_each(|live| live.killable_in_queue = false);
                 } else {
                     cx.end_without_restoring(self, victim.info.id, EndCause::Preempted);
                 }
@@ -65,7 +68,7 @@ impl CapacityScheduler {
 
     /// Offers a victim to whichever allocation needs its room.
     pub(super) fn make_killable(&mut self, cx: &mut Context, victim: ContainerInfo, as_reservation: bool) {
-        let (queue, node) = (self.entrants[victim.id.app().index()].queue, &mut cx.books.cluster[victim.node]);
+        let (queue, node) = (self.apps[victim.id.app().index()].queue, &mut cx.rm.cluster[victim.node]);
         let in_queue = !self.tree[queue].dynamic || self.tree[queue].leaf.saw_refresh;
         self.end_lulls(queue);
         // Hadoop's queues count a borrower each time that it is chosen, even if it is only a
@@ -78,10 +81,10 @@ impl CapacityScheduler {
         if let Some(reservation) = node.reservation.as_mut().filter(|held| held.info.id == victim.id) {
             reservation.killable_in_queue = in_queue;
         }
-        let Some(container) = cx.books.container_mut(victim.id) else { return };
+        let Some(container) = cx.rm.container_mut(victim.id) else { return };
         (container.kill_at, container.killable_in_queue) = (None, in_queue);
         if !std::mem::replace(&mut container.killable, true) {
-            let node = &mut cx.books.cluster[victim.node];
+            let node = &mut cx.rm.cluster[victim.node];
             node.killable += victim.size;
             let (entries, table) = self.killable_by_node.entry(victim.node).or_default();
             entries.retain(|&entry| entry != victim.id && node.container(entry).is_some_and(|held| held.killable));

@@ -4,17 +4,17 @@ use std::cmp::{Ordering, Reverse};
 
 use super::CapacityScheduler;
 use super::users::LeafUsers;
-use crate::books::{Books, Context};
 use crate::config::AppOrdering;
+use crate::rm_state::{Context, RmState};
 use crate::{AppId, Attempt, Container, Pack, PartitionId, QueueId, Resource};
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Leaf {
-    /// In scheduling order, as of the last [`CapacityScheduler::reorder_apps`].
+    /// The activated applications, in scheduling order as of the last [`CapacityScheduler::reorder_apps`].
     pub active: Vec<AppId>,
-    /// Kept out by an AM limit, in order of activation.
+    /// Applications that an AM limit keeps inactive, in the order in which they will be tried.
     pub pending: Vec<AppId>,
-    /// Kept out by `max-parallel-apps`, oldest first.
+    /// Applications that `max-parallel-apps` holds back (Hadoop's `nonRunnableApps`), oldest first.
     pub held_back: Vec<AppId>,
     pub users: LeafUsers,
     /// What the queue could reach when a pass last looked at one of its applications.
@@ -26,7 +26,7 @@ pub(super) struct Leaf {
     /// Applications whose place in the fair order is out of date.
     pub moved: Vec<AppId>,
     /// Applications that were activated after their end. Hadoop counts them for ever.
-    pub ghosts: usize,
+    pub ended_active_apps: usize,
     /// Whether Hadoop may have forgotten the user of an active application.
     pub lacks_users: bool,
     /// Ended containers that Hadoop still lists as borrowers, because their ask got a label while
@@ -34,21 +34,22 @@ pub(super) struct Leaf {
     pub stale_borrowers: Vec<Container>,
 }
 
-/// The scheduler's notes on an application.
+/// What the CapacityScheduler keeps for each application (Hadoop's `FiCaSchedulerApp`).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pack)]
-pub(super) struct Entrant {
+pub(super) struct CapacityApp {
     pub queue: QueueId,
-    /// Whether it makes its user count as active.
+    /// Whether the application has asks that make its user count as active.
     pub demanding: bool,
-    /// Past `max-parallel-apps`.
+    /// Whether `max-parallel-apps` lets the application run.
     pub runnable: bool,
+    /// Whether a pass has reached the application. Its headroom is zero until then.
     pub knows_headroom: bool,
     /// Whether its queue named a node sorting policy when the attempt began.
     pub sorts_nodes: bool,
     /// What the attempt counts against the AM limits once it is activated.
     pub am_size: Resource,
     pub am_partition: PartitionId,
-    /// Memory as of its last move in the fair order.
+    /// The memory used, and that plus the memory asked for, when the fair order last placed the application.
     pub ordered_used: i64,
     pub ordered_demand: i64,
 }
@@ -59,13 +60,13 @@ impl Leaf {
     }
 
     pub fn active_count(&self) -> usize {
-        self.active.len() + self.ghosts
+        self.active.len() + self.ended_active_apps
     }
 
-    /// The pending and the active, each once.
-    pub fn attempts<'a>(&'a self, books: &'a Books) -> impl Iterator<Item = &'a Attempt> {
-        let pending = self.pending.iter().filter_map(|&app| books.apps[app].attempt.as_deref());
-        pending.filter(|attempt| !attempt.active).chain(self.active.iter().map(|&app| books.apps.attempt(app)))
+    /// The attempts of the pending and the active applications, each once.
+    pub fn attempts<'a>(&'a self, rm: &'a RmState) -> impl Iterator<Item = &'a Attempt> {
+        let pending = self.pending.iter().filter_map(|&app| rm.apps[app].attempt.as_deref());
+        pending.filter(|attempt| !attempt.active).chain(self.active.iter().map(|&app| rm.apps.attempt(app)))
     }
 
     pub fn usage_moved(&mut self, ordering: AppOrdering, app: AppId) {
@@ -81,7 +82,7 @@ impl Leaf {
     }
 }
 
-impl Entrant {
+impl CapacityApp {
     fn fair_magnitude(&self, size_based_weight: bool) -> f64 {
         let used = self.ordered_used as f64;
         if size_based_weight && self.ordered_used != 0 && self.ordered_demand != 0 {
@@ -92,28 +93,29 @@ impl Entrant {
     }
 }
 
-pub(super) fn fifo_order(books: &Books, a: AppId, b: AppId) -> Ordering {
-    let key = |app| (Reverse(books.apps[app].priority), books.apps[app].sequence);
+pub(super) fn fifo_order(rm: &RmState, a: AppId, b: AppId) -> Ordering {
+    let key = |app| (Reverse(rm.apps[app].priority), rm.apps[app].sequence);
     key(a).cmp(&key(b))
 }
 
 impl CapacityScheduler {
-    /// The fair order goes by memory alone: vcores and priority play no part.
-    pub(super) fn app_order(&self, books: &Books, ordering: AppOrdering, a: AppId, b: AppId) -> Ordering {
-        let AppOrdering::Fair { size_based_weight } = ordering else { return fifo_order(books, a, b) };
-        let magnitude = |app: AppId| self.entrants[app.index()].fair_magnitude(size_based_weight);
+    /// `FifoOrderingPolicy` or `FairOrderingPolicy`. The fair order goes by memory alone: vcores and priority play no
+    /// part.
+    pub(super) fn app_order(&self, rm: &RmState, ordering: AppOrdering, a: AppId, b: AppId) -> Ordering {
+        let AppOrdering::Fair { size_based_weight } = ordering else { return fifo_order(rm, a, b) };
+        let magnitude = |app: AppId| self.apps[app.index()].fair_magnitude(size_based_weight);
         let tie = |app: AppId| {
-            (books.apps.attempt(app).started, self.entrants[app.index()].ordered_demand == 0, books.apps[app].sequence)
+            (rm.apps.attempt(app).started, self.apps[app.index()].ordered_demand == 0, rm.apps[app].sequence)
         };
         magnitude(a).total_cmp(&magnitude(b)).then_with(|| tie(a).cmp(&tie(b)))
     }
 
-    pub(super) fn insert_active(&mut self, books: &Books, id: QueueId, app: AppId) {
+    pub(super) fn insert_active(&mut self, rm: &RmState, id: QueueId, app: AppId) {
         let queue = &self.tree[id];
         let at = queue
             .leaf
             .active
-            .partition_point(|&other| self.app_order(books, queue.config.app_ordering, other, app).is_lt());
+            .partition_point(|&other| self.app_order(rm, queue.config.app_ordering, other, app).is_lt());
         self.tree[id].leaf.active.insert(at, app);
     }
 
@@ -123,20 +125,20 @@ impl CapacityScheduler {
             let active = &mut self.tree[id].leaf.active;
             match active.iter().position(|&other| other == app) {
                 Some(at) => drop(active.remove(at)),
-                None if cx.books.apps[app].attempt.is_none() => continue,
-                // Hadoop files it without asking whether it was there. So an unmanaged AM that asks
-                // while it waits for activation slips past the limits, and goes on waiting too.
+                None if cx.rm.apps[app].attempt.is_none() => continue,
+                // Hadoop reinserts the application without checking that it was active. So an unmanaged AM that asks
+                // while it is pending becomes active despite the AM limits, and stays on the pending list too.
                 None => {
                     self.end_lulls(id);
                     self.tree[id].leaf.lacks_users = true;
                     cx.activate(app);
                 }
             }
-            let books = &*cx.books;
-            let (attempt, entrant) = (books.apps.attempt(app), &mut self.entrants[app.index()]);
-            entrant.ordered_used = attempt.used().memory();
-            entrant.ordered_demand = entrant.ordered_used + attempt.pending().memory();
-            self.insert_active(books, id, app);
+            let rm = &*cx.rm;
+            let (attempt, capacity_app) = (rm.apps.attempt(app), &mut self.apps[app.index()]);
+            capacity_app.ordered_used = attempt.used().memory();
+            capacity_app.ordered_demand = capacity_app.ordered_used + attempt.pending().memory();
+            self.insert_active(rm, id, app);
         }
     }
 }

@@ -1,8 +1,12 @@
 //! The CapacityScheduler.
 //!
-//! A heartbeat ([`heartbeat`]) walks down the queue tree ([`search`]) to an application, which
-//! proposes a container or a reservation ([`allocator`]). The proposal is then checked again and
-//! entered in the books ([`commit`]).
+//! A heartbeat ([`heartbeat`]) walks down the queue tree ([`search`]), least served queue first ([`queue_order`]), to
+//! an application whose user is within the user limit ([`user_limit`]). That proposes a container or a reservation
+//! ([`allocator`]), which is checked again and applied ([`commit`]).
+//!
+//! An application takes part once it has passed [`admission`], [`parallel_apps`] and the AM limits ([`activation`]).
+//! [`shares`] turns configured capacities into amounts, and [`preemption`] takes containers back. [`failed_search`]
+//! only saves time, and can be left for last.
 
 mod activation;
 mod admission;
@@ -10,10 +14,10 @@ mod allocator;
 mod auto_create;
 mod commit;
 mod diagnose;
+mod failed_search;
 mod heartbeat;
 mod lazy;
 mod leaf;
-mod lull;
 mod mapping;
 mod parallel_apps;
 mod preemption;
@@ -32,42 +36,42 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use self::lazy::Killable;
-use self::leaf::Entrant;
+use self::leaf::CapacityApp;
 use self::parallel_apps::ParallelApps;
 use self::preemption::Monitor;
 use self::tree::QueueTree;
 use crate::asks::DemandChange;
-use crate::books::{Books, Context};
 use crate::config::CapacityConfig;
 use crate::java_order::HashTable;
 use crate::per_partition::PerPartition;
+use crate::rm_state::{Context, RmState};
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
-    AppId, Attention, Calculator, Check, Config, Container, ContainerId, Millis, Name, NodeId, Outstanding, Pack,
-    PartitionId, QueueId, QueueView, Recovery, Refusal, Resource, Rival, Stage, Submission, Timer, UserId,
+    AppId, Calculator, Check, Competitor, Config, Container, ContainerId, HeartbeatNeed, Millis, Name, NodeId,
+    Outstanding, Pack, PartitionId, QueueId, QueueView, Recovery, Refusal, Resource, Stage, Submission, Timer, UserId,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]
 pub(crate) struct CapacityScheduler {
     config: Arc<CapacityConfig>,
     tree: QueueTree,
-    /// By application.
-    entrants: Vec<Entrant>,
-    /// By application, side by side for quick scans: its user, once a search has found that it neither asks for
-    /// nor reserves anything.
-    bystanders: Vec<Option<UserId>>,
+    /// The scheduler's record of each application, by id.
+    apps: Vec<CapacityApp>,
+    /// By application, in one array for quick scans: its user, once a search has found that it neither asks for nor
+    /// reserves anything.
+    idle_app_users: Vec<Option<UserId>>,
     parallel_apps: ParallelApps,
-    /// By partition, as of the sorting policy's last run.
+    /// Each partition's nodes, as the multi-node sorting policy last ordered them.
     sorted_nodes: Vec<Vec<NodeId>>,
     /// What lazy preemption may kill.
     killable: Vec<Killable>,
     /// Hadoop's map of each node's killable containers, in order of entry. Some may have left the node since.
     killable_by_node: BTreeMap<NodeId, (Vec<ContainerId>, HashTable)>,
-    /// The end of a held-back application can make Hadoop forget a user who still has others. Their
-    /// headroom then counts the usage of that moment, until a pass finds the user enrolled again.
+    /// The end of a held-back application can make Hadoop forget a user who still has others. Their headroom then
+    /// counts the usage of that moment, until a pass finds the user in the queue again.
     last_seen_usage: BTreeMap<AppId, PerPartition<Resource>>,
     monitor: Monitor,
-    /// When nodes joined that the queues' shares have yet to count.
+    /// The time at which nodes joined, while the queues' shares have yet to count them.
     shares_due: Option<Millis>,
     /// Running queues that a refused refresh has left in Hadoop's index, but not in its tree.
     orphans: Vec<Name>,
@@ -77,31 +81,31 @@ pub(crate) struct CapacityScheduler {
 
 /// Hadoop's `SchedulingMode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pack)]
-enum Mode {
+enum SchedulingMode {
     /// Serves the asks for the node's own partition.
-    Own,
+    RespectExclusivity,
     /// Lends a node of a non-exclusive partition to unlabelled asks.
-    Lend,
+    IgnoreExclusivity,
 }
 
-impl Mode {
+impl SchedulingMode {
     /// The asks that may be served on a node of this partition.
     fn asks_for(self, partition: PartitionId) -> PartitionId {
         match self {
-            Self::Own => partition,
-            Self::Lend => PartitionId::DEFAULT,
+            Self::RespectExclusivity => partition,
+            Self::IgnoreExclusivity => PartitionId::DEFAULT,
         }
     }
 }
 
 /// A calculator, together with the total against which it compares.
 #[derive(Clone, Copy)]
-struct Measure {
+struct ResourceComparator {
     calculator: Calculator,
     total: Resource,
 }
 
-impl Measure {
+impl ResourceComparator {
     #[inline]
     fn compare(&self, a: Resource, b: Resource) -> Ordering {
         self.calculator.compare(self.total, a, b)
@@ -139,12 +143,12 @@ impl Measure {
 }
 
 impl CapacityScheduler {
-    pub fn new(books: &Books, config: &CapacityConfig) -> Self {
+    pub fn new(rm: &RmState, config: &CapacityConfig) -> Self {
         let mut scheduler = Self {
             config: Arc::new(config.clone()),
-            tree: QueueTree::new(&books.config, &config.root),
-            entrants: Vec::new(),
-            bystanders: Vec::new(),
+            tree: QueueTree::new(&rm.config, &config.root),
+            apps: Vec::new(),
+            idle_app_users: Vec::new(),
             parallel_apps: ParallelApps::default(),
             sorted_nodes: Vec::new(),
             killable: Vec::new(),
@@ -155,19 +159,19 @@ impl CapacityScheduler {
             orphans: Vec::new(),
             stuck: false,
         };
-        scheduler.compute_shares(books, QueueId::ROOT);
+        scheduler.compute_shares(rm, QueueId::ROOT);
         scheduler
     }
 
     /// Most of Hadoop's comparisons are against the whole cluster, even within one partition.
     #[inline]
-    fn measure(&self, books: &Books) -> Measure {
-        Measure { calculator: self.config.calculator, total: books.cluster.total }
+    fn comparator(&self, rm: &RmState) -> ResourceComparator {
+        ResourceComparator { calculator: self.config.calculator, total: rm.cluster.total }
     }
 
     #[inline]
-    fn partition_measure(&self, books: &Books, partition: PartitionId) -> Measure {
-        Measure { calculator: self.config.calculator, total: books.cluster.partitions[partition].total }
+    fn partition_comparator(&self, rm: &RmState, partition: PartitionId) -> ResourceComparator {
+        ResourceComparator { calculator: self.config.calculator, total: rm.cluster.partitions[partition].total }
     }
 }
 
@@ -176,16 +180,16 @@ impl Scheduler for CapacityScheduler {
         self.config.calculator
     }
 
-    fn normalise(&self, books: &Books, size: Resource, maximum: Resource) -> Resource {
-        let step = books.config.minimum_allocation;
+    fn normalise(&self, rm: &RmState, size: Resource, maximum: Resource) -> Resource {
+        let step = rm.config.minimum_allocation;
         self.config.calculator.normalise(size, step, maximum, step)
     }
 
-    fn request_policy(&self, books: &Books, queue: QueueId) -> RequestPolicy {
+    fn request_policy(&self, rm: &RmState, queue: QueueId) -> RequestPolicy {
         let config = &self.tree[queue].config;
         RequestPolicy {
             maximum_allocation: config.maximum_allocation,
-            default_partition: config.default_label.as_ref().and_then(|label| books.config.partition(label)),
+            default_partition: config.default_label.as_ref().and_then(|label| rm.config.partition(label)),
             default_priority: config.default_application_priority,
         }
     }
@@ -194,7 +198,7 @@ impl Scheduler for CapacityScheduler {
         self.tree.may_use(queue, partition)
     }
 
-    fn place(&self, _books: &Books, submission: &Submission) -> Result<Placement, Refusal> {
+    fn place(&self, _rm: &RmState, submission: &Submission) -> Result<Placement, Refusal> {
         mapping::place(&self.config, &self.tree, submission)
     }
 
@@ -209,36 +213,36 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn add_attempt(&mut self, cx: &mut Context, app: AppId) {
-        self.end_lulls(self.entrants[app.index()].queue);
+        self.end_lulls(self.apps[app.index()].queue);
         self.attempt_arrived(cx, app);
     }
 
     fn remove_attempt(&mut self, cx: &mut Context, app: AppId) {
-        self.end_lulls(self.entrants[app.index()].queue);
-        self.bystanders[app.index()] = None;
+        self.end_lulls(self.apps[app.index()].queue);
+        self.idle_app_users[app.index()] = None;
         self.attempt_left(cx, app);
     }
 
     fn remove_app(&mut self, cx: &mut Context, app: AppId) {
-        self.end_lulls(self.entrants[app.index()].queue);
-        self.app_left(cx.books, app);
+        self.end_lulls(self.apps[app.index()].queue);
+        self.app_left(cx.rm, app);
     }
 
-    fn demand_changed(&mut self, books: &Books, app: AppId, change: DemandChange) {
-        let owner = books.apps.attempt(app).owner;
+    fn demand_changed(&mut self, rm: &RmState, app: AppId, change: DemandChange) {
+        let owner = rm.apps.attempt(app).owner;
         self.end_lulls(owner.queue);
-        self.bystanders[app.index()] = None;
+        self.idle_app_users[app.index()] = None;
         self.tree.change_demand(owner.queue, &change);
-        let (users, entrant) = (&mut self.tree[owner.queue].leaf.users, &mut self.entrants[app.index()]);
-        if change.opened.is_some() && !entrant.demanding {
-            entrant.demanding = users.add_demand(owner.user);
-        } else if change.satisfied && std::mem::take(&mut entrant.demanding) {
+        let (users, capacity_app) = (&mut self.tree[owner.queue].leaf.users, &mut self.apps[app.index()]);
+        if change.opened.is_some() && !capacity_app.demanding {
+            capacity_app.demanding = users.add_demand(owner.user);
+        } else if change.satisfied && std::mem::take(&mut capacity_app.demanding) {
             users.remove_demand(owner.user);
         }
     }
 
     fn asks_replaced(&mut self, app: AppId) {
-        let id = self.entrants[app.index()].queue;
+        let id = self.apps[app.index()].queue;
         self.end_lulls(id);
         let queue = &mut self.tree[id];
         queue.leaf.demand_moved(queue.config.app_ordering, app);
@@ -251,13 +255,7 @@ impl Scheduler for CapacityScheduler {
         if container.killable_in_queue {
             self.forget_killable(container.info, container.owner.queue, partition);
         }
-        self.charge(
-            cx.books,
-            container.info.id.app(),
-            container.owner,
-            partition,
-            Resource::ZERO - container.info.size,
-        );
+        self.charge(cx.rm, container.info.id.app(), container.owner, partition, Resource::ZERO - container.info.size);
     }
 
     fn reservation_dropped(&mut self, cx: &mut Context, reservation: &Container, partition: PartitionId) {
@@ -266,15 +264,15 @@ impl Scheduler for CapacityScheduler {
         self.credit(cx, reservation, partition);
     }
 
-    fn headroom(&mut self, books: &Books, app: AppId) -> Resource {
-        self.app_headroom(books, app)
+    fn headroom(&mut self, rm: &RmState, app: AppId) -> Resource {
+        self.app_headroom(rm, app)
     }
 
     fn cluster_resized(&mut self, cx: &mut Context, _node: NodeId) {
         self.queues_reshaped();
         self.shares_due = Some(cx.now);
         // With no application to notice, a large cluster's start-up need not divide it anew for each node.
-        if cx.books.cluster.node_count <= 256 || cx.books.apps.submissions > 0 {
+        if cx.rm.cluster.node_count <= 256 || cx.rm.apps.submissions > 0 {
             self.catch_up_shares(cx);
         }
     }
@@ -297,7 +295,7 @@ impl Scheduler for CapacityScheduler {
 
     fn tick(&mut self, cx: &mut Context, timer: Timer) {
         match timer {
-            Timer::SortNodes => self.sort_nodes(cx.books),
+            Timer::SortNodes => self.sort_nodes(cx.rm),
             Timer::PreemptionMonitor => self.run_monitor(cx),
             Timer::Deadline => self.catch_up_shares(cx),
             Timer::FairUpdate | Timer::AllocationCheck => {}
@@ -326,8 +324,8 @@ impl Scheduler for CapacityScheduler {
         self.resume_attempt(cx, app, stage);
     }
 
-    fn recover_container(&mut self, books: &Books, container: &Container) {
-        self.charge_recovered(books, container);
+    fn recover_container(&mut self, rm: &RmState, container: &Container) {
+        self.charge_recovered(rm, container);
     }
 
     fn finish_recovery(&mut self, cx: &mut Context, recovery: &Recovery) {
@@ -342,7 +340,7 @@ impl Scheduler for CapacityScheduler {
         self.tree.find(name).ok()
     }
 
-    fn queue(&self, books: &Books, id: QueueId, partition: PartitionId) -> QueueView {
+    fn queue(&self, rm: &RmState, id: QueueId, partition: PartitionId) -> QueueView {
         let queue = &self.tree[id];
         let share = &queue.shares[partition];
         QueueView {
@@ -355,7 +353,7 @@ impl Scheduler for CapacityScheduler {
             reserved: share.reserved,
             pending: share.pending,
             guarantee: share.guarantee,
-            maximum: share.maximum.componentwise_min(books.cluster.partitions[partition].total),
+            maximum: share.maximum.componentwise_min(rm.cluster.partitions[partition].total),
             am_used: share.am_used,
             am_limit: queue.is_leaf.then_some(share.am_limit),
             active_apps: queue.leaf.active_count() as u32,
@@ -364,35 +362,35 @@ impl Scheduler for CapacityScheduler {
         }
     }
 
-    fn diagnose(&self, books: &Books, app: AppId, ask: Outstanding) -> Vec<Check> {
-        self.checks(books, app, ask)
+    fn diagnose(&self, rm: &RmState, app: AppId, ask: Outstanding) -> Vec<Check> {
+        self.checks(rm, app, ask)
     }
 
-    fn rival(&self, books: &Books, app: AppId, partition: PartitionId) -> Option<Rival> {
-        self.first_rival(books, app, partition)
+    fn competitor(&self, rm: &RmState, app: AppId, partition: PartitionId) -> Option<Competitor> {
+        self.first_competitor(rm, app, partition)
     }
 
     fn blacklist_changed(&mut self, app: AppId) {
-        self.end_lulls(self.entrants[app.index()].queue);
+        self.end_lulls(self.apps[app.index()].queue);
     }
 
-    fn attention_needed(&self, books: &Books) -> Attention {
-        self.least_attention(books)
+    fn need_threshold(&self, rm: &RmState) -> HeartbeatNeed {
+        self.least_need(rm)
     }
 
-    fn absorb_heartbeat(&mut self, books: &mut Books, node: NodeId) -> bool {
-        self.absorb(books, node)
+    fn absorb_heartbeat(&mut self, rm: &mut RmState, node: NodeId) -> bool {
+        self.absorb(rm, node)
     }
 
-    fn least_useful_memory(&self, books: &Books) -> i64 {
-        self.least_wanted_memory(books)
+    fn least_useful_memory(&self, rm: &RmState) -> i64 {
+        self.least_wanted_memory(rm)
     }
 
     fn absorb_open_heartbeats(&mut self, count: u32) {
-        self.tree[QueueId::ROOT].lulls[PartitionId::DEFAULT].stand_in_for(count);
+        self.tree[QueueId::ROOT].failed_searches[PartitionId::DEFAULT].count_skipped(count);
     }
 
-    fn headroom_is_settled(&self, books: &Books, app: AppId) -> bool {
-        self.has_cached_headroom(books, app)
+    fn headroom_is_settled(&self, rm: &RmState, app: AppId) -> bool {
+        self.has_cached_headroom(rm, app)
     }
 }

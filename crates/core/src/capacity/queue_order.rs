@@ -4,14 +4,14 @@ use std::cmp::Ordering;
 
 use super::CapacityScheduler;
 use super::heartbeat::Pass;
-use crate::books::Books;
+use crate::rm_state::RmState;
 use crate::{PartitionId, QueueId, Resource};
 
 impl CapacityScheduler {
-    /// Only those with asks: the others would change nothing.
+    /// The children that have asks, least served first.
     pub(super) fn children_in_order(
         &self,
-        books: &Books,
+        rm: &RmState,
         pass: Pass,
         id: QueueId,
     ) -> impl Iterator<Item = QueueId> + use<> {
@@ -19,7 +19,7 @@ impl CapacityScheduler {
         let by_priority = parent.config.respect_queue_priority;
         let mut children: Vec<(u64, QueueId)> = Vec::with_capacity(parent.children.len().min(16));
         for &child in &parent.children {
-            if self.tree.is_asking(child) && self.wants(books, pass, child) {
+            if self.tree.is_asking(child) && self.wants(rm, pass, child) {
                 children.push((if by_priority { 0 } else { self.order_key(pass.partition, child) }, child));
             }
         }

@@ -1,10 +1,10 @@
-//! Takes in applications and containers that were admitted, activated and placed elsewhere.
+//! Recovers the applications and containers of a running cluster, without applying limits to them.
 
 use std::collections::BTreeSet;
 
-use super::users::Among;
-use super::{CapacityScheduler, Mode};
-use crate::books::{Books, Context};
+use super::users::UserLimitScope;
+use super::{CapacityScheduler, SchedulingMode};
+use crate::rm_state::{Context, RmState};
 use crate::{AppId, Container, ContainerState, PartitionId, QueueId, QueueState, Recovery, Refusal, Resource, Stage};
 
 impl CapacityScheduler {
@@ -24,61 +24,68 @@ impl CapacityScheduler {
     }
 
     pub(super) fn resume_attempt(&mut self, cx: &mut Context, app: AppId, stage: Stage) {
-        let owner = cx.books.apps.attempt(app).owner;
+        let owner = cx.rm.apps.attempt(app).owner;
         self.end_lulls(owner.queue);
         self.enter_attempt(cx, app);
         if stage >= Stage::Activated {
             self.make_runnable(cx, app);
-            self.line_up(cx.books, app);
+            self.add_pending(cx.rm, app);
             self.tree[owner.queue].leaf.pending.clear();
             self.activate(cx, app, owner);
         } else if self.run_or_hold_back(cx, app) {
-            self.line_up(cx.books, app);
+            self.add_pending(cx.rm, app);
         }
     }
 
-    pub(super) fn charge_recovered(&mut self, books: &Books, container: &Container) {
+    pub(super) fn charge_recovered(&mut self, rm: &RmState, container: &Container) {
         let (info, owner) = (container.info, container.owner);
-        let partition = books.cluster[info.node].partition;
-        self.charge(books, info.id.app(), owner, partition, info.size);
+        let partition = rm.cluster[info.node].partition;
+        self.charge(rm, info.id.app(), owner, partition, info.size);
         if container.state == ContainerState::Reserved {
             self.tree.for_ancestry(owner.queue, |queue| queue.shares[partition].reserved += info.size);
         }
     }
 
-    /// Applies the limits only in queues that have an application of which it is not known whether it passed them.
+    /// Restores the reported AM limits, and applies them only in queues with an application that may or may not have
+    /// passed them.
     pub(super) fn restore_am_limits(&mut self, cx: &mut Context, recovery: &Recovery) {
         if !recovery.am_limits.is_empty() {
             self.queues_reshaped();
-            self.compute_shares(cx.books, QueueId::ROOT);
+            self.compute_shares(cx.rm, QueueId::ROOT);
         }
         for (path, partition, limit) in &recovery.am_limits {
             if let Ok(queue) = self.tree.find(path) {
-                self.restore_am_limit(cx.books, queue, *partition, *limit);
+                self.restore_am_limit(cx.rm, queue, *partition, *limit);
             }
         }
         // Working out a user limit also counts the users who only wait, and a running cluster has done so.
         for id in self.tree.subtree(QueueId::ROOT).into_iter().filter(|_| recovery.placed) {
             if !self.tree[id].leaf.active.is_empty() {
-                self.base_user_limit(cx.books, id, PartitionId::DEFAULT, Mode::Own, Among::ActiveUsers);
+                self.base_user_limit(
+                    cx.rm,
+                    id,
+                    PartitionId::DEFAULT,
+                    SchedulingMode::RespectExclusivity,
+                    UserLimitScope::ActiveUsers,
+                );
             }
         }
         let undecided = recovery.apps.iter().filter(|app| app.stage == Stage::Submitted);
-        let undecided = undecided.map(|app| app.submission.app).filter(|&app| cx.books.apps[app].queue.is_some());
-        let entrants = undecided.map(|app| self.entrants[app.index()]).filter(|entrant| entrant.runnable);
-        let queues: BTreeSet<_> = entrants.map(|entrant| entrant.queue).collect();
-        if self.measure(cx.books).positive(cx.books.cluster.total) {
+        let undecided = undecided.map(|app| app.submission.app).filter(|&app| cx.rm.apps[app].queue.is_some());
+        let apps = undecided.map(|app| self.apps[app.index()]).filter(|capacity_app| capacity_app.runnable);
+        let queues: BTreeSet<_> = apps.map(|capacity_app| capacity_app.queue).collect();
+        if self.comparator(cx.rm).positive(cx.rm.cluster.total) {
             queues.into_iter().for_each(|queue| self.activate_within_limits(cx, queue));
         }
     }
 
-    /// The limit is a fraction of what the queue could reach at the time, which is worked back from it.
-    fn restore_am_limit(&mut self, books: &Books, queue: QueueId, partition: PartitionId, limit: Resource) {
+    /// Sets the AM limit, and works back from it the amount of which it is a fraction.
+    fn restore_am_limit(&mut self, rm: &RmState, queue: QueueId, partition: PartitionId, limit: Resource) {
         let calculator = self.config.calculator;
         let share = &mut self.tree[queue].shares[partition];
         let fraction = f64::from(share.am_fraction());
         let gives_it = |base: &Resource| {
-            let own = calculator.scale_up(*base, fraction, books.config.minimum_allocation);
+            let own = calculator.scale_up(*base, fraction, rm.config.minimum_allocation);
             calculator.fits(own, limit) && calculator.fits(limit, own)
         };
         let known = [share.am_limit_base, share.guarantee, share.maximum].into_iter().find(gives_it);

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use super::CapacityScheduler;
 use super::auto_create::template;
 use super::shares::Share;
-use crate::books::{Books, Context};
 use crate::config::{AutoCreateStyle, Capacity, CapacityConfig, ConfiguredState, QueueConfig};
 use crate::java_order::{HashTable, string_hash};
 use crate::per_partition::Empty;
+use crate::rm_state::{Context, RmState};
 use crate::{Config, Name, PartitionId, QueueId, QueueState, Refusal, Resource};
 
 /// The cluster's maximum allocation before and after.
@@ -24,16 +24,16 @@ struct Maximums {
 impl CapacityScheduler {
     pub(super) fn refresh_queues(&mut self, cx: &mut Context, config: &Config) -> Result<(), Refusal> {
         let new = config.capacity().ok_or(Refusal::SchedulerChanged)?;
-        let (old, before) = (self.config.clone(), cx.books.config.maximum_allocation);
+        let (old, before) = (self.config.clone(), cx.rm.config.maximum_allocation);
         let maximums = Maximums { before, after: config.maximum_allocation };
         let hierarchy = self.check_hierarchy(QueueId::ROOT, &new.root).and_then(|()| self.check_orphans(&new.root));
         let verdict = hierarchy.and_then(|()| {
             self.note_orphans(&new.root, "root".into());
-            self.reconfigure(cx.books, QueueId::ROOT, &new.root, maximums)
+            self.reconfigure(cx.rm, QueueId::ROOT, &new.root, maximums)
         });
         if verdict.is_ok() {
             self.orphans.clear();
-            // These are read once, at start-up.
+            // Hadoop reads these settings once, at start-up.
             let CapacityConfig {
                 calculator, multi_node_placement, node_sorting_interval, schedule_asynchronously, ..
             } = *old;
@@ -45,11 +45,11 @@ impl CapacityScheduler {
                 ..new.clone()
             });
         } else if !self.orphans.is_empty() {
-            // Going back would remove them, so Hadoop stays half-way.
+            // Restoring the old settings would remove the orphaned queues, so Hadoop stops half-way.
             return verdict;
         } else {
             self.check_hierarchy(QueueId::ROOT, &old.root)?;
-            self.reconfigure(cx.books, QueueId::ROOT, &old.root, Maximums { before, after: before })?;
+            self.reconfigure(cx.rm, QueueId::ROOT, &old.root, Maximums { before, after: before })?;
         }
         for id in self.tree.subtree(QueueId::ROOT) {
             self.tree[id].leaf.saw_refresh = true;
@@ -103,7 +103,7 @@ impl CapacityScheduler {
         Ok(())
     }
 
-    fn check_queue(&self, books: &Books, id: QueueId, new: &QueueConfig, maximums: Maximums) -> Result<(), Refusal> {
+    fn check_queue(&self, rm: &RmState, id: QueueId, new: &QueueConfig, maximums: Maximums) -> Result<(), Refusal> {
         let queue = &self.tree[id];
         let old_maximum = queue.config.maximum_allocation.unwrap_or(maximums.before);
         if queue.is_leaf && new.is_leaf() && !old_maximum.fits_in(new.maximum_allocation.unwrap_or(maximums.after)) {
@@ -116,8 +116,8 @@ impl CapacityScheduler {
         // Hadoop compares the parent's fraction of its own parent with the leaves' fractions of it.
         let strict = AutoCreateStyle::Managed { fail_on_exceeding_parent_capacity: true };
         if new.auto_create.as_ref().is_some_and(|policy| policy.style == strict) {
-            let promised: f32 = queue.children.iter().map(|&child| self.fraction_of_parent(books, child)).sum();
-            if self.fraction_of_parent(books, id) < promised {
+            let promised: f32 = queue.children.iter().map(|&child| self.fraction_of_parent(rm, child)).sum();
+            if self.fraction_of_parent(rm, id) < promised {
                 return Err(Refusal::ManagedLeavesExceedParent { queue: id });
             }
         }
@@ -125,12 +125,12 @@ impl CapacityScheduler {
     }
 
     /// Hadoop's `getCapacity`, which is zero for a weight.
-    fn fraction_of_parent(&self, books: &Books, id: QueueId) -> f32 {
+    fn fraction_of_parent(&self, rm: &RmState, id: QueueId) -> f32 {
         let share = |id: QueueId| &self.tree[id].shares[PartitionId::DEFAULT];
         match (share(id).configured.map(|configured| configured.capacity), self.tree[id].parent) {
             (Some(Capacity::Fraction(fraction)), _) => fraction,
             (Some(Capacity::Amounts(_)), Some(parent)) if share(id).absolute_capacity > 0.0 => {
-                self.measure(books).divide(share(id).guarantee, share(parent).guarantee)
+                self.comparator(rm).divide(share(id).guarantee, share(parent).guarantee)
             }
             _ => 0.0,
         }
@@ -138,7 +138,7 @@ impl CapacityScheduler {
 
     fn reconfigure(
         &mut self,
-        books: &Books,
+        rm: &RmState,
         id: QueueId,
         config: &QueueConfig,
         maximums: Maximums,
@@ -149,49 +149,49 @@ impl CapacityScheduler {
         {
             current.style = policy.style.clone();
         }
-        self.check_queue(books, id, config, maximums)?;
+        self.check_queue(rm, id, config, maximums)?;
         self.tree.reconfigure(id, config);
-        self.apply_old_weights(books, id);
+        self.apply_old_weights(rm, id);
         match config.state {
             Some(ConfiguredState::Running) => self.tree[id].state = QueueState::Running,
             Some(ConfiguredState::Stopped) if self.tree[id].state == QueueState::Running => self.stop(id),
             _ => {}
         }
         let queue = &mut self.tree[id];
-        queue.leaf.current_limit = books.cluster.total;
+        queue.leaf.current_limit = rm.cluster.total;
         queue.leaf.application_limits.0 =
             config.maximum_applications.or(self.config.global_queue_max_applications).unwrap_or(0);
-        queue.leaf.users.reload_weights(books, &queue.config);
+        queue.leaf.users.reload_weights(rm, &queue.config);
         queue.leaf.moved.clear();
         for app in std::mem::take(&mut queue.leaf.active) {
-            self.insert_active(books, id, app);
+            self.insert_active(rm, id, app);
         }
-        self.reconfigure_children(books, id, config, maximums)?;
+        self.reconfigure_children(rm, id, config, maximums)?;
         if self.is_managed_parent(id) {
-            self.entitle_afresh(books, id);
+            self.reassign_entitlements(rm, id);
         }
         Ok(())
     }
 
     /// `setupQueueConfigs` works out absolute capacities before the new weights are normalised,
     /// and takes amounts for zero.
-    fn apply_old_weights(&mut self, books: &Books, id: QueueId) {
+    fn apply_old_weights(&mut self, rm: &RmState, id: QueueId) {
         let Some(parent) = self.tree[id].parent else { return };
         for partition in self.tree.partitions() {
             let Share { absolute_capacity, absolute_maximum, .. } = self.tree[parent].shares[partition];
             if let Some(configured) = self.tree[id].shares[partition].configured {
-                let measure = self.partition_measure(books, partition);
+                let comparator = self.partition_comparator(rm, partition);
                 let share = &mut self.tree[id].shares[partition];
                 share.absolute_capacity = share.fraction() * absolute_capacity;
                 share.absolute_maximum = configured.maximum_fraction * absolute_maximum;
-                share.update_utilisation(&measure, books.config.minimum_allocation);
+                share.update_utilisation(&comparator, rm.config.minimum_allocation);
             }
         }
     }
 
     fn reconfigure_children(
         &mut self,
-        books: &Books,
+        rm: &RmState,
         id: QueueId,
         config: &QueueConfig,
         maximums: Maximums,
@@ -202,7 +202,7 @@ impl CapacityScheduler {
             let old = &self.tree[child];
             if config.children.iter().all(|new| new.name != old.config.name) {
                 match template(config, &old.config.name, old.is_leaf).filter(|_| old.dynamic) {
-                    Some(settings) => self.reconfigure(books, child, &settings, maximums)?,
+                    Some(settings) => self.reconfigure(rm, child, &settings, maximums)?,
                     None => removed.push(child),
                 }
             }
@@ -213,7 +213,7 @@ impl CapacityScheduler {
             match existing.iter().find(|&&child| self.tree[child].config.name == new.name) {
                 Some(&child) => {
                     self.tree[child].dynamic = false;
-                    self.reconfigure(books, child, new, maximums)?;
+                    self.reconfigure(rm, child, new, maximums)?;
                 }
                 None => added.push(new),
             }
@@ -242,28 +242,28 @@ impl CapacityScheduler {
 
     /// A refresh takes every managed leaf's capacity away, and gives it back to those with the
     /// oldest applications.
-    fn entitle_afresh(&mut self, books: &Books, parent: QueueId) {
+    fn reassign_entitlements(&mut self, rm: &RmState, parent: QueueId) {
         let (children, mut by_age) = (self.tree[parent].children.clone(), Vec::new());
         for &child in &children {
             for partition in self.tree.partitions() {
                 self.tree[child].shares[partition].entitled = false;
             }
             let leaf = &self.tree[child].leaf;
-            let oldest = leaf.active.iter().chain(&leaf.pending).map(|&app| books.apps[app].sequence).min();
+            let oldest = leaf.active.iter().chain(&leaf.pending).map(|&app| rm.apps[app].sequence).min();
             by_age.extend(oldest.map(|oldest| (oldest, child)));
         }
         by_age.sort_by_cached_key(|&(oldest, _)| oldest);
         // At this point in Hadoop's refresh, a parent with amounts has a capacity of zero to give.
         if !self.tree[parent].has_absolute_capacity() {
-            by_age.into_iter().for_each(|(_, child)| self.entitle(books, child));
+            by_age.into_iter().for_each(|(_, child)| self.entitle(rm, child));
         }
         for child in children {
             self.zero_unless_entitled(child, false);
-            self.confuse_maximums(parent, child);
-            self.apply_old_weights(books, child);
+            self.apply_wrong_label_maximum(parent, child);
+            self.apply_old_weights(rm, child);
             // `mergeCapacities` takes effect at once, which shows if the refresh then fails.
             for partition in self.tree.partitions() {
-                let total = self.partition_measure(books, partition).total;
+                let total = self.partition_comparator(rm, partition).total;
                 let share = &mut self.tree[child].shares[partition];
                 if share.entitled && share.configured.is_some() {
                     share.guarantee = total.scale(share.absolute_capacity.into());
@@ -275,7 +275,7 @@ impl CapacityScheduler {
 
     /// `AbstractCSQueue.setMaxCapacity` ignores its label. So a managed leaf that gets no capacity
     /// back is left, in the default partition, with the template's maximum for its parent's last label.
-    fn confuse_maximums(&mut self, parent: QueueId, leaf: QueueId) {
+    fn apply_wrong_label_maximum(&mut self, parent: QueueId, leaf: QueueId) {
         let config = self.tree[parent].config.clone();
         let touched = self.tree.partitions().filter(|&partition| self.tree[parent].shares[partition] != *Share::EMPTY);
         let mut labels: Vec<_> = touched.map(|partition| self.tree.label(partition).to_string()).collect();

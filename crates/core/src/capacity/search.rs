@@ -1,13 +1,14 @@
-//! The walk down the queue tree, neediest child first, to an application that can use a node.
+//! The walk down the queue tree, least served child first, to an application that can use a node (Hadoop's
+//! `assignContainers`, in `AbstractParentQueue` and `AbstractLeafQueue`).
 
 use super::allocator::{Action, Proposal, Verdict};
+use super::failed_search::FailedSearch;
 use super::heartbeat::{Pass, reserved_candidates};
-use super::lull::Lull;
-use super::users::Among;
-use super::{CapacityScheduler, Mode};
+use super::users::UserLimitScope;
+use super::{CapacityScheduler, SchedulingMode};
 use crate::behaviour::MultiNodeReservation;
-use crate::books::{Books, Context};
 use crate::container::Owner;
+use crate::rm_state::{Context, RmState};
 use crate::{AppId, Attempt, PartitionId, QueueId, Resource, Rule, Trace, UserId};
 
 pub(super) enum Outcome {
@@ -22,7 +23,7 @@ pub(super) struct Limits {
     pub limit: Resource,
     /// What is left of the limit, once [`CapacityScheduler::has_room`] has been asked.
     pub headroom: Resource,
-    /// Kept from later children for the sake of blocked ones.
+    /// Room that later children may not use, because earlier ones are blocked (`blockedHeadroom`).
     pub withheld: Resource,
     /// By how much the user is over the limit, counting reservations that could be given up.
     pub user_excess: Resource,
@@ -41,26 +42,26 @@ impl CapacityScheduler {
         pass: Pass,
         id: QueueId,
         limits: &mut Limits,
-        lull: &mut Lull,
+        record: &mut FailedSearch,
     ) -> Outcome {
         if self.tree[id].is_leaf {
-            return self.search_leaf(cx, pass, id, limits, lull);
+            return self.search_leaf(cx, pass, id, limits, record);
         }
-        if id == QueueId::ROOT && !self.node_is_open(cx.books, pass) {
-            lull.holds = false;
+        if id == QueueId::ROOT && !self.node_is_open(cx.rm, pass) {
+            record.is_valid = false;
             return Outcome::Nothing;
         }
-        if id == QueueId::ROOT && !self.wants(cx.books, pass, id) {
+        if id == QueueId::ROOT && !self.wants(cx.rm, pass, id) {
             return Outcome::Nothing;
         }
-        if !self.parent_has_room(cx.books, pass, id, limits) {
+        if !self.parent_has_room(cx.rm, pass, id, limits) {
             self.trace_no_room(cx, pass, id, limits);
             return Outcome::Nothing;
         }
         let mut outcome = Outcome::Nothing;
-        for child in self.children_in_order(cx.books, pass, id) {
-            let mut child_limits = self.limits_of_child(cx.books, pass, id, child, limits);
-            match self.search_child(cx, pass, child, &mut child_limits, lull) {
+        for child in self.children_in_order(cx.rm, pass, id) {
+            let mut child_limits = self.limits_of_child(cx.rm, pass, id, child, limits);
+            match self.search_child(cx, pass, child, &mut child_limits, record) {
                 Ok(proposal) => return Outcome::Proposal(proposal),
                 Err(None) => {}
                 Err(Some(withheld)) => {
@@ -74,76 +75,78 @@ impl CapacityScheduler {
         outcome
     }
 
-    /// Without a proposal, gives the room to withhold if the child is blocked.
+    /// Searches a child, or reuses its [`FailedSearch`]. The error is the room to withhold if the child is blocked.
     fn search_child(
         &mut self,
         cx: &mut Context,
         pass: Pass,
         id: QueueId,
         limits: &mut Limits,
-        above: &mut Lull,
+        above: &mut FailedSearch,
     ) -> Result<Proposal, Option<Resource>> {
-        let conclude = |this: &Self, books: &Books, outcome, limits: &Limits| match outcome {
+        let conclude = |this: &Self, rm: &RmState, outcome, limits: &Limits| match outcome {
             Outcome::Proposal(proposal) => Ok(proposal),
             Outcome::Nothing => Err(None),
-            Outcome::Blocked => Err(Some(this.room_to_withhold(books, id, limits))),
+            Outcome::Blocked => Err(Some(this.room_to_withhold(rm, id, limits))),
         };
-        // Lending follows the partition's own search, whose lulls must stay as they are.
-        if pass.mode == Mode::Lend {
-            self.settle_lulls(cx.books, id);
+        // The search for borrowers follows the partition's own search, and must leave that one's records as they are.
+        if pass.mode == SchedulingMode::IgnoreExclusivity {
+            self.flush_counts(cx.rm, id);
             let outcome = self.search(cx, pass, id, limits, above);
-            return conclude(self, cx.books, outcome, limits);
+            return conclude(self, cx.rm, outcome, limits);
         }
-        let (last, node) = (&mut self.tree[id].lulls[pass.partition], pass.node.map(|node| &cx.books.cluster[node]));
+        let (last, node) =
+            (&mut self.tree[id].failed_searches[pass.partition], pass.node.map(|node| &cx.rm.cluster[node]));
         if pass.repeatable && (last.limit - limits.limit).is_zero() && last.covers(self.config.calculator, node) {
             if cx.journal.explain {
-                // The lull stays as it is, or explaining would change which later heartbeats are left out.
-                self.settle_lulls(cx.books, id);
-                self.search(cx, pass, id, limits, &mut Lull::default());
+                // The record stays as it is, or explaining would change which later heartbeats are skipped.
+                self.flush_counts(cx.rm, id);
+                self.search(cx, pass, id, limits, &mut FailedSearch::default());
             } else {
-                last.stand_in_for(1);
+                last.count_skipped(1);
             }
-            let last = &self.tree[id].lulls[pass.partition];
+            let last = &self.tree[id].failed_searches[pass.partition];
             above.include(id, last);
             return Err(last.blocked);
         }
-        let mut lull = self.begin_lull(cx.books, id, pass.partition, pass.repeatable);
-        let outcome = self.search(cx, pass, id, limits, &mut lull);
-        let result = conclude(self, cx.books, outcome, limits);
-        lull.holds &= result.is_err();
-        (lull.limit, lull.blocked) = (limits.limit, result.err().flatten());
-        above.include(id, &lull);
-        self.tree[id].lulls[pass.partition] = lull;
+        let mut record = self.begin_record(cx.rm, id, pass.partition, pass.repeatable);
+        let outcome = self.search(cx, pass, id, limits, &mut record);
+        let result = conclude(self, cx.rm, outcome, limits);
+        record.is_valid &= result.is_err();
+        (record.limit, record.blocked) = (limits.limit, result.err().flatten());
+        above.include(id, &record);
+        self.tree[id].failed_searches[pass.partition] = record;
         result
     }
 
+    /// Tries the leaf's applications in order. For each: the queue's maximum, the user limit, and then the allocator.
     fn search_leaf(
         &mut self,
         cx: &mut Context,
         pass: Pass,
         id: QueueId,
         limits: &mut Limits,
-        lull: &mut Lull,
+        record: &mut FailedSearch,
     ) -> Outcome {
-        if let Some(outcome) = self.search_reservations_as_of_old(cx, pass, id) {
+        if let Some(outcome) = self.legacy_reservation_search(cx, pass, id) {
             return outcome;
         }
         self.reorder_apps(cx, id);
         let mut room_is_certain = false;
-        let limit = self.capped_limit(cx.books, id, limits.limit);
-        // A second bystander of one user would leave nothing behind that the first has not.
+        let limit = self.capped_limit(cx.rm, id, limits.limit);
+        // Skip a user's further idle applications: visiting one only refreshes that user's cached limit.
         let mut passed_users = [None; 8];
         for at in 0..self.tree[id].leaf.active.len() {
             let app = self.tree[id].leaf.active[at];
-            let bystander = self.bystanders[app.index()].filter(|_| self.last_seen_usage.is_empty());
-            let (user, reserved, asks) = match bystander {
+            let idle_user = self.idle_app_users[app.index()].filter(|_| self.last_seen_usage.is_empty());
+            let (user, reserved, asks) = match idle_user {
                 Some(user) if passed_users[user.index() % passed_users.len()].replace(user) == Some(user) => continue,
                 Some(user) => (user, Resource::ZERO, false),
-                None => self.look_at(cx.books, app, pass),
+                None => self.inspect_app(cx.rm, app, pass),
             };
             let owner = Owner { queue: id, user };
             if !room_is_certain {
-                if !self.has_room(cx.books, pass, id, limits, reserved) {
+                if !self.has_room(cx.rm, pass, id, limits, reserved) {
                     self.trace_no_room(cx, pass, id, limits);
                     return Outcome::Nothing;
                 }
@@ -154,18 +157,18 @@ impl CapacityScheduler {
                 users.refuse((owner.user, pass.partition, pass.mode), reserved);
                 continue;
             }
-            // A search in another partition would move the limit back.
+            // A search in another partition would set `current_limit` back, so it cannot be skipped after a change.
             if !(std::mem::replace(&mut self.tree[id].leaf.current_limit, limit) - limit).is_zero() {
                 self.end_lulls(id);
             }
-            if self.bystanders[app.index()].is_none() {
-                self.entrants[app.index()].knows_headroom = true;
+            if self.idle_app_users[app.index()].is_none() {
+                self.apps[app.index()].knows_headroom = true;
             }
             if !self.last_seen_usage.is_empty() {
                 self.last_seen_usage.remove(&app);
             }
-            let user_limit = self.user_limit(cx.books, owner, pass.partition, pass.mode, Among::ActiveUsers);
-            let excess = self.within_user_limit(cx.books, owner, reserved, pass.partition, user_limit);
+            let user_limit = self.user_limit(cx.rm, owner, pass.partition, pass.mode, UserLimitScope::ActiveUsers);
+            let excess = self.within_user_limit(cx.rm, owner, reserved, pass.partition, user_limit);
             let (users, key) = (&mut self.tree[id].leaf.users, (owner.user, pass.partition, pass.mode));
             if excess.is_none() {
                 users.refuse(key, reserved);
@@ -174,16 +177,16 @@ impl CapacityScheduler {
                 continue;
             }
             let Some(excess) = excess.filter(|_| !users.has_refused(key, reserved)) else {
-                let rule = || self.user_limit_rule(cx.books, owner, pass.partition, pass.mode);
+                let rule = || self.user_limit_rule(cx.rm, owner, pass.partition, pass.mode);
                 cx.journal.trace(|| Trace::Skipped { app: Some(app), node: pass.node, rule: rule() });
                 continue;
             };
             limits.user_excess = excess;
-            match self.allocator(cx, pass, app, limits, lull).propose() {
+            match self.allocator(cx, pass, app, limits, record).propose() {
                 Verdict::Propose(proposal) => {
                     if matches!(proposal.action, Action::Allocate { trade: Some(_), .. }) {
                         // Hadoop reads the headroom when it picks a reservation to give up.
-                        self.app_headroom(cx.books, app);
+                        self.app_headroom(cx.rm, app);
                     }
                     return Outcome::Proposal(proposal);
                 }
@@ -196,30 +199,30 @@ impl CapacityScheduler {
 
     /// An application's user, what it has reserved, and whether it asks for what this pass serves.
     #[inline]
-    fn look_at(&mut self, books: &Books, app: AppId, pass: Pass) -> (UserId, Resource, bool) {
-        let Attempt { owner, usage, .. } = books.apps.attempt(app);
+    fn inspect_app(&mut self, rm: &RmState, app: AppId, pass: Pass) -> (UserId, Resource, bool) {
+        let Attempt { owner, usage, .. } = rm.apps.attempt(app);
         let is_idle = usage.values().all(|usage| usage.pending.is_zero() && usage.reserved.is_zero());
-        if is_idle && self.entrants[app.index()].knows_headroom {
-            self.bystanders[app.index()] = Some(owner.user);
+        if is_idle && self.apps[app.index()].knows_headroom {
+            self.idle_app_users[app.index()] = Some(owner.user);
         }
         let asks = !usage[pass.mode.asks_for(pass.partition)].pending.is_zero();
         (owner.user, usage[PartitionId::DEFAULT].reserved, asks)
     }
 
     /// Until YARN-10259, a leaf began by looking for its reservations among all the candidates.
-    fn search_reservations_as_of_old(&mut self, cx: &mut Context, pass: Pass, id: QueueId) -> Option<Outcome> {
-        let behaviour = cx.books.config.behaviour.multi_node_reservation;
+    fn legacy_reservation_search(&mut self, cx: &mut Context, pass: Pass, id: QueueId) -> Option<Outcome> {
+        let behaviour = cx.rm.config.behaviour.multi_node_reservation;
         if pass.node.is_some()
             || matches!(behaviour, MultiNodeReservation::TryAllNodes | MultiNodeReservation::OwnNodeFirst)
         {
             return None;
         }
-        for node in reserved_candidates(cx.books, pass.partition) {
-            if cx.books.cluster[node].reservation.as_ref().is_none_or(|reservation| reservation.owner.queue != id) {
+        for node in reserved_candidates(cx.rm, pass.partition) {
+            if cx.rm.cluster[node].reservation.as_ref().is_none_or(|reservation| reservation.owner.queue != id) {
                 continue;
             }
             if behaviour == MultiNodeReservation::Legacy {
-                // It tried the first on every node, and the queue's turn ended whatever came of it.
+                // Hadoop tried the first reservation on every node, and left the queue whatever the result.
                 return Some(self.propose_for_reservation(cx, pass, node).map_or(Outcome::Nothing, Outcome::Proposal));
             }
             let proposal = self.propose_for_reservation(cx, Pass { node: Some(node), ..pass }, node);
@@ -232,50 +235,51 @@ impl CapacityScheduler {
 
     /// Whether the queue has asks that this pass could serve.
     #[inline]
-    pub(super) fn wants(&self, books: &Books, pass: Pass, id: QueueId) -> bool {
+    pub(super) fn wants(&self, rm: &RmState, pass: Pass, id: QueueId) -> bool {
         let pending = self.tree[id].shares[pass.mode.asks_for(pass.partition)].pending;
-        self.measure(books).positive(pending) && (pass.mode == Mode::Lend || self.tree.may_use(id, pass.partition))
+        self.comparator(rm).positive(pending)
+            && (pass.mode == SchedulingMode::IgnoreExclusivity || self.tree.may_use(id, pass.partition))
     }
 
-    fn node_is_open(&self, books: &Books, pass: Pass) -> bool {
-        pass.node.map(|node| &books.cluster[node]).is_none_or(|node| {
+    fn node_is_open(&self, rm: &RmState, pass: Pass) -> bool {
+        pass.node.map(|node| &rm.cluster[node]).is_none_or(|node| {
             node.reservation.is_none()
-                && self.config.calculator.fits(books.config.minimum_allocation, node.free() + node.killable)
+                && self.config.calculator.fits(rm.config.minimum_allocation, node.free() + node.killable)
         })
     }
 
-    pub(super) fn parent_has_room(&self, books: &Books, pass: Pass, id: QueueId, limits: &mut Limits) -> bool {
+    pub(super) fn parent_has_room(&self, rm: &RmState, pass: Pass, id: QueueId, limits: &mut Limits) -> bool {
         // Hadoop takes this from its metrics, which know only the default partition's memory and vcores.
         let reserved = self.tree[id].shares[PartitionId::DEFAULT].reserved;
-        self.has_room(books, pass, id, limits, Resource::new(reserved.memory(), reserved.vcores()))
+        self.has_room(rm, pass, id, limits, Resource::new(reserved.memory(), reserved.vcores()))
     }
 
     /// `canAssignToThisQueue`. A queue at its limit may go on if giving up `reserved` would bring it under.
     #[inline]
     pub(super) fn has_room(
         &self,
-        books: &Books,
+        rm: &RmState,
         pass: Pass,
         id: QueueId,
         limits: &mut Limits,
         reserved: Resource,
     ) -> bool {
-        let (queue, measure) = (&self.tree[id], self.measure(books));
+        let (queue, comparator) = (&self.tree[id], self.comparator(rm));
         let share = &queue.shares[pass.partition];
         let limit = match pass.mode {
-            Mode::Own => measure.min(share.maximum, limits.limit),
-            Mode::Lend => books.cluster.partitions[pass.partition].total,
+            SchedulingMode::RespectExclusivity => comparator.min(share.maximum, limits.limit),
+            SchedulingMode::IgnoreExclusivity => rm.cluster.partitions[pass.partition].total,
         };
         let used = if queue.is_leaf { share.used } else { share.used - share.killable };
         limits.headroom = limit - used;
-        measure.less(used, limit)
+        comparator.less(used, limit)
             || (self.config.reservations_continue_looking
-                && measure.positive(reserved)
-                && measure.less(used - reserved, limit))
+                && comparator.positive(reserved)
+                && comparator.less(used - reserved, limit))
     }
 
     fn trace_no_room(&self, cx: &mut Context, pass: Pass, queue: QueueId, limits: &Limits) {
-        let request = cx.books.config.minimum_allocation;
+        let request = cx.rm.config.minimum_allocation;
         cx.journal.trace(|| Trace::Skipped {
             app: None,
             node: pass.node,
@@ -294,22 +298,23 @@ impl CapacityScheduler {
         }
     }
 
+    /// `getResourceLimitsOfChild`.
     #[inline]
     pub(super) fn limits_of_child(
         &self,
-        books: &Books,
+        rm: &RmState,
         pass: Pass,
         parent: QueueId,
         child: QueueId,
         limits: &Limits,
     ) -> Limits {
-        let limit = self.measure(books).min(limits.limit, self.tree[parent].shares[pass.partition].maximum);
-        Limits::new(self.child_limit(books, parent, child, pass.partition, limit - limits.withheld))
+        let limit = self.comparator(rm).min(limits.limit, self.tree[parent].shares[pass.partition].maximum);
+        Limits::new(self.child_limit(rm, parent, child, pass.partition, limit - limits.withheld))
     }
 
     /// A blocked child's room is kept from its later siblings, so that small asks cannot starve it.
-    pub(super) fn room_to_withhold(&self, books: &Books, child: QueueId, limits: &Limits) -> Resource {
+    pub(super) fn room_to_withhold(&self, rm: &RmState, child: QueueId, limits: &Limits) -> Resource {
         let room = if self.tree[child].is_leaf { limits.headroom } else { limits.withheld };
-        self.measure(books).max(room, Resource::ZERO)
+        self.comparator(rm).max(room, Resource::ZERO)
     }
 }

@@ -1,16 +1,17 @@
 //! What each queue is entitled to, and what it uses, in each partition.
 
 use super::tree::Queue;
-use super::{CapacityScheduler, Measure};
-use crate::books::{Books, Context};
+use super::{CapacityScheduler, ResourceComparator};
 use crate::config::{Capacity, LabelCapacity};
 use crate::container::Owner;
 use crate::per_partition::Empty;
+use crate::rm_state::{Context, RmState};
 use crate::{AppId, Pack, PartitionId, QueueId, Resource};
 
+/// One queue's figures in one partition (Hadoop's `QueueCapacities`, `QueueResourceQuotas` and `ResourceUsage`).
 #[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct Share {
-    /// Without this the queue has neither guarantee nor maximum in the partition.
+    /// `None` if the queue has neither guarantee nor maximum in the partition.
     pub configured: Option<LabelCapacity>,
     /// Whether a managed leaf has been given its part of the parent.
     pub entitled: bool,
@@ -18,7 +19,7 @@ pub(super) struct Share {
     pub normalised_weight: f32,
     /// The sum of its children's configured amounts, as of when it last divided its own among them.
     pub promised: Resource,
-    /// Fractions of the partition.
+    /// The capacity and the maximum, as fractions of the partition.
     pub absolute_capacity: f32,
     pub absolute_maximum: f32,
     /// Hadoop's effective minimum and maximum.
@@ -32,7 +33,7 @@ pub(super) struct Share {
     /// `used` as a fraction of the guarantee or, without any capacity, of the partition.
     pub utilisation: f32,
     pub am_used: Resource,
-    /// As of the last activation pass, with the amount of which it is a fraction.
+    /// The AM limit as of the last activation pass, and the amount of which it is a fraction.
     pub am_limit: Resource,
     pub am_limit_base: Resource,
 }
@@ -74,7 +75,7 @@ impl Share {
         }
     }
 
-    /// Of its parent. Zero for amounts.
+    /// The capacity as a fraction of the parent's. Zero for amounts.
     pub fn fraction(&self) -> f32 {
         match self.configured.map(|configured| configured.capacity) {
             Some(Capacity::Fraction(fraction)) => fraction,
@@ -87,20 +88,20 @@ impl Share {
         self.configured.map_or(0.0, |configured| configured.max_am_fraction)
     }
 
-    /// Hadoop's `usedCapacity`. A guarantee counts as at least one step.
-    pub fn used_capacity(&self, partition: &Measure, step: Resource) -> f32 {
+    /// Hadoop's `usedCapacity`. A guarantee counts as at least one minimum allocation.
+    pub fn used_capacity(&self, partition: &ResourceComparator, step: Resource) -> f32 {
         self.used_fraction_of(partition.max(self.guarantee, step), partition)
     }
 
-    pub fn absolute_used_capacity(&self, partition: &Measure) -> f32 {
+    pub fn absolute_used_capacity(&self, partition: &ResourceComparator) -> f32 {
         self.used_fraction_of(partition.total, partition)
     }
 
-    fn used_fraction_of(&self, whole: Resource, partition: &Measure) -> f32 {
+    fn used_fraction_of(&self, whole: Resource, partition: &ResourceComparator) -> f32 {
         if partition.positive(partition.total) { finite(partition.divide(self.used, whole)) } else { 0.0 }
     }
 
-    pub fn update_utilisation(&mut self, partition: &Measure, step: Resource) {
+    pub fn update_utilisation(&mut self, partition: &ResourceComparator, step: Resource) {
         self.utilisation = if self.absolute_capacity > 0.0 {
             self.used_capacity(partition, step)
         } else {
@@ -123,17 +124,17 @@ impl Queue {
 
 impl CapacityScheduler {
     /// Charges a queue, its ancestors and the user. A negative amount credits them.
-    pub(super) fn charge(&mut self, books: &Books, app: AppId, owner: Owner, partition: PartitionId, amount: Resource) {
+    pub(super) fn charge(&mut self, rm: &RmState, app: AppId, owner: Owner, partition: PartitionId, amount: Resource) {
         self.end_lulls(owner.queue);
-        let measure = self.partition_measure(books, partition);
+        let comparator = self.partition_comparator(rm, partition);
         self.tree.for_ancestry(owner.queue, |queue| {
             let share = &mut queue.shares[partition];
             share.used += amount;
-            share.update_utilisation(&measure, books.config.minimum_allocation);
+            share.update_utilisation(&comparator, rm.config.minimum_allocation);
         });
         let queue = &mut self.tree[owner.queue];
-        queue.leaf.users.enrol(owner.user, books, &queue.config);
-        queue.leaf.users.charge(owner.user, partition, amount, &measure);
+        queue.leaf.users.get_or_add(owner.user, rm, &queue.config);
+        queue.leaf.users.charge(owner.user, partition, amount, &comparator);
         queue.leaf.usage_moved(queue.config.app_ordering, app);
     }
 
@@ -147,45 +148,45 @@ impl CapacityScheduler {
     /// activates what they now allow.
     pub(super) fn update_shares(&mut self, cx: &mut Context, top: QueueId) {
         self.queues_reshaped();
-        for id in self.compute_shares(cx.books, top) {
+        for id in self.compute_shares(cx.rm, top) {
             if self.tree[id].leaf.users.is_unused() {
                 continue;
             }
             for partition in self.tree.partitions() {
-                let measure = self.partition_measure(cx.books, partition);
-                self.tree[id].leaf.users.recount_usage(partition, &measure);
+                let comparator = self.partition_comparator(cx.rm, partition);
+                self.tree[id].leaf.users.recount_usage(partition, &comparator);
             }
             self.activate_apps(cx, id);
             let leaf = &mut self.tree[id].leaf;
             leaf.users.forget_limits();
             for app in &leaf.active {
-                self.entrants[app.index()].knows_headroom = true;
-                if leaf.users.get(cx.books.apps[*app].user_id).is_some() {
+                self.apps[app.index()].knows_headroom = true;
+                if leaf.users.get(cx.rm.apps[*app].user_id).is_some() {
                     self.last_seen_usage.remove(app);
                 }
             }
             if !leaf.active.is_empty() {
                 self.base_user_limit(
-                    cx.books,
+                    cx.rm,
                     id,
                     PartitionId::DEFAULT,
-                    super::Mode::Own,
-                    super::users::Among::ActiveUsers,
+                    super::SchedulingMode::RespectExclusivity,
+                    super::users::UserLimitScope::ActiveUsers,
                 );
             }
         }
     }
 
-    /// Returns the leaves.
-    pub(super) fn compute_shares(&mut self, books: &Books, top: QueueId) -> Vec<QueueId> {
+    /// Computes guarantees and maximums from `top` down, and returns the leaves.
+    pub(super) fn compute_shares(&mut self, rm: &RmState, top: QueueId) -> Vec<QueueId> {
         if let Some(parent) = self.tree[top].parent {
             // Its own share differs only if a failed refresh has left it other settings.
             for partition in self.tree.partitions() {
-                self.divide_among_children(books, parent, partition, Some(top));
+                self.divide_among_children(rm, parent, partition, Some(top));
             }
         } else {
             for partition in self.tree.partitions() {
-                let measure = self.partition_measure(books, partition);
+                let comparator = self.partition_comparator(rm, partition);
                 let share = &mut self.tree[top].shares[partition];
                 if let Some(configured) = share.configured {
                     share.absolute_capacity = match configured.capacity {
@@ -193,40 +194,41 @@ impl CapacityScheduler {
                         Capacity::Weight(_) | Capacity::Amounts(_) => 1.0,
                     };
                     share.absolute_maximum = configured.maximum_fraction;
-                    (share.guarantee, share.maximum) = (measure.total, measure.total);
+                    (share.guarantee, share.maximum) = (comparator.total, comparator.total);
                 }
-                share.update_utilisation(&measure, books.config.minimum_allocation);
+                share.update_utilisation(&comparator, rm.config.minimum_allocation);
             }
         }
         let mut leaves = Vec::new();
-        self.compute_below(books, top, books.cluster.total, &mut leaves);
+        self.compute_below(rm, top, rm.cluster.total, &mut leaves);
         leaves
     }
 
-    fn compute_below(&mut self, books: &Books, id: QueueId, limit: Resource, leaves: &mut Vec<QueueId>) {
+    fn compute_below(&mut self, rm: &RmState, id: QueueId, limit: Resource, leaves: &mut Vec<QueueId>) {
         if self.tree[id].is_leaf {
-            self.tree[id].leaf.current_limit = self.capped_limit(books, id, limit);
+            self.tree[id].leaf.current_limit = self.capped_limit(rm, id, limit);
             self.tree[id].leaf.application_limits = self.application_limits(id);
-            self.update_am_limits(books, id);
+            self.update_am_limits(rm, id);
             leaves.push(id);
             return;
         }
         for partition in self.tree.partitions() {
-            self.divide_among_children(books, id, partition, None);
+            self.divide_among_children(rm, id, partition, None);
         }
-        let limit = self.measure(books).min(limit, self.tree[id].shares[PartitionId::DEFAULT].maximum);
+        let limit = self.comparator(rm).min(limit, self.tree[id].shares[PartitionId::DEFAULT].maximum);
         for at in 0..self.tree[id].children.len() {
             let child = self.tree[id].children[at];
-            self.compute_below(books, child, self.child_limit(books, id, child, PartitionId::DEFAULT, limit), leaves);
+            self.compute_below(rm, child, self.child_limit(rm, id, child, PartitionId::DEFAULT, limit), leaves);
         }
     }
 
-    /// With `only`, that child's share follows from its weight as last normalised, or its amounts as last scaled.
-    fn divide_among_children(&mut self, books: &Books, id: QueueId, partition: PartitionId, only: Option<QueueId>) {
+    /// Computes the children's guarantees and maximums. With `only`, just that child's, from its weight as last
+    /// normalised or its amounts as last scaled.
+    fn divide_among_children(&mut self, rm: &RmState, id: QueueId, partition: PartitionId, only: Option<QueueId>) {
         if !self.config.legacy_queue_mode {
-            return self.divide_by_vectors(books, id, partition);
+            return self.divide_by_vectors(rm, id, partition);
         }
-        let (cluster, measure) = (self.measure(books), self.partition_measure(books, partition));
+        let (cluster, comparator) = (self.comparator(rm), self.partition_comparator(rm, partition));
         let parent = self.tree[id].shares[partition].clone();
         let shares = || self.tree[id].children.iter().map(|&child| &self.tree[child].shares[partition]);
         // A created queue weighs 1 even in a partition that its template leaves out, where it gets nothing.
@@ -238,7 +240,7 @@ impl CapacityScheduler {
         self.tree[id].shares[partition].promised = promised;
         // Amounts that add up to more than the parent has are scaled to fit, type by type.
         let oversubscribed =
-            cluster.less(parent.guarantee, promised) && !(id == QueueId::ROOT && measure.total.is_zero());
+            cluster.less(parent.guarantee, promised) && !(id == QueueId::ROOT && comparator.total.is_zero());
 
         for at in 0..self.tree[id].children.len() {
             let child = self.tree[id].children[at];
@@ -265,7 +267,7 @@ impl CapacityScheduler {
                     if oversubscribed {
                         share.guarantee = scale_to_fit(share.guarantee, parent.guarantee, promised);
                     }
-                    share.maximum = inherited_maximum(&parent, configured.maximum_amounts, &measure);
+                    share.maximum = inherited_maximum(&parent, configured.maximum_amounts, &comparator);
                     share.absolute_capacity =
                         finite(cluster.divide(share.guarantee, parent.guarantee)) * parent.absolute_capacity;
                     share.absolute_maximum =
@@ -278,19 +280,19 @@ impl CapacityScheduler {
                         share.absolute_capacity = share.fraction() * parent.absolute_capacity;
                     }
                     share.absolute_maximum = configured.maximum_fraction * parent.absolute_maximum;
-                    share.guarantee = measure.total.scale(share.absolute_capacity.into());
-                    share.maximum = measure.total.scale(share.absolute_maximum.into());
+                    share.guarantee = comparator.total.scale(share.absolute_capacity.into());
+                    share.maximum = comparator.total.scale(share.absolute_maximum.into());
                 }
             }
-            share.update_utilisation(&measure, books.config.minimum_allocation);
+            share.update_utilisation(&comparator, rm.config.minimum_allocation);
         }
     }
 
-    /// A child may reach its own usage plus what its parent has left, in whole steps.
+    /// A child may reach its own usage plus what its parent has left, rounded down to the minimum allocation.
     #[inline]
     pub(super) fn child_limit(
         &self,
-        books: &Books,
+        rm: &RmState,
         parent: QueueId,
         child: QueueId,
         partition: PartitionId,
@@ -298,14 +300,14 @@ impl CapacityScheduler {
     ) -> Resource {
         let parent = &self.tree[parent].shares[partition];
         let reach = parent_limit - parent.used + parent.killable + self.tree[child].shares[partition].used;
-        self.config.calculator.round_down(reach, books.config.minimum_allocation)
+        self.config.calculator.round_down(reach, rm.config.minimum_allocation)
     }
 
     /// What a leaf remembers of the limit that it was offered. Hadoop caps it by the maximum in
     /// the default partition, whichever partition the offer was for.
-    pub(super) fn capped_limit(&self, books: &Books, leaf: QueueId, offered: Resource) -> Resource {
+    pub(super) fn capped_limit(&self, rm: &RmState, leaf: QueueId, offered: Resource) -> Resource {
         let maximum = self.tree[leaf].shares[PartitionId::DEFAULT].maximum;
-        self.measure(books).min(self.config.calculator.round_down(maximum, books.config.minimum_allocation), offered)
+        self.comparator(rm).min(self.config.calculator.round_down(maximum, rm.config.minimum_allocation), offered)
     }
 }
 
@@ -316,7 +318,7 @@ fn scale_to_fit(amounts: Resource, available: Resource, promised: Resource) -> R
     }))
 }
 
-fn inherited_maximum(parent: &Share, own: Resource, partition: &Measure) -> Resource {
+fn inherited_maximum(parent: &Share, own: Resource, partition: &ResourceComparator) -> Resource {
     let configured =
         parent.configured.map(|configured| configured.maximum_amounts).filter(|amounts| !amounts.is_zero());
     let ceiling = configured.unwrap_or(parent.maximum);

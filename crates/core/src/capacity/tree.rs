@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+use super::failed_search::FailedSearch;
 use super::leaf::Leaf;
-use super::lull::Lull;
 use super::shares::Share;
 use crate::asks::DemandChange;
 use crate::config::{ConfiguredState, QueueConfig};
@@ -14,9 +14,9 @@ use crate::{Config, Name, Pack, PartitionId, QueueId, QueueState, Refusal};
 
 #[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct QueueTree {
-    /// Removed queues keep their slots.
+    /// By id. Removed queues keep their slots.
     queues: Vec<Queue>,
-    /// By queue, side by side for quick scans: whether anything is pending in any partition.
+    /// By queue, in one array for quick scans: whether anything is pending in any partition.
     asking: Vec<bool>,
     /// By queue: whether anything in or below it has changed since the preemption monitor looked.
     changed: Vec<bool>,
@@ -32,14 +32,14 @@ pub(super) struct Queue {
     pub parent: Option<QueueId>,
     /// Equally served children are tried in this order.
     pub children: Vec<QueueId>,
-    /// Without its children.
+    /// The queue's settings, without its children's.
     pub config: Arc<QueueConfig>,
     pub is_leaf: bool,
     /// Created on demand, not by the configuration.
     pub dynamic: bool,
     pub state: QueueState,
     pub shares: PerPartition<Share>,
-    pub lulls: PerPartition<Lull>,
+    pub failed_searches: PerPartition<FailedSearch>,
     /// Applications in or below this queue, and those among them that `max-parallel-apps` lets run.
     pub app_count: u32,
     pub runnable_count: u32,
@@ -80,7 +80,7 @@ impl QueueTree {
             dynamic: false,
             state: if stopped { QueueState::Stopped } else { QueueState::Running },
             shares: PerPartition::default(),
-            lulls: PerPartition::default(),
+            failed_searches: PerPartition::default(),
             app_count: 0,
             runnable_count: 0,
             leaf: Leaf::default(),
@@ -143,7 +143,7 @@ impl QueueTree {
         (0..self.labels.len()).map(PartitionId::from_index)
     }
 
-    /// Those of removed queues too.
+    /// Every queue's id, those of removed queues included.
     pub fn ids(&self) -> impl ExactSizeIterator<Item = QueueId> + use<> {
         (0..self.queues.len()).map(QueueId::from_index)
     }
@@ -187,7 +187,7 @@ impl QueueTree {
         let mut next = Some(leaf);
         while let Some(id) = next {
             let queue = &mut self.queues[id.index()];
-            queue.lulls.values_mut().for_each(|lull| lull.holds = false);
+            queue.failed_searches.values_mut().for_each(|record| record.is_valid = false);
             self.changed[id.index()] = true;
             next = queue.parent;
         }

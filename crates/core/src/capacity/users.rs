@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Measure, Mode};
-use crate::books::Books;
+use super::{ResourceComparator, SchedulingMode};
 use crate::config::QueueConfig;
 use crate::java_order::{HashTable, string_hash};
 use crate::per_partition::PerPartition;
+use crate::rm_state::RmState;
 use crate::{Pack, PartitionId, Resource, UserId};
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
@@ -17,19 +17,20 @@ pub(super) struct LeafUsers {
     /// How many of each user's applications have an outstanding ask. These users are "active".
     /// An entry outlives its [`User`] while the user's only application is between attempts.
     demanding: BTreeMap<UserId, u32>,
-    /// Of the users that are `counted_active`.
+    /// The use and the weights of the users that are `counted_active`.
     pub active_used: PerPartition<Resource>,
     pub active_weight: f32,
     pub total_weight: f32,
-    /// The sum of the users' shares. It is updated by differences in `f32`, and drifts as Hadoop's does.
+    /// The sum of the users' fractions of the partition (`usageRatio`). It is updated by differences in `f32`, and
+    /// drifts as Hadoop's does.
     pub consumption: PerPartition<f32>,
     /// Users with no activated application, as of the last time that a limit was computed.
     only_pending: u32,
     /// The cached limit under [`USUAL`], and the others.
     usual_limit: Option<Resource>,
     limits: Vec<(LimitKey, Resource)>,
-    /// Those whom a pass has turned away since the limits last changed, with what they had reserved.
-    /// Hadoop keeps to that, even for a user whom it forgets and enrols anew in the meantime.
+    /// Users whom a pass has refused since the limits last changed, with what they had reserved (`CachedUserLimit`).
+    /// Hadoop keeps to a refusal even if it removes the user and adds it again in the meantime.
     refusals: Vec<(RefusalKey, Resource)>,
 }
 
@@ -50,14 +51,14 @@ pub(super) struct User {
 
 /// Whom a user limit divides the queue among. Intra-queue preemption counts idle users too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pack)]
-pub(super) enum Among {
+pub(super) enum UserLimitScope {
     ActiveUsers,
     AllUsers,
 }
 
-pub(super) type LimitKey = (PartitionId, Mode, Among);
-const USUAL: LimitKey = (PartitionId::DEFAULT, Mode::Own, Among::ActiveUsers);
-type RefusalKey = (UserId, PartitionId, Mode);
+pub(super) type LimitKey = (PartitionId, SchedulingMode, UserLimitScope);
+const USUAL: LimitKey = (PartitionId::DEFAULT, SchedulingMode::RespectExclusivity, UserLimitScope::ActiveUsers);
+type RefusalKey = (UserId, PartitionId, SchedulingMode);
 
 impl LeafUsers {
     pub fn get(&self, id: UserId) -> Option<&User> {
@@ -81,10 +82,10 @@ impl LeafUsers {
         *self == Self::default()
     }
 
-    /// Adds the user if absent.
-    pub fn enrol(&mut self, id: UserId, books: &Books, config: &QueueConfig) -> &mut User {
+    /// `getUserAndAddIfAbsent`.
+    pub fn get_or_add(&mut self, id: UserId, rm: &RmState, config: &QueueConfig) -> &mut User {
         let at = self.users.iter().position(|user| user.id == id).unwrap_or_else(|| {
-            let name = books.users.name(id);
+            let name = rm.users.name(id);
             self.users.push(User {
                 id,
                 weight: config.user_weights.get(name).copied().unwrap_or(1.0),
@@ -108,9 +109,9 @@ impl LeafUsers {
         self.sum_weights();
     }
 
-    pub fn reload_weights(&mut self, books: &Books, config: &QueueConfig) {
+    pub fn reload_weights(&mut self, rm: &RmState, config: &QueueConfig) {
         for user in &mut self.users {
-            user.weight = config.user_weights.get(books.users.name(user.id)).copied().unwrap_or(1.0);
+            user.weight = config.user_weights.get(rm.users.name(user.id)).copied().unwrap_or(1.0);
         }
         self.sum_weights();
         self.forget_limits();
@@ -156,24 +157,24 @@ impl LeafUsers {
     }
 
     /// The head count for the user AM limit, which includes users whose applications all wait.
-    pub fn contenders(&self) -> u32 {
+    pub fn users_for_am_limit(&self) -> u32 {
         self.demanding_users() + self.only_pending
     }
 
-    pub fn charge(&mut self, id: UserId, partition: PartitionId, amount: Resource, measure: &Measure) {
+    pub fn charge(&mut self, id: UserId, partition: PartitionId, amount: Resource, comparator: &ResourceComparator) {
         self.forget_limits();
         let Some(user) = self.users.iter_mut().find(|user| user.id == id) else { return };
         user.used[partition] += amount;
         if user.counted_active {
             self.active_used[partition] += amount;
         }
-        let share = measure.calculator.ratio(user.used[partition], measure.total);
+        let share = comparator.calculator.ratio(user.used[partition], comparator.total);
         self.consumption[partition] += share - std::mem::replace(&mut user.share[partition], share);
     }
 
-    pub fn recount_usage(&mut self, partition: PartitionId, measure: &Measure) {
+    pub fn recount_usage(&mut self, partition: PartitionId, comparator: &ResourceComparator) {
         for user in &mut self.users {
-            user.share[partition] = measure.calculator.ratio(user.used[partition], measure.total);
+            user.share[partition] = comparator.calculator.ratio(user.used[partition], comparator.total);
         }
         self.consumption[partition] = self.sum_in_java_order(|user| user.share[partition]);
     }

@@ -4,12 +4,12 @@
 
 use super::CapacityScheduler;
 use super::shares::finite;
-use crate::books::Books;
 use crate::config::{CapacityVectors, Portion};
+use crate::rm_state::RmState;
 use crate::{PartitionId, QueueId, Resource};
 
 /// What a parent has of one type.
-struct Whole {
+struct ParentAmounts {
     total: f64,
     guarantee: f64,
     maximum: f64,
@@ -18,20 +18,20 @@ struct Whole {
 }
 
 impl CapacityScheduler {
-    pub(super) fn divide_by_vectors(&mut self, books: &Books, id: QueueId, partition: PartitionId) {
-        let (measure, parent) = (self.partition_measure(books, partition), self.tree[id].shares[partition].clone());
+    pub(super) fn divide_by_vectors(&mut self, rm: &RmState, id: QueueId, partition: PartitionId) {
+        let (comparator, parent) = (self.partition_comparator(rm, partition), self.tree[id].shares[partition].clone());
         let children = self.tree[id].children.iter().filter(|_| parent.configured.is_some());
         let children: Vec<_> = children.filter_map(|&child| Some((child, self.vectors(child, partition)?))).collect();
         let mut shares = vec![(Resource::ZERO, Resource::ZERO); children.len()];
-        for kind in 0..books.config.resource_types.len() {
+        for kind in 0..rm.config.resource_types.len() {
             let [total, guarantee, maximum] =
-                [measure.total, parent.guarantee, parent.maximum].map(|own| own[kind] as f64);
-            let whole = Whole { total, guarantee, maximum, is_managed: self.is_managed_parent(id) };
+                [comparator.total, parent.guarantee, parent.maximum].map(|own| own[kind] as f64);
+            let whole = ParentAmounts { total, guarantee, maximum, is_managed: self.is_managed_parent(id) };
             // A queue that is guaranteed no memory is guaranteed nothing.
-            let claims = children.iter().zip(&shares).map(|((_, own), (guarantee, _))| {
+            let inputs = children.iter().zip(&shares).map(|((_, own), (guarantee, _))| {
                 (own.minimum[kind], own.maximum[kind], kind == Resource::MEMORY || guarantee.memory() > 0)
             });
-            let divided = whole.divide(&claims.collect::<Vec<_>>());
+            let divided = whole.divide(&inputs.collect::<Vec<_>>());
             for ((guarantee, maximum), own) in shares.iter_mut().zip(divided) {
                 (guarantee[kind], maximum[kind]) = own;
             }
@@ -39,9 +39,9 @@ impl CapacityScheduler {
         for ((child, _), (guarantee, maximum)) in children.into_iter().zip(shares) {
             let share = &mut self.tree[child].shares[partition];
             (share.guarantee, share.maximum) = (guarantee, maximum);
-            share.absolute_capacity = finite(measure.divide(guarantee, parent.guarantee)) * parent.absolute_capacity;
-            share.absolute_maximum = finite(measure.divide(maximum, parent.maximum)) * parent.absolute_maximum;
-            share.update_utilisation(&measure, books.config.minimum_allocation);
+            share.absolute_capacity = finite(comparator.divide(guarantee, parent.guarantee)) * parent.absolute_capacity;
+            share.absolute_maximum = finite(comparator.divide(maximum, parent.maximum)) * parent.absolute_maximum;
+            share.update_utilisation(&comparator, rm.config.minimum_allocation);
         }
     }
 
@@ -60,18 +60,19 @@ impl CapacityScheduler {
     }
 }
 
-impl Whole {
-    /// Each claim is a minimum, a maximum, and whether it may have a guarantee. Gives both as amounts.
-    fn divide(&self, claims: &[(Portion, Portion, bool)]) -> Vec<(i64, i64)> {
+impl ParentAmounts {
+    /// Each input is a child's minimum, its maximum, and whether it may have a guarantee. Returns each child's
+    /// guarantee and maximum as amounts.
+    fn divide(&self, inputs: &[(Portion, Portion, bool)]) -> Vec<(i64, i64)> {
         let stage_of = |portion| match portion {
             Portion::Amount(value) => (0, f64::from(value)),
             Portion::Percent(value) => (1, f64::from(value)),
             Portion::Weight(value) => (2, f64::from(value)),
         };
-        let (mut shares, mut left) = (vec![(0, 0); claims.len()], self.guarantee);
+        let (mut shares, mut left) = (vec![(0, 0); inputs.len()], self.guarantee);
         for stage in 0..3 {
-            let in_stage = || claims.iter().enumerate().filter(|(_, claim)| stage_of(claim.0).0 == stage);
-            let (pool, sum) = (left, in_stage().map(|(_, claim)| stage_of(claim.0).1).sum::<f64>());
+            let in_stage = || inputs.iter().enumerate().filter(|(_, input)| stage_of(input.0).0 == stage);
+            let (pool, sum) = (left, in_stage().map(|(_, input)| stage_of(input.0).1).sum::<f64>());
             // Hadoop goes by way of fractions of the partition, which decides the rounding.
             let of_total = self.guarantee / self.total * (pool / self.guarantee);
             let scale = if sum > self.guarantee && !self.is_managed {

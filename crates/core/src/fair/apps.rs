@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
-use super::headroom::Shunned;
-use super::line::Filing;
+use super::demand_index::IndexEntry;
+use super::headroom::BlacklistedCapacity;
 use crate::{AppId, Attempt, AttemptId, ContainerId, Millis, Pack, QueueId, RequestKey, Resource, UserId};
 
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -19,14 +19,14 @@ pub(super) struct FairApp {
     /// What it used and asked for at the last update.
     pub demand: Resource,
     pub share: Resource,
-    pub filing: Option<Filing>,
+    pub index_entry: Option<IndexEntry>,
     pub starvation: AppStarvation,
     /// The serials of its containers that preemption will kill, and their sum.
     marked: BTreeSet<u32>,
     pub marked_size: Resource,
     /// The keys that it asks under, in the order in which they entered Hadoop's map.
     pub keys: Vec<RequestKey>,
-    pub shunned: Shunned,
+    pub blacklisted: BlacklistedCapacity,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
@@ -63,12 +63,12 @@ impl FairApp {
             used: Resource::ZERO,
             demand: Resource::ZERO,
             share: Resource::ZERO,
-            filing: None,
+            index_entry: None,
             starvation: AppStarvation { last_at_fair_share: attempt.started, ..AppStarvation::default() },
             marked: BTreeSet::new(),
             marked_size: Resource::ZERO,
             keys: Vec::new(),
-            shunned: Shunned::default(),
+            blacklisted: BlacklistedCapacity::default(),
         }
     }
 
@@ -76,7 +76,8 @@ impl FairApp {
         if size_based { ((self.demand.memory() as f64).ln_1p() / std::f64::consts::LN_2) as f32 } else { 1.0 }
     }
 
-    /// Live usage is held against stale demand, so an exit reopens the door before the next update.
+    /// Current usage is compared with the demand of the last update, so after a container exits the application is
+    /// offered nodes again before the next update.
     pub fn has_unmet_demand(&self) -> bool {
         self.demand != self.used
     }

@@ -4,13 +4,13 @@ use std::mem::take;
 
 use super::FairScheduler;
 use super::apps::{Am, FairApp};
+use super::candidates::{Bounds, Candidates, UNLIMITED};
 use super::limits::{Verdict, require};
 use super::locality::{Delay, Delays, level_on, reaches};
-use super::prospects::{Bounds, Prospects, UNLIMITED};
 use super::queues::Queue;
-use crate::asks::Row;
-use crate::books::{Books, Context};
+use crate::asks::AskRow;
 use crate::config::Batch;
+use crate::rm_state::{Context, RmState};
 use crate::{
     AppId, ContainerInfo, Journal, Locality, Node, NodeId, PartitionId, QueueId, RequestKey, Resource, Rule, Trace,
     UnreserveCause,
@@ -34,22 +34,22 @@ struct Choice {
     fits: bool,
 }
 
-/// One search for a taker. It changes nothing but the counts of offers.
+/// One search for an application that can use the node. It changes nothing but the counts of offers.
 struct Search<'a> {
     scheduler: &'a FairScheduler,
-    books: &'a Books,
+    rm: &'a RmState,
     journal: &'a mut Journal,
     delays: &'a mut Delays,
     node: &'a Node,
     available: Resource,
-    /// Whether it got as far as any application.
+    /// Whether the search reached any application.
     asked_anyone: bool,
 }
 
 impl FairScheduler {
     pub(super) fn offer(&mut self, cx: &mut Context, node: NodeId) {
-        let offer = Offer { node, available: self.available(cx.books) };
-        for (app, earmarked) in self.current_earmarks(cx.books, node) {
+        let offer = Offer { node, available: self.available(cx.rm) };
+        for (app, earmarked) in self.current_earmarks(cx.rm, node) {
             self.serve_earmark(cx, offer, app, earmarked);
         }
         if !self.serve_reservation(cx, offer) {
@@ -62,10 +62,10 @@ impl FairScheduler {
         while !earmarked.is_zero()
             && let Some(choice) = self.search(cx, offer, |search| search.app(app))
         {
-            let reservation = cx.books.cluster.set_reservation(offer.node, None);
+            let reservation = cx.rm.cluster.set_reservation(offer.node, None);
             let assigned = self.commit(cx, offer.node, choice);
             if reservation.is_some() {
-                cx.books.cluster.set_reservation(offer.node, reservation);
+                cx.rm.cluster.set_reservation(offer.node, reservation);
             }
             let Some(size) = assigned else { break };
             earmarked = earmarked.sub_non_negative(size);
@@ -74,10 +74,10 @@ impl FairScheduler {
 
     /// Returns whether the node had a valid reservation. That ends the heartbeat, fulfilled or not.
     fn serve_reservation(&mut self, cx: &mut Context, offer: Offer) -> bool {
-        let node = &cx.books.cluster[offer.node];
+        let node = &cx.rm.cluster[offer.node];
         let Some(container) = node.reservation.as_ref().map(|reservation| reservation.info) else { return false };
         let (id, free) = (container.id.app(), node.free());
-        let Some(valid) = self.reservation_verdict(cx.books, container, offer.available) else {
+        let Some(valid) = self.reservation_verdict(cx.rm, container, offer.available) else {
             cx.drop_reservation(self, offer.node, UnreserveCause::NoLongerNeeded);
             return false;
         };
@@ -89,7 +89,7 @@ impl FairScheduler {
         if !container.size.fits_in(free) {
             cx.journal.trace(|| Trace::ReservationRenewed { container, free });
         } else if let Some(choice) = self.search(cx, offer, |search| search.reserved_ask(id, container.key)) {
-            let partition = cx.books.cluster[offer.node].partition;
+            let partition = cx.rm.cluster[offer.node].partition;
             self.queues.up_from(self.apps[id].queue, |queue| queue.usage[partition].reserved -= container.size);
             self.commit(cx, offer.node, choice);
         }
@@ -99,17 +99,17 @@ impl FairScheduler {
     /// `None` if nothing is asked for under its key any more.
     pub(super) fn reservation_verdict(
         &self,
-        books: &Books,
+        rm: &RmState,
         reserved: ContainerInfo,
         available: Resource,
     ) -> Option<Verdict> {
-        let row = books.apps.attempt(reserved.id.app()).asks.row(reserved.key).filter(|row| row.total.count > 0)?;
-        let (app, node) = (&self.apps[reserved.id.app()], &books.cluster[reserved.node]);
-        Some(self.could_run_on(books, app, row, node).and_then(|()| self.within_am_share(books, app, available)))
+        let row = rm.apps.attempt(reserved.id.app()).asks.row(reserved.key).filter(|row| row.total.count > 0)?;
+        let (app, node) = (&self.apps[reserved.id.app()], &rm.cluster[reserved.node]);
+        Some(self.could_run_on(rm, app, row, node).and_then(|()| self.within_am_share(rm, app, available)))
     }
 
     fn serve_queues(&mut self, cx: &mut Context, offer: Offer) {
-        let half = cx.books.cluster[offer.node].free().scale(0.5);
+        let half = cx.rm.cluster[offer.node].free().scale(0.5);
         let (mut count, mut assigned) = (0, Resource::ZERO);
         while let Some(choice) = self.search_queues(cx, offer)
             && let Some(size) = self.commit(cx, offer.node, choice)
@@ -127,18 +127,18 @@ impl FairScheduler {
     }
 
     fn search_queues(&mut self, cx: &mut Context, offer: Offer) -> Option<Choice> {
-        let free = cx.books.cluster[offer.node].free();
-        let known_useless = self.is_useless(free);
-        if known_useless && !cx.journal.explain {
+        let free = cx.rm.cluster[offer.node].free();
+        let known_unusable = self.is_unusable(free);
+        if known_unusable && !cx.journal.explain {
             return None;
         }
         let (choice, asked_anyone) = self.search(cx, offer, |search| {
             let bounds = Bounds { free, room: UNLIMITED, available: offer.available };
             (search.queue(&search.scheduler.queues[QueueId::ROOT], bounds), search.asked_anyone)
         });
-        // What follows from a stale `available` does not outlast the heartbeat.
-        if !known_useless && !asked_anyone && offer.available == self.available(cx.books) {
-            self.note_useless(cx.books, free);
+        // A result that rests on a stale `available` holds only for this heartbeat, so it is not cached.
+        if !known_unusable && !asked_anyone && offer.available == self.available(cx.rm) {
+            self.note_unusable(cx.rm, free);
         }
         choice
     }
@@ -147,10 +147,10 @@ impl FairScheduler {
         let mut delays = take(&mut self.delays);
         let found = run(&mut Search {
             scheduler: self,
-            books: cx.books,
+            rm: cx.rm,
             journal: cx.journal,
             delays: &mut delays,
-            node: &cx.books.cluster[offer.node],
+            node: &cx.rm.cluster[offer.node],
             available: offer.available,
             asked_anyone: false,
         });
@@ -161,14 +161,14 @@ impl FairScheduler {
     /// Returns the size of the container, or `None` for a reservation.
     fn commit(&mut self, cx: &mut Context, node: NodeId, choice: Choice) -> Option<Resource> {
         let Choice { app: id, key, locality, fits } = choice;
-        let (leaf, partition) = (self.apps[id].queue, cx.books.cluster[node].partition);
+        let (leaf, partition) = (self.apps[id].queue, cx.rm.cluster[node].partition);
         if !fits {
             let size = cx.reserve(id, key, node, locality).size;
             self.queues.up_from(leaf, |queue| queue.usage[partition].reserved += size);
             return None;
         }
-        // Charged first, so that the change to the asks files the application in its final place.
-        let size = cx.books.apps.attempt(id).asks.row(key)?.size;
+        // Charge first, so that the change to the asks gives the application its final place in the index.
+        let size = cx.rm.apps.attempt(id).asks.row(key)?.size;
         self.charge(id, partition, size, self.apps[id].am == Am::Awaited);
         self.delays.allocated(id, key, locality);
         self.preemptions.fulfil(node, self.apps[id].attempt, size);
@@ -191,19 +191,19 @@ impl FairScheduler {
     }
 
     /// `FSAppAttempt.hasContainerForNode`. What is free on the node plays no part.
-    fn could_run_on(&self, books: &Books, app: &FairApp, row: &Row, node: &Node) -> Verdict {
+    fn could_run_on(&self, rm: &RmState, app: &FairApp, row: &AskRow, node: &Node) -> Verdict {
         require(reaches(row, node), || Rule::StrictLocality)?;
         require(row.size.fits_in(node.capacity), || Rule::NodeLargeEnough {
             request: row.size,
             capacity: node.capacity,
         })?;
-        self.within_maxima(books, app.queue, row.size)
+        self.within_maxima(rm, app.queue, row.size)
     }
 
-    fn within_am_share(&self, books: &Books, app: &FairApp, available: Resource) -> Verdict {
+    fn within_am_share(&self, rm: &RmState, app: &FairApp, available: Resource) -> Verdict {
         if app.am == Am::Awaited
-            && let Some(ask) = books.apps.attempt(app.attempt.app).outstanding().next()
-            && let Some(limit) = self.queues[app.queue].am_limit(books.cluster.total, available)
+            && let Some(ask) = rm.apps.attempt(app.attempt.app).outstanding().next()
+            && let Some(limit) = self.queues[app.queue].am_limit(rm.cluster.total, available)
         {
             return require(limit.admits(ask.size), || limit.rule(ask.size));
         }
@@ -212,44 +212,45 @@ impl FairScheduler {
 }
 
 impl Search<'_> {
-    /// Those without prospects are visited only to record why.
+    /// `FSQueue.assignContainer`. A queue without candidates is visited only to record why.
     fn queue(&mut self, queue: &Queue, bounds: Bounds) -> Option<Choice> {
         let (scheduler, explain) = (self.scheduler, self.journal.explain);
-        let bounds = bounds.within(self.books, queue);
+        let bounds = bounds.within(self.rm, queue);
         if !Resource::ZERO.fits_in(bounds.room) {
-            queue.line.wants().next()?;
-            return self.skip(None, queue.maximum_check(self.books.cluster.total, Resource::ZERO).rule);
+            queue.waiting.shapes().next()?;
+            return self.skip(None, queue.maximum_check(self.rm.cluster.total, Resource::ZERO).rule);
         }
-        let prospects = scheduler.prospects(self.books, queue, bounds);
-        if prospects == Prospects::Nobody && !explain {
+        let candidates = scheduler.candidates(self.rm, queue, bounds);
+        if candidates == Candidates::Nobody && !explain {
             return None;
         }
         if !queue.leaf {
-            let irregular = scheduler.irregular_order(self.books, queue);
+            let irregular = scheduler.irregular_order(self.rm, queue);
             let visit = |child| self.queue(&scheduler.queues[child], bounds);
             return match irregular {
                 Some(children) => children.into_iter().find_map(visit),
-                None => queue.line.children().find_map(visit),
+                None => queue.waiting.children().find_map(visit),
             };
         }
-        self.asked_anyone |= prospects != Prospects::Nobody;
-        queue.line.apps(prospects == Prospects::Anybody || explain).find_map(|app| {
-            if self.books.apps.attempt(app).blacklists(self.node) {
+        self.asked_anyone |= candidates != Candidates::Nobody;
+        queue.waiting.apps(candidates == Candidates::Anybody || explain).find_map(|app| {
+            if self.rm.apps.attempt(app).blacklists(self.node) {
                 return self.skip(Some(app), Rule::NodeBlacklisted);
             }
             self.app(app)
         })
     }
 
-    /// The first ask that may go to the node decides, even if it does not fit and a later one would.
+    /// `FSAppAttempt.assignContainer`. The first ask that may go to the node decides, even if it does not fit and a
+    /// later one would.
     fn app(&mut self, id: AppId) -> Option<Choice> {
         let (scheduler, app) = (self.scheduler, &self.scheduler.apps[id]);
-        if let Err(rule) = scheduler.within_am_share(self.books, app, self.available) {
+        if let Err(rule) = scheduler.within_am_share(self.rm, app, self.available) {
             return self.skip(Some(id), rule);
         }
-        let mut rows = self.books.apps.attempt(id).asks.rows().iter().filter(|row| row.total.count > 0);
+        let mut rows = self.rm.apps.attempt(id).asks.rows().iter().filter(|row| row.total.count > 0);
         let (row, locality) = rows.find_map(|row| {
-            let level = scheduler.could_run_on(self.books, app, row, self.node).and_then(|()| self.level(id, row));
+            let level = scheduler.could_run_on(self.rm, app, row, self.node).and_then(|()| self.level(id, row));
             level.map_or_else(|rule| self.skip(Some(id), rule), |level| Some((row, level)))
         })?;
 
@@ -262,21 +263,21 @@ impl Search<'_> {
         if self.node.reservation.is_some() || scheduler.preemptions.is_earmarked(self.node.id, app.attempt) {
             return None;
         }
-        let verdict = scheduler.may_reserve(self.books, app, self.node, request, locality);
+        let verdict = scheduler.may_reserve(self.rm, app, self.node, request, locality);
         verdict.map_or_else(|rule| self.skip(Some(id), rule), |()| Some(choice))
     }
 
     fn reserved_ask(&mut self, app: AppId, key: RequestKey) -> Option<Choice> {
-        let row = self.books.apps.attempt(app).asks.row(key)?;
+        let row = self.rm.apps.attempt(app).asks.row(key)?;
         match self.level(app, row) {
             Ok(locality) => row.size.fits_in(self.node.free()).then_some(Choice { app, key, locality, fits: true }),
             Err(rule) => self.skip(Some(app), rule),
         }
     }
 
-    /// Counts the offer.
-    fn level(&mut self, app: AppId, row: &Row) -> Verdict<Locality> {
-        let nodes = self.books.cluster.node_count;
+    /// Counts the offer, and returns the locality at which the ask may take the node.
+    fn level(&mut self, app: AppId, row: &AskRow) -> Verdict<Locality> {
+        let nodes = self.rm.cluster.node_count;
         let delay =
             self.scheduler.settings.locality.map(|thresholds| self.delays.offer(app, row.key, thresholds, nodes));
         level_on(row, self.node, delay.unwrap_or(Delay::NONE))

@@ -3,8 +3,8 @@
 use super::apps::FairApp;
 use super::queues::Queue;
 use super::{FairRule, FairScheduler};
-use crate::books::Books;
 use crate::config::SchedulingPolicy;
+use crate::rm_state::RmState;
 use crate::{Check, Locality, Node, QueueId, Resource, Rule};
 
 /// `Err` holds the rule that stands in the way.
@@ -73,45 +73,44 @@ impl Queue {
 }
 
 impl FairScheduler {
-    pub(super) fn within_maxima(&self, books: &Books, leaf: QueueId, request: Resource) -> Verdict {
-        let cluster = books.cluster.total;
-        let full = self.queues.lineage(leaf).find(|queue| !request.fits_in(queue.room(cluster)));
+    pub(super) fn within_maxima(&self, rm: &RmState, leaf: QueueId, request: Resource) -> Verdict {
+        let cluster = rm.cluster.total;
+        let full = self.queues.ancestry(leaf).find(|queue| !request.fits_in(queue.room(cluster)));
         full.map_or(Ok(()), |queue| Err(queue.maximum_check(cluster, request).rule))
     }
 
     /// `FSAppAttempt.isStarved`, which knows neither threshold nor timeout.
-    pub(super) fn is_starved(&self, books: &Books, app: &FairApp) -> bool {
-        self.queues[app.queue].is_below(books.cluster.total, app.used, app.share)
-            || !app.starvation.of_min_share.is_zero()
+    pub(super) fn is_starved(&self, rm: &RmState, app: &FairApp) -> bool {
+        self.queues[app.queue].is_below(rm.cluster.total, app.used, app.share) || !app.starvation.of_min_share.is_zero()
     }
 
-    pub(super) fn worth_reserving(&self, books: &Books, leaf: &Queue, request: Resource) -> Verdict {
+    pub(super) fn worth_reserving(&self, rm: &RmState, leaf: &Queue, request: Resource) -> Verdict {
         let threshold = self.settings.increment.scale(self.settings.reservation_threshold.into());
-        let too_small = leaf.policy.calculator().less(books.cluster.total, request, threshold);
+        let too_small = leaf.policy.calculator().less(rm.cluster.total, request, threshold);
         require(!too_small, || Rule::Fair(FairRule::ReservationThreshold { request, threshold }))
     }
 
     pub(super) fn may_reserve(
         &self,
-        books: &Books,
+        rm: &RmState,
         app: &FairApp,
         node: &Node,
         size: Resource,
         locality: Locality,
     ) -> Verdict {
-        self.worth_reserving(books, &self.queues[app.queue], size)?;
-        require(self.is_starved(books, app), || {
+        self.worth_reserving(rm, &self.queues[app.queue], size)?;
+        require(self.is_starved(rm, app), || {
             Rule::Fair(FairRule::ReservesBelowShare { used: app.used, share: app.share })
         })?;
-        let attempt = books.apps.attempt(app.attempt.app);
+        let attempt = rm.apps.attempt(app.attempt.app);
         let (reserved, nodes) = match locality {
             Locality::NodeLocal => return Ok(()),
             Locality::RackLocal => {
-                let in_rack = attempt.reserved_nodes().filter(|&other| books.cluster[other].rack == node.rack);
+                let in_rack = attempt.reserved_nodes().filter(|&other| rm.cluster[other].rack == node.rack);
                 (in_rack.count(), self.rack(node.rack).len())
             }
             Locality::OffSwitch => {
-                (attempt.asks.rows().iter().map(|row| row.reservations.len()).sum(), books.cluster.node_count as usize)
+                (attempt.asks.rows().iter().map(|row| row.reservations.len()).sum(), rm.cluster.node_count as usize)
             }
         };
         let (reserved, limit) = (reserved as u32, (nodes as f32 * self.settings.reservable_nodes).ceil() as u32);

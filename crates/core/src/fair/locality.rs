@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::limits::{Verdict, require};
-use crate::asks::Row;
+use crate::asks::AskRow;
 use crate::config::LocalityThresholds;
 use crate::{AppId, Locality, Node, Pack, Place, RequestKey, Rule};
 
@@ -15,9 +15,9 @@ pub(super) struct Delays(BTreeMap<AppId, BTreeMap<RequestKey, Delay>>);
 pub(super) struct Delay {
     /// The widest level that is allowed.
     allowed: Locality,
-    /// Since `allowed` last widened. An allocation does not reset it.
+    /// The offers since `allowed` last widened. An allocation does not reset them.
     offers: u32,
-    /// It widens after more offers than this.
+    /// `allowed` widens after more offers than this.
     needed: u32,
 }
 
@@ -60,7 +60,7 @@ impl Delays {
     }
 
     /// What keeps an ask that names places from going anywhere.
-    pub fn obstacle(&self, app: AppId, row: &Row) -> Option<Rule> {
+    pub fn obstacle(&self, app: AppId, row: &AskRow) -> Option<Rule> {
         let delay = self.0.get(&app)?.get(&row.key)?;
         (delay.allowed != Locality::OffSwitch && !row.places.is_empty()).then(|| delay.obstacle())
     }
@@ -71,7 +71,7 @@ impl Delays {
 }
 
 /// Whether `relaxLocality` could ever let the ask onto this node.
-pub(super) fn reaches(row: &Row, node: &Node) -> bool {
+pub(super) fn reaches(row: &AskRow, node: &Node) -> bool {
     match row.wanted_at(Place::Rack(node.rack)) {
         Some(rack) => rack.relax || row.wanted_at(Place::Node(node.id)).is_some(),
         None => row.total.relax,
@@ -79,7 +79,7 @@ pub(super) fn reaches(row: &Row, node: &Node) -> bool {
 }
 
 /// The level at which the ask takes this node.
-pub(super) fn level_on(row: &Row, node: &Node, delay: Delay) -> Verdict<Locality> {
+pub(super) fn level_on(row: &AskRow, node: &Node, delay: Delay) -> Verdict<Locality> {
     let wants_rack = row.wanted_at(Place::Rack(node.rack)).is_some();
     if wants_rack && row.wanted_at(Place::Node(node.id)).is_some() {
         return Ok(Locality::NodeLocal);

@@ -1,21 +1,25 @@
 //! Hadoop's FairScheduler.
 //!
-//! Hadoop recounts and re-sorts everything at each update and for each container. Here the waiting
-//! stay sorted ([`line`]), an update visits only what changed ([`update`]), and a leaf is checked
-//! for starvation only when the answer may differ ([`starvation`]). The decisions are the same.
+//! A heartbeat ([`assign`]) offers its node down the tree in the order of each queue's policy ([`rank`]), within the
+//! [`limits`]. A periodic [`update`] recomputes demand and fair [`shares`], and finds applications in [`starvation`],
+//! for which [`preemption`] chooses [`victims`].
+//!
+//! Hadoop recounts and re-sorts everything at each update and for each container. Here the waiting applications stay
+//! sorted ([`demand_index`]), an update visits only what changed, and a leaf is checked for starvation only when the
+//! answer may differ. The decisions are the same.
 
 #![expect(clippy::result_large_err, reason = "a boxed `Rule` would allocate for each application passed over")]
 
 mod apps;
 mod assign;
+mod candidates;
+mod demand_index;
 mod diagnose;
 mod headroom;
 mod limits;
-mod line;
 mod locality;
 mod placement;
 mod preemption;
-mod prospects;
 mod queues;
 mod rank;
 mod recovery;
@@ -39,16 +43,16 @@ use self::locality::Delays;
 use self::preemption::Preemptions;
 use self::queues::Queues;
 use self::running::UserApps;
-use self::starvation::Watch;
+use self::starvation::StarvationChecks;
 use self::update::Changes;
 use crate::asks::DemandChange;
-use crate::books::{Books, Context};
 use crate::config::{Allocations, FairConfig, FairSettings};
 use crate::java_order::HashTable;
+use crate::rm_state::{Context, RmState};
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
-    AppId, Attention, Calculator, Check, Config, Container, Journal, Millis, NodeId, Outstanding, Pack, PartitionId,
-    QueueId, QueueView, RackId, Recovery, Refusal, Resource, Rival, Stage, Submission, Timer, UserId,
+    AppId, Calculator, Check, Competitor, Config, Container, HeartbeatNeed, Journal, Millis, NodeId, Outstanding, Pack,
+    PartitionId, QueueId, QueueView, RackId, Recovery, Refusal, Resource, Stage, Submission, Timer, UserId,
 };
 
 /// `AllocationFileLoaderService.ALLOC_RELOAD_INTERVAL_MS`.
@@ -67,29 +71,29 @@ pub(crate) struct FairScheduler {
     node_table: HashTable,
     delays: Delays,
     changes: Changes,
-    watch: Watch,
+    starvation_checks: StarvationChecks,
     preemptions: Preemptions,
-    /// `Some` if Hadoop has recomputed the steady shares since the queues' own were settled.
-    /// No decision reads them, so they are worked out only when someone looks.
-    newer_steady_shares: Option<Memo<OnceLock<Vec<Resource>>>>,
-    /// As things stand, nobody has a use for a node with no more than this free.
-    useless_room: Memo<Option<Resource>>,
+    /// `Some` if Hadoop has recomputed the steady shares since they were stored in the queues. No decision reads them,
+    /// so they are worked out only when someone looks.
+    newer_steady_shares: Option<Cached<OnceLock<Vec<Resource>>>>,
+    /// While nothing changes, no application can use a node that has no more than this free.
+    unusable_free: Cached<Option<Resource>>,
 }
 
-/// Follows from the rest of the state, and so has no say in equality.
+/// A value that follows from the rest of the state, and so is ignored when states are compared.
 #[derive(Clone, Debug, Default)]
-struct Memo<T>(T);
+struct Cached<T>(T);
 
-crate::pack_by_copy!(Memo<OnceLock<Vec<Resource>>>, Memo<Option<Resource>>);
+crate::pack_by_copy!(Cached<OnceLock<Vec<Resource>>>, Cached<Option<Resource>>);
 
-impl<T> PartialEq for Memo<T> {
+impl<T> PartialEq for Cached<T> {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
 impl FairScheduler {
-    pub fn new(books: &Books, config: &FairConfig) -> Self {
+    pub fn new(rm: &RmState, config: &FairConfig) -> Self {
         let mut scheduler = Self {
             settings: config.settings.clone(),
             allocations: config.allocations.clone(),
@@ -100,13 +104,13 @@ impl FairScheduler {
             node_table: HashTable::default(),
             delays: Delays::default(),
             changes: Changes::default(),
-            watch: Watch::default(),
+            starvation_checks: StarvationChecks::default(),
             preemptions: Preemptions::default(),
             newer_steady_shares: None,
-            useless_room: Memo::default(),
+            unusable_free: Cached::default(),
         };
-        scheduler.adopt_allocations(books, 0, &mut Journal::default());
-        scheduler.rescale(books);
+        scheduler.adopt_allocations(rm, 0, &mut Journal::default());
+        scheduler.rescale(rm);
         scheduler
     }
 
@@ -115,15 +119,15 @@ impl FairScheduler {
     }
 
     /// What no queue uses. Containers that were killed and have yet to exit count as gone.
-    fn available(&self, books: &Books) -> Resource {
-        books.cluster.total - self.queues[QueueId::ROOT].used
+    fn available(&self, rm: &RmState) -> Resource {
+        rm.cluster.total - self.queues[QueueId::ROOT].used
     }
 
     /// The cluster's size or the allocation file changed, and with it any limit, share or rank.
-    fn rescale(&mut self, books: &Books) {
+    fn rescale(&mut self, rm: &RmState) {
         self.changes.rescaled = true;
-        self.useless_room = Memo::default();
-        self.refile_below(books, QueueId::ROOT);
+        self.unusable_free = Cached::default();
+        self.reindex_below(rm, QueueId::ROOT);
     }
 }
 
@@ -132,21 +136,21 @@ impl Scheduler for FairScheduler {
         Calculator::Dominant
     }
 
-    fn normalise(&self, books: &Books, size: Resource, maximum: Resource) -> Resource {
-        Calculator::Dominant.normalise(size, books.config.minimum_allocation, maximum, self.settings.increment)
+    fn normalise(&self, rm: &RmState, size: Resource, maximum: Resource) -> Resource {
+        Calculator::Dominant.normalise(size, rm.config.minimum_allocation, maximum, self.settings.increment)
     }
 
-    fn request_policy(&self, _: &Books, queue: QueueId) -> RequestPolicy {
+    fn request_policy(&self, _: &RmState, queue: QueueId) -> RequestPolicy {
         RequestPolicy { maximum_allocation: self.queues.max_container_allocation(queue), ..RequestPolicy::default() }
     }
 
-    fn ask_ceiling(&self, books: &Books, queue: QueueId) -> Resource {
-        let cluster = books.maximum_allocation();
+    fn ask_ceiling(&self, rm: &RmState, queue: QueueId) -> Resource {
+        let cluster = rm.maximum_allocation();
         self.queues.max_container_allocation(queue).map_or(cluster, |own| own.componentwise_min(cluster))
     }
 
-    fn check_ask(&self, books: &Books, queue: QueueId, request: Resource) -> Result<(), Refusal> {
-        let maximum = self.queues[queue].maximum(books.cluster.total);
+    fn check_ask(&self, rm: &RmState, queue: QueueId, request: Resource) -> Result<(), Refusal> {
+        let maximum = self.queues[queue].maximum(rm.cluster.total);
         let barred = request.0.iter().zip(maximum.0).any(|(&asked, most)| asked > 0 && most == 0);
         if barred { Err(Refusal::ZeroQueueMaximum { queue, request, maximum }) } else { Ok(()) }
     }
@@ -156,7 +160,7 @@ impl Scheduler for FairScheduler {
         partition == PartitionId::DEFAULT
     }
 
-    fn place(&self, _: &Books, submission: &Submission) -> Result<Placement, Refusal> {
+    fn place(&self, _: &RmState, submission: &Submission) -> Result<Placement, Refusal> {
         self.place_by_rules(submission)
     }
 
@@ -170,29 +174,29 @@ impl Scheduler for FairScheduler {
     }
 
     fn add_attempt(&mut self, cx: &mut Context, app: AppId) {
-        self.enter(cx, app);
+        self.admit_attempt(cx, app);
     }
 
     fn remove_attempt(&mut self, cx: &mut Context, app: AppId) {
-        self.leave(cx, app);
+        self.drop_attempt(cx, app);
     }
 
     fn remove_app(&mut self, _: &mut Context, _: AppId) {}
 
-    fn demand_changed(&mut self, books: &Books, app: AppId, change: DemandChange) {
+    fn demand_changed(&mut self, rm: &RmState, app: AppId, change: DemandChange) {
         self.queues.up_from(self.apps[app].queue, |queue| {
             queue.usage[change.withdrawn.0].pending -= change.withdrawn.1;
             queue.usage[change.added.0].pending += change.added.1;
         });
         if let Some(key) = change.opened {
-            self.apps[app].note_opened(key, books.apps.attempt(app));
+            self.apps[app].note_opened(key, rm.apps.attempt(app));
         }
-        self.app_changed(books, app);
+        self.app_changed(rm, app);
     }
 
     fn credit(&mut self, cx: &mut Context, container: &Container, partition: PartitionId) {
         let (id, size, leaf) = (container.info.id, container.info.size, container.owner.queue);
-        self.preemptions.note_end(cx.books, container);
+        self.preemptions.note_end(cx.rm, container);
         self.queues.up_from(leaf, |queue| {
             queue.used -= size;
             queue.usage[partition].used -= size;
@@ -200,10 +204,10 @@ impl Scheduler for FairScheduler {
         if let Some(app) = self.apps.current_mut(id.attempt) {
             app.used -= size;
             app.unmark(id, size);
-            self.app_changed(cx.books, id.app());
+            self.app_changed(cx.rm, id.app());
         } else {
             self.changes.demand.insert(leaf);
-            self.refile_queues(cx.books, leaf);
+            self.reindex_queues(cx.rm, leaf);
         }
     }
 
@@ -211,20 +215,20 @@ impl Scheduler for FairScheduler {
         self.queues.up_from(reservation.owner.queue, |queue| queue.usage[partition].reserved -= reservation.info.size);
     }
 
-    fn headroom(&mut self, books: &Books, app: AppId) -> Resource {
-        self.headroom_of(books, app)
+    fn headroom(&mut self, rm: &RmState, app: AppId) -> Resource {
+        self.headroom_of(rm, app)
     }
 
     fn cluster_resized(&mut self, cx: &mut Context, id: NodeId) {
-        if let Some(node) = cx.books.cluster.get(id) {
+        if let Some(node) = cx.rm.cluster.get(id) {
             self.racks.entry(node.rack).or_default().push(id);
-            self.node_table.grow(cx.books.cluster.node_count as usize);
+            self.node_table.grow(cx.rm.cluster.node_count as usize);
         } else {
             self.racks.values_mut().for_each(|nodes| nodes.retain(|&node| node != id));
             self.preemptions.earmarks.remove(&id);
         }
         self.recompute_steady_shares();
-        self.rescale(cx.books);
+        self.rescale(cx.rm);
     }
 
     fn schedule(&mut self, cx: &mut Context, node: NodeId) {
@@ -244,12 +248,12 @@ impl Scheduler for FairScheduler {
     fn tick(&mut self, cx: &mut Context, timer: Timer) {
         match timer {
             Timer::FairUpdate => {
-                self.update(cx.books);
-                let starved = self.find_starved(cx.books, cx.now);
+                self.update(cx.rm);
+                let starved = self.find_starved(cx.rm, cx.now);
                 self.preempt_for(cx, starved);
             }
             Timer::Deadline => self.kill_due(cx),
-            Timer::AllocationCheck => self.tidy_queues(cx),
+            Timer::AllocationCheck => self.remove_empty_queues(cx),
             Timer::SortNodes | Timer::PreemptionMonitor => {}
         }
     }
@@ -260,11 +264,11 @@ impl Scheduler for FairScheduler {
     }
 
     fn restarted(&mut self, cx: &mut Context) {
-        if let Some(config) = cx.books.config.fair() {
+        if let Some(config) = cx.rm.config.fair() {
             self.settings = config.settings.clone();
         }
         self.restart_starvation_timers(cx.now);
-        self.rescale(cx.books);
+        self.rescale(cx.rm);
     }
 
     fn recover_app(&mut self, cx: &mut Context, _: AppId, path: &str) -> Result<QueueId, Refusal> {
@@ -275,12 +279,12 @@ impl Scheduler for FairScheduler {
         self.resume_attempt(cx, app, stage);
     }
 
-    fn recover_container(&mut self, books: &Books, container: &Container) {
-        self.charge_recovered(books, container);
+    fn recover_container(&mut self, rm: &RmState, container: &Container) {
+        self.charge_recovered(rm, container);
     }
 
     fn finish_recovery(&mut self, cx: &mut Context, _: &Recovery) {
-        self.update(cx.books);
+        self.update(cx.rm);
     }
 
     fn queues(&self) -> Vec<QueueId> {
@@ -291,23 +295,23 @@ impl Scheduler for FairScheduler {
         self.queues.find(name).map(|queue| queue.id)
     }
 
-    fn queue(&self, books: &Books, queue: QueueId, partition: PartitionId) -> QueueView {
-        self.view(books, queue, partition)
+    fn queue(&self, rm: &RmState, queue: QueueId, partition: PartitionId) -> QueueView {
+        self.view(rm, queue, partition)
     }
 
-    fn diagnose(&self, books: &Books, app: AppId, ask: Outstanding) -> Vec<Check> {
-        self.checks(books, app, ask)
+    fn diagnose(&self, rm: &RmState, app: AppId, ask: Outstanding) -> Vec<Check> {
+        self.checks(rm, app, ask)
     }
 
-    fn rival(&self, books: &Books, app: AppId, _: PartitionId) -> Option<Rival> {
-        self.first_rival(books, app)
+    fn competitor(&self, rm: &RmState, app: AppId, _: PartitionId) -> Option<Competitor> {
+        self.first_competitor(rm, app)
     }
 
-    fn attention_needed(&self, books: &Books) -> Attention {
-        self.least_attention(books)
+    fn need_threshold(&self, rm: &RmState) -> HeartbeatNeed {
+        self.least_need(rm)
     }
 
-    fn absorb_heartbeat(&mut self, books: &mut Books, node: NodeId) -> bool {
-        self.is_idle(books, node)
+    fn absorb_heartbeat(&mut self, rm: &mut RmState, node: NodeId) -> bool {
+        self.is_idle(rm, node)
     }
 }

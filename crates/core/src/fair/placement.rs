@@ -2,8 +2,8 @@
 
 use super::FairScheduler;
 use super::queues::ROOT_PATH;
-use crate::books::Context;
 use crate::config::{PlacementRule, PlacementTarget};
+use crate::rm_state::Context;
 use crate::scheduler::{Placement, Scheduler};
 use crate::{QueueId, Refusal, Submission};
 
@@ -101,17 +101,17 @@ impl FairScheduler {
         if !self.may_submit(queue, submission) {
             return Err(Refusal::AccessDenied { queue });
         }
-        let app = &mut cx.books.apps[submission.app];
+        let app = &mut cx.rm.apps[submission.app];
         app.priority = 0;
         if let Some(am) = app.am_size {
-            self.check_ask(cx.books, queue, am)?;
+            self.check_ask(cx.rm, queue, am)?;
         }
         Ok(queue)
     }
 
     /// The ACLs hold whatever `yarn.acl.enable` says.
     fn may_submit(&self, leaf: QueueId, submission: &Submission) -> bool {
-        self.queues.lineage(leaf).any(|queue| {
+        self.queues.ancestry(leaf).any(|queue| {
             self.queues.acls.get(&queue.path).unwrap_or(&[None, None]).iter().any(|acl| match acl {
                 Some(acl) => acl.admits(&submission.user, &submission.groups),
                 None => queue.id == QueueId::ROOT,

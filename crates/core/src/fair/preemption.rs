@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::victims::{Hunt, Request};
+use super::victims::{Request, VictimSearch};
 use super::{FairRule, FairScheduler};
-use crate::asks::{Receipt, Row, Wanted};
+use crate::asks::{AskEntry, AskRow, RecoverableRequests};
 use crate::behaviour::KilledBeforeAcquired;
-use crate::books::{Books, Context};
 use crate::java_order::{HashTable, request_key_hash, string_hash};
+use crate::rm_state::{Context, RmState};
 use crate::{
     AppId, AttemptId, Calculator, Container, ContainerId, ContainerInfo, ContainerState, EndCause, Millis, NodeId,
     Pack, Place, PreemptionReason, RackId, Resource, Rule, Trace,
@@ -15,11 +15,12 @@ use crate::{
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Preemptions {
-    /// Soonest first. Nothing calls a kill off.
+    /// The scheduled kills, soonest first. Hadoop never cancels one.
     kills: VecDeque<(Millis, ContainerId)>,
-    /// Of victims that have ended uncollected before their time.
-    receipts: Vec<Receipt>,
-    /// What is being freed on each node, and for whom, oldest first.
+    /// The requests of victims that ended before their kill, and that their AM never acquired.
+    ended_victims: Vec<RecoverableRequests>,
+    /// What is being freed on each node, and for which attempt, oldest first
+    /// (`FSSchedulerNode.resourcesPreemptedForApp`).
     pub earmarks: BTreeMap<NodeId, Vec<(AttemptId, Resource)>>,
 }
 
@@ -29,11 +30,11 @@ impl Preemptions {
     }
 
     /// Called for every container that ends.
-    pub fn note_end(&mut self, books: &Books, container: &Container) {
+    pub fn note_end(&mut self, rm: &RmState, container: &Container) {
         let uncollected = container.state == ContainerState::Allocated
-            && books.config.behaviour.killed_before_acquired == KilledBeforeAcquired::Restore;
+            && rm.config.behaviour.killed_before_acquired == KilledBeforeAcquired::Restore;
         if uncollected && self.kills.iter().any(|&(_, victim)| victim == container.info.id) {
-            self.receipts.push(books.receipt(container));
+            self.ended_victims.push(rm.recoverable_requests(container));
         }
     }
 
@@ -72,7 +73,7 @@ impl Preemptions {
     }
 }
 
-/// How many requests of this size a deficit pays for. Only memory counts, whatever the policy.
+/// How many requests of this size fit in a deficit. Only memory counts, whatever the policy.
 pub(super) fn affordable(deficit: Resource, request: Resource) -> u32 {
     Calculator::Memory.ratio(deficit, request).floor() as u32
 }
@@ -86,7 +87,7 @@ struct Visited {
 }
 
 impl Visited {
-    fn visit(&mut self, scheduler: &FairScheduler, books: &Books, place: Place) -> bool {
+    fn visit(&mut self, scheduler: &FairScheduler, rm: &RmState, place: Place) -> bool {
         let (rack, own, other) = match place {
             Place::Any => {
                 self.anywhere |= self.racks.is_empty() && self.racks_of_nodes.is_empty();
@@ -95,7 +96,7 @@ impl Visited {
             Place::Rack(rack) if scheduler.rack(rack).is_empty() => return false,
             Place::Rack(rack) => (rack, &mut self.racks, &self.racks_of_nodes),
             Place::Node(node) => {
-                let Some(node) = books.cluster.get(node) else { return false };
+                let Some(node) = rm.cluster.get(node) else { return false };
                 (node.rack, &mut self.racks_of_nodes, &self.racks)
             }
         };
@@ -108,11 +109,11 @@ impl Visited {
 }
 
 /// A row's entries in the order of Hadoop's map, in which a rack counts as named `/rack-<id>`.
-fn entries_in_java_order(books: &Books, row: &Row) -> Vec<(Place, Wanted)> {
+fn entries_in_java_order(rm: &RmState, row: &AskRow) -> Vec<(Place, AskEntry)> {
     let total = (row.total.count > 0).then_some((Place::Any, row.total));
     let mut entries: Vec<_> = row.places.iter().map(|(&place, &wanted)| (place, wanted)).chain(total).collect();
     HashTable::holding(entries.len() + 1).sort(&mut entries, |(place, _)| match *place {
-        Place::Node(node) => books.cluster.get(node).map_or(0, |node| string_hash(&node.host)),
+        Place::Node(node) => rm.cluster.get(node).map_or(0, |node| string_hash(&node.host)),
         Place::Rack(rack) => string_hash(&format!("/rack-{}", rack.0)),
         Place::Any => string_hash("*"),
     });
@@ -125,7 +126,7 @@ impl FairScheduler {
         let kill_at = cx.now.saturating_add(settings.wait_before_kill);
         // Hadoop means to add four heartbeats, but reads their interval before it is set.
         let next_check = kill_at.saturating_add(settings.wait_before_next_check);
-        let mut hunt = Hunt::default();
+        let mut search = VictimSearch::default();
         for id in starved {
             let app = &mut self.apps[id];
             app.starvation.next_check = next_check;
@@ -139,7 +140,7 @@ impl FairScheduler {
             });
             for (request, count) in self.starved_requests(cx, id) {
                 for _ in 0..count {
-                    let Some(victims) = hunt.victims(self, cx.books, request) else {
+                    let Some(victims) = search.victims(self, cx.rm, request) else {
                         let rule = Rule::Fair(FairRule::VictimsExist { request: request.size });
                         cx.journal.trace(|| Trace::Skipped { app: Some(id), node: None, rule });
                         break;
@@ -163,24 +164,24 @@ impl FairScheduler {
     /// Hadoop kills a victim even if it has ended, and so restores an uncollected one's request a
     /// second time, to whichever attempt is current.
     fn restore_again(&mut self, cx: &mut Context, victim: ContainerId) {
-        let receipts = &mut self.preemptions.receipts;
-        let Some(at) = receipts.iter().position(|receipt| receipt.container.id == victim) else { return };
-        let receipt = receipts.swap_remove(at);
-        let Some(attempt) = &cx.books.apps[victim.app()].attempt else { return };
+        let ended_victims = &mut self.preemptions.ended_victims;
+        let Some(at) = ended_victims.iter().position(|recoverable| recoverable.container.id == victim) else { return };
+        let recoverable = ended_victims.swap_remove(at);
+        let Some(attempt) = &cx.rm.apps[victim.app()].attempt else { return };
         // In its own attempt the request is the very object that later grants have counted down.
         let used_up = attempt.id == victim.attempt
-            && attempt.asks.row(receipt.container.key).is_none_or(|row| row.total.count == 0);
+            && attempt.asks.row(recoverable.container.key).is_none_or(|row| row.total.count == 0);
         if !used_up {
-            cx.restore_request(self, &receipt, true);
+            cx.restore_request(self, &recoverable, true);
         }
     }
 
     /// Drops the node's earmarks for applications that are no longer starved, and returns the rest.
-    pub(super) fn current_earmarks(&mut self, books: &Books, node: NodeId) -> Vec<(AppId, Resource)> {
+    pub(super) fn current_earmarks(&mut self, rm: &RmState, node: NodeId) -> Vec<(AppId, Resource)> {
         let mut current = Vec::new();
         for &(attempt, earmarked) in self.preemptions.earmarks_on(node) {
             if let Some(app) = self.apps.current(attempt)
-                && self.is_starved(books, app)
+                && self.is_starved(rm, app)
                 && !(app.starvation.of_fair_share.is_zero() && app.starvation.of_min_share.is_zero())
             {
                 current.push((attempt, earmarked));
@@ -190,14 +191,13 @@ impl FairScheduler {
         current.into_iter().map(|(attempt, earmarked)| (attempt.app, earmarked)).collect()
     }
 
-    /// The asks that the application's deficit pays for: in hash order, not by priority.
+    /// The asks that fit in the application's deficit: in hash order, not by priority.
     fn starved_requests(&self, cx: &mut Context, id: AppId) -> Vec<(Request, u32)> {
-        let (app, books) = (&self.apps[id], &*cx.books);
-        let mut rows: Vec<_> = app.keys.iter().filter_map(|&key| books.apps.attempt(id).asks.row(key)).collect();
+        let (app, rm) = (&self.apps[id], &*cx.rm);
+        let mut rows: Vec<_> = app.keys.iter().filter_map(|&key| rm.apps.attempt(id).asks.row(key)).collect();
         HashTable::holding(rows.len() + 1).sort(&mut rows, |row| request_key_hash(row.key));
-        let entries = rows
-            .into_iter()
-            .flat_map(|row| entries_in_java_order(books, row).into_iter().map(move |entry| (row, entry)));
+        let entries =
+            rows.into_iter().flat_map(|row| entries_in_java_order(rm, row).into_iter().map(move |entry| (row, entry)));
 
         let (mut deficit, mut requests) = (app.starvation.deficit(), Vec::new());
         let mut visited: BTreeMap<_, Visited> = BTreeMap::new();
@@ -205,7 +205,7 @@ impl FairScheduler {
             if deficit.is_zero() {
                 break;
             }
-            if !visited.entry((row.key.priority, row.size)).or_default().visit(self, books, place) {
+            if !visited.entry((row.key.priority, row.size)).or_default().visit(self, rm, place) {
                 continue;
             }
             let most = affordable(deficit, row.size);

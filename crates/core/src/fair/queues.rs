@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::iter::successors;
 use std::ops::{Index, IndexMut};
 
-use super::line::Line;
-use super::starvation::LeafWatch;
+use super::demand_index::DemandIndex;
+use super::starvation::LeafChecks;
 use crate::app::Usage;
 use crate::config::{Acl, Allocations, FairQueueSettings, SchedulingPolicy, StarvationSettings};
 use crate::per_partition::PerPartition;
@@ -25,16 +25,16 @@ pub(super) struct Queue {
     pub present: bool,
     /// Not declared, and so removed when found empty.
     pub dynamic: bool,
-    /// Counts up with each creation.
-    pub seniority: u32,
+    /// The queue's place in the order of creation.
+    pub creation_order: u32,
     pub settings: FairQueueSettings,
-    /// Differs from that in `settings` after a reload that asked for a forbidden one.
+    /// The policy in force. It differs from that in `settings` after a reload that asked for a forbidden one.
     pub policy: SchedulingPolicy,
     pub starvation: StarvationSettings,
     pub preemptable: bool,
     pub has_weightless_child: bool,
 
-    /// Over all partitions, since the FairScheduler knows none. Reservations do not count.
+    /// Usage over all partitions, since the FairScheduler knows none. Reservations do not count.
     pub used: Resource,
     pub usage: PerPartition<Usage>,
     pub am_used: Resource,
@@ -43,7 +43,7 @@ pub(super) struct Queue {
     /// That sum at the last update, within the maximum.
     pub demand: Resource,
     pub share: Resource,
-    /// As last settled.
+    /// The steady share as last stored: see [`FairScheduler::steady_share`](super::FairScheduler::steady_share).
     pub steady_share: Resource,
 
     /// A leaf's applications, each list in order of entry.
@@ -52,8 +52,8 @@ pub(super) struct Queue {
     /// The lengths of those lists, summed over the leaves at or below this queue.
     pub runnable_count: u32,
     pub held_back_count: u32,
-    pub line: Line,
-    pub watch: LeafWatch,
+    pub waiting: DemandIndex,
+    pub starvation_checks: LeafChecks,
 }
 
 impl Queue {
@@ -66,7 +66,7 @@ impl Queue {
             leaf: false,
             present: true,
             dynamic: parent.is_some(),
-            seniority: 0,
+            creation_order: 0,
             settings: allocations.undeclared.clone(),
             policy: allocations.undeclared.policy,
             starvation: allocations.starvation,
@@ -83,8 +83,8 @@ impl Queue {
             held_back: Vec::new(),
             runnable_count: 0,
             held_back_count: 0,
-            line: Line::default(),
-            watch: LeafWatch::default(),
+            waiting: DemandIndex::default(),
+            starvation_checks: LeafChecks::default(),
         }
     }
 
@@ -141,7 +141,7 @@ impl Queues {
     }
 
     /// The queue, then its ancestors.
-    pub fn lineage(&self, queue: QueueId) -> impl Iterator<Item = &Queue> {
+    pub fn ancestry(&self, queue: QueueId) -> impl Iterator<Item = &Queue> {
         successors(Some(&self[queue]), |queue| queue.parent.map(|parent| &self[parent]))
     }
 
@@ -167,7 +167,7 @@ impl Queues {
     }
 
     pub fn max_container_allocation(&self, queue: QueueId) -> Option<Resource> {
-        self.lineage(queue).find_map(|queue| queue.settings.max_container_allocation)
+        self.ancestry(queue).find_map(|queue| queue.settings.max_container_allocation)
     }
 
     pub fn settings_for<'a>(&self, path: &str, allocations: &'a Allocations) -> &'a FairQueueSettings {
@@ -179,9 +179,9 @@ impl Queues {
         self.created += 1;
         let queue = Queue {
             leaf,
-            seniority: self.created,
+            creation_order: self.created,
             policy: self.settings_for(&path, allocations).policy,
-            watch: LeafWatch::new(now),
+            starvation_checks: LeafChecks::new(now),
             ..Queue::new(id, path, Some(parent), allocations)
         };
         match self.all.get_mut(id.index()) {

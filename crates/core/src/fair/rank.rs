@@ -2,19 +2,19 @@
 
 use std::cmp::Ordering;
 
-use crate::books::Books;
 use crate::config::SchedulingPolicy;
+use crate::rm_state::RmState;
 use crate::{Pack, Resource};
 
-/// What a policy sees of a queue or application.
-pub(super) struct Standing {
+/// Hadoop's `Schedulable`: what a policy sees of a queue or application.
+pub(super) struct Schedulable {
     pub used: Resource,
     pub demand: Resource,
     pub minimum: Resource,
     pub weight: f32,
 }
 
-/// The least goes first. Start time and name settle ties.
+/// A sort key: the least is served first. Start time and name break ties.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pack)]
 pub(super) struct Rank {
     without_demand: bool,
@@ -47,12 +47,12 @@ impl PartialEq for Ratio {
 
 impl Eq for Ratio {}
 
-impl Standing {
-    pub fn rank(&self, books: &Books, policy: SchedulingPolicy) -> Rank {
+impl Schedulable {
+    pub fn rank(&self, rm: &RmState, policy: SchedulingPolicy) -> Rank {
         match policy {
             SchedulingPolicy::Fifo => Rank::default(),
             SchedulingPolicy::Fair => self.by_memory(),
-            SchedulingPolicy::Drf => self.by_dominant_share(books.cluster.total, books.config.resource_types.len()),
+            SchedulingPolicy::Drf => self.by_dominant_share(rm.cluster.total, rm.config.resource_types.len()),
         }
     }
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::FairScheduler;
 use super::queues::ROOT_PATH;
-use crate::books::{Books, Context};
 use crate::config::{Allocations, SchedulingPolicy};
 use crate::java_order::{HashTable, string_hash};
+use crate::rm_state::{Context, RmState};
 use crate::{Event, Journal, Millis, Name, QueueId, Refusal};
 
 /// Hadoop has no such limit. It keeps a submitted path from exhausting the stack.
@@ -28,8 +28,8 @@ impl FairScheduler {
         for (depth, end) in ends.enumerate().filter(|&(_, end)| end > known) {
             let (path, leaf) = (&path[..end], leaf && end == path.len());
             let policy = self.queues.settings_for(path, &self.allocations).policy;
-            let welcome = !self.queues[parent].leaf && self.queues[parent].policy.allows_child(policy);
-            if !welcome || (!leaf && policy == SchedulingPolicy::Fifo) || depth > MAX_DEPTH {
+            let allowed = !self.queues[parent].leaf && self.queues[parent].policy.allows_child(policy);
+            if !allowed || (!leaf && policy == SchedulingPolicy::Fifo) || depth > MAX_DEPTH {
                 return Err(Refusal::QueueNotCreated { parent });
             }
             parent = self.queues.add(parent, path.into(), leaf, &self.allocations, now);
@@ -40,14 +40,14 @@ impl FairScheduler {
 
     /// Queues that are no longer declared become dynamic, and so stay while they have applications.
     pub(super) fn reload(&mut self, cx: &mut Context, allocations: Arc<Allocations>) {
-        self.settle_steady_shares(cx.books);
+        self.store_steady_shares(cx.rm);
         let before = replace(&mut self.allocations, allocations);
-        self.adopt_allocations(cx.books, cx.now, cx.journal);
+        self.adopt_allocations(cx.rm, cx.now, cx.journal);
 
         let mut dropped: Vec<_> = before.queues.iter().map(|queue| &queue.path).collect();
         HashTable::holding(dropped.len()).sort(&mut dropped, |path| string_hash(path));
         dropped.retain(|&path| !self.queues.declared.contains_key(path));
-        // At one that does not exist, Hadoop's reload ends in an exception that is only logged.
+        // At a dropped queue that does not exist, Hadoop's reload ends in an exception that is only logged.
         let completed = dropped.into_iter().all(|path| {
             let found = self.queues.find(path).map(|queue| queue.id);
             found.inspect(|&id| self.queues[id].dynamic = id != QueueId::ROOT).is_some()
@@ -55,14 +55,14 @@ impl FairScheduler {
         if completed {
             self.queues.subtree(QueueId::ROOT).into_iter().for_each(|id| self.queues.apply_max_child_resources(id));
         }
-        self.rescale(cx.books);
+        self.rescale(cx.rm);
         if completed {
             self.start_waiting_after_reload(cx);
         }
     }
 
     /// `QueueManager.updateAllocationConfiguration`.
-    pub(super) fn adopt_allocations(&mut self, books: &Books, now: Millis, journal: &mut Journal) {
+    pub(super) fn adopt_allocations(&mut self, rm: &RmState, now: Millis, journal: &mut Journal) {
         let allocations = self.allocations.clone();
         self.queues.declared =
             allocations.queues.iter().enumerate().map(|(at, queue)| (queue.path.clone(), at)).collect();
@@ -78,7 +78,7 @@ impl FairScheduler {
         }
         self.queues.subtree(QueueId::ROOT).into_iter().for_each(|id| self.queues.configure(id, &allocations));
         self.recompute_steady_shares();
-        self.settle_steady_shares(books);
+        self.store_steady_shares(rm);
     }
 
     /// Goes bottom up, and gives up at the first child whose policy its parent's would forbid.
@@ -116,8 +116,8 @@ impl FairScheduler {
     }
 
     /// What the allocation file's watcher does each time it wakes.
-    pub(super) fn tidy_queues(&mut self, cx: &mut Context) {
-        self.settle_steady_shares(cx.books);
+    pub(super) fn remove_empty_queues(&mut self, cx: &mut Context) {
+        self.store_steady_shares(cx.rm);
         for id in self.queues.subtree(QueueId::ROOT).into_iter().rev() {
             let queue = &self.queues[id];
             if queue.dynamic && queue.children.is_empty() && queue.is_empty() {
@@ -125,7 +125,7 @@ impl FairScheduler {
             }
         }
         for (path, leaf) in take(&mut self.queues.postponed) {
-            // One whose way has cleared by other means is forgotten.
+            // Hadoop forgets a postponed queue if nothing is in its way any more.
             if self.in_the_way(&path, leaf).is_some() {
                 self.declare(&path, leaf, cx.now, cx.journal);
             }
@@ -138,7 +138,7 @@ impl FairScheduler {
         for id in self.queues.subtree(top).into_iter().rev() {
             self.queues[id].present = false;
             self.changes.demand.remove(&id);
-            self.watch.forget(&self.queues[id]);
+            self.starvation_checks.forget(&self.queues[id]);
             journal.record(Event::QueueRemoved { queue: id });
         }
         let demand = self.queues[top].demand;

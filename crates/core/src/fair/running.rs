@@ -3,8 +3,8 @@
 use super::FairScheduler;
 use super::apps::{Am, FairApp};
 use crate::app::Age;
-use crate::books::{Books, Context};
 use crate::java_order::Heap;
+use crate::rm_state::{Context, RmState};
 use crate::{AppId, Check, Millis, Pack, QueueId, Rule, Trace, UserId};
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
@@ -13,21 +13,21 @@ pub(super) struct UserApps {
     held_back: Vec<AppId>,
 }
 
-/// Whose limit, how many run, and how many may.
-type Slots = (Option<QueueId>, u32, u32);
+/// The queue that sets the limit (`None` for the user), how many applications run, and how many may.
+type RunningLimit = (Option<QueueId>, u32, u32);
 
-fn strike(list: &mut Vec<AppId>, app: AppId) {
+fn remove_from(list: &mut Vec<AppId>, app: AppId) {
     if let Some(at) = list.iter().position(|&listed| listed == app) {
         list.remove(at);
     }
 }
 
 impl FairScheduler {
-    pub(super) fn enter(&mut self, cx: &mut Context, id: AppId) {
-        let app = FairApp::new(cx.books.apps.attempt(id));
+    pub(super) fn admit_attempt(&mut self, cx: &mut Context, id: AppId) {
+        let app = FairApp::new(cx.rm.apps.attempt(id));
         let (leaf, user) = (app.queue, app.user);
         self.apps.insert(app);
-        let obstacle = self.running_checks(cx.books, id).find(|check| !check.passed);
+        let obstacle = self.running_checks(cx.rm, id).find(|check| !check.passed);
         if let Some(Check { rule, .. }) = obstacle {
             cx.journal.trace(|| Trace::Skipped { app: Some(id), node: None, rule });
             self.queues[leaf].held_back.push(id);
@@ -38,27 +38,27 @@ impl FairScheduler {
         }
     }
 
-    pub(super) fn leave(&mut self, cx: &mut Context, id: AppId) {
-        self.unfile(cx.books, id);
+    pub(super) fn drop_attempt(&mut self, cx: &mut Context, id: AppId) {
+        self.unindex(cx.rm, id);
         self.delays.forget(id);
         let app = self.apps.remove(id);
         let leaf = &mut self.queues[app.queue];
         leaf.demand_below -= app.demand;
         self.changes.demand.insert(leaf.id);
         if !app.runnable {
-            return self.strike_held_back(id, app.queue, app.user);
+            return self.remove_held_back(id, app.queue, app.user);
         }
-        strike(&mut leaf.runnable, id);
+        remove_from(&mut leaf.runnable, id);
         if let Am::Placed(size) = app.am {
             self.queues.up_from(app.queue, |queue| queue.am_used -= size);
         }
         self.count_runnable(app.queue, app.user, -1);
 
-        // Only those that waited for this very slot are looked at again.
-        let was_full = |&(_, running, limit): &Slots| running + 1 == limit;
-        let top = self.queue_slots(app.queue).filter(was_full).last().and_then(|(queue, ..)| queue);
+        // Hadoop looks again only at applications under a limit that was full until this one left.
+        let was_full = |&(_, running, limit): &RunningLimit| running + 1 == limit;
+        let top = self.queue_running_limits(app.queue).filter(was_full).last().and_then(|(queue, ..)| queue);
         let mut lists = top.map(|top| self.held_back_below(top)).unwrap_or_default();
-        if was_full(&self.user_slots(cx.books, app.user)) {
+        if was_full(&self.user_running_limit(cx.rm, app.user)) {
             lists.push(self.users[&app.user].held_back.clone());
         }
         self.start_oldest(cx, &lists, lists.len());
@@ -69,23 +69,23 @@ impl FairScheduler {
     }
 
     /// The limits that are set: the user's, then the leaf's and its ancestors'.
-    pub(super) fn running_checks(&self, books: &Books, id: AppId) -> impl Iterator<Item = Check> {
+    pub(super) fn running_checks(&self, rm: &RmState, id: AppId) -> impl Iterator<Item = Check> {
         let app = &self.apps[id];
-        let slots = [self.user_slots(books, app.user)].into_iter().chain(self.queue_slots(app.queue));
-        slots.filter(|&(.., limit)| limit != u32::MAX).map(|(queue, running, limit)| Check {
+        let limits = [self.user_running_limit(rm, app.user)].into_iter().chain(self.queue_running_limits(app.queue));
+        limits.filter(|&(.., limit)| limit != u32::MAX).map(|(queue, running, limit)| Check {
             rule: Rule::MaxRunningApps { queue, running, limit },
             passed: app.runnable || running < limit,
         })
     }
 
-    fn user_slots(&self, books: &Books, user: UserId) -> Slots {
-        let own = self.allocations.user_max_apps.get(books.users.name(user));
+    fn user_running_limit(&self, rm: &RmState, user: UserId) -> RunningLimit {
+        let own = self.allocations.user_max_apps.get(rm.users.name(user));
         let running = self.users.get(&user).map_or(0, |user| user.runnable_count);
         (None, running, *own.unwrap_or(&self.allocations.user_max_apps_default))
     }
 
-    fn queue_slots(&self, leaf: QueueId) -> impl Iterator<Item = Slots> {
-        self.queues.lineage(leaf).map(|queue| (Some(queue.id), queue.runnable_count, queue.settings.max_running_apps))
+    fn queue_running_limits(&self, leaf: QueueId) -> impl Iterator<Item = RunningLimit> {
+        self.queues.ancestry(leaf).map(|queue| (Some(queue.id), queue.runnable_count, queue.settings.max_running_apps))
     }
 
     /// One list for each leaf that no full queue stands above, empty or not.
@@ -104,27 +104,27 @@ impl FairScheduler {
     fn start_oldest(&mut self, cx: &mut Context, lists: &[Vec<AppId>], most: usize) {
         let by_time = |a: &(Age, &[AppId]), b: &(Age, &[AppId])| a.0.cmp(&b.0);
         let head_time =
-            |books: &Books, list: &[AppId]| list.first().map_or((Millis::MAX, 0), |&app| books.apps.attempt(app).age());
+            |rm: &RmState, list: &[AppId]| list.first().map_or((Millis::MAX, 0), |&app| rm.apps.attempt(app).age());
         let mut heap = Heap::default();
         for list in lists {
-            heap.push((head_time(cx.books, list), list.as_slice()), by_time);
+            heap.push((head_time(cx.rm, list), list.as_slice()), by_time);
         }
         let mut started = 0;
         while started < most
             && let Some((_, &[id, ref rest @ ..])) = heap.pop(by_time)
         {
-            heap.push((head_time(cx.books, rest), rest), by_time);
-            if !self.apps[id].runnable && self.running_checks(cx.books, id).all(|check| check.passed) {
-                self.strike_held_back(id, self.apps[id].queue, self.apps[id].user);
+            heap.push((head_time(cx.rm, rest), rest), by_time);
+            if !self.apps[id].runnable && self.running_checks(cx.rm, id).all(|check| check.passed) {
+                self.remove_held_back(id, self.apps[id].queue, self.apps[id].user);
                 self.make_runnable(cx, id);
                 started += 1;
             }
         }
     }
 
-    fn strike_held_back(&mut self, id: AppId, leaf: QueueId, user: UserId) {
-        strike(&mut self.queues[leaf].held_back, id);
-        strike(&mut self.users.entry(user).or_default().held_back, id);
+    fn remove_held_back(&mut self, id: AppId, leaf: QueueId, user: UserId) {
+        remove_from(&mut self.queues[leaf].held_back, id);
+        remove_from(&mut self.users.entry(user).or_default().held_back, id);
         self.queues.up_from(leaf, |queue| queue.held_back_count -= 1);
     }
 
@@ -134,7 +134,7 @@ impl FairScheduler {
         self.queues[queue].runnable.push(id);
         self.count_runnable(queue, user, 1);
         cx.activate(id);
-        self.app_changed(cx.books, id);
+        self.app_changed(cx.rm, id);
     }
 
     fn count_runnable(&mut self, leaf: QueueId, user: UserId, change: i32) {

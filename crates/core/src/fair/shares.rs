@@ -1,22 +1,22 @@
 //! Dividing a share by weight (Hadoop's `ComputeFairShares`). Demand plays no part.
 
 use super::queues::Queue;
-use super::{FairScheduler, Memo};
-use crate::books::Books;
+use super::{Cached, FairScheduler};
 use crate::config::SchedulingPolicy;
+use crate::rm_state::RmState;
 use crate::{QueueId, Resource};
 
 const BISECTIONS: u32 = 25;
 
-/// One party's claim on one type of resource.
+/// A queue's or application's weight and bounds, in one type of resource.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Claim {
+pub(super) struct ShareInput {
     weight: f64,
     minimum: i64,
     maximum: i64,
 }
 
-impl Claim {
+impl ShareInput {
     const NONE: Self = Self { weight: 0.0, minimum: 0, maximum: 0 };
 
     pub fn of_app(weight: f32) -> Self {
@@ -32,14 +32,14 @@ impl Claim {
     }
 }
 
-/// Searches for the amount per unit of weight at which the claims use up `total`. Each share is
-/// truncated and the search errs upward, so the shares may add up to a little more.
-pub(super) fn divide(total: i64, claims: &[Claim]) -> impl Iterator<Item = i64> {
-    let fixed = claims.iter().filter_map(|claim| claim.fixed()).fold(0, i64::saturating_add);
-    let runs = claims.chunk_by(|a, b| a == b).filter(|run| run[0].fixed().is_none());
+/// Searches for the amount per unit of weight at which the inputs use up `total`. Each share is truncated and the
+/// search errs upward, so the shares may add up to a little more.
+pub(super) fn divide(total: i64, inputs: &[ShareInput]) -> impl Iterator<Item = i64> {
+    let fixed = inputs.iter().filter_map(|input| input.fixed()).fold(0, i64::saturating_add);
+    let runs = inputs.chunk_by(|a, b| a == b).filter(|run| run[0].fixed().is_none());
     let runs: Vec<_> = runs.map(|run| (run[0], run.len() as i64)).collect();
     let taken_at = |per_weight| {
-        runs.iter().map(|&(claim, count)| claim.at(per_weight).saturating_mul(count)).fold(0, i64::saturating_add)
+        runs.iter().map(|&(input, count)| input.at(per_weight).saturating_mul(count)).fold(0, i64::saturating_add)
     };
     let target = total.saturating_sub(fixed).max(0).min(taken_at(f64::INFINITY));
 
@@ -55,68 +55,68 @@ pub(super) fn divide(total: i64, claims: &[Claim]) -> impl Iterator<Item = i64> 
             break;
         }
     }
-    claims.iter().map(move |claim| claim.fixed().unwrap_or_else(|| claim.at(high)))
+    inputs.iter().map(move |input| input.fixed().unwrap_or_else(|| input.at(high)))
 }
 
 /// The types that a policy divides. Shares of the others stay as they were, which is mostly zero.
-pub(super) fn divided_types(books: &Books, policy: SchedulingPolicy) -> std::ops::Range<usize> {
-    0..if policy == SchedulingPolicy::Drf { books.config.resource_types.len() } else { 1 }
+pub(super) fn divided_types(rm: &RmState, policy: SchedulingPolicy) -> std::ops::Range<usize> {
+    0..if policy == SchedulingPolicy::Drf { rm.config.resource_types.len() } else { 1 }
 }
 
 impl FairScheduler {
     /// Divides `total` among those children of `parent` that take part, over their `shares`.
     pub(super) fn divide_among_children(
         &self,
-        books: &Books,
+        rm: &RmState,
         parent: &Queue,
         total: Resource,
         takes_part: impl Fn(&Queue) -> bool,
         shares: &mut [Resource],
     ) {
-        for kind in divided_types(books, parent.policy) {
-            let claim = |&child: &QueueId| match &self.queues[child] {
-                queue if takes_part(queue) => Claim {
+        for kind in divided_types(rm, parent.policy) {
+            let input = |&child: &QueueId| match &self.queues[child] {
+                queue if takes_part(queue) => ShareInput {
                     weight: queue.settings.weight.into(),
                     minimum: queue.settings.min_resources[kind],
-                    maximum: queue.maximum(books.cluster.total)[kind],
+                    maximum: queue.maximum(rm.cluster.total)[kind],
                 },
-                _ => Claim::NONE,
+                _ => ShareInput::NONE,
             };
-            let claims: Vec<_> = parent.children.iter().map(claim).collect();
-            shares.iter_mut().zip(divide(total[kind], &claims)).for_each(|(share, amount)| share[kind] = amount);
+            let inputs: Vec<_> = parent.children.iter().map(input).collect();
+            shares.iter_mut().zip(divide(total[kind], &inputs)).for_each(|(share, amount)| share[kind] = amount);
         }
     }
 
     /// What the queue would get if every queue were busy.
-    pub(super) fn steady_share(&self, books: &Books, queue: QueueId) -> Resource {
+    pub(super) fn steady_share(&self, rm: &RmState, queue: QueueId) -> Resource {
         match &self.newer_steady_shares {
-            Some(newer) => newer.0.get_or_init(|| self.steady_shares(books))[queue.index()],
+            Some(newer) => newer.0.get_or_init(|| self.steady_shares(rm))[queue.index()],
             None => self.queues[queue].steady_share,
         }
     }
 
     pub(super) fn recompute_steady_shares(&mut self) {
-        self.newer_steady_shares = Some(Memo::default());
+        self.newer_steady_shares = Some(Cached::default());
     }
 
     /// Must precede a change after which Hadoop leaves the steady shares as they were.
-    pub(super) fn settle_steady_shares(&mut self, books: &Books) {
+    pub(super) fn store_steady_shares(&mut self, rm: &RmState) {
         if self.newer_steady_shares.is_some() {
             for id in (0..self.queues.id_count()).map(QueueId::from_index) {
-                self.queues[id].steady_share = self.steady_share(books, id);
+                self.queues[id].steady_share = self.steady_share(rm, id);
             }
             self.newer_steady_shares = None;
         }
     }
 
-    /// By queue id.
-    fn steady_shares(&self, books: &Books) -> Vec<Resource> {
+    /// Computes every steady share, by queue id.
+    fn steady_shares(&self, rm: &RmState) -> Vec<Resource> {
         let mut all = vec![Resource::ZERO; self.queues.id_count()];
-        all[QueueId::ROOT.index()] = books.cluster.total;
+        all[QueueId::ROOT.index()] = rm.cluster.total;
         for parent in self.queues.subtree(QueueId::ROOT).into_iter().map(|id| &self.queues[id]) {
             if !parent.leaf {
                 let mut shares: Vec<_> = parent.children.iter().map(|&child| self.queues[child].steady_share).collect();
-                self.divide_among_children(books, parent, all[parent.id.index()], |_| true, &mut shares);
+                self.divide_among_children(rm, parent, all[parent.id.index()], |_| true, &mut shares);
                 parent.children.iter().zip(shares).for_each(|(child, share)| all[child.index()] = share);
             }
         }

@@ -1,7 +1,7 @@
 //! Finding starved applications (Hadoop's `FSLeafQueue.updateStarvedApps`).
 //!
-//! Hadoop checks every leaf at every update, mostly just to restart timers. Here a leaf sleeps until
-//! something in it changes or a timer is due, and the restarts that it missed are made up on waking.
+//! Hadoop checks every leaf at every update, mostly just to restart timers. Here a leaf's checks are skipped until
+//! something in it changes or a timer is due, and the restarts that it missed are then made up.
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
@@ -10,52 +10,53 @@ use std::mem::take;
 use super::FairScheduler;
 use super::apps::FairApp;
 use super::queues::Queue;
-use crate::books::Books;
 use crate::config::StarvationSettings;
 use crate::java_order::Heap;
+use crate::rm_state::RmState;
 use crate::{AppId, AttemptId, Millis, Pack, QueueId, Resource, StarvationTimer};
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
-pub(super) struct Watch {
+pub(super) struct StarvationChecks {
     last_check: Millis,
-    /// Leaves by seniority, which is the order of Hadoop's check.
-    awake: BTreeSet<(u32, QueueId)>,
-    alarms: BTreeSet<(Millis, QueueId)>,
+    /// The leaves that the next check must visit, in order of creation as in Hadoop.
+    due: BTreeSet<(u32, QueueId)>,
+    /// Skipped leaves, by the time at which they must be checked again.
+    due_later: BTreeSet<(Millis, QueueId)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
-pub(super) struct LeafWatch {
+pub(super) struct LeafChecks {
     last_at_min_share: Millis,
-    /// `None` while awake.
-    sleep: Option<Sleep>,
+    /// `None` while the leaf is due for a check.
+    skipped: Option<SkippedChecks>,
 }
 
-/// Whose timers each check would restart, and until when nothing else would happen.
+/// Which timers each skipped check would restart, and until when the checks would do nothing else.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pack)]
-struct Sleep {
+struct SkippedChecks {
     at_min_share: bool,
     at_fair_share: Option<AttemptId>,
-    alarm: Option<Millis>,
+    until: Option<Millis>,
 }
 
-impl LeafWatch {
+impl LeafChecks {
     pub fn new(now: Millis) -> Self {
-        Self { last_at_min_share: now, sleep: Some(Sleep { at_min_share: true, ..Sleep::default() }) }
+        Self { last_at_min_share: now, skipped: Some(SkippedChecks { at_min_share: true, ..SkippedChecks::default() }) }
     }
 }
 
-impl Watch {
+impl StarvationChecks {
     pub fn forget(&mut self, leaf: &Queue) {
-        self.awake.remove(&(leaf.seniority, leaf.id));
-        if let Some(alarm) = leaf.watch.sleep.and_then(|sleep| sleep.alarm) {
-            self.alarms.remove(&(alarm, leaf.id));
+        self.due.remove(&(leaf.creation_order, leaf.id));
+        if let Some(until) = leaf.starvation_checks.skipped.and_then(|skipped| skipped.until) {
+            self.due_later.remove(&(until, leaf.id));
         }
     }
 }
 
-impl Sleep {
-    fn until(&mut self, time: Option<Millis>) {
-        self.alarm = self.alarm.into_iter().chain(time).min();
+impl SkippedChecks {
+    fn end_by(&mut self, time: Option<Millis>) {
+        self.until = self.until.into_iter().chain(time).min();
     }
 }
 
@@ -76,39 +77,41 @@ struct Starved {
 
 impl FairScheduler {
     /// The larger of the fractions of memory and of vcores in use.
-    pub(super) fn utilisation(&self, books: &Books) -> f32 {
+    pub(super) fn utilisation(&self, rm: &RmState) -> f32 {
         let used = self.queues[QueueId::ROOT].used;
         let [memory, vcores] =
-            [Resource::MEMORY, Resource::VCORES].map(|kind| used[kind] as f32 / books.cluster.total[kind] as f32);
+            [Resource::MEMORY, Resource::VCORES].map(|kind| used[kind] as f32 / rm.cluster.total[kind] as f32);
         memory.max(vcores).max(0.0)
     }
 
     pub(super) fn last_starvation_check(&self) -> Millis {
-        self.watch.last_check
+        self.starvation_checks.last_check
     }
 
     /// What the leaf lacks of its minimum share, and since when.
     pub(super) fn min_share_shortfall(&self, leaf: &Queue) -> Option<(Resource, StarvationTimer)> {
         let lack = leaf.settings.min_resources.componentwise_min(leaf.demand).sub_non_negative(leaf.used);
-        let restarted = leaf.watch.sleep.is_some_and(|sleep| sleep.at_min_share);
-        let since = leaf.watch.last_at_min_share.max(if restarted { self.watch.last_check } else { 0 });
+        let restarted = leaf.starvation_checks.skipped.is_some_and(|skipped| skipped.at_min_share);
+        let since =
+            leaf.starvation_checks.last_at_min_share.max(if restarted { self.starvation_checks.last_check } else { 0 });
         (!lack.is_zero()).then(|| (lack, timer(since, leaf.starvation.min_share_timeout)))
     }
 
     /// What the application lacks of the protected part of its share, and since when.
-    pub(super) fn fair_share_shortfall(&self, books: &Books, app: &FairApp) -> Option<(Resource, StarvationTimer)> {
+    pub(super) fn fair_share_shortfall(&self, rm: &RmState, app: &FairApp) -> Option<(Resource, StarvationTimer)> {
         let leaf = &self.queues[app.queue];
         let due = app.share.scale(leaf.starvation.fair_share_threshold.into()).componentwise_min(app.demand);
-        let restarted = leaf.watch.sleep.is_some_and(|sleep| sleep.at_fair_share == Some(app.attempt));
-        let since = if restarted { self.watch.last_check } else { app.starvation.last_at_fair_share };
-        let below = leaf.is_below(books.cluster.total, app.used, due);
+        let restarted =
+            leaf.starvation_checks.skipped.is_some_and(|skipped| skipped.at_fair_share == Some(app.attempt));
+        let since = if restarted { self.starvation_checks.last_check } else { app.starvation.last_at_fair_share };
+        let below = leaf.is_below(rm.cluster.total, app.used, due);
         below.then(|| (due.sub_non_negative(app.used), timer(since, leaf.starvation.fair_share_timeout)))
     }
 
     pub(super) fn restart_starvation_timers(&mut self, now: Millis) {
         for id in self.queues.subtree(QueueId::ROOT) {
-            self.wake(id);
-            self.queues[id].watch.last_at_min_share = now;
+            self.resume_checks(id);
+            self.queues[id].starvation_checks.last_at_min_share = now;
             for &app in &self.queues[id].runnable {
                 self.apps[app].starvation.last_at_fair_share = now;
             }
@@ -116,79 +119,83 @@ impl FairScheduler {
     }
 
     /// Has the next check look at this queue, if it is a leaf.
-    pub(super) fn wake(&mut self, id: QueueId) {
+    pub(super) fn resume_checks(&mut self, id: QueueId) {
         let leaf = &mut self.queues[id];
-        let Some(sleep) = leaf.watch.sleep.filter(|_| leaf.leaf && self.settings.preemption.enabled) else { return };
-        self.watch.forget(leaf);
-        self.watch.awake.insert((leaf.seniority, id));
-        leaf.watch.sleep = None;
-        if sleep.at_min_share {
-            leaf.watch.last_at_min_share = leaf.watch.last_at_min_share.max(self.watch.last_check);
+        let Some(skipped) = leaf.starvation_checks.skipped.filter(|_| leaf.leaf && self.settings.preemption.enabled)
+        else {
+            return;
+        };
+        self.starvation_checks.forget(leaf);
+        self.starvation_checks.due.insert((leaf.creation_order, id));
+        leaf.starvation_checks.skipped = None;
+        if skipped.at_min_share {
+            leaf.starvation_checks.last_at_min_share =
+                leaf.starvation_checks.last_at_min_share.max(self.starvation_checks.last_check);
         }
-        if let Some(app) = sleep.at_fair_share.and_then(|attempt| self.apps.current_mut(attempt)) {
-            app.starvation.last_at_fair_share = self.watch.last_check;
+        if let Some(app) = skipped.at_fair_share.and_then(|attempt| self.apps.current_mut(attempt)) {
+            app.starvation.last_at_fair_share = self.starvation_checks.last_check;
         }
     }
 
-    /// In the order in which Hadoop's preemption thread takes them. No timer restarts while the
-    /// cluster is at or below the utilisation threshold, so they may fire as soon as it is above.
-    pub(super) fn find_starved(&mut self, books: &Books, now: Millis) -> Vec<AppId> {
+    /// The starved applications, in the order in which Hadoop's preemption thread takes them. No timer restarts while
+    /// the cluster is at or below the utilisation threshold, so they may fire as soon as it is above.
+    pub(super) fn find_starved(&mut self, rm: &RmState, now: Millis) -> Vec<AppId> {
         let preemption = &self.settings.preemption;
-        if !preemption.enabled || self.utilisation(books) <= preemption.utilisation_threshold {
+        if !preemption.enabled || self.utilisation(rm) <= preemption.utilisation_threshold {
             return Vec::new();
         }
-        while let Some(&(_, leaf)) = self.watch.alarms.first().filter(|&&(alarm, _)| alarm <= now) {
-            self.wake(leaf);
+        while let Some(&(_, leaf)) = self.starvation_checks.due_later.first().filter(|&&(until, _)| until <= now) {
+            self.resume_checks(leaf);
         }
-        self.watch.last_check = now;
+        self.starvation_checks.last_check = now;
         let mut starved = Starved::default();
-        for (_, leaf) in take(&mut self.watch.awake) {
-            self.check_leaf(books, now, leaf, &mut starved);
+        for (_, leaf) in take(&mut self.starvation_checks.due) {
+            self.check_leaf(rm, now, leaf, &mut starved);
         }
         std::iter::from_fn(|| starved.heap.pop(|a, b| self.compare_deficits(*a, *b))).collect()
     }
 
-    fn check_leaf(&mut self, books: &Books, now: Millis, id: QueueId, starved: &mut Starved) {
-        let (mut sleep, starved_before) = (Sleep::default(), starved.members.len());
-        let mut apps: Vec<_> = self.queues[id].line.apps(true).collect();
+    fn check_leaf(&mut self, rm: &RmState, now: Millis, id: QueueId, starved: &mut Starved) {
+        let (mut skipped, starved_before) = (SkippedChecks::default(), starved.members.len());
+        let mut apps: Vec<_> = self.queues[id].waiting.apps(true).collect();
         apps.retain(|&app| {
             let next_check = self.apps[app].starvation.next_check;
-            sleep.until((next_check > now).then_some(next_check));
+            skipped.end_by((next_check > now).then_some(next_check));
             next_check <= now
         });
 
-        let of_fair_shares = self.check_fair_shares(books, now, &apps, starved, &mut sleep);
+        let of_fair_shares = self.check_fair_shares(rm, now, &apps, starved, &mut skipped);
         let mut of_min_share = Resource::ZERO;
         match self.min_share_shortfall(&self.queues[id]) {
             Some((lack, timer)) if has_fired(timer, now) => of_min_share = lack,
-            Some((_, timer)) => sleep.until(timer.fires_at),
-            None => sleep.at_min_share = true,
+            Some((_, timer)) => skipped.end_by(timer.fires_at),
+            None => skipped.at_min_share = true,
         }
-        self.hand_out_min_share(books, &apps, of_min_share.sub_non_negative(of_fair_shares), starved);
+        self.hand_out_min_share(rm, &apps, of_min_share.sub_non_negative(of_fair_shares), starved);
 
         if starved.members.len() > starved_before {
-            sleep.until(Some(now));
+            skipped.end_by(Some(now));
         }
-        self.queues[id].watch.sleep = Some(sleep);
-        self.watch.alarms.extend(sleep.alarm.map(|alarm| (alarm, id)));
+        self.queues[id].starvation_checks.skipped = Some(skipped);
+        self.starvation_checks.due_later.extend(skipped.until.map(|until| (until, id)));
     }
 
     /// Stops at the first application that is not starved, so the timers of the rest never restart.
     fn check_fair_shares(
         &mut self,
-        books: &Books,
+        rm: &RmState,
         now: Millis,
         apps: &[AppId],
         starved: &mut Starved,
-        sleep: &mut Sleep,
+        skipped: &mut SkippedChecks,
     ) -> Resource {
         let mut sum = Resource::ZERO;
         for &id in apps {
             let mut deficit = Resource::ZERO;
-            match self.fair_share_shortfall(books, &self.apps[id]) {
+            match self.fair_share_shortfall(rm, &self.apps[id]) {
                 Some((lack, timer)) if has_fired(timer, now) => deficit = lack,
-                Some((_, timer)) => sleep.until(timer.fires_at),
-                None => sleep.at_fair_share = Some(self.apps[id].attempt),
+                Some((_, timer)) => skipped.end_by(timer.fires_at),
+                None => skipped.at_fair_share = Some(self.apps[id].attempt),
             }
             self.apps[id].starvation.of_fair_share = deficit;
             if deficit.is_zero() {
@@ -200,15 +207,15 @@ impl FairScheduler {
         sum
     }
 
-    fn hand_out_min_share(&mut self, books: &Books, apps: &[AppId], mut left: Resource, starved: &mut Starved) {
+    fn hand_out_min_share(&mut self, rm: &RmState, apps: &[AppId], mut left: Resource, starved: &mut Starved) {
         for &id in apps {
             let app = &mut self.apps[id];
             if left.is_zero() {
                 app.starvation.of_min_share = Resource::ZERO;
             } else {
                 let wanted = (app.demand - app.used).sub_non_negative(app.starvation.of_fair_share);
-                let wants_more = self.queues[app.queue].policy.calculator().greater(books.cluster.total, wanted, left);
-                // One that wants more than is left is owed the excess, not what is left: so Hadoop has it.
+                let wants_more = self.queues[app.queue].policy.calculator().greater(rm.cluster.total, wanted, left);
+                // In Hadoop, an application that wants more than is left is starved of the excess, not of what is left.
                 (app.starvation.of_min_share, left) = if wants_more {
                     (wanted.sub_non_negative(left), Resource::ZERO)
                 } else {
@@ -216,7 +223,7 @@ impl FairScheduler {
                 };
                 self.add_starved(id, starved);
             }
-            self.refile_if_starvation_changed(books, id);
+            self.reindex_if_starvation_changed(rm, id);
         }
     }
 

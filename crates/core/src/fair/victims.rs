@@ -1,11 +1,11 @@
-//! Choosing the containers to preempt for one request.
+//! Choosing the containers to preempt for one request (`FSPreemptionThread.identifyContainersToPreempt`).
 
 use std::collections::BTreeMap;
 
 use super::FairScheduler;
 use super::apps::FairApp;
-use crate::books::Books;
 use crate::java_order::{HashTable, app_hash};
+use crate::rm_state::RmState;
 use crate::{Container, ContainerInfo, Node, NodeId, Place, Resource};
 
 #[derive(Clone, Copy)]
@@ -15,10 +15,10 @@ pub(super) struct Request {
     pub relax: bool,
 }
 
-/// Searches that follow one another with nothing in between but the marking of their victims.
+/// Caches for a series of searches between which nothing happens but the marking of their victims.
 #[derive(Default)]
-pub(super) struct Hunt {
-    /// In the order of Hadoop's map, once needed.
+pub(super) struct VictimSearch {
+    /// Every node, in the order of Hadoop's map. Filled when first needed.
     all_nodes: Vec<NodeId>,
     /// For each size, whether each node, by id, has too little to spare. Marking never adds any.
     exhausted: BTreeMap<Resource, Vec<bool>>,
@@ -28,16 +28,11 @@ fn ams(victims: &[ContainerInfo]) -> usize {
     victims.iter().filter(|victim| victim.is_am).count()
 }
 
-impl Hunt {
+impl VictimSearch {
     /// The victims on the first node that costs the fewest AMs. There are none if it has room as it is.
-    pub fn victims(
-        &mut self,
-        scheduler: &FairScheduler,
-        books: &Books,
-        request: Request,
-    ) -> Option<Vec<ContainerInfo>> {
+    pub fn victims(&mut self, scheduler: &FairScheduler, rm: &RmState, request: Request) -> Option<Vec<ContainerInfo>> {
         if self.all_nodes.is_empty() {
-            let mut nodes: Vec<_> = books.cluster.nodes().collect();
+            let mut nodes: Vec<_> = rm.cluster.nodes().collect();
             nodes.sort_by_cached_key(|node| (scheduler.node_table.bucket(node.java_hash), node.arrival));
             self.all_nodes = nodes.into_iter().map(|node| node.id).collect();
         }
@@ -50,24 +45,24 @@ impl Hunt {
             .exhausted
             .entry(request.size)
             .or_insert_with(|| vec![false; self.all_nodes.iter().max().map_or(0, |last| last.index() + 1)]);
-        let mut victims = scheduler.best_victims(books, asked_for.iter(), exhausted, request.size, usize::MAX)?;
+        let mut victims = scheduler.best_victims(rm, asked_for.iter(), exhausted, request.size, usize::MAX)?;
         if request.relax && request.place != Place::Any && ams(&victims) > 0 {
             let others = self.all_nodes.iter().filter(|node| !asked_for.contains(node));
-            victims = scheduler.best_victims(books, others, exhausted, request.size, ams(&victims)).unwrap_or(victims);
+            victims = scheduler.best_victims(rm, others, exhausted, request.size, ams(&victims)).unwrap_or(victims);
         }
-        Some(grouped_by_app(books, victims))
+        Some(grouped_by_app(rm, victims))
     }
 }
 
-/// The order in which Hadoop kills them.
-fn grouped_by_app(books: &Books, victims: Vec<ContainerInfo>) -> Vec<ContainerInfo> {
+/// Puts the victims in the order in which Hadoop kills them.
+fn grouped_by_app(rm: &RmState, victims: Vec<ContainerInfo>) -> Vec<ContainerInfo> {
     let mut apps = Vec::new();
     for app in victims.iter().map(|victim| victim.id.app()) {
         if !apps.contains(&app) {
             apps.push(app);
         }
     }
-    HashTable::holding(apps.len()).sort(&mut apps, |&app| app_hash(books.apps[app].sequence));
+    HashTable::holding(apps.len()).sort(&mut apps, |&app| app_hash(rm.apps[app].sequence));
     apps.into_iter().flat_map(|app| victims.iter().copied().filter(move |victim| victim.id.app() == app)).collect()
 }
 
@@ -75,7 +70,7 @@ impl FairScheduler {
     /// Only choices with fewer AMs than `ams_to_beat` count.
     fn best_victims<'a>(
         &self,
-        books: &Books,
+        rm: &RmState,
         nodes: impl Iterator<Item = &'a NodeId>,
         exhausted: &mut [bool],
         request: Resource,
@@ -84,9 +79,9 @@ impl FairScheduler {
         let mut best = None;
         for &node in nodes {
             let exhausted = &mut exhausted[node.index()];
-            *exhausted = *exhausted || !request.fits_in(self.most_to_gain(books, &books.cluster[node]));
+            *exhausted = *exhausted || !request.fits_in(self.most_to_gain(rm, &rm.cluster[node]));
             if !*exhausted
-                && let Some(victims) = self.victims_on(books, &books.cluster[node], request)
+                && let Some(victims) = self.victims_on(rm, &rm.cluster[node], request)
                 && ams(&victims) < ams_to_beat
             {
                 ams_to_beat = ams(&victims);
@@ -106,17 +101,17 @@ impl FairScheduler {
         node.free().sub_non_negative(reserved + earmarked)
     }
 
-    /// An upper bound, which rules out most nodes without sorting their containers.
-    fn most_to_gain(&self, books: &Books, node: &Node) -> Resource {
-        let spare = node.containers.iter().filter(|held| self.can_spare(books, held, Resource::ZERO));
+    /// The most that preemption could free on the node. This rules out most nodes without sorting their containers.
+    fn most_to_gain(&self, rm: &RmState, node: &Node) -> Resource {
+        let spare = node.containers.iter().filter(|held| self.can_spare(rm, held, Resource::ZERO));
         self.unclaimed(node) + spare.map(|held| held.info.size).sum()
     }
 
     /// Takes tasks in reverse hash order, then AMs, until the request would fit. One container is
     /// taken even if the request fits already.
-    fn victims_on(&self, books: &Books, node: &Node, request: Resource) -> Option<Vec<ContainerInfo>> {
+    fn victims_on(&self, rm: &RmState, node: &Node, request: Resource) -> Option<Vec<ContainerInfo>> {
         let mut room = self.unclaimed(node);
-        let containers = books.containers_in_java_order(node);
+        let containers = rm.containers_in_java_order(node);
         let tasks = containers.iter().rev().filter(|held| !held.info.is_am);
         let mut victims: Vec<ContainerInfo> = Vec::new();
         for held in tasks.chain(containers.iter().filter(|held| held.info.is_am)) {
@@ -125,7 +120,7 @@ impl FairScheduler {
                 continue;
             }
             let chosen = victims.iter().filter(|victim| victim.id.app() == app).map(|victim| victim.size).sum();
-            if self.can_spare(books, held, chosen) {
+            if self.can_spare(rm, held, chosen) {
                 victims.push(held.info);
                 room += held.info.size;
             }
@@ -137,14 +132,14 @@ impl FairScheduler {
     }
 
     /// Whether its application would keep its fair share without it and the `chosen` amount.
-    fn can_spare(&self, books: &Books, container: &Container, chosen: Resource) -> bool {
+    fn can_spare(&self, rm: &RmState, container: &Container, chosen: Resource) -> bool {
         let Some(app) = self.apps.current(container.info.id.attempt) else { return false };
         let leaf = &self.queues[app.queue];
         let left = app.used - app.marked_size - chosen - container.info.size;
         leaf.preemptable
             && container.kill_at.is_none()
             && !container.state.is_final()
-            && !leaf.is_below(books.cluster.total, left, app.share)
+            && !leaf.is_below(rm.cluster.total, left, app.share)
             && (!container.info.is_am || self.am_is_preemptable(app))
     }
 

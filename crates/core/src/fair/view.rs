@@ -1,15 +1,15 @@
-//! A queue's figures, for those who watch.
+//! A queue's figures, for display.
 
 use super::FairScheduler;
 use super::queues::Queue;
-use crate::books::Books;
+use crate::rm_state::RmState;
 use crate::{FairShares, PartitionId, QueueId, QueueState, QueueView, StarvationTimer};
 
 impl FairScheduler {
     /// Only usage differs between partitions. Limits and shares are of the whole cluster.
-    pub(super) fn view(&self, books: &Books, id: QueueId, partition: PartitionId) -> QueueView {
-        let (queue, cluster) = (&self.queues[id], books.cluster.total);
-        let am_limit = queue.am_limit(cluster, self.available(books)).filter(|_| queue.leaf);
+    pub(super) fn view(&self, rm: &RmState, id: QueueId, partition: PartitionId) -> QueueView {
+        let (queue, cluster) = (&self.queues[id], rm.cluster.total);
+        let am_limit = queue.am_limit(cluster, self.available(rm)).filter(|_| queue.leaf);
         let timed = queue.leaf && self.settings.preemption.enabled;
         QueueView {
             id,
@@ -29,16 +29,16 @@ impl FairScheduler {
             fair: Some(FairShares {
                 weight: queue.settings.weight,
                 instantaneous: queue.share,
-                steady: self.steady_share(books, id),
+                steady: self.steady_share(rm, id),
                 demand: queue.demand,
                 min_share_timer: self.min_share_shortfall(queue).filter(|_| timed).map(|(_, timer)| timer),
-                fair_share_timer: timed.then(|| self.earliest_fair_share_timer(books, queue)).flatten(),
+                fair_share_timer: timed.then(|| self.earliest_fair_share_timer(rm, queue)).flatten(),
             }),
         }
     }
 
-    fn earliest_fair_share_timer(&self, books: &Books, leaf: &Queue) -> Option<StarvationTimer> {
-        let shortfalls = leaf.line.apps(true).filter_map(|app| self.fair_share_shortfall(books, &self.apps[app]));
+    fn earliest_fair_share_timer(&self, rm: &RmState, leaf: &Queue) -> Option<StarvationTimer> {
+        let shortfalls = leaf.waiting.apps(true).filter_map(|app| self.fair_share_shortfall(rm, &self.apps[app]));
         shortfalls.map(|(_, timer)| timer).min_by_key(|timer| timer.since)
     }
 }

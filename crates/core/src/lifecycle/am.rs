@@ -1,9 +1,9 @@
-//! The ApplicationMaster protocol: register, allocate, finish.
+//! The ApplicationMaster protocol: register, allocate, finish (Hadoop's `ApplicationMasterService`).
 
 use std::mem::take;
 
-use crate::asks::Wanted;
-use crate::books::Context;
+use crate::asks::AskEntry;
+use crate::rm_state::Context;
 use crate::scheduler::{RequestPolicy, Scheduler};
 use crate::{
     AllocateReply, AllocateRequest, AppId, AppState, Ask, AttemptId, AttemptState, ContainerInfo, ContainerState,
@@ -14,14 +14,14 @@ impl Context<'_> {
     pub fn register_am(&mut self, attempt: AttemptId) -> Result<(), Refusal> {
         self.expect_state(attempt, &[AttemptState::Allocated])?;
         self.set_attempt_state(attempt, AttemptState::Running);
-        self.books.apps[attempt.app].started.get_or_insert(self.now);
+        self.rm.apps[attempt.app].started.get_or_insert(self.now);
         self.set_app_state(attempt.app, AppState::Running);
         Ok(())
     }
 
     pub fn finish_am(&mut self, attempt: AttemptId) -> Result<(), Refusal> {
         self.expect_state(attempt, &[AttemptState::Running])?;
-        if self.books.apps[attempt.app].am_size.is_none() {
+        if self.rm.apps[attempt.app].am_size.is_none() {
             self.end_attempt(attempt, AttemptState::Finished, AppState::Finished);
         } else {
             self.set_attempt_state(attempt, AttemptState::Finishing);
@@ -38,25 +38,25 @@ impl Context<'_> {
     ) -> Result<AllocateReply, Refusal> {
         let app = request.attempt.app;
         self.expect_state(request.attempt, &[AttemptState::Running])?;
-        let queue = self.books.apps.attempt(app).owner.queue;
-        let policy = scheduler.request_policy(self.books, queue);
-        let default_partition = self.books.apps[app].partition.or(policy.default_partition).unwrap_or_default();
+        let queue = self.rm.apps.attempt(app).owner.queue;
+        let policy = scheduler.request_policy(self.rm, queue);
+        let default_partition = self.rm.apps[app].partition.or(policy.default_partition).unwrap_or_default();
         for ask in &request.asks {
             self.check_size(ask.size, &policy)?;
             if ask.place == Place::Any {
                 check_label(scheduler, queue, ask.partition.unwrap_or(default_partition))?;
             }
         }
-        request.asks.iter().try_for_each(|ask| scheduler.check_ask(self.books, queue, ask.size))?;
+        request.asks.iter().try_for_each(|ask| scheduler.check_ask(self.rm, queue, ask.size))?;
 
         // What this call releases is reported in the next reply.
-        let completed = take(&mut self.books.apps.attempt_mut(app).unreported_completions);
+        let completed = take(&mut self.rm.apps.attempt_mut(app).unreported_completions);
         for &container in request.release.iter().filter(|container| container.attempt == request.attempt) {
             self.end_container(scheduler, container, EndCause::ReleasedByAm);
         }
         self.replace_asks(scheduler, app, &request.asks, default_partition, Self::set_total);
 
-        let attempt = self.books.apps.attempt_mut(app);
+        let attempt = self.rm.apps.attempt_mut(app);
         attempt.blacklist.extend(&request.blacklist_additions);
         for place in &request.blacklist_removals {
             attempt.blacklist.remove(place);
@@ -66,7 +66,7 @@ impl Context<'_> {
         }
         let preemption_warnings = take(&mut attempt.unsent_warnings);
         let allocated = self.collect(app);
-        Ok(AllocateReply { allocated, completed, preemption_warnings, headroom: scheduler.headroom(self.books, app) })
+        Ok(AllocateReply { allocated, completed, preemption_warnings, headroom: scheduler.headroom(self.rm, app) })
     }
 
     pub(super) fn replace_asks(
@@ -78,9 +78,9 @@ impl Context<'_> {
         set_total: fn(&mut Self, &mut dyn Scheduler, AppId, Outstanding, bool),
     ) {
         // Nodes and racks first, since a total of zero withdraws them whatever their place in the list.
-        let table = &mut self.books.apps.attempt_mut(app).asks;
+        let table = &mut self.rm.apps.attempt_mut(app).asks;
         for ask in asks.iter().filter(|ask| ask.place != Place::Any) {
-            table.row_mut(ask.key).places.insert(ask.place, Wanted { count: ask.count, relax: ask.relax_locality });
+            table.row_mut(ask.key).places.insert(ask.place, AskEntry { count: ask.count, relax: ask.relax_locality });
         }
         for ask in asks.iter().filter(|ask| ask.place == Place::Any) {
             let partition = ask.partition.unwrap_or(default_partition);
@@ -91,8 +91,8 @@ impl Context<'_> {
     }
 
     pub(super) fn set_total(&mut self, scheduler: &mut dyn Scheduler, app: AppId, total: Outstanding, relax: bool) {
-        let ceiling = scheduler.ask_ceiling(self.books, self.books.apps.attempt(app).owner.queue);
-        let size = scheduler.normalise(self.books, total.size, ceiling);
+        let ceiling = scheduler.ask_ceiling(self.rm, self.rm.apps.attempt(app).owner.queue);
+        let size = scheduler.normalise(self.rm, total.size, ceiling);
         self.enter_total(scheduler, app, total, size, relax);
     }
 
@@ -105,9 +105,9 @@ impl Context<'_> {
         relax: bool,
     ) {
         let Outstanding { key, size: asked, count, partition } = total;
-        let table = &mut self.books.apps.attempt_mut(app).asks;
+        let table = &mut self.rm.apps.attempt_mut(app).asks;
         let before = table.row(key).map_or(0, |row| row.total.count);
-        let change = table.set_total(key, size, partition, Wanted { count, relax });
+        let change = table.set_total(key, size, partition, AskEntry { count, relax });
         self.apply_demand_change(scheduler, app, change);
         if before != count {
             self.journal.record(Event::AskChanged { app, key, asked, size, before, count });
@@ -116,9 +116,9 @@ impl Context<'_> {
 
     /// Hands over the containers allocated since the last call.
     pub(super) fn collect(&mut self, app: AppId) -> Vec<ContainerInfo> {
-        let granted = take(&mut self.books.apps.attempt_mut(app).uncollected);
+        let granted = take(&mut self.rm.apps.attempt_mut(app).uncollected);
         for &container in &granted {
-            self.journal.record(match self.books.container_mut(container.id) {
+            self.journal.record(match self.rm.container_mut(container.id) {
                 Some(live) => {
                     live.state = ContainerState::Acquired;
                     Event::Acquired { container }
@@ -131,7 +131,7 @@ impl Context<'_> {
 
     /// Returns the maximum allocation that applies. Every type is checked, whatever the calculator.
     pub(super) fn check_size(&self, request: Resource, policy: &RequestPolicy) -> Result<Resource, Refusal> {
-        let cluster = self.books.maximum_allocation();
+        let cluster = self.rm.maximum_allocation();
         let maximum = policy.maximum_allocation.map_or(cluster, |queue| queue.componentwise_min(cluster));
         if request.fits_in(maximum) { Ok(maximum) } else { Err(Refusal::AboveMaximumAllocation { request, maximum }) }
     }

@@ -1,10 +1,10 @@
 //! Reserving, allocating and ending containers.
 
 use super::FollowUp;
-use crate::asks::{DemandChange, Receipt};
+use crate::asks::{DemandChange, RecoverableRequests};
 use crate::behaviour::{KilledBeforeAcquired, ReleaseAccounting, UnseenContainerRelease};
-use crate::books::Context;
 use crate::java_order::HashTable;
+use crate::rm_state::Context;
 use crate::scheduler::Scheduler;
 use crate::{
     AppId, Container, ContainerId, ContainerInfo, ContainerState, EndCause, Event, Locality, Millis, NodeId,
@@ -25,27 +25,27 @@ impl Context<'_> {
         let reservation = self.take_reservation(node);
         let container = self.new_container(app, key, node, ContainerState::Allocated, locality, reservation.as_ref());
         let info = container.info;
-        let node = &self.books.cluster[node];
-        let attempt = self.books.apps.attempt_mut(app);
+        let node = &self.rm.cluster[node];
+        let attempt = self.rm.apps.attempt_mut(app);
         let change = attempt.asks.take(key, node, locality);
         attempt.uncollected.push(info);
         self.put_container(container);
         self.apply_demand_change(scheduler, app, change);
         self.journal.record(Event::Allocated { container: info, locality, from_reservation: reservation.is_some() });
         if info.is_am {
-            self.books.follow_ups.push_back(FollowUp::CollectAm(info.id.attempt));
+            self.rm.follow_ups.push_back(FollowUp::CollectAm(info.id.attempt));
         }
         info
     }
 
-    /// Enters a container in the books of its node and attempt.
+    /// Records a container in its node and its attempt.
     pub(super) fn put_container(&mut self, container: Container) {
         let ContainerInfo { id, node, size, .. } = container.info;
-        let attempt = self.books.apps.attempt_mut(id.app());
-        attempt.usage[self.books.cluster[node].partition].used += size;
+        let attempt = self.rm.apps.attempt_mut(id.app());
+        attempt.usage[self.rm.cluster[node].partition].used += size;
         attempt.live.insert(id.serial, node);
         attempt.live_table.grow_concurrent(attempt.live.len());
-        self.books.cluster.charge(container);
+        self.rm.cluster.charge(container);
     }
 
     /// Reserves a node that has no reservation.
@@ -53,7 +53,7 @@ impl Context<'_> {
         let reservation = self.new_container(app, key, node, ContainerState::Reserved, locality, None);
         let info = reservation.info;
         self.put_reservation(reservation);
-        self.books.apps.attempt_mut(app).asks.row_mut(key).re_reservations = 0;
+        self.rm.apps.attempt_mut(app).asks.row_mut(key).re_reservations = 0;
         self.journal.record(Event::Reserved { container: info });
         info
     }
@@ -61,27 +61,27 @@ impl Context<'_> {
     pub fn drop_reservation(&mut self, scheduler: &mut dyn Scheduler, node: NodeId, cause: UnreserveCause) {
         if let Some(reservation) = self.take_reservation(node) {
             self.journal.record(Event::Unreserved { container: reservation.info, cause });
-            scheduler.reservation_dropped(self, &reservation, self.books.cluster[node].partition);
+            scheduler.reservation_dropped(self, &reservation, self.rm.cluster[node].partition);
         }
     }
 
-    /// Enters a reservation in the books of its node and attempt.
+    /// Records a reservation in its node and its attempt.
     pub fn put_reservation(&mut self, reservation: Container) {
         let ContainerInfo { id, node, key, size, .. } = reservation.info;
-        let attempt = self.books.apps.attempt_mut(id.app());
-        attempt.usage[self.books.cluster[node].partition].reserved += size;
+        let attempt = self.rm.apps.attempt_mut(id.app());
+        attempt.usage[self.rm.cluster[node].partition].reserved += size;
         let row = attempt.asks.row_mut(key);
         row.reservations.push(node);
         row.reservation_table.grow(row.reservations.len());
-        self.books.cluster.set_reservation(node, Some(reservation));
+        self.rm.cluster.set_reservation(node, Some(reservation));
     }
 
-    /// Strikes a reservation from the books of its node and attempt.
+    /// Removes a reservation from its node and its attempt.
     pub fn take_reservation(&mut self, node: NodeId) -> Option<Container> {
-        self.books.cluster[node].reservation.as_ref()?;
-        let reservation = self.books.cluster.set_reservation(node, None)?;
-        let attempt = self.books.apps.attempt_mut(reservation.info.id.app());
-        attempt.usage[self.books.cluster[node].partition].reserved -= reservation.info.size;
+        self.rm.cluster[node].reservation.as_ref()?;
+        let reservation = self.rm.cluster.set_reservation(node, None)?;
+        let attempt = self.rm.apps.attempt_mut(reservation.info.id.app());
+        attempt.usage[self.rm.cluster[node].partition].reserved -= reservation.info.size;
         let row = attempt.asks.row_mut(reservation.info.key);
         row.reservations.retain(|&reserved| reserved != node);
         row.re_reservations = 0;
@@ -93,10 +93,10 @@ impl Context<'_> {
 
     /// Warns the AM of a live container at its next heartbeat.
     pub fn mark_for_preemption(&mut self, id: ContainerId, kill_at: Millis, reason: PreemptionReason) {
-        let Some(container) = self.books.container_mut(id) else { return };
+        let Some(container) = self.rm.container_mut(id) else { return };
         container.kill_at = Some(kill_at);
         self.journal.record(Event::MarkedForPreemption { container: container.info, kill_at, reason });
-        let warnings = &mut self.books.apps.attempt_mut(id.app()).unsent_warnings;
+        let warnings = &mut self.rm.apps.attempt_mut(id.app()).unsent_warnings;
         if !warnings.contains(&id) {
             warnings.push(id);
         }
@@ -105,38 +105,38 @@ impl Context<'_> {
     /// Does nothing, and returns false, unless the container is live.
     pub fn end_container(&mut self, scheduler: &mut dyn Scheduler, id: ContainerId, cause: EndCause) -> bool {
         let Some(container) = self.end_without_restoring(scheduler, id, cause) else { return false };
-        let restores = self.books.config.behaviour.killed_before_acquired == KilledBeforeAcquired::Restore;
+        let restores = self.rm.config.behaviour.killed_before_acquired == KilledBeforeAcquired::Restore;
         if container.state == ContainerState::Allocated && restores {
-            let receipt = self.books.receipt(&container);
-            self.restore_request(scheduler, &receipt, cause != EndCause::AttemptEnded);
+            let recoverable = self.rm.recoverable_requests(&container);
+            self.restore_request(scheduler, &recoverable, cause != EndCause::AttemptEnded);
         }
         true
     }
 
     /// Counts a container's request again, in its application's current attempt.
-    pub fn restore_request(&mut self, scheduler: &mut dyn Scheduler, receipt: &Receipt, tell: bool) {
-        let app = receipt.container.id.app();
-        let change = self.books.apps.attempt_mut(app).asks.restore(receipt);
+    pub fn restore_request(&mut self, scheduler: &mut dyn Scheduler, recoverable: &RecoverableRequests, tell: bool) {
+        let app = recoverable.container.id.app();
+        let change = self.rm.apps.attempt_mut(app).asks.restore(recoverable);
         self.apply_demand_change(scheduler, app, change);
         if tell {
-            self.journal.record(Event::RequestRestored { container: receipt.container });
+            self.journal.record(Event::RequestRestored { container: recoverable.container });
         }
     }
 
-    /// Returns the container as it was. Only lazy preemption ends containers this way alone.
+    /// Ends a container without asking for it again, as lazy preemption does. Returns the container as it was.
     pub fn end_without_restoring(
         &mut self,
         scheduler: &mut dyn Scheduler,
         id: ContainerId,
         cause: EndCause,
     ) -> Option<Container> {
-        let node = self.books.apps.current_mut(id.attempt)?.live.remove(id.serial)?;
-        let container = self.books.cluster[node].container(id)?.clone();
+        let node = self.rm.apps.current_mut(id.attempt)?.live.remove(id.serial)?;
+        let container = self.rm.cluster[node].container(id)?.clone();
         let info = container.info;
-        let behaviour = self.books.config.behaviour;
-        let partition = self.books.cluster[info.node].partition;
+        let behaviour = self.rm.config.behaviour;
+        let partition = self.rm.cluster[info.node].partition;
 
-        let attempt = self.books.apps.attempt_mut(id.app());
+        let attempt = self.rm.apps.attempt_mut(id.app());
 
         attempt.usage[partition].used -= info.size;
         attempt.unsent_warnings.retain(|&warned| warned != id);
@@ -149,7 +149,7 @@ impl Context<'_> {
             attempt.unreported_completions.push((id, cause.exit_status()));
         }
         if cause == EndCause::Preempted {
-            let app = &mut self.books.apps[id.app()];
+            let app = &mut self.rm.apps[id.app()];
             app.preempted += 1;
             app.am_preempted += u32::from(info.is_am);
         }
@@ -157,8 +157,8 @@ impl Context<'_> {
         let node_freed = !self.order_kill(&container, cause);
         let credited = node_freed || behaviour.release_accounting != ReleaseAccounting::WaitEverywhere;
         if node_freed {
-            self.books.cluster.discharge(info.node, id);
-        } else if let Some(held) = self.books.cluster[info.node].container_mut(id) {
+            self.rm.cluster.discharge(info.node, id);
+        } else if let Some(held) = self.rm.cluster[info.node].container_mut(id) {
             (held.state, held.kill_at, held.charged_to_queue) = (cause.state(), None, !credited);
         }
         self.journal.record(Event::Ended { container: info, from: container.state, cause, node_freed });
@@ -178,8 +178,8 @@ impl Context<'_> {
         if gone || container.state == ContainerState::Allocated {
             return false;
         }
-        let behaviour = &self.books.config.behaviour;
-        let node = &mut self.books.cluster[container.info.node];
+        let behaviour = &self.rm.config.behaviour;
+        let node = &mut self.rm.cluster[container.info.node];
         node.kill_orders.push(container.info.id);
         if container.seen_running {
             return behaviour.release_accounting != ReleaseAccounting::Immediate;
@@ -193,18 +193,18 @@ impl Context<'_> {
 
     /// Frees the node of a container that the RM ended earlier, if it is still charged.
     pub(super) fn confirm_exit(&mut self, scheduler: &mut dyn Scheduler, node: NodeId, id: ContainerId) {
-        let Some(container) = self.books.cluster.discharge(node, id) else { return };
+        let Some(container) = self.rm.cluster.discharge(node, id) else { return };
         self.journal.record(Event::NodeFreed { container: container.info });
         if container.charged_to_queue {
-            scheduler.credit(self, &container, self.books.cluster[node].partition);
+            scheduler.credit(self, &container, self.rm.cluster[node].partition);
         }
     }
 
     pub(super) fn apply_demand_change(&mut self, scheduler: &mut dyn Scheduler, app: AppId, change: DemandChange) {
-        let usage = &mut self.books.apps.attempt_mut(app).usage;
+        let usage = &mut self.rm.apps.attempt_mut(app).usage;
         usage[change.withdrawn.0].pending -= change.withdrawn.1;
         usage[change.added.0].pending += change.added.1;
-        scheduler.demand_changed(self.books, app, change);
+        scheduler.demand_changed(self.rm, app, change);
     }
 
     pub(super) fn new_container(
@@ -216,14 +216,14 @@ impl Context<'_> {
         locality: Locality,
         reservation: Option<&Container>,
     ) -> Container {
-        let attempt = self.books.apps.attempt_mut(app);
+        let attempt = self.rm.apps.attempt_mut(app);
         let serial = reservation.map(|held| held.info.id.serial).unwrap_or_else(|| {
             attempt.last_serial += 1;
             attempt.last_serial
         });
         let (id, is_am, owner) = (ContainerId { attempt: attempt.id, serial }, attempt.waits_for_am(), attempt.owner);
         let row = attempt.asks.row_mut(key);
-        let borrows = row.partition != self.books.cluster[node].partition && row.partition == PartitionId::DEFAULT;
+        let borrows = row.partition != self.rm.cluster[node].partition && row.partition == PartitionId::DEFAULT;
         Container {
             info: ContainerInfo { id, node, key, size: row.size, is_am },
             state,
@@ -234,7 +234,7 @@ impl Context<'_> {
             killable: false,
             seen_running: false,
             owner,
-            relax: row.relax(&self.books.cluster[node]),
+            relax: row.relax(&self.rm.cluster[node]),
             charged_to_queue: true,
             from_reservation: reservation.is_some(),
             borrows: reservation.map_or(borrows, |held| held.borrows),

@@ -1,4 +1,4 @@
-//! The lives of nodes, applications, attempts and containers, under either scheduler.
+//! The lifecycles of nodes, applications, attempts and containers, under either scheduler.
 
 mod am;
 mod apps;
@@ -6,7 +6,7 @@ mod containers;
 mod nodes;
 mod recovery;
 
-use crate::books::Context;
+use crate::rm_state::Context;
 use crate::scheduler::Scheduler;
 use crate::{AppId, AppState, AttemptId, Pack};
 
@@ -27,7 +27,7 @@ pub(crate) enum FollowUp {
 
 impl Context<'_> {
     pub fn follow_up(&mut self, scheduler: &mut dyn Scheduler) {
-        while let Some(next) = self.books.follow_ups.pop_front() {
+        while let Some(next) = self.rm.follow_ups.pop_front() {
             match next {
                 FollowUp::CollectAm(attempt) => self.collect_am(scheduler, attempt),
                 FollowUp::RemoveAttempt { attempt, then } => self.remove_attempt(scheduler, attempt, then),

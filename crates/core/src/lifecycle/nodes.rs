@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use crate::behaviour::LostCompletion;
-use crate::books::Context;
+use crate::rm_state::Context;
 use crate::scheduler::Scheduler;
 use crate::{
     ContainerId, ContainerState, EndCause, Event, HeartbeatReply, NodeHeartbeat, NodeId, NodeRegistration, Refusal,
@@ -17,10 +17,10 @@ impl Context<'_> {
         registration: &NodeRegistration,
     ) -> Result<(), Refusal> {
         let node = registration.node;
-        if self.books.cluster.get(node).is_some() {
+        if self.rm.cluster.get(node).is_some() {
             return Err(Refusal::Duplicate);
         }
-        self.books.cluster.add(registration);
+        self.rm.cluster.add(registration);
         self.journal.record(Event::NodeAdded { node });
         scheduler.cluster_resized(self, node);
         Ok(())
@@ -35,7 +35,7 @@ impl Context<'_> {
         self.set_silent(id, false)?;
         // The reply is drawn up before the statuses are read, so orders that this heartbeat
         // gives rise to travel with the next.
-        let mut reply = HeartbeatReply { kill: take(&mut self.books.cluster[id].kill_orders), revoke: Vec::new() };
+        let mut reply = HeartbeatReply { kill: take(&mut self.rm.cluster[id].kill_orders), revoke: Vec::new() };
         for &container in &heartbeat.started {
             self.container_started(id, container);
         }
@@ -44,13 +44,13 @@ impl Context<'_> {
                 self.confirm_exit(scheduler, id, container);
             }
         }
-        if self.books.config.behaviour.lost_completion == LostCompletion::Reconcile {
+        if self.rm.config.behaviour.lost_completion == LostCompletion::Reconcile {
             for &container in &heartbeat.vanished {
                 self.end_container(scheduler, container, EndCause::Vanished);
                 self.confirm_exit(scheduler, id, container);
             }
         }
-        if !self.books.cluster[id].revocations.is_empty() {
+        if !self.rm.cluster[id].revocations.is_empty() {
             reply.revoke = self.advance_revocations(scheduler, id);
         }
         scheduler.schedule(self, id);
@@ -58,27 +58,27 @@ impl Context<'_> {
     }
 
     pub fn set_silent(&mut self, node: NodeId, silent: bool) -> Result<(), Refusal> {
-        self.books.cluster.get(node).ok_or(Refusal::UnknownNode)?;
-        self.books.cluster.set_silent(node, silent);
+        self.rm.cluster.get(node).ok_or(Refusal::UnknownNode)?;
+        self.rm.cluster.set_silent(node, silent);
         Ok(())
     }
 
     pub fn remove_node(&mut self, scheduler: &mut dyn Scheduler, id: NodeId) -> Result<(), Refusal> {
-        let node = self.books.cluster.get(id).ok_or(Refusal::UnknownNode)?;
-        let held: Vec<_> = self.books.containers_in_java_order(node).iter().map(|held| held.info.id).collect();
+        let node = self.rm.cluster.get(id).ok_or(Refusal::UnknownNode)?;
+        let held: Vec<_> = self.rm.containers_in_java_order(node).iter().map(|held| held.info.id).collect();
         for container in held {
             self.end_container(scheduler, container, EndCause::NodeLost);
             self.confirm_exit(scheduler, id, container);
         }
         self.drop_reservation(scheduler, id, UnreserveCause::NodeLost);
-        self.books.cluster.remove(id);
+        self.rm.cluster.remove(id);
         self.journal.record(Event::NodeRemoved { node: id });
         scheduler.cluster_resized(self, id);
         Ok(())
     }
 
     fn container_started(&mut self, node: NodeId, id: ContainerId) {
-        let node = &mut self.books.cluster[node];
+        let node = &mut self.rm.cluster[node];
         let live = node.container_mut(id).is_some_and(|container| {
             container.seen_running = true;
             if container.state == ContainerState::Acquired {
@@ -95,15 +95,15 @@ impl Context<'_> {
     /// Returns the tokens that the node has yet to hear of. One that it knew of at its last
     /// heartbeat, and whose container has not appeared since, can no longer be used.
     fn advance_revocations(&mut self, scheduler: &mut dyn Scheduler, node: NodeId) -> Vec<ContainerId> {
-        let mut news = Vec::new();
-        for (container, told) in take(&mut self.books.cluster[node].revocations) {
+        let mut unsent = Vec::new();
+        for (container, told) in take(&mut self.rm.cluster[node].revocations) {
             if !told {
-                news.push(container);
-                self.books.cluster[node].revocations.push((container, true));
-            } else if self.books.cluster[node].container(container).is_some_and(|held| !held.seen_running) {
+                unsent.push(container);
+                self.rm.cluster[node].revocations.push((container, true));
+            } else if self.rm.cluster[node].container(container).is_some_and(|held| !held.seen_running) {
                 self.confirm_exit(scheduler, node, container);
             }
         }
-        news
+        unsent
     }
 }

@@ -1,7 +1,7 @@
-//! Enters state that was reached elsewhere, whatever the limits would allow now.
+//! Recovers the applications and containers of a running cluster, whatever the limits would allow now.
 
-use crate::books::Context;
 use crate::container::Owner;
+use crate::rm_state::Context;
 use crate::scheduler::Scheduler;
 use crate::{
     AppId, AppState, Attempt, AttemptId, AttemptState, ContainerInfo, ContainerState, Event, Locality, Outstanding,
@@ -11,9 +11,9 @@ use crate::{
 impl Context<'_> {
     pub fn recover(&mut self, scheduler: &mut dyn Scheduler, recovery: &Recovery) -> Result<(), Refusal> {
         let held = || recovery.apps.iter().flat_map(|app| app.containers.iter().chain(&app.reservations));
-        if self.books.apps.submissions > 0 {
+        if self.rm.apps.submissions > 0 {
             return Err(Refusal::Duplicate);
-        } else if held().any(|container| self.books.cluster.get(container.node).is_none()) {
+        } else if held().any(|container| self.rm.cluster.get(container.node).is_none()) {
             return Err(Refusal::UnknownNode);
         }
         // Creating a queue applies the AM limits, so every queue is there before the first attempt.
@@ -21,19 +21,13 @@ impl Context<'_> {
         let queues: Vec<_> =
             recovery.apps.iter().map(|app| self.recover_app(scheduler, &app.submission, recovery.placed)).collect();
         let apps = || recovery.apps.iter().zip(&queues).filter_map(|(app, queue)| Some((app, (*queue)?)));
-        // Those that are known to be active take the places under the limits on applications.
+        // Applications that are known to be active go first, so that they count against the limits on applications.
         for active in [true, false] {
             for (app, queue) in apps().filter(|(app, _)| (app.stage >= Stage::Activated) == active) {
                 self.recover_attempt(scheduler, app, queue);
                 // The asks of a real cluster have been passed over for longer than any delay.
-                for row in self
-                    .books
-                    .apps
-                    .attempt_mut(app.submission.app)
-                    .asks
-                    .rows_mut()
-                    .iter_mut()
-                    .filter(|_| recovery.placed)
+                for row in
+                    self.rm.apps.attempt_mut(app.submission.app).asks.rows_mut().iter_mut().filter(|_| recovery.placed)
                 {
                     (row.offers, row.unlabelled_misses) = (u32::MAX, u32::MAX);
                 }
@@ -47,7 +41,7 @@ impl Context<'_> {
     fn recover_app(&mut self, scheduler: &mut dyn Scheduler, submission: &Submission, placed: bool) -> Option<QueueId> {
         let id = submission.app;
         self.enter(submission);
-        let by_rules = scheduler.place(self.books, submission).map(|placement| placement.path);
+        let by_rules = scheduler.place(self.rm, submission).map(|placement| placement.path);
         // Older releases report a queue without its parents, which the rules may supply.
         let is_named =
             |path: &str| !submission.queue.contains('.') && path.rsplit('.').next() == Some(&*submission.queue);
@@ -58,8 +52,8 @@ impl Context<'_> {
         };
         match path.and_then(|path| scheduler.recover_app(self, id, &path)) {
             Ok(queue) => {
-                let (policy, config) = (scheduler.request_policy(self.books, queue), &self.books.config);
-                let app = &mut self.books.apps[id];
+                let (policy, config) = (scheduler.request_policy(self.rm, queue), &self.rm.config);
+                let app = &mut self.rm.apps[id];
                 let partition = config.am.default_partition.or(submission.partition).or(policy.default_partition);
                 let priority = submission.priority.unwrap_or(policy.default_priority);
                 let ceiling = if placed { i32::MAX } else { config.max_application_priority };
@@ -77,31 +71,31 @@ impl Context<'_> {
 
     fn recover_attempt(&mut self, scheduler: &mut dyn Scheduler, recovered: &RecoveredApp, queue: QueueId) {
         let (id, stage) = (recovered.submission.app, recovered.stage);
-        let (attempt, app) = (AttemptId { app: id, number: 1 }, &mut self.books.apps[id]);
+        let (attempt, app) = (AttemptId { app: id, number: 1 }, &mut self.rm.apps[id]);
         let state = match stage {
             Stage::Registered => AttemptState::Running,
             _ if stage == Stage::Launched || app.am_size.is_none() => AttemptState::Allocated,
             _ => AttemptState::Scheduled,
         };
         if let Some(am) = recovered.containers.iter().find(|container| container.is_am) {
-            app.am_partition = Some(self.books.cluster[am.node].partition);
+            app.am_partition = Some(self.rm.cluster[am.node].partition);
         }
         let (am_size, am_partition, own_partition) = (app.am_size, app.am_partition.unwrap_or_default(), app.partition);
         let fresh = Attempt::new(attempt, state, Owner { queue, user: app.user_id }, self.now);
-        app.attempt = Some(Box::new(Attempt { seniority: app.sequence, ..fresh }));
+        app.attempt = Some(Box::new(Attempt { recovery_order: app.sequence, ..fresh }));
         self.journal.record(Event::AttemptState { attempt, state });
         scheduler.recover_attempt(self, id, stage);
 
         for &container in &recovered.containers {
-            let own = self.books.cluster[container.node].partition;
+            let own = self.rm.cluster[container.node].partition;
             let partition = if recovered.borrowing.contains(&container.key) { PartitionId::DEFAULT } else { own };
-            self.books.apps.attempt_mut(id).asks.row_mut(container.key).partition = partition;
+            self.rm.apps.attempt_mut(id).asks.row_mut(container.key).partition = partition;
             self.recover_container(scheduler, container, ContainerState::Running);
         }
         if stage == Stage::Registered {
-            self.books.apps[id].started = Some(self.now);
+            self.rm.apps[id].started = Some(self.now);
             self.set_app_state(id, AppState::Running);
-            let partition = own_partition.or(scheduler.request_policy(self.books, queue).default_partition);
+            let partition = own_partition.or(scheduler.request_policy(self.rm, queue).default_partition);
             self.replace_asks(scheduler, id, &recovered.asks, partition.unwrap_or_default(), Self::recover_total);
         } else if let Some(size) = am_size.filter(|_| state == AttemptState::Scheduled) {
             let total = Outstanding { key: RequestKey::AM, size, count: 1, partition: am_partition };
@@ -119,12 +113,12 @@ impl Context<'_> {
 
     fn recover_container(&mut self, scheduler: &mut dyn Scheduler, info: ContainerInfo, state: ContainerState) {
         let (app, reserved) = (info.id.app(), state == ContainerState::Reserved);
-        if reserved && self.books.cluster[info.node].reservation.is_some() {
+        if reserved && self.rm.cluster[info.node].reservation.is_some() {
             return;
         }
         let mut container = self.new_container(app, info.key, info.node, state, Locality::OffSwitch, None);
         (container.info, container.seen_running) = (info, !reserved);
-        let attempt = self.books.apps.attempt_mut(app);
+        let attempt = self.rm.apps.attempt_mut(app);
         attempt.last_serial = attempt.last_serial.max(info.id.serial);
         if reserved {
             self.put_reservation(container.clone());
@@ -138,6 +132,6 @@ impl Context<'_> {
                 from_reservation: false,
             });
         }
-        scheduler.recover_container(self.books, &container);
+        scheduler.recover_container(self.rm, &container);
     }
 }

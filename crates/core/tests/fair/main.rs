@@ -1,7 +1,7 @@
-//! The FairScheduler, through the ResourceManager's one door.
+//! The FairScheduler, driven through the ResourceManager's inputs.
 
 mod assignment;
-mod bench;
+mod fixture;
 mod limits;
 mod placement;
 mod preemption;

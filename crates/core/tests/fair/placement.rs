@@ -1,15 +1,15 @@
 use PlacementTarget::*;
 
-use crate::bench::*;
+use crate::fixture::*;
 
 fn rule(target: PlacementTarget, create: bool) -> PlacementRule {
     PlacementRule { target, create, parent: None }
 }
 
 fn place(plan: Plan, user: &str, queue: &str) -> Result<String, Refusal> {
-    let mut bench = plan.start(&[square(8)]);
-    let app = bench.try_submit(user, queue, None)?;
-    Ok(bench.rm.queue(bench.rm.app(app).unwrap().queue.unwrap(), PartitionId::DEFAULT).path.to_string())
+    let mut fixture = plan.start(&[square(8)]);
+    let app = fixture.try_submit(user, queue, None)?;
+    Ok(fixture.rm.queue(fixture.rm.app(app).unwrap().queue.unwrap(), PartitionId::DEFAULT).path.to_string())
 }
 
 fn with_rules(rules: impl Into<Vec<PlacementRule>>) -> Plan {
@@ -69,7 +69,7 @@ fn acls_bind_only_once_root_is_closed() {
 #[test]
 fn max_child_resources_bind_only_undeclared_children() {
     let plan = Plan::default().queue("p", |p| p.max_child_resources = Some(ResourceLimit::Amount(square(2))));
-    let mut bench = plan.plain(&["p.declared"]).start(&[square(8)]);
-    bench.submit("p.dynamic");
-    assert_eq!(["p.declared", "p.dynamic"].map(|name| bench.view(name).maximum), [square(8), square(2)]);
+    let mut fixture = plan.plain(&["p.declared"]).start(&[square(8)]);
+    fixture.submit("p.dynamic");
+    assert_eq!(["p.declared", "p.dynamic"].map(|name| fixture.view(name).maximum), [square(8), square(2)]);
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use yarnscope_core::behaviour::ReleaseAccounting;
 
-use crate::bench::*;
+use crate::fixture::*;
 
 const APPS: u32 = 12;
 
@@ -80,7 +80,7 @@ fn ruling_out_queues_and_heartbeats_changes_no_decision() {
                 && started.is_empty()
                 && completed.is_empty()
                 && quick.node(*node).is_some()
-                && (quick.attention(*node) < quick.attention_needed() || quick.absorb_heartbeat(*node))
+                && (quick.need(*node) < quick.need_threshold() || quick.absorb_heartbeat(*node))
             {
                 assert_eq!(expected.1, [], "seed {seed} at {now}");
                 left_out += 1;

@@ -90,7 +90,7 @@ fn enforcing_the_am_share_also_evicts_the_newest_am() {
 }
 
 /// Two AMs sit exactly at their user's limit, which halves when a node is lost.
-fn wedge(user_limit_after_shrink: UserLimitAfterShrink) -> Cluster {
+fn deadlock(user_limit_after_shrink: UserLimitAfterShrink) -> Cluster {
     let a = QueueConfig { user_limit_factor: 2.0, ..with_maximum(queue("a", 10.0), 50.0) };
     let behaviour = Behaviour { user_limit_after_shrink, ..Behaviour::default() };
     let mut cluster =
@@ -108,15 +108,15 @@ fn wedge(user_limit_after_shrink: UserLimitAfterShrink) -> Cluster {
 }
 
 #[test]
-fn a_user_wedged_by_a_shrinking_cluster_stays_wedged() {
-    let cluster = wedge(UserLimitAfterShrink::Skip);
+fn a_user_deadlocked_by_a_shrinking_cluster_stays_deadlocked() {
+    let cluster = deadlock(UserLimitAfterShrink::Skip);
     assert_eq!((cluster.holds(AppId(0)), cluster.holds(AppId(1))), (2, 2));
     assert_eq!(cluster.marks(), []);
 }
 
 #[test]
 fn repair_evicts_the_newer_am_so_that_the_older_job_runs() {
-    let cluster = wedge(UserLimitAfterShrink::Repair);
+    let cluster = deadlock(UserLimitAfterShrink::Repair);
     assert_eq!((cluster.holds(AppId(0)), cluster.holds(AppId(1))), (3, 0));
     assert_eq!(cluster.losses(), [(0, 0), (0, 1)]);
     assert_eq!(cluster.marks()[0].2, PreemptionReason::UserLimitRepair);

@@ -100,7 +100,7 @@ fn demand_counts_only_as_far_as_the_user_limit() {
 }
 
 #[test]
-fn a_shielded_queue_keeps_its_excess_and_its_sibling_pays() {
+fn a_queue_without_preemption_keeps_its_excess_and_its_sibling_loses() {
     let shielded = QueueConfig { preemption_disabled: true, ..queue("a", 20.0) };
     let mut cluster =
         Cluster::new(config(capacity([shielded, queue("b", 20.0), queue("c", 60.0)], eager())), &[gb(10)]);
@@ -181,7 +181,7 @@ fn a_guarantee_truncated_to_no_vcores_is_not_preempted_for_nobody() {
 }
 
 #[test]
-fn conservative_drf_stops_once_any_type_is_settled() {
+fn conservative_drf_stops_once_any_type_is_met() {
     let marked = [false, true].map(|conservative_drf| {
         let policy = PreemptionConfig { conservative_drf, ..eager() };
         let capacity = CapacityConfig { calculator: Calculator::Dominant, ..capacity(halves(), policy) };

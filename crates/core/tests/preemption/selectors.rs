@@ -48,7 +48,7 @@ fn hadoops_round_dies_when_one_queue_must_return_two_labels() {
 }
 
 #[test]
-fn a_reservation_is_dropped_at_once_and_counts_toward_the_debt() {
+fn a_reservation_is_dropped_at_once_and_counts_as_preempted() {
     let mut cluster = Cluster::new(config(capacity([queue("a", 50.0), queue("b", 50.0)], eager())), &[gb(8); 2]);
     cluster.submit(job("a", 12));
     cluster.fill(0, 6);

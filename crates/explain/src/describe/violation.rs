@@ -54,26 +54,26 @@ impl Describer<'_> {
             format!("{who} {used}, above {name} of {limit}.")
         };
         match *breach {
-            Breach::BooksUnbalanced(ref imbalance) => format!(
+            Breach::AccountingMismatch(ref imbalance) => format!(
                 "The model's books do not balance: {} recorded, {} counted. This is a fault in yarnscope.",
                 self.size(imbalance.recorded),
                 self.size(imbalance.counted)
             ),
-            Breach::NodeOvercommitted { node, kind, capacity, booked, culprit: None, .. } => format!(
+            Breach::NodeOvercommitted { node, kind, capacity, allocated, culprit: None, .. } => format!(
                 "{} is overcommitted: it has {}, but the RM has booked {}.",
                 self.node(node),
                 self.amount(kind, capacity[kind]),
-                self.amount(kind, booked[kind])
+                self.amount(kind, allocated[kind])
             ),
-            Breach::NodeOvercommitted { node, kind, capacity, booked, unbooked, culprit: Some(ref culprit) } => {
+            Breach::NodeOvercommitted { node, kind, capacity, allocated, unaccounted, culprit: Some(ref culprit) } => {
                 format!(
                     "{} is overcommitted: it has {}, but {} booked and {} still held by {} make {}.",
                     self.node(node),
                     self.amount(kind, capacity[kind]),
-                    self.amount(kind, booked[kind]),
-                    self.amount(kind, unbooked[kind]),
+                    self.amount(kind, allocated[kind]),
+                    self.amount(kind, unaccounted[kind]),
                     self.container(culprit),
-                    self.amount(kind, booked[kind] + unbooked[kind])
+                    self.amount(kind, allocated[kind] + unaccounted[kind])
                 )
             }
             Breach::ResourceLeaked { ref container } => format!(
@@ -102,7 +102,7 @@ impl Describer<'_> {
                 let (name, node, waited) = (self.app(app), self.node(node), duration(threshold));
                 format!("{name} has waited {waited} for {request}, although {node} has {free} free and no limit binds.")
             }
-            Breach::Wedged { ref apps, reason, held, idle, threshold } => format!(
+            Breach::Deadlocked { ref apps, reason, held, idle, threshold } => format!(
                 "{} {} wedged: no task has run for {}, waiting {}, with {} held and {} idle.",
                 list(apps.iter().map(|&app| self.app(app).into())),
                 if apps.len() == 1 { "is" } else { "are" },
@@ -144,8 +144,8 @@ impl Describer<'_> {
                 (Some(app), Some(node))
             }
             Breach::DemandInflated { app, .. } | Breach::UserOverLimit { app, .. } => (Some(app), None),
-            Breach::Wedged { ref apps, .. } => (apps.first().copied(), None),
-            Breach::BooksUnbalanced(_) | Breach::QueueOverMaximum { .. } | Breach::AmShareExceeded { .. } => {
+            Breach::Deadlocked { ref apps, .. } => (apps.first().copied(), None),
+            Breach::AccountingMismatch(_) | Breach::QueueOverMaximum { .. } | Breach::AmShareExceeded { .. } => {
                 (None, None)
             }
         }

@@ -61,10 +61,10 @@ impl Describer<'_> {
             {
                 format!("It may borrow the room on {}, but only after the asks for that label.", self.node(node))
             }
-            _ if let Some(rival) = self.rm.rival(app, diagnosis.partition) => match rival.is_ahead {
-                true => format!("{} is ahead of it, and is offered each node first.", self.app(rival.app)),
+            _ if let Some(competitor) = self.rm.competitor(app, diagnosis.partition) => match competitor.is_ahead {
+                true => format!("{} is ahead of it, and is offered each node first.", self.app(competitor.app)),
                 false => {
-                    format!("It is next in line for a heartbeat, but {} wants the same room.", self.app(rival.app))
+                    format!("It is next in line for a heartbeat, but {} wants the same room.", self.app(competitor.app))
                 }
             },
             _ => "No limit is in the way. The next heartbeat of a node with room serves it.".into(),

@@ -51,7 +51,7 @@ fn node_load(describer: Describer, id: NodeId, kind: usize, totals: &mut Cluster
         let later = describer.scenario.nodes[id.index()].joins_later;
         return NodeLoad { booked: 0, flag: if later { NodeFlag::Absent } else { NodeFlag::Down } };
     };
-    let (booked, capacity) = (node.booked[kind], node.capacity[kind]);
+    let (booked, capacity) = (node.allocated[kind], node.capacity[kind]);
     let live = || node.containers.iter().filter(|container| !container.state.is_final());
     let marked = live().filter(|container| container.kill_at.is_some() || container.killable).count();
     totals.booked += booked;

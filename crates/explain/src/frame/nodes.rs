@@ -55,7 +55,7 @@ impl FrameBuilder<'_> {
             .iter()
             .filter(|process| process.state != ProcessState::Queued && booking(process).is_none());
         let unbooked: Resource = unbooked.map(|process| process.container.size).sum();
-        let booked = rm_node.map_or(Resource::ZERO, |node| node.booked);
+        let booked = rm_node.map_or(Resource::ZERO, |node| node.allocated);
         let process = |process: &Process| {
             let state = match process.state {
                 ProcessState::Queued => BlockState::NotLaunched,

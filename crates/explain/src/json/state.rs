@@ -224,7 +224,7 @@ impl Describer<'_> {
             name: self.node(id).into(),
             registered: node.is_some(),
             containers: node.map_or(0, |node| node.containers.len() as u32),
-            booked: self.amounts(node.map_or(Resource::ZERO, |node| node.booked)),
+            booked: self.amounts(node.map_or(Resource::ZERO, |node| node.allocated)),
             running: self.amounts(self.sim.node_manager(id).running()),
             reserved_for: reservation.map(|reservation| self.app(reservation.info.id.app()).into()),
         }

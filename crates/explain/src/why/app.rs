@@ -110,7 +110,7 @@ pub fn holders(describer: Describer, waiter: AppId, diagnosis: &Diagnosis) -> Ve
 /// A launcher gives up its room only when its child has run.
 fn deadlock(describer: Describer, app: AppId) -> Vec<String> {
     let mut wedges = describer.sim.violations().iter().filter(|violation| {
-        matches!(&violation.breach, Breach::Wedged { apps, .. } if apps.contains(&app))
+        matches!(&violation.breach, Breach::Deadlocked { apps, .. } if apps.contains(&app))
             && describer.sim.is_ongoing(violation)
     });
     let launchers =

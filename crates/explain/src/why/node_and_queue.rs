@@ -17,7 +17,7 @@ pub fn about_node(describer: Describer, id: NodeId) -> Vec<Section> {
     };
     let manager = describer.sim.node_manager(id);
     let (capacity, booked, running) =
-        (describer.size(node.capacity), describer.size(node.booked), describer.size(manager.running()));
+        (describer.size(node.capacity), describer.size(node.allocated), describer.size(manager.running()));
     let reserved = node.reservation.as_ref().map(|reserved| {
         let (name, size) = (describer.app(reserved.info.id.app()), describer.size(reserved.info.size));
         format!("It is reserved for {name}, which needs {size}. Nobody else is placed on it meanwhile.")

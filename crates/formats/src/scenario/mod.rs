@@ -150,7 +150,7 @@ impl<'a> Builder<'a> {
             until: options.until.or(time(root, "until")),
             budget: root.integer_of("budget").unwrap_or(defaults.budget),
             starved_after: time(root, "starved-after").unwrap_or(defaults.starved_after),
-            wedged_after: time(root, "wedged-after").unwrap_or(defaults.wedged_after),
+            deadlocked_after: time(root, "wedged-after").unwrap_or(defaults.deadlocked_after),
             ..defaults
         };
         let (nodes, apps) = (Names::new("node", limits::NODES), Names::new("application", limits::APPS));

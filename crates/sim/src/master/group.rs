@@ -1,11 +1,11 @@
-//! An AM's books for one task group: its containers, its progress and its row of the ask table.
+//! An AM's state for one task group: its containers, its progress and its row of the ask table.
 
 use std::collections::BTreeSet;
 
 use yarnscope_core::{ContainerId, ContainerInfo, ExitStatus, Millis, NodeId, Pack, SerialMap};
 
 use super::pool::Backlog;
-use crate::agenda::earliest;
+use crate::event_queue::earliest;
 use crate::{AppSpec, AskTable, GroupKind, ReleaseReason, TaskGroup, WorldEvent};
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
@@ -13,9 +13,9 @@ pub(super) struct Group {
     /// Tasks in all, containers to maintain, or a pool's maximum.
     pub count: u32,
     pub finished: u32,
-    /// Lost, and not asked for again.
+    /// Tasks that were lost, and not asked for again.
     abandoned: u32,
-    /// Known once the groups that it follows have finished.
+    /// The start time, which is known once the groups that it follows have finished.
     pub starts_at: Option<Millis>,
     pub started: bool,
     /// What the AM has asked its client library for, and not yet got.
@@ -24,10 +24,10 @@ pub(super) struct Group {
     pub requested: u32,
     /// Whether the RM has yet to be sent `requested`.
     pub unsent: bool,
-    held: SerialMap<Holding>,
+    held: SerialMap<HeldContainer>,
     /// A container of each size that this attempt was given. There is more than one only after a refresh.
     samples: Vec<ContainerInfo>,
-    /// Each holding's `due`, with its serial.
+    /// Each held container's `due`, with its serial.
     timers: BTreeSet<(Millis, u32)>,
     /// A pool's containers that are up and have no task.
     idle: BTreeSet<u32>,
@@ -35,15 +35,15 @@ pub(super) struct Group {
 }
 
 #[derive(Clone, Debug, PartialEq, Pack)]
-struct Holding {
+struct HeldContainer {
     node: NodeId,
-    /// It is like this one of the samples, but for its serial and node.
+    /// The index of the sample that the container equals, but for its serial and node.
     sample: u32,
     /// Whether its process is in touch with the AM.
     alive: bool,
     /// In a pool, the duration of its present task.
     task: Option<Millis>,
-    /// The end of its task, of its idle time, or of the AM's patience with its silence.
+    /// When its task ends, its idle time runs out, or the AM gives up on hearing from it.
     due: Option<Millis>,
 }
 
@@ -60,7 +60,7 @@ impl Group {
     /// A new attempt recovers the finished tasks and nothing else.
     pub fn forget_attempt(&mut self) {
         for serial in self.held.iter().map(|(serial, _)| serial).collect::<Vec<_>>() {
-            self.let_go(serial);
+            self.remove_container(serial);
         }
         self.samples.clear();
         (self.abandoned, self.wanted, self.requested, self.unsent) = (0, 0, 0, false);
@@ -104,12 +104,14 @@ impl Group {
             self.samples.len() - 1
         });
         let (serial, due) = (container.id.serial, spec.timeout.map(|timeout| now + timeout));
-        self.held
-            .insert(serial, Holding { node: container.node, sample: sample as u32, alive: false, task: None, due });
+        self.held.insert(
+            serial,
+            HeldContainer { node: container.node, sample: sample as u32, alive: false, task: None, due },
+        );
         self.timers.extend(due.map(|due| (due, serial)));
     }
 
-    /// A container of the starting state.
+    /// Takes over a container of the starting state.
     pub fn inherit(&mut self, container: ContainerInfo, spec: &TaskGroup, table: AskTable) {
         (self.starts_at, self.started) = (Some(0), true);
         self.requested += u32::from(table == AskTable::NeverRemove);
@@ -122,10 +124,10 @@ impl Group {
 
     /// The container's process got in touch, or fell silent.
     pub fn set_alive(&mut self, now: Millis, serial: u32, alive: bool, spec: &TaskGroup) {
-        let Some(holding) = self.held.get_mut(serial) else { return };
-        holding.alive = alive;
+        let Some(entry) = self.held.get_mut(serial) else { return };
+        entry.alive = alive;
         match &spec.kind {
-            GroupKind::Pool(pool) if alive => self.rest(serial, now + pool.idle_timeout),
+            GroupKind::Pool(pool) if alive => self.set_idle(serial, now + pool.idle_timeout),
             _ => {
                 self.idle.remove(&serial);
                 self.set_due(serial, spec.timeout.filter(|_| !alive).map(|timeout| now + timeout));
@@ -134,7 +136,7 @@ impl Group {
     }
 
     pub fn complete(&mut self, serial: u32, status: ExitStatus, spec: &TaskGroup, retry: bool) -> Option<WorldEvent> {
-        let container = self.let_go(serial)?;
+        let container = self.remove_container(serial)?;
         if status != ExitStatus::Success {
             return Some(WorldEvent::TaskLost { container, status, retry: self.lose(spec, retry) });
         }
@@ -143,15 +145,15 @@ impl Group {
     }
 
     /// Does what has fallen due, then brings the ask table into line with what is needed.
-    pub fn think(&mut self, now: Millis, spec: &TaskGroup, app: &AppSpec, world: &mut Vec<WorldEvent>) {
+    pub fn advance(&mut self, now: Millis, spec: &TaskGroup, app: &AppSpec, world: &mut Vec<WorldEvent>) {
         while self.held() > self.count.saturating_sub(if self.backlog.is_some() { 0 } else { self.finished }) {
             let newest = self.held.iter().next_back().map(|(serial, _)| serial);
-            let Some(newest) = newest.and_then(|serial| self.let_go(serial)) else { break };
+            let Some(newest) = newest.and_then(|serial| self.remove_container(serial)) else { break };
             world.push(WorldEvent::Releasing { container: newest, reason: ReleaseReason::FlexedDown });
         }
         self.assign_tasks(now);
         while let Some(&(_, serial)) = self.timers.first().filter(|&&(due, _)| due <= now) {
-            world.extend(self.ring(now, serial, spec, app.retry));
+            world.extend(self.fire_timer(now, serial, spec, app.retry));
             self.assign_tasks(now);
         }
         if let (GroupKind::Pool(pool), Some(backlog)) = (&spec.kind, &mut self.backlog) {
@@ -177,20 +179,20 @@ impl Group {
         earliest(self.timers.first().map(|&(due, _)| due), backlog)
     }
 
-    fn ring(&mut self, now: Millis, serial: u32, spec: &TaskGroup, retry: bool) -> Option<WorldEvent> {
+    fn fire_timer(&mut self, now: Millis, serial: u32, spec: &TaskGroup, retry: bool) -> Option<WorldEvent> {
         self.set_due(serial, None);
-        let holding = self.held.get_mut(serial)?;
-        let (GroupKind::Pool(pool), Some(backlog), true) = (&spec.kind, &mut self.backlog, holding.alive) else {
-            let (container, silent) = (self.let_go(serial)?, spec.timeout?);
+        let entry = self.held.get_mut(serial)?;
+        let (GroupKind::Pool(pool), Some(backlog), true) = (&spec.kind, &mut self.backlog, entry.alive) else {
+            let (container, silent) = (self.remove_container(serial)?, spec.timeout?);
             return Some(WorldEvent::TaskTimedOut { container, silent, retry: self.lose(spec, retry) });
         };
-        if holding.task.take().is_some() {
+        if entry.task.take().is_some() {
             backlog.finish_one();
             self.finished += 1;
-            self.rest(serial, now + pool.idle_timeout);
+            self.set_idle(serial, now + pool.idle_timeout);
             None
         } else if self.held() > pool.min {
-            Some(WorldEvent::Releasing { container: self.let_go(serial)?, reason: ReleaseReason::Idle })
+            Some(WorldEvent::Releasing { container: self.remove_container(serial)?, reason: ReleaseReason::Idle })
         } else {
             None
         }
@@ -200,12 +202,12 @@ impl Group {
         while let Some(&serial) = self.idle.first() {
             let Some(duration) = self.backlog.as_mut().and_then(|backlog| backlog.take()) else { return };
             self.idle.remove(&serial);
-            self.held.get_mut(serial).into_iter().for_each(|holding| holding.task = Some(duration));
+            self.held.get_mut(serial).into_iter().for_each(|entry| entry.task = Some(duration));
             self.set_due(serial, Some(now + duration));
         }
     }
 
-    fn rest(&mut self, serial: u32, until: Millis) {
+    fn set_idle(&mut self, serial: u32, until: Millis) {
         self.idle.insert(serial);
         self.set_due(serial, Some(until));
     }
@@ -217,22 +219,22 @@ impl Group {
         replaced
     }
 
-    fn let_go(&mut self, serial: u32) -> Option<ContainerInfo> {
-        let holding = self.held.remove(serial)?;
-        if let Some(due) = holding.due {
+    fn remove_container(&mut self, serial: u32) -> Option<ContainerInfo> {
+        let entry = self.held.remove(serial)?;
+        if let Some(due) = entry.due {
             self.timers.remove(&(due, serial));
         }
         self.idle.remove(&serial);
-        if let (Some(duration), Some(backlog)) = (holding.task, &mut self.backlog) {
+        if let (Some(duration), Some(backlog)) = (entry.task, &mut self.backlog) {
             backlog.put_back(duration);
         }
-        let sample = self.samples[holding.sample as usize];
-        Some(ContainerInfo { id: ContainerId { serial, ..sample.id }, node: holding.node, ..sample })
+        let sample = self.samples[entry.sample as usize];
+        Some(ContainerInfo { id: ContainerId { serial, ..sample.id }, node: entry.node, ..sample })
     }
 
     fn set_due(&mut self, serial: u32, due: Option<Millis>) {
-        let Some(holding) = self.held.get_mut(serial) else { return };
-        if let Some(old) = std::mem::replace(&mut holding.due, due) {
+        let Some(entry) = self.held.get_mut(serial) else { return };
+        if let Some(old) = std::mem::replace(&mut entry.due, due) {
             self.timers.remove(&(old, serial));
         }
         self.timers.extend(due.map(|due| (due, serial)));

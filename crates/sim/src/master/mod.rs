@@ -1,4 +1,4 @@
-//! An ApplicationMaster's own books. It knows only what replies and its tasks tell it.
+//! An ApplicationMaster's own state. It knows only what replies and its tasks tell it.
 
 mod asks;
 mod group;
@@ -17,13 +17,13 @@ use group::Group;
 
 use crate::{AppSpec, GroupKind, ReleaseReason, Scenario, WorldEvent};
 
-/// It outlasts its attempts, since a new one recovers the finished tasks.
+/// An application's AM. It outlasts its attempts, since a new one recovers the finished tasks.
 #[derive(Clone, Debug, PartialEq, Pack)]
 pub struct Master {
     scenario: SharedScenario,
     attempt: AttemptId,
     pub(crate) phase: Phase,
-    /// `Millis::MAX` for ever.
+    /// The end of a pause; `Millis::MAX` for one that never ends.
     pub(crate) paused_until: Option<Millis>,
     /// An event has told it to finish.
     pub(crate) told_to_finish: bool,
@@ -35,7 +35,7 @@ pub struct Master {
     blacklist_sent: bool,
 }
 
-/// Comparing two states need not compare the scenario once for each application.
+/// The scenario, left out of `==` and `Debug` so that they do not visit it once for each application.
 #[derive(Clone, Pack)]
 struct SharedScenario(Arc<Scenario>);
 
@@ -180,8 +180,8 @@ impl Master {
     }
 
     /// Starts the groups whose time has come, and decides what to ask for and to release.
-    pub(crate) fn think(&mut self, now: Millis, world: &mut Vec<WorldEvent>) {
-        let (app, spec, told) = (self.attempt.app, self.scenario.app(self.attempt), world.len());
+    pub(crate) fn advance(&mut self, now: Millis, world: &mut Vec<WorldEvent>) {
+        let (app, spec, known_events) = (self.attempt.app, self.scenario.app(self.attempt), world.len());
         for (index, task) in spec.groups.iter().enumerate() {
             if self.may_start(index) {
                 self.groups[index].starts_at = Some((now + task.delay).max(task.at.unwrap_or(0)));
@@ -192,10 +192,10 @@ impl Master {
                 while let Some(tasks) = group.take_batch(now) {
                     world.push(WorldEvent::BatchArrived { app, group: index, tasks });
                 }
-                group.think(now, task, spec, world);
+                group.advance(now, task, spec, world);
             }
         }
-        self.releases.extend(world[told..].iter().filter_map(|event| match event {
+        self.releases.extend(world[known_events..].iter().filter_map(|event| match event {
             WorldEvent::Releasing { container, .. } | WorldEvent::TaskTimedOut { container, .. } => Some(container.id),
             _ => None,
         }));
@@ -212,7 +212,7 @@ impl Master {
         !self.releases.is_empty() || self.groups.iter().any(|group| group.unsent)
     }
 
-    /// A call that only collects.
+    /// An allocate call that sends nothing, and only collects.
     pub(crate) fn poll(&self) -> AllocateRequest {
         AllocateRequest {
             attempt: self.attempt,
@@ -223,7 +223,7 @@ impl Master {
         }
     }
 
-    /// A call with everything that is unsent.
+    /// An allocate call with everything that is unsent.
     pub(crate) fn request(&mut self, world: &mut Vec<WorldEvent>) -> AllocateRequest {
         let mut request = AllocateRequest { release: take(&mut self.releases), ..self.poll() };
         let spec = self.scenario.app(self.attempt);
@@ -247,8 +247,8 @@ impl Master {
         asks
     }
 
-    /// Whether only news or an alarm can make it act. A pool also grows from heartbeat to heartbeat.
-    pub(crate) fn is_at_rest(&self) -> bool {
+    /// Whether only a reply or an alarm can make the AM act. A pool also grows from heartbeat to heartbeat.
+    pub(crate) fn is_idle(&self) -> bool {
         let has_pool = self.spec().groups.iter().any(|group| matches!(group.kind, GroupKind::Pool(_)));
         self.phase == Phase::Registered
             && !(has_pool || self.is_paused() || self.has_something_to_send() || self.is_done())

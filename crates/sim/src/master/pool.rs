@@ -15,7 +15,7 @@ pub(super) struct Backlog {
     coming: Vec<Batch>,
     /// Runs of tasks with one duration.
     waiting: VecDeque<(u32, Millis)>,
-    /// Waiting or in progress.
+    /// Tasks that are waiting or in progress.
     unfinished: u32,
     /// The size that the pool has grown to ask for.
     pub target: u32,
@@ -79,6 +79,6 @@ impl Backlog {
     }
 
     pub fn next_alarm(&self, started: Millis) -> Option<Millis> {
-        crate::agenda::earliest(self.grows_at, self.coming.last().map(|batch| started + batch.after))
+        crate::event_queue::earliest(self.grows_at, self.coming.last().map(|batch| started + batch.after))
     }
 }

@@ -1,12 +1,12 @@
-//! A NodeManager's own books: what really runs, and what the RM has yet to hear.
+//! A NodeManager's own state: what really runs, and what the RM has yet to hear.
 
 mod packing;
 
 use std::mem::take;
 
 use yarnscope_core::{
-    ContainerId, ContainerInfo, ExitStatus, Millis, NodeHeartbeat, NodeId, Pack, Packer, Resource, Tenant, Tenants,
-    Unpacker,
+    ContainerId, ContainerInfo, ContainerMap, ContainerRecord, ExitStatus, Millis, NodeHeartbeat, NodeId, Pack, Packer,
+    Resource, Unpacker,
 };
 
 use crate::Cause;
@@ -19,17 +19,17 @@ pub struct NodeManager {
     running: Resource,
     /// How many of the processes are queued.
     queued: u32,
-    /// False if the RM is sure to book every process.
-    has_strays: bool,
+    /// False if the RM is sure to count every process as allocated.
+    has_unaccounted: bool,
     /// Processes that no heartbeat has listed yet.
     unlisted: Vec<ContainerId>,
     exits: Vec<Exit>,
     pub(crate) revoked: Vec<ContainerId>,
 }
 
-/// Left out when a NodeManager is packed. They follow, as references to the RM's books.
+/// Left out when a NodeManager is packed: `pack_processes` adds them as references to the RM's containers.
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Processes(Tenants<Process>);
+struct Processes(ContainerMap<Process>);
 
 impl Pack for Processes {
     fn pack(&self, _: &mut Packer) {}
@@ -47,13 +47,13 @@ pub struct Process {
     pub since: Millis,
     /// When it will exit, if that is known.
     pub exit_at: Option<Millis>,
-    /// Why the RM no longer books it. The NodeManager does not know this; the invariants do.
-    pub(crate) unbooked: Option<Cause>,
+    /// Why the RM no longer counts the process as allocated. The NodeManager does not know this; the invariants do.
+    pub(crate) unaccounted: Option<Cause>,
     /// Preemption or the failure of its attempt has made its work useless.
     pub(crate) wasted: bool,
 }
 
-impl Tenant for Process {
+impl ContainerRecord for Process {
     fn id(&self) -> ContainerId {
         self.container.id
     }
@@ -81,7 +81,7 @@ impl NodeManager {
     }
 
     /// Oldest first.
-    pub fn processes(&self) -> &Tenants<Process> {
+    pub fn processes(&self) -> &ContainerMap<Process> {
         &self.processes.0
     }
 
@@ -94,14 +94,14 @@ impl NodeManager {
         self.processes.0.get_mut(id)
     }
 
-    /// The processes that take up room which the RM no longer books.
-    pub(crate) fn strays(&self) -> impl Iterator<Item = &Process> + Clone {
-        let suspects = self.processes.0.iter().take(if self.has_strays { usize::MAX } else { 0 });
-        suspects.filter(|process| process.unbooked.is_some() && process.state != ProcessState::Queued)
+    /// The processes that take up room which the RM counts as free.
+    pub(crate) fn unaccounted_processes(&self) -> impl Iterator<Item = &Process> + Clone {
+        let suspects = self.processes.0.iter().take(if self.has_unaccounted { usize::MAX } else { 0 });
+        suspects.filter(|process| process.unaccounted.is_some() && process.state != ProcessState::Queued)
     }
 
-    pub(crate) fn may_have_strays(&self) -> bool {
-        self.has_strays
+    pub(crate) fn may_have_unaccounted(&self) -> bool {
+        self.has_unaccounted
     }
 
     /// The oldest queued process whose devices are free.
@@ -115,10 +115,10 @@ impl NodeManager {
     }
 
     /// The RM has ended the container of a process.
-    pub(crate) fn note_end(&mut self, id: ContainerId, unbooked: Option<Cause>, wasted: bool) {
+    pub(crate) fn note_end(&mut self, id: ContainerId, unaccounted: Option<Cause>, wasted: bool) {
         if let Some(process) = self.process_mut(id) {
-            (process.unbooked, process.wasted) = (unbooked, wasted);
-            self.has_strays |= unbooked.is_some();
+            (process.unaccounted, process.wasted) = (unaccounted, wasted);
+            self.has_unaccounted |= unaccounted.is_some();
         }
     }
 
@@ -128,10 +128,10 @@ impl NodeManager {
     }
 
     /// Takes a container in, queued. Heartbeats list it from now on, as Hadoop's list a scheduled one.
-    pub(crate) fn admit(&mut self, container: ContainerInfo, now: Millis, unbooked: Option<Cause>) {
+    pub(crate) fn admit(&mut self, container: ContainerInfo, now: Millis, unaccounted: Option<Cause>) {
         let state = ProcessState::Queued;
-        self.processes.0.push(Process { container, state, since: now, exit_at: None, unbooked, wasted: false });
-        self.has_strays |= unbooked.is_some();
+        self.processes.0.push(Process { container, state, since: now, exit_at: None, unaccounted, wasted: false });
+        self.has_unaccounted |= unaccounted.is_some();
         self.queued += 1;
         self.unlisted.push(container.id);
     }
@@ -146,7 +146,8 @@ impl NodeManager {
 
     pub(crate) fn remove(&mut self, id: ContainerId, status: ExitStatus) -> Option<Process> {
         let process = self.processes.0.remove(id)?;
-        self.has_strays = self.has_strays && self.processes.0.iter().any(|process| process.unbooked.is_some());
+        self.has_unaccounted =
+            self.has_unaccounted && self.processes.0.iter().any(|process| process.unaccounted.is_some());
         if process.state == ProcessState::Queued {
             self.queued -= 1;
         } else {
@@ -158,7 +159,7 @@ impl NodeManager {
         Some(process)
     }
 
-    pub(crate) fn has_news(&self) -> bool {
+    pub(crate) fn has_updates(&self) -> bool {
         !(self.unlisted.is_empty() && self.exits.is_empty())
     }
 

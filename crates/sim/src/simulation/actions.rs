@@ -3,7 +3,7 @@
 use yarnscope_core::{AppId, ExitStatus, Input, Millis, NodeId};
 
 use super::Simulation;
-use crate::agenda::Job;
+use crate::event_queue::Scheduled;
 use crate::master::Phase;
 use crate::{Action, Arrival, ProcessState, Role, Row, Step, WorldEvent};
 
@@ -11,7 +11,7 @@ impl Simulation {
     pub(super) fn plan_scenario(&mut self) {
         for (index, node) in self.scenario.nodes.iter().enumerate() {
             if node.is_there_at_start() && !self.nodes[index].is_up() {
-                self.agenda.plan(0, Job::Register(NodeId::from_index(index)));
+                self.event_queue.plan(0, Scheduled::Register(NodeId::from_index(index)));
             }
         }
         self.plan_from(0, 0);
@@ -21,16 +21,17 @@ impl Simulation {
     pub(super) fn plan_from(&mut self, first_app: usize, first_event: usize) {
         for (index, app) in self.scenario.apps.iter().enumerate().skip(first_app) {
             if let Arrival::At(time) = app.arrival {
-                self.agenda.plan(time, Job::Submit(AppId::from_index(index)));
+                self.event_queue.plan(time, Scheduled::Submit(AppId::from_index(index)));
             }
         }
         for (index, event) in (0..).zip(&self.scenario.events).skip(first_event) {
             match &event.action {
-                Action::AddNode(node) => self.agenda.plan(event.at, Job::Register(*node)),
+                Action::AddNode(node) => self.event_queue.plan(event.at, Scheduled::Register(*node)),
                 Action::LoseNodes { nodes, .. } => {
-                    (0..nodes.len() as u32).for_each(|part| self.agenda.plan(event.at, Job::Event { index, part }));
+                    (0..nodes.len() as u32)
+                        .for_each(|part| self.event_queue.plan(event.at, Scheduled::Event { index, part }));
                 }
-                _ => self.agenda.plan(event.at, Job::Event { index, part: 0 }),
+                _ => self.event_queue.plan(event.at, Scheduled::Event { index, part: 0 }),
             }
         }
     }
@@ -46,36 +47,36 @@ impl Simulation {
     fn apply(&mut self, action: &Action, part: usize, step: &mut Step) -> Option<()> {
         match *action {
             Action::KillApp(app) => {
-                self.seat(app)?;
-                self.tell(Input::KillApp(app), step);
+                self.am_mut(app)?;
+                self.send(Input::KillApp(app), step);
             }
             Action::FinishApp(app) => {
-                self.seat(app)?.master.told_to_finish = true;
+                self.am_mut(app)?.master.told_to_finish = true;
                 self.wake(app);
             }
             Action::LoseNodes { ref nodes, at_once } => self.lose_node(nodes[part], at_once, step).then_some(())?,
             Action::AddNode(node) => self.register_node(node, step),
             Action::FailContainers { app, role, node, count } => self.fail_containers(app, role, node, count, step)?,
             Action::Flex { app, group, count } => {
-                let from = self.seat(app)?.master.flex(group, count);
+                let from = self.am_mut(app)?.master.flex(group, count);
                 step.world.push(WorldEvent::Flexed { app, group, from, to: count });
                 self.wake(app);
             }
             Action::PauseAm { app, duration } => self.pause(app, duration, step)?,
             Action::DropCompletion { app, node } => self.drops.push((app, node)),
-            Action::Refresh(ref config) => self.tell(Input::Refresh(config.clone()), step),
-            Action::Restart(ref config) => self.tell(Input::Restart(config.clone()), step),
+            Action::Refresh(ref config) => self.send(Input::Refresh(config.clone()), step),
+            Action::Restart(ref config) => self.send(Input::Restart(config.clone()), step),
         }
         Some(())
     }
 
     fn pause(&mut self, app: AppId, duration: Option<Millis>, step: &mut Step) -> Option<()> {
-        self.rouse(app);
+        self.resume_heartbeats(app);
         let until = duration.map(|duration| self.now + duration);
-        let master = &mut self.seat(app)?.master;
+        let master = &mut self.am_mut(app)?.master;
         master.paused_until = Some(until.unwrap_or(Millis::MAX));
         if master.phase != Phase::Absent {
-            self.miss_am(app);
+            self.start_am_expiry(app);
         }
         self.set_alarm(app);
         step.world.push(WorldEvent::AmPaused { app, until });
@@ -90,8 +91,8 @@ impl Simulation {
         count: u32,
         step: &mut Step,
     ) -> Option<()> {
-        let booked = self.rm.app(app)?.attempt.as_ref()?.containers();
-        let processes = booked
+        let allocated = self.rm.app(app)?.attempt.as_ref()?.containers();
+        let processes = allocated
             .filter(|&(_, node)| on.is_none_or(|on| on == node))
             .filter_map(|(id, node)| self.nodes[node.index()].processes().get(id));
         let running =

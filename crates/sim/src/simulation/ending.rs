@@ -1,6 +1,6 @@
 //! When a run is over.
 
-use yarnscope_core::{Attention, Millis, Pack, PartitionId};
+use yarnscope_core::{HeartbeatNeed, Millis, Pack, PartitionId};
 
 use super::Simulation;
 use crate::{Arrival, Scenario};
@@ -8,7 +8,7 @@ use crate::{Arrival, Scenario};
 const DAY: Millis = 24 * 60 * 60 * 1000;
 
 /// Rounds of heartbeats after which counts of offers and re-reservations have passed their thresholds.
-const PATIENT_ROUNDS: Millis = 300;
+const QUIET_ROUNDS: Millis = 300;
 
 named_enum! {
     /// Why a run ended.
@@ -30,7 +30,7 @@ pub(super) struct Ending {
     pub settled: bool,
     pub last_change: Millis,
     pub live_apps: u32,
-    /// The RM may act by itself until then.
+    /// The time until which the RM may still act by itself.
     change_expected: Millis,
 }
 
@@ -76,18 +76,19 @@ impl Ending {
 impl Simulation {
     /// Whether nothing is planned, and everything that recurs has had time to act and has not.
     pub(super) fn has_settled(&self) -> bool {
-        let pending = || self.rm.next_deadline().is_some() || self.roll.any_needs(Attention::Orders);
-        if self.agenda.has_plans() || !self.unlaunched.is_empty() || pending() {
+        let pending = || self.rm.next_deadline().is_some() || self.heartbeats.any_needs(HeartbeatNeed::Orders);
+        if self.event_queue.has_plans() || !self.unlaunched.is_empty() || pending() {
             return false;
         }
-        let quiet_since = |time: Millis| self.now >= time.saturating_add(self.patience());
+        let quiet_since = |time: Millis| self.now >= time.saturating_add(self.quiet_period());
         self.ending.live_apps == 0
             || (quiet_since(self.ending.last_change.max(self.ending.change_expected))
                 && quiet_since(self.last_starvation_timeout())
                 && self.masters_have_heard_all())
     }
 
-    fn patience(&self) -> Millis {
+    /// How long nothing must have happened for the run to count as settled.
+    fn quiet_period(&self) -> Millis {
         let ticks = 2 * self.timers.values().map(|&(interval, _)| interval).max().unwrap_or(0);
         if self.waiting_apps().next().is_none() {
             return ticks;
@@ -95,13 +96,13 @@ impl Simulation {
         let capacity = self.rm.config().capacity();
         let locality = capacity.map_or(0, |config| config.rack_locality_additional_delay.max(0).unsigned_abs());
         let priority = capacity.and_then(|config| config.preemption.as_ref()?.queue_priority.as_ref());
-        let thresholds = 2 * self.scenario.starved_after.max(self.scenario.wedged_after);
-        let rounds = (PATIENT_ROUNDS + Millis::from(locality)) * self.interval();
+        let thresholds = 2 * self.scenario.starved_after.max(self.scenario.deadlocked_after);
+        let rounds = (QUIET_ROUNDS + Millis::from(locality)) * self.interval();
         ticks + rounds.max(thresholds) + priority.map_or(0, |priority| priority.reserved_container_delay)
     }
 
     fn masters_have_heard_all(&self) -> bool {
-        !self.rm.apps().any(|app| app.attempt.as_ref().is_some_and(|attempt| attempt.has_news()))
+        !self.rm.apps().any(|app| app.attempt.as_ref().is_some_and(|attempt| attempt.has_updates()))
     }
 
     /// When the last of the FairScheduler's running starvation timers fires.

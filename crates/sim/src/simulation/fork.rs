@@ -5,8 +5,8 @@ use std::sync::Arc;
 use yarnscope_core::{AppId, NodeId};
 
 use super::{Simulation, children_by_launcher};
-use crate::agenda::{Job, next_beat};
-use crate::roll::Roll;
+use crate::event_queue::{Scheduled, next_occurrence};
+use crate::heartbeat_schedule::HeartbeatSchedule;
 use crate::{NodeManager, Scenario};
 
 impl Simulation {
@@ -14,18 +14,18 @@ impl Simulation {
     /// before now, and with any `until` and `budget`. A run that has stopped goes on.
     pub fn continue_as(&mut self, scenario: Arc<Scenario>) {
         let before = std::mem::replace(&mut self.scenario, scenario);
-        self.seats.resize(self.scenario.apps.len(), None);
-        self.watch.waits.add_apps(self.scenario.apps.len());
+        self.ams.resize(self.scenario.apps.len(), None);
+        self.monitor.waits.add_apps(self.scenario.apps.len());
         self.children = Arc::new(children_by_launcher(&self.scenario));
         if self.scenario.nodes.len() > before.nodes.len() {
             self.nodes.resize(self.scenario.nodes.len(), NodeManager::default());
-            self.roll = Roll::new(&self.scenario);
-            (0..before.nodes.len()).for_each(|node| self.update_roll(NodeId::from_index(node)));
-            self.roll.pass(self.furthest);
+            self.heartbeats = HeartbeatSchedule::new(&self.scenario);
+            (0..before.nodes.len()).for_each(|node| self.update_heartbeat_need(NodeId::from_index(node)));
+            self.heartbeats.pass(self.latest_done);
         }
-        if self.furthest.0 < self.now {
-            self.furthest = (self.now, Job::Review);
-            self.roll.pass(self.furthest);
+        if self.latest_done.0 < self.now {
+            self.latest_done = (self.now, Scheduled::Review);
+            self.heartbeats.pass(self.latest_done);
         }
         if self.ending.settled {
             self.catch_up();
@@ -34,17 +34,17 @@ impl Simulation {
         self.plan_from(before.apps.len(), before.events.len());
     }
 
-    /// The clock of a settled run has gone to its horizon without the jobs that recur.
+    /// Plans the recurring items again, since a settled run's clock went to its horizon without them.
     fn catch_up(&mut self) {
         let now = self.now;
-        self.agenda.forget_recurring();
-        self.agenda.recur(next_beat(now, self.interval(), 0), Job::Review);
+        self.event_queue.forget_recurring();
+        self.event_queue.recur(next_occurrence(now, self.interval(), 0), Scheduled::Review);
         for (&timer, (interval, next)) in &mut self.timers {
-            *next = next_beat(now, *interval, *next % *interval);
-            self.agenda.recur(*next, Job::Tick(timer));
+            *next = next_occurrence(now, *interval, *next % *interval);
+            self.event_queue.recur(*next, Scheduled::Tick(timer));
         }
-        for app in (0..self.seats.len()).map(AppId::from_index) {
-            if self.seat(app).is_some_and(|seat| !seat.dozing) {
+        for app in (0..self.ams.len()).map(AppId::from_index) {
+            if self.am_mut(app).is_some_and(|am| !am.is_suspended) {
                 self.plan_heartbeat(app);
             }
         }

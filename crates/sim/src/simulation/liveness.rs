@@ -1,52 +1,52 @@
 //! The RM's liveness monitors for nodes, AMs and containers that are never launched.
 //!
-//! Only a party that has fallen silent is on the agenda.
+//! An expiry is in the event queue only once a node or AM has fallen silent.
 
 use yarnscope_core::{AppId, ContainerId, ContainerState, Event, Input, Millis, NodeId};
 
 use super::Simulation;
 use crate::Step;
-use crate::agenda::{Job, next_beat};
+use crate::event_queue::{Scheduled, next_occurrence};
 use crate::master::Phase;
 
 /// `AbstractLivelinessMonitor` polls at a third of the expiry interval, and compares strictly.
 fn expiry_time(last_heard: Millis, expiry: Millis) -> Millis {
-    next_beat(last_heard + expiry, (expiry / 3).max(1), 0)
+    next_occurrence(last_heard + expiry, (expiry / 3).max(1), 0)
 }
 
 impl Simulation {
-    pub(super) fn miss_node(&mut self, node: NodeId, last_heard: Millis) {
+    pub(super) fn start_node_expiry(&mut self, node: NodeId, last_heard: Millis) {
         let liveness = &self.scenario.config.liveness;
         let expires_at = expiry_time(last_heard, liveness.node_expiry).max(self.now);
         let silent_at = last_heard + self.interval() * Millis::from(liveness.skip_node_multiplier) + 1;
         if silent_at < expires_at && self.rm.config().capacity().is_some_and(|config| config.multi_node_placement) {
-            self.agenda.plan(silent_at.max(self.now), Job::Silence(node));
+            self.event_queue.plan(silent_at.max(self.now), Scheduled::Silence(node));
         }
-        self.agenda.plan(expires_at, Job::ExpireNode(node));
+        self.event_queue.plan(expires_at, Scheduled::ExpireNode(node));
     }
 
-    pub(super) fn miss_am(&mut self, app: AppId) {
-        if let Some(seat) = &mut self.seats[app.index()] {
-            let time = expiry_time(seat.last_heard, self.scenario.config.liveness.am_expiry).max(self.now);
-            self.agenda.replan(&mut seat.expires_at, Some(time), Job::ExpireAm(app));
+    pub(super) fn start_am_expiry(&mut self, app: AppId) {
+        if let Some(am) = &mut self.ams[app.index()] {
+            let time = expiry_time(am.last_heard, self.scenario.config.liveness.am_expiry).max(self.now);
+            self.event_queue.replan(&mut am.expires_at, Some(time), Scheduled::ExpireAm(app));
         }
     }
 
-    pub(super) fn hear_am(&mut self, app: AppId) {
-        let Some(seat) = &mut self.seats[app.index()] else { return };
-        seat.last_heard = self.now;
-        self.agenda.replan(&mut seat.expires_at, None, Job::ExpireAm(app));
+    pub(super) fn note_am_contact(&mut self, app: AppId) {
+        let Some(am) = &mut self.ams[app.index()] else { return };
+        am.last_heard = self.now;
+        self.event_queue.replan(&mut am.expires_at, None, Scheduled::ExpireAm(app));
         let too_slow = self.scenario.apps[app.index()].am_heartbeat > self.scenario.config.liveness.am_expiry;
-        if too_slow && seat.master.phase == Phase::Registered {
-            self.miss_am(app);
+        if too_slow && am.master.phase == Phase::Registered {
+            self.start_am_expiry(app);
         }
     }
 
     pub(super) fn expire_am(&mut self, app: AppId, step: &mut Step) {
-        let Some(seat) = self.seat(app) else { return };
-        seat.expires_at = None;
-        let attempt = seat.master.attempt();
-        self.tell(Input::ExpireAttempt(attempt), step);
+        let Some(am) = self.am_mut(app) else { return };
+        am.expires_at = None;
+        let attempt = am.master.attempt();
+        self.send(Input::ExpireAttempt(attempt), step);
     }
 
     pub(super) fn await_launch(&mut self, container: ContainerId) {
@@ -70,7 +70,7 @@ impl Simulation {
 
     pub(super) fn expire_container(&mut self, container: ContainerId, step: &mut Step) {
         self.unlaunched.pop_front();
-        self.tell(Input::ExpireContainer(container), step);
+        self.send(Input::ExpireContainer(container), step);
         self.forget_launched();
     }
 }

@@ -1,13 +1,13 @@
-//! The run: takes the next job from the agenda and carries messages between the parties.
+//! The main loop: takes the next item from the event queue, and carries messages between the RM, NodeManagers and AMs.
 
-/// Borrows the fields one by one, so that the watch stays free to change.
-macro_rules! scene {
+/// Borrows the fields one by one, so that the monitor stays free to change.
+macro_rules! run_state {
     ($sim:expr) => {
-        crate::watch::Scene {
+        crate::monitor::RunState {
             scenario: &$sim.scenario,
             rm: &$sim.rm,
             nodes: &$sim.nodes,
-            seats: &$sim.seats,
+            ams: &$sim.ams,
             now: $sim.now,
             step: $sim.steps,
         }
@@ -15,9 +15,9 @@ macro_rules! scene {
 }
 
 mod actions;
-mod dozing;
 mod ending;
 mod fork;
+mod idle_ams;
 mod liveness;
 mod masters;
 mod nodes;
@@ -33,19 +33,19 @@ use yarnscope_core::{AppId, ContainerId, Event, Input, Journal, Millis, NodeId, 
 pub use ending::Stop;
 pub use start::Shortfall;
 
-use crate::agenda::{Agenda, Due, Job, earliest};
-use crate::checkpoint::{Milestone, STEP_COST};
+use crate::checkpoint::{Progress, STEP_COST};
+use crate::event_queue::{Due, EventQueue, Scheduled, earliest};
+use crate::heartbeat_schedule::HeartbeatSchedule;
 use crate::master::Phase;
-use crate::roll::Roll;
-use crate::watch::Watch;
+use crate::monitor::RunMonitor;
 use crate::{Arrival, Exchange, Master, NodeManager, Scenario, Step, Totals, Violation, Wait, WaitReason};
-use dozing::Dozers;
 use ending::Ending;
-pub(crate) use masters::Seat;
+use idle_ams::IdleAms;
+pub(crate) use masters::AmState;
 use nodes::Launch;
 
-/// After this many jobs that made no step, an empty step gives the caller its turn.
-const MOST_SILENT_JOBS: u32 = 4096;
+/// After this many items that made no step, an empty step returns control to the caller.
+const MOST_SILENT_ITEMS: u32 = 4096;
 
 /// The whole state of a run. The scenario fixes every step, on every platform.
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -53,8 +53,8 @@ pub struct Simulation {
     scenario: Arc<Scenario>,
     rm: ResourceManager,
     nodes: Vec<NodeManager>,
-    /// From an application's submission to its end.
-    seats: Vec<Option<Box<Seat>>>,
+    /// Each application's AM, from its submission to its end.
+    ams: Vec<Option<Box<AmState>>>,
     children: Arc<BTreeMap<AppId, Vec<AppId>>>,
     /// Containers on their way from an AM to a NodeManager.
     launches: BTreeMap<ContainerId, Launch>,
@@ -64,20 +64,21 @@ pub struct Simulation {
     drops: Vec<(Option<AppId>, Option<NodeId>)>,
     /// Each of the RM's timers, with its interval and its next tick.
     timers: BTreeMap<Timer, (Millis, Millis)>,
-    /// By queue.
-    dozers: Vec<Dozers>,
-    /// The latest job done, in the order of the agenda. One that is planned for its own instant may be earlier.
-    furthest: Due,
-    agenda: Agenda,
-    roll: Roll,
-    watch: Watch,
+    /// The AMs whose heartbeats are suspended, by queue.
+    idle_ams: Vec<IdleAms>,
+    /// The latest item done, in the order of the event queue. An item that is planned for the current instant may sort
+    /// before it.
+    latest_done: Due,
+    event_queue: EventQueue,
+    heartbeats: HeartbeatSchedule,
+    monitor: RunMonitor,
     ending: Ending,
     shortfalls: Vec<Shortfall>,
     now: Millis,
     steps: u64,
-    /// Jobs done in all, and since the last step.
+    /// Items done in all, and since the last step.
     work: u64,
-    silent_jobs: u32,
+    silent_items: u32,
     /// Nothing has moved since the last step, not even the clock.
     at_step: bool,
     explain: bool,
@@ -101,23 +102,23 @@ impl Simulation {
         let mut sim = Self {
             rm: ResourceManager::new(scenario.config.clone()),
             nodes: vec![NodeManager::default(); scenario.nodes.len()],
-            seats: vec![None; scenario.apps.len()],
+            ams: vec![None; scenario.apps.len()],
             children: Arc::new(children_by_launcher(&scenario)),
             launches: BTreeMap::new(),
             unlaunched: VecDeque::new(),
             drops: Vec::new(),
             timers: BTreeMap::new(),
-            dozers: Vec::new(),
-            furthest: (0, Job::Review),
-            agenda: Agenda::default(),
-            roll: Roll::new(&scenario),
-            watch: Watch::new(&scenario),
+            idle_ams: Vec::new(),
+            latest_done: (0, Scheduled::Review),
+            event_queue: EventQueue::default(),
+            heartbeats: HeartbeatSchedule::new(&scenario),
+            monitor: RunMonitor::new(&scenario),
             ending: Ending::new(&scenario),
             shortfalls: Vec::new(),
             now: 0,
             steps: 0,
             work: 0,
-            silent_jobs: 0,
+            silent_items: 0,
             at_step: true,
             explain: false,
             skips_idle_heartbeats,
@@ -126,7 +127,7 @@ impl Simulation {
         sim.enter_starting_state(observe);
         sim.plan_scenario();
         sim.set_timers();
-        sim.agenda.recur(sim.interval(), Job::Review);
+        sim.event_queue.recur(sim.interval(), Scheduled::Review);
         sim
     }
 
@@ -152,16 +153,16 @@ impl Simulation {
         while self.ending.stop.is_none() {
             self.at_step = false;
             let limit = time.min(self.ending.horizon);
-            let Some(due) = self.next_job(limit) else {
+            let Some(due) = self.next_due(limit) else {
                 self.now = self.now.max(limit);
                 self.ending.reach(self.now, &self.scenario);
                 break;
             };
             self.run(due, step);
-            self.silent_jobs += 1;
-            if step.exchange.is_some() || !step.is_quiet() || self.silent_jobs == MOST_SILENT_JOBS {
-                self.conclude(step);
-                (self.steps, self.silent_jobs, self.at_step) = (self.steps + 1, 0, true);
+            self.silent_items += 1;
+            if step.exchange.is_some() || !step.is_quiet() || self.silent_items == MOST_SILENT_ITEMS {
+                self.finish_step(step);
+                (self.steps, self.silent_items, self.at_step) = (self.steps + 1, 0, true);
                 return true;
             }
         }
@@ -200,35 +201,35 @@ impl Simulation {
 
     /// While the application's AM runs.
     pub fn master(&self, app: AppId) -> Option<&Master> {
-        self.seats[app.index()].as_ref().map(|seat| &seat.master).filter(|master| master.phase != Phase::Absent)
+        self.ams[app.index()].as_ref().map(|am| &am.master).filter(|master| master.phase != Phase::Absent)
     }
 
     pub fn violations(&self) -> &[Violation] {
-        &self.watch.violations
+        &self.monitor.violations
     }
 
     /// Whether the episode that one of [`violations`](Self::violations) began still lasts.
     pub fn is_ongoing(&self, violation: &Violation) -> bool {
-        self.watch.is_ongoing(&scene!(self), violation, |app| self.master(app))
+        self.monitor.is_ongoing(&run_state!(self), violation, |app| self.master(app))
     }
 
     /// Why the application does not get on, at this moment.
     pub fn wait(&self, app: AppId) -> Option<Wait> {
-        self.watch.waits.wait(&scene!(self), app)
+        self.monitor.waits.wait(&run_state!(self), app)
     }
 
     /// Time spent waiting up to now, by reason, in the order first met.
     pub fn waited(&self, app: AppId) -> Vec<(WaitReason, Millis)> {
-        self.watch.waits.waited(app, self.now)
+        self.monitor.waits.waited(app, self.now)
     }
 
     /// The applications that have an outstanding ask.
     pub fn waiting_apps(&self) -> impl Iterator<Item = AppId> + '_ {
-        self.watch.waits.apps()
+        self.monitor.waits.apps()
     }
 
     pub fn totals(&self) -> Totals {
-        self.watch.tally.totals(self.now)
+        self.monitor.totals.up_to(self.now)
     }
 
     /// What of the starting state fits on no node. The AMs ask for it as usual.
@@ -240,8 +241,8 @@ impl Simulation {
         self.work
     }
 
-    pub(crate) fn milestone(&self) -> Milestone {
-        Milestone { steps: self.steps, at_step: self.at_step, now: self.now, cost: STEP_COST * self.steps + self.work }
+    pub(crate) fn progress(&self) -> Progress {
+        Progress { steps: self.steps, at_step: self.at_step, now: self.now, cost: STEP_COST * self.steps + self.work }
     }
 
     pub(crate) fn explains(&self) -> bool {
@@ -250,45 +251,45 @@ impl Simulation {
 
     /// Roughly how many bytes a copy takes.
     pub(crate) fn footprint(&self) -> usize {
-        let live = self.watch.tally.live_containers as usize;
-        8192 + 600 * self.nodes.len() + 300 * self.seats.len() + 1200 * self.rm.queues().len() + 600 * live
+        let live = self.monitor.totals.live_containers as usize;
+        8192 + 600 * self.nodes.len() + 300 * self.ams.len() + 1200 * self.rm.queues().len() + 600 * live
     }
 
     fn interval(&self) -> Millis {
         self.scenario.config.liveness.node_heartbeat_interval
     }
 
-    /// A probe needs to see what each heartbeat tries.
+    /// No heartbeat is skipped while the starvation check needs to see what each one tries.
     fn may_skip(&self) -> bool {
-        self.skips_idle_heartbeats && !self.watch.is_probing()
+        self.skips_idle_heartbeats && !self.monitor.is_probing()
     }
 
     fn next_but_heartbeats(&self) -> Option<Due> {
-        let deadline = self.rm.next_deadline().map(|time| (time.max(self.now), Job::Tick(Timer::Deadline)));
-        let expiry = self.unlaunched.front().map(|&(time, container)| (time, Job::ExpireContainer(container)));
-        earliest(self.agenda.next(), earliest(deadline, expiry))
+        let deadline = self.rm.next_deadline().map(|time| (time.max(self.now), Scheduled::Tick(Timer::Deadline)));
+        let expiry = self.unlaunched.front().map(|&(time, container)| (time, Scheduled::ExpireContainer(container)));
+        earliest(self.event_queue.next(), earliest(deadline, expiry))
     }
 
     fn run(&mut self, due: Due, step: &mut Step) {
-        if !matches!(due.1, Job::NodeHeartbeat(_)) {
-            self.agenda.strike(due);
+        if !matches!(due.1, Scheduled::NodeHeartbeat(_)) {
+            self.event_queue.remove(due);
         }
-        self.roll.pass(due);
-        (self.now, self.furthest) = (due.0, self.furthest.max(due));
+        self.heartbeats.pass(due);
+        (self.now, self.latest_done) = (due.0, self.latest_done.max(due));
         match due.1 {
-            Job::Register(node) => self.register_node(node, step),
-            Job::Submit(app) => self.submit(app, step),
-            Job::Event { index, part } => self.act(index as usize, part as usize, step),
-            Job::Silence(node) => self.tell(Input::NodeSilent(node), step),
-            Job::Exit(node, container) => self.exit_on_time(node, container, step),
-            Job::Launch(container) => self.launch(container, step),
-            Job::NodeHeartbeat(node) => self.send_heartbeat(node, step),
-            Job::Am(app, job) => self.run_master(app, job, step),
-            Job::ExpireNode(node) => self.tell(Input::ExpireNode(node), step),
-            Job::ExpireAm(app) => self.expire_am(app, step),
-            Job::ExpireContainer(container) => self.expire_container(container, step),
-            Job::Tick(timer) => self.tick(timer, step),
-            Job::Review => self.review(step),
+            Scheduled::Register(node) => self.register_node(node, step),
+            Scheduled::Submit(app) => self.submit(app, step),
+            Scheduled::Event { index, part } => self.act(index as usize, part as usize, step),
+            Scheduled::Silence(node) => self.send(Input::NodeSilent(node), step),
+            Scheduled::Exit(node, container) => self.exit_on_time(node, container, step),
+            Scheduled::Launch(container) => self.launch(container, step),
+            Scheduled::NodeHeartbeat(node) => self.send_heartbeat(node, step),
+            Scheduled::Am(app, item) => self.run_master(app, item, step),
+            Scheduled::ExpireNode(node) => self.send(Input::ExpireNode(node), step),
+            Scheduled::ExpireAm(app) => self.expire_am(app, step),
+            Scheduled::ExpireContainer(container) => self.expire_container(container, step),
+            Scheduled::Tick(timer) => self.tick(timer, step),
+            Scheduled::Review => self.review(step),
         }
         self.work += 1;
         if self.work >= self.scenario.budget {
@@ -298,25 +299,26 @@ impl Simulation {
 
     /// Gives the RM an input. `read` then acts on the reply, before the exchange joins the step.
     fn call(&mut self, input: Input, step: &mut Step, read: impl FnOnce(&mut Self, &Reply, &mut Step)) {
-        let mut journal = Journal { events: take(&mut step.events), explain: self.explain || self.watch.is_probing() };
+        let mut journal =
+            Journal { events: take(&mut step.events), explain: self.explain || self.monitor.is_probing() };
         let reply = self.rm.handle(self.now, &input, &mut journal);
         // Even a refused refresh resets what the scheduler caches.
         if matches!(input, Input::Refresh(_) | Input::Restart(_)) {
-            self.rouse_for(&[Event::QueuesRefreshed]);
+            self.resume_for(&[Event::QueuesRefreshed]);
         }
-        self.follow(&journal.events);
+        self.react_to(&journal.events);
         step.events = journal.events;
         read(self, &reply, step);
         step.exchange = Some(Exchange { input, reply });
     }
 
-    fn tell(&mut self, input: Input, step: &mut Step) {
+    fn send(&mut self, input: Input, step: &mut Step) {
         self.call(input, step, |_, _, _| {});
     }
 
     /// What the RM's own launcher and monitors do about its decisions.
-    fn follow(&mut self, events: &[Event]) {
-        self.rouse_for(events);
+    fn react_to(&mut self, events: &[Event]) {
+        self.resume_for(events);
         let attempt_failed = events.iter().any(|event| matches!(event, Event::AttemptFailed { .. }));
         for event in events {
             match *event {
@@ -332,17 +334,17 @@ impl Simulation {
             }
         }
         for node in events.iter().filter_map(crate::step::node_of) {
-            self.update_roll(node);
+            self.update_heartbeat_need(node);
         }
         self.follow_launches(events);
     }
 
-    fn conclude(&mut self, step: &mut Step) {
+    fn finish_step(&mut self, step: &mut Step) {
         (step.index, step.time) = (self.steps, self.now);
         let quiet = step.is_quiet();
-        if !quiet || self.watch.is_probing() {
-            let scene = scene!(self);
-            self.watch.observe(&scene, step);
+        if !quiet || self.monitor.is_probing() {
+            let run = run_state!(self);
+            self.monitor.observe(&run, step);
         }
         if !quiet {
             self.ending.last_change = self.now;
@@ -353,9 +355,9 @@ impl Simulation {
     }
 
     fn review(&mut self, step: &mut Step) {
-        self.agenda.recur(self.now + self.interval(), Job::Review);
-        let scene = scene!(self);
-        self.watch.review(&scene, self.ending.last_change, &self.children, &mut step.violations);
+        self.event_queue.recur(self.now + self.interval(), Scheduled::Review);
+        let run = run_state!(self);
+        self.monitor.review(&run, self.ending.last_change, &self.children, &mut step.violations);
         if step.violations.is_empty() && self.has_settled() {
             self.ending.settle(&self.scenario);
         }
@@ -367,7 +369,7 @@ impl Simulation {
         for (timer, interval) in self.rm.timers().into_iter().filter(|&(_, interval)| interval > 0) {
             let kept = old.get(&timer).copied().filter(|&(old, _)| old == interval);
             if kept.is_none() {
-                self.agenda.recur(self.now + interval, Job::Tick(timer));
+                self.event_queue.recur(self.now + interval, Scheduled::Tick(timer));
             }
             self.timers.insert(timer, kept.unwrap_or((interval, self.now + interval)));
         }
@@ -379,9 +381,9 @@ impl Simulation {
                 return;
             };
             *next += *interval;
-            self.agenda.recur(*next, Job::Tick(timer));
+            self.event_queue.recur(*next, Scheduled::Tick(timer));
         }
-        self.tell(Input::Tick(timer), step);
+        self.send(Input::Tick(timer), step);
     }
 }
 

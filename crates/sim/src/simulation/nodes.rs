@@ -1,12 +1,12 @@
 //! What NodeManagers do: register, heartbeat, start and stop processes.
 
 use yarnscope_core::{
-    Attention, ContainerId, ContainerInfo, ContainerState, EndCause, ExitStatus, HeartbeatReply, Input, Millis, NodeId,
-    NodeRegistration, Pack, Reply,
+    ContainerId, ContainerInfo, ContainerState, EndCause, ExitStatus, HeartbeatNeed, HeartbeatReply, Input, Millis,
+    NodeId, NodeRegistration, Pack, Reply,
 };
 
 use super::Simulation;
-use crate::agenda::{Due, Job};
+use crate::event_queue::{Due, Scheduled};
 use crate::jitter::{Draw, jitter};
 use crate::{
     Cause, Delays, GroupKind, LaunchFailure, Process, ProcessState, Row, Shortage, Step, TaskGroup, WorldEvent,
@@ -15,7 +15,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct Launch {
     container: ContainerInfo,
-    unbooked: Option<Cause>,
+    unaccounted: Option<Cause>,
 }
 
 impl Simulation {
@@ -26,45 +26,47 @@ impl Simulation {
         let spec = &self.scenario.nodes[node.index()];
         let (host, rack, partition, capacity) = (spec.name.clone(), spec.rack, spec.partition, spec.capacity);
         self.nodes[node.index()].up_since = Some(self.now);
-        self.tell(Input::RegisterNode(NodeRegistration { node, host, rack, partition, capacity }), step);
+        self.send(Input::RegisterNode(NodeRegistration { node, host, rack, partition, capacity }), step);
     }
 
-    pub(super) fn update_roll(&mut self, node: NodeId) {
+    pub(super) fn update_heartbeat_need(&mut self, node: NodeId) {
         let manager = &self.nodes[node.index()];
-        let attention = || if manager.has_news() { Attention::Orders } else { self.rm.attention(node) };
-        self.roll.set(node, manager.is_up().then(attention));
+        let need = || if manager.has_updates() { HeartbeatNeed::Orders } else { self.rm.need(node) };
+        self.heartbeats.set(node, manager.is_up().then(need));
     }
 
-    /// The next job that is due by the end of the instant `limit`, after running through the
-    /// heartbeats before it that change nothing but counters.
-    pub(super) fn next_job(&mut self, limit: Millis) -> Option<Due> {
+    /// The next item that is due by the end of the instant `limit`, after skipping the heartbeats before it that change
+    /// nothing but counters.
+    pub(super) fn next_due(&mut self, limit: Millis) -> Option<Due> {
         if self.ending.settled {
             return None;
         }
         let skips = self.may_skip();
-        let needed = if skips { self.rm.attention_needed() } else { Attention::Full };
+        let needed = if skips { self.rm.need_threshold() } else { HeartbeatNeed::Full };
         let other = self.next_but_heartbeats().filter(|&(time, _)| time <= limit);
         let (mut next, mut useful_memory, mut counted) = (other, None, 0_u32);
         let by = other.map_or(limit, |(time, _)| time);
-        while let Some(beat) = self.roll.next(needed, by).filter(|beat| beat.precedes(other, limit)) {
-            let absorbed = match skips.then_some(beat.attention) {
-                None | Some(Attention::Orders) => false,
-                Some(Attention::Reserved) => self.rm.absorb_reserved_heartbeat(beat.node),
-                Some(Attention::Open)
-                    if self.rm.free_memory(beat.node)
+        while let Some(heartbeat) =
+            self.heartbeats.next(needed, by).filter(|heartbeat| heartbeat.precedes(other, limit))
+        {
+            let absorbed = match skips.then_some(heartbeat.need) {
+                None | Some(HeartbeatNeed::Orders) => false,
+                Some(HeartbeatNeed::Reserved) => self.rm.absorb_reserved_heartbeat(heartbeat.node),
+                Some(HeartbeatNeed::Open)
+                    if self.rm.free_memory(heartbeat.node)
                         < *useful_memory.get_or_insert_with(|| self.rm.least_useful_memory()) =>
                 {
                     counted = counted.saturating_add(1);
                     true
                 }
-                Some(_) => self.rm.absorb_heartbeat(beat.node),
+                Some(_) => self.rm.absorb_heartbeat(heartbeat.node),
             };
             if !absorbed {
-                next = Some((beat.time, Job::NodeHeartbeat(beat.node)));
+                next = Some((heartbeat.time, Scheduled::NodeHeartbeat(heartbeat.node)));
                 break;
             }
-            self.roll.pass_beat(beat);
-            (self.now, self.work) = (beat.time, self.work + 1);
+            self.heartbeats.pass_heartbeat(heartbeat);
+            (self.now, self.work) = (heartbeat.time, self.work + 1);
         }
         if counted > 0 {
             self.rm.absorb_open_heartbeats(counted);
@@ -86,13 +88,13 @@ impl Simulation {
         });
         self.call(Input::NodeHeartbeat(heartbeat), step, |sim, reply, step| {
             if let Reply::Heartbeat(orders) = reply {
-                sim.obey(node, orders, step);
+                sim.apply_heartbeat_reply(node, orders, step);
             }
         });
-        self.update_roll(node);
+        self.update_heartbeat_need(node);
     }
 
-    fn obey(&mut self, node: NodeId, orders: &HeartbeatReply, step: &mut Step) {
+    fn apply_heartbeat_reply(&mut self, node: NodeId, orders: &HeartbeatReply, step: &mut Step) {
         for &container in &orders.revoke {
             // Only a launch that is under way could still present the token.
             if self.launches.contains_key(&container) {
@@ -121,7 +123,7 @@ impl Simulation {
         let Some(process) = self.nodes[container.node.index()].process_mut(container.id) else { return };
         let exit_at = process.exit_at.map_or(stopped_at, |finishes_at| finishes_at.min(stopped_at));
         process.state = ProcessState::Stopping;
-        self.agenda.replan(&mut process.exit_at, Some(exit_at), Job::Exit(container.node, container.id));
+        self.event_queue.replan(&mut process.exit_at, Some(exit_at), Scheduled::Exit(container.node, container.id));
         step.world.push(WorldEvent::KillDelivered { container, exit_at });
     }
 
@@ -129,21 +131,21 @@ impl Simulation {
     pub(super) fn begin_launch(&mut self, container: ContainerInfo) {
         let name = &self.scenario.apps[container.id.app().index()].name;
         let spread = jitter(self.scenario.seed, Draw::Launch(name, container.id), self.interval());
-        let unbooked = self.rm.container(container.id).is_none().then_some(Cause::KilledBeforeAcquired);
-        self.launches.insert(container.id, Launch { container, unbooked });
-        self.agenda.plan(self.now + self.delays(&container).launch + spread, Job::Launch(container.id));
+        let unaccounted = self.rm.container(container.id).is_none().then_some(Cause::KilledBeforeAcquired);
+        self.launches.insert(container.id, Launch { container, unaccounted });
+        self.event_queue.plan(self.now + self.delays(&container).launch + spread, Scheduled::Launch(container.id));
     }
 
     /// A NodeManager trusts the token: it does not ask the RM whether the container is still live.
     pub(super) fn launch(&mut self, id: ContainerId, step: &mut Step) {
-        let Some(Launch { container, unbooked }) = self.launches.remove(&id) else { return };
+        let Some(Launch { container, unaccounted }) = self.launches.remove(&id) else { return };
         let (manager, spec) = (&mut self.nodes[container.node.index()], &self.scenario.nodes[container.node.index()]);
         if !manager.is_up() || manager.revoked.contains(&id) {
             manager.revoked.retain(|&revoked| revoked != id);
             let cause = if manager.is_up() { LaunchFailure::TokenRevoked } else { LaunchFailure::NodeDown };
             return step.world.push(WorldEvent::LaunchFailed { container, cause });
         }
-        manager.admit(container, self.now, unbooked);
+        manager.admit(container, self.now, unaccounted);
         let free = || spec.capacity.saturating_sub(manager.running());
         if !container.size.has_devices() || manager.has_devices(container.size, spec.capacity) {
             self.start_process(container, step);
@@ -153,14 +155,14 @@ impl Simulation {
             step.world.push(WorldEvent::LaunchFailed { container, cause: LaunchFailure::NoDevices { free: free() } });
             manager.remove(id, ExitStatus::Failed);
         }
-        self.update_roll(container.node);
+        self.update_heartbeat_need(container.node);
     }
 
     pub(super) fn start_process(&mut self, container: ContainerInfo, step: &mut Step) {
         let task = self.group_of(&container).filter(|group| !matches!(group.kind, GroupKind::Pool(_)));
         let exit_at = task.and_then(|group| group.duration).map(|duration| self.now + duration);
         if let Some(process) = self.nodes[container.node.index()].start(container, self.now) {
-            self.agenda.replan(&mut process.exit_at, exit_at, Job::Exit(container.node, container.id));
+            self.event_queue.replan(&mut process.exit_at, exit_at, Scheduled::Exit(container.node, container.id));
         }
         step.world.push(WorldEvent::Launched { container });
         self.process_changed(&container, true);
@@ -169,7 +171,7 @@ impl Simulation {
     /// Has a running process exit by itself, in a step of its own.
     pub(super) fn exit_soon(&mut self, node: NodeId, id: ContainerId) {
         if let Some(process) = self.nodes[node.index()].process_mut(id) {
-            self.agenda.replan(&mut process.exit_at, Some(self.now), Job::Exit(node, id));
+            self.event_queue.replan(&mut process.exit_at, Some(self.now), Scheduled::Exit(node, id));
         }
     }
 
@@ -183,23 +185,23 @@ impl Simulation {
     pub(super) fn exit(&mut self, node: NodeId, id: ContainerId, status: ExitStatus, step: &mut Step) {
         let Some(process) = self.nodes[node.index()].remove(id, status) else { return };
         let container = process.container;
-        let ran = self.bury(process, status == ExitStatus::Failed);
+        let ran = self.end_process(process, status == ExitStatus::Failed);
         step.world.push(WorldEvent::Exited { container, status, ran });
         while self.nodes[node.index()].has_queue()
             && let Some(next) = self.nodes[node.index()].next_in_queue(self.scenario.nodes[node.index()].capacity)
         {
             self.start_process(next, step);
         }
-        self.update_roll(node);
+        self.update_heartbeat_need(node);
     }
 
     /// Returns how long the process ran.
-    fn bury(&mut self, mut process: Process, crashed: bool) -> Millis {
+    fn end_process(&mut self, mut process: Process, crashed: bool) -> Millis {
         let container = process.container;
-        self.agenda.replan(&mut process.exit_at, None, Job::Exit(container.node, container.id));
+        self.event_queue.replan(&mut process.exit_at, None, Scheduled::Exit(container.node, container.id));
         let ran = if process.state == ProcessState::Queued { 0 } else { self.now - process.since };
         if crashed || process.wasted {
-            self.watch.tally.lose_work(container.size, ran);
+            self.monitor.totals.lose_work(container.size, ran);
         }
         self.process_changed(&container, false);
         ran
@@ -212,13 +214,13 @@ impl Simulation {
         let containers = processes.iter().map(|process| process.container).collect();
         step.world.push(WorldEvent::NodeDown { node, containers });
         for process in processes {
-            self.bury(process, true);
+            self.end_process(process, true);
         }
-        self.update_roll(node);
+        self.update_heartbeat_need(node);
         if at_once {
-            self.tell(Input::ExpireNode(node), step);
+            self.send(Input::ExpireNode(node), step);
         } else {
-            self.miss_node(node, self.roll.last_turn(node, self.now).max(up_since));
+            self.start_node_expiry(node, self.heartbeats.last_turn(node, self.now).max(up_since));
         }
         true
     }
@@ -235,15 +237,15 @@ impl Simulation {
         if matches!(cause, EndCause::Exited(_)) {
             return;
         }
-        let unbooked = node_freed.then_some(match from {
+        let unaccounted = node_freed.then_some(match from {
             ContainerState::Running => Cause::FreedBeforeExit,
             _ => Cause::AcquiredNeverSeenRunning,
         });
         if let Some(launch) = self.launches.get_mut(&container.id) {
-            launch.unbooked = unbooked;
+            launch.unaccounted = unaccounted;
         } else {
             let wasted = cause == EndCause::Preempted || (cause == EndCause::AttemptEnded && attempt_failed);
-            self.nodes[container.node.index()].note_end(container.id, unbooked, wasted);
+            self.nodes[container.node.index()].note_end(container.id, unaccounted, wasted);
         }
     }
 

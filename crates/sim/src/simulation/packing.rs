@@ -1,16 +1,16 @@
-//! Packs the whole state, with the parts that are better told from the rest.
+//! Packs a simulation. Processes and their exits go last, because they mostly follow from the RM's containers.
 
-use yarnscope_core::{NodeId, Pack, Packed, Tenants};
+use yarnscope_core::{ContainerMap, NodeId, Pack, Packed};
 
 use super::Simulation;
 use crate::Process;
-use crate::agenda::Job;
+use crate::event_queue::Scheduled;
 
 impl Simulation {
     pub(crate) fn packed(&self) -> Packed {
         Packed::new(self.scenario.apps.len(), |to| {
             self.pack(to);
-            let none = Tenants::default();
+            let none = ContainerMap::default();
             for (node, manager) in (0..).map(NodeId).zip(&self.nodes) {
                 manager.pack_processes(self.rm.node(node).map_or(&none, |node| &node.containers), to);
             }
@@ -18,12 +18,12 @@ impl Simulation {
     }
 
     pub(crate) fn unpacked(packed: &Packed) -> Self {
-        let (from, none) = (&mut packed.unpacker(), Tenants::default());
+        let (from, none) = (&mut packed.unpacker(), ContainerMap::default());
         let mut sim = Self::unpack(from);
         for (node, manager) in (0..).map(NodeId).zip(&mut sim.nodes) {
             manager.unpack_processes(sim.rm.node(node).map_or(&none, |node| &node.containers), from);
             for Process { container, exit_at, .. } in manager.processes().iter() {
-                exit_at.inspect(|&time| sim.agenda.plan(time, Job::Exit(node, container.id)));
+                exit_at.inspect(|&time| sim.event_queue.plan(time, Scheduled::Exit(node, container.id)));
             }
         }
         sim

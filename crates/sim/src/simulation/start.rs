@@ -1,4 +1,4 @@
-//! Enters a scenario's starting state in all three sets of books, at time zero.
+//! Enters a scenario's starting state in the RM, the NodeManagers and the AMs, at time zero.
 
 use yarnscope_core::{
     AppId, AttemptId, ContainerId, ContainerInfo, Input, Millis, NodeId, Pack, PartitionId, RecoveredApp, Recovery,
@@ -35,7 +35,7 @@ impl Simulation {
             }
         }
         if present.is_empty() {
-            return self.hold_against_snapshot(observe);
+            return self.compare_with_snapshot(observe);
         }
         for (index, _) in scenario.nodes.iter().enumerate().filter(|(_, node)| node.is_there_at_start()) {
             self.start_step(observe, |sim, step| sim.register_node(NodeId::from_index(index), step));
@@ -46,84 +46,84 @@ impl Simulation {
         self.shortfalls = placer.shortfalls;
 
         let mut apps: Vec<_> = present.into_iter().map(|(app, _)| app).collect();
-        apps.iter_mut().for_each(|app| self.brief_master(app));
+        apps.iter_mut().for_each(|app| self.initialise_master(app));
         let queues = scenario.snapshot.iter().flat_map(|snapshot| &snapshot.queues);
         let leaves = queues.clone().filter(|queue| queue.am_used.is_some() && queue.guarantee > Some(0));
         let am_limits = queues.filter_map(|queue| Some((queue.path.clone(), queue.partition, queue.am_limit?)));
         let queues = leaves.map(|queue| queue.path.clone()).collect();
         let recovery = Recovery { apps, placed: scenario.is_snapshot(), queues, am_limits: am_limits.collect() };
         self.start_step(observe, |sim, step| {
-            sim.tell(Input::Recover(Box::new(recovery.clone())), step);
+            sim.send(Input::Recover(Box::new(recovery.clone())), step);
             recovery.apps.iter().for_each(|app| sim.resume_processes(app, step));
         });
         for index in 0..self.nodes.len() {
             // The RM knows already what a first heartbeat would list.
             self.nodes[index].report(NodeId::from_index(index), |_| false);
-            self.update_roll(NodeId::from_index(index));
+            self.update_heartbeat_need(NodeId::from_index(index));
         }
-        self.hold_against_snapshot(observe);
+        self.compare_with_snapshot(observe);
     }
 
     /// Settings that are not those of the snapshot take effect as a refresh would have them.
-    fn hold_against_snapshot(&mut self, observe: Observer) {
+    fn compare_with_snapshot(&mut self, observe: Observer) {
         let scenario = self.scenario.clone();
         let Some(snapshot) = &scenario.snapshot else { return };
         let differences = Differences::find(snapshot, &self.rm);
         if snapshot.is_what_if || differences.in_settings() {
-            self.start_step(observe, |sim, step| sim.tell(Input::Refresh(scenario.config.clone()), step));
+            self.start_step(observe, |sim, step| sim.send(Input::Refresh(scenario.config.clone()), step));
         }
-        self.watch.waits.doubts = differences.doubts(snapshot, &scenario, &self.rm);
-        self.watch.waits.diagnose_all(&scene!(self));
+        self.monitor.waits.doubts = differences.doubts(snapshot, &scenario, &self.rm);
+        self.monitor.waits.diagnose_all(&run_state!(self));
     }
 
     fn start_step(&mut self, observe: Observer, act: impl FnOnce(&mut Self, &mut Step)) {
         let mut step = Step::default();
         act(self, &mut step);
-        self.conclude(&mut step);
+        self.finish_step(&mut step);
         observe(&step, self);
     }
 
     /// Tells the AM what it holds. In a snapshot it has sent its asks already.
-    fn brief_master(&mut self, app: &mut RecoveredApp) {
+    fn initialise_master(&mut self, app: &mut RecoveredApp) {
         let is_snapshot = self.scenario.is_snapshot();
-        let Some(seat) = self.seat(app.submission.app) else { return };
+        let Some(am) = self.am_mut(app.submission.app) else { return };
         for &container in &app.containers {
             match crate::Row::group_of(&container) {
-                Some(group) => seat.master.inherit(group, container),
-                None => seat.container = Some(container),
+                Some(group) => am.master.inherit(group, container),
+                None => am.container = Some(container),
             }
         }
         if app.stage == Stage::Launched {
-            seat.master.paused_until = Some(Millis::MAX);
+            am.master.paused_until = Some(Millis::MAX);
         } else if app.stage == Stage::Registered && is_snapshot {
-            seat.master.think(0, &mut Vec::new());
-            app.asks = seat.master.recovered_asks();
+            am.master.advance(0, &mut Vec::new());
+            app.asks = am.master.recovered_asks();
         }
     }
 
     fn resume_processes(&mut self, app: &RecoveredApp, step: &mut Step) {
         let id = app.submission.app;
-        if self.seat(id).is_none() {
+        if self.am_mut(id).is_none() {
             return;
         }
         for &container in &app.containers {
             self.nodes[container.node.index()].admit(container, 0, None);
             self.start_process(container, step);
         }
-        if let Some(seat) = self.seat(id).filter(|_| app.stage == Stage::Registered) {
-            seat.master.phase = Phase::Registered;
-            self.hear_am(id);
+        if let Some(am) = self.am_mut(id).filter(|_| app.stage == Stage::Registered) {
+            am.master.phase = Phase::Registered;
+            self.note_am_contact(id);
             self.plan_heartbeat(id);
             self.wake(id);
         }
     }
 }
 
-/// Finds a node for each container. Those for which none is named are dealt round the nodes that have the room.
+/// Finds a node for each container. Containers that name no node go round-robin to the nodes that have the room.
 struct Placer<'a> {
     scenario: &'a Scenario,
     rm: &'a ResourceManager,
-    /// By node. `None` for one that is not there.
+    /// What is free on each node; `None` for one that has not joined.
     free: Vec<Option<Resource>>,
     next: usize,
     shortfalls: Vec<Shortfall>,

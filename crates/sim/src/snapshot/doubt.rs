@@ -9,16 +9,16 @@ use crate::{Arrival, Scenario, WaitReason};
 
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub enum Doubt {
-    /// It would take this to work the cause out.
+    /// The cause cannot be worked out without this source.
     Lacks(Source),
     Differs(Difference),
     /// The settings have no place for the application's queue.
     NoSuchQueue,
-    /// The ResourceManager names an AM limit, and the model this.
+    /// The real ResourceManager names an AM limit, and the model finds this other reason.
     OtherCause(WaitReason),
-    /// The model would serve it at once.
+    /// The model would serve the application at once.
     NothingInTheWay,
-    /// The same, but the scheduler's activities say why it did not.
+    /// The model would serve the application at once, but the real scheduler's activities say why it did not.
     BeyondTheModel,
 }
 
@@ -56,7 +56,7 @@ impl Figure {
     }
 }
 
-/// The first for each queue and partition.
+/// The first difference between reported and modelled figures, for each queue and partition.
 pub(crate) struct Differences(BTreeMap<(QueueId, PartitionId), Difference>);
 
 impl Differences {
@@ -116,7 +116,7 @@ impl Differences {
                 }
                 _ => return None,
             };
-        // What was not brought is the likeliest cause of the rest.
+        // A missing source is the likeliest cause of the other doubts.
         let sources = [Source::AppsReply, Source::SchedulerReply, Source::NodesReply, Source::Settings];
         let is_about_use = matches!(doubt, Doubt::Differs(found) if !found.figure.follows_from_settings());
         let lacking = sources.into_iter().find(|&source| !snapshot.has(source));
@@ -124,13 +124,14 @@ impl Differences {
     }
 }
 
-/// What the rule that binds would rest on, and was not brought.
+/// The missing source, if any, on which the blocking rule would rest.
 fn needed_source(snapshot: &Snapshot, rm: &ResourceManager, diagnosis: &Diagnosis) -> Option<Source> {
     let lacks = |source| !snapshot.has(source);
     let least = rm.config().minimum_allocation;
     let is_spent = |used: Resource, limit| !rm.calculator().fits(used + least, limit);
     let rule = diagnosis.obstacle()?;
-    // Stand-ins have no real sizes, so only a rule that bars any size holds for them.
+    // Applications that were made up from a queue's totals have no real sizes, so only a rule that bars any size holds
+    // for them.
     let bars_any_size = match *rule {
         Rule::UserLimit { .. } | Rule::MaxRunningApps { .. } | Rule::HasNodes { .. } => true,
         Rule::QueueAmLimit { used, limit, .. } | Rule::UserAmLimit { used, limit, .. } => is_spent(used, limit),

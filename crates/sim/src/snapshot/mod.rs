@@ -1,4 +1,4 @@
-//! What a real ResourceManager said, beyond the state itself. The model is held against it.
+//! What a real ResourceManager said, beyond the state itself. The model's state is compared with it.
 
 mod doubt;
 
@@ -12,7 +12,7 @@ use crate::WaitReason;
 pub struct Snapshot {
     pub sources: Vec<Source>,
     pub queues: Vec<ReportedQueue>,
-    /// The run has other settings than were brought, so it begins with a refresh.
+    /// The run has other settings than were supplied, so it begins with a refresh.
     pub is_what_if: bool,
 }
 

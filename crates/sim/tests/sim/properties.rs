@@ -19,7 +19,7 @@ fn play(mut sim: Simulation) -> (Vec<Step>, Simulation) {
 }
 
 /// What a person would be told, without the numbering.
-fn told(steps: Vec<Step>) -> Vec<Step> {
+fn reportable(steps: Vec<Step>) -> Vec<Step> {
     let loud = steps.into_iter().filter(|step| !step.is_quiet());
     loud.map(|mut step| {
         step.events.retain(|event| !matches!(event, Event::Trace(_)));
@@ -34,7 +34,7 @@ fn assert_same(seed: u64, left: &[Step], right: &[Step]) {
     assert_eq!(left.len(), right.len(), "seed {seed}");
 }
 
-/// All three sets of books, as far as anyone can read them.
+/// Compares the state of the RM, the NodeManagers and the AMs, as far as anyone can read it.
 fn assert_same_state(seed: u64, left: &Simulation, right: &Simulation) {
     let state = |sim: &Simulation| {
         let (rm, scenario) = (sim.rm(), sim.scenario());
@@ -51,7 +51,7 @@ fn assert_same_state(seed: u64, left: &Simulation, right: &Simulation) {
 }
 
 #[test]
-fn books_balance_after_every_input() {
+fn sums_match_their_parts_after_every_input() {
     for (seed, scenario) in all(SEEDS) {
         let audit = |step: &Step, sim: &Simulation| assert_eq!(sim.rm().audit(), Ok(()), "seed {seed}: {step:?}");
         Simulation::observing_start(scenario.clone(), &mut |step, sim| audit(step, sim));
@@ -68,7 +68,7 @@ fn leaving_out_idle_heartbeats_changes_no_event_or_state() {
         let (every, whole) = play(Simulation::observing_start(scenario.clone(), &mut |_, _| {}));
         let (some, skipping) = play(Simulation::new(scenario));
         assert!(some.len() < every.len(), "seed {seed}");
-        assert_same(seed, &told(some), &told(every));
+        assert_same(seed, &reportable(some), &reportable(every));
         assert_same_state(seed, &skipping, &whole);
     }
 }
@@ -191,7 +191,7 @@ fn going_on_with_more_is_the_same_as_starting_with_it() {
         fork.continue_as(more.clone());
         let (mut whole, _) = play(Simulation::new(more));
         whole.retain(|step| step.time >= at);
-        assert_same(seed, &told(play(fork).0), &told(whole));
+        assert_same(seed, &reportable(play(fork).0), &reportable(whole));
     }
     assert!(settled > 0);
 }

@@ -40,7 +40,7 @@ pub fn limit(sim: &Simulation, app: AppId, Waiting { reason, mut message, proper
 
 /// The deadlock in which the application ends, if any. The limit that it waits at does not show that.
 pub fn deadlock(end: &Simulation, app: AppId) -> Option<String> {
-    let is_own = |found: &&Violation| matches!(&found.breach, Breach::Wedged { apps, .. } if apps.contains(&app));
+    let is_own = |found: &&Violation| matches!(&found.breach, Breach::Deadlocked { apps, .. } if apps.contains(&app));
     let found = end.violations().iter().rfind(is_own).filter(|found| end.is_ongoing(found))?;
     let mut worded = state_of(end).violations.into_iter();
     worded.find(|own| own.time_ms == found.time && own.invariant == found.invariant()).map(|own| own.message)

@@ -1,20 +1,21 @@
-//! One application's turn: which ask goes on which node (Hadoop's `RegularContainerAllocator`).
+//! Allocation for one application: which ask goes on which node (Hadoop's `RegularContainerAllocator`).
 
 mod scan;
 
+use super::failed_search::{CountedAsk, Counter, FailedSearch};
 use super::heartbeat::Pass;
-use super::lull::{Counter, Lull, Tally};
 use super::search::Limits;
-use super::{CapacityScheduler, Mode};
-use crate::asks::Row;
+use super::{CapacityScheduler, SchedulingMode};
+use crate::asks::AskRow;
 
-use crate::books::Context;
 use crate::cluster::Cluster;
+use crate::rm_state::Context;
 use crate::{
     AppId, Attempt, Config, ContainerInfo, Journal, Locality, Node, NodeId, PartitionId, Place, QueueId, RequestKey,
     Resource, Rule, Trace,
 };
 
+/// A container or reservation that has yet to be committed (Hadoop's `ResourceCommitRequest`).
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Proposal {
     pub app: AppId,
@@ -38,7 +39,7 @@ pub(super) enum Action {
     Renew,
 }
 
-/// A proposal, or whose turn ends without one.
+/// Hadoop's `ContainerAllocation`: a proposal, or how much to skip without one.
 pub(super) enum Verdict {
     Propose(Proposal),
     SkipKey,
@@ -53,7 +54,7 @@ pub(super) struct Allocator<'a> {
     attempt: &'a mut Attempt,
     journal: &'a mut Journal,
     limits: &'a Limits,
-    lull: &'a mut Lull,
+    record: &'a mut FailedSearch,
     pass: Pass,
     /// The row of the ask table being served.
     at: usize,
@@ -67,17 +68,17 @@ impl CapacityScheduler {
         pass: Pass,
         app: AppId,
         limits: &'a Limits,
-        lull: &'a mut Lull,
+        record: &'a mut FailedSearch,
     ) -> Allocator<'a> {
-        let books = &mut *cx.books;
+        let rm = &mut *cx.rm;
         Allocator {
             scheduler: self,
-            config: &books.config,
-            cluster: &books.cluster,
-            attempt: books.apps.attempt_mut(app),
+            config: &rm.config,
+            cluster: &rm.cluster,
+            attempt: rm.apps.attempt_mut(app),
             journal: cx.journal,
             limits,
-            lull,
+            record,
             pass,
             at: 0,
             retried: None,
@@ -87,22 +88,22 @@ impl CapacityScheduler {
     /// `shouldAllocOrReserveNewContainer`. Failed retries let reservations outnumber the asks, and
     /// sooner for small containers.
     #[inline]
-    pub(super) fn may_add_container(&self, config: &Config, queue: QueueId, row: &Row, retries: u32) -> bool {
+    pub(super) fn may_add_container(&self, config: &Config, queue: QueueId, row: &AskRow, retries: u32) -> bool {
         let reserved = row.reservations.len();
         if reserved < row.total.count as usize {
             return true;
         }
         let calculator = self.config.calculator;
         let maximum = self.tree[queue].config.maximum_allocation.unwrap_or(config.maximum_allocation);
-        let bulk =
+        let size_factor =
             calculator.ratio(row.size, maximum).min(calculator.ratio(maximum - config.minimum_allocation, maximum));
-        let starvation = (retries as f32 / reserved as f32 * (1.0 - bulk)) as usize;
+        let starvation = (retries as f32 / reserved as f32 * (1.0 - size_factor)) as usize;
         starvation + row.total.count as usize > reserved
     }
 
-    /// The number of offers that must be exceeded. No delay is longer than the cluster has nodes.
+    /// `canAssign`: the number of missed offers that must be exceeded. No delay is longer than the cluster has nodes.
     #[inline]
-    pub(super) fn locality_delay(&self, row: &Row, level: Locality, nodes: u32) -> i64 {
+    pub(super) fn locality_delay(&self, row: &AskRow, level: Locality, nodes: u32) -> i64 {
         let (rack_delay, additional) = (self.config.node_locality_delay, self.config.rack_locality_additional_delay);
         let delay = match level {
             Locality::RackLocal => rack_delay.into(),
@@ -113,7 +114,7 @@ impl CapacityScheduler {
         delay.min(nodes.into())
     }
 
-    /// Whether the ask fits its queue's room, counting reservations that could be given up for it.
+    /// `checkHeadroom`: whether the ask fits its queue's room, counting reservations that could be given up for it.
     pub(super) fn fits_headroom(
         &self,
         attempt: &Attempt,
@@ -128,6 +129,7 @@ impl CapacityScheduler {
 }
 
 impl Allocator<'_> {
+    /// Tries the application's asks in order of priority.
     pub fn propose(&mut self) -> Verdict {
         for at in 0..self.attempt.asks.rows().len() {
             self.at = at;
@@ -150,12 +152,12 @@ impl Allocator<'_> {
         }
     }
 
-    /// The checks that do not count as an offer. A reservation has passed them already.
+    /// `preCheckForNodeCandidateSet`: the checks that do not count as an offer. A reservation has passed them already.
     fn precheck(&mut self, node: &Node) -> Option<Verdict> {
         if self.retried.is_some() {
             return None;
         }
-        let (lending, nodes) = (self.pass.mode == Mode::Lend, self.cluster.node_count);
+        let (lending, nodes) = (self.pass.mode == SchedulingMode::IgnoreExclusivity, self.cluster.node_count);
         let borrowing_delay =
             |this: &Self| Rule::BorrowingDelay { missed: this.row().unlabelled_misses, needed: nodes };
         if lending && self.attempt.waits_for_am() && !self.config.am.allow_non_exclusive_allocation {
@@ -169,7 +171,7 @@ impl Allocator<'_> {
         }
         if !self.scheduler.config.reservations_continue_looking && !self.may_add_container() {
             // The search is repeated so that its trace can show why the application starves.
-            self.lull.holds = false;
+            self.record.is_valid = false;
             self.note(node, Self::enough_reservations);
             return Some(Verdict::SkipKey);
         }
@@ -180,9 +182,9 @@ impl Allocator<'_> {
         if requested == PartitionId::DEFAULT {
             let row = self.row_mut();
             row.unlabelled_misses = row.unlabelled_misses.saturating_add(1);
-            self.tally(Counter::UnlabelledMisses);
+            self.count_ask(Counter::UnlabelledMisses);
         }
-        self.lull.holds &= !lending && self.pass.node.is_some();
+        self.record.is_valid &= !lending && self.pass.node.is_some();
         if lending && self.row().unlabelled_misses < nodes {
             self.note(node, borrowing_delay);
             return Some(Verdict::SkipApp);
@@ -191,14 +193,14 @@ impl Allocator<'_> {
     }
 
     fn offer(&mut self, node: &Node) -> Verdict {
-        self.lull.holds &= self.attempt.blacklist.is_empty() && self.row().is_location_free();
+        self.record.is_valid &= self.attempt.blacklist.is_empty() && self.row().is_location_free();
         if self.attempt.blacklists(node) {
             self.note(node, |_| Rule::NodeBlacklisted);
             return Verdict::SkipApp;
         }
         let offers = self.row().offers;
         self.row_mut().offers = offers.saturating_add(1);
-        self.tally(Counter::Offers);
+        self.count_ask(Counter::Offers);
         let verdict = self.try_localities(node);
         if matches!(verdict, Verdict::SkipKey) && self.retried.is_none() {
             self.row_mut().offers = offers;
@@ -206,6 +208,7 @@ impl Allocator<'_> {
         verdict
     }
 
+    /// `assignContainersOnNode`: node-local, then rack-local, then off-switch.
     fn try_localities(&mut self, node: &Node) -> Verdict {
         if let Some(rack) = self.row().wanted_at(Place::Rack(node.rack)) {
             let on_node = self.row().wanted_at(Place::Node(node.id)).is_some();
@@ -239,16 +242,16 @@ impl Allocator<'_> {
         None
     }
 
-    /// Allocates if the node has the room, and reserves if it could have it.
+    /// `assignContainer`: allocates if the node has the room, and reserves if it could have it.
     fn fit(&mut self, node: &Node, locality: Locality) -> Option<Proposal> {
         let (calculator, size, free) = (self.scheduler.config.calculator, self.row().size, node.free());
         if !calculator.fits(size, node.capacity) {
-            self.lull.holds = false;
+            self.record.is_valid = false;
             self.note(node, |_| Rule::NodeLargeEnough { request: size, capacity: node.capacity });
             return None;
         }
         let has_room = calculator.holds_one(free, size);
-        // Hadoop looks for victims only if exactly zero containers fit, not on a node overbooked by one or more.
+        // Hadoop looks for victims only if exactly zero containers fit, not on a node overallocated by one or more.
         let kills = !has_room
             && !node.killable.is_zero()
             && calculator.holds_one(free + size + size.map(|need| need - 1), size)
@@ -256,7 +259,7 @@ impl Allocator<'_> {
             && calculator.fits(size, free + node.killable);
 
         if !(has_room || kills) {
-            self.lull.want(size);
+            self.record.want(size);
             self.note(node, |_| Rule::NodeHasRoom { request: size, free });
         }
         let action = match (has_room || kills, self.retried) {
@@ -285,8 +288,8 @@ impl Allocator<'_> {
         (self.scheduler.config.reservations_continue_looking && calculator.any_positive(excess)).then_some(excess)
     }
 
-    /// At a limit, or with every ask already covered by reservations, room elsewhere may be taken
-    /// only in exchange for one sufficient reservation under the same key.
+    /// `findNodeToUnreserve`. At a limit, or with every ask already covered by reservations, room elsewhere may be
+    /// taken only in exchange for one sufficient reservation under the same key.
     fn reservation_to_trade(&mut self, node: &Node) -> Result<Option<NodeId>, ()> {
         let covered = self.scheduler.config.reservations_continue_looking && !self.may_add_container();
         let Some(needed) = self.excess().or(covered.then_some(self.row().size)) else { return Ok(None) };
@@ -309,13 +312,13 @@ impl Allocator<'_> {
         Rule::EnoughReservations { reserved: self.row().reservations.len() as u32, outstanding: self.row().total.count }
     }
 
-    /// Only such a queue may have killable containers killed for it.
+    /// Only a queue below its guarantee may have killable containers killed for it.
     fn below_guarantee(&self) -> bool {
         let share = &self.scheduler.tree[self.queue()].shares[self.pass.partition];
         self.scheduler.config.calculator.less(self.cluster.total, share.used, share.guarantee)
     }
 
-    /// Hadoop resets these on proposing, even if the proposal is then refused.
+    /// Hadoop resets the counts of missed offers on proposing, even if the proposal is then refused.
     fn reset_counters(&mut self, node: &Node, locality: Locality) {
         if self.retried.is_some() {
             return;
@@ -338,19 +341,19 @@ impl Allocator<'_> {
         }
     }
 
-    fn tally(&mut self, counter: Counter) {
-        self.lull.count(Tally { attempt: self.attempt.id, key: self.row().key, counter });
+    fn count_ask(&mut self, counter: Counter) {
+        self.record.count(CountedAsk { attempt: self.attempt.id, key: self.row().key, counter });
     }
 
     fn queue(&self) -> QueueId {
         self.attempt.owner.queue
     }
 
-    fn row(&self) -> &Row {
+    fn row(&self) -> &AskRow {
         &self.attempt.asks.rows()[self.at]
     }
 
-    fn row_mut(&mut self) -> &mut Row {
+    fn row_mut(&mut self) -> &mut AskRow {
         &mut self.attempt.asks.rows_mut()[self.at]
     }
 }

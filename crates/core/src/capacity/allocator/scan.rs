@@ -2,7 +2,7 @@
 
 use super::{Action, Allocator, Verdict};
 use crate::behaviour::MultiNodeReservation;
-use crate::capacity::Mode;
+use crate::capacity::SchedulingMode;
 use crate::capacity::heartbeat::candidate_map_order;
 use crate::{Node, Rule, Trace};
 
@@ -12,7 +12,7 @@ impl Allocator<'_> {
         let heartbeating = |node: &&Node| !node.silent;
         if let Some(node) = self.pass.node {
             self.scan(std::iter::once(&cluster[node]))
-        } else if !scheduler.entrants[self.attempt.id.app.index()].sorts_nodes {
+        } else if !scheduler.apps[self.attempt.id.app.index()].sorts_nodes {
             // Without a sorting policy Hadoop tries only the first node of its map.
             let nodes = &cluster.partitions[partition];
             let order = candidate_map_order(nodes.node_count - nodes.silent_count);
@@ -40,7 +40,7 @@ impl Allocator<'_> {
         let behaviour = self.config.behaviour.multi_node_reservation;
         let mut verdict = Verdict::SkipKey;
         let mut nodes = nodes.peekable();
-        self.lull.holds &= nodes.peek().is_some();
+        self.record.is_valid &= nodes.peek().is_some();
         let alike = self.full_nodes_are_alike();
         let mut counts_of_full_node = None;
         while let Some(node) = nodes.next() {
@@ -77,10 +77,11 @@ impl Allocator<'_> {
         verdict
     }
 
-    /// Whether every candidate but the last that lacks the memory leaves the same counts behind, and nothing else.
+    /// Whether all candidates that lack the memory, except the last, add the same to the counts of offers and have no
+    /// other effect. The scan then tries only one of them.
     fn full_nodes_are_alike(&self) -> bool {
         self.pass.node.is_none()
-            && self.pass.mode == Mode::Own
+            && self.pass.mode == SchedulingMode::RespectExclusivity
             && self.config.behaviour.multi_node_reservation == MultiNodeReservation::TryAllNodes
             && !self.journal.explain
             && self.scheduler.killable_by_node.is_empty()

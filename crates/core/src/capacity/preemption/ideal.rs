@@ -2,51 +2,58 @@
 
 use std::cmp::Ordering;
 
-use super::standings::Standing;
+use super::temp_queues::TempQueue;
 use crate::behaviour::IdealShares;
-use crate::capacity::Measure;
+use crate::capacity::ResourceComparator;
 use crate::java_order::Heap;
 use crate::{Calculator, QueueId, Resource};
 
-/// How far a selector's ideal shares go.
+/// How a selector has ideal shares computed.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Aim {
+pub(super) struct IdealShareOptions {
     /// Asks that already hold a reservation still count as demand.
     pub count_reserved_demand: bool,
     /// A leaf may be raised above both its guarantee and its present use.
     pub beyond_guarantee: bool,
 }
 
-pub(super) struct Division<'a> {
-    aim: Aim,
-    /// Maximums bind, and queues without a guarantee share what is left (YARN-1957).
+/// Hadoop's `AbstractPreemptableResourceCalculator`, for one set of siblings.
+pub(super) struct IdealShareCalculator<'a> {
+    options: IdealShareOptions,
+    /// Whether maximums bind, and queues without a guarantee share what is left (YARN-1957).
     bounded: bool,
     /// The parent's ideal share, which is also what dominant shares are measured against.
-    whole: Measure,
+    whole: ResourceComparator,
     unassigned: Resource,
-    /// Queues in the order in which they were found wanting, with repeats.
+    /// Queues in the order in which they were found underserved, with repeats.
     underserved: &'a mut Vec<QueueId>,
 }
 
-impl<'a> Division<'a> {
-    pub fn new(whole: Measure, aim: Aim, behaviour: IdealShares, underserved: &'a mut Vec<QueueId>) -> Self {
-        Self { aim, bounded: behaviour == IdealShares::Bounded, whole, unassigned: whole.total, underserved }
+impl<'a> IdealShareCalculator<'a> {
+    pub fn new(
+        whole: ResourceComparator,
+        options: IdealShareOptions,
+        behaviour: IdealShares,
+        underserved: &'a mut Vec<QueueId>,
+    ) -> Self {
+        Self { options, bounded: behaviour == IdealShares::Bounded, whole, unassigned: whole.total, underserved }
     }
 
     /// Sets each sibling's `ideal`. A queue without a guarantee keeps the one that it has unless
     /// the others leave something over.
-    pub fn divide(mut self, siblings: &mut [Standing]) {
+    pub fn divide(mut self, siblings: &mut [TempQueue]) {
         let any_unguaranteed = self.fill(siblings, true);
         if self.bounded && any_unguaranteed && self.whole.positive(self.unassigned) {
             self.fill(siblings, false);
         }
     }
 
-    /// Everyone keeps what is safely theirs; the rest goes to the least served, again and again.
-    /// Returns whether any sibling was of the other kind.
-    fn fill(&mut self, siblings: &mut [Standing], guaranteed: bool) -> bool {
+    /// Among the siblings with a guarantee, or those without: each starts with its use, up to its guarantee, and the
+    /// rest is offered to the least served until nobody accepts more. Returns whether any sibling was left out.
+    fn fill(&mut self, siblings: &mut [TempQueue], guaranteed: bool) -> bool {
         let counted_types = if self.whole.calculator == Calculator::Memory { 1 } else { Resource::MAX_TYPES };
-        let (mut needy, mut left_out) = (Needy { counted_types, ..Needy::default() }, false);
+        let (mut underserved, mut left_out) =
+            (UnderservedQueues { counted_types, ..UnderservedQueues::default() }, false);
         for (at, queue) in siblings.iter_mut().enumerate() {
             if self.whole.positive(queue.guarantee) != guaranteed {
                 left_out = true;
@@ -59,84 +66,89 @@ impl<'a> Division<'a> {
             };
             self.unassigned -= queue.ideal;
             if self.whole.less(queue.ideal, queue.used + queue.demand) {
-                needy.push(self.claim(at, queue), queue);
+                underserved.push(self.demand_of(at, queue), queue);
             }
         }
         let (mut turn, mut after_first_offer) = (Vec::new(), None);
-        while !needy.heap.is_empty() && self.whole.positive(self.unassigned) {
-            let weights = needy.weights(siblings, guaranteed);
-            self.take_least_served(&mut needy, siblings, &mut turn);
-            let on_the_table = self.unassigned;
+        while !underserved.heap.is_empty() && self.whole.positive(self.unassigned) {
+            let weights = underserved.weights(siblings, guaranteed);
+            self.take_least_served(&mut underserved, siblings, &mut turn);
+            let to_offer = self.unassigned;
             for at in turn.drain(..) {
                 if !self.whole.calculator.any_positive(self.unassigned) {
                     break;
                 }
                 let queue = &mut siblings[at];
-                let offer =
-                    weights.portion(self.whole.calculator, on_the_table, queue).componentwise_min(self.unassigned);
+                let offer = weights.portion(self.whole.calculator, to_offer, queue).componentwise_min(self.unassigned);
                 let accepted = self.acceptable(queue, offer);
                 queue.ideal += accepted;
                 after_first_offer.get_or_insert(self.unassigned - accepted);
                 self.unassigned = self.unassigned.saturating_sub(accepted);
                 if self.whole.positive(accepted) {
-                    needy.push(self.claim(at, queue), queue);
+                    underserved.push(self.demand_of(at, queue), queue);
                 }
             }
         }
         // Hadoop loses track of all later offers, so queues without a guarantee are promised
         // resources that are already taken, and the ideal shares can add up to more than the whole.
         self.unassigned = after_first_offer.unwrap_or(self.unassigned);
-        self.underserved.extend(std::iter::from_fn(|| needy.pop(siblings)).map(|claim| siblings[claim.at].id));
+        self.underserved.extend(std::iter::from_fn(|| underserved.pop(siblings)).map(|demand| siblings[demand.at].id));
         left_out
     }
 
     /// Moves the least served queue, and all that tie with it, into `turn`.
-    fn take_least_served(&mut self, needy: &mut Needy, siblings: &[Standing], turn: &mut Vec<usize>) {
-        while let Some(claim) = needy.pop(siblings) {
-            turn.push(claim.at);
-            self.underserved.push(siblings[claim.at].id);
-            if let Some(next) = needy.heap.iter().next().filter(|next| claim.precedence(next).is_lt()) {
+    fn take_least_served(
+        &mut self,
+        underserved: &mut UnderservedQueues,
+        siblings: &[TempQueue],
+        turn: &mut Vec<usize>,
+    ) {
+        while let Some(demand) = underserved.pop(siblings) {
+            turn.push(demand.at);
+            self.underserved.push(siblings[demand.at].id);
+            if let Some(next) = underserved.heap.iter().next().filter(|next| demand.precedence(next).is_lt()) {
                 self.underserved.push(siblings[next.at].id);
                 return;
             }
         }
     }
 
-    fn acceptable(&self, queue: &Standing, offer: Resource) -> Resource {
+    /// `TempQueuePerPartition.offer`: how much of an offer the queue takes.
+    fn acceptable(&self, queue: &TempQueue, offer: Resource) -> Resource {
         let whole = self.whole;
-        let demand = if self.aim.count_reserved_demand { queue.demand } else { queue.unreserved_demand };
+        let demand = if self.options.count_reserved_demand { queue.demand } else { queue.unreserved_demand };
         let mut accepted = whole.min(offer, queue.used + demand - queue.ideal);
         if self.bounded {
             accepted = accepted.componentwise_min(queue.maximum.saturating_sub(queue.ideal));
         }
-        if !self.aim.beyond_guarantee && queue.children.is_empty() {
+        if !self.options.beyond_guarantee && queue.children.is_empty() {
             let room = whole.max(queue.used, queue.guarantee) - queue.ideal;
             accepted = whole.min(accepted, whole.max(room, Resource::ZERO));
         }
         accepted.componentwise_max(Resource::ZERO).componentwise_min(offer)
     }
 
-    fn claim(&self, at: usize, queue: &Standing) -> Claim {
+    fn demand_of(&self, at: usize, queue: &TempQueue) -> QueueDemand {
         let served = if self.whole.positive(queue.guarantee) {
             self.whole.divide(queue.ideal, queue.guarantee)
         } else {
             f32::MAX
         };
-        Claim { at, served, priority: queue.priority }
+        QueueDemand { at, served, priority: queue.priority }
     }
 }
 
 /// A sibling that wants more.
 #[derive(Clone, Copy)]
-struct Claim {
+struct QueueDemand {
     at: usize,
     /// Its ideal share so far, over its guarantee. NaN when the parent has nothing.
     served: f32,
     priority: i32,
 }
 
-impl Claim {
-    /// Priority decides between queues on the same side of their guarantees.
+impl QueueDemand {
+    /// `TQComparator`: the least served first. Priority decides between queues on the same side of their guarantees.
     fn precedence(&self, other: &Self) -> Ordering {
         let (a, b) = (self.served, other.served);
         let same_side = (a < 1.0 && b < 1.0) || (a >= 1.0 && b >= 1.0);
@@ -148,11 +160,11 @@ impl Claim {
     }
 }
 
-/// The siblings that want more. Its running sums spare each turn a pass over all of them.
+/// The siblings that want more, least served first. The running sums save a pass over all of them for each offer.
 #[derive(Default)]
-struct Needy {
-    heap: Heap<Claim>,
-    /// The sums cover only so many types.
+struct UnderservedQueues {
+    heap: Heap<QueueDemand>,
+    /// How many resource types the sums cover.
     counted_types: usize,
     guarantees: Resource,
     /// How many have a capacity above zero.
@@ -161,19 +173,19 @@ struct Needy {
     truncated: Resource,
 }
 
-impl Needy {
-    fn push(&mut self, claim: Claim, queue: &Standing) {
-        self.heap.push(claim, Claim::precedence);
+impl UnderservedQueues {
+    fn push(&mut self, demand: QueueDemand, queue: &TempQueue) {
+        self.heap.push(demand, QueueDemand::precedence);
         self.count(queue, 1);
     }
 
-    fn pop(&mut self, siblings: &[Standing]) -> Option<Claim> {
-        let claim = self.heap.pop(Claim::precedence)?;
-        self.count(&siblings[claim.at], -1);
-        Some(claim)
+    fn pop(&mut self, siblings: &[TempQueue]) -> Option<QueueDemand> {
+        let demand = self.heap.pop(QueueDemand::precedence)?;
+        self.count(&siblings[demand.at], -1);
+        Some(demand)
     }
 
-    fn count(&mut self, queue: &Standing, sign: i64) {
+    fn count(&mut self, queue: &TempQueue, sign: i64) {
         let has_capacity = queue.capacity != 0.0;
         self.with_capacity += if has_capacity { sign } else { 0 };
         for kind in 0..self.counted_types {
@@ -182,13 +194,13 @@ impl Needy {
         }
     }
 
-    fn weights(&self, siblings: &[Standing], guaranteed: bool) -> Weights {
+    fn weights(&self, siblings: &[TempQueue], guaranteed: bool) -> Weights {
         Weights(std::array::from_fn(|kind| {
             let guarantees = self.guarantees[kind];
             if !guaranteed || guarantees == 0 || self.with_capacity == 0 {
                 Weighting::Even(self.heap.iter().len())
             } else if self.truncated[kind] > 0 {
-                Weighting::ByCapacity(self.heap.iter().map(|claim| siblings[claim.at].capacity).sum())
+                Weighting::ByCapacity(self.heap.iter().map(|demand| siblings[demand.at].capacity).sum())
             } else {
                 Weighting::ByGuarantee(guarantees)
             }
@@ -199,7 +211,7 @@ impl Needy {
 /// What one turn's offers are proportional to, for each resource type.
 struct Weights([Weighting; Resource::MAX_TYPES]);
 
-/// Each holds its sum over the needy siblings.
+/// Each variant holds its sum over the underserved siblings.
 #[derive(Clone, Copy)]
 enum Weighting {
     ByGuarantee(i64),
@@ -209,7 +221,7 @@ enum Weighting {
 }
 
 impl Weights {
-    fn portion(&self, calculator: Calculator, amount: Resource, queue: &Standing) -> Resource {
+    fn portion(&self, calculator: Calculator, amount: Resource, queue: &TempQueue) -> Resource {
         let exact = |kind: usize| {
             let weight = match self.0[kind] {
                 Weighting::ByGuarantee(sum) => queue.guarantee[kind] as f32 / sum as f32,

@@ -1,9 +1,10 @@
-//! Warning first, and killing later.
+//! Warns the AM of a new victim, and kills a victim that is chosen again after its wait
+//! (`preemptOrkillSelectedContainerAfterWait`).
 
 use super::selection::{Selector, Victim, in_java_order};
-use crate::books::{Books, Context};
 use crate::capacity::CapacityScheduler;
 use crate::config::PreemptionConfig;
+use crate::rm_state::{Context, RmState};
 use crate::{
     Container, ContainerId, ContainerInfo, EndCause, Event, Millis, PartitionId, PreemptionReason, UnreserveCause,
 };
@@ -11,7 +12,7 @@ use crate::{
 impl CapacityScheduler {
     pub(super) fn warn_or_kill(&mut self, cx: &mut Context, policy: &PreemptionConfig, victims: &[Victim]) {
         for by_one_selector in victims.chunk_by(|a, b| a.selector == b.selector) {
-            for Victim { container, reason, selector, .. } in in_java_order(cx.books, by_one_selector) {
+            for Victim { container, reason, selector, .. } in in_java_order(cx.rm, by_one_selector) {
                 let wait = wait_before_kill(policy, selector);
                 match self.monitor.marks.get(&container.id) {
                     None => {
@@ -30,13 +31,13 @@ impl CapacityScheduler {
         self.monitor.marks.remove(&container.id);
         if self.config.lazy_preemption {
             let as_reservation =
-                cx.books.container(container.id).is_none() || outlives_kill(cx.books, container, reason).is_some();
+                cx.rm.container(container.id).is_none() || outlives_kill(cx.rm, container, reason).is_some();
             self.make_killable(cx, container, as_reservation);
-        } else if let Some(live) = outlives_kill(cx.books, container, reason) {
+        } else if let Some(live) = outlives_kill(cx.rm, container, reason) {
             live.kill_at = None;
             cx.journal.record(Event::Unmarked { container });
             self.preempt_reservation(cx, container);
-        } else if cx.books.container(container.id).is_some() {
+        } else if cx.rm.container(container.id).is_some() {
             cx.end_container(self, container.id, EndCause::Preempted);
         } else {
             self.preempt_reservation(cx, container);
@@ -44,24 +45,24 @@ impl CapacityScheduler {
     }
 
     /// Marks go by id, so one that a reservation got passes to its container, with no warning to the AM.
-    pub(in crate::capacity) fn inherit_mark(&self, books: &mut Books, id: ContainerId) {
+    pub(in crate::capacity) fn inherit_mark(&self, rm: &mut RmState, id: ContainerId) {
         if let (Some(marked), Some(policy)) = (self.monitor.marks.get(&id), &self.config.preemption)
-            && let Some(container) = books.container_mut(id)
+            && let Some(container) = rm.container_mut(id)
         {
             container.kill_at = Some(marked.saturating_add(policy.max_wait_before_kill));
         }
     }
 
-    /// Hadoop drops whatever the attempt has reserved on that node under that key, even if this
-    /// reservation has been fulfilled since. It then strikes the wrong one from its borrowers.
+    /// Hadoop drops whatever the attempt has reserved on that node under that key, even if this reservation has been
+    /// fulfilled since. It then removes the wrong one from its borrowers.
     pub(in crate::capacity) fn preempt_reservation(&mut self, cx: &mut Context, victim: ContainerInfo) {
         let alike = |held: &&Container| held.info.id.attempt == victim.id.attempt && held.info.key == victim.key;
-        let Some(held) = cx.books.cluster[victim.node].reservation.as_deref().filter(alike).cloned() else { return };
+        let Some(held) = cx.rm.cluster[victim.node].reservation.as_deref().filter(alike).cloned() else { return };
         if held.info.id != victim.id {
             let stale = &mut self.tree[held.owner.queue].leaf.stale_borrowers;
             stale.retain(|borrower| borrower.info.id != victim.id);
             stale.extend(held.borrows.then_some(held));
-            cx.books.container_mut(victim.id).into_iter().for_each(|live| live.borrows = false);
+            cx.rm.container_mut(victim.id).into_iter().for_each(|live| live.borrows = false);
         }
         cx.drop_reservation(self, victim.node, UnreserveCause::Preempted);
     }
@@ -72,7 +73,7 @@ impl CapacityScheduler {
         self.monitor.marks.retain(|&id, &mut marked| {
             let fresh = cx.now - marked <= lifetime;
             if !fresh
-                && let Some(container) = cx.books.container_mut(id)
+                && let Some(container) = cx.rm.container_mut(id)
                 && container.kill_at.take().is_some()
             {
                 cx.journal.record(Event::Unmarked { container: container.info });
@@ -91,9 +92,9 @@ fn wait_before_kill(policy: &PreemptionConfig, selector: Selector) -> Millis {
 
 /// A leaf's list of borrowers keeps the reservation that a container came from, and never the
 /// container. Killing that misses the container.
-fn outlives_kill(books: &mut Books, victim: ContainerInfo, reason: PreemptionReason) -> Option<&mut Container> {
+fn outlives_kill(rm: &mut RmState, victim: ContainerInfo, reason: PreemptionReason) -> Option<&mut Container> {
     let as_borrower = matches!(reason, PreemptionReason::BorrowedPartition | PreemptionReason::Balancing)
-        && books.cluster[victim.node].partition != PartitionId::DEFAULT;
-    let container = books.container_mut(victim.id)?;
+        && rm.cluster[victim.node].partition != PartitionId::DEFAULT;
+    let container = rm.container_mut(victim.id)?;
     (as_borrower && container.from_reservation && container.borrows).then_some(container)
 }

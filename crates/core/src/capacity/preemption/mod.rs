@@ -1,6 +1,6 @@
 //! The preemption monitor: Hadoop's `ProportionalCapacityPreemptionPolicy`.
 //!
-//! A round works out what each queue should have ([`survey`], [`standings`], [`ideal`]). Selectors
+//! A round works out what each queue should have ([`snapshot`], [`temp_queues`], [`ideal`]). Selectors
 //! then choose victims from one shared budget ([`selection`]), in this order:
 //!
 //! 1. [`queue_priority`] clears room for reservations of queues with higher priority.
@@ -20,19 +20,19 @@ mod proposals;
 mod queue_priority;
 mod reserved;
 mod selection;
-mod standings;
-mod survey;
+mod snapshot;
+mod temp_queues;
 mod within_queue;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use self::ideal::Aim;
+use self::ideal::IdealShareOptions;
 use self::selection::{Selection, Selector};
-use self::standings::Scope;
-use self::survey::{LastSurvey, Survey};
-use super::{CapacityScheduler, Measure};
-use crate::books::{Books, Context};
+use self::snapshot::{LastSnapshot, QueueSnapshot};
+use self::temp_queues::Scope;
+use super::{CapacityScheduler, ResourceComparator};
 use crate::config::PreemptionConfig;
+use crate::rm_state::{Context, RmState};
 
 use crate::{Abandoned, Container, ContainerId, IdealShare, Millis, Node, Pack, PreemptionRound, Trace};
 
@@ -43,18 +43,18 @@ pub(super) struct Monitor {
     marks: BTreeMap<ContainerId, Millis>,
     /// Hadoop can move a reservation only from the node on which it was made.
     moved_reservations: BTreeSet<ContainerId>,
-    last_survey: LastSurvey,
+    last_snapshot: LastSnapshot,
 }
 
 struct Round<'r, 'c> {
     scheduler: &'r mut CapacityScheduler,
     cx: &'r mut Context<'c>,
     policy: &'r PreemptionConfig,
-    cluster: Measure,
-    survey: Survey,
+    cluster: ResourceComparator,
+    snapshot: QueueSnapshot,
     scope: Scope,
     selection: Selection,
-    /// For the trace.
+    /// The ideal shares, kept only for the trace.
     shares: Vec<IdealShare>,
 }
 
@@ -62,16 +62,17 @@ impl CapacityScheduler {
     pub(super) fn run_monitor(&mut self, cx: &mut Context) {
         let config = self.config.clone();
         let Some(policy) = &config.preemption else { return };
-        let cluster = self.measure(cx.books);
+        let cluster = self.comparator(cx.rm);
         let budget = cluster.total.scale(policy.total_preemption_per_round.into());
-        let scope = if cx.journal.explain || policy.intra_queue.is_some() { Scope::Everything } else { Scope::Exposed };
-        let survey = self.survey(cx, policy);
+        let scope =
+            if cx.journal.explain || policy.intra_queue.is_some() { Scope::Everything } else { Scope::PastDeadZone };
+        let snapshot = self.take_snapshot(cx, policy);
         let selection = Selection::new(cx, cluster, budget);
-        let mut round = Round { scheduler: self, cx, policy, cluster, survey, scope, selection, shares: Vec::new() };
+        let mut round = Round { scheduler: self, cx, policy, cluster, snapshot, scope, selection, shares: Vec::new() };
 
         let outcome = round.select();
-        let Round { survey, selection, shares, .. } = round;
-        self.monitor.last_survey.0 = Some(survey);
+        let Round { snapshot, selection, shares, .. } = round;
+        self.monitor.last_snapshot.0 = Some(snapshot);
         let victims = if outcome.is_ok() { selection.victims.as_slice() } else { &[] };
         cx.journal.trace(|| {
             let victims = victims.iter().map(|victim| victim.container.id).collect();
@@ -81,7 +82,7 @@ impl CapacityScheduler {
         if policy.observe_only {
             return;
         }
-        for &reservation in &selection.doomed_reservations {
+        for &reservation in &selection.reservations_to_drop {
             self.preempt_reservation(cx, reservation);
         }
         if outcome.is_ok() {
@@ -99,40 +100,46 @@ impl Round<'_, '_> {
         if policy.select_based_on_reserved_containers {
             self.select_for_reservations();
         }
-        let aim = Aim { count_reserved_demand: policy.additional_balance_for_reserved_containers, ..Aim::default() };
-        self.select_over_share(Selector::OverShare, aim)?;
+        let options = IdealShareOptions {
+            count_reserved_demand: policy.additional_balance_for_reserved_containers,
+            ..IdealShareOptions::default()
+        };
+        self.select_over_share(Selector::OverShare, options)?;
         self.select_excess_ams();
         if policy.balance_after_satisfied.is_some() {
-            self.select_over_share(Selector::Balancing, Aim { beyond_guarantee: true, ..Aim::default() })?;
+            self.select_over_share(
+                Selector::Balancing,
+                IdealShareOptions { beyond_guarantee: true, ..IdealShareOptions::default() },
+            )?;
         }
         if let Some(settings) = &policy.intra_queue {
             self.select_within_queues(settings);
         }
-        self.select_wedged_ams();
+        self.select_deadlocked_ams();
         Ok(())
     }
 
     /// Works out every ideal share, and what each leaf is to give up from the remaining budget.
-    fn assess(&mut self, aim: Aim) {
-        let behaviour = self.cx.books.config.behaviour.ideal_shares;
-        for standings in &mut self.survey.partitions {
-            standings.assess(self.scope, aim, behaviour, self.selection.budget);
-            if !aim.count_reserved_demand {
-                standings.terminate_naturally(self.policy.natural_termination_factor);
+    fn compute_ideal_shares(&mut self, options: IdealShareOptions) {
+        let behaviour = self.cx.rm.config.behaviour.ideal_shares;
+        for temp_queues in &mut self.snapshot.partitions {
+            temp_queues.compute_ideal_shares(self.scope, options, behaviour, self.selection.budget);
+            if !options.count_reserved_demand {
+                temp_queues.apply_natural_termination(self.policy.natural_termination_factor);
             }
         }
     }
 }
 
 /// Every reservation, in the order of Hadoop's map of the nodes.
-fn reservations(books: &Books) -> Vec<&Container> {
-    let reserved = books.cluster.partitions.values().flat_map(|partition| &partition.reserved);
-    let nodes = nodes_in_java_order(books, reserved.map(|&node| &books.cluster[node]));
+fn reservations(rm: &RmState) -> Vec<&Container> {
+    let reserved = rm.cluster.partitions.values().flat_map(|partition| &partition.reserved);
+    let nodes = nodes_in_java_order(rm, reserved.map(|&node| &rm.cluster[node]));
     nodes.into_iter().filter_map(|node| node.reservation.as_deref()).collect()
 }
 
-fn nodes_in_java_order<'a>(books: &Books, nodes: impl Iterator<Item = &'a Node>) -> Vec<&'a Node> {
+fn nodes_in_java_order<'a>(rm: &RmState, nodes: impl Iterator<Item = &'a Node>) -> Vec<&'a Node> {
     let mut nodes: Vec<_> = nodes.collect();
-    nodes.sort_by_cached_key(|node| (books.cluster.node_table.bucket(node.java_hash), node.arrival));
+    nodes.sort_by_cached_key(|node| (rm.cluster.node_table.bucket(node.java_hash), node.arrival));
     nodes
 }

@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::over_share::passes_for_leaf;
+use super::over_share::counts_as_leaf;
 use super::selection::Selector;
 use super::{Round, nodes_in_java_order, reservations};
 use crate::capacity::CapacityScheduler;
@@ -31,7 +31,7 @@ impl CapacityScheduler {
             let priority = self.priority_among_siblings(id);
             let mut lower =
                 tree[parent].children.iter().filter(|&&other| self.priority_among_siblings(other) < priority);
-            lower.any(|&other| tree.subtree(other).into_iter().any(|below| passes_for_leaf(&tree[below])))
+            lower.any(|&other| tree.subtree(other).into_iter().any(|below| counts_as_leaf(&tree[below])))
         })
     }
 
@@ -44,9 +44,9 @@ impl CapacityScheduler {
 impl Round<'_, '_> {
     pub(super) fn select_for_queue_priority(&mut self, settings: &QueuePriorityPreemption) {
         self.selection.selector = Selector::QueuePriority;
-        let mut waiting = reservations(self.cx.books);
-        let standing: BTreeSet<_> = waiting.iter().map(|reservation| reservation.info.id).collect();
-        self.scheduler.monitor.moved_reservations.retain(|moved| standing.contains(moved));
+        let mut waiting = reservations(self.cx.rm);
+        let existing: BTreeSet<_> = waiting.iter().map(|reservation| reservation.info.id).collect();
+        self.scheduler.monitor.moved_reservations.retain(|moved| existing.contains(moved));
         waiting.retain(|reservation| self.scheduler.outranks_any(reservation.owner.queue));
         self.scheduler.sort_by_rank(&mut waiting);
         waiting.retain(|reservation| self.cx.now - reservation.created >= settings.reserved_container_delay);
@@ -55,11 +55,11 @@ impl Round<'_, '_> {
         let mut claimed = BTreeSet::new();
         let mut promised = BTreeMap::<(QueueId, PartitionId), Resource>::new();
         for reservation in waiting.into_iter().cloned().collect::<Vec<_>>() {
-            let (books, queue) = (&*self.cx.books, reservation.owner.queue);
-            let node = &books.cluster[reservation.info.node];
+            let (rm, queue) = (&*self.cx.rm, reservation.owner.queue);
+            let node = &rm.cluster[reservation.info.node];
             let share = &self.scheduler.tree[queue].shares[node.partition];
             let promised = promised.entry((queue, node.partition)).or_default();
-            let guarantee = self.scheduler.monitored_guarantee(books, queue, node.partition);
+            let guarantee = self.scheduler.monitored_guarantee(rm, queue, node.partition);
             if !self.cluster.less(share.used - share.reserved + *promised, guarantee) {
                 continue;
             }
@@ -85,7 +85,7 @@ impl Round<'_, '_> {
     fn make_room<'n>(&self, reservation: &Container, node: &'n Node) -> Option<Vec<&'n Container>> {
         let fits = |room| self.cluster.calculator.fits(reservation.info.size, room);
         let (mut room, mut budget, mut victims) = (node.free(), self.selection.budget, Vec::new());
-        let mut containers = self.cx.books.containers_in_java_order(node);
+        let mut containers = self.cx.rm.containers_in_java_order(node);
         self.scheduler.sort_by_rank(&mut containers);
         for container in containers {
             if fits(room) {
@@ -104,29 +104,29 @@ impl Round<'_, '_> {
 
     /// The first unreserved node on which room could be made.
     fn better_node(&self, reservation: &Container, claimed: &BTreeSet<NodeId>) -> Option<NodeId> {
-        let (books, ContainerInfo { id, node, key, .. }) = (&*self.cx.books, reservation.info);
-        let ask = books.apps.attempt(id.app()).asks.row(key)?.total;
-        let partition = books.cluster[node].partition;
+        let (rm, ContainerInfo { id, node, key, .. }) = (&*self.cx.rm, reservation.info);
+        let ask = rm.apps.attempt(id.app()).asks.row(key)?.total;
+        let partition = rm.cluster[node].partition;
         let pinned = (ask.count > 0 && !ask.relax) || self.scheduler.monitor.moved_reservations.contains(&id);
         if pinned || reservation.requested_partition != partition {
             return None;
         }
         let open =
-            books.cluster.members(partition).filter(|node| node.reservation.is_none() && !claimed.contains(&node.id));
-        let mut nodes = nodes_in_java_order(books, open).into_iter();
+            rm.cluster.members(partition).filter(|node| node.reservation.is_none() && !claimed.contains(&node.id));
+        let mut nodes = nodes_in_java_order(rm, open).into_iter();
         nodes.find(|node| self.make_room(reservation, node).is_some()).map(|node| node.id)
     }
 
     /// The reservation keeps its id, its age and its count of retries.
     fn move_reservation(&mut self, from: ContainerInfo, to: NodeId) {
         let (cx, app) = (&mut *self.cx, from.id.app());
-        let retries = cx.books.apps.attempt_mut(app).asks.row_mut(from.key).re_reservations;
+        let retries = cx.rm.apps.attempt_mut(app).asks.row_mut(from.key).re_reservations;
         let Some(mut reservation) = cx.take_reservation(from.node) else { return };
         reservation.info.node = to;
         cx.journal.record(Event::Unreserved { container: from, cause: UnreserveCause::TradedFor(to) });
         cx.journal.record(Event::Reserved { container: reservation.info });
         cx.put_reservation(reservation);
-        cx.books.apps.attempt_mut(app).asks.row_mut(from.key).re_reservations = retries;
+        cx.rm.apps.attempt_mut(app).asks.row_mut(from.key).re_reservations = retries;
         self.scheduler.monitor.moved_reservations.insert(from.id);
     }
 }

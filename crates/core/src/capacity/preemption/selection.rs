@@ -3,24 +3,24 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::books::{Books, Context};
-use crate::capacity::Measure;
+use crate::capacity::ResourceComparator;
 use crate::java_order::{HashTable, attempt_hash};
+use crate::rm_state::{Context, RmState};
 use crate::{AppId, Container, ContainerId, ContainerInfo, PartitionId, PreemptionReason, QueueId, Resource, Spared};
 
 pub(super) struct Selection {
     /// What is left of `total_preemption_per_round`.
     pub budget: Resource,
-    /// The one that is choosing now.
+    /// The selector that is choosing now.
     pub selector: Selector,
     /// In the order chosen.
     pub victims: Vec<Victim>,
-    /// Dropped at once, without warning.
-    pub doomed_reservations: Vec<ContainerInfo>,
+    /// Reservations that are dropped at once, without warning.
+    pub reservations_to_drop: Vec<ContainerInfo>,
     /// Kept only for the trace.
     pub spared: Vec<(ContainerId, Spared)>,
     chosen: BTreeSet<ContainerId>,
-    cluster: Measure,
+    cluster: ResourceComparator,
     resource_types: usize,
     smallest_container: Resource,
     explain: bool,
@@ -45,35 +45,36 @@ pub(super) enum Selector {
     Proposal,
 }
 
-/// What one leaf has yet to give up, by partition. A settled partition is removed.
-pub(super) struct Debt {
-    pub owed: Vec<(PartitionId, Resource)>,
-    /// Stop as soon as any one resource type is settled.
+/// What one leaf has yet to give up, by partition (`resToObtainByPartition`). A partition is removed once its amount is
+/// met.
+pub(super) struct ToPreempt {
+    pub remaining: Vec<(PartitionId, Resource)>,
+    /// `conservative-drf`: stop as soon as any one resource type is met.
     pub conservative: bool,
 }
 
-impl Debt {
-    pub fn is_settled(&self) -> bool {
-        self.owed.is_empty()
+impl ToPreempt {
+    pub fn is_met(&self) -> bool {
+        self.remaining.is_empty()
     }
 
-    pub fn owes_in(&self, partition: PartitionId) -> bool {
-        self.owed.iter().any(|&(owed_in, _)| owed_in == partition)
+    pub fn remains_in(&self, partition: PartitionId) -> bool {
+        self.remaining.iter().any(|&(own, _)| own == partition)
     }
 }
 
 impl Selection {
-    pub fn new(cx: &Context, cluster: Measure, budget: Resource) -> Self {
+    pub fn new(cx: &Context, cluster: ResourceComparator, budget: Resource) -> Self {
         Self {
             budget,
             selector: Selector::OverShare,
             victims: Vec::new(),
-            doomed_reservations: Vec::new(),
+            reservations_to_drop: Vec::new(),
             spared: Vec::new(),
             chosen: BTreeSet::new(),
             cluster,
-            resource_types: cx.books.config.resource_types.len(),
-            smallest_container: cx.books.config.minimum_allocation,
+            resource_types: cx.rm.config.resource_types.len(),
+            smallest_container: cx.rm.config.minimum_allocation,
             explain: cx.journal.explain,
         }
     }
@@ -82,7 +83,7 @@ impl Selection {
         self.chosen.contains(&container.info.id)
     }
 
-    /// Neither chosen in this round nor handed to lazy preemption in an earlier one.
+    /// Whether the container was neither chosen in this round nor handed to lazy preemption in an earlier one.
     pub fn is_candidate(&self, container: &Container) -> bool {
         !container.killable_in_queue && !self.contains(container)
     }
@@ -96,7 +97,7 @@ impl Selection {
         self.affords(self.smallest_container) || (self.explain && self.victims.is_empty())
     }
 
-    /// Paying from the budget is left to the caller.
+    /// Adds a victim. The caller deducts it from the budget.
     pub fn add(&mut self, container: &Container, reason: PreemptionReason) {
         let Container { info, owner, requested_partition, .. } = *container;
         self.chosen.insert(info.id);
@@ -116,7 +117,7 @@ impl Selection {
     }
 
     /// Chooses the container if the budget allows.
-    pub fn buy(&mut self, container: &Container, reason: PreemptionReason) -> bool {
+    pub fn add_within_budget(&mut self, container: &Container, reason: PreemptionReason) -> bool {
         let affordable = self.affords(container.info.size);
         if affordable {
             self.budget -= container.info.size;
@@ -127,27 +128,34 @@ impl Selection {
         affordable
     }
 
-    /// Chooses the container if that lessens the debt. Any remainder costs a whole container.
-    pub fn collect(&mut self, books: &Books, debt: &mut Debt, container: &Container, reason: PreemptionReason) -> bool {
-        let partition = books.cluster[container.info.node].partition;
-        let Some(at) = debt.owed.iter().position(|&(owed_in, _)| owed_in == partition) else { return false };
+    /// `tryPreemptContainerAndDeductResToObtain`: chooses the container if that lessens what is left to preempt. Any
+    /// remainder costs a whole container.
+    pub fn try_preempt(
+        &mut self,
+        rm: &RmState,
+        to_preempt: &mut ToPreempt,
+        container: &Container,
+        reason: PreemptionReason,
+    ) -> bool {
+        let partition = rm.cluster[container.info.node].partition;
+        let Some(at) = to_preempt.remaining.iter().position(|&(own, _)| own == partition) else { return false };
         if self.contains(container) {
             return false;
         }
-        let (owed, size) = (&mut debt.owed[at].1, container.info.size);
-        // Hadoop turns a settled type's 0 into -1, which can tip a dominant comparison.
-        owed.0.iter_mut().take(self.resource_types).filter(|amount| **amount == 0).for_each(|amount| *amount = -1);
-        let helps = if debt.conservative {
-            self.all_positive(*owed)
+        let (remaining, size) = (&mut to_preempt.remaining[at].1, container.info.size);
+        // Hadoop turns a type's 0 into -1, which can tip a dominant comparison.
+        remaining.0.iter_mut().take(self.resource_types).filter(|amount| **amount == 0).for_each(|amount| *amount = -1);
+        let helps = if to_preempt.conservative {
+            self.all_positive(*remaining)
         } else {
-            self.cluster.less(owed.saturating_sub(size), owed.componentwise_max(Resource::ZERO))
+            self.cluster.less(remaining.saturating_sub(size), remaining.componentwise_max(Resource::ZERO))
         };
-        if !(helps && self.buy(container, reason)) {
+        if !(helps && self.add_within_budget(container, reason)) {
             return false;
         }
-        *owed -= size;
-        if !self.cluster.positive(*owed) {
-            debt.owed.remove(at);
+        *remaining -= size;
+        if !self.cluster.positive(*remaining) {
+            to_preempt.remaining.remove(at);
         }
         true
     }
@@ -160,12 +168,12 @@ impl Selection {
 
 /// An application's live containers: the largest priority number first, and then the newest.
 ///
-/// Most debts are settled by a few containers of the least urgent ask, so those are looked up one
-/// by one, and the others are sorted only if they are reached.
-pub(super) fn least_urgent_first(books: &Books, app: AppId) -> impl Iterator<Item = &Container> {
-    let attempt = books.apps.attempt(app);
+/// Most rounds need only a few containers of the least urgent ask, so those are looked up one by one, and the others
+/// are sorted only if they are reached.
+pub(super) fn least_urgent_first(rm: &RmState, app: AppId) -> impl Iterator<Item = &Container> {
+    let attempt = rm.apps.attempt(app);
     let last_key = attempt.asks.rows().last().map(|row| row.key);
-    let mut unvisited = attempt.containers().rev().filter_map(|(id, node)| books.cluster[node].container(id));
+    let mut unvisited = attempt.containers().rev().filter_map(|(id, node)| rm.cluster[node].container(id));
     let (mut others, mut sorted) = (Vec::new(), false);
     std::iter::from_fn(move || {
         for container in unvisited.by_ref() {
@@ -182,12 +190,12 @@ pub(super) fn least_urgent_first(books: &Books, app: AppId) -> impl Iterator<Ite
 }
 
 /// Sorts by Hadoop's container id, highest first.
-pub(super) fn sort_newest_first(books: &Books, containers: &mut [&Container]) {
-    containers.sort_by_cached_key(|held| Reverse((books.apps[held.info.id.app()].sequence, held.info.id)));
+pub(super) fn sort_newest_first(rm: &RmState, containers: &mut [&Container]) {
+    containers.sort_by_cached_key(|held| Reverse((rm.apps[held.info.id.app()].sequence, held.info.id)));
 }
 
 /// Hadoop keeps victims in a hash set for each attempt, in a hash map.
-pub(super) fn in_java_order(books: &Books, victims: &[Victim]) -> Vec<Victim> {
+pub(super) fn in_java_order(rm: &RmState, victims: &[Victim]) -> Vec<Victim> {
     let mut slots = BTreeMap::new();
     let mut attempts: Vec<Vec<Victim>> = Vec::new();
     for &victim in victims {
@@ -199,10 +207,10 @@ pub(super) fn in_java_order(books: &Books, victims: &[Victim]) -> Vec<Victim> {
     }
     HashTable::holding(attempts.len()).sort(&mut attempts, |victims| {
         let attempt = victims[0].container.id.attempt;
-        attempt_hash(attempt, books.apps[attempt.app].sequence)
+        attempt_hash(attempt, rm.apps[attempt.app].sequence)
     });
     for victims in &mut attempts {
-        HashTable::holding(victims.len()).sort(victims, |victim| books.container_hash(victim.container.id));
+        HashTable::holding(victims.len()).sort(victims, |victim| rm.container_hash(victim.container.id));
     }
     attempts.concat()
 }

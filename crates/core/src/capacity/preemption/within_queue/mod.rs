@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use self::plan::Plan;
 use super::Round;
-use super::selection::{Debt, Selector, Victim, in_java_order, least_urgent_first};
+use super::selection::{Selector, ToPreempt, Victim, in_java_order, least_urgent_first};
 use crate::config::IntraQueuePreemption;
 use crate::{PartitionId, PreemptionReason, QueueId, Resource, UserId};
 
@@ -14,13 +14,13 @@ impl Round<'_, '_> {
     pub(super) fn select_within_queues(&mut self, settings: &IntraQueuePreemption) {
         self.selection.selector = Selector::WithinQueue;
         let mut earlier = BTreeMap::<QueueId, Vec<Victim>>::new();
-        for victim in in_java_order(self.cx.books, &self.selection.victims) {
+        for victim in in_java_order(self.cx.rm, &self.selection.victims) {
             earlier.entry(victim.queue).or_default().push(victim);
         }
         // Every plan is made against the same remaining budget.
         let (mut order, mut plans) = (Vec::new(), BTreeMap::new());
-        for at in 0..self.survey.partitions.len() {
-            let partition = self.survey.partitions[at].partition;
+        for at in 0..self.snapshot.partitions.len() {
+            let partition = self.snapshot.partitions[at].partition;
             for leaf in self.contested_leaves(at, settings) {
                 let earlier = earlier.get(&leaf).map_or(&[][..], Vec::as_slice);
                 plans.insert((leaf, partition), Plan::new(self, settings, at, leaf, earlier));
@@ -30,58 +30,59 @@ impl Round<'_, '_> {
         for (leaf, partition) in order {
             let config = &self.scheduler.tree[leaf].config;
             if !(config.preemption_disabled || config.intra_queue_preemption_disabled) {
-                self.carry_out(settings, &plans, leaf, partition);
+                self.select_by_plan(settings, &plans, leaf, partition);
             }
         }
     }
 
-    /// The leaves that were found wanting, use enough of their guarantee and have several applications.
+    /// The leaves that are underserved, use enough of their guarantee and have several applications.
     fn contested_leaves(&self, at: usize, settings: &IntraQueuePreemption) -> Vec<QueueId> {
-        let (standings, step) = (&self.survey.partitions[at], self.cx.books.config.minimum_allocation);
+        let (temp_queues, step) = (&self.snapshot.partitions[at], self.cx.rm.config.minimum_allocation);
         let mut seen = BTreeSet::new();
-        let contested = standings.underserved.iter().copied().filter(|&id| {
+        let contested = temp_queues.underserved.iter().copied().filter(|&id| {
             let queue = &self.scheduler.tree[id];
-            queue.leaf.attempts(self.cx.books).nth(1).is_some()
+            queue.leaf.attempts(self.cx.rm).nth(1).is_some()
                 && seen.insert(id)
-                && queue.shares[standings.partition].used_capacity(&standings.measure, step)
+                && queue.shares[temp_queues.partition].used_capacity(&temp_queues.comparator, step)
                     >= settings.minimum_threshold
         });
         contested.collect()
     }
 
-    /// The applications' debts are pooled, so the first in line may pay for all.
-    fn carry_out(
+    /// Hadoop adds up the applications' amounts, so the first application may lose containers for all of them.
+    fn select_by_plan(
         &mut self,
         settings: &IntraQueuePreemption,
         plans: &BTreeMap<(QueueId, PartitionId), Plan>,
         leaf: QueueId,
         partition: PartitionId,
     ) {
-        let (books, users) = (&*self.cx.books, &self.scheduler.tree[leaf].leaf.users);
-        let debtors = || plans[&(leaf, partition)].debtors();
-        let owed = debtors().map(|(_, owed)| owed).sum();
-        let mut debt = Debt { owed: vec![(partition, owed)], conservative: settings.conservative_drf };
+        let (rm, users) = (&*self.cx.rm, &self.scheduler.tree[leaf].leaf.users);
+        let to_preempt_from = || plans[&(leaf, partition)].to_preempt_from();
+        let remaining = to_preempt_from().map(|(_, remaining)| remaining).sum();
+        let mut to_preempt =
+            ToPreempt { remaining: vec![(partition, remaining)], conservative: settings.conservative_drf };
         let mut used_by = BTreeMap::<UserId, Resource>::new();
-        for (app, _) in debtors() {
+        for (app, _) in to_preempt_from() {
             if !self.selection.worth_searching() {
                 return;
             }
-            let user = books.apps.attempt(app).owner.user;
+            let user = rm.apps.attempt(app).owner.user;
             let used = used_by.entry(user).or_insert_with(|| users.used(user, partition));
-            for container in least_urgent_first(books, app) {
+            for container in least_urgent_first(rm, app) {
                 if container.info.is_am || !self.selection.is_candidate(container) {
                     continue;
                 }
                 // Hadoop takes the limit from the container's partition, whichever is being served.
-                let plan = plans.get(&(leaf, books.cluster[container.info.node].partition));
+                let plan = plans.get(&(leaf, rm.cluster[container.info.node].partition));
                 let limit = plan.and_then(|plan| plan.user_limit(user)).filter(|_| !settings.priority_first);
                 if limit.is_some_and(|limit| !self.cluster.greater(*used - container.info.size, limit)) {
                     break;
                 }
-                if self.selection.collect(books, &mut debt, container, PreemptionReason::WithinQueue) {
+                if self.selection.try_preempt(rm, &mut to_preempt, container, PreemptionReason::WithinQueue) {
                     *used -= container.info.size;
                 }
-                if debt.is_settled() {
+                if to_preempt.is_met() {
                     return;
                 }
             }

@@ -1,22 +1,22 @@
-//! `wedged`: applications wait for room that only they themselves could give up.
+//! The invariant `wedged`, a deadlock: applications wait for room that only they themselves could give up.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use yarnscope_core::{App, AppId, Millis, Name, Pack, QueueId, Resource};
 
-use super::Scene;
+use super::RunState;
 use super::waits::Waits;
 use crate::{Breach, Cause, Violation, WaitReason};
 
-/// Those whose use counts against one limit.
+/// The applications whose use counts against one limit.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Pack)]
-enum Circle {
+enum LimitScope {
     User(QueueId, Name),
     Queue(QueueId),
     Cluster,
 }
 
-impl Circle {
+impl LimitScope {
     fn of(app: &App, reason: WaitReason) -> Option<Self> {
         use WaitReason::*;
         match reason {
@@ -46,72 +46,72 @@ impl Circle {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
-pub(super) struct Wedges {
-    reported: BTreeSet<Circle>,
+pub(super) struct Deadlocks {
+    reported: BTreeSet<LimitScope>,
     next_review: Millis,
 }
 
-struct Inquiry<'a> {
-    scene: &'a Scene<'a>,
+struct DeadlockCheck<'a> {
+    run: &'a RunState<'a>,
     waits: &'a Waits,
     children: &'a BTreeMap<AppId, Vec<AppId>>,
 }
 
-impl Inquiry<'_> {
-    /// The circle that has kept an application without a task for the threshold.
-    fn blocked_by(&self, app: AppId) -> Option<Circle> {
-        let (wait, attempt) = (self.waits.current.get(&app)?, self.scene.attempt(app)?);
+impl DeadlockCheck<'_> {
+    /// The scope whose limit has kept an application without a task for `wedged-after`.
+    fn blocked_by(&self, app: AppId) -> Option<LimitScope> {
+        let (wait, attempt) = (self.waits.current.get(&app)?, self.run.attempt(app)?);
         let has_tasks = attempt.container_count() > usize::from(attempt.am_container.is_some());
-        let lasted = wait.since.max(wait.served) + self.scene.scenario.wedged_after <= self.scene.now;
-        Circle::of(self.scene.rm.app(app)?, wait.reason).filter(|_| lasted && !has_tasks)
+        let lasted = wait.since.max(wait.served) + self.run.scenario.deadlocked_after <= self.run.now;
+        LimitScope::of(self.run.rm.app(app)?, wait.reason).filter(|_| lasted && !has_tasks)
     }
 
-    /// Whether it cannot end until something in `circle` does.
-    fn is_stuck(&self, app: AppId, circle: &Circle) -> bool {
+    /// Whether the application cannot end until something in `scope` does.
+    fn is_stuck(&self, app: AppId, scope: &LimitScope) -> bool {
         let mut children = self.children.get(&app).into_iter().flatten();
-        self.blocked_by(app).is_some_and(|own| circle.encloses(&own))
-            || children.any(|&child| self.is_stuck(child, circle))
+        self.blocked_by(app).is_some_and(|own| scope.encloses(&own))
+            || children.any(|&child| self.is_stuck(child, scope))
     }
 }
 
-impl Wedges {
-    pub fn includes(&self, scene: &Scene, app: AppId) -> bool {
-        let app = scene.rm.app(app).filter(|app| app.attempt.is_some());
-        app.is_some_and(|app| self.reported.iter().any(|circle| circle.includes(app)))
+impl Deadlocks {
+    pub fn includes(&self, run: &RunState, app: AppId) -> bool {
+        let app = run.rm.app(app).filter(|app| app.attempt.is_some());
+        app.is_some_and(|app| self.reported.iter().any(|scope| scope.includes(app)))
     }
 
     pub fn review(
         &mut self,
-        scene: &Scene,
+        run: &RunState,
         waits: &Waits,
         children: &BTreeMap<AppId, Vec<AppId>>,
         last_shrink: Option<(Millis, Cause)>,
         idle: Resource,
         found: &mut Vec<Violation>,
     ) {
-        if scene.now < self.next_review {
+        if run.now < self.next_review {
             return;
         }
-        let inquiry = Inquiry { scene, waits, children };
-        let mut circles = BTreeMap::new();
+        let check = DeadlockCheck { run, waits, children };
+        let mut scopes = BTreeMap::new();
         for (&app, wait) in &waits.current {
-            if let Some(circle) = inquiry.blocked_by(app) {
-                circles.entry(circle).or_insert(wait);
+            if let Some(scope) = check.blocked_by(app) {
+                scopes.entry(scope).or_insert(wait);
             }
         }
-        // Each circle visits the applications, so a large run is reviewed less often.
-        self.next_review = scene.now + ((1 + circles.len()) * scene.scenario.apps.len()) as Millis / 4;
-        let mut wedged = BTreeSet::new();
+        // The check visits every application for each scope, so a large run is checked less often.
+        self.next_review = run.now + ((1 + scopes.len()) * run.scenario.apps.len()) as Millis / 4;
+        let mut deadlocked = BTreeSet::new();
         let live: Vec<_> =
-            scene.rm.apps().take_while(|_| !circles.is_empty()).filter(|app| app.attempt.is_some()).collect();
-        for (circle, wait) in circles {
-            let members = || live.iter().copied().filter(|app| circle.includes(app));
+            run.rm.apps().take_while(|_| !scopes.is_empty()).filter(|app| app.attempt.is_some()).collect();
+        for (scope, wait) in scopes {
+            let members = || live.iter().copied().filter(|app| scope.includes(app));
             let used = |app: &App| app.attempt.as_ref().map_or(Resource::ZERO, |attempt| attempt.used());
             let holders = || members().filter(|app| !used(app).is_zero());
-            if holders().next().is_none() || !holders().all(|app| inquiry.is_stuck(app.id, &circle)) {
+            if holders().next().is_none() || !holders().all(|app| check.is_stuck(app.id, &scope)) {
                 continue;
             }
-            if !self.reported.contains(&circle) {
+            if !self.reported.contains(&scope) {
                 let shrink = last_shrink.filter(|&(time, _)| holders().all(|app| app.submitted <= time));
                 let cause = match shrink {
                     _ if holders().any(|app| children.contains_key(&app.id)) => Cause::LauncherDeadlock,
@@ -119,11 +119,13 @@ impl Wedges {
                     None => Cause::AmsHoldTheRoom,
                 };
                 let (apps, held) = (members().map(|app| app.id).collect(), holders().map(used).sum());
-                let threshold = scene.scenario.wedged_after;
-                found.push(scene.violation(cause, Breach::Wedged { apps, reason: wait.reason, held, idle, threshold }));
+                let threshold = run.scenario.deadlocked_after;
+                found.push(
+                    run.violation(cause, Breach::Deadlocked { apps, reason: wait.reason, held, idle, threshold }),
+                );
             }
-            wedged.insert(circle);
+            deadlocked.insert(scope);
         }
-        self.reported = wedged;
+        self.reported = deadlocked;
     }
 }

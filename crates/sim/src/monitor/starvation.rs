@@ -1,14 +1,14 @@
 //! `starved-despite-room`: no limit is in an application's way, a node has the room, and still it
 //! gets nothing.
 //!
-//! Once that has lasted, the RM explains one round of heartbeats, and its traces give the cause.
+//! Once that has lasted, a *probe* has the RM explain one round of heartbeats, and its traces give the cause.
 
 use std::collections::BTreeMap;
 use std::mem::take;
 
 use yarnscope_core::{AppId, Event, Input, Millis, Pack, Rule, Trace};
 
-use super::Scene;
+use super::RunState;
 use super::waits::Waits;
 use crate::{Breach, Cause, Step, Violation, WaitReason};
 
@@ -17,10 +17,10 @@ const PROBED_HEARTBEATS: u32 = 16;
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Starvation {
-    /// Each suspect of the probe under way, with what its traces have shown.
+    /// The applications that the current probe is about, with what its traces have shown.
     suspects: BTreeMap<AppId, Option<Evidence>>,
     heartbeats_left: u32,
-    /// For each application reported, the start of its spell.
+    /// For each application reported, the start of its wait.
     pub reported: BTreeMap<AppId, Millis>,
     next_probe: Millis,
 }
@@ -37,14 +37,14 @@ impl Starvation {
         self.heartbeats_left > 0
     }
 
-    pub fn observe(&mut self, scene: &Scene, step: &Step) {
+    pub fn observe(&mut self, run: &RunState, step: &Step) {
         let heartbeat =
             step.exchange.as_ref().is_some_and(|exchange| matches!(exchange.input, Input::NodeHeartbeat(_)));
         if !(self.is_probing() && heartbeat) {
             return;
         }
         self.heartbeats_left -= 1;
-        let queue = |app| scene.rm.app(app).and_then(|app| app.queue);
+        let queue = |app| run.rm.app(app).and_then(|app| app.queue);
         let mut scanning_for = None;
         for event in &step.events {
             match event {
@@ -73,35 +73,35 @@ impl Starvation {
         }
     }
 
-    pub fn review(&mut self, scene: &Scene, waits: &Waits, any_reservation: bool, found: &mut Vec<Violation>) {
-        let spell = |app| {
+    pub fn review(&mut self, run: &RunState, waits: &Waits, any_reservation: bool, found: &mut Vec<Violation>) {
+        let period_start = |app| {
             waits
                 .current
                 .get(&app)
                 .filter(|wait| wait.reason == WaitReason::Turn)
                 .map(|wait| wait.since.max(wait.served))
         };
-        let (threshold, interval) =
-            (scene.scenario.starved_after, scene.scenario.config.liveness.node_heartbeat_interval);
+        let (threshold, interval) = (run.scenario.starved_after, run.scenario.config.liveness.node_heartbeat_interval);
         self.heartbeats_left = 0;
         for (app, evidence) in take(&mut self.suspects) {
-            if let (Some(since), Some(evidence)) = (spell(app).filter(|since| since + threshold <= scene.now), evidence)
+            if let (Some(since), Some(evidence)) =
+                (period_start(app).filter(|since| since + threshold <= run.now), evidence)
             {
                 self.reported.insert(app, since);
-                found.extend(breach(scene, app).map(|breach| scene.violation(evidence.cause, breach)));
+                found.extend(breach(run, app).map(|breach| run.violation(evidence.cause, breach)));
             }
         }
-        self.reported.retain(|&app, &mut since| spell(app) == Some(since));
+        self.reported.retain(|&app, &mut since| period_start(app) == Some(since));
 
         // A reservation can keep an application from other nodes only in a scan, or if it cannot be traded.
-        let config = scene.rm.config().capacity();
+        let config = run.rm.config().capacity();
         let blocks = config.is_some_and(|config| config.multi_node_placement || !config.reservations_continue_looking);
-        if blocks && any_reservation && scene.now >= self.next_probe {
-            let due = |&app: &AppId| spell(app).is_some_and(|since| since + threshold <= scene.now + interval);
+        if blocks && any_reservation && run.now >= self.next_probe {
+            let due = |&app: &AppId| period_start(app).is_some_and(|since| since + threshold <= run.now + interval);
             let suspects = waits.apps().filter(due).filter(|app| !self.reported.contains_key(app));
             self.suspects = suspects.map(|app| (app, None)).collect();
             if !self.suspects.is_empty() {
-                (self.heartbeats_left, self.next_probe) = (PROBED_HEARTBEATS, scene.now + 2 * interval);
+                (self.heartbeats_left, self.next_probe) = (PROBED_HEARTBEATS, run.now + 2 * interval);
             }
         }
     }
@@ -127,18 +127,18 @@ fn obstruction(trace: &Trace, scanning_for: Option<AppId>) -> Option<(AppId, Cau
     }
 }
 
-fn breach(scene: &Scene, app: AppId) -> Option<Breach> {
-    let diagnosis = scene.rm.diagnose(app).filter(|diagnosis| diagnosis.obstacle().is_none())?;
+fn breach(run: &RunState, app: AppId) -> Option<Breach> {
+    let diagnosis = run.rm.diagnose(app).filter(|diagnosis| diagnosis.obstacle().is_none())?;
     let (node, free) = diagnosis.checks.iter().find_map(|check| match check.rule {
         Rule::AnyNodeFits { roomiest, .. } => roomiest,
         _ => None,
     })?;
     // The RM counts a silent node's room until the node expires, but nothing could run there.
-    scene.nodes[node.index()].is_up().then_some(Breach::StarvedDespiteRoom {
+    run.nodes[node.index()].is_up().then_some(Breach::StarvedDespiteRoom {
         app,
         request: diagnosis.size,
         node,
         free,
-        threshold: scene.scenario.starved_after,
+        threshold: run.scenario.starved_after,
     })
 }

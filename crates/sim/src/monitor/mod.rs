@@ -1,34 +1,34 @@
-//! Watches a run from outside: invariants, waits and totals. It sees all three sets of books and
-//! changes none.
+//! Monitors a run from outside: invariants, waits and totals. It reads the state of the RM, the NodeManagers and the
+//! AMs, and changes none.
 
+mod consistency;
+mod deadlock;
 mod episodes;
 mod limits;
-mod messages;
 mod starvation;
-mod tally;
+mod totals;
 mod waits;
-mod wedge;
 
 use std::collections::BTreeMap;
 
 use yarnscope_core::{AppId, Attempt, Millis, Pack, ResourceManager};
 
-pub use tally::Totals;
+pub use totals::Totals;
 
-use crate::simulation::Seat;
+use crate::simulation::AmState;
 use crate::{Breach, Cause, NodeManager, Scenario, Step, Violation};
 
 /// The state after a step.
-pub(crate) struct Scene<'a> {
+pub(crate) struct RunState<'a> {
     pub scenario: &'a Scenario,
     pub rm: &'a ResourceManager,
     pub nodes: &'a [NodeManager],
-    pub seats: &'a [Option<Box<Seat>>],
+    pub ams: &'a [Option<Box<AmState>>],
     pub now: Millis,
     pub step: u64,
 }
 
-impl Scene<'_> {
+impl RunState<'_> {
     pub fn attempt(&self, app: AppId) -> Option<&Attempt> {
         self.rm.app(app)?.attempt.as_deref()
     }
@@ -39,20 +39,20 @@ impl Scene<'_> {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
-pub(crate) struct Watch {
+pub(crate) struct RunMonitor {
     pub violations: Vec<Violation>,
     pub waits: waits::Waits,
-    pub tally: tally::Tally,
-    messages: messages::Messages,
+    pub totals: totals::RunningTotals,
+    consistency: consistency::Consistency,
     limits: limits::Limits,
     starvation: starvation::Starvation,
-    wedges: wedge::Wedges,
-    /// Steps with events until the books are next recounted.
+    deadlocks: deadlock::Deadlocks,
+    /// Steps with events until the RM's sums are next recounted.
     audit_in: u64,
     unbalanced: bool,
 }
 
-impl Watch {
+impl RunMonitor {
     pub fn new(scenario: &Scenario) -> Self {
         Self { waits: waits::Waits::new(scenario), ..Self::default() }
     }
@@ -62,23 +62,23 @@ impl Watch {
         self.starvation.is_probing()
     }
 
-    pub fn observe(&mut self, scene: &Scene, step: &mut Step) {
-        self.starvation.observe(scene, step);
+    pub fn observe(&mut self, run: &RunState, step: &mut Step) {
+        self.starvation.observe(run, step);
         if step.is_quiet() {
             return;
         }
         self.waits.note_refusal(step);
         for event in &step.events {
-            self.waits.observe(scene, event);
-            self.limits.observe(scene, event);
+            self.waits.observe(run, event);
+            self.limits.observe(run, event);
         }
-        self.tally.observe(scene.scenario, step, !self.waits.current.is_empty());
+        self.totals.observe(run.scenario, step, !self.waits.current.is_empty());
         let mut found = std::mem::take(&mut step.violations);
-        self.messages.check(scene, step, &mut found);
+        self.consistency.check(run, step, &mut found);
         if self.audit_in > 0 {
             self.audit_in -= 1;
         } else {
-            found.extend(self.audit(scene));
+            found.extend(self.audit(run));
         }
         if !found.is_empty() {
             self.violations.extend_from_slice(&found);
@@ -86,34 +86,34 @@ impl Watch {
         step.violations = found;
     }
 
-    /// Once in each round of heartbeats.
+    /// The checks that run once in each round of heartbeats.
     pub fn review(
         &mut self,
-        scene: &Scene,
+        run: &RunState,
         last_change: Millis,
         children: &BTreeMap<AppId, Vec<AppId>>,
         found: &mut Vec<Violation>,
     ) {
         // Shares and counts of offers go on moving for a few rounds without any event.
-        let changed = scene.now <= last_change + 4 * scene.scenario.config.liveness.node_heartbeat_interval;
-        for app in self.waits.sweep(scene.nodes.len(), changed) {
-            if let Some(diagnosis) = self.waits.diagnose(scene, app) {
-                found.extend(self.limits.check_user(scene, app, &diagnosis));
+        let changed = run.now <= last_change + 4 * run.scenario.config.liveness.node_heartbeat_interval;
+        for app in self.waits.sweep(run.nodes.len(), changed) {
+            if let Some(diagnosis) = self.waits.diagnose(run, app) {
+                found.extend(self.limits.check_user(run, app, &diagnosis));
             }
         }
-        self.limits.check_queues(scene, found);
-        self.starvation.review(scene, &self.waits, self.tally.reservations > 0, found);
-        self.wedges.review(scene, &self.waits, children, self.limits.last_shrink, self.tally.free, found);
+        self.limits.check_queues(run, found);
+        self.starvation.review(run, &self.waits, self.totals.reservations > 0, found);
+        self.deadlocks.review(run, &self.waits, children, self.limits.last_shrink, self.totals.free, found);
     }
 
     /// A recount visits everything, so the larger the cluster, the rarer it is.
-    fn audit(&mut self, scene: &Scene) -> Option<Violation> {
-        self.audit_in = 16 * (self.tally.live_containers + (scene.nodes.len() + scene.scenario.apps.len()) as u64);
-        let imbalance = scene.rm.audit().err();
+    fn audit(&mut self, run: &RunState) -> Option<Violation> {
+        self.audit_in = 16 * (self.totals.live_containers + (run.nodes.len() + run.scenario.apps.len()) as u64);
+        let imbalance = run.rm.audit().err();
         let is_new = !std::mem::replace(&mut self.unbalanced, imbalance.is_some());
         imbalance
             .filter(|_| is_new)
-            .map(|imbalance| scene.violation(Cause::Unknown, Breach::BooksUnbalanced(*imbalance)))
+            .map(|imbalance| run.violation(Cause::Unknown, Breach::AccountingMismatch(*imbalance)))
     }
 }
 

@@ -1,21 +1,22 @@
-//! Where each queue stands in one partition: what it has, should have, and is to give up.
+//! The monitor's figures for the queues in one partition: what each has, should have, and is to give up (Hadoop's
+//! `PreemptableResourceCalculator`).
 
 use std::ops::Range;
 
-use super::ideal::{Aim, Division};
+use super::ideal::{IdealShareCalculator, IdealShareOptions};
 use crate::behaviour::IdealShares;
-use crate::books::Books;
-use crate::capacity::users::Among;
-use crate::capacity::{CapacityScheduler, Measure, Mode};
+use crate::capacity::users::UserLimitScope;
+use crate::capacity::{CapacityScheduler, ResourceComparator, SchedulingMode};
 use crate::config::PreemptionConfig;
 use crate::container::Owner;
+use crate::rm_state::RmState;
 use crate::{IdealShare, PartitionId, QueueId, Resource, UserId};
 
 /// Hadoop's `TempQueuePerPartition`.
 #[derive(Default)]
-pub(super) struct Standing {
+pub(super) struct TempQueue {
     pub id: QueueId,
-    /// Indices into [`Standings::queues`].
+    /// Indices into [`TempQueues::queues`].
     pub children: Range<usize>,
     /// Its absolute capacity.
     pub capacity: f32,
@@ -26,55 +27,56 @@ pub(super) struct Standing {
     /// What active applications ask for, within their user limits.
     pub demand: Resource,
     pub unreserved_demand: Resource,
-    /// Use beyond the guarantee that `disable_preemption` shields.
+    /// Use beyond the guarantee that `disable_preemption` protects.
     pub untouchable: Resource,
     pub ideal: Resource,
     pub to_reclaim: Resource,
     killable: Resource,
-    /// Use beyond the guarantee that is not shielded.
+    /// Use beyond the guarantee that may be preempted.
     preemptable: Resource,
-    /// It is, or has below it, a preemptable leaf that is past the dead zone.
-    exposed: bool,
+    /// Whether the queue is, or has below it, a preemptable leaf that exceeds its guarantee by more than
+    /// `max_ignored_over_capacity`.
+    past_dead_zone: bool,
 }
 
 /// Whose ideal shares a round needs. Leaving the others out changes no decision.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Scope {
     /// Leaves that may lose containers, their ancestors, and the siblings of both.
-    Exposed,
+    PastDeadZone,
     Everything,
 }
 
-pub(super) struct Standings {
+pub(super) struct TempQueues {
     pub partition: PartitionId,
-    pub measure: Measure,
+    pub comparator: ResourceComparator,
     /// Breadth first, so that siblings are adjacent.
-    queues: Vec<Standing>,
-    /// By slot, side by side for quick scans.
+    queues: Vec<TempQueue>,
+    /// The ids of `queues`, in one array for quick scans.
     ids: Vec<QueueId>,
-    /// By queue id; `None` for one that was removed.
+    /// Each queue's index in `queues`, by id; `None` for one that was removed.
     slots: Vec<Option<usize>>,
-    /// The slots of the exposed leaves, once they are assessed.
-    exposed_leaves: Vec<usize>,
-    /// Whether this round has yet to assess them.
+    /// The slots of the leaves past the dead zone, once ideal shares are computed.
+    leaves_past_dead_zone: Vec<usize>,
+    /// Whether this round has yet to compute ideal shares.
     fresh: bool,
-    /// Queues in the order in which they were found wanting, with repeats.
+    /// Queues in the order in which they were found underserved, with repeats.
     pub underserved: Vec<QueueId>,
-    cluster: Measure,
+    cluster: ResourceComparator,
 }
 
 impl CapacityScheduler {
     /// Hadoop falls back on the fraction where the effective amount is zero.
-    pub(super) fn monitored_guarantee(&self, books: &Books, id: QueueId, partition: PartitionId) -> Resource {
+    pub(super) fn monitored_guarantee(&self, rm: &RmState, id: QueueId, partition: PartitionId) -> Resource {
         let share = &self.tree[id].shares[partition];
-        or_fraction(share.guarantee, books.cluster.partitions[partition].total, share.absolute_capacity)
+        or_fraction(share.guarantee, rm.cluster.partitions[partition].total, share.absolute_capacity)
     }
 
     /// Whether a leaf may lose containers. The dead zone is measured from its guarantee, not its
     /// ideal share.
-    pub(super) fn exposed(
+    pub(super) fn past_dead_zone(
         &self,
-        books: &Books,
+        rm: &RmState,
         policy: &PreemptionConfig,
         id: QueueId,
         partition: PartitionId,
@@ -86,8 +88,8 @@ impl CapacityScheduler {
         {
             return false;
         }
-        let tolerated = self.monitored_guarantee(books, id, partition).scale(1.0 + policy.max_ignored_over_capacity);
-        self.measure(books).greater(queue.shares[partition].used, tolerated) && !queue.config.preemption_disabled
+        let tolerated = self.monitored_guarantee(rm, id, partition).scale(1.0 + policy.max_ignored_over_capacity);
+        self.comparator(rm).greater(queue.shares[partition].used, tolerated) && !queue.config.preemption_disabled
     }
 
     /// A queue's priority counts only under a parent that orders by it.
@@ -97,13 +99,13 @@ impl CapacityScheduler {
     }
 
     /// A leaf's demand: all of it, and that which holds no reservation.
-    fn demand(&mut self, books: &Books, id: QueueId, partition: PartitionId) -> [Resource; 2] {
+    fn demand(&mut self, rm: &RmState, id: QueueId, partition: PartitionId) -> [Resource; 2] {
         if self.tree[id].shares[partition].pending.is_zero() {
             return [Resource::ZERO; 2];
         }
         let mut by_user = Vec::<(UserId, [Resource; 2])>::new();
-        for &app in self.tree[id].leaf.active.iter().filter(|app| self.bystanders[app.index()].is_none()) {
-            let attempt = books.apps.attempt(app);
+        for &app in self.tree[id].leaf.active.iter().filter(|app| self.idle_app_users[app.index()].is_none()) {
+            let attempt = rm.apps.attempt(app);
             let usage = &attempt.usage[partition];
             if !usage.pending.is_zero() {
                 let at = by_user.iter().position(|&(user, _)| user == attempt.owner.user).unwrap_or_else(|| {
@@ -116,30 +118,42 @@ impl CapacityScheduler {
             }
         }
         by_user.into_iter().fold([Resource::ZERO; 2], |sums, (user, asked)| {
-            let limit = self.user_limit(books, Owner { queue: id, user }, partition, Mode::Own, Among::ActiveUsers);
+            let limit = self.user_limit(
+                rm,
+                Owner { queue: id, user },
+                partition,
+                SchedulingMode::RespectExclusivity,
+                UserLimitScope::ActiveUsers,
+            );
             let room = limit.saturating_sub(self.tree[id].leaf.users.used(user, partition));
             [0, 1].map(|kind| sums[kind] + asked[kind].componentwise_min(room))
         })
     }
 
-    fn standing(&mut self, books: &Books, policy: &PreemptionConfig, id: QueueId, partition: PartitionId) -> Standing {
+    fn temp_queue(
+        &mut self,
+        rm: &RmState,
+        policy: &PreemptionConfig,
+        id: QueueId,
+        partition: PartitionId,
+    ) -> TempQueue {
         let is_leaf = self.tree[id].is_leaf;
-        let [demand, unreserved_demand] = if is_leaf { self.demand(books, id, partition) } else { Default::default() };
+        let [demand, unreserved_demand] = if is_leaf { self.demand(rm, id, partition) } else { Default::default() };
         let share = &self.tree[id].shares[partition];
-        let lends = !books.config.partitions[partition.index()].exclusive;
+        let lends = !rm.config.partitions[partition.index()].exclusive;
         let maximum_fraction = if lends { 1.0 } else { share.absolute_maximum };
-        Standing {
+        TempQueue {
             id,
             capacity: share.absolute_capacity,
             priority: self.priority_among_siblings(id),
-            guarantee: self.monitored_guarantee(books, id, partition),
-            maximum: or_fraction(share.maximum, books.cluster.partitions[partition].total, maximum_fraction),
+            guarantee: self.monitored_guarantee(rm, id, partition),
+            maximum: or_fraction(share.maximum, rm.cluster.partitions[partition].total, maximum_fraction),
             used: share.used,
             killable: share.killable,
             demand,
             unreserved_demand,
-            exposed: is_leaf && self.exposed(books, policy, id, partition),
-            ..Standing::default()
+            past_dead_zone: is_leaf && self.past_dead_zone(rm, policy, id, partition),
+            ..TempQueue::default()
         }
     }
 }
@@ -148,25 +162,25 @@ fn or_fraction(amount: Resource, total: Resource, fraction: f32) -> Resource {
     if amount.is_zero() { total.scale(fraction.into()) } else { amount }
 }
 
-impl Standings {
-    /// Without figures, until [`update`](Self::update).
-    pub fn new(scheduler: &CapacityScheduler, books: &Books, partition: PartitionId) -> Self {
+impl TempQueues {
+    /// The queues have no figures until [`update`](Self::update).
+    pub fn new(scheduler: &CapacityScheduler, rm: &RmState, partition: PartitionId) -> Self {
         let (mut ids, mut queues) = (vec![QueueId::ROOT], Vec::new());
         let mut slots = vec![None; scheduler.tree.ids().len()];
         while let Some(&id) = ids.get(queues.len()) {
             let first = ids.len();
             ids.extend(&scheduler.tree[id].children);
             slots[id.index()] = Some(queues.len());
-            queues.push(Standing { children: first..ids.len(), ..Standing::default() });
+            queues.push(TempQueue { children: first..ids.len(), ..TempQueue::default() });
         }
-        let (measure, cluster) = (scheduler.partition_measure(books, partition), scheduler.measure(books));
+        let (comparator, cluster) = (scheduler.partition_comparator(rm, partition), scheduler.comparator(rm));
         Self {
             partition,
-            measure,
+            comparator,
             queues,
             ids,
             slots,
-            exposed_leaves: Vec::new(),
+            leaves_past_dead_zone: Vec::new(),
             fresh: true,
             underserved: Vec::new(),
             cluster,
@@ -177,7 +191,7 @@ impl Standings {
     pub fn update(
         &mut self,
         scheduler: &mut CapacityScheduler,
-        books: &Books,
+        rm: &RmState,
         policy: &PreemptionConfig,
         changed: &[bool],
     ) {
@@ -185,100 +199,108 @@ impl Standings {
             let id = self.ids[slot];
             if changed[id.index()] {
                 let children = self.queues[slot].children.clone();
-                self.queues[slot] = Standing { children, ..scheduler.standing(books, policy, id, self.partition) };
+                self.queues[slot] = TempQueue { children, ..scheduler.temp_queue(rm, policy, id, self.partition) };
                 self.sum_up(slot, scheduler.tree[id].config.preemption_disabled);
             }
         }
-        self.exposed_leaves.clear();
+        self.leaves_past_dead_zone.clear();
         self.underserved.clear();
         self.fresh = true;
     }
 
     /// Splits a queue's use beyond its guarantee, and gathers its children's figures.
-    fn sum_up(&mut self, slot: usize, shielded: bool) {
-        let measure = self.measure;
-        let (queue, children) = self.family(slot);
-        let extra = measure.max(queue.used - queue.guarantee, Resource::ZERO);
+    fn sum_up(&mut self, slot: usize, preemption_disabled: bool) {
+        let comparator = self.comparator;
+        let (queue, children) = self.with_children(slot);
+        let extra = comparator.max(queue.used - queue.guarantee, Resource::ZERO);
         if children.is_empty() {
-            *(if shielded { &mut queue.untouchable } else { &mut queue.preemptable }) = extra;
+            *(if preemption_disabled { &mut queue.untouchable } else { &mut queue.preemptable }) = extra;
             return;
         }
         let mut preemptable = Resource::ZERO;
         for child in children {
             queue.demand += child.demand;
             queue.unreserved_demand += child.unreserved_demand;
-            queue.exposed |= child.exposed;
+            queue.past_dead_zone |= child.past_dead_zone;
             preemptable += child.preemptable;
         }
-        if measure.less(preemptable, extra) {
+        if comparator.less(preemptable, extra) {
             queue.untouchable = extra - preemptable;
         }
-        queue.preemptable = measure.min(preemptable, extra);
+        queue.preemptable = comparator.min(preemptable, extra);
     }
 
-    fn family(&mut self, slot: usize) -> (&mut Standing, &mut [Standing]) {
+    fn with_children(&mut self, slot: usize) -> (&mut TempQueue, &mut [TempQueue]) {
         let children = self.queues[slot].children.clone();
         let (earlier, later) = self.queues.split_at_mut(children.start);
         (&mut earlier[slot], &mut later[..children.len()])
     }
 
     /// Sets `ideal` and `to_reclaim`, from the top down.
-    pub fn assess(&mut self, scope: Scope, aim: Aim, behaviour: IdealShares, budget: Resource) {
+    pub fn compute_ideal_shares(
+        &mut self,
+        scope: Scope,
+        options: IdealShareOptions,
+        behaviour: IdealShares,
+        budget: Resource,
+    ) {
         self.queues[0].ideal = self.queues[0].guarantee;
         let fresh = std::mem::take(&mut self.fresh);
-        let in_scope = |queue: &Standing| !queue.children.is_empty() && (scope == Scope::Everything || queue.exposed);
+        let in_scope =
+            |queue: &TempQueue| !queue.children.is_empty() && (scope == Scope::Everything || queue.past_dead_zone);
         let mut stack = Vec::from_iter(in_scope(&self.queues[0]).then_some(0));
         while let Some(slot) = stack.pop() {
             let parent = &self.queues[slot];
-            let (whole, children) = (Measure { total: parent.ideal, ..self.measure }, parent.children.clone());
+            let (whole, children) =
+                (ResourceComparator { total: parent.ideal, ..self.comparator }, parent.children.clone());
             let siblings = &mut self.queues[children.clone()];
             for (slot, queue) in children.zip(&mut *siblings).rev() {
                 if in_scope(queue) {
                     stack.push(slot);
-                } else if fresh && queue.exposed {
-                    self.exposed_leaves.push(slot);
+                } else if fresh && queue.past_dead_zone {
+                    self.leaves_past_dead_zone.push(slot);
                 }
                 if fresh {
                     queue.ideal = Resource::ZERO;
                 }
             }
-            Division::new(whole, aim, behaviour, &mut self.underserved).divide(siblings);
+            IdealShareCalculator::new(whole, options, behaviour, &mut self.underserved).divide(siblings);
             spread_budget(whole, siblings, budget);
         }
     }
 
-    /// Counts on part of each excess going away by itself.
-    pub fn terminate_naturally(&mut self, factor: f64) {
-        for &slot in &self.exposed_leaves {
-            let owed = &mut self.queues[slot].to_reclaim;
-            if self.cluster.positive(*owed) {
-                *owed = self.cluster.calculator.scale_up(*owed, factor, Resource::new(1, 1));
+    /// `natural_termination_factor`: takes only part of each excess, since containers also end by themselves.
+    pub fn apply_natural_termination(&mut self, factor: f64) {
+        for &slot in &self.leaves_past_dead_zone {
+            let remaining = &mut self.queues[slot].to_reclaim;
+            if self.cluster.positive(*remaining) {
+                *remaining = self.cluster.calculator.scale_up(*remaining, factor, Resource::new(1, 1));
             }
         }
     }
 
-    /// Credits a leaf with a victim of an earlier selector, but only one that leaves it owing.
+    /// Deducts an earlier selector's victim from a leaf's amount, but only if the victim is smaller than that.
     pub fn credit(&mut self, leaf: QueueId, size: Resource) {
         let Some(slot) = self.slot(leaf) else { return };
-        let owed = &mut self.queues[slot].to_reclaim;
-        if self.measure.greater(*owed, size) {
-            *owed -= size;
+        let remaining = &mut self.queues[slot].to_reclaim;
+        if self.comparator.greater(*remaining, size) {
+            *remaining -= size;
         }
-        *owed = self.measure.max(*owed, Resource::ZERO);
+        *remaining = self.comparator.max(*remaining, Resource::ZERO);
     }
 
     fn slot(&self, id: QueueId) -> Option<usize> {
         *self.slots.get(id.index())?
     }
 
-    /// A queue that was found wanting.
-    pub fn get(&self, id: QueueId) -> &Standing {
+    /// The figures of an underserved queue.
+    pub fn get(&self, id: QueueId) -> &TempQueue {
         &self.queues[self.slot(id).expect("a queue that wants anything is in the tree")]
     }
 
     /// The leaves that are to give something up.
-    pub fn debtors(&self) -> impl Iterator<Item = &Standing> {
-        let mut slots = self.exposed_leaves.clone();
+    pub fn to_preempt_from(&self) -> impl Iterator<Item = &TempQueue> {
+        let mut slots = self.leaves_past_dead_zone.clone();
         slots.retain(|&slot| self.cluster.positive(self.queues[slot].to_reclaim));
         slots.sort_unstable();
         slots.into_iter().map(|slot| &self.queues[slot])
@@ -286,7 +308,7 @@ impl Standings {
 
     /// Each leaf that has a guarantee, a use or a demand here.
     pub fn describe(&self, scheduler: &CapacityScheduler) -> impl Iterator<Item = IdealShare> {
-        let takes_part = |queue: &&Standing| !(queue.guarantee + queue.used + queue.demand).is_zero();
+        let takes_part = |queue: &&TempQueue| !(queue.guarantee + queue.used + queue.demand).is_zero();
         self.queues.iter().filter(|queue| scheduler.tree[queue.id].is_leaf).filter(takes_part).map(|queue| {
             let preemption_disabled = scheduler.tree[queue.id].config.preemption_disabled;
             let above = self.cluster.greater(queue.used, self.cluster.max(queue.ideal, queue.guarantee));
@@ -298,7 +320,7 @@ impl Standings {
                 demand: queue.demand,
                 ideal: queue.ideal,
                 to_reclaim: queue.to_reclaim.componentwise_max(Resource::ZERO),
-                in_dead_zone: above && !queue.exposed && !preemption_disabled,
+                in_dead_zone: above && !queue.past_dead_zone && !preemption_disabled,
                 preemption_disabled,
             }
         })
@@ -307,11 +329,11 @@ impl Standings {
 
 /// Scales the siblings' excesses down together until they fit the budget. Each set of siblings
 /// has the whole budget to itself.
-fn spread_budget(whole: Measure, siblings: &mut [Standing], budget: Resource) {
+fn spread_budget(whole: ResourceComparator, siblings: &mut [TempQueue], budget: Resource) {
     let over = siblings.iter().filter(|queue| whole.greater(queue.used, queue.ideal));
     let needed = over.map(|queue| queue.used - queue.ideal).sum();
     let scale = if whole.greater(needed, budget) { whole.divide(budget, needed) } else { 1.0 };
-    for queue in siblings.iter_mut().filter(|queue| queue.exposed && queue.children.is_empty()) {
+    for queue in siblings.iter_mut().filter(|queue| queue.past_dead_zone && queue.children.is_empty()) {
         let keeps = whole.max(whole.min(queue.used + queue.demand, queue.guarantee), queue.ideal);
         let holds = queue.used - queue.killable;
         queue.to_reclaim =

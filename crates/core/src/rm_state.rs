@@ -1,10 +1,10 @@
-//! The state that belongs to no one scheduler: nodes, applications and users.
+//! The state that both schedulers share: nodes, applications and users.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use crate::asks::Receipt;
+use crate::asks::RecoverableRequests;
 use crate::cluster::Cluster;
 use crate::java_order::container_hash;
 use crate::lifecycle::FollowUp;
@@ -13,23 +13,23 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]
-pub(crate) struct Books {
+pub(crate) struct RmState {
     pub config: Arc<Config>,
     pub cluster: Cluster,
     pub apps: Apps,
     pub users: Users,
-    /// Empty between inputs.
+    /// Work that the current input has left to do. Empty between inputs.
     pub follow_ups: VecDeque<FollowUp>,
 }
 
-/// The handling of one input.
+/// What the handling of one input works with.
 pub(crate) struct Context<'a> {
     pub now: Millis,
-    pub books: &'a mut Books,
+    pub rm: &'a mut RmState,
     pub journal: &'a mut Journal,
 }
 
-impl Books {
+impl RmState {
     pub fn new(config: Arc<Config>) -> Self {
         let multi_node = config.capacity().is_some_and(|capacity| capacity.multi_node_placement);
         Self {
@@ -51,8 +51,11 @@ impl Books {
         self.cluster[node].container(id)
     }
 
-    pub fn receipt(&self, container: &Container) -> Receipt {
-        self.apps.attempt(container.info.id.app()).asks.receipt(container, &self.cluster[container.info.node])
+    pub fn recoverable_requests(&self, container: &Container) -> RecoverableRequests {
+        self.apps
+            .attempt(container.info.id.app())
+            .asks
+            .recoverable_requests(container, &self.cluster[container.info.node])
     }
 
     pub fn container_mut(&mut self, id: ContainerId) -> Option<&mut Container> {
@@ -123,13 +126,13 @@ impl Index<AppId> for Apps {
     type Output = App;
 
     fn index(&self, app: AppId) -> &App {
-        self.get(app).expect("the books refer only to submitted applications")
+        self.get(app).expect("the RM refers only to submitted applications")
     }
 }
 
 impl IndexMut<AppId> for Apps {
     fn index_mut(&mut self, app: AppId) -> &mut App {
-        self.slots[app.index()].as_mut().expect("the books refer only to submitted applications")
+        self.slots[app.index()].as_mut().expect("the RM refers only to submitted applications")
     }
 }
 

@@ -7,11 +7,12 @@ use yarnscope_core::{
     AppId, AppState, AttemptId, AttemptState, Diagnosis, Event, Input, Millis, Pack, PartitionId, Refusal, Reply,
 };
 
-use super::Scene;
+use super::RunState;
 use crate::{Doubt, Exchange, NodeState, Scenario, Step, Wait, WaitReason};
 
+/// A time for which an application waits for one reason.
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
-pub(super) struct Spell {
+pub(super) struct WaitPeriod {
     pub reason: WaitReason,
     /// Since when this has been the reason.
     pub since: Millis,
@@ -21,16 +22,16 @@ pub(super) struct Spell {
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct Waits {
-    pub(super) current: BTreeMap<AppId, Spell>,
-    /// Spells that are over, by application.
+    pub(super) current: BTreeMap<AppId, WaitPeriod>,
+    /// By application: the total length of its past waits, for each reason.
     past: Vec<Vec<(WaitReason, Millis)>>,
     /// The next sweep goes on from here.
     next: AppId,
     /// How many applications the sweeps must still visit to have seen the last change.
     unvisited: usize,
-    /// In a snapshot, until the application is given a container.
+    /// The doubts about a snapshot's waits. Each lasts until its application is given a container.
     pub doubts: BTreeMap<AppId, Doubt>,
-    /// Each application's last, with the attempt whose ask it was.
+    /// Each application's last refusal, with the attempt whose ask it was.
     refusals: Refusals,
     has_nodes_out_of_service: bool,
 }
@@ -40,10 +41,10 @@ struct Refusals(Arc<BTreeMap<AppId, (Option<AttemptId>, Refusal)>>);
 
 yarnscope_core::pack_by_copy!(Refusals);
 
-fn add(spells: &mut Vec<(WaitReason, Millis)>, wait: &Spell, now: Millis) {
-    match spells.iter_mut().find(|(reason, _)| *reason == wait.reason) {
+fn add(periods: &mut Vec<(WaitReason, Millis)>, wait: &WaitPeriod, now: Millis) {
+    match periods.iter_mut().find(|(reason, _)| *reason == wait.reason) {
         Some((_, time)) => *time += now - wait.since,
-        None if now > wait.since => spells.push((wait.reason, now - wait.since)),
+        None if now > wait.since => periods.push((wait.reason, now - wait.since)),
         None => {}
     }
 }
@@ -63,15 +64,15 @@ impl Waits {
     }
 
     pub fn waited(&self, app: AppId, now: Millis) -> Vec<(WaitReason, Millis)> {
-        let mut spells = self.past[app.index()].clone();
+        let mut periods = self.past[app.index()].clone();
         if let Some(wait) = self.current.get(&app) {
-            add(&mut spells, wait, now);
+            add(&mut periods, wait, now);
         }
-        spells
+        periods
     }
 
-    pub fn wait(&self, scene: &Scene, app: AppId) -> Option<Wait> {
-        let (spec, attempt) = (&scene.scenario.apps[app.index()], scene.attempt(app));
+    pub fn wait(&self, run: &RunState, app: AppId) -> Option<Wait> {
+        let (spec, attempt) = (&run.scenario.apps[app.index()], run.attempt(app));
         if let Some(&doubt) = self.doubts.get(&app) {
             let named = spec.diagnostic.as_ref().map(|diagnostic| diagnostic.reason);
             return Some(match named.filter(|&reason| reason != WaitReason::Unknown && doubt.defers_to_diagnostic()) {
@@ -82,20 +83,20 @@ impl Waits {
         match self.refusals.0.get(&app) {
             Some((None, refusal)) => return Some(Wait::Rejected(refusal.clone())),
             Some((Some(refused), refusal))
-                if attempt.map_or(scene.rm.app(app)?.state == AppState::Failed, |own| own.id == *refused) =>
+                if attempt.map_or(run.rm.app(app)?.state == AppState::Failed, |own| own.id == *refused) =>
             {
                 return Some(Wait::AskRefused(refusal.clone()));
             }
             _ => {}
         }
         if attempt?.state == AttemptState::Allocated {
-            // An AM that starts as soon as it can is not worth a word.
-            let is_paused = scene.seats[app.index()].as_ref()?.master.is_paused();
+            // An AM that starts as soon as it can does not count as waiting.
+            let is_paused = run.ams[app.index()].as_ref()?.master.is_paused();
             return (is_paused || spec.am_delays.launch > 0).then_some(Wait::AmNotRegistered);
         }
-        let diagnosis = scene.rm.diagnose(app)?;
+        let diagnosis = run.rm.diagnose(app)?;
         let lacks_node = matches!(WaitReason::of(&diagnosis), WaitReason::NoNodes | WaitReason::NoNodeFits);
-        Some(match lacks_node && self.has_nodes_out_of_service && many_out_of_service(scene, diagnosis.partition) {
+        Some(match lacks_node && self.has_nodes_out_of_service && many_out_of_service(run, diagnosis.partition) {
             true => Wait::NodesUnavailable(diagnosis),
             false => Wait::Scheduler(diagnosis),
         })
@@ -110,7 +111,7 @@ impl Waits {
     }
 
     /// A wait begins and ends exactly with its events. Changes of reason are left to the sweeps.
-    pub(super) fn observe(&mut self, scene: &Scene, event: &Event) {
+    pub(super) fn observe(&mut self, run: &RunState, event: &Event) {
         let app = match *event {
             Event::AskChanged { app, .. } | Event::AppState { app, .. } | Event::AppActivated { app } => app,
             Event::Allocated { container, .. } | Event::RequestRestored { container } => container.id.app(),
@@ -120,13 +121,13 @@ impl Waits {
             _ => return,
         };
         if !self.doubts.is_empty() && matches!(event, Event::Allocated { .. } | Event::AppState { .. }) {
-            self.doubts.remove(&app).inspect(|_| drop(self.diagnose(scene, app)));
+            self.doubts.remove(&app).inspect(|_| drop(self.diagnose(run, app)));
         }
-        let waits = scene.attempt(app).is_some_and(|attempt| attempt.outstanding().next().is_some());
+        let waits = run.attempt(app).is_some_and(|attempt| attempt.outstanding().next().is_some());
         match (self.current.get_mut(&app), event) {
-            (Some(wait), Event::Allocated { .. }) if waits => wait.served = scene.now,
+            (Some(wait), Event::Allocated { .. }) if waits => wait.served = run.now,
             (Some(_), Event::AskChanged { .. }) if waits => {}
-            _ => drop(self.diagnose(scene, app)),
+            _ => drop(self.diagnose(run, app)),
         }
     }
 
@@ -142,27 +143,27 @@ impl Waits {
         apps
     }
 
-    pub fn diagnose_all(&mut self, scene: &Scene) {
-        scene.rm.apps().for_each(|app| drop(self.diagnose(scene, app.id)));
+    pub fn diagnose_all(&mut self, run: &RunState) {
+        run.rm.apps().for_each(|app| drop(self.diagnose(run, app.id)));
     }
 
-    pub(super) fn diagnose(&mut self, scene: &Scene, app: AppId) -> Option<Diagnosis> {
-        let wait = scene.attempt(app).and_then(|_| self.wait(scene, app));
+    pub(super) fn diagnose(&mut self, run: &RunState, app: AppId) -> Option<Diagnosis> {
+        let wait = run.attempt(app).and_then(|_| self.wait(run, app));
         let (reason, old) = (wait.as_ref().map(Wait::reason), self.current.get(&app).copied());
         if old.map(|wait| wait.reason) != reason {
             if let Some(wait) = self.current.remove(&app) {
-                add(&mut self.past[app.index()], &wait, scene.now);
+                add(&mut self.past[app.index()], &wait, run.now);
             }
-            let served = old.map_or(scene.now, |wait| wait.served);
-            self.current.extend(reason.map(|reason| (app, Spell { reason, since: scene.now, served })));
+            let served = old.map_or(run.now, |wait| wait.served);
+            self.current.extend(reason.map(|reason| (app, WaitPeriod { reason, since: run.now, served })));
         }
         if let Some(Wait::Scheduler(diagnosis)) = wait { Some(diagnosis) } else { None }
     }
 }
 
-/// One node in ten. A few are out of service in any large cluster.
-fn many_out_of_service(scene: &Scene, partition: PartitionId) -> bool {
-    let nodes = scene.scenario.nodes.iter().zip(scene.nodes).filter(|(node, _)| node.partition == partition);
+/// Whether at least one node in ten is out of service. A few are in any large cluster.
+fn many_out_of_service(run: &RunState, partition: PartitionId) -> bool {
+    let nodes = run.scenario.nodes.iter().zip(run.nodes).filter(|(node, _)| node.partition == partition);
     let out = nodes.clone().filter(|(node, manager)| match node.state {
         NodeState::Decommissioning => true,
         NodeState::Unhealthy => !manager.is_up(),

@@ -1,4 +1,4 @@
-//! A test bench on which nothing happens unless the test says so.
+//! A cluster in which nothing happens unless the test says so.
 
 use std::sync::Arc;
 
@@ -55,12 +55,12 @@ impl Plan {
     }
 
     /// Nodes alternate between two racks.
-    pub fn start(self, nodes: &[Resource]) -> Bench {
-        let mut bench = Bench { rm: ResourceManager::new(self.config()), now: 0, events: Vec::new(), submitted: 0 };
+    pub fn start(self, nodes: &[Resource]) -> Fixture {
+        let mut fixture = Fixture { rm: ResourceManager::new(self.config()), now: 0, events: Vec::new(), submitted: 0 };
         for (index, &capacity) in nodes.iter().enumerate() {
-            bench.send(register(NodeId::from_index(index), capacity));
+            fixture.send(register(NodeId::from_index(index), capacity));
         }
-        bench
+        fixture
     }
 }
 
@@ -91,14 +91,14 @@ pub fn allocate(attempt: AttemptId, asks: Vec<Ask>, release: Vec<ContainerId>) -
     Input::Allocate(AllocateRequest { attempt, asks, release, blacklist_additions: vec![], blacklist_removals: vec![] })
 }
 
-pub struct Bench {
+pub struct Fixture {
     pub rm: ResourceManager,
     pub now: Millis,
     pub events: Vec<Event>,
     submitted: u32,
 }
 
-impl Bench {
+impl Fixture {
     pub fn send(&mut self, input: Input) -> Reply {
         let mut journal = Journal::explaining();
         let reply = self.rm.handle(self.now, &input, &mut journal);
@@ -147,7 +147,7 @@ impl Bench {
         self.send(Input::Tick(Timer::FairUpdate));
     }
 
-    pub fn beat(&mut self, node: u32) {
+    pub fn heartbeat(&mut self, node: u32) {
         self.send(Input::NodeHeartbeat(NodeHeartbeat { node: NodeId(node), ..NodeHeartbeat::default() }));
     }
 
@@ -157,7 +157,7 @@ impl Bench {
             self.now += 1000;
             self.send(Input::Tick(Timer::Deadline));
             self.update();
-            (0..self.rm.nodes().count() as u32).for_each(|node| self.beat(node));
+            (0..self.rm.nodes().count() as u32).for_each(|node| self.heartbeat(node));
         }
     }
 

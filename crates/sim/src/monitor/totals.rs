@@ -15,15 +15,15 @@ pub struct Totals {
     pub surplus_released: u64,
     /// Used by containers that crashed, were preempted or were lost with their node or attempt.
     pub work_lost: Resource,
-    /// Capacity that the RM had not booked.
+    /// Capacity that the RM had not allocated.
     pub idle: Resource,
     /// The part of `idle` during which some application was waiting.
     pub idle_while_waiting: Resource,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
-pub(crate) struct Tally {
-    /// Up to `as_of`, in unit-milliseconds.
+pub(crate) struct RunningTotals {
+    /// The totals up to `as_of`, in unit-milliseconds.
     sums: Totals,
     as_of: Millis,
     anyone_waits: bool,
@@ -47,8 +47,8 @@ impl Totals {
     }
 }
 
-impl Tally {
-    pub fn totals(&self, now: Millis) -> Totals {
+impl RunningTotals {
+    pub fn up_to(&self, now: Millis) -> Totals {
         let mut totals = self.sums;
         totals.count_idle(self.free, self.anyone_waits, now - self.as_of);
         for sum in [&mut totals.work_lost, &mut totals.idle, &mut totals.idle_while_waiting] {

@@ -6,7 +6,7 @@ use crate::Node;
 
 /// How much a node has to offer, or to hear, in a heartbeat that reports nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Attention {
+pub enum HeartbeatNeed {
     /// No room for even the smallest container.
     Full,
     Open,

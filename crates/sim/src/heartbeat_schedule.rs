@@ -1,54 +1,54 @@
-//! The nodes in the order of their heartbeats, with a way past those that have nothing to do.
+//! The nodes in the order of their heartbeats, indexed by [`HeartbeatNeed`] so that idle ones cost nothing.
 
 use std::sync::Arc;
 
-use yarnscope_core::{Attention, Millis, NodeId};
+use yarnscope_core::{HeartbeatNeed, Millis, NodeId};
 
 use crate::Scenario;
-use crate::agenda::{Due, Job};
+use crate::event_queue::{Due, Scheduled};
 use crate::jitter::{Draw, jitter};
 
 const MOST_LISTED_TIMES: Millis = 5000;
-const LEVELS: usize = Attention::Orders as usize + 1;
+const LEVELS: usize = HeartbeatNeed::Orders as usize + 1;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Roll {
+pub(crate) struct HeartbeatSchedule {
     interval: Millis,
-    /// Sorted. Each node with its time in a round, from 1 to `interval`.
+    /// Each node with its time in a round, from 1 to `interval`, sorted.
     slots: Arc<[(Millis, NodeId)]>,
     slot_of: Arc<[u32]>,
     /// For the first times in a round, how many slots are earlier.
     earlier: Arc<[u32]>,
-    /// For each level, a bit for each slot whose node is up and needs at least that attention.
+    /// For each level of need, a bit for each slot whose node is up and has at least that need.
     at_least: [Vec<u64>; LEVELS],
-    /// By slot.
-    attention: Vec<Option<Attention>>,
+    /// Each slot's need; `None` if its node is down.
+    need: Vec<Option<HeartbeatNeed>>,
     /// Every heartbeat before this slot of the round that starts at this time is past.
     cursor: (Millis, usize),
 }
 
-yarnscope_core::pack_by_copy!(Roll);
+yarnscope_core::pack_by_copy!(HeartbeatSchedule);
 
 /// A heartbeat that is to come.
 #[derive(Clone, Copy)]
-pub(crate) struct Beat {
+pub(crate) struct Heartbeat {
     pub time: Millis,
     pub node: NodeId,
-    pub attention: Attention,
+    pub need: HeartbeatNeed,
     round: Millis,
     slot: usize,
 }
 
-impl Beat {
-    /// Whether it comes before another job or, if there is none, by the end of the instant `limit`.
+impl Heartbeat {
+    /// Whether it comes before another item or, if there is none, by the end of the instant `limit`.
     pub fn precedes(self, other: Option<Due>, limit: Millis) -> bool {
-        other.map_or(self.time <= limit, |(time, job)| {
-            self.time < time || (self.time == time && Job::NodeHeartbeat(self.node) < job)
+        other.map_or(self.time <= limit, |(time, item)| {
+            self.time < time || (self.time == time && Scheduled::NodeHeartbeat(self.node) < item)
         })
     }
 }
 
-impl Roll {
+impl HeartbeatSchedule {
     pub fn new(scenario: &Scenario) -> Self {
         let interval = scenario.config.liveness.node_heartbeat_interval;
         let offset = |name| interval - jitter(scenario.seed, Draw::NodePhase(name), interval);
@@ -65,7 +65,7 @@ impl Roll {
         Self {
             interval,
             earlier,
-            attention: vec![None; slots.len()],
+            need: vec![None; slots.len()],
             slots: slots.into(),
             slot_of: slot_of.into(),
             at_least,
@@ -74,20 +74,20 @@ impl Roll {
     }
 
     /// `None` for a node that sends no heartbeats.
-    pub fn set(&mut self, node: NodeId, attention: Option<Attention>) {
+    pub fn set(&mut self, node: NodeId, need: Option<HeartbeatNeed>) {
         let slot = self.slot_of[node.index()] as usize;
-        let reached = |attention: Option<Attention>| attention.map_or(0, |level| level as usize + 1);
-        let (old, new) = (reached(std::mem::replace(&mut self.attention[slot], attention)), reached(attention));
+        let reached = |need: Option<HeartbeatNeed>| need.map_or(0, |level| level as usize + 1);
+        let (old, new) = (reached(std::mem::replace(&mut self.need[slot], need)), reached(need));
         self.at_least[old.min(new)..old.max(new)].iter_mut().for_each(|bits| bits[slot / 64] ^= 1 << (slot % 64));
     }
 
-    pub fn any_needs(&self, attention: Attention) -> bool {
-        self.at_least[attention as usize].iter().any(|&word| word != 0)
+    pub fn any_needs(&self, need: HeartbeatNeed) -> bool {
+        self.at_least[need as usize].iter().any(|&word| word != 0)
     }
 
-    /// The next heartbeat of a node that needs at least this attention. It may miss one that is later than `by`.
+    /// The next heartbeat of a node that has at least this need. It may miss one that is later than `by`.
     #[inline]
-    pub fn next(&self, needed: Attention, by: Millis) -> Option<Beat> {
+    pub fn next(&self, needed: HeartbeatNeed, by: Millis) -> Option<Heartbeat> {
         let (bits, (round, slot)) = (&self.at_least[needed as usize], self.cursor);
         let end =
             self.listed_earlier(by.saturating_sub(round).saturating_add(1)).map_or(bits.len(), |end| end.div_ceil(64));
@@ -97,7 +97,7 @@ impl Roll {
             None => (round + self.interval, first_set(bits, 0)?),
         };
         let (offset, node) = self.slots[slot];
-        Some(Beat { time: round + offset, node, attention: self.attention[slot]?, round, slot })
+        Some(Heartbeat { time: round + offset, node, need: self.need[slot]?, round, slot })
     }
 
     #[inline]
@@ -105,14 +105,14 @@ impl Roll {
         self.earlier.get(usize::try_from(offset).ok()?).map(|&count| count as usize)
     }
 
-    pub fn pass_beat(&mut self, beat: Beat) {
-        self.cursor = (beat.round, beat.slot + 1);
+    pub fn pass_heartbeat(&mut self, heartbeat: Heartbeat) {
+        self.cursor = (heartbeat.round, heartbeat.slot + 1);
     }
 
     /// Moves past every heartbeat up to and including `due`.
     pub fn pass(&mut self, due: Due) {
-        let (time, job) = due;
-        if let Job::NodeHeartbeat(node) = job {
+        let (time, item) = due;
+        if let Scheduled::NodeHeartbeat(node) = item {
             let slot = self.slot_of[node.index()] as usize;
             self.cursor = self.cursor.max((time - self.slots[slot].0, slot + 1));
             return;
@@ -124,12 +124,12 @@ impl Roll {
         if time > round + self.interval {
             round = (time - 1) / self.interval * self.interval;
         }
-        let offset = time - round + Millis::from(job > Job::NodeHeartbeat(NodeId(0)));
+        let offset = time - round + Millis::from(item > Scheduled::NodeHeartbeat(NodeId(0)));
         let slot = self.listed_earlier(offset).unwrap_or_else(|| count_earlier(&self.slots, offset));
         self.cursor = self.cursor.max((round, slot));
     }
 
-    /// When the node's turn last came before `time`, or zero.
+    /// When the node's heartbeat was last due before `time`, or zero.
     pub fn last_turn(&self, node: NodeId, time: Millis) -> Millis {
         let (offset, _) = self.slots[self.slot_of[node.index()] as usize];
         time.checked_sub(offset + 1).map_or(0, |since| offset + since - since % self.interval)

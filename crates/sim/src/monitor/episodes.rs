@@ -4,13 +4,13 @@ use std::mem::discriminant;
 
 use yarnscope_core::{AppId, RequestKey};
 
-use super::{Scene, Watch};
+use super::{RunMonitor, RunState};
 use crate::{Breach, Master, Violation};
 
-impl Watch {
+impl RunMonitor {
     pub fn is_ongoing<'a>(
         &self,
-        scene: &Scene,
+        run: &RunState,
         violation: &Violation,
         master: impl Fn(AppId) -> Option<&'a Master>,
     ) -> bool {
@@ -20,17 +20,17 @@ impl Watch {
         }
         // What the RM counts under a key, and what the AM needs.
         let counts = |app, key: RequestKey| {
-            let counted = scene.attempt(app)?.outstanding().find(|ask| ask.key == key).map_or(0, |ask| ask.count);
+            let counted = run.attempt(app)?.outstanding().find(|ask| ask.key == key).map_or(0, |ask| ask.count);
             Some((counted, master(app)?.rows().find(|row| row.key == key)?.needed))
         };
         match violation.breach {
-            Breach::BooksUnbalanced(_) => self.unbalanced,
+            Breach::AccountingMismatch(_) => self.unbalanced,
             Breach::SchedulerStuck { .. } => true,
             Breach::NodeOvercommitted { node, .. } => {
-                self.messages.overcommitted.contains(&node) && scene.nodes[node.index()].is_up()
+                self.consistency.overcommitted.contains(&node) && run.nodes[node.index()].is_up()
             }
             Breach::ResourceLeaked { container } => {
-                scene.rm.node(container.node).is_some_and(|node| node.container(container.id).is_some())
+                run.rm.node(container.node).is_some_and(|node| node.container(container.id).is_some())
             }
             Breach::RequestLost { container } => {
                 counts(container.id.app(), container.key).is_some_and(|(counted, needed)| counted < needed)
@@ -43,7 +43,7 @@ impl Watch {
                 key.and_then(|key| counts(app, key)).is_some_and(|(counted, needed)| counted > needed)
             }
             Breach::StarvedDespiteRoom { app, .. } => self.starvation.reported.contains_key(&app),
-            Breach::Wedged { ref apps, .. } => apps.iter().any(|&app| self.wedges.includes(scene, app)),
+            Breach::Deadlocked { ref apps, .. } => apps.iter().any(|&app| self.deadlocks.includes(run, app)),
             Breach::QueueOverMaximum { queue, partition, .. } => self.limits.over_maximum.contains(&(queue, partition)),
             Breach::AmShareExceeded { queue, partition, .. } => self.limits.over_am_share.contains(&(queue, partition)),
             Breach::UserOverLimit { app, .. } => {
@@ -55,14 +55,14 @@ impl Watch {
 
 fn has_same_subject(a: &Breach, b: &Breach) -> bool {
     let subject = |breach: &Breach| match *breach {
-        Breach::BooksUnbalanced(_) | Breach::SchedulerStuck { .. } => (0, 0),
+        Breach::AccountingMismatch(_) | Breach::SchedulerStuck { .. } => (0, 0),
         Breach::NodeOvercommitted { node, .. } => (node.0, 0),
         Breach::ResourceLeaked { container }
         | Breach::RequestLost { container }
         | Breach::DeadContainerDelivered { container } => (container.id.app().0, container.id.serial),
         Breach::DemandInflated { app, group, .. } => (app.0, group as u32),
         Breach::StarvedDespiteRoom { app, .. } | Breach::UserOverLimit { app, .. } => (app.0, 0),
-        Breach::Wedged { ref apps, .. } => (apps.first().map_or(0, |app| app.0), 0),
+        Breach::Deadlocked { ref apps, .. } => (apps.first().map_or(0, |app| app.0), 0),
         Breach::QueueOverMaximum { queue, partition, .. } | Breach::AmShareExceeded { queue, partition, .. } => {
             (queue.0, partition.0)
         }

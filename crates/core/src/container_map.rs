@@ -1,25 +1,26 @@
-//! What one node's books hold for each of its containers.
+//! The containers of one node, as the RM or the NodeManager records them.
 
 use std::sync::Arc;
 
 use crate::{ContainerId, Pack, Packer, Unpacker};
 
 /// A record of one container.
-pub trait Tenant: Clone {
+pub trait ContainerRecord: Clone {
     fn id(&self) -> ContainerId;
 }
 
-/// Oldest first. A look-up reads only the ids, and copies of the books share the records that neither has changed.
+/// Records by container id, oldest first. A look-up reads only the ids, and clones share each record until one changes
+/// it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Tenants<T>(Vec<(ContainerId, Arc<T>)>);
+pub struct ContainerMap<T>(Vec<(ContainerId, Arc<T>)>);
 
-impl<T> Default for Tenants<T> {
+impl<T> Default for ContainerMap<T> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<T: Tenant> Tenants<T> {
+impl<T: ContainerRecord> ContainerMap<T> {
     pub fn len(&self) -> usize {
         self.0.len()
     }
@@ -29,7 +30,7 @@ impl<T: Tenant> Tenants<T> {
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> + Clone {
-        self.0.iter().map(|(_, tenant)| &**tenant)
+        self.0.iter().map(|(_, record)| &**record)
     }
 
     pub fn get(&self, id: ContainerId) -> Option<&T> {
@@ -40,22 +41,22 @@ impl<T: Tenant> Tenants<T> {
         self.position(id).map(|at| Arc::make_mut(&mut self.0[at].1))
     }
 
-    pub fn push(&mut self, tenant: T) {
-        self.0.push((tenant.id(), Arc::new(tenant)));
+    pub fn push(&mut self, record: T) {
+        self.0.push((record.id(), Arc::new(record)));
     }
 
     pub fn remove(&mut self, id: ContainerId) -> Option<T> {
         self.position(id).map(|at| Arc::unwrap_or_clone(self.0.remove(at).1))
     }
 
-    /// Most look-ups are for a container that has only just come.
+    /// Searches from the end, because most look-ups are for a new container.
     #[inline]
     pub fn position(&self, id: ContainerId) -> Option<usize> {
         self.0.iter().rposition(|(held, _)| held.serial == id.serial && held.attempt == id.attempt)
     }
 }
 
-impl<T> std::ops::Index<usize> for Tenants<T> {
+impl<T> std::ops::Index<usize> for ContainerMap<T> {
     type Output = T;
 
     fn index(&self, at: usize) -> &T {
@@ -63,25 +64,25 @@ impl<T> std::ops::Index<usize> for Tenants<T> {
     }
 }
 
-impl<T: Tenant> FromIterator<T> for Tenants<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(tenants: I) -> Self {
-        Self(tenants.into_iter().map(|tenant| (tenant.id(), Arc::new(tenant))).collect())
+impl<T: ContainerRecord> FromIterator<T> for ContainerMap<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(records: I) -> Self {
+        Self(records.into_iter().map(|record| (record.id(), Arc::new(record))).collect())
     }
 }
 
-impl<T: Tenant + Pack> Pack for Tenants<T> {
+impl<T: ContainerRecord + Pack> Pack for ContainerMap<T> {
     fn pack(&self, to: &mut Packer) {
-        to.list_with(self.len(), self.iter(), |tenant, to| {
-            tenant.pack(to);
-            to.last.note_home(tenant.id());
+        to.list_with(self.len(), self.iter(), |record, to| {
+            record.pack(to);
+            to.last.note_home(record.id());
         });
     }
 
     fn unpack(from: &mut Unpacker) -> Self {
         Self(from.list_with(|from| {
-            let tenant = T::unpack(from);
-            from.last.note_home(tenant.id());
-            (tenant.id(), Arc::new(tenant))
+            let record = T::unpack(from);
+            from.last.note_home(record.id());
+            (record.id(), Arc::new(record))
         }))
     }
 }

@@ -1,0 +1,137 @@
+//! Suspends the heartbeats of AMs that have nothing to send or to hear.
+//!
+//! Such a heartbeat can still refresh a user limit that the scheduler caches for the AM's queue. So when that limit has
+//! gone stale, the queue's AM whose heartbeat is due first resumes, as the *limit refresher*.
+
+use yarnscope_core::{AppId, Event, Millis, Pack, QueueId};
+
+use super::Simulation;
+use crate::event_queue::{AmTrigger, Due, Scheduled, next_occurrence};
+
+/// The AMs of one queue whose heartbeats are suspended.
+#[derive(Clone, Debug, Default, PartialEq, Pack)]
+pub(super) struct IdleAms {
+    all: Vec<IdleAm>,
+    /// Whether an AM has resumed whose heartbeat comes before any of these.
+    has_limit_refresher: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Pack)]
+struct IdleAm {
+    app: AppId,
+    interval: Millis,
+    phase: Millis,
+}
+
+impl IdleAm {
+    /// The AM's next heartbeat, given that every item up to `latest_done` is done.
+    fn next_turn(self, now: Millis, latest_done: Due) -> Due {
+        let item = Scheduled::Am(self.app, AmTrigger::Heartbeat);
+        (next_occurrence(if (now, item) <= latest_done { now } else { now - 1 }, self.interval, self.phase), item)
+    }
+}
+
+impl Simulation {
+    /// Called at the end of a heartbeat. Returns whether the next ones are suspended.
+    pub(super) fn suspend_heartbeats(&mut self, app: AppId) -> bool {
+        let (Some(queue), Some(am)) = (self.queue_of(app), &mut self.ams[app.index()]) else { return false };
+        am.is_suspended = am.expires_at.is_none() && self.rm.am_heartbeat_is_idle(app) && am.master.is_idle();
+        if am.is_suspended {
+            am.next_heartbeat = None;
+            if self.idle_ams.len() <= queue.index() {
+                self.idle_ams.resize(queue.index() + 1, IdleAms::default());
+            }
+            let interval = self.scenario.apps[app.index()].am_heartbeat;
+            self.idle_ams[queue.index()].all.push(IdleAm { app, interval, phase: am.heartbeat_phase });
+        }
+        am.is_suspended
+    }
+
+    /// Puts the AM's next heartbeat back in the event queue, as if it had sent all those in between.
+    pub(super) fn resume_heartbeats(&mut self, app: AppId) {
+        if self.ams[app.index()].as_ref().is_some_and(|am| am.is_suspended)
+            && let Some(queue) = self.queue_of(app)
+            && let Some(at) = self.idle_ams[queue.index()].all.iter().position(|idle_am| idle_am.app == app)
+        {
+            self.resume_at(queue, at);
+        }
+    }
+
+    fn resume_at(&mut self, queue: QueueId, at: usize) {
+        let idle_am = self.idle_ams[queue.index()].all.swap_remove(at);
+        let Some(am) = &mut self.ams[idle_am.app.index()] else { return };
+        let (time, item) = idle_am.next_turn(self.now, self.latest_done);
+        (am.is_suspended, am.next_heartbeat) = (false, Some(time));
+        am.last_heard = am.last_heard.max(time - idle_am.interval);
+        self.event_queue.recur(time, item);
+    }
+
+    fn resume_all(&mut self, queue: QueueId) {
+        while !self.idle_ams[queue.index()].all.is_empty() {
+            self.resume_at(queue, 0);
+        }
+    }
+
+    pub(super) fn resume_for(&mut self, events: &[Event]) {
+        let mut last = None;
+        for event in events {
+            match app_of(event) {
+                Some(app) if last.replace(app) != Some(app) => {
+                    self.resume_heartbeats(app);
+                    self.ensure_limit_refresher(app, false);
+                }
+                None if !matches!(event, Event::Trace(_) | Event::Launched { .. }) => {
+                    (0..self.idle_ams.len()).for_each(|queue| self.resume_all(QueueId::from_index(queue)));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Makes sure that the first heartbeat to find a stale limit in this application's queue takes place.
+    /// `after_heartbeat` means that the limit refresher may have sent its heartbeat, or that another AM may have been
+    /// suspended.
+    pub(super) fn ensure_limit_refresher(&mut self, app: AppId, after_heartbeat: bool) {
+        let Some(queue) = self.queue_of(app) else { return };
+        let Some(idle_ams) = self.idle_ams.get_mut(queue.index()) else { return };
+        idle_ams.has_limit_refresher &= !after_heartbeat;
+        let Some(any) = idle_ams.all.first().filter(|_| !idle_ams.has_limit_refresher) else { return };
+        if self.rm.config().partitions.len() > 1 {
+            // Each AM refreshes the limits of the partitions that it has asked for.
+            if !after_heartbeat {
+                self.resume_all(queue);
+            }
+        } else if !self.rm.headroom_is_settled(any.app) {
+            let first =
+                (0..idle_ams.all.len()).min_by_key(|&at| idle_ams.all[at].next_turn(self.now, self.latest_done));
+            idle_ams.has_limit_refresher = true;
+            self.resume_at(queue, first.unwrap_or(0));
+        }
+    }
+
+    fn queue_of(&self, app: AppId) -> Option<QueueId> {
+        self.rm.app(app)?.queue
+    }
+}
+
+fn app_of(event: &Event) -> Option<AppId> {
+    match *event {
+        Event::AppState { app, .. }
+        | Event::AppRejected { app, .. }
+        | Event::AppActivated { app }
+        | Event::AskChanged { app, .. } => Some(app),
+        Event::AttemptState { attempt, .. } | Event::AttemptFailed { attempt, .. } => Some(attempt.app),
+        Event::Allocated { container, .. }
+        | Event::Reserved { container }
+        | Event::Unreserved { container, .. }
+        | Event::Acquired { container }
+        | Event::DeadContainerDelivered { container }
+        | Event::Ended { container, .. }
+        | Event::NodeFreed { container }
+        | Event::RequestRestored { container }
+        | Event::MarkedForPreemption { container, .. }
+        | Event::Unmarked { container }
+        | Event::MarkedKillable { container } => Some(container.id.app()),
+        _ => None,
+    }
+}
