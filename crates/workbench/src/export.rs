@@ -7,13 +7,13 @@ use yarnscope_view::File;
 
 use crate::setting::{CAPACITY, PREEMPTION, Settings, home, is_element};
 use crate::text::{AllocationFile, EMPTY_ALLOCATIONS, PropertyFile, property_lines};
-use crate::{Attempt, Draft, Exported, put};
+use crate::{Draft, Exported, Result, put};
 
 const ROOT_QUEUES: &str = "yarn.scheduler.capacity.root.queues";
 
 /// Those of `files` in which the draft has changed a setting, and a snippet for what belongs in none of them.
-pub fn export(files: &[File], draft: &Draft) -> Attempt<Vec<Exported>> {
-    let original = yarnscope_import::load(&crate::bring::sources(files), &Options::default())?;
+pub fn export(files: &[File], draft: &Draft) -> Result<Vec<Exported>> {
+    let original = yarnscope_import::load(&crate::open_files::sources(files), &Options::default())?;
     let variant = draft.variant.clone().filter(|name| original.variants.iter().any(|variant| variant.name == *name));
     let before = Draft { text: original.text, variant };
     // A file with bytes that were not text could not be written back as it was, so it gets a snippet.
@@ -49,7 +49,7 @@ impl Exported {
 }
 
 /// As [`export`], from one draft to another, and with each file's bytes in the encoding that it came in.
-pub fn export_bytes(sources: &[Source], before: &Draft, after: &Draft) -> Attempt<Vec<(Exported, Vec<u8>)>> {
+pub fn export_bytes(sources: &[Source], before: &Draft, after: &Draft) -> Result<Vec<(Exported, Vec<u8>)>> {
     // A file with bytes that are not text could not be written back as it was, so it gets a snippet.
     let files = sources
         .iter()
@@ -69,7 +69,7 @@ pub fn export_bytes(sources: &[Source], before: &Draft, after: &Draft) -> Attemp
     Ok(encoded.collect())
 }
 
-fn changed_files(files: &[File], before: &Draft, after: &Draft) -> Attempt<Vec<Exported>> {
+fn changed_files(files: &[File], before: &Draft, after: &Draft) -> Result<Vec<Exported>> {
     // A fix, or an edit of a snapshot, is an event. The files are to hold what is in force after the last.
     let last = |draft: &Draft| draft.load().map(|loaded| Settings::at(&loaded.scenario, Millis::MAX));
     let (before, after) = (last(before)?, last(after)?);

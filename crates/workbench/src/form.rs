@@ -8,9 +8,9 @@ use yarnscope_formats::{parse_size, parse_time, settings};
 use crate::edit::{Editor, Section};
 use crate::setting::{CALCULATOR, CAPACITY, FAIR_PREEMPTION, MONITOR, Settings};
 use crate::text::Item;
-use crate::{AppForm, Attempt, Control, Draft, EventForm, Field, Form, Nodes, QueueForm};
+use crate::{AppForm, Control, Draft, EventForm, Field, Form, Nodes, QueueForm, Result};
 
-pub fn form(draft: &Draft) -> Attempt<Form> {
+pub fn form(draft: &Draft) -> Result<Form> {
     let loaded = draft.load()?;
     let editor = Editor::open(draft, &loaded)?;
     let rm = ResourceManager::new(loaded.scenario.config.clone());

@@ -5,7 +5,7 @@ use yarnscope_formats::{format_size, format_time, limits};
 use yarnscope_view::units::{count, memory};
 
 use crate::text::Value;
-use crate::{Attempt, Cost, CostPart, Draft, Job, Template, refuse};
+use crate::{Cost, CostPart, Draft, Job, Result, Template, refuse};
 
 /// Where containers are reused, the work is this many tasks for each.
 const WAVES: u32 = 4;
@@ -21,7 +21,7 @@ fn overhead(job: &Job, memory: i64) -> i64 {
     if matches!(job.template, Template::Spark | Template::SparkDynamic) { (memory / 10).max(384) } else { 0 }
 }
 
-fn validate(job: &Job) -> Attempt {
+fn validate(job: &Job) -> Result {
     let amounts = [job.am_memory_mb, job.worker_memory_mb, job.worker_vcores, job.copies.into()];
     match amounts.iter().all(|amount| (1..=limits::AMOUNT).contains(amount)) {
         true => Ok(()),
@@ -30,7 +30,7 @@ fn validate(job: &Job) -> Attempt {
 }
 
 /// The entries of `apps` for a job.
-pub fn entries(name: &str, job: &Job) -> Attempt<Vec<Value>> {
+pub fn entries(name: &str, job: &Job) -> Result<Vec<Value>> {
     validate(job)?;
     let size = |memory| format_size(memory + overhead(job, memory));
     let app = |name: &str, (key, start): (&str, String), tasks: Vec<Value>| {
@@ -74,7 +74,7 @@ pub fn entries(name: &str, job: &Job) -> Attempt<Vec<Value>> {
     Ok(vec![app(name, at, tasks)])
 }
 
-pub fn cost(draft: &Draft, job: &Job) -> Attempt<Cost> {
+pub fn cost(draft: &Draft, job: &Job) -> Result<Cost> {
     validate(job)?;
     let config = draft.load()?.scenario.config.clone();
     let rm = ResourceManager::new(config.clone());

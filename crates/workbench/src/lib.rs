@@ -1,36 +1,33 @@
-//! Internal to yarnscope: editing, fixing and sharing an operator's scenario.
+//! Internal to yarnscope: edits, exports, shares and saves an operator's scenario.
 //!
 //! The scenario's text is the only state. An edit changes the few characters that it must (`text`), and is kept only
-//! if the result loads. A fix is tried on a copy of the simulation, and written as text once it is proved.
+//! if the result loads.
 
-mod bring;
+pub mod edit;
+pub mod put;
+pub mod setting;
+pub mod text;
+
 mod complete;
-mod edit;
 mod export;
-mod fix;
 mod form;
 mod job;
 mod model;
-mod put;
+mod open_files;
 mod refresh;
-mod report;
 mod results;
 mod saved;
-mod setting;
 mod share;
 mod siblings;
-mod text;
 
-pub use bring::{open, reconfigure, review, try_refresh};
 pub use complete::complete;
 pub use edit::{edit, with_options};
 pub use export::{export, export_bytes};
-pub use fix::{advise, advise_on};
 pub use form::form;
 pub use job::cost;
 pub use model::*;
+pub use open_files::{open, reconfigure, review, try_refresh};
 pub use refresh::{Refresh, check_refresh};
-pub use report::report;
 pub use results::{csv, results};
 pub use saved::{Saved, link_from_file, link_to_file};
 pub use share::share;
@@ -47,7 +44,7 @@ pub fn check(draft: &Draft) -> Vec<Problem> {
 }
 
 impl Draft {
-    fn options(&self) -> Options {
+    pub fn options(&self) -> Options {
         Options { variant: self.variant.clone(), ..Options::default() }
     }
 
@@ -55,13 +52,13 @@ impl Draft {
         yarnscope_import::load(&[Source::new(DRAFT_NAME, self.text.as_str())], &self.options())
     }
 
-    fn with_text(&self, text: String) -> Self {
+    pub fn with_text(&self, text: String) -> Self {
         Self { text, variant: self.variant.clone() }
     }
 }
 
-type Attempt<T = ()> = Result<T, Failure>;
+pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
-fn refuse<T>(message: impl Into<String>) -> Attempt<T> {
+fn refuse<T>(message: impl Into<String>) -> Result<T> {
     Err(Failure::new(message.into()))
 }

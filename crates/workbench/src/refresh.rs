@@ -5,14 +5,13 @@ use std::sync::Arc;
 use yarnscope_core::{Config, Input, Journal, Reply};
 use yarnscope_explain::json::refusal_of;
 use yarnscope_formats::{Diagnostic, Loaded, Location, REFUSED_CHANGE, Severity, Source, is_refreshable};
-use yarnscope_import::needed_value;
-use yarnscope_import::{Proposal, propose};
+use yarnscope_import::{Proposal, needed_value, propose};
 use yarnscope_sim::{Scenario, Simulation};
 use yarnscope_view::Failure;
 
 use crate::edit::Editor;
 use crate::setting::{Settings, is_element, reloads};
-use crate::{Attempt, Draft, refuse};
+use crate::{Draft, Result, refuse};
 
 /// What [`check_refresh`] finds.
 pub struct Refresh {
@@ -61,7 +60,7 @@ fn refusal<'a>(scenario: &Scenario, configs: impl IntoIterator<Item = &'a Config
 }
 
 /// Fails if the scheduler would refuse what a snapshot's events at time zero bring.
-pub(crate) fn check_start(Loaded { scenario, diagnostics, .. }: &Loaded) -> Attempt {
+pub(crate) fn check_start(Loaded { scenario, diagnostics, .. }: &Loaded) -> Result {
     if let Some(found) =
         diagnostics.iter().find(|found| scenario.is_snapshot() && found.message.starts_with(REFUSED_CHANGE))
     {
@@ -77,7 +76,7 @@ pub(crate) fn check_start(Loaded { scenario, diagnostics, .. }: &Loaded) -> Atte
 impl Refresh {
     /// The snapshot's text, with the change made at time zero. `None` for a change of scheduler, which no running
     /// ResourceManager can be given. `running` is the draft's.
-    pub fn apply(&self, draft: &Draft, running: &Loaded) -> Attempt<Option<String>> {
+    pub fn apply(&self, draft: &Draft, running: &Loaded) -> Result<Option<String>> {
         let (mut editor, wanted) = (Editor::open(draft, running)?, Settings::of(&self.proposal.wanted));
         if wanted.is_fair() != editor.is_fair {
             return Ok(None);

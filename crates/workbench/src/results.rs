@@ -4,12 +4,12 @@ use yarnscope_core::Millis;
 use yarnscope_explain::json::{App, State};
 use yarnscope_player::Run;
 
-use crate::{Attempt, Draft, ResultsFormat, refuse};
+use crate::{Draft, Result, ResultsFormat, refuse};
 
 /// The most steps that one request simulates.
 const WORK: u64 = 20_000_000;
 
-pub fn results(draft: &Draft, format: ResultsFormat) -> Attempt<String> {
+pub fn results(draft: &Draft, format: ResultsFormat) -> Result<String> {
     let mut run = Run::new(draft.load()?, draft.options());
     if run.advance(WORK).stopped.is_none() {
         return refuse("This run is too long to export from here. Set `until`, or use `yarnscope run --json`.");

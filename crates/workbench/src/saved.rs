@@ -1,8 +1,7 @@
 //! Work that is kept in the browser, or in a file.
 
 use serde::{Deserialize, Serialize};
-use yarnscope_view::File;
-use yarnscope_view::Link;
+use yarnscope_view::{File, Link};
 
 use crate::Draft;
 

@@ -6,7 +6,6 @@ use yarnscope_core::{Config, Millis};
 use yarnscope_formats::{Means, is_refreshable, settings};
 use yarnscope_sim::{Action, Scenario};
 
-use crate::Takes;
 use crate::text::{AllocationFile, EMPTY_ALLOCATIONS};
 
 pub const CAPACITY: &str = "yarn.scheduler.capacity.";
@@ -104,15 +103,6 @@ impl Settings {
         let file = allocations.map(|text| Reload { means: Means::Refresh, set: Vec::new(), allocations: Some(text) });
         let properties = (file.is_none() || !set.is_empty()).then_some(Reload { means, set, allocations: None });
         file.into_iter().chain(properties).collect()
-    }
-
-    /// What it takes to change this setting of a running ResourceManager.
-    pub fn takes(&self, name: &str) -> Takes {
-        if is_refreshable(name) { self.refresh() } else { Takes::Restart }
-    }
-
-    pub fn refresh(&self) -> Takes {
-        if self.is_mutable() { Takes::Put } else { Takes::Refresh }
     }
 
     /// Written, inherited or Hadoop's default. Empty where there is no limit.

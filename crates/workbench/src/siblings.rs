@@ -1,14 +1,14 @@
 //! Keeps the percentages of sibling queues at a sum of 100.
 
 use crate::setting::{CAPACITY, LABELS, Settings};
-use crate::{Attempt, refuse};
+use crate::{Result, refuse};
 
 /// Percentages are kept to thousandths.
 const WHOLE: i64 = 100_000;
 
 impl Settings {
     /// If `name` is a queue's percentage, those of its siblings that make up the rest, in their present proportions.
-    pub fn rebalanced_siblings(&self, name: &str, value: &str) -> Attempt<Vec<(String, String)>> {
+    pub fn rebalanced_siblings(&self, name: &str, value: &str) -> Result<Vec<(String, String)>> {
         let thousandths =
             |text: &str| Some((text.trim().parse::<f64>().ok().filter(|n| n.is_finite())? * 1000.0).round() as i64);
         let Some((owner, own)) =

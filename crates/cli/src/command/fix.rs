@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use yarnscope_core::Millis;
 use yarnscope_explain::json::VERSION;
+use yarnscope_fix::{Advice, AppOutcome, Fix, Goal, ReportFormat, WaitCause};
 use yarnscope_formats::{Loaded, Source, parse_time};
 use yarnscope_view::units::clock;
-use yarnscope_workbench::{self as workbench, Advice, Draft, Fix, Goal, ReportFormat};
+use yarnscope_workbench::{self as workbench, Draft};
 
 use crate::Exit;
 use crate::input::{OneRun, refusal};
@@ -42,22 +43,22 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct AdviceJson<'a> {
     version: u32,
     app: Option<&'a str>,
     time_ms: u64,
     summary: &'a str,
-    cause: Option<Limit<'a>>,
-    before: Outcome,
-    fixes: Vec<Offer<'a>>,
-    others: Vec<Limit<'a>>,
+    cause: Option<WaitCauseJson<'a>>,
+    before: AppOutcomeJson,
+    fixes: Vec<FixJson<'a>>,
+    others: Vec<WaitCauseJson<'a>>,
     others_count: u32,
     assumptions: &'a [String],
     cut_short: bool,
 }
 
 #[derive(Serialize)]
-struct Limit<'a> {
+struct WaitCauseJson<'a> {
     app: &'a str,
     reason: &'a str,
     message: &'a str,
@@ -65,29 +66,29 @@ struct Limit<'a> {
 }
 
 #[derive(Serialize)]
-struct Outcome {
+struct AppOutcomeJson {
     started_ms: Option<u64>,
     finished_ms: Option<u64>,
     containers: u32,
 }
 
 #[derive(Serialize)]
-struct Offer<'a> {
-    changes: Vec<Change<'a>>,
+struct FixJson<'a> {
+    changes: Vec<ChangeJson<'a>>,
     takes: &'a str,
     steps: &'a [String],
     put: Option<&'a str>,
     ends_wait: bool,
     prevents: Option<bool>,
     effect: &'a str,
-    after: Outcome,
+    after: AppOutcomeJson,
     by_ms: u64,
-    next: Option<Limit<'a>>,
+    next: Option<WaitCauseJson<'a>>,
     losers: &'a [String],
 }
 
 #[derive(Serialize)]
-struct Change<'a> {
+struct ChangeJson<'a> {
     name: &'a str,
     from: &'a str,
     to: &'a str,
@@ -106,9 +107,9 @@ pub fn fix(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     }
     let goal =
         Goal { app: arguments.app, at_ms: arguments.at, start_by_ms: arguments.start_by, work: Some(arguments.work) };
-    let advice = workbench::advise_on(&draft, &loaded, &goal)?;
+    let advice = yarnscope_fix::advise_on(&draft, &loaded, &goal)?;
     advice.assumptions.iter().for_each(|assumption| tell(&format!("assumed: {assumption}")));
-    if arguments.json { json(out, &to_report(&advice)) } else { write_text(out, &advice) }?;
+    if arguments.json { json(out, &to_json(&advice)) } else { write_text(out, &advice) }?;
     if advice.fixes.is_empty() {
         return if advice.cause.is_some() || advice.cut_short { Err(Exit::Failed) } else { Ok(()) };
     }
@@ -128,32 +129,32 @@ fn write_files(
     let fixed = Draft { text: fix.text.clone(), ..given.clone() };
     let mut files = vec![
         ("fixed-scenario.yaml".to_owned(), workbench::share(&fixed, false)?.into_bytes()),
-        ("report.html".into(), workbench::report(advice, index, ReportFormat::Html)?.into_bytes()),
-        ("report.md".into(), workbench::report(advice, index, ReportFormat::Markdown)?.into_bytes()),
+        ("report.html".into(), yarnscope_fix::report(advice, index, ReportFormat::Html)?.into_bytes()),
+        ("report.md".into(), yarnscope_fix::report(advice, index, ReportFormat::Markdown)?.into_bytes()),
     ];
     let exported = workbench::export_bytes(sources, given, &fixed)?;
     files.extend(exported.into_iter().map(|(file, bytes)| (file.file_name(), bytes)));
     write_new(directory, &files)
 }
 
-fn to_report(advice: &Advice) -> Report<'_> {
-    fn limit(limit: &workbench::Limit) -> Limit<'_> {
-        Limit { app: &limit.app, reason: &limit.reason, message: &limit.message, properties: &limit.properties }
+fn to_json(advice: &Advice) -> AdviceJson<'_> {
+    fn limit(limit: &WaitCause) -> WaitCauseJson<'_> {
+        WaitCauseJson { app: &limit.app, reason: &limit.reason, message: &limit.message, properties: &limit.properties }
     }
-    fn outcome(&workbench::Outcome { started_ms, finished_ms, containers }: &workbench::Outcome) -> Outcome {
-        Outcome { started_ms, finished_ms, containers }
+    fn outcome(&AppOutcome { started_ms, finished_ms, containers }: &AppOutcome) -> AppOutcomeJson {
+        AppOutcomeJson { started_ms, finished_ms, containers }
     }
-    fn offer(fix: &Fix) -> Offer<'_> {
-        let changes = fix.changes.iter().map(|own| Change {
+    fn fix_json(fix: &Fix) -> FixJson<'_> {
+        let changes = fix.changes.iter().map(|own| ChangeJson {
             name: &own.name,
             from: &own.from,
             to: &own.to,
             with_margin: own.with_margin.as_deref(),
-            takes: own.takes.name(),
+            takes: own.apply_by.into(),
         });
-        Offer {
+        FixJson {
             changes: changes.collect(),
-            takes: fix.takes.name(),
+            takes: fix.apply_by.into(),
             steps: &fix.steps,
             put: fix.put.as_deref(),
             ends_wait: fix.ends_wait,
@@ -165,14 +166,14 @@ fn to_report(advice: &Advice) -> Report<'_> {
             losers: &fix.losers,
         }
     }
-    Report {
+    AdviceJson {
         version: VERSION,
         app: advice.app.as_deref(),
         time_ms: advice.time_ms,
         summary: &advice.summary,
         cause: advice.cause.as_ref().map(limit),
         before: outcome(&advice.before),
-        fixes: advice.fixes.iter().map(offer).collect(),
+        fixes: advice.fixes.iter().map(fix_json).collect(),
         others: advice.others.iter().map(limit).collect(),
         others_count: advice.others_count,
         assumptions: &advice.assumptions,
@@ -198,7 +199,7 @@ fn write_text(out: &mut dyn Write, advice: &Advice) -> io::Result<()> {
 }
 
 fn write_fix(out: &mut dyn Write, fix: &Fix, number: usize) -> io::Result<()> {
-    line(out, &format!("\nFix {number}. {}", fix.reach()))?;
+    line(out, &format!("\nFix {number}. {}", fix.scope()))?;
     for change in &fix.changes {
         line(out, &format!("  {}: {} → {}", change.name, change.from, change.recommended()))?;
     }

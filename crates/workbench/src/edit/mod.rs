@@ -10,17 +10,17 @@ use yarnscope_import::MADE_UP_WORKLOAD;
 
 use crate::setting::Settings;
 use crate::text::{Document, Item, Path, Value};
-use crate::{Action, Attempt, Draft, Edit, Job, Nodes, job, refuse};
+use crate::{Action, Draft, Edit, Job, Nodes, Result, job, refuse};
 
 /// The text with all the edits, if that still loads.
-pub fn edit(draft: &Draft, edits: &[Edit]) -> Attempt<String> {
+pub fn edit(draft: &Draft, edits: &[Edit]) -> Result<String> {
     let text = Editor::open(draft, &draft.load()?)?.edited(edits)?;
     crate::refresh::check_start(&draft.with_text(text.clone()).load()?)?;
     Ok(text)
 }
 
 /// The text with the command line's `--set`, `--until` and `--seed` written into it, exactly as given.
-pub fn with_options(draft: &Draft, options: &Options) -> Attempt<String> {
+pub fn with_options(draft: &Draft, options: &Options) -> Result<String> {
     if *options == draft.options() {
         return Ok(draft.text.clone());
     }
@@ -88,7 +88,7 @@ pub struct Editor {
 
 impl Editor {
     /// `loaded` is the draft's.
-    pub fn open(draft: &Draft, loaded: &Loaded) -> Attempt<Self> {
+    pub fn open(draft: &Draft, loaded: &Loaded) -> Result<Self> {
         let document = Document::parse(loaded.text.clone())?;
         let variant = draft.variant.as_ref().map(|name| Path::default().to("variants").to(name));
         let layers = variant.filter(|path| document.get(path).is_some()).into_iter().chain([Path::default()]).collect();
@@ -100,12 +100,12 @@ impl Editor {
         Ok(Self { document, layers, settings, running, is_fair, taken })
     }
 
-    pub fn edited(mut self, edits: &[Edit]) -> Attempt<String> {
+    pub fn edited(mut self, edits: &[Edit]) -> Result<String> {
         edits.iter().try_for_each(|edit| self.apply(edit))?;
         Ok(self.document.text)
     }
 
-    pub fn apply(&mut self, edit: &Edit) -> Attempt {
+    pub fn apply(&mut self, edit: &Edit) -> Result {
         match edit {
             Edit::Set { property, value } => self.set(property.trim(), value.as_deref()),
             Edit::Nodes(nodes) => self.set_nodes(nodes),
@@ -159,14 +159,14 @@ impl Editor {
         self.layers.iter().filter_map(place).collect()
     }
 
-    fn existing(&self, section: Section, name: &str) -> Attempt<Vec<Path>> {
+    fn existing(&self, section: Section, name: &str) -> Result<Vec<Path>> {
         match self.places(section, name) {
             places if places.is_empty() => refuse(format!("`{}` has no entry named \"{name}\".", section.key())),
             places => Ok(places),
         }
     }
 
-    fn set_nodes(&mut self, nodes: &Nodes) -> Attempt {
+    fn set_nodes(&mut self, nodes: &Nodes) -> Result {
         let places = self.places(Section::Nodes, &nodes.name);
         let Some(lowest) = places.last() else {
             return self.document.push(&Path::default().to("nodes"), nodes_entry(&nodes.name, nodes));
@@ -193,7 +193,7 @@ impl Editor {
         Ok(())
     }
 
-    fn remove_entry(&mut self, section: Section, name: &str) -> Attempt {
+    fn remove_entry(&mut self, section: Section, name: &str) -> Result {
         self.existing(section, name)?.iter().try_for_each(|place| self.document.remove(place))?;
         let remaining: BTreeSet<String> = self.entries(section).map(|entry| section.name_of(entry).into()).collect();
         let names_it = |holder: &Item, keys: &[&str]| {
@@ -207,7 +207,7 @@ impl Editor {
     }
 
     /// What was expected, reported or assumed of them goes too.
-    fn remove_all_apps(&mut self) -> Attempt {
+    fn remove_all_apps(&mut self) -> Result {
         let base = Path::default();
         for layer in self.layers.clone() {
             ["apps", "expect", "notes", "reported"].iter().try_for_each(|key| self.document.remove(&layer.to(key)))?;
@@ -219,25 +219,25 @@ impl Editor {
         self.remove_events(|event| Section::Apps.event_keys().iter().any(|key| event.get(key).is_some()))
     }
 
-    fn remove_events(&mut self, is_doomed: impl Fn(&Item) -> bool) -> Attempt {
-        self.remove_items(&self.place_of("events"), is_doomed)
+    fn remove_events(&mut self, should_remove: impl Fn(&Item) -> bool) -> Result {
+        self.remove_items(&self.place_of("events"), should_remove)
     }
 
-    fn remove_items(&mut self, list: &Path, is_doomed: impl Fn(&Item) -> bool) -> Attempt {
-        while let Some(index) = self.document.get(list).and_then(|list| list.items().iter().position(&is_doomed)) {
+    fn remove_items(&mut self, list: &Path, should_remove: impl Fn(&Item) -> bool) -> Result {
+        while let Some(index) = self.document.get(list).and_then(|list| list.items().iter().position(&should_remove)) {
             self.document.remove(&list.to(index))?;
         }
         Ok(())
     }
 
-    fn submit(&mut self, job: &Job) -> Attempt {
+    fn submit(&mut self, job: &Job) -> Result {
         let name = self.take_name(Section::Apps, &job.name);
         job::entries(&name, job)?
             .into_iter()
             .try_for_each(|entry| self.document.push(&Path::default().to("apps"), entry))
     }
 
-    fn resize(&mut self, name: &str, group: Option<usize>, memory: i64) -> Attempt {
+    fn resize(&mut self, name: &str, group: Option<usize>, memory: i64) -> Result {
         let (places, key) = (self.existing(Section::Apps, name)?, if group.is_some() { "tasks" } else { "am" });
         let holder = self.first_with(&places, key).unwrap_or(places[0].to(key));
         let container = group.map_or(holder.clone(), |group| holder.to(group));

@@ -4,18 +4,18 @@ use yarnscope_core::Millis;
 use yarnscope_formats::{Means, format_time, parse_time};
 
 use super::Editor;
-use crate::Attempt;
+use crate::Result;
 use crate::setting::Reload;
 use crate::text::{Item, Value};
 
 impl Editor {
-    pub fn add_event(&mut self, at: Millis, action: Vec<(&str, Value)>) -> Attempt {
+    pub fn add_event(&mut self, at: Millis, action: Vec<(&str, Value)>) -> Result {
         let event = Value::map().with("at", format_time(at));
         let event = action.into_iter().fold(event, |event, (key, value)| event.with_value(key, value));
         self.document.push(&self.place_of("events"), event)
     }
 
-    pub fn add_reload(&mut self, at: Millis, Reload { means, set, allocations }: Reload) -> Attempt {
+    pub fn add_reload(&mut self, at: Millis, Reload { means, set, allocations }: Reload) -> Result {
         let restart = (means == Means::Restart).then(|| ("restart", Value::text(true)));
         let set = set.into_iter().map(|(name, value)| (name, value.map_or(Value::Null, Value::Text)));
         let action = match allocations {
@@ -26,7 +26,7 @@ impl Editor {
     }
 
     /// On a snapshot, makes the events at time zero lead from the settings that it runs with to `self.settings`.
-    pub fn reload_at_start(&mut self) -> Attempt {
+    pub fn reload_at_start(&mut self) -> Result {
         let is_reload = |event: &Item| {
             event.text_of("at").is_none_or(|at| parse_time(at) == Ok(0))
                 && ["set", "refresh", "restart"].iter().any(|key| event.get(key).is_some())

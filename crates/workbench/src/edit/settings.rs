@@ -3,10 +3,10 @@
 use super::Editor;
 use crate::setting::{CAPACITY, MONITOR, is_element};
 use crate::text::{AllocationFile, EMPTY_ALLOCATIONS, Item, Path, PropertyFile, Value};
-use crate::{Attempt, refuse};
+use crate::{Result, refuse};
 
 impl Editor {
-    pub(super) fn set(&mut self, name: &str, value: Option<&str>) -> Attempt {
+    pub(super) fn set(&mut self, name: &str, value: Option<&str>) -> Result {
         if name.is_empty() || value.is_some_and(|value| value.contains(char::is_control)) {
             return refuse("A setting needs a name, and a value on one line.");
         }
@@ -24,7 +24,7 @@ impl Editor {
     }
 
     /// Changes what the scenario starts with.
-    pub fn write(&mut self, name: &str, value: Option<&str>) -> Attempt {
+    pub fn write(&mut self, name: &str, value: Option<&str>) -> Result {
         self.settings.record(name, value);
         if self.is_fair && is_element(name) {
             return self.write_element(name, value);
@@ -78,7 +78,7 @@ impl Editor {
             .collect()
     }
 
-    fn write_element(&mut self, name: &str, value: Option<&str>) -> Attempt {
+    fn write_element(&mut self, name: &str, value: Option<&str>) -> Result {
         let files = self.layers.iter().flat_map(|layer| self.files(layer));
         let new = (Path::default().to("files").to("fair-scheduler.xml"), EMPTY_ALLOCATIONS.to_owned());
         let changed =

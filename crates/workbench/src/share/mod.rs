@@ -10,10 +10,10 @@ use yarnscope_import::{needed_allocations, needed_value};
 
 use crate::setting::CAPACITY;
 use crate::text::{Document, Item, Path, PropertyFile, Value};
-use crate::{Attempt, Draft, refuse};
+use crate::{Draft, Result, refuse};
 
 /// Keeps the scenario's own keys, and of Hadoop's files and properties what scheduling needs. No comment stays.
-pub fn share(draft: &Draft, anonymise: bool) -> Attempt<String> {
+pub fn share(draft: &Draft, anonymise: bool) -> Result<String> {
     let loaded = draft.load()?;
     let mut document = Document::parse(loaded.text.clone())?;
     let layers = layers(&document.root);
@@ -142,7 +142,7 @@ impl List<'_> {
         needed_value(name, value).or_else(|| self.variables.contains(name).then(|| value.into()))
     }
 
-    fn strip(&self, document: &mut Document, layer: &Path) -> Attempt {
+    fn strip(&self, document: &mut Document, layer: &Path) -> Result {
         for Property { path, name, value } in properties(document, layer) {
             match self.kept(&name, &value) {
                 None => document.remove(&path)?,

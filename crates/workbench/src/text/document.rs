@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::tree::{Item, Kind};
 use super::value::{Value, quoted_key};
 use super::{indentation, line_end, line_start, spliced};
-use crate::{Attempt, refuse};
+use crate::{Result, refuse};
 
 /// Keys, and the numbers of list items.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,7 +24,7 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn parse(text: String) -> Attempt<Self> {
+    pub fn parse(text: String) -> Result<Self> {
         match Item::parse(&text) {
             Some(root) => Ok(Self { text, root }),
             None => {
@@ -38,7 +38,7 @@ impl Document {
     }
 
     /// Adds the maps on the way that are missing.
-    pub fn set(&mut self, path: &Path, value: Value) -> Attempt {
+    pub fn set(&mut self, path: &Path, value: Value) -> Result {
         let trail = self.trail(path)?;
         let found = trail.len() - 1;
         let nest =
@@ -53,7 +53,7 @@ impl Document {
     }
 
     /// Adds the list too, if it is missing.
-    pub fn push(&mut self, path: &Path, value: Value) -> Attempt {
+    pub fn push(&mut self, path: &Path, value: Value) -> Result {
         let Some(last) = self.get(path).and_then(|list| list.items().last()) else {
             return self.set(path, Value::List(vec![value]));
         };
@@ -67,7 +67,7 @@ impl Document {
         self.splice(at..at, &new)
     }
 
-    pub fn remove(&mut self, path: &Path) -> Attempt {
+    pub fn remove(&mut self, path: &Path) -> Result {
         let Some((key, parent_path)) = path.0.split_last().filter(|_| self.get(path).is_some()) else { return Ok(()) };
         let trail = self.trail(path)?;
         let Some(parent) = trail.get(parent_path.len()).filter(|_| trail.len() > path.0.len()) else {
@@ -97,7 +97,7 @@ impl Document {
     }
 
     /// The root, and as much of the path as is written.
-    fn trail(&self, path: &Path) -> Attempt<Vec<&Item>> {
+    fn trail(&self, path: &Path) -> Result<Vec<&Item>> {
         let mut trail = vec![&self.root];
         for key in &path.0 {
             let parent = trail[trail.len() - 1];
@@ -175,13 +175,13 @@ impl Document {
         self.root.is_flow && self.root.entries().first().is_none_or(|entry| self.text[entry.start..].starts_with('"'))
     }
 
-    fn splice(&mut self, range: Range<usize>, new: &str) -> Attempt {
+    fn splice(&mut self, range: Range<usize>, new: &str) -> Result {
         *self = Self::parse(spliced(&self.text, range, new))?;
         Ok(())
     }
 }
 
-fn shared<T>(key: &str) -> Attempt<T> {
+fn shared<T>(key: &str) -> Result<T> {
     refuse(format!(
         "`{key}` is written with a YAML anchor or alias, so a change would show elsewhere too. Make it in the text."
     ))

@@ -1,13 +1,11 @@
 //! The workbench, through its requests.
 
-mod bringing;
 mod edits;
 mod exports;
-mod fixes;
-mod keeping;
 mod mangled;
+mod opening;
 mod refreshes;
-mod reports;
+mod sharing;
 mod stored;
 mod templates;
 
@@ -65,30 +63,4 @@ fn run(text: &str) -> State {
 #[track_caller]
 fn app(text: &str, name: &str) -> App {
     run(text).apps.into_iter().find(|app| app.name == name).unwrap()
-}
-
-#[track_caller]
-fn advice(text: &str, app: &str) -> Advice {
-    advise(&Draft::new(text), &Goal { app: Some(app.into()), ..Goal::default() }).unwrap()
-}
-
-fn cause(advice: &Advice) -> &str {
-    advice.cause.as_ref().map_or("", |cause| &cause.reason)
-}
-
-/// Each fix as `key=value` pairs, with the least values and only the last part of each setting's name.
-fn offers(advice: &Advice) -> Vec<String> {
-    let is_shown = |change: &&Change| !change.name.ends_with("monitor.policies");
-    let change = |change: &Change| format!("{}={}", change.name.rsplit('.').next().unwrap(), change.to);
-    advice
-        .fixes
-        .iter()
-        .map(|fix| fix.changes.iter().filter(is_shown).map(change).collect::<Vec<_>>().join(" "))
-        .collect()
-}
-
-#[track_caller]
-fn offer<'a>(advice: &'a Advice, wanted: &str) -> &'a Fix {
-    let offers = offers(advice);
-    &advice.fixes[offers.iter().position(|offer| offer == wanted).unwrap_or_else(|| panic!("{offers:#?}"))]
 }

@@ -6,11 +6,10 @@ use yarnscope_core::{AppId, Config, Millis, NodeId};
 use yarnscope_formats::{Means, format_size, reconfigured};
 use yarnscope_import::write_scenario;
 use yarnscope_sim::{Action, AppSpec, Arrival, NodeSpec, Scenario, TimedEvent};
-
-use crate::edit::{Editor, Section};
-use crate::setting::{Reload, Settings};
-use crate::text::{Document, Path, Value};
-use crate::{Attempt, Edit};
+use yarnscope_workbench::edit::{Editor, Section};
+use yarnscope_workbench::setting::{Reload, Settings};
+use yarnscope_workbench::text::{Document, Path, Value};
+use yarnscope_workbench::{Edit, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum When {
@@ -21,17 +20,17 @@ pub enum When {
 
 #[derive(Clone)]
 pub struct AddedNodes {
-    /// Its name is the start of each node's.
+    /// The pattern for the nodes. Each is named after it, with a number.
     pub like: NodeSpec,
     pub count: u32,
 }
 
 #[derive(Clone)]
-pub struct Smaller {
+pub struct Downsize {
     pub app: AppId,
-    /// The entry of `apps` that describes it.
+    /// The entry of `apps` that describes the application.
     pub entry: Option<String>,
-    /// What it is called when it is submitted again.
+    /// The application's name when it is submitted again.
     pub new_name: String,
     /// `None` for the AM.
     pub group: Option<usize>,
@@ -43,7 +42,7 @@ pub struct Plan {
     /// All settings as they are to be. `None` leaves the ResourceManager alone.
     pub settings: Option<Settings>,
     pub nodes: Option<AddedNodes>,
-    pub smaller: Option<Smaller>,
+    pub downsize: Option<Downsize>,
 }
 
 impl Plan {
@@ -61,7 +60,7 @@ impl Plan {
         self.reloads(before).into_iter().map(action).collect()
     }
 
-    /// `running` and `before` are those in force just before the change.
+    /// The scenario with the change. `running` and `before` are the configuration in force just before it.
     pub fn scenario(&self, base: &Scenario, when: When, running: &Arc<Config>, before: &Settings) -> Option<Scenario> {
         let (mut scenario, mut actions) = (base.clone(), self.actions(running, before)?);
         if when == When::FromStart {
@@ -77,16 +76,16 @@ impl Plan {
                 scenario.nodes.push(NodeSpec { name, joins_later, ..like.clone() });
             }
         }
-        match (&self.smaller, when) {
+        match (&self.downsize, when) {
             (None, _) => {}
-            (Some(smaller), When::At(at)) => {
-                actions.push(Action::KillApp(smaller.app));
-                scenario.apps.push(smaller.resubmitted(base, at));
+            (Some(downsize), When::At(at)) => {
+                actions.push(Action::KillApp(downsize.app));
+                scenario.apps.push(downsize.resubmitted(base, at));
             }
-            (Some(smaller), When::FromStart) => {
-                let entry = smaller.entry.as_deref()?;
+            (Some(downsize), When::FromStart) => {
+                let entry = downsize.entry.as_deref()?;
                 let alike = scenario.apps.iter_mut().filter(|app| Section::Apps.includes(entry, &app.name));
-                alike.for_each(|app| smaller.resize(app));
+                alike.for_each(|app| downsize.resize(app));
             }
         }
         if let When::At(at) = when {
@@ -96,20 +95,20 @@ impl Plan {
     }
 
     /// Writes what [`Self::scenario`] makes.
-    pub fn write(&self, editor: &mut Editor, base: &Scenario, when: When, before: &Settings) -> Attempt {
+    pub fn write(&self, editor: &mut Editor, base: &Scenario, when: When, before: &Settings) -> Result {
         let nodes = self.nodes.as_ref().map(|nodes| nodes.entry(base));
         let When::At(at) = when else {
             let mut changes = self.settings.iter().flat_map(|after| before.changes_to(after));
             changes.try_for_each(|(name, value)| editor.write(name, value))?;
             nodes.into_iter().try_for_each(|nodes| editor.document.push(&Path::default().to("nodes"), nodes))?;
-            let Some(Smaller { entry: Some(name), group, memory, .. }) = self.smaller.clone() else { return Ok(()) };
+            let Some(Downsize { entry: Some(name), group, memory, .. }) = self.downsize.clone() else { return Ok(()) };
             return editor.apply(&Edit::Resize { name, group, memory_mb: memory });
         };
         self.reloads(before).into_iter().try_for_each(|reload| editor.add_reload(at, reload))?;
         nodes.into_iter().try_for_each(|nodes| editor.add_event(at, vec![("add-node", nodes)]))?;
-        let Some(smaller) = &self.smaller else { return Ok(()) };
-        editor.add_event(at, vec![("kill-app", Value::text(&base.apps[smaller.app.index()].name))])?;
-        editor.document.push(&Path::default().to("apps"), smaller.entry(base, at)?)
+        let Some(downsize) = &self.downsize else { return Ok(()) };
+        editor.add_event(at, vec![("kill-app", Value::text(&base.apps[downsize.app.index()].name))])?;
+        editor.document.push(&Path::default().to("apps"), downsize.entry(base, at)?)
     }
 }
 
@@ -129,7 +128,7 @@ impl AddedNodes {
     }
 }
 
-impl Smaller {
+impl Downsize {
     fn resize(&self, app: &mut AppSpec) {
         let size = match self.group {
             Some(group) => app.groups.get_mut(group).map(|group| &mut group.size),
@@ -147,7 +146,7 @@ impl Smaller {
         app
     }
 
-    fn entry(&self, base: &Scenario, at: Millis) -> Attempt<Value> {
+    fn entry(&self, base: &Scenario, at: Millis) -> Result<Value> {
         let (config, racks, nodes) = (base.config.clone(), base.racks.clone(), base.nodes.clone());
         let alone = Scenario { config, racks, nodes, apps: vec![self.resubmitted(base, at)], ..Scenario::default() };
         let written = Document::parse(write_scenario(&alone))?;

@@ -1,10 +1,12 @@
 //! One page on a fix, for a colleague who has not seen the run.
 
 use yarnscope_core::Millis;
+use yarnscope_view::Failure;
 use yarnscope_view::units::clock;
+use yarnscope_workbench::Result;
+use yarnscope_workbench::text::escape;
 
-use crate::text::escape;
-use crate::{Advice, Attempt, Fix, ReportFormat, refuse};
+use crate::{Advice, Fix, ReportFormat};
 
 const STYLE: &str = "\
 :root{color-scheme:light dark}\
@@ -23,9 +25,9 @@ enum Block {
 }
 
 /// The HTML stands alone: it has no script, and fetches nothing.
-pub fn report(advice: &Advice, fix: usize, format: ReportFormat) -> Attempt<String> {
+pub fn report(advice: &Advice, fix: usize, format: ReportFormat) -> Result<String> {
     let Some((app, fix)) = advice.app.as_ref().zip(advice.fixes.get(fix)) else {
-        return refuse("There is no such fix.");
+        return Err(Failure::new("There is no such fix."));
     };
     let (title, blocks) = (format!("Why {app} waits, and a fix"), blocks(advice, fix));
     Ok(match format {
@@ -44,7 +46,7 @@ fn blocks(advice: &Advice, fix: &Fix) -> Vec<Block> {
         Times are in simulated minutes and seconds.";
     let cut_short = advice.cut_short.then(|| "The search was cut short, so a smaller change may do.".to_owned());
     vec![
-        Block::Text(format!("{} {}", fix.effect, fix.reach())),
+        Block::Text(format!("{} {}", fix.effect, fix.scope())),
         Block::Heading("Cause"),
         Block::Text(advice.cause.as_ref().map_or(String::new(), |cause| format!("At {moment}: {}", cause.message))),
         Block::Heading("Change"),

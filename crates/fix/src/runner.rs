@@ -4,29 +4,29 @@ use std::sync::Arc;
 
 use yarnscope_core::{AppId, Config, Millis};
 use yarnscope_sim::Scenario;
+use yarnscope_workbench::edit::Editor;
+use yarnscope_workbench::setting::{Settings, reloads};
+use yarnscope_workbench::{Draft, Result};
 
-use super::plan::{Plan, When};
-use super::score::{Score, Target};
-use super::trial::Trial;
-use crate::edit::Editor;
-use crate::setting::{Settings, reloads};
-use crate::{Attempt, Draft};
+use crate::plan::{Plan, When};
+use crate::score::{Score, Target};
+use crate::trial::Trial;
 
 const MOST_RUNS: u32 = 400;
 /// Editing and loading this much text counts as one step.
 const BYTES_PER_STEP: usize = 8;
 
-pub struct Runner<'a> {
+pub struct TrialRunner<'a> {
     pub draft: &'a Draft,
     pub editor: &'a Editor,
     pub base: &'a Scenario,
-    /// The run as it is, just before the moment of the wait.
+    /// The run without any change, just before the moment of the wait.
     pub fork: Trial,
-    /// The same with heartbeats in other orders, each with how much later it stands. Replies do not say in which order
+    /// `fork` with heartbeats in other orders, each with its delay behind `fork`. Replies do not say in which order
     /// heartbeats come, nor what Hadoop has cached during the last ones.
     pub reordered: Vec<(Trial, Millis)>,
     pub when: When,
-    /// What is in force just before the change.
+    /// The configuration in force just before the change.
     pub running: Arc<Config>,
     pub settings: Settings,
     /// Where a trial stops at the latest.
@@ -37,7 +37,7 @@ pub struct Runner<'a> {
     pub is_cut_short: bool,
 }
 
-impl<'a> Runner<'a> {
+impl<'a> TrialRunner<'a> {
     pub fn new(draft: &'a Draft, editor: &'a Editor, base: &'a Scenario, fork: Trial, when: When, work: u64) -> Self {
         let running = if when == When::FromStart { &base.config } else { fork.sim.rm().config() }.clone();
         let (settings, horizon) = (Settings::of(&running), fork.sim.scenario().until.unwrap_or(Millis::MAX));
@@ -57,12 +57,12 @@ impl<'a> Runner<'a> {
         }
     }
 
-    pub fn is_spent(&self) -> bool {
+    pub fn is_exhausted(&self) -> bool {
         self.work == 0 || self.runs >= MOST_RUNS
     }
 
     /// The scenario's text with the plan.
-    pub fn write(&self, plan: &Plan) -> Attempt<Editor> {
+    pub fn write(&self, plan: &Plan) -> Result<Editor> {
         let mut editor = self.editor.clone();
         plan.write(&mut editor, self.base, self.when, &self.settings)?;
         Ok(editor)
@@ -95,8 +95,8 @@ impl<'a> Runner<'a> {
         } else {
             plan.scenario(self.base, when, &self.running, &self.settings)?
         };
-        let app = match plan.smaller.as_ref().filter(|_| self.when != When::FromStart) {
-            Some(smaller) => AppId::from_index(scenario.apps.iter().position(|app| *app.name == smaller.new_name)?),
+        let app = match plan.downsize.as_ref().filter(|_| self.when != When::FromStart) {
+            Some(downsize) => AppId::from_index(scenario.apps.iter().position(|app| *app.name == downsize.new_name)?),
             None => self.fork.family[0],
         };
         if !is_reloaded_later && self.when != When::FromStart {
@@ -116,23 +116,23 @@ impl<'a> Runner<'a> {
             if is_of_interest(&trial.score()) {
                 let mut other = self.start_in(Some(order), plan)?;
                 other.run_to_end(self.horizon, &mut self.work);
-                (trial.worst, trial.is_cut) = (
+                (trial.worst, trial.is_out_of_work) = (
                     Some(trial.score().and(other.score().earlier(self.delay(Some(order))))),
-                    trial.is_cut || other.is_cut,
+                    trial.is_out_of_work || other.is_out_of_work,
                 );
             }
         }
-        Some(trial).filter(|trial| !trial.is_cut)
+        Some(trial).filter(|trial| !trial.is_out_of_work)
     }
 
-    /// In every order of heartbeats.
+    /// Whether the plan meets the target in every order of heartbeats.
     pub fn meets(&mut self, plan: &Plan, target: &Target) -> bool {
         self.runs += 1;
         [None].into_iter().chain((0..self.reordered.len()).map(Some)).all(|order| {
             let Some(mut trial) = self.start_in(order, plan) else { return false };
             let delay = self.delay(order);
             trial.run_to_end((target.deadline + delay).min(self.horizon), &mut self.work);
-            !trial.is_cut && target.is_met(&trial.score().earlier(delay))
+            !trial.is_out_of_work && target.is_met(&trial.score().earlier(delay))
         })
     }
 }

@@ -6,27 +6,27 @@ use yarnscope_core::{AppId, AppState, Diagnosis, EndCause, Event, Millis, QueueV
 use yarnscope_explain::json::{Waiting, waiting_of};
 use yarnscope_sim::{Arrival, Scenario, Simulation, Step, WaitReason};
 
-use super::score::{Score, Stage};
+use crate::score::{Progress, Score};
 
 pub const SECOND: Millis = 1000;
-/// A limit that holds for less than this is no wait worth a word.
-const BRIEF: Millis = 3 * SECOND;
-/// Handing out many containers takes heartbeats, so the same goes for a longer wait with nothing in the way.
-const BRIEF_TURN: Millis = 10 * SECOND;
+/// A limit that holds for less than this is not reported as a wait.
+const BRIEF_WAIT: Millis = 3 * SECOND;
+/// Likewise where no limit is in the way. It is longer, since handing out many containers takes heartbeats.
+const BRIEF_WAIT_FOR_TURN: Millis = 10 * SECOND;
 
 /// Preemption that still kills this near the end of a long trial does not come to rest.
-const RESTLESS: Millis = 240 * SECOND;
+const LATE_KILL: Millis = 240 * SECOND;
 
 pub fn is_notable(reason: &str, length: Millis) -> bool {
-    length >= if reason == WaitReason::Turn.name() { BRIEF_TURN } else { BRIEF }
+    length >= if reason == WaitReason::Turn.name() { BRIEF_WAIT_FOR_TURN } else { BRIEF_WAIT }
 }
 
 /// All the time that one application waits for one reason.
 #[derive(Clone)]
-pub struct Wait {
+pub struct ObservedWait {
     pub app: AppId,
     pub length: Millis,
-    /// It lasts to the end of the trial.
+    /// The wait lasts to the end of the trial.
     pub is_open: bool,
     /// The longest stretch without a break.
     pub from: Millis,
@@ -38,7 +38,7 @@ pub struct Wait {
     pub queues: Vec<QueueView>,
 }
 
-impl Wait {
+impl ObservedWait {
     pub fn is_like(&self, other: &Self) -> bool {
         self.app == other.app && self.waiting.reason == other.waiting.reason
     }
@@ -49,23 +49,23 @@ pub struct Trial {
     pub sim: Simulation,
     /// The application to help, and then all that it launches.
     pub family: Vec<AppId>,
-    /// Containers that they have finished with.
+    /// The containers that `family` has finished with.
     returned: u32,
     last_grant: Millis,
-    /// When preemption last took a container from anyone, and from them.
+    /// When preemption last took a container from any application, and from `family`.
     last_kill: [Option<Millis>; 2],
-    /// What holds in every order of heartbeats that was tried, where that is not known.
+    /// The worst score over the orders of heartbeats that were tried. Only a snapshot is tried in several.
     pub worst: Option<Score>,
     /// The longest stretch so far of each application and reason.
-    waits: Vec<Wait>,
+    waits: Vec<ObservedWait>,
     /// The stretches that are going on.
-    current: Vec<Wait>,
-    /// The work ran out before the time that it was to reach.
-    pub is_cut: bool,
+    current: Vec<ObservedWait>,
+    /// The work ran out before the trial reached its time.
+    pub is_out_of_work: bool,
 }
 
 impl Trial {
-    /// It runs to `until`, whatever the scenario says.
+    /// The trial runs to `until`, whatever the scenario says.
     pub fn new(scenario: Scenario, until: Millis, app: Option<AppId>) -> Self {
         let sim = Simulation::new(Arc::new(Scenario { until: Some(until), ..scenario }));
         let (waits, current) = (Vec::new(), Vec::new());
@@ -78,7 +78,7 @@ impl Trial {
             worst: None,
             waits,
             current,
-            is_cut: false,
+            is_out_of_work: false,
         };
         app.into_iter().for_each(|app| trial.family = family(trial.sim.scenario(), app));
         trial
@@ -107,10 +107,10 @@ impl Trial {
         while !self.has_ended() && self.step(time, &mut step, work) {}
     }
 
-    /// As `run_to_end`, and notes what they wait for after each second in which something happened.
+    /// As `run_to_end`, and notes what `family` waits for after each second in which something happened.
     pub fn follow(&mut self, time: Millis, work: &mut u64) {
         let (mut step, mut pause) = (Step::default(), self.sim.now().next_multiple_of(SECOND).min(time));
-        while !self.has_ended() && !self.is_cut {
+        while !self.has_ended() && !self.is_out_of_work {
             if self.step(pause, &mut step, work) {
                 pause = if step.is_quiet() { pause } else { step.time.next_multiple_of(SECOND).min(time) };
             } else if pause < time {
@@ -122,14 +122,14 @@ impl Trial {
         }
         self.note_waits();
         for wait in std::mem::take(&mut self.current) {
-            self.close(Wait { is_open: true, ..wait });
+            self.close(ObservedWait { is_open: true, ..wait });
         }
     }
 
     fn step(&mut self, time: Millis, step: &mut Step, work: &mut u64) -> bool {
-        self.is_cut |= *work == 0;
+        self.is_out_of_work |= *work == 0;
         let before = self.sim.now();
-        if self.is_cut || !self.sim.step_into(time, step) {
+        if self.is_out_of_work || !self.sim.step_into(time, step) {
             return false;
         }
         // Each second costs the simulator about as much as a step, even if nothing happens in it.
@@ -155,43 +155,43 @@ impl Trial {
     }
 
     /// What the application and its children wait for at this moment.
-    pub fn waits_now(&self) -> impl Iterator<Item = Wait> {
+    pub fn waits_now(&self) -> impl Iterator<Item = ObservedWait> {
         let (rm, now) = (self.sim.rm(), self.sim.now());
         self.family.iter().filter_map(move |&app| {
             let (diagnosis, waiting) = (rm.diagnose(app)?, waiting_of(&self.sim, app)?);
             let view = |queue| rm.queue(queue, diagnosis.partition);
             let queues = std::iter::successors(rm.app(app)?.queue.map(view), |queue| queue.parent.map(view)).collect();
-            Some(Wait { app, length: 0, is_open: false, from: now, until: now, diagnosis, waiting, queues })
+            Some(ObservedWait { app, length: 0, is_open: false, from: now, until: now, diagnosis, waiting, queues })
         })
     }
 
     fn note_waits(&mut self) {
         let mut before = std::mem::take(&mut self.current);
-        let go_on = |wait: Wait| match before.iter().position(|earlier| earlier.is_like(&wait)) {
-            Some(index) => Wait { from: before.remove(index).from, ..wait },
+        let go_on = |wait: ObservedWait| match before.iter().position(|earlier| earlier.is_like(&wait)) {
+            Some(index) => ObservedWait { from: before.remove(index).from, ..wait },
             None => wait,
         };
         self.current = self.waits_now().map(go_on).collect();
         before.into_iter().for_each(|wait| self.close(wait));
     }
 
-    fn close(&mut self, stretch: Wait) {
-        let stretch = Wait { until: self.sim.now(), length: self.sim.now() - stretch.from, ..stretch };
+    fn close(&mut self, stretch: ObservedWait) {
+        let stretch = ObservedWait { until: self.sim.now(), length: self.sim.now() - stretch.from, ..stretch };
         match self.waits.iter_mut().find(|wait| wait.is_like(&stretch)) {
             Some(wait) if stretch.is_open || stretch.length > wait.until - wait.from => {
-                *wait = Wait { length: wait.length + stretch.length, ..stretch };
+                *wait = ObservedWait { length: wait.length + stretch.length, ..stretch };
             }
             Some(wait) => wait.length += stretch.length,
             None => self.waits.push(stretch),
         }
     }
 
-    /// Those that `follow` saw, but for the brief ones.
-    pub fn waits(&self) -> impl Iterator<Item = &Wait> {
+    /// The waits that `follow` saw, except brief ones.
+    pub fn waits(&self) -> impl Iterator<Item = &ObservedWait> {
         self.waits.iter().filter(|wait| is_notable(&wait.waiting.reason, wait.length))
     }
 
-    pub fn longest_wait(&self) -> Option<&Wait> {
+    pub fn longest_wait(&self) -> Option<&ObservedWait> {
         self.waits().max_by_key(|wait| (wait.length, std::cmp::Reverse(wait.from)))
     }
 
@@ -202,9 +202,9 @@ impl Trial {
             && self.family.iter().all(|&app| has_ended(app) != Some(false))
     }
 
-    /// Whether preemption goes round in circles. No container of a snapshot ends, so it would otherwise come to rest.
-    fn is_restless(&self, last_kill: Option<Millis>) -> bool {
-        let is_late = |time: Millis| time + RESTLESS > self.sim.now() && time > 2 * RESTLESS;
+    /// Whether preemption never stops killing. No container of a snapshot ends by itself, so preemption should settle.
+    fn has_endless_kills(&self, last_kill: Option<Millis>) -> bool {
+        let is_late = |time: Millis| time + LATE_KILL > self.sim.now() && time > 2 * LATE_KILL;
         self.sim.scenario().is_snapshot() && last_kill.is_some_and(is_late)
     }
 
@@ -216,24 +216,24 @@ impl Trial {
         let attempts = || apps().flatten().filter_map(|app| app.attempt.as_deref());
         let all_are = |states: &[AppState]| apps().all(|app| app.is_some_and(|app| states.contains(&app.state)));
         let starts = || apps().flatten().filter_map(|app| app.started);
-        let (stage, time) = if all_are(&[AppState::Finished]) {
-            (Stage::Finished, apps().flatten().filter_map(|app| app.finished).max().unwrap_or(0))
+        let (progress, time) = if all_are(&[AppState::Finished]) {
+            (Progress::Finished, apps().flatten().filter_map(|app| app.finished).max().unwrap_or(0))
         } else {
             let holds_all = all_are(&[AppState::Running, AppState::Finishing, AppState::Finished])
                 && attempts().all(|attempt| attempt.outstanding().next().is_none());
-            (if holds_all { Stage::HoldsAll } else { Stage::Waits }, starts().fold(self.last_grant, Millis::max))
+            (if holds_all { Progress::HoldsAll } else { Progress::Waits }, starts().fold(self.last_grant, Millis::max))
         };
         let score = Score {
-            stage,
+            progress,
             time,
             containers: self.returned + attempts().map(|attempt| attempt.container_count() as u32).sum::<u32>(),
             started: starts().max().filter(|_| starts().count() == self.family.len()),
             own_start: apps().next().flatten().and_then(|app| app.started),
             has_kills: self.last_kill[0].is_some(),
-            is_restless: self.is_restless(self.last_kill[0]),
+            has_endless_kills: self.has_endless_kills(self.last_kill[0]),
         };
-        match self.is_restless(self.last_kill[1]) {
-            true => Score { stage: Stage::Waits, containers: 0, started: None, ..score },
+        match self.has_endless_kills(self.last_kill[1]) {
+            true => Score { progress: Progress::Waits, containers: 0, started: None, ..score },
             false => score,
         }
     }

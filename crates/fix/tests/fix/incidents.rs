@@ -47,7 +47,7 @@ fn no_node_manager_has_registered() {
     let advice = advice("nodes: []\napps: [{name: spark, tasks: [{count: 2}]}]", "spark");
     assert_eq!(cause(&advice), "no-nodes");
     assert_eq!(offers(&advice), ["nodes=1 (1 more, of 8 GB, 8 vcores)"]);
-    assert_eq!((advice.fixes[0].takes, app(&advice.fixes[0].text, "spark").containers), (Takes::Hardware, 3));
+    assert_eq!((advice.fixes[0].apply_by, app(&advice.fixes[0].text, "spark").containers), (ApplyBy::Hardware, 3));
 }
 
 #[test]
@@ -193,5 +193,8 @@ files:
 apps: [{name: job, queue: q, am: {memory: 2GB}}]";
     let advice = advice(text, "job");
     assert_eq!((cause(&advice), offers(&advice)[0].as_str()), ("queue-am-limit", "maxAMShare=0.67"));
-    assert_eq!((advice.fixes[0].takes, app(&advice.fixes[0].text, "job").state.as_str()), (Takes::Refresh, "RUNNING"));
+    assert_eq!(
+        (advice.fixes[0].apply_by, app(&advice.fixes[0].text, "job").state.as_str()),
+        (ApplyBy::Refresh, "RUNNING")
+    );
 }

@@ -15,7 +15,7 @@ fn fair(queues: &str, rest: &str) -> String {
 /// The fix's text, run by itself, must do what the trial on a copy of the simulation did.
 #[track_caller]
 fn assert_holds(advice: &Advice, fix: &Fix) {
-    let is_resubmitted = fix.ends_wait && fix.changes.iter().any(|change| change.takes == Takes::Resubmission);
+    let is_resubmitted = fix.ends_wait && fix.changes.iter().any(|change| change.apply_by == ApplyBy::Resubmission);
     let name = format!("{}{}", advice.app.as_ref().unwrap(), if is_resubmitted { "-again" } else { "" });
     let helped = app(&fix.text, &name);
     assert_eq!((helped.started_ms, helped.finished_ms), (fix.after.started_ms, fix.after.finished_ms), "{}", fix.text);
@@ -74,7 +74,7 @@ fn fair_preemption_takes_a_restart_and_has_a_loser() {
     let apps = "apps: [{name: A, queue: a, tasks: [{count: 15}]}, {name: B, queue: b, at: 30s, tasks: [{count: 3}]}]";
     let advice = advice(&fair(r#"<queue name="a"/><queue name="b"/>"#, apps), "B");
     let fix = offer(&advice, "fairSharePreemptionTimeout=120 preemption=true");
-    assert_eq!((fix.takes, app(&fix.text, "B").state.as_str()), (Takes::Restart, "RUNNING"));
+    assert_eq!((fix.apply_by, app(&fix.text, "B").state.as_str()), (ApplyBy::Restart, "RUNNING"));
     assert!(fix.losers[0].starts_with("A (user, root.a) loses"), "{:?}", fix.losers);
 }
 
@@ -138,7 +138,7 @@ apps: [{name: hog, user: al, tasks: [{count: 40}]}, {name: late, user: bo, at: 2
     assert_eq!(offers(&advice)[0], "enabled=true enable=true minimum-user-limit-percent=50");
     for fix in advice.fixes.iter().filter(|fix| fix.ends_wait) {
         assert!(fix.after.started_ms.unwrap() >= advice.time_ms && fix.text.contains("events:"));
-        assert!(fix.takes == Takes::Hardware || app(&fix.text, "hog").preempted > 0);
+        assert!(fix.apply_by == ApplyBy::Hardware || app(&fix.text, "hog").preempted > 0);
     }
 }
 
@@ -159,7 +159,7 @@ conf: {yarn.scheduler.maximum-allocation-mb: 16384}
 apps: [{name: J, count: 2, every: 10s, am: {memory: 3GB}, tasks: [{memory: 14GB, duration: 20m}]}]",
     );
     assert!(advice.fixes[0].after.finished_ms.unwrap() < 22 * 60_000);
-    assert!(advice.fixes.iter().any(|fix| fix.takes == Takes::Resubmission && fix.ends_wait));
+    assert!(advice.fixes.iter().any(|fix| fix.apply_by == ApplyBy::Resubmission && fix.ends_wait));
     let next = offer(&advice, "maximum-am-resource-percent=0.16").next.as_ref().unwrap();
     assert_eq!((next.app.as_str(), next.reason.as_str()), ("J-2", "no-node-fits"));
 }
@@ -186,7 +186,7 @@ apps: [{name: J, count: 10, am: {memory: 3GB, launch-delay: 20s}, tasks: [{memor
     );
     assert!(advice.cause.as_ref().unwrap().message.contains("The AMs hold the room"));
     let fix = advice.fixes.iter().find(|fix| fix.changes[0].name == AM_PERCENT).unwrap();
-    assert_eq!((advice.fixes[0].takes, fix.ends_wait, fix.prevents), (Takes::Hardware, false, Some(true)));
+    assert_eq!((advice.fixes[0].apply_by, fix.ends_wait, fix.prevents), (ApplyBy::Hardware, false, Some(true)));
     assert!(run(&fix.text).apps.iter().all(|app| app.state == "FINISHED"));
 }
 
@@ -199,7 +199,7 @@ queues: {default: {capacity: 100, minimum-user-limit-percent: 10, maximum-am-res
 apps: [{name: a, user: u1}, {name: b, user: u2}, {name: c, user: u3}, {name: d, user: u1, count: 3}]",
     );
     assert_eq!((cause(&advice), offers(&advice)), ("awaiting-activation", vec![String::new()]));
-    assert_eq!((advice.fixes[0].takes, advice.fixes[0].prevents), (Takes::Refresh, Some(false)));
+    assert_eq!((advice.fixes[0].apply_by, advice.fixes[0].prevents), (ApplyBy::Refresh, Some(false)));
 }
 
 #[test]
@@ -212,7 +212,7 @@ queues:
 conf: {yarn.scheduler.capacity.root.accessible-node-labels.L.capacity: 100}
 apps: [{name: J, queue: etl, label: L, tasks: [{count: 5}]}]",
     );
-    assert_eq!((advice.fixes[0].takes, advice.fixes[0].after.containers), (Takes::Refresh, 6));
+    assert_eq!((advice.fixes[0].apply_by, advice.fixes[0].after.containers), (ApplyBy::Refresh, 6));
 }
 
 #[test]
@@ -289,7 +289,7 @@ fn on_a_snapshot_the_queue_below_its_guarantee_is_helped_from_now() {
     assert_eq!((advice.app.as_deref(), advice.time_ms, advice.others_count), (Some("owner"), 0, 1));
     let fix = &advice.fixes[0];
     assert_eq!(fix.changes.iter().map(|change| change.name.as_str()).collect::<Vec<_>>(), [MONITOR, POLICIES]);
-    assert_eq!((fix.takes, fix.prevents, fix.after.containers), (Takes::Refresh, None, 5));
+    assert_eq!((fix.apply_by, fix.prevents, fix.after.containers), (ApplyBy::Refresh, None, 5));
     assert!(fix.losers[0].starts_with("borrower (al, root.a) loses"));
 }
 
@@ -298,8 +298,8 @@ fn no_fix_rests_on_what_was_not_brought() {
     let without = |source: &str| proved(&SNAPSHOT.replace(source, "")).fixes;
     let changes = |fixes: Vec<Fix>| fixes.into_iter().flat_map(|fix| fix.changes);
     assert!(changes(without("settings, ")).all(|change| !change.name.contains("monitor")));
-    assert!(changes(without("nodes, ")).all(|change| change.takes != Takes::Hardware));
-    assert!(changes(proved(SNAPSHOT).fixes).any(|change| change.takes == Takes::Hardware));
+    assert!(changes(without("nodes, ")).all(|change| change.apply_by != ApplyBy::Hardware));
+    assert!(changes(proved(SNAPSHOT).fixes).any(|change| change.apply_by == ApplyBy::Hardware));
 }
 
 #[test]
@@ -310,7 +310,7 @@ fn a_mutable_store_takes_a_put() {
     let (fix, entry) = (&advice.fixes[0], "<key>maximum-am-resource-percent</key><value>0.2</value>");
     let body = fix.put.as_ref().unwrap();
     assert!(body.contains(&format!("<queue-name>root.default</queue-name><params><entry>{entry}")), "{body}");
-    assert!(fix.takes == Takes::Put && fix.steps.len() == 1 && fix.steps[0].contains("curl -X PUT"));
+    assert!(fix.apply_by == ApplyBy::Put && fix.steps.len() == 1 && fix.steps[0].contains("curl -X PUT"));
     let [written] = &export(&files, &Draft::new(&fix.text)).unwrap()[..] else { panic!("not one file") };
     assert!(written.text == *body && fix.steps[0].contains(&written.file_name()));
 }
@@ -330,7 +330,7 @@ fn nodes_come_with_the_limits_that_do_not_grow_with_them() {
     let queues = r#"<queue name="a"/><queue name="b"><maxResources>2048 mb, 8 vcores</maxResources></queue>"#;
     let apps = "apps: [{name: A, queue: a, tasks: [{count: 15}]}, {name: B, queue: b, at: 30s, tasks: [{count: 5}]}]";
     let advice = proved(&fair(queues, apps));
-    let fix = advice.fixes.iter().find(|fix| fix.takes == Takes::Hardware).unwrap();
+    let fix = advice.fixes.iter().find(|fix| fix.apply_by == ApplyBy::Hardware).unwrap();
     assert_eq!((fix.changes[0].name.as_str(), fix.after.containers), ("root.b.maxResources", 6));
 }
 
@@ -340,7 +340,7 @@ fn no_restart_is_offered_that_would_fail_a_waiting_application() {
     for (maximum, is_offered) in [("50%", false), ("8192 mb, 8 vcores", true)] {
         let queues = format!(r#"<queue name="a"/><queue name="b"><maxResources>{maximum}</maxResources></queue>"#);
         let fixes = proved(&fair(&queues, apps)).fixes;
-        assert_eq!(fixes.iter().any(|fix| fix.ends_wait && fix.takes == Takes::Restart), is_offered);
+        assert_eq!(fixes.iter().any(|fix| fix.ends_wait && fix.apply_by == ApplyBy::Restart), is_offered);
     }
 }
 

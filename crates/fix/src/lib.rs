@@ -1,15 +1,18 @@
-//! The smallest changes that end a wait, proved as an operator would make them.
+//! Internal to yarnscope: searches for the smallest changes that end an application's wait.
 //!
-//! `choice` picks the application and the moment. The limit that binds suggests `candidates`. The `search` sees what they
-//! can achieve, and turns them back as far as that still holds. Every verdict is the `score` of a `trial`: a copy of
-//! the simulation as it stands at that moment, with a `plan` applied to it.
+//! `choice` picks the application and the moment. The limit that it waits at suggests `candidates`: sets of parameters
+//! to change. `search` finds what each set can achieve, and then bisects for the least values that still do. Every
+//! verdict is the `score` of a `trial`: a copy of the simulation at that moment, with a `plan` applied to it as an
+//! operator would apply it.
 
 mod candidates;
 mod choice;
 mod describe;
-mod knob;
 mod losers;
+mod model;
+mod parameter;
 mod plan;
+mod report;
 mod runner;
 mod score;
 mod search;
@@ -20,56 +23,59 @@ use yarnscope_core::{App, AppId, Millis};
 use yarnscope_explain::json::waiting_of;
 use yarnscope_formats::Loaded;
 use yarnscope_player::Run;
-use yarnscope_sim::{Scenario, Wait as Cause};
+use yarnscope_sim::{Scenario, Wait};
+use yarnscope_view::Failure;
 use yarnscope_view::units::clock;
+use yarnscope_workbench::edit::Editor;
+use yarnscope_workbench::setting::reloads;
+use yarnscope_workbench::{Draft, Result};
 
-use self::choice::Choice;
-use self::describe::{Present, describe, limit, outcome};
-use self::plan::{Plan, When};
-use self::runner::Runner;
-use self::score::{Score, Stage};
-use self::search::{Found, Search};
-use self::trial::{SECOND, Trial, Wait};
-use crate::edit::Editor;
-use crate::setting::reloads;
-use crate::{Advice, Attempt, Draft, Fix, Goal, Takes, refuse};
+use crate::choice::Choice;
+use crate::describe::{Baseline, describe, outcome, wait_cause};
+pub use crate::model::*;
+use crate::plan::{Plan, When};
+pub use crate::report::report;
+use crate::runner::TrialRunner;
+use crate::score::{Progress, Score};
+use crate::search::{Search, Solution};
+use crate::trial::{ObservedWait, SECOND, Trial};
 
 const DEFAULT_WORK: u64 = 1_000_000;
 const MOST_FIXES: usize = 4;
 const MOST_FOR_NEXT_TIME: usize = 2;
 const MOST_OTHERS: usize = 10;
-/// With up to so many nodes the order of their heartbeats can decide, so a snapshot is tried in these many others.
-/// A larger one is tried in one other.
+/// With few nodes the order of their heartbeats can decide a trial, so a snapshot is tried in `OTHER_ORDERS` further
+/// orders. A larger snapshot is tried in one further order.
 const FEW_NODES: usize = 200;
 const OTHER_ORDERS: u64 = 3;
 
-pub fn advise(draft: &Draft, goal: &Goal) -> Attempt<Advice> {
+pub fn advise(draft: &Draft, goal: &Goal) -> Result<Advice> {
     advise_on(draft, &draft.load()?, goal)
 }
 
-/// For a caller that has loaded the draft already.
-pub fn advise_on(draft: &Draft, loaded: &Loaded, goal: &Goal) -> Attempt<Advice> {
+/// As [`advise`], for a caller that has loaded the draft already.
+pub fn advise_on(draft: &Draft, loaded: &Loaded, goal: &Goal) -> Result<Advice> {
     let (scenario, work) = (&*loaded.scenario, goal.work.unwrap_or(DEFAULT_WORK));
     let find = |name: &String| {
         let exact = scenario.apps.iter().position(|app| *app.name == **name).map(AppId::from_index);
         let in_reply = || Run::new(loaded.clone(), draft.options()).find_app(name).map(AppId);
-        exact.or_else(in_reply).map_or_else(|| refuse(format!("There is no application named \"{name}\".")), Ok)
+        exact.or_else(in_reply).ok_or_else(|| Failure::new(format!("There is no application named \"{name}\".")))
     };
     let named = goal.app.as_ref().map(find).transpose()?;
     let mut advice = Advice { app: goal.app.clone(), assumptions: loaded.assumptions.clone(), ..Advice::default() };
     match choice::choose(scenario, named, goal, work / 8) {
-        Choice::Help { app, moment } => help(draft, loaded, goal, app, moment, &mut advice)?,
-        Choice::Nobody { until, is_cut } => {
+        Choice::Help { app, moment } => advise_app(draft, loaded, goal, app, moment, &mut advice)?,
+        Choice::Nobody { until, is_out_of_work } => {
             let who = goal.app.as_ref().map_or("No application waits".into(), |name| format!("{name} does not wait"));
-            let when = if goal.at_ms.is_some() && !is_cut { "at" } else { "up to" };
+            let when = if goal.at_ms.is_some() && !is_out_of_work { "at" } else { "up to" };
             advice.summary = format!("{who} {when} {}, so there is nothing to fix.", clock(until));
-            (advice.time_ms, advice.cut_short) = (until, is_cut);
+            (advice.time_ms, advice.cut_short) = (until, is_out_of_work);
         }
     }
     Ok(advice)
 }
 
-fn help(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: Millis, advice: &mut Advice) -> Attempt {
+fn advise_app(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: Millis, advice: &mut Advice) -> Result {
     let (scenario, work) = (&*loaded.scenario, goal.work.unwrap_or(DEFAULT_WORK));
     let name = &scenario.apps[app.index()].name;
     (advice.app, advice.time_ms) = (Some(name.to_string()), moment);
@@ -82,43 +88,44 @@ fn help(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: Millis,
     let fork = fork_at(scenario.clone(), moment);
     let mut now = fork.clone();
     now.run_to(moment, &mut (work / 8));
-    if now.is_cut {
+    if now.is_out_of_work {
         advice.summary = format!("The run is too long to search at {}. Ask about an earlier moment.", clock(moment));
         advice.cut_short = true;
         return Ok(());
     }
     let mut others = choice::waiting(&now, &mut (work / 8));
     others.retain(|other| !now.family.contains(other));
-    let limit_of = |&app: &AppId| Some(limit(&now.sim, app, waiting_of(&now.sim, app)?));
-    advice.others = others.iter().filter_map(limit_of).take(MOST_OTHERS).collect();
+    let cause_of = |&app: &AppId| Some(wait_cause(&now.sim, app, waiting_of(&now.sim, app)?));
+    advice.others = others.iter().filter_map(cause_of).take(MOST_OTHERS).collect();
     advice.others_count = others.len() as u32;
 
     if choice::is_beyond_fixing(&now.sim, app) {
-        (advice.cause, advice.before) = (limit_of(&app), outcome(&now));
+        (advice.cause, advice.before) = (cause_of(&app), outcome(&now));
         advice.summary = match now.sim.wait(app) {
-            Some(Cause::Reported { .. } | Cause::Unknown(_)) => "No fix can be proved on what was brought.",
+            Some(Wait::Reported { .. } | Wait::Unknown(_)) => "No fix can be proved on what was brought.",
             _ => "No change to the queues ends this, so none was tried.",
         }
         .into();
         return Ok(());
     }
 
-    let (base, horizon) = as_it_is(&fork, moment, work / 8);
+    let (base, horizon) = unchanged_run(&fork, moment, work / 8);
     (advice.before, advice.cut_short) = (outcome(&base), horizon < until);
-    let present = now.waits_now().find(|wait| base.waits().any(|notable| notable.is_like(wait)));
-    let wait = present.or_else(|| base.longest_wait().cloned());
+    let current = now.waits_now().find(|wait| base.waits().any(|notable| notable.is_like(wait)));
+    let wait = current.or_else(|| base.longest_wait().cloned());
     if let Some(summary) = reason_to_skip(&now, &base, wait.as_ref(), goal) {
         advice.summary = format!("{name} {summary}");
         return Ok(());
     }
     let Some(wait) = wait else { return Ok(()) };
-    advice.cause = now.family.iter().find_map(limit_of).or(Some(limit(&base.sim, wait.app, wait.waiting.clone())));
+    advice.cause = now.family.iter().find_map(cause_of).or(Some(wait_cause(&base.sim, wait.app, wait.waiting.clone())));
     if let Some((cause, deadlock)) = advice.cause.as_mut().zip(describe::deadlock(&base.sim, wait.app)) {
         cause.message += &format!(" {deadlock}");
     }
 
     let editor = Editor::open(draft, loaded)?;
-    let runner = |when, work| Runner { horizon, ..Runner::new(draft, &editor, scenario, fork.clone(), when, work) };
+    let runner =
+        |when, work| TrialRunner { horizon, ..TrialRunner::new(draft, &editor, scenario, fork.clone(), when, work) };
     let mut runners = [runner(When::At(moment), work / 2), runner(When::FromStart, work / 4)];
     if scenario.is_snapshot() {
         let orders = 1..=if scenario.nodes.len() <= FEW_NODES { OTHER_ORDERS } else { 1 };
@@ -135,28 +142,30 @@ fn help(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: Millis,
         other.queue == own.queue && (other.started.is_none() || other.sequence > own.sequence)
     };
     others.retain(|&other| now.sim.rm().app(wait.app).zip(now.sim.rm().app(other)).is_some_and(is_behind));
-    let present = Present { wait: &wait, end: (!end.is_cut).then_some(&end.sim), behind: &others, work: work / 8 };
-    find_fixes(&mut runners, &base, &present, goal, advice);
+    let baseline =
+        Baseline { wait: &wait, end: (!end.is_out_of_work).then_some(&end.sim), behind: &others, work: work / 8 };
+    find_fixes(&mut runners, &base, &baseline, goal, advice);
     advice.runs = runners.iter().map(|runner| runner.runs).sum();
     advice.summary = summary(name, advice);
     Ok(())
 }
 
-/// The run without a change, and how far trials can go. One that never comes to rest is cut to leave work for them.
-fn as_it_is(fork: &Trial, moment: Millis, work: u64) -> (Trial, Millis) {
+/// The run without a change, and how far trials can go. A run that never settles is cut short, to leave work for
+/// the trials.
+fn unchanged_run(fork: &Trial, moment: Millis, work: u64) -> (Trial, Millis) {
     let follow = |horizon| {
         let mut base = fork.clone();
         base.follow(horizon, &mut { work });
         (base, horizon)
     };
     match follow(choice::horizon(fork.sim.scenario(), moment)) {
-        (base, _) if base.is_cut => follow(moment + base.sim.now().saturating_sub(moment) / 8),
+        (base, _) if base.is_out_of_work => follow(moment + base.sim.now().saturating_sub(moment) / 8),
         whole => whole,
     }
 }
 
 /// Completes a sentence that starts with the application's name.
-fn reason_to_skip(now: &Trial, base: &Trial, wait: Option<&Wait>, goal: &Goal) -> Option<String> {
+fn reason_to_skip(now: &Trial, base: &Trial, wait: Option<&ObservedWait>, goal: &Goal) -> Option<String> {
     let (moment, score) = (clock(now.sim.now()), base.score());
     Some(match score.own_start.filter(|&started| goal.start_by_ms.is_some_and(|by| started <= by)) {
         Some(started) => format!("starts at {} as it is.", clock(started)),
@@ -169,7 +178,7 @@ fn reason_to_skip(now: &Trial, base: &Trial, wait: Option<&Wait>, goal: &Goal) -
     })
 }
 
-fn find_fixes(runners: &mut [Runner; 2], base: &Trial, present: &Present, goal: &Goal, advice: &mut Advice) {
+fn find_fixes(runners: &mut [TrialRunner; 2], base: &Trial, baseline: &Baseline, goal: &Goal, advice: &mut Advice) {
     let [now, from_start] = runners;
     let is_snapshot = now.base.is_snapshot();
     let search = |runner, base, since| Search {
@@ -177,9 +186,9 @@ fn find_fixes(runners: &mut [Runner; 2], base: &Trial, present: &Present, goal: 
         base,
         since,
         start_by: goal.start_by_ms,
-        is_for_am: present.wait.diagnosis.for_am,
+        is_for_am: baseline.wait.diagnosis.for_am,
     };
-    let mut fixes = proved(&mut search(now, base, advice.time_ms), present, MOST_FIXES, advice);
+    let mut fixes = proved(&mut search(now, base, advice.time_ms), baseline, MOST_FIXES, advice);
     let Some(base) = (!is_snapshot).then(|| from_start.follow(&Plan::default(), |_| false)).flatten() else {
         advice.fixes = fixes.into_iter().map(|(fix, _)| fix).collect();
         return;
@@ -188,36 +197,38 @@ fn find_fixes(runners: &mut [Runner; 2], base: &Trial, present: &Present, goal: 
     let mut from_start = search(from_start, &base, submitted);
     for (fix, found) in &mut fixes {
         let plan =
-            found.turns.plan(&from_start.runner.settings, fix.changes.iter().any(|own| own.with_margin.is_some()));
+            found.adjustment.plan(&from_start.runner.settings, fix.changes.iter().any(|own| own.with_margin.is_some()));
         fix.prevents = Some(from_start.runner.meets(&plan, &found.target));
     }
-    let is_lasting = |(fix, found): &(Fix, Found)| {
-        fix.prevents == Some(true) && fix.takes < Takes::Restart && !found.turns.is_costly()
+    let is_lasting = |(fix, found): &(Fix, Solution)| {
+        fix.prevents == Some(true) && fix.apply_by < ApplyBy::Restart && !found.adjustment.is_costly()
     };
     if !fixes.first().is_some_and(|first| advice.cut_short || is_lasting(first)) {
-        let mut later = proved(&mut from_start, present, MOST_FIXES, advice);
+        let mut later = proved(&mut from_start, baseline, MOST_FIXES, advice);
         later.retain(|(_, new)| {
-            !fixes.iter().any(|(fix, found)| fix.prevents == Some(true) && found.turns.is_within(&new.turns))
+            !fixes.iter().any(|(fix, found)| fix.prevents == Some(true) && found.adjustment.is_within(&new.adjustment))
         });
         fixes.extend(later.into_iter().take(MOST_FOR_NEXT_TIME));
     }
     advice.fixes = fixes.into_iter().map(|(fix, _)| fix).collect();
 }
 
-/// The best first: by the outcome, then by what it takes, then by the cost to others.
-fn proved(search: &mut Search, present: &Present, most: usize, advice: &mut Advice) -> Vec<(Fix, Found)> {
-    let found = search.run(present.wait, most);
-    advice.cut_short |= search.runner.is_spent() || search.runner.is_cut_short;
-    let describe = |found: Found| describe(search, &found, present).map(|(fix, score)| (fix, found, score));
-    let mut fixes: Vec<(Fix, Found, Score)> = found.into_iter().filter_map(describe).collect();
-    let best = search.best(fixes.iter().map(|(_, found, score)| (&found.turns, *score)));
+/// The fixes that hold, the best first: by their outcome, then by how they are applied, then by the cost to others.
+fn proved(search: &mut Search, baseline: &Baseline, most: usize, advice: &mut Advice) -> Vec<(Fix, Solution)> {
+    let found = search.run(baseline.wait, most);
+    advice.cut_short |= search.runner.is_exhausted() || search.runner.is_cut_short;
+    let describe = |found: Solution| describe(search, &found, baseline).map(|(fix, score)| (fix, found, score));
+    let mut fixes: Vec<(Fix, Solution, Score)> = found.into_iter().filter_map(describe).collect();
+    let best = search.best(fixes.iter().map(|(_, found, score)| (&found.adjustment, *score)));
     // A start is no help to an application that then never finishes, where another fix lets it.
-    fixes.retain(|(.., score)| score.stage == Stage::Finished || best.is_none_or(|best| best.stage < Stage::Finished));
+    fixes.retain(|(.., score)| {
+        score.progress == Progress::Finished || best.is_none_or(|best| best.progress < Progress::Finished)
+    });
     // Nor is a small gain worth a cost.
     let is_near = |score: &Score| best.is_none_or(|best| score.is_near(&best, &search.base.score()));
-    fixes.retain(|(_, found, score)| is_near(score) || !found.turns.is_costly());
+    fixes.retain(|(_, found, score)| is_near(score) || !found.adjustment.is_costly());
     fixes.sort_by_key(|(fix, found, score)| {
-        (search.rank(&found.turns, score, best), fix.losers.len(), std::cmp::Reverse(score.stage))
+        (search.rank(&found.adjustment, score, best), fix.losers.len(), std::cmp::Reverse(score.progress))
     });
     fixes.into_iter().map(|(fix, found, _)| (fix, found)).collect()
 }

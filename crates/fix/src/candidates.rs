@@ -5,50 +5,55 @@ use std::rc::Rc;
 use yarnscope_core::{App, AppId, QueueId, QueueView, RackId, Resource, ResourceManager, Rule};
 use yarnscope_formats::is_refreshable;
 use yarnscope_sim::{Arrival, NodeSpec};
+use yarnscope_workbench::edit::Section;
+use yarnscope_workbench::setting::{CAPACITY, FAIR_PREEMPTION, LABELS, MONITOR, PREEMPTION, Settings};
 
-use super::knob::{Kind, Knob};
-use super::plan::{Smaller, When};
-use super::runner::Runner;
-use super::trial::{Trial, Wait};
-use super::values::{falling, rising, scaled};
-use crate::edit::Section;
-use crate::setting::{CAPACITY, FAIR_PREEMPTION, LABELS, MONITOR, PREEMPTION, Settings};
+use crate::parameter::{Parameter, ParameterKind};
+use crate::plan::{Downsize, When};
+use crate::runner::TrialRunner;
+use crate::trial::{ObservedWait, Trial};
+use crate::values::{falling, rising, scaled};
 
 const PER_ROUND: &str = "total_preemption_per_round";
 /// Finer steps for smaller values, as `rising` takes them.
 const FACTORS: &[(u32, u32)] = &[(1, 200), (10, 1000), (100, 100_000)];
 const MOST_NODES: i64 = 2048;
 
-/// A set of knobs that may be enough.
-pub type Candidate = Vec<Rc<Knob>>;
+/// A set of parameters that may be enough.
+pub type Candidate = Vec<Rc<Parameter>>;
 
-pub struct Case<'a> {
-    runner: &'a Runner<'a>,
+pub struct CandidateFinder<'a> {
+    runner: &'a TrialRunner<'a>,
     trial: &'a Trial,
-    wait: &'a Wait,
+    wait: &'a ObservedWait,
     /// The application's queue, and its ancestors below root.
     queues: &'a [QueueView],
 }
 
-impl<'a> Case<'a> {
+impl<'a> CandidateFinder<'a> {
     /// `wait` is one of `trial`'s.
-    pub fn new(runner: &'a Runner, trial: &'a Trial, wait: &'a Wait) -> Self {
+    pub fn new(runner: &'a TrialRunner, trial: &'a Trial, wait: &'a ObservedWait) -> Self {
         Self { runner, trial, wait, queues: &wait.queues[..wait.queues.len().max(2) - 1] }
     }
 
-    /// The likeliest first, and a set before those that include it.
+    /// The likeliest candidate comes first, and a set comes before its supersets.
     pub fn candidates(&self) -> Vec<Candidate> {
         let mut candidates = self.named_limits();
         match self.wait.diagnosis.obstacle() {
             Some(Rule::HasNodes { .. }) => candidates.push(self.nodes(1)),
             Some(Rule::AwaitingActivation { .. }) => {
-                let refresh = Knob { name: "refresh".into(), kind: Kind::Refresh, probes: vec![1], is_costly: false };
+                let refresh = Parameter {
+                    name: "refresh".into(),
+                    kind: ParameterKind::Refresh,
+                    probes: vec![1],
+                    is_costly: false,
+                };
                 candidates.push(vec![Rc::new(refresh)]);
             }
             Some(Rule::QueueAmLimit { .. } | Rule::UserAmLimit { .. }) => {
-                // An AM limit is a part of the queue's maximum at most.
+                // An AM limit is at most a fraction of the queue's maximum.
                 let with_maximums = [candidates.concat(), self.maximums(|_| true)].concat();
-                candidates.extend([self.share(), self.smaller(), self.fewer_ams(), with_maximums]);
+                candidates.extend([self.share(), self.downsize(), self.fewer_ams(), with_maximums]);
             }
             Some(Rule::QueueMaximum { queue, .. }) if *queue != QueueId::ROOT => {
                 candidates.push(self.maximums(is_held_back));
@@ -65,7 +70,7 @@ impl<'a> Case<'a> {
             _ => {
                 candidates.extend([self.maximums(is_held_back), self.fewer_ams(), self.cap_on_borrower()]);
                 candidates.extend([self.within_queue(), self.preemption()].concat());
-                candidates.extend([self.smaller(), self.nodes(1)]);
+                candidates.extend([self.downsize(), self.nodes(1)]);
             }
         }
         candidates
@@ -106,7 +111,7 @@ impl<'a> Case<'a> {
                 _ => name.clone(),
             })
             .collect();
-        // A cluster-wide default comes after the queue's own setting, which does the same for fewer.
+        // A cluster-wide default comes after the queue's own setting, which affects fewer applications.
         names.dedup_by(|later, earlier| later.rsplit('.').next() == earlier.rsplit('.').next());
         names.retain(|name| name != "userMaxAppsDefault");
         // The default binds root too, which cannot be given a limit of its own unless the file declares it.
@@ -116,15 +121,15 @@ impl<'a> Case<'a> {
         names.iter().map(|name| vec![self.raised(name)]).collect()
     }
 
-    /// It has no levels if there is nothing to gain from this setting.
-    fn raised(&self, name: &str) -> Rc<Knob> {
+    /// The setting with the values that relax it. There are none if it is fully relaxed.
+    fn raised(&self, name: &str) -> Rc<Parameter> {
         let (text, now) = (self.settings().in_force(name), self.settings().number(name));
         let is_on = text.eq_ignore_ascii_case("true");
         let values = match name.rsplit('.').next().unwrap_or_default() {
             _ if !is_refreshable(name) && self.restart_fails_an_app() => Vec::new(),
             "maximum-am-resource-percent" => rising(now, &[(1, 100)]),
             "maxAMShare" => rising(now, &[(1, 100)]).into_iter().chain((text != "-1").then(|| "-1".into())).collect(),
-            // No factor makes more of a guarantee of nothing, and -1 goes by the maximum.
+            // No factor enlarges a guarantee of zero, but with -1 the user limit is the queue's maximum.
             "user-limit-factor" if self.lacks_guarantee() && now >= Some(0.0) => {
                 [rising(now, FACTORS), vec!["-1".into()]].concat()
             }
@@ -159,7 +164,7 @@ impl<'a> Case<'a> {
             "enabled" | "preemption" | "select_based_on_reserved_containers" if !is_on => vec!["true".into()],
             _ => Vec::new(),
         };
-        Knob::setting(name, values)
+        Parameter::setting(name, values)
     }
 
     /// A restarted FairScheduler has no nodes yet when it takes applications back. A maximum that is a percentage is
@@ -222,15 +227,16 @@ impl<'a> Case<'a> {
         }
         let is_bare = |queue: &&QueueView| queue.guarantee.is_zero();
         let queues = self.queues[..1].iter().chain(self.queues[1..].iter().filter(is_bare));
-        let mut knobs: Candidate = queues.map(|queue| self.raised(&self.labelled(&queue.path, "capacity"))).collect();
+        let mut parameters: Candidate =
+            queues.map(|queue| self.raised(&self.labelled(&queue.path, "capacity"))).collect();
         let root = self.labelled("root", "capacity");
         if !self.label().is_empty() && self.settings().written(&root).is_none() {
-            knobs.push(Knob::setting(&root, vec!["100".into()]));
+            parameters.push(Parameter::setting(&root, vec!["100".into()]));
         }
-        knobs
+        parameters
     }
 
-    /// Those of the queue and its ancestors, together.
+    /// The maximums of the chosen ones among the queue and its ancestors.
     fn maximums(&self, is_chosen: fn(&&QueueView) -> bool) -> Candidate {
         let name = |queue: &QueueView| match self.settings().is_fair() {
             true => format!("{}.maxResources", queue.path),
@@ -249,7 +255,7 @@ impl<'a> Case<'a> {
         };
         let (now, is_likely) = (self.settings().number(&name), queue.am_used.memory() * 3 >= queue.maximum.memory());
         let values = falling(now, (1..100).rev().map(|percent| f64::from(percent) / 100.0));
-        is_likely.then(|| Knob::lowered(&name, values)).into_iter().collect()
+        is_likely.then(|| Parameter::lowered(&name, values)).into_iter().collect()
     }
 
     /// The other leaves that hold more than their guarantees just before the change, the furthest over first.
@@ -272,10 +278,10 @@ impl<'a> Case<'a> {
         let Some((now, floor)) = self.settings().number(&name).zip(self.settings().number(&floor)) else {
             return Vec::new();
         };
-        vec![Knob::lowered(&name, falling(Some(now), (floor.ceil().max(1.0) as u32..100).rev().map(f64::from)))]
+        vec![Parameter::lowered(&name, falling(Some(now), (floor.ceil().max(1.0) as u32..100).rev().map(f64::from)))]
     }
 
-    /// In a first-come queue, whoever is ahead takes all the room that comes free, and keeps it.
+    /// In a FIFO queue, the application that is ahead takes all the room that comes free, and keeps it.
     fn within_queue(&self) -> Vec<Candidate> {
         let own = self.rm().app(self.wait.app);
         let is_neighbour = |app: &&App| app.id != self.wait.app && app.queue == Some(self.queues[0].id);
@@ -291,9 +297,9 @@ impl<'a> Case<'a> {
             (self.own(key), falling(self.settings().number(&self.own(key)), values))
         };
         let (name, values) = lower("minimum-user-limit-percent", &[50.0, 33.0, 25.0, 20.0, 10.0]);
-        let (user_share, order) = (Knob::setting(&name, values), self.raised(&self.own("ordering-policy")));
+        let (user_share, order) = (Parameter::setting(&name, values), self.raised(&self.own("ordering-policy")));
         let (name, values) = lower("user-limit-factor", &[0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.25, 0.2, 0.1]);
-        let cap = (!self.runner.base.is_snapshot()).then(|| Knob::lowered(&name, values));
+        let cap = (!self.runner.base.is_snapshot()).then(|| Parameter::lowered(&name, values));
         let mut preemption = self.monitor(&["intra-queue-preemption.enabled"]);
         preemption.extend([self.raised(&self.own("intra-queue-preemption.disable_preemption")), user_share.clone()]);
         let tuning =
@@ -308,7 +314,7 @@ impl<'a> Case<'a> {
         [MONITOR.into()].into_iter().chain(options).map(|name| self.raised(&name)).collect()
     }
 
-    /// Preemption needs several settings at once. Those that turn out to be needless are turned back.
+    /// Preemption needs several settings at once. Bisection drops those that prove needless.
     fn preemption(&self) -> Vec<Candidate> {
         if self.settings().is_fair() {
             let threshold = format!("{FAIR_PREEMPTION}.cluster-utilization-threshold");
@@ -333,18 +339,23 @@ impl<'a> Case<'a> {
         vec![basics, stronger.clone(), balanced, [stronger, self.share()].concat()]
     }
 
-    /// The container that it waits for, down to half its memory.
-    fn smaller(&self) -> Candidate {
+    /// A smaller size for the container that the application waits for, down to half its memory.
+    fn downsize(&self) -> Candidate {
         let Some(now) = self.resizable() else { return Vec::new() };
         let config = self.rm().config();
         let step = config.fair().map_or(config.minimum_allocation, |fair| fair.settings.increment).memory().max(1);
         let step = step * (now.memory / 256 / step).max(1);
         let probes = Some((now.memory / 2 / step) as usize).filter(|&levels| levels > 0).into_iter().collect();
-        vec![Rc::new(Knob { name: "memory".into(), kind: Kind::Smaller(now, step), probes, is_costly: true })]
+        vec![Rc::new(Parameter {
+            name: "memory".into(),
+            kind: ParameterKind::Downsize(now, step),
+            probes,
+            is_costly: true,
+        })]
     }
 
-    fn resizable(&self) -> Option<Smaller> {
-        let (Runner { base, editor, fork, when, .. }, id, size) =
+    fn resizable(&self) -> Option<Downsize> {
+        let (TrialRunner { base, editor, fork, when, .. }, id, size) =
             (self.runner, self.wait.app, self.wait.diagnosis.size);
         let app = base.apps.get(id.index())?;
         let entries = editor.entries(Section::Apps).map(|entry| Section::Apps.name_of(entry));
@@ -365,12 +376,12 @@ impl<'a> Case<'a> {
         };
         let (entry, new_name) =
             (entry.map(Into::into), editor.free_name(Section::Apps, &format!("{}-again", app.name)));
-        is_possible.then_some(Smaller { app: id, entry, new_name, group, memory: size.memory() })
+        is_possible.then_some(Downsize { app: id, entry, new_name, group, memory: size.memory() })
     }
 
     /// More nodes like the largest that the ask fits, up to enough for all that is asked for or `growth` times as many.
     pub fn nodes(&self, growth: usize) -> Candidate {
-        let (Runner { base, editor, .. }, ask) = (self.runner, &self.wait.diagnosis);
+        let (TrialRunner { base, editor, .. }, ask) = (self.runner, &self.wait.diagnosis);
         let own = || base.nodes.iter().filter(|node| node.partition == ask.partition);
         let largest = own().max_by_key(|node| (ask.size.fits_in(node.capacity), node.capacity));
         let capacity = largest.map_or(Resource::new(8192, 8), |node| node.capacity).componentwise_max(ask.size);
@@ -384,7 +395,7 @@ impl<'a> Case<'a> {
         let most = (2 * for_all.unwrap_or(0) + 2).max((own().count() * growth) as i64).clamp(4, MOST_NODES) as usize;
         let fours = std::iter::successors(Some(1), |count| Some(count * 4)).take_while(|&count| count < most);
         let probes = fours.chain([most]).collect();
-        vec![Rc::new(Knob { name: "nodes".into(), kind: Kind::Nodes(like), probes, is_costly: true })]
+        vec![Rc::new(Parameter { name: "nodes".into(), kind: ParameterKind::Nodes(like), probes, is_costly: true })]
     }
 }
 

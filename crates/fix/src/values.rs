@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use yarnscope_view::units::factor;
 
-/// How far beyond the least value the one with a margin lies, at least.
+/// The smallest ratio between a value with a margin and the least value that works.
 const MARGIN: f64 = 1.1;
 
-/// Those above `now`. Each stretch is in hundredths: its step, and its end. A negative `now` is no limit already.
+/// The values above `now`. A stretch is a step and an end, in hundredths. A negative `now` is unlimited already.
 pub fn rising(now: Option<f64>, stretches: &[(u32, u32)]) -> Vec<String> {
     let starts = [0].into_iter().chain(stretches.iter().map(|&(_, end)| end));
     let values = starts.zip(stretches).flat_map(|(start, &(step, end))| (start + step..=end).step_by(step as usize));
@@ -15,7 +15,7 @@ pub fn rising(now: Option<f64>, stretches: &[(u32, u32)]) -> Vec<String> {
     values.filter(|&value| now.is_some_and(|now| now >= 0.0 && value > now)).map(factor).collect()
 }
 
-/// Those of `values` below `now`, which is no limit if it is missing or negative.
+/// The `values` below `now`, which is unlimited if it is missing or negative.
 pub fn falling(now: Option<f64>, values: impl IntoIterator<Item = f64>) -> Vec<String> {
     values.into_iter().filter(|&value| now.is_none_or(|now| now < 0.0 || value < now)).map(factor).collect()
 }

@@ -2,7 +2,7 @@
 
 use yarnscope_core::Millis;
 
-use super::trial::SECOND;
+use crate::trial::SECOND;
 
 /// A smaller value may be this much slower than the best.
 const SLACK: Millis = 5 * SECOND;
@@ -10,7 +10,7 @@ const SLACK: Millis = 5 * SECOND;
 const SLOW_SLACK: Millis = 180 * SECOND;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stage {
+pub enum Progress {
     Waits,
     /// All have started, and none asks for more.
     HoldsAll,
@@ -19,16 +19,17 @@ pub enum Stage {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Score {
-    pub stage: Stage,
-    /// Of the finish, or else of the last grant or start.
+    pub progress: Progress,
+    /// The time of the finish, or else of the last grant or start.
     pub time: Millis,
     pub containers: u32,
-    /// When all had started.
+    /// When the application and all its children had started.
     pub started: Option<Millis>,
     pub own_start: Option<Millis>,
-    /// Preemption took a container from anyone, and whether it still does at the end.
+    /// Preemption took a container from some application.
     pub has_kills: bool,
-    pub is_restless: bool,
+    /// Preemption still kills at the end of the trial.
+    pub has_endless_kills: bool,
 }
 
 /// Whether `new` is before `old` by more than noise. `None` is never.
@@ -46,21 +47,21 @@ impl Score {
     /// What holds in both runs, and by when.
     pub fn and(self, other: Self) -> Self {
         Self {
-            stage: self.stage.min(other.stage),
+            progress: self.progress.min(other.progress),
             time: self.time.max(other.time).next_multiple_of(SECOND),
             containers: self.containers.min(other.containers),
             started: self.started.zip(other.started).map(|(own, other)| own.max(other)),
             own_start: other.own_start.and(self.own_start),
             has_kills: self.has_kills || other.has_kills,
-            is_restless: self.is_restless || other.is_restless,
+            has_endless_kills: self.has_endless_kills || other.has_endless_kills,
         }
     }
 
-    /// Times count from `since`.
+    /// Compares how far the applications get, and then how soon. Times count from `since`.
     pub fn ends_better_than(&self, other: &Self, since: Millis) -> bool {
-        match self.stage {
-            stage if stage != other.stage => stage > other.stage,
-            Stage::Waits => self.containers > other.containers,
+        match self.progress {
+            progress if progress != other.progress => progress > other.progress,
+            Progress::Waits => self.containers > other.containers,
             _ => is_sooner(Some(self.time), Some(other.time), since),
         }
     }
@@ -74,15 +75,15 @@ impl Score {
             || self.starts_sooner_than(other, since) && !other.ends_better_than(self, since)
     }
 
-    /// Whether it wins at least half of what `best` wins over `base`.
+    /// Whether this score wins at least half of what `best` wins over `base`.
     pub fn is_near(&self, best: &Self, base: &Self) -> bool {
         let won = |score: &Self| score.containers.saturating_sub(base.containers);
         let saved = |score: &Self| base.time.saturating_sub(score.time);
-        match base.stage {
-            _ if best.stage == Stage::Finished && self.stage < best.stage => false,
+        match base.progress {
+            _ if best.progress == Progress::Finished && self.progress < best.progress => false,
             _ if best.started.is_some() && self.started.is_none() => false,
-            Stage::Waits => self.stage >= best.stage.max(Stage::HoldsAll) || 2 * won(self) >= won(best),
-            stage => self.stage > stage || 2 * saved(self) >= saved(best),
+            Progress::Waits => self.progress >= best.progress.max(Progress::HoldsAll) || 2 * won(self) >= won(best),
+            progress => self.progress > progress || 2 * saved(self) >= saved(best),
         }
     }
 }
@@ -90,7 +91,7 @@ impl Score {
 /// What the least value of a change must still achieve.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
-    stage: Stage,
+    progress: Progress,
     containers: u32,
     start_by: Option<Millis>,
     own_start_by: Option<Millis>,
@@ -100,10 +101,10 @@ pub struct Target {
 
 impl Target {
     pub fn start_by(time: Millis) -> Self {
-        Self { stage: Stage::Waits, containers: 0, start_by: None, own_start_by: Some(time), deadline: time }
+        Self { progress: Progress::Waits, containers: 0, start_by: None, own_start_by: Some(time), deadline: time }
     }
 
-    /// Nearly all that `best` wins over `base`. What costs others or money may give up a quarter of the time saved.
+    /// Nearly all that `best` wins over `base`. A costly change may give up a quarter of the time saved.
     pub fn near(best: &Score, base: &Score, since: Millis, is_costly: bool) -> Self {
         let with_slack = |time: Millis, instead: Option<Millis>| {
             let taken = time.saturating_sub(since);
@@ -115,19 +116,19 @@ impl Target {
         let start_by = start.map(|time| with_slack(time, base.started));
         if !best.ends_better_than(base, since) {
             let deadline = start_by.unwrap_or(since);
-            return Self { stage: Stage::Waits, containers: 0, start_by, own_start_by: None, deadline };
+            return Self { progress: Progress::Waits, containers: 0, start_by, own_start_by: None, deadline };
         }
-        let is_partial = best.stage == Stage::Waits;
-        let deadline = with_slack(best.time, Some(base.time).filter(|_| base.stage == best.stage && !is_partial));
+        let is_partial = best.progress == Progress::Waits;
+        let deadline = with_slack(best.time, Some(base.time).filter(|_| base.progress == best.progress && !is_partial));
         let containers = if is_partial { best.containers } else { 0 };
         let deadline = deadline.max(start_by.unwrap_or(0));
-        Self { stage: best.stage, containers, start_by, own_start_by: None, deadline }
+        Self { progress: best.progress, containers, start_by, own_start_by: None, deadline }
     }
 
     /// `score` is as of the deadline.
     pub fn is_met(&self, score: &Score) -> bool {
         let by = |time: Option<Millis>, limit: Option<Millis>| limit.is_none() || time.is_some() && time <= limit;
-        score.stage >= self.stage
+        score.progress >= self.progress
             && score.containers >= self.containers
             && by(score.started, self.start_by)
             && by(score.own_start, self.own_start_by)

@@ -8,15 +8,15 @@ use yarnscope_explain::json::by_need;
 use yarnscope_formats::limits;
 use yarnscope_sim::{Scenario, Simulation, WaitReason};
 
-use super::trial::{SECOND, Trial, Wait, is_notable};
 use crate::Goal;
+use crate::trial::{ObservedWait, SECOND, Trial, is_notable};
 
 /// How long a fix gets to end a wait: enough for the slowest of preemption's timers.
-const PATIENCE: Millis = 15 * 60 * SECOND;
+const TIME_TO_TAKE_EFFECT: Millis = 15 * 60 * SECOND;
 /// How long an operator takes to notice a wait.
-const NOTICE: Millis = 30 * SECOND;
+const TIME_TO_NOTICE: Millis = 30 * SECOND;
 /// An application that has all that it asks for by then was only waiting for heartbeats.
-const SOON: Millis = 5 * SECOND;
+const A_FEW_HEARTBEATS: Millis = 5 * SECOND;
 
 pub enum Choice {
     Help {
@@ -26,13 +26,13 @@ pub enum Choice {
     /// No application waits, or the one that was named does not.
     Nobody {
         until: Millis,
-        is_cut: bool,
+        is_out_of_work: bool,
     },
 }
 
 /// How far a run has to go to judge a change at `moment`. Without `until` that is to its end, however late.
 pub fn horizon(scenario: &Scenario, moment: Millis) -> Millis {
-    scenario.until.map_or(limits::TIME, |until| until.max(moment + PATIENCE))
+    scenario.until.map_or(limits::TIME, |until| until.max(moment + TIME_TO_TAKE_EFFECT))
 }
 
 pub fn choose(scenario: &Scenario, named: Option<AppId>, goal: &Goal, work: u64) -> Choice {
@@ -42,7 +42,9 @@ pub fn choose(scenario: &Scenario, named: Option<AppId>, goal: &Goal, work: u64)
         let named_now = named.filter(|&app| goal.at_ms.is_some() || trial.sim.rm().app(app).is_some());
         match if named.is_some() { named_now } else { waiting(&trial, &mut work).first().copied() } {
             Some(app) => return Choice::Help { app, moment },
-            None if goal.at_ms.is_some() => return Choice::Nobody { until: trial.sim.now(), is_cut: trial.is_cut },
+            None if goal.at_ms.is_some() => {
+                return Choice::Nobody { until: trial.sim.now(), is_out_of_work: trial.is_out_of_work };
+            }
             None => {}
         }
     }
@@ -54,10 +56,10 @@ pub fn is_beyond_fixing(sim: &Simulation, app: AppId) -> bool {
     sim.wait(app).is_some_and(|wait| !matches!(wait, yarnscope_sim::Wait::Scheduler(_)))
 }
 
-/// Those that wait at the trial's moment for more than heartbeats, those that have not started first.
+/// The applications that wait at the trial's moment for more than heartbeats. Those that have not started come first.
 pub fn waiting(trial: &Trial, work: &mut u64) -> Vec<AppId> {
     let (sim, mut later) = (&trial.sim, trial.clone());
-    later.run_to(sim.now() + SOON, work);
+    later.run_to(sim.now() + A_FEW_HEARTBEATS, work);
     let mut apps = if sim.scenario().is_snapshot() { by_need(sim) } else { sim.waiting_apps().collect() };
     let still: BTreeSet<_> = later.sim.waiting_apps().collect();
     apps.retain(|&app| still.contains(&app) || is_beyond_fixing(sim, app));
@@ -71,7 +73,7 @@ fn over_the_run(scenario: &Scenario, named: Option<AppId>, is_urgent: bool, work
     whole.run_to(end, &mut { work });
     let until =
         if whole.sim.is_settled() && scenario.until.is_none() { whole.sim.last_change() } else { whole.sim.now() };
-    let nobody = Choice::Nobody { until, is_cut: whole.is_cut };
+    let nobody = Choice::Nobody { until, is_out_of_work: whole.is_out_of_work };
     let is_lost = |app: &&App| named.is_none_or(|named| named == app.id) && is_beyond_fixing(&whole.sim, app.id);
     if let Some(app) = whole.sim.rm().apps().find(is_lost) {
         return Choice::Help { app: app.id, moment: app.finished.unwrap_or(until) };
@@ -79,25 +81,25 @@ fn over_the_run(scenario: &Scenario, named: Option<AppId>, is_urgent: bool, work
     let Some(app) = named.or_else(|| worst_off(&whole.sim)) else { return nobody };
 
     let mut trial = Trial::new(scenario.clone(), horizon(scenario, end), Some(app));
-    trial.follow(if whole.is_cut { until } else { horizon(scenario, end) }, &mut { work });
+    trial.follow(if whole.is_out_of_work { until } else { horizon(scenario, end) }, &mut { work });
     let waits = || trial.waits().filter(|wait| wait.from <= end);
-    // A wait for the AM comes first, unless it is a small part of all.
+    // A wait for the AM comes first, unless it is much shorter than the longest wait.
     let longest = waits().map(|wait| wait.length).max().unwrap_or(0);
-    let is_first = |wait: &Wait| wait.diagnosis.for_am && (is_urgent || wait.length >= longest / 4);
+    let is_first = |wait: &ObservedWait| wait.diagnosis.for_am && (is_urgent || wait.length >= longest / 4);
     let Some(wait) = waits().max_by_key(|wait| (is_first(wait), wait.length, Reverse(wait.from))) else {
         return nobody;
     };
     let moment = match () {
         _ if is_urgent => wait.from + SECOND,
         _ if wait.is_open && trial.sim.is_settled() && trial.sim.last_change() <= end => {
-            (trial.sim.last_change() + NOTICE).next_multiple_of(10 * SECOND)
+            (trial.sim.last_change() + TIME_TO_NOTICE).next_multiple_of(10 * SECOND)
         }
-        _ => wait.from + NOTICE.min((wait.until - wait.from) / 4).max(SECOND) / SECOND * SECOND,
+        _ => wait.from + TIME_TO_NOTICE.min((wait.until - wait.from) / 4).max(SECOND) / SECOND * SECOND,
     };
     Choice::Help { app, moment: moment.min(end).min(wait.until.saturating_sub(SECOND)).max(wait.from) }
 }
 
-/// One that never starts, else one that starts late, else any. Of those, the one that waits longest.
+/// The application that waits longest: among those that never start, else among those that start late, else of all.
 fn worst_off(sim: &Simulation) -> Option<AppId> {
     let order = |app: &App| {
         let waits = sim
@@ -105,7 +107,7 @@ fn worst_off(sim: &Simulation) -> Option<AppId> {
             .into_iter()
             .filter(|&(reason, length)| reason != WaitReason::AmNotRegistered && is_notable(reason.name(), length));
         let length = waits.map(|(_, length)| length).reduce(|a, b| a + b)?;
-        let is_late = app.started.is_none_or(|started| started >= app.submitted + NOTICE);
+        let is_late = app.started.is_none_or(|started| started >= app.submitted + TIME_TO_NOTICE);
         Some((app.started.is_none(), is_late, length, Reverse(app.id)))
     };
     sim.rm().apps().filter_map(order).max().map(|(.., Reverse(app))| app)

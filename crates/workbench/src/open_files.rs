@@ -5,7 +5,7 @@ use yarnscope_import::{is_configuration, load, load_replacing};
 use yarnscope_player::Run;
 use yarnscope_view::{Failure, File};
 
-use crate::{Attempt, DRAFT_NAME, Draft, Review, Verdict, check_refresh};
+use crate::{DRAFT_NAME, Draft, Result, Review, Verdict, check_refresh};
 
 /// The most steps that are simulated to compare finished applications with their reports.
 const WORK: u64 = 2_000_000;
@@ -15,7 +15,7 @@ pub fn sources(files: &[File]) -> Vec<Source> {
 }
 
 /// One scenario that stands alone.
-pub fn open(story: Option<&str>, files: &[File]) -> Attempt<String> {
+pub fn open(story: Option<&str>, files: &[File]) -> Result<String> {
     let story = story.map(yarnscope_player::story).transpose()?;
     let sources: Vec<Source> = story.into_iter().chain(sources(files)).collect();
     Ok(load(&sources, &Options::default())?.text)
@@ -23,7 +23,7 @@ pub fn open(story: Option<&str>, files: &[File]) -> Attempt<String> {
 
 /// The draft with what the files say in place of its own. If they include a scenario, nothing of the draft stays.
 /// A snapshot takes them at a refresh.
-pub fn reconfigure(draft: &Draft, files: &[File]) -> Attempt<String> {
+pub fn reconfigure(draft: &Draft, files: &[File]) -> Result<String> {
     let mut sources = sources(files);
     if yarnscope_import::check(&sources).has_scenario {
         return open(None, files);
@@ -40,7 +40,7 @@ pub fn reconfigure(draft: &Draft, files: &[File]) -> Attempt<String> {
 }
 
 /// What the draft's ResourceManager would say to these files at a refresh.
-pub fn try_refresh(draft: &Draft, files: &[File]) -> Attempt<Verdict> {
+pub fn try_refresh(draft: &Draft, files: &[File]) -> Result<Verdict> {
     let refresh = check_refresh(&draft.load()?, &sources(files), &[]);
     let problems = Failure::from(LoadError { diagnostics: refresh.proposal.checked.diagnostics }).problems;
     Ok(Verdict { summary: format!("{}.", refresh.verdict), problems })
