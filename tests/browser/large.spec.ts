@@ -32,7 +32,7 @@ test("a worker and time slices show the same moment", async ({ page, context }) 
   await barred.addInitScript(() => Reflect.deleteProperty(window, "Worker"));
   await Promise.all([openBusy(page), openBusy(barred)]);
   expect([await countWorkers(page, "player"), barred.workers().length]).toEqual([1, 0]);
-  for (const part of [".caption", ".vitals", ".roster", ".inspector"]) {
+  for (const part of [".caption", ".totals", ".lists", ".inspector"]) {
     await expect(barred.locator(part)).toHaveText((await page.locator(part).textContent()) ?? "");
   }
 });
@@ -55,14 +55,14 @@ test("a run plays while it is simulated, and can be stopped and resumed", async 
   await expect.poll(reached).toBeGreaterThan(stoppedAt);
 
   await page.evaluate(() => (location.hash = "#v=1&story=allocation"));
-  await expect(page.locator(".atlas")).toHaveCount(0);
+  await expect(page.locator(".large-cluster")).toHaveCount(0);
   await expect.poll(() => countWorkers(page, "player")).toBe(1);
 });
 
 test("the heat map zooms into a node, and the lists fold, scroll and search", async ({ page }) => {
   await openBusy(page);
   await expect.poll(() => shades(page)).toBeGreaterThan(3);
-  const { violations } = await new AxeBuilder({ page }).include(".atlas").analyze();
+  const { violations } = await new AxeBuilder({ page }).include(".large-cluster").analyze();
   expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
 
   await test.step("pictures show the map", async () => {

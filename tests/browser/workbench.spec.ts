@@ -111,7 +111,7 @@ test("the forms and the editor stay in step, and their work is undone and reload
   await expect(page.locator(".cost")).toContainText("really takes");
   await page.locator(".timeline").click({ position: { x: 700, y: 30 } });
   await expect(app(page, 1)).toContainText("ACCEPTED");
-  await expect(page.locator(".bench")).toContainText(`Intervene at ${await page.locator(".clock").innerText()}`);
+  await expect(page.locator(".workbench")).toContainText(`Intervene at ${await page.locator(".clock").innerText()}`);
   await press(page, "Kill");
   await expect(app(page, 0)).toContainText("KILLED");
   await press(page, "Undo");
@@ -205,7 +205,7 @@ test("REST replies are reviewed and asked about, and axe finds nothing in any ta
     if (name === "Ask") await press(page.locator(".areas"), "root.etl");
     await expect(page.getByRole("tabpanel")).toContainText(content);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-    const { violations } = await new AxeBuilder({ page }).include(".bench").setLegacyMode().analyze();
+    const { violations } = await new AxeBuilder({ page }).include(".workbench").setLegacyMode().analyze();
     expect(violations.map(({ id, nodes }) => `${name}: ${id}: ${nodes[0]?.html ?? ""}`)).toEqual([]);
   }
 });

@@ -1,8 +1,9 @@
 //! How a container looks. Colour says whose it is, and shape says which state it is in.
 
-use super::{Action, Item, Layer, Rect, Scene, text};
 use yarnscope_view::glossary::TERMS;
 use yarnscope_view::{Block, BlockState, Millis};
+
+use super::{Action, Item, Layer, Rect, Scene, text};
 
 const RADIUS: i32 = 6;
 /// An AM's star: its size, and its outline from the top. It is drawn, since a machine may lack the glyph.

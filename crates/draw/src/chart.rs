@@ -1,10 +1,10 @@
 //! The timeline: each queue's use over the run, with key moments and violations.
 
-use super::blocks::owner;
-use super::{Action, Item, Layer, Rect, Scene, portion, text, tone};
-
 use yarnscope_view::units::{clock, duration};
 use yarnscope_view::{Millis, Overview, Severity};
+
+use super::blocks::owner;
+use super::{Action, Item, Layer, Rect, Scene, portion, text, tone};
 
 const MARGIN: i32 = 8;
 const LABELS: i32 = 24;

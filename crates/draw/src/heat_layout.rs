@@ -1,7 +1,8 @@
 //! The heat map: a square for each node, in a block for each rack or label.
 
-use super::{Item, Layer, Rect, Scene, text};
 use yarnscope_view::{Cell, HeatMap, NodeFlag};
+
+use super::{Item, Layer, Rect, Scene, text};
 
 /// From one square to the next, at most.
 const WIDEST_PITCH: i32 = 64;
@@ -176,8 +177,9 @@ impl HeatLayout {
 
 #[cfg(test)]
 pub(super) mod tests {
-    use super::*;
     use yarnscope_view::{Group, NodeLoad};
+
+    use super::*;
 
     pub fn heat(sizes: &[u32]) -> HeatMap {
         let mut ids = 0..;

@@ -1,8 +1,9 @@
 //! A heat map's colours and pixels, and the way from one map to the next.
 
+use yarnscope_view::{HeatMap, NodeFlag, NodeLoad};
+
 use super::{HeatLayout, Rect};
 use crate::svg::Theme;
-use yarnscope_view::{HeatMap, NodeFlag, NodeLoad};
 
 /// From an empty node to a full one, which stands out most from the page.
 const LIGHT: [u32; 5] = [0xe6ecf5, 0xbfe2ef, 0x7cc0e6, 0x3473d2, 0x26308f];

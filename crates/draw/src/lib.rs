@@ -30,7 +30,6 @@ pub use scene::{Action, Item, Layer, Rect, Scene, Shape, TimeSpan};
 pub use stage::{StageOptions, stage};
 pub use thumbnail::thumbnail;
 pub use transition::{AnimatedItem, EASING, Keyframe, Transition};
-
 use yarnscope_view::{Frame, Step, StepKind};
 
 /// The colour class for a kind of step.

@@ -1,9 +1,10 @@
 //! A container's place in the state diagram of Hadoop's `RMContainerImpl`.
 
-use super::blocks::owner;
-use super::{Item, Layer, Rect, Scene};
 use yarnscope_view::ContainerState::{self, *};
 use yarnscope_view::Lifecycle;
+
+use super::blocks::owner;
+use super::{Item, Layer, Rect, Scene};
 
 const LIVE: [ContainerState; 4] = [Reserved, Allocated, Acquired, Running];
 const FINAL: [ContainerState; 4] = [Killed, Expired, Released, Completed];

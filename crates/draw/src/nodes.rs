@@ -1,10 +1,11 @@
 //! Each node: what the ResourceManager has booked, above what really runs.
 
+use yarnscope_view::units::amount;
+use yarnscope_view::{Block, BlockState, Candidate, Frame, NodeRow, NodeState, Verdict};
+
 use super::blocks::{self, owner};
 use super::step_timing::{StepTiming, verdict_colour};
 use super::{Action, Item, Layer, Rect, Scene, portion, text};
-use yarnscope_view::units::amount;
-use yarnscope_view::{Block, BlockState, Candidate, Frame, NodeRow, NodeState, Verdict};
 
 const GAP: i32 = 12;
 const PADDING: i32 = 12;

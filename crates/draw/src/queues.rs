@@ -1,9 +1,10 @@
 //! Each queue's use against what it is promised and allowed, with its applications beneath.
 
-use super::blocks::{self, owner};
-use super::{Action, Item, Layer, Rect, Scene, portion, text};
 use yarnscope_view::units::{amount, duration};
 use yarnscope_view::{AppRow, AppState, BlockState, Countdown, FairRow, Frame, QueueRow};
+
+use super::blocks::{self, owner};
+use super::{Action, Item, Layer, Rect, Scene, portion, text};
 
 const BAR_HEIGHT: i32 = 16;
 const LINE: i32 = 16;

@@ -1,8 +1,9 @@
 //! The queues beside the nodes, or below them where room is short.
 
+use yarnscope_view::{Frame, Page};
+
 use super::step_timing::StepTiming;
 use super::{Action, Item, Layer, Rect, Scene, blocks, nodes, queues, text};
-use yarnscope_view::{Frame, Page};
 
 /// From this width on, the panels stand side by side.
 const WIDE: i32 = 600;

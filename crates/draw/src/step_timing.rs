@@ -1,8 +1,9 @@
 //! The order of a step's animation: the scan, then each kind of message in turn, then the books settle.
 
+use yarnscope_view::{Frame, Motion, MotionKind, Party, Verdict};
+
 use super::blocks::owner;
 use super::{Item, Layer, Rect, Scene, TimeSpan, text};
-use yarnscope_view::{Frame, Motion, MotionKind, Party, Verdict};
 
 const VISIT_MS: u32 = 480;
 const MOTION_MS: u32 = 700;

@@ -1,5 +1,6 @@
-use super::*;
 use yarnscope_view::*;
+
+use super::*;
 
 const GB: i64 = 1024;
 

@@ -1,8 +1,9 @@
 //! A frame's nodes at a glance, for the gallery.
 
+use yarnscope_view::{AppRow, BlockState, Frame};
+
 use super::blocks::{owner, shaped};
 use super::{Item, Layer, Rect, Scene, portion, text};
-use yarnscope_view::{AppRow, BlockState, Frame};
 
 const MOST_NODES: usize = 4;
 

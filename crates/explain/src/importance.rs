@@ -1,9 +1,10 @@
 //! Which of a step's events gives it its headline.
 
+use Importance as I;
+use StepKind as K;
 use yarnscope_core::{AppState, EndCause, Event, ExitStatus, RequestKey, UnreserveCause};
 use yarnscope_sim::WorldEvent;
 use yarnscope_view::StepKind;
-use {Importance as I, StepKind as K};
 
 use crate::step_event::StepEvent;
 

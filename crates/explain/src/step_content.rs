@@ -2,10 +2,10 @@
 
 use yarnscope_core::{AppId, NodeId, Trace};
 use yarnscope_sim::{Step, Stop, Violation};
+use yarnscope_view::StepKind;
 
 use crate::describe::{Caption, Describer};
 use crate::step_event::headline_event;
-use yarnscope_view::StepKind;
 
 #[derive(Clone)]
 pub enum StepContent {

@@ -2,7 +2,6 @@
 
 use yarnscope_core::{AppId, ContainerId, ContainerInfo, Event, Input, NodeId, Refusal, Reply, Trace};
 use yarnscope_sim::{Step, WorldEvent};
-
 use yarnscope_view::StepKind;
 
 #[derive(Clone, Copy)]
@@ -62,7 +61,8 @@ pub fn traces(step: &Step) -> impl Iterator<Item = &Trace> {
 
 impl<'a> StepEvent<'a> {
     pub fn container(self) -> Option<&'a ContainerInfo> {
-        use {Event as E, WorldEvent as W};
+        use Event as E;
+        use WorldEvent as W;
         match self {
             Self::Rm(
                 E::Allocated { container, .. }
@@ -102,7 +102,8 @@ impl<'a> StepEvent<'a> {
     }
 
     pub fn app(self) -> Option<AppId> {
-        use {Event as E, WorldEvent as W};
+        use Event as E;
+        use WorldEvent as W;
         match self {
             Self::Refused(app, _) => app,
             Self::Submitted(app)

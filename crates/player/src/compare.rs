@@ -1,14 +1,14 @@
 //! Two runs side by side.
 
 use yarnscope_core::{AppId, EndCause, Event, Millis};
-use yarnscope_sim::Totals;
-
-use crate::Run;
 use yarnscope_explain::StepContent;
 use yarnscope_explain::describe::{Describer, INVARIANTS, is_notable};
 use yarnscope_explain::step_event::{StepEvent, step_events};
+use yarnscope_sim::Totals;
 use yarnscope_view::units::{clock, duration};
 use yarnscope_view::{Comparison, Divergence, Measure, Outcome};
+
+use crate::Run;
 
 /// Applications beyond this many get a row only if they fare differently.
 const FEW_APPS: usize = 8;

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use yarnscope_core::{AppId, Millis};
-use yarnscope_sim::{Moment, Simulation, Step, Timeline};
-
-use super::index::Index;
 use yarnscope_explain::StepContent;
 use yarnscope_explain::describe::Describer;
 use yarnscope_explain::step_event::{headline_event, step_events};
+use yarnscope_sim::{Moment, Simulation, Step, Timeline};
 use yarnscope_view::{Granularity, StepKind};
+
+use super::index::Index;
 
 /// The number of a cursor that is on its way, and stands at no step.
 const BETWEEN_STEPS: u64 = u64::MAX;

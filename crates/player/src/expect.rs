@@ -1,16 +1,16 @@
 //! Holds a finished run to its scenario's `expect` lines.
 
 use serde_json::Value as Json;
+use strum::VariantNames;
 use yarnscope_core::Millis;
+use yarnscope_explain::describe::{Describer, INVARIANTS, list};
+use yarnscope_explain::json::{Event, EventType, FIELDS};
 use yarnscope_formats::{Claim, Expectation, Fields, Location, Pattern, Subject, Times, Value};
 use yarnscope_sim::{Cause, Moment, Stop};
+use yarnscope_view::units::{clock, count};
 
 use super::matching::{matches, matches_event, to_json};
 use crate::Run;
-use strum::VariantNames;
-use yarnscope_explain::describe::{Describer, INVARIANTS, list};
-use yarnscope_explain::json::{Event, EventType, FIELDS};
-use yarnscope_view::units::{clock, count};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Expectations {

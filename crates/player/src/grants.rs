@@ -1,9 +1,8 @@
 //! When each application's waits end, so that a frame can look ahead without simulating.
 
 use yarnscope_core::{AppId, Event, Millis, NodeId};
-use yarnscope_sim::{Step, WaitReason};
-
 use yarnscope_explain::describe::Describer;
+use yarnscope_sim::{Step, WaitReason};
 
 /// Once this many grants are kept, only those that end a longer gap are added.
 const MAX_GRANTS: usize = 100_000;

@@ -1,7 +1,6 @@
 //! Surveys of the nodes at even intervals, so that a heat map can follow a drag along the timeline at once.
 
 use yarnscope_core::Millis;
-
 use yarnscope_explain::describe::Describer;
 use yarnscope_explain::frame::ClusterLoad;
 

@@ -4,20 +4,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use yarnscope_core::{AppId, Event, Input, Millis, NodeId, Timer, Trace};
+use yarnscope_explain::describe::{Describer, INVARIANTS, is_notable};
+use yarnscope_explain::frame::has_heat_map;
+use yarnscope_explain::step_event::{headline_event, input, is_start_up, traces};
+use yarnscope_explain::{StepContent, json};
 use yarnscope_formats::{Anchor, Note as AuthoredNote};
 use yarnscope_sim::{Scenario, Simulation, Step, Stop, Violation, WaitReason};
+use yarnscope_view::{self as view, KeyMoment, Note, Severity, StepKind};
 
 use super::grants::Grants;
 use super::heat_previews::HeatPreviews;
 use super::overview::horizon;
 use super::series::Series;
 use crate::matching::matches_event;
-use yarnscope_explain::StepContent;
-use yarnscope_explain::describe::{Describer, INVARIANTS, is_notable};
-use yarnscope_explain::frame::has_heat_map;
-use yarnscope_explain::json;
-use yarnscope_explain::step_event::{headline_event, input, is_start_up, traces};
-use yarnscope_view::{self as view, KeyMoment, Note, Severity, StepKind};
 
 /// The most steps between two marks, and the most of the simulator's. They bound a replay with the reasoning on.
 const LOCATE_EVERY: (u64, u64) = (128, 2048);

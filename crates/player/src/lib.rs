@@ -1,7 +1,7 @@
 //! Internal to yarnscope: moves through a run.
 //!
 //! A [`Run`] numbers the steps of one simulation and finds any of them again by replay. A [`Player`] serves runs to a
-//! viewer, and [`record`] keeps their frames for a viewer that has no player.
+//! viewer, or records them for a viewer that has no player.
 
 mod compare;
 mod cursor;
@@ -14,6 +14,7 @@ mod matching;
 mod overview;
 mod player;
 mod reconcile;
+mod record;
 mod run;
 mod seek;
 mod series;

@@ -1,13 +1,13 @@
 //! A run as a whole.
 
 use yarnscope_core::{Millis, Resource};
+use yarnscope_explain::describe::{Describer, app_state};
 use yarnscope_formats::{self as formats, VariantKind};
 use yarnscope_sim::{Arrival, Scenario};
-
-use super::Run;
-use yarnscope_explain::describe::{Describer, app_state};
 use yarnscope_view::units::count;
 use yarnscope_view::{AppSpan, Overview, Variant};
+
+use super::Run;
 
 const MAX_SPANS: usize = 200;
 

@@ -1,13 +1,13 @@
 //! The model's figures beside those that a real ResourceManager reported.
 
 use serde_json::Value as Json;
+use yarnscope_explain::describe::Describer;
 use yarnscope_formats::Value;
 use yarnscope_sim::Moment;
 
 use super::expect::{part, shown};
 use super::matching::matches;
 use crate::Run;
-use yarnscope_explain::describe::Describer;
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Reconciliation {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use yarnscope_core::{AppId, Millis};
+use yarnscope_view::{Failure, Granularity, Position};
 
 use crate::run::{MAX_SEARCH, Run};
-use yarnscope_view::{Failure, Granularity, Position};
 
 pub(super) struct Seek {
     to: Position,

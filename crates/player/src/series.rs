@@ -1,7 +1,6 @@
 //! Queue use and demand over time, thinned as the run grows.
 
 use yarnscope_core::{Millis, PartitionId, QueueId};
-
 use yarnscope_explain::describe::Describer;
 use yarnscope_view::QueueSeries;
 

@@ -53,13 +53,17 @@ pub enum Reply {
 }
 
 impl Reply {
+    pub fn done<C: Call>(output: &C::Output) -> Self {
+        Self::Done(encode(output))
+    }
+
     pub fn to<C: Call>(call: C, serve: impl FnOnce(C) -> Result<C::Output, Failure>) -> Self {
         Self::in_slices(call, |call| serve(call).map(Some))
     }
 
     /// `serve` gives `None` while it has more to do.
     pub fn in_slices<C: Call>(call: C, serve: impl FnOnce(C) -> Result<Option<C::Output>, Failure>) -> Self {
-        serve(call).map_or_else(Self::Failed, |done| done.map_or(Self::Unfinished, |done| Self::Done(encode(&done))))
+        serve(call).map_or_else(Self::Failed, |done| done.map_or(Self::Unfinished, |done| Self::done::<C>(&done)))
     }
 
     /// `None` if the call is unfinished.

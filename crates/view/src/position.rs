@@ -112,6 +112,17 @@ pub enum Stopped {
     Limit,
 }
 
+impl Source {
+    /// Where a site has the recording of this source, if it is a built-in story as it stands.
+    pub fn recording_name(&self) -> Option<String> {
+        let Self { story: Some(story), variant, files, set, until: None, seed: None } = self else { return None };
+        let parts: Vec<_> = [story].into_iter().chain(variant).map(String::as_str).collect();
+        let is_plain = |part: &&str| part.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+        (files.is_empty() && set.is_empty() && parts.iter().all(is_plain))
+            .then(|| format!("stories/{}.txt", parts.join(".")))
+    }
+}
+
 impl Window {
     /// What a stage holds.
     pub const ROWS: u32 = 24;

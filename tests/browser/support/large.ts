@@ -8,7 +8,7 @@ export async function openFiles(page: Page, files: string | { name: string; mime
 }
 
 export async function untilSimulated(page: Page, timeout?: number) {
-  await expect(page.locator(".viewer .atlas")).toBeVisible({ timeout });
+  await expect(page.locator(".viewer .large-cluster")).toBeVisible({ timeout });
   await page.locator(".controls .simulation").waitFor({ state: "detached", timeout });
 }
 

@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
+use crate::dist;
 use crate::shell::{Run, Shell};
 use crate::tools::{self, WASM};
-use crate::{dist, sizes};
 
 struct Stage {
     name: &'static str,
@@ -21,7 +21,7 @@ const STAGES: &[Stage] = &[
     Stage { name: "native", about: "cargo test", run: native },
     Stage { name: "wasm", about: "wasm-bindgen-test in headless Chromium", run: wasm },
     Stage { name: "dist", about: "build dist/, which the next stages read", run: dist::build },
-    Stage { name: "sizes", about: "that the embed's gzipped size has not grown", run: sizes::check },
+    Stage { name: "sizes", about: "that what an embed fetches is within its budget", run: sizes },
     Stage { name: "lint", about: "ESLint and tsc", run: lint },
     Stage { name: "browser", about: "Playwright against dist/", run: browser },
     Stage {
@@ -32,7 +32,8 @@ const STAGES: &[Stage] = &[
 ];
 
 /// The packages that run in a browser.
-const WASM_PACKAGES: &str = "-p yarnscope-web -p yarnscope-embed -p yarnscope-api -p yarnscope-unpack";
+const WASM_PACKAGES: &str =
+    "-p yarnscope-viewer -p yarnscope-playground -p yarnscope-embed -p yarnscope-engine -p yarnscope-api";
 
 pub fn describe() -> String {
     STAGES.iter().map(|stage| format!("  {:<24}{}\n", stage.name, stage.about)).collect()
@@ -86,7 +87,8 @@ fn native(shell: &Shell) -> Result<()> {
 fn wasm(shell: &Shell) -> Result<()> {
     tools::wasm(shell)?;
     let browser = tools::browser(shell)?;
-    let mut cargo = shell.line(&format!("cargo test --locked --package yarnscope-web --target {WASM}"));
+    let mut cargo =
+        shell.line(&format!("cargo test --locked --package yarnscope-viewer --test browser --target {WASM}"));
     // The limit covers a whole test binary, built without optimisation.
     cargo.env("CHROMEDRIVER", browser.driver).env("WASM_BINDGEN_TEST_TIMEOUT", "300").run()
 }
@@ -96,12 +98,17 @@ fn lint(shell: &Shell) -> Result<()> {
     shell.line("npm run --silent lint").run()
 }
 
+fn sizes(shell: &Shell) -> Result<()> {
+    tools::node(shell)?;
+    shell.line("npm test --silent -- --grep @sizes").env("CHROMIUM", tools::browser(shell)?.chromium).run()
+}
+
 fn browser(shell: &Shell) -> Result<()> {
     tools::node(shell)?;
     tools::MDBOOK.install(shell)?;
     // The command, to compare with the wasm. `cargo build` would choose other features, and compile everything again.
     shell.line("cargo test --locked --workspace --no-run --quiet").run()?;
-    let mut playwright = shell.line("npm test --silent");
+    let mut playwright = shell.line("npm test --silent -- --grep-invert @sizes");
     playwright.env("CHROMIUM", tools::browser(shell)?.chromium).env("MKDOCS_PYTHON", tools::mkdocs(shell)?).run()
 }
 

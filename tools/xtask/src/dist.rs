@@ -1,5 +1,6 @@
 //! Builds the static site in `dist/`: the playground, the element and API beside it, and the manual in `docs/`.
 
+use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,12 +9,16 @@ use anyhow::{Context, Result};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::pack;
 use crate::shell::{Run, Shell};
 use crate::tools::{self, WASM};
 
 /// Each package with the name of its wasm module in `dist/`.
-const MODULES: [(&str, &str); 2] = [("yarnscope-embed", "yarnscope-viewer"), ("yarnscope-api", "yarnscope-api")];
+const MODULES: [(&str, &str); 3] = [
+    ("yarnscope-embed", "yarnscope-viewer"),
+    ("yarnscope-engine", "yarnscope-engine"),
+    ("yarnscope-api", "yarnscope-api"),
+];
+const ESBUILD: &str = "npx esbuild --format=esm --log-level=warning";
 /// wasm-bindgen's output, where tsconfig.json looks for it.
 const BINDINGS: &str = "target/bindings";
 /// What rustc may emit for wasm32, which wasm-opt must be told of.
@@ -25,74 +30,94 @@ const SHRINK: &str = "-Oz --strip-debug --strip-producers --one-caller-inline-ma
 
 pub fn build(shell: &Shell) -> Result<()> {
     tools::node(shell)?;
+    tools::MDBOOK.install(shell)?;
+    tools::WASM_OPT.install(shell)?;
     // First, because Trunk empties dist/.
-    trunk(shell, "build")?.run()?;
-    embed(shell)?;
-    manual(shell)
+    trunk(shell, "build --release")?.run()?;
+    embed(shell)
 }
 
-/// Trunk in release mode, held to the tools on the `PATH`.
-pub fn trunk(shell: &Shell, verb: &str) -> Result<Command> {
+/// Trunk, held to the tools on the `PATH`.
+pub fn trunk(shell: &Shell, arguments: &str) -> Result<Command> {
     tools::wasm(shell)?;
     tools::TRUNK.install(shell)?;
     // `--offline` stops Trunk's own downloads of tools, but puts cargo offline too.
     shell.line("cargo fetch --quiet").run()?;
-    Ok(shell.line(&format!("trunk {verb} --release --offline")))
+    Ok(shell.line(&format!("trunk {arguments} --offline")))
 }
 
-/// The element, the JavaScript API and the package's command.
+/// The playground's YAML editor and the manual. It runs without them, so only a release must have them.
+pub fn beside_playground(shell: &Shell) -> Result<()> {
+    let folder = PathBuf::from(env::var_os("TRUNK_STAGING_DIR").context("only Trunk runs this")?);
+    let editor = || {
+        tools::node(shell)?;
+        let mut esbuild = shell.line(&format!("{ESBUILD} --minify --bundle web/editor/yarnscope-editor.ts"));
+        esbuild.arg(format!("--outdir={}", folder.display())).run()
+    };
+    let manual = || tools::MDBOOK.install_prebuilt(shell).and_then(|()| manual(shell, &folder));
+    match editor().and(manual()) {
+        Err(error) if env::var("TRUNK_PROFILE").is_ok_and(|profile| profile == "debug") => {
+            eprintln!("note: the YAML editor or the manual is left out: {error:#}");
+            Ok(())
+        }
+        result => result,
+    }
+}
+
+/// The element with its recordings, the JavaScript API and the package's command.
 pub fn embed(shell: &Shell) -> Result<()> {
     tools::wasm(shell)?;
+    tools::WASM_OPT.install(shell)?;
     tools::node(shell)?;
     let dist = shell.root.join("dist");
     fs::create_dir_all(dist.join("types"))?;
     modules(shell)?;
     scripts(shell)?;
+    record_stories(shell, &dist)?;
     copy(&shell.root.join(BINDINGS).join("yarnscope-api.d.ts"), &dist.join("types"))?;
     copy(&shell.root.join("LICENSE"), &dist)?;
     fs::read_dir(shell.root.join("web/embed/static"))?.try_for_each(|file| copy(&file?.path(), &dist))
 }
 
 fn modules(shell: &Shell) -> Result<()> {
-    for (package, name) in MODULES {
-        let options = "--target web --omit-default-module-path --remove-name-section --remove-producers-section";
-        let mut bind = shell.line(&format!("wasm-bindgen {options} --out-dir {BINDINGS} --out-name {name}"));
-        bind.arg(build_small(shell, package)?).run()?;
-        shrink(shell, &shell.root.join(format!("{BINDINGS}/{name}_bg.wasm")), &format!("dist/{name}_bg.wasm"))?;
-    }
-    let unpacker = shrink(shell, &build_small(shell, "yarnscope-unpack")?, &format!("{BINDINGS}/unpack.wasm"))?;
-    let viewer = shell.root.join("dist/yarnscope-viewer_bg.wasm");
-    Ok(fs::write(&viewer, pack::self_extracting(fs::read(unpacker)?, &fs::read(&viewer)?)?)?)
+    let packages = MODULES.map(|(package, _)| format!("--package={package}"));
+    shell.line(&format!("cargo build --profile small --target {WASM}")).args(packages).run()?;
+    std::thread::scope(|scope| {
+        let threads = MODULES.map(|(package, name)| scope.spawn(move || bind_and_shrink(shell, package, name)));
+        threads.into_iter().try_for_each(|thread| thread.join().expect("running a tool does not panic"))
+    })
 }
 
-/// One package at a time, or cargo would give the element the importers that only the API asks for.
-fn build_small(shell: &Shell, package: &str) -> Result<PathBuf> {
-    shell.line(&format!("cargo build --package {package} --profile small --target {WASM}")).run()?;
-    Ok(shell.target.join(format!("{WASM}/small/{}.wasm", package.replace('-', "_"))))
-}
-
-fn shrink(shell: &Shell, module: &Path, output: &str) -> Result<PathBuf> {
-    shell.line(&format!("wasm-opt {SHRINK} {WASM_FEATURES} -o {output}")).arg(module).run()?;
-    Ok(shell.root.join(output))
+fn bind_and_shrink(shell: &Shell, package: &str, name: &str) -> Result<()> {
+    let options = "--target web --omit-default-module-path --remove-name-section --remove-producers-section";
+    let mut bind = shell.line(&format!("wasm-bindgen {options} --out-dir {BINDINGS} --out-name {name}"));
+    bind.arg(shell.target.join(format!("{WASM}/small/{}.wasm", package.replace('-', "_")))).run()?;
+    shell.line(&format!("wasm-opt {SHRINK} {WASM_FEATURES} -o dist/{name}_bg.wasm {BINDINGS}/{name}_bg.wasm")).run()
 }
 
 fn scripts(shell: &Shell) -> Result<()> {
-    let esbuild = |arguments: &str| {
-        shell.line(&format!("npx esbuild --format=esm --outdir=dist --log-level=warning {arguments}")).run()
-    };
+    let esbuild = |arguments: &str| shell.line(&format!("{ESBUILD} --outdir=dist {arguments}")).run();
+    let each_module = |text: fn(&str) -> String| MODULES.map(|(_, name)| text(name)).join(" ");
     // Bundled apart from the loader, so that a page pays for them only when it needs them.
-    esbuild(&format!("--minify {BINDINGS}/yarnscope-viewer.js {BINDINGS}/yarnscope-api.js"))?;
-    let pages = "web/embed/js/yarnscope.ts web/embed/js/embed.ts";
-    let separate = ["yarnscope", "yarnscope-viewer", "yarnscope-api"].map(|name| format!("--external:./{name}.js"));
-    esbuild(&format!("--minify --bundle --loader:.css=text {} {pages}", separate.join(" ")))?;
-    esbuild("--minify --bundle web/editor/yarnscope-editor.ts")?;
-    esbuild("--bundle --platform=node web/embed/js/yarnscope-playground.ts")?;
+    esbuild(&format!("--minify {}", each_module(|name| format!("{BINDINGS}/{name}.js"))))?;
+    let separate = each_module(|name| format!("--external:./{name}.js")) + " --external:./yarnscope.js";
+    esbuild(&format!(
+        "--minify --bundle --loader:.css=text {separate} web/embed/js/yarnscope.ts web/embed/js/embed.ts"
+    ))?;
+    esbuild(&format!(
+        "--bundle --platform=node {separate} web/embed/js/yarnscope-playground.ts web/embed/js/record-stories.ts"
+    ))?;
     shell.line("npx tsc --project web/embed/tsconfig.types.json").run()
 }
 
-pub fn manual(shell: &Shell) -> Result<()> {
+fn record_stories(shell: &Shell, dist: &Path) -> Result<()> {
+    shell.line("node dist/record-stories.js").run()?;
+    Ok(fs::remove_file(dist.join("record-stories.js"))?)
+}
+
+pub fn manual(shell: &Shell, site: &Path) -> Result<()> {
     tools::MDBOOK.install(shell)?;
-    shell.line("mdbook build docs").run()
+    shell.line("mdbook build docs --dest-dir").arg(site.join("docs")).run()
 }
 
 fn copy(file: &Path, directory: &Path) -> Result<()> {

@@ -3,9 +3,7 @@
 mod bench;
 mod checks;
 mod dist;
-mod pack;
 mod shell;
-mod sizes;
 mod tools;
 
 use std::process::ExitCode;
@@ -17,8 +15,7 @@ use crate::shell::{Run, Shell};
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  serve [--port N]        build the playground and the manual, and serve them on loopback
-  watch [--port N]        serve the playground alone, and rebuild it on every change
+  serve [--port N]        serve the playground on loopback, and rebuild it on every change
   test [STAGE]...         run every check, or only the named stages
   dist [embed | manual]   write the static site to dist/, or only one part of it
   archive                 pack the static site as target/yarnscope-VERSION.tar.gz
@@ -39,12 +36,13 @@ fn main() -> ExitCode {
 fn run(arguments: &[&str]) -> Result<ExitCode> {
     let shell = Shell::new()?;
     match arguments {
-        ["serve", options @ ..] => serve(&shell, options)?,
-        ["watch", options @ ..] => watch(&shell, options)?,
+        ["serve", options @ ..] => dist::trunk(&shell, "serve")?.args(options).run()?,
+        // Trunk's hook, which is told the folder.
+        ["beside-playground"] => dist::beside_playground(&shell)?,
         ["test", stages @ ..] => return checks::run(&shell, stages),
         ["dist"] => dist::build(&shell)?,
         ["dist", "embed"] => dist::embed(&shell)?,
-        ["dist", "manual"] => dist::manual(&shell)?,
+        ["dist", "manual"] => dist::manual(&shell, &shell.root.join("dist"))?,
         ["archive"] => {
             dist::build(&shell)?;
             println!("{}", dist::archive(&shell)?.display());
@@ -58,17 +56,4 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
         _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn serve(shell: &Shell, options: &[&str]) -> Result<()> {
-    if let Err(error) = tools::node(shell) {
-        eprintln!("note: serving the playground without the element and the manual: {error:#}");
-        return watch(shell, options);
-    }
-    dist::build(shell)?;
-    shell.line("node dist/yarnscope-playground.js").args(options).run()
-}
-
-fn watch(shell: &Shell, options: &[&str]) -> Result<()> {
-    dist::trunk(shell, "serve")?.args(["--address", "127.0.0.1"]).args(options).run()
 }

@@ -42,8 +42,7 @@ fn wasm_bindgen_root(cache: &Path) -> PathBuf {
 /// Everything that turns Rust into a wasm module for the browser.
 pub fn wasm(shell: &Shell) -> Result<()> {
     wasm_target(shell)?;
-    wasm_bindgen(shell)?;
-    WASM_OPT.install(shell)
+    wasm_bindgen(shell)
 }
 
 /// The wasm32 standard library. This may change which `cargo` is first on the `PATH`.
@@ -82,11 +81,12 @@ fn wasm_bindgen(shell: &Shell) -> Result<()> {
 }
 
 impl Program {
+    pub fn install_prebuilt(&self, shell: &Shell) -> Result<()> {
+        shell.find(self.name).map_or_else(|| conda(shell, &[self.conda]), |_| Ok(()))
+    }
+
     pub fn install(&self, shell: &Shell) -> Result<()> {
-        if shell.find(self.name).is_some() {
-            return Ok(());
-        }
-        conda(shell, &[self.conda]).or_else(|error| {
+        self.install_prebuilt(shell).or_else(|error| {
             eprintln!("{error:#}; compiling {} instead", self.name);
             cargo_install(shell, self.cargo, &shell.cache.join("cargo"))
         })

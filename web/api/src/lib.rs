@@ -7,8 +7,8 @@ use std::ops::ControlFlow;
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
-use yarnscope_formats::parse_time;
-use yarnscope_player::Run;
+use yarnscope_player::{Player, Run};
+use yarnscope_view::units::parse_time;
 use yarnscope_view::{Failure, Granularity, Position, Progress, Subject, View};
 
 use crate::types::{Problem, Scalar, Source, Step, Why};
@@ -46,6 +46,13 @@ pub struct Simulation {
 #[wasm_bindgen]
 pub fn load(#[wasm_bindgen(unchecked_param_type = "Source")] source: JsValue) -> Thrown<Simulation> {
     Ok(Simulation { run: Source::read(source)?.load()?, at: Position::Step(0) })
+}
+
+/// For the build, and no part of the API: each file of the stories' recordings, as its name and its text.
+#[wasm_bindgen(js_name = recordStories, unchecked_return_type = "[string, string][]")]
+pub fn record_stories() -> Thrown<JsValue> {
+    let recordings = Player::new(yarnscope_import::load).record_stories()?;
+    to_js(&recordings.into_iter().map(|(name, recording)| (name, recording.to_text())).collect::<Vec<_>>())
 }
 
 #[wasm_bindgen]

@@ -58,7 +58,7 @@ impl Source {
             until: self.until.map(|until| parse_time(&until.into_text())).transpose().map_err(Failure::new)?,
             seed: self.seed,
         };
-        Ok(Run::new(formats::load(&sources, &options)?, options))
+        Ok(Run::new(yarnscope_import::load(&sources, &options)?, options))
     }
 }
 

@@ -2,7 +2,7 @@
 
 import type { Mounted } from "./yarnscope-viewer.js";
 import css from "./element.css";
-import { loadScenario, loadViewer, styleSheet } from "./hosting.js";
+import { beside, host, loadEngine, loadScenario, loadViewer, styleSheet } from "./hosting.js";
 
 /** The step on screen. */
 export interface YarnScopeMoment {
@@ -46,6 +46,12 @@ let crash: Error | undefined;
 
 function append<Tag extends keyof HTMLElementTagNameMap>(parent: Node, tag: Tag, id: string): HTMLElementTagNameMap[Tag] {
   return parent.appendChild(Object.assign(document.createElement(tag), { id }));
+}
+
+/** A scenario without a recording is sure to need the engine, which then need not wait for the viewer. */
+function fetchEngineFor<Text extends string | null | undefined>(scenario: Text): Text {
+  if (scenario && !scenario.includes("# yarnscope recording ")) loadEngine().catch(() => undefined);
+  return scenario;
 }
 
 export class YarnScopeElement extends Base {
@@ -166,13 +172,13 @@ export class YarnScopeElement extends Base {
   }
 
   async #show(isLatest: () => boolean): Promise<void> {
-    const [[bindings, viewerSheet], text] = await Promise.all([loadViewer(), this.#scenario()]);
+    const [[bindings, viewerSheet], text] = await Promise.all([loadViewer(), this.#scenario().then(fetchEngineFor)]);
     if (crash) throw crash;
     if (!isLatest()) return;
     if (!this.#viewer) {
       bindings.reportPanics(YarnScopeElement.#failAll);
       this.#root.adoptedStyleSheets[1] = viewerSheet;
-      this.#viewer = new bindings.Mounted(this.#stage, this.#notify);
+      this.#viewer = new bindings.Mounted(this.#stage, host, this.#notify);
     }
     const attributes = Object.fromEntries(ATTRIBUTES.map((name) => [name, this.getAttribute(name)]));
     this.#viewer.update({ ...attributes, scenario: text, theme: this.#theme() }, this.#visible);
@@ -207,7 +213,7 @@ export class YarnScopeElement extends Base {
 
   #link(fragment: string): void {
     const chosen = this.getAttribute("playground");
-    const url = chosen ? new URL(chosen, document.baseURI) : new URL(import.meta.url.replace(/[^/]*$/, "index.html"));
+    const url = chosen ? new URL(chosen, document.baseURI) : beside("index.html");
     url.hash = fragment;
     if (chosen !== "none" && /^https?:$/.test(url.protocol)) this.#open.href = url.href;
     else this.#open.removeAttribute("href");

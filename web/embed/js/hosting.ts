@@ -20,6 +20,23 @@ export const loadViewer = once(async (): Promise<[typeof Viewer, CSSStyleSheet]>
   return [viewer, styleSheet(viewer.style())];
 });
 
+export const loadEngine = once(() =>
+  start(import("./yarnscope-engine.js"), new URL("./yarnscope-engine_bg.wasm", import.meta.url)),
+);
+
+/** Beside the script. A bundler would take `new URL(name, import.meta.url)` for a file to copy. */
+export function beside(name: string): URL {
+  return new URL(import.meta.url.replace(/[^/]*$/, name));
+}
+
+/** What the viewer's Rust asks the page for. See `src/source.rs`. */
+export const host = {
+  /** Where a recording cannot be had, the engine does the same work. */
+  recording: (name: string): Promise<string | undefined> =>
+    download(beside(name)).then((response) => response.text()).catch(() => undefined),
+  engine: async (): Promise<object> => (await loadEngine()).start(),
+};
+
 export const loadApi = once(() => start(import("./yarnscope-api.js"), new URL("./yarnscope-api_bg.wasm", import.meta.url)));
 
 /** A constructed sheet, which a strict `style-src` allows. */
@@ -52,33 +69,10 @@ async function compile(url: URL): Promise<WebAssembly.Module> {
   }
   const response = await download(url);
   // Unlike the streaming form, this forgives a server that does not know the type of .wasm files.
-  const module = await WebAssembly.compile(await response.arrayBuffer()).catch(() => {
+  return WebAssembly.compile(await response.arrayBuffer()).catch(() => {
+    if (response.headers.get("Content-Type") === "application/wasm") throw new Error(`${url.href} is damaged. Copy it to the server again.`);
     throw wrongType(response, "WebAssembly (application/wasm)");
   });
-  return unpack(module).catch(() => {
-    throw new Error(`${url.href} is damaged. Copy it to the server again.`);
-  });
-}
-
-/** The exports of web/unpack. */
-interface Unpacker {
-  memory: WebAssembly.Memory;
-  buffer(length: number): number;
-  unpack(): number;
-}
-
-/** The module that this one carries, or itself if it carries none. */
-async function unpack(module: WebAssembly.Module): Promise<WebAssembly.Module> {
-  const [packed] = WebAssembly.Module.customSections(module, "lzma");
-  if (!packed) return module;
-  const unpacker = (await WebAssembly.instantiate(module)).exports as unknown as Unpacker;
-  const bytes = (length: number) => {
-    // First, because growing the memory replaces its buffer.
-    const address = unpacker.buffer(length);
-    return new Uint8Array(unpacker.memory.buffer, address, length);
-  };
-  bytes(packed.byteLength).set(new Uint8Array(packed));
-  return WebAssembly.compile(bytes(unpacker.unpack()));
 }
 
 export async function loadScenario(src: string): Promise<string> {

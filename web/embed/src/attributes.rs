@@ -3,9 +3,11 @@
 use std::rc::Rc;
 
 use serde::Deserialize;
-use yarnscope_view::Link;
-use yarnscope_view::{File, Source};
-use yarnscope_web::{Theme, ViewerProps};
+use yarnscope_view::{File, Link, Recording, Source};
+use yarnscope_viewer::{Connection, Theme, ViewerProps};
+use yew::Callback;
+
+use crate::source::{EmbedSource, Host};
 
 /// As written, except that `scenario` holds the text from wherever it came, and `theme` is never `auto`.
 #[derive(Deserialize)]
@@ -27,22 +29,27 @@ pub struct Attributes {
 
 impl Attributes {
     /// The error is a sentence for the page's author.
-    pub fn into_props(self) -> Result<ViewerProps, String> {
+    pub fn into_props(self, host: Host) -> Result<ViewerProps, String> {
         let address = self.link.unwrap_or_default();
         let link = Link::parse(address.split_once('#').map_or(&address, |(_, fragment)| fragment))?;
         let scenario = self.scenario.map(|text| match self.src {
             Some(name) => File { name, text },
             None => File { name: "scenario.yaml".into(), text: dedent(&text) },
         });
-        let files = scenario.map_or(link.files, |file| vec![file]);
+        let (files, recording) = scenario.map_or((link.files, None), |File { name, text }| {
+            let (text, recording) = Recording::split(&text);
+            (vec![File { name, text: text.to_owned() }], recording)
+        });
         let source = Source { story: self.story.or(link.story), files, ..Source::default() };
         if source.story.is_none() && source.files.is_empty() {
             return Err(
                 "Say what to show: give it a `story`, a `src`, or a scenario in a script of type text/yaml.".into()
             );
         }
+        let own = recording.filter(|_| source.story.is_none()).map(|recording| (source.clone(), recording));
+        let connect =
+            Callback::from(move |()| Rc::new(EmbedSource::new(host.clone(), own.as_ref())) as Rc<dyn Connection<_>>);
         Ok(ViewerProps {
-            source: Rc::new(source),
             compare: match self.compare {
                 Some(names) => Some(pair(&names)?),
                 None => link.compare.filter(|_| self.variant.is_none()),
@@ -61,7 +68,7 @@ impl Attributes {
                 "dark" => Theme::Dark,
                 other => return Err(format!("There is no theme `{other}`. The themes are light, dark and auto.")),
             }),
-            ..ViewerProps::default()
+            ..ViewerProps::new(connect, source)
         })
     }
 }

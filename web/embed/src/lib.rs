@@ -2,19 +2,21 @@
 
 mod attributes;
 mod reporter;
-mod stage;
+mod root;
+mod source;
 
 use std::rc::Rc;
 
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
-use yarnscope_web::{Command, Handle, STYLE, ViewerProps};
+use yarnscope_viewer::{Command, Handle, STYLE, ViewerProps};
 use yew::Callback;
 
 use crate::attributes::Attributes;
 use crate::reporter::Reporter;
-use crate::stage::Stage;
+use crate::root::Root;
+use crate::source::Host;
 
 /// The viewer's CSS.
 #[wasm_bindgen]
@@ -37,7 +39,8 @@ pub fn report_panics(#[wasm_bindgen(unchecked_param_type = "(message: string) =>
 #[wasm_bindgen]
 pub struct Mounted {
     /// `None` only while it is dropped.
-    stage: Option<Stage>,
+    root: Option<Root>,
+    host: Host,
     handle: Handle,
     reporter: Rc<Reporter>,
 }
@@ -48,11 +51,13 @@ impl Mounted {
     #[wasm_bindgen(constructor)]
     pub fn new(
         parent: &Element,
+        #[wasm_bindgen(unchecked_param_type = "object")] host: Host,
         #[wasm_bindgen(unchecked_param_type = "(event: string, detail: unknown, fragment?: string) => void")]
         notify: Function,
     ) -> Result<Self, JsValue> {
         Ok(Self {
-            stage: Some(Stage::take(parent)?),
+            root: Some(Root::take(parent)?),
+            host,
             handle: Handle::default(),
             reporter: Rc::new(Reporter::new(notify)),
         })
@@ -69,11 +74,11 @@ impl Mounted {
             suspended: !visible,
             handle: self.handle.clone(),
             on_event: Callback::from(move |event| reporter.hear(event)),
-            ..attributes.into_props().map_err(|message| JsError::new(&message))?
+            ..attributes.into_props(self.host.clone()).map_err(|message| JsError::new(&message))?
         };
         self.reporter.expect(&props);
-        if let Some(stage) = &mut self.stage {
-            stage.show(props);
+        if let Some(root) = &mut self.root {
+            root.show(props);
         }
         Ok(())
     }
@@ -92,8 +97,8 @@ impl Mounted {
 
 impl Drop for Mounted {
     fn drop(&mut self) {
-        if let Some(stage) = self.stage.take() {
-            stage.release();
+        if let Some(root) = self.root.take() {
+            root.release();
         }
     }
 }

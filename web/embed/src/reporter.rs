@@ -6,7 +6,7 @@ use js_sys::Function;
 use serde::Serialize;
 use wasm_bindgen::JsValue;
 use yarnscope_view::Link;
-use yarnscope_web::{ViewerEvent, ViewerProps};
+use yarnscope_viewer::{ViewerEvent, ViewerProps};
 
 pub struct Reporter {
     notify: Function,

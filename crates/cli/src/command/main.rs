@@ -6,6 +6,7 @@ mod explore;
 mod fix;
 mod input;
 mod output;
+mod record;
 mod render;
 mod run;
 mod stories;
@@ -36,6 +37,8 @@ enum Command {
     Compare(compare::Arguments),
     /// Draw one moment, or a stretch that plays by itself, as SVG
     Render(render::Arguments),
+    /// Print a scenario with its frames, so that an embed plays it without fetching the simulator
+    Record(record::Arguments),
     /// Run many seeds with shifted timing and faults, and shrink what breaks
     Explore(explore::Arguments),
     /// List the built-in stories
@@ -86,6 +89,7 @@ fn main() -> ExitCode {
         Command::Fix(arguments) => fix::fix(arguments, out),
         Command::Compare(arguments) => compare::compare(arguments, out),
         Command::Render(arguments) => render::render(arguments, out),
+        Command::Record(arguments) => record::record(arguments, out),
         Command::Explore(arguments) => explore::explore(arguments, out),
         Command::Stories(arguments) => stories::stories(arguments, out),
     };

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::{Options, captioned, document, style_for, write_item};
-
-use crate::{AnimatedItem, EASING, Keyframe, Scene, Transition, reading_ms};
 use yarnscope_view::Frame;
+
+use super::{Options, captioned, document, style_for, write_item};
+use crate::{AnimatedItem, EASING, Keyframe, Scene, Transition, reading_ms};
 
 /// Consecutive frames, as a document that shows the first where animation is off or unknown.
 pub fn animated(frames: &[Frame], options: Options) -> String {

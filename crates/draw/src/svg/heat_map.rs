@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
+use yarnscope_view::{Frame, HeatMap, NodeFlag, NodeLoad};
+
 use super::Theme;
 use crate::{HeatLayout, Item, Layer, Rect, Scene, heat_colour, text};
-use yarnscope_view::{Frame, HeatMap, NodeFlag, NodeLoad};
 
 const HEIGHT: i32 = 520;
 const PADDING: i32 = 14;

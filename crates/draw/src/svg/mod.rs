@@ -5,11 +5,11 @@ mod heat_map;
 
 use std::fmt::Write;
 
-use crate::{Item, Layer, Rect, Scene, Shape, StageOptions, Transition, text};
+pub use animated::animated;
 use yarnscope_view::Frame;
 use yarnscope_view::units::clock;
 
-pub use animated::animated;
+use crate::{Item, Layer, Rect, Scene, Shape, StageOptions, Transition, text};
 
 /// The palette, as CSS variables that follow `color-scheme`.
 pub const THEME: &str = include_str!("theme.css");

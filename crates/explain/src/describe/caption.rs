@@ -2,11 +2,11 @@
 
 use yarnscope_core::{ContainerInfo, Event, NodeId, Resource, Trace};
 use yarnscope_sim::{Step, WorldEvent};
+use yarnscope_view::StepKind;
 
 use super::{Describer, list};
 use crate::importance::Importance;
 use crate::step_event::{StepEvent, headline_event, step_events};
-use yarnscope_view::StepKind;
 
 /// How many of a step's lesser events its detail mentions.
 const MAX_OTHER_EVENTS: usize = 3;

@@ -2,12 +2,12 @@
 
 use yarnscope_core::{AppId, AppState, ContainerId, EndCause, Event, Input, NodeId, Resource};
 use yarnscope_sim::{Step, WorldEvent};
+use yarnscope_view::units::duration;
 
 use super::caption::Group;
 use super::cause::{attempt_failure, end_cause};
 use super::{Caption, Describer, list};
 use crate::step_event::{StepEvent, input};
-use yarnscope_view::units::duration;
 
 impl Describer<'_> {
     pub(super) fn event(&self, event: &Event, group: &Group) -> Caption {

@@ -1,9 +1,9 @@
 //! The rules that only the FairScheduler has, in words.
 
 use yarnscope_core::{FairRule, StarvationTimer};
+use yarnscope_view::units::{clock, factor};
 
 use super::Describer;
-use yarnscope_view::units::{clock, factor};
 
 pub(super) fn title(rule: &FairRule, passed: bool) -> &'static str {
     let (yes, no) = match rule {

@@ -21,7 +21,6 @@ use yarnscope_core::{
     NodeId, PartitionId, QueueId, Resource, ResourceManager,
 };
 use yarnscope_sim::{Scenario, Simulation};
-
 use yarnscope_view::{self as view, ResourceKind, units};
 
 /// Names things as they stand in one state of a simulation.

@@ -1,12 +1,12 @@
 //! Why preemption acts, or does not.
 
 use yarnscope_core::{Abandoned, ContainerInfo, Event, IdealShare, Millis, PreemptionRound, Resource, Spared, Trace};
+use yarnscope_view::units::{clock, factor};
 
 use super::caption::Group;
 use super::cause::spared;
 use super::{Caption, Describer, list};
 use crate::step_event::StepEvent;
-use yarnscope_view::units::{clock, factor};
 
 impl Describer<'_> {
     pub(super) fn location(&self, first: &ContainerInfo, kill_at: Millis, group: &Group) -> Caption {

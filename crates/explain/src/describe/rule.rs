@@ -2,10 +2,10 @@
 
 use yarnscope_core::{Locality, PartitionId, QueueId, Resource, Rule, UserLimitBasis, UserLimitBound};
 use yarnscope_sim::WaitReason;
-
-use super::Describer;
 use yarnscope_view::CheckRow;
 use yarnscope_view::units::{count, factor};
+
+use super::Describer;
 
 pub const CAPACITY: &str = "yarn.scheduler.capacity.";
 

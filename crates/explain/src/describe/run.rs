@@ -2,9 +2,9 @@
 
 use yarnscope_core::Resource;
 use yarnscope_sim::{Stop, WaitReason};
+use yarnscope_view::units::count;
 
 use super::{Caption, Describer, list, reason_phrase};
-use yarnscope_view::units::count;
 
 impl Describer<'_> {
     pub fn start(&self) -> Caption {

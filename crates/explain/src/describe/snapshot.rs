@@ -2,10 +2,10 @@
 
 use yarnscope_core::{AppId, PartitionId, Resource};
 use yarnscope_sim::{Difference, Doubt, Figure, RmDiagnostic, Source, WaitReason};
+use yarnscope_view::units::{amount, factor, grouped, memory};
 
 use super::rule::{AM_PERCENT, CAPACITY};
 use super::{Describer, reason_phrase};
-use yarnscope_view::units::{amount, factor, grouped, memory};
 
 fn fetch(path: &str) -> String {
     let path = path.replace("apps", "apps?states=RUNNING%2CACCEPTED");

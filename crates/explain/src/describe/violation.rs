@@ -2,10 +2,10 @@
 
 use yarnscope_core::{AppId, NodeId};
 use yarnscope_sim::{Breach, Cause, Violation};
-
-use super::{Caption, Describer, list, reason_phrase};
 use yarnscope_view::CheckRow;
 use yarnscope_view::units::{count, duration};
+
+use super::{Caption, Describer, list, reason_phrase};
 
 /// Each invariant's name, what it promises, and a word for the timeline.
 pub const INVARIANTS: [(&str, &str, &str); 12] = [

@@ -2,9 +2,9 @@
 
 use yarnscope_core::{AppId, Diagnosis, PartitionId, QueueId, Refusal, Rule};
 use yarnscope_sim::{NodeState, Wait};
+use yarnscope_view::units::count;
 
 use super::{Describer, list};
-use yarnscope_view::units::count;
 
 impl Describer<'_> {
     pub fn cause_of(&self, app: AppId, wait: &Wait) -> (String, Vec<String>) {

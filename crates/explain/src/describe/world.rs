@@ -2,10 +2,10 @@
 
 use yarnscope_core::{ContainerInfo, ExitStatus, Resource};
 use yarnscope_sim::{LaunchFailure, ReleaseReason, WorldEvent};
+use yarnscope_view::units::{clock, count, duration};
 
 use super::caption::Group;
 use super::{Caption, Describer};
-use yarnscope_view::units::{clock, count, duration};
 
 impl Describer<'_> {
     pub(super) fn world_event(&self, event: &WorldEvent, group: &Group) -> Caption {

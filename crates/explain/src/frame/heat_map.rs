@@ -1,10 +1,10 @@
 //! Every node in a few bytes: for the heat map of a frame, and for glimpses of a run without replay.
 
 use yarnscope_core::{AppState, Attempt, NodeId, QueueId};
+use yarnscope_view::{Cell, ClusterTotals, Group, Grouping, HeatMap, Millis, NodeFlag, NodeLoad};
 
 use super::{FrameBuilder, is_found};
 use crate::describe::Describer;
-use yarnscope_view::{Cell, ClusterTotals, Group, Grouping, HeatMap, Millis, NodeFlag, NodeLoad};
 
 pub struct ClusterLoad {
     pub time: Millis,

@@ -2,11 +2,11 @@
 
 use yarnscope_core::{EndCause, Event, RequestKey};
 use yarnscope_sim::WorldEvent;
+use yarnscope_view::{Motion, MotionKind, Party};
 
 use super::FrameBuilder;
 use crate::StepContent;
 use crate::step_event::{StepEvent, step_events};
-use yarnscope_view::{Motion, MotionKind, Party};
 
 const MAX_MOTIONS: usize = 24;
 
@@ -17,7 +17,8 @@ impl FrameBuilder<'_> {
     }
 
     fn motion(&self, step_event: StepEvent) -> Option<Motion> {
-        use {MotionKind as K, StepEvent as H};
+        use MotionKind as K;
+        use StepEvent as H;
         let describer = self.describer;
         let rm = Some(Party::ResourceManager);
         let (app, node) =

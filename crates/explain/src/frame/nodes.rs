@@ -2,10 +2,10 @@
 
 use yarnscope_core::{Container, ContainerInfo, Event, Input, NodeId, Resource, Rule, Trace};
 use yarnscope_sim::{Process, ProcessState};
+use yarnscope_view::{Block, BlockState, Candidate, NodeRow, NodeState, Page, Verdict};
 
 use super::{FrameBuilder, is_found, page};
 use crate::step_event::{input, traces};
-use yarnscope_view::{Block, BlockState, Candidate, NodeRow, NodeState, Page, Verdict};
 
 const MAX_CANDIDATES: usize = 64;
 

@@ -4,12 +4,12 @@ use yarnscope_core::{
     App, AppId, Attempt, FairShares, PartitionId, PreemptionRound, QueueState, QueueView, RequestKey, Resource,
     StarvationTimer, Trace,
 };
+use yarnscope_view::units::count;
+use yarnscope_view::{AppRow, AskRow, Countdown, FairRow, Listing, NodeRow, Page, QueueRow, Share};
 
 use super::{FrameBuilder, is_found, page};
 use crate::describe::app_state;
 use crate::step_event::traces;
-use yarnscope_view::units::count;
-use yarnscope_view::{AppRow, AskRow, Countdown, FairRow, Listing, NodeRow, Page, QueueRow, Share};
 
 /// A tree of more queues than this starts folded.
 const LONG_TREE: usize = 25;

@@ -4,11 +4,11 @@ use yarnscope_core::{
     App, AppId, AttemptState, Diagnosis, Event, Input, Journal, PreemptionRound, QueueId, Resource, Rule, Timer, Trace,
 };
 use yarnscope_sim::{Arrival, Breach, Wait};
+use yarnscope_view::Section;
+use yarnscope_view::units::{clock, count, duration};
 
 use super::{section, waits_for_nodes};
 use crate::describe::{Describer, app_state, list, reason_phrase};
-use yarnscope_view::Section;
-use yarnscope_view::units::{clock, count, duration};
 
 const PREEMPTION: &str = "yarn.resourcemanager.monitor.capacity.preemption.";
 const MAX_HOLDERS: usize = 5;

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use yarnscope_core::{NodeId, PartitionId, QueueId, Resource};
+use yarnscope_view::Section;
 
 use super::app::{apps_under, largest};
 use super::{queue_reach, section};
 use crate::describe::Describer;
-use yarnscope_view::Section;
 
 const MAX_WAITERS: usize = 8;
 

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use yarnscope_core::{AppId, Event, Input, PartitionId, QueueId, Resource};
 use yarnscope_sim::{AppSpec, Arrival, NodeSpec, Scenario, Simulation, TaskGroup};
+use yarnscope_view::Section;
+use yarnscope_view::units::count;
 
 use super::section;
 use crate::describe::Describer;
 use crate::step_event::input;
-use yarnscope_view::Section;
-use yarnscope_view::units::count;
 
 /// The most steps of one trial.
 const BUDGET: u64 = 400_000;

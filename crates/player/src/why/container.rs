@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use yarnscope_core::{ContainerId, Event};
-
-use crate::Run;
-use crate::run::MAX_SEARCH;
 use yarnscope_explain::StepContent;
 use yarnscope_explain::describe::{Describer, container_state};
 use yarnscope_explain::step_event::{StepEvent, step_events};
 use yarnscope_explain::why::section;
 use yarnscope_view::units::clock;
 use yarnscope_view::{Section, StepKind};
+
+use crate::Run;
+use crate::run::MAX_SEARCH;
 
 pub(crate) struct ContainerHistory {
     id: ContainerId,

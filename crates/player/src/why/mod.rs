@@ -6,17 +6,17 @@ mod continuation;
 use std::collections::BTreeSet;
 
 use yarnscope_core::{AppId, AppState, Millis, NodeId};
+use yarnscope_explain::describe::{Describer, app_state, reason_phrase};
 use yarnscope_explain::why::{checks, holders, section};
 use yarnscope_explain::{StepContent, why};
 use yarnscope_sim::{Stop, Wait as SimWait, WaitReason};
+use yarnscope_view::units::{clock, duration};
+use yarnscope_view::{Answer, Failure, Outlook, Position, Subject, Wait};
 
 pub(crate) use self::container::ContainerHistory;
 pub(crate) use self::continuation::Continuation;
 use crate::Run;
 use crate::grants::{Next, RoomMadeBy, SHORT_GAP};
-use yarnscope_explain::describe::{Describer, app_state, reason_phrase};
-use yarnscope_view::units::{clock, duration};
-use yarnscope_view::{Answer, Failure, Outlook, Position, Subject, Wait};
 
 const MAX_PAST_WAITS: usize = 4;
 

@@ -9,6 +9,7 @@ mod frames;
 mod large;
 mod messages;
 mod reasons;
+mod recordings;
 mod replies;
 mod scenarios;
 

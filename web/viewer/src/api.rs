@@ -1,0 +1,188 @@
+//! What a host gives a viewer, and hears from it.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::str::FromStr;
+
+use strum::{EnumString, VariantNames};
+pub use yarnscope_draw::svg::Theme;
+use yarnscope_view::{ComparedScenario, Failure, Frame, Overview, Request, Source};
+use yew::prelude::*;
+
+use crate::{Client, Connection};
+
+/// Opens a new source of frames. A viewer opens one each time that it loads.
+pub type Connect = Callback<(), Rc<dyn Connection<Request>>>;
+
+/// Every change applies at once.
+#[derive(Clone, PartialEq, Properties)]
+pub struct ViewerProps {
+    pub connect: Connect,
+    /// A story or files. If it fails to load, what was shown stays.
+    pub source: Rc<Source>,
+    /// Overrides the source's variant.
+    #[prop_or_default]
+    pub variant: Option<String>,
+    /// Two variants, to play side by side.
+    #[prop_or_default]
+    pub compare: Option<(String, String)>,
+    /// Another scenario, to play beside the source. It outranks `compare`.
+    #[prop_or_default]
+    pub compared: Option<Rc<ComparedScenario>>,
+    /// Where to stand: a time or a note's id. A time may add a kind of step, as in `18s/reserve`.
+    #[prop_or_default]
+    pub at: Option<String>,
+    /// The stretch to which playing and stepping keep.
+    #[prop_or_default]
+    pub from: Option<String>,
+    #[prop_or_default]
+    pub to: Option<String>,
+    /// Ignored for a reader who prefers reduced motion.
+    #[prop_or_default]
+    pub autoplay: bool,
+    #[prop_or_default]
+    pub looping: bool,
+    /// Holds playback while nobody can see it.
+    #[prop_or_default]
+    pub suspended: bool,
+    #[prop_or_default]
+    pub compact: bool,
+    #[prop_or_default]
+    pub panels: Panels,
+    /// `None` inherits `color-scheme`.
+    #[prop_or_default]
+    pub theme: Option<Theme>,
+    #[prop_or_default]
+    pub handle: Handle,
+    #[prop_or_default]
+    pub on_event: Callback<ViewerEvent>,
+    /// Offers to find a fix for a wait, and is told the application's name.
+    #[prop_or_default]
+    pub on_fix: Option<Callback<String>>,
+}
+
+impl ViewerProps {
+    pub fn new(connect: Connect, source: Source) -> Self {
+        yew::props!(ViewerProps { connect, source: Rc::new(source) })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    Play,
+    Pause,
+    Step,
+    Back,
+    /// To a moment, written as for [`ViewerProps::at`].
+    Seek(String),
+    /// Explains the wait of the application with this name.
+    Why(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ViewerEvent {
+    /// A source has loaded. The first `Step` follows.
+    Ready(Rc<Overview>),
+    /// `position` is the moment as a link stores it.
+    Step {
+        frame: Rc<Frame>,
+        position: String,
+    },
+    /// The reader chose other variants: one, or two in a comparison.
+    Variants(Vec<String>),
+    Play,
+    Pause,
+    End,
+    Error(Failure),
+}
+
+/// Drives a viewer. Commands are carried out in order, and wait for the viewer to be ready.
+#[derive(Clone, Default)]
+pub struct Handle(Rc<RefCell<HandleState>>);
+
+#[derive(Default)]
+struct HandleState {
+    viewer: Option<Callback<Command>>,
+    early: Vec<Command>,
+    client: Option<Client>,
+}
+
+impl Handle {
+    pub fn send(&self, command: Command) {
+        let viewer = self.0.borrow().viewer.clone();
+        match viewer {
+            Some(viewer) => viewer.emit(command),
+            None => self.0.borrow_mut().early.push(command),
+        }
+    }
+
+    /// The player of what is on screen, in which that is run 0.
+    pub fn client(&self) -> Option<Client> {
+        self.0.borrow().client.clone()
+    }
+
+    pub(super) fn connect(&self, viewer: Callback<Command>) {
+        let early = self.0.replace(HandleState { viewer: Some(viewer), ..HandleState::default() }).early;
+        early.into_iter().for_each(|command| self.send(command));
+    }
+
+    pub(super) fn share(&self, client: &Client) {
+        self.0.borrow_mut().client = Some(client.clone());
+    }
+
+    pub(super) fn disconnect(&self) {
+        self.0.take();
+    }
+}
+
+impl PartialEq for Handle {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Panel {
+    Variants,
+    Caption,
+    Queues,
+    Nodes,
+    Key,
+    Why,
+    Invariants,
+    Asks,
+    States,
+    Outcomes,
+    Controls,
+    Timeline,
+}
+
+/// The panels to show: all by default. Parses from names, separated by commas or spaces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Panels {
+    hidden: u16,
+}
+
+impl Panels {
+    pub fn shows(self, panel: Panel) -> bool {
+        self.hidden & (1 << panel as u16) == 0
+    }
+
+    pub fn without(self, panel: Panel) -> Self {
+        Self { hidden: self.hidden | (1 << panel as u16) }
+    }
+}
+
+impl FromStr for Panels {
+    type Err = String;
+
+    fn from_str(names: &str) -> Result<Self, String> {
+        let mut hidden = u16::MAX;
+        for name in names.split([',', ' ']).filter(|name| !name.is_empty()) {
+            let unknown = |_| format!("There is no panel `{name}`. The panels are {}.", Panel::VARIANTS.join(", "));
+            hidden &= !(1 << name.parse::<Panel>().map_err(unknown)? as u16);
+        }
+        Ok(Self { hidden })
+    }
+}

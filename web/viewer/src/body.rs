@@ -1,0 +1,153 @@
+//! The part that scrolls: a stage with its inspector, or two stages with their outcomes.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use web_sys::HtmlInputElement;
+use yarnscope_draw::{Action, StageOptions, Transition, stage};
+use yarnscope_view::{Answer, ComparedScenario, Comparison, Frame, HeatMap, Page, Subject, View, Window};
+use yew::prelude::*;
+
+use crate::large_cluster::{Cluster, queues_and_apps};
+use crate::scene::{Animation, SceneView};
+use crate::session::{Direction, Side};
+use crate::size::use_size;
+use crate::widgets::{icon_button, icons};
+use crate::{Intent, Panel, Panels, compare, inspector};
+
+/// Below this width the page scrolls as a whole, so there is no height to fill.
+const NARROW: i32 = 600;
+const PAGERS_HEIGHT: i32 = 40;
+
+#[derive(PartialEq, Properties)]
+pub struct BodyProps {
+    pub sides: Vec<Side>,
+    pub comparison: Option<Rc<Comparison>>,
+    pub answer: Option<Rc<Answer>>,
+    pub view: View,
+    pub panels: Panels,
+    pub speed: u32,
+    /// What the heat map shows in place of the frame's, while another moment is sought.
+    pub preview: Option<Arc<HeatMap>>,
+    pub in_time_lapse: bool,
+    pub act: Callback<Intent>,
+    pub compared: Option<Rc<ComparedScenario>>,
+    pub on_fix: Option<Callback<String>>,
+}
+
+/// A side is another once it has moved, even to an equal frame.
+impl PartialEq for Side {
+    fn eq(&self, other: &Self) -> bool {
+        let previous = |side: &Self| side.previous.as_ref().map(|(frame, _)| Rc::as_ptr(frame));
+        Rc::ptr_eq(&self.frame, &other.frame) && previous(self) == previous(other)
+    }
+}
+
+#[component]
+pub fn Body(props: &BodyProps) -> Html {
+    let node = use_node_ref();
+    let (width, height) = use_size(&node);
+    let shows = |panel| props.panels.shows(panel);
+    let with_lists = props.sides[0].overview.large && props.sides.len() == 1;
+    let pagers = if with_lists { Vec::new() } else { pagers(&props.sides[0].frame, &props.view, &props.act) };
+    let stage = |side: &Side, room: i32| {
+        if let Some(heat) = props.preview.clone().or_else(|| side.frame.heat.clone()) {
+            let stepping = !props.in_time_lapse && props.preview.is_none();
+            return html! { <Cluster side={side.clone()} {heat} view={props.view.clone()} speed={props.speed} {stepping} act={&props.act} /> };
+        }
+        let height = if width < NARROW { 0 } else { room - if pagers.is_empty() { 0 } else { PAGERS_HEIGHT } };
+        let (queues, nodes, key) =
+            (shows(Panel::Queues) && !with_lists, shows(Panel::Nodes), shows(Panel::Key) && props.sides.len() == 1);
+        let options = StageOptions { width: 0, height, queues, nodes, key, selected: props.view.selected };
+        html! {
+            if queues || nodes {
+                <div class="scenery">
+                    if !pagers.is_empty() { <div class="pagers">{for pagers.iter().cloned()}</div> }
+                    <Stage side={side.clone()} {options} speed={props.speed} act={&props.act} />
+                </div>
+            }
+        }
+    };
+    html! {
+        <div ref={node} class={classes!("body", props.comparison.is_some().then_some("comparing"), with_lists.then_some("large-cluster"))}>
+            if let Some(comparison) = &props.comparison {
+                {compare::comparison(props, comparison, &|side| stage(side, (height - 360).min(420)))}
+            } else {
+                if with_lists { {queues_and_apps(&props.sides[0], &props.view, &props.act)} }
+                {stage(&props.sides[0], height)}
+                {inspector::inspector(props)}
+            }
+        </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct StageProps {
+    pub side: Side,
+    pub options: StageOptions,
+    pub speed: u32,
+    pub act: Callback<Intent>,
+}
+
+#[component]
+pub fn Stage(props: &StageProps) -> Html {
+    let node = use_node_ref();
+    let options = StageOptions { width: use_size(&node).0, ..props.options };
+    let began_ms = *use_memo(props.side.clone(), |_| js_sys::Date::now());
+    let animation = use_memo((props.side.clone(), options), |(side, options)| {
+        let scene = stage(&side.frame, *options);
+        let transition = match side.previous.as_ref().map(|(frame, direction)| (stage(frame, *options), direction)) {
+            None => Transition::still(&scene),
+            Some((previous, Direction::Forwards)) => Transition::forwards(&previous, &scene),
+            Some((previous, Direction::Backwards)) => Transition::backwards(&scene, &previous),
+            Some((previous, Direction::Jump)) => Transition::jump(&previous, &scene),
+        };
+        Animation { transition, began_ms, speed: props.speed }
+    });
+    let on_action = use_callback((props.act.clone(), options.selected), |action, (act, selected)| match action {
+        Action::SelectApp(app) => act.emit(Intent::Select((*selected != Some(app)).then_some(Subject::App(app)))),
+        Action::SelectContainer(id) => act.emit(Intent::Select(Some(Subject::Container(id)))),
+        Action::Explain(_) | Action::GoToStep(_) => {}
+    });
+    html! {
+        <div ref={node} class="stage">
+            if options.width > 0 { <SceneView {animation} label="Queues, applications and nodes" {on_action} /> }
+        </div>
+    }
+}
+
+/// A search and paging buttons for each list that does not fit.
+fn pagers(frame: &Frame, view: &View, act: &Callback<Intent>) -> Vec<Html> {
+    fn extent<T>(page: &Page<T>) -> [u32; 3] {
+        [page.first, page.items.len() as u32, page.total]
+    }
+    let pager = |name: &str, [first, shown, total]: [u32; 3], window_of: fn(&mut View) -> &mut Window| {
+        let window = window_of(&mut view.clone()).clone();
+        let (count, search) = (window.count, window.search.clone());
+        let view = view.clone();
+        let show = act.reform(move |(first, search)| {
+            let mut view = view.clone();
+            *window_of(&mut view) = Window { first, count, search };
+            Intent::Show(Box::new(view))
+        });
+        let turn = |first: u32| {
+            let search = search.clone();
+            show.reform(move |_| (first, search.clone()))
+        };
+        let oninput = show.reform(|event: InputEvent| (0, event.target_unchecked_into::<HtmlInputElement>().value()));
+        (shown < total || !search.is_empty()).then(|| html! {
+            <div key={name} class="pager" role="group" aria-label={name.to_owned()}>
+                <input type="search" placeholder={format!("Find {name}")} aria-label={format!("Find {name}")} {oninput} />
+                {icon_button("quiet", "Previous page", icons::BACK, turn(first.saturating_sub(count)))}
+                <span>{format!("{}–{} of {total}", first + shown.min(1), first + shown)}</span>
+                {icon_button("quiet", "Next page", icons::NEXT, turn(if first + count < total { first + count } else { first }))}
+            </div>
+        })
+    };
+    let lists = [
+        pager("queues", extent(&frame.queues), |view| &mut view.queues),
+        pager("applications", extent(&frame.apps), |view| &mut view.apps),
+        pager("nodes", extent(&frame.nodes), |view| &mut view.nodes),
+    ];
+    lists.into_iter().flatten().collect()
+}

@@ -1,0 +1,232 @@
+//! Beside the stage: why an application waits, the invariants, the ask tables and a container's states.
+
+use yarnscope_draw::{Scene, TimeSpan, Transition, motion_ms, state_diagram};
+use yarnscope_view::{AppRow, AskRow, CheckRow, Frame, InvariantRow, Lifecycle, Section, Subject, View, Wait};
+use yew::prelude::*;
+
+use crate::body::BodyProps;
+use crate::scene::{Animation, SceneView};
+use crate::session::{Direction, Move, Side};
+use crate::state::subject_of;
+use crate::widgets::{annotated, icon, icon_button, icons};
+use crate::{Intent, Panel};
+
+const DIAGRAM_WIDTH: i32 = 264;
+
+pub fn inspector(props: &BodyProps) -> Html {
+    let frame = &props.sides[0].frame;
+    let subject = props.view.selected.or(frame.wait.as_ref().map(|wait| wait.app)).or(frame.step.app);
+    let app = frame.apps.items.iter().find(|app| Some(app.id) == subject);
+    let sections = [
+        (Panel::Invariants, violations(frame)),
+        (Panel::Why, why(props, app)),
+        (Panel::Asks, app.map(ask_tables).unwrap_or_default()),
+        (
+            Panel::States,
+            frame
+                .lifecycle
+                .as_ref()
+                .filter(|_| !props.in_time_lapse)
+                .map(|lifecycle| states(lifecycle, props))
+                .unwrap_or_default(),
+        ),
+        (Panel::Invariants, invariants(&frame.invariants)),
+    ];
+    let shown: Vec<_> =
+        sections.into_iter().filter(|(panel, _)| props.panels.shows(*panel)).map(|(_, html)| html).collect();
+    html! {
+        if !shown.is_empty() {
+            <div class="plate inspector" role="group" aria-label="Reasons" tabindex="0">{for shown}</div>
+        }
+    }
+}
+
+fn section(class: &'static str, heading: &str, tools: Html, content: Html) -> Html {
+    html! { <div class={classes!("section", class)}><div class="heading"><b>{heading}</b>{tools}</div>{content}</div> }
+}
+
+fn why(props: &BodyProps, app: Option<&AppRow>) -> Html {
+    let BodyProps { act, view, answer, .. } = props;
+    let subject = subject_of(view);
+    // A time-lapse has no answers, so it shows a wait whatever is chosen.
+    let about_app = matches!(subject, None | Some(Subject::App(_))) || props.in_time_lapse;
+    let wait = props.sides[0].frame.wait.as_ref().filter(|_| about_app);
+    let app = app.filter(|_| about_app && (wait.is_some() || view.selected.is_some()));
+    let heading = match (wait, answer) {
+        (Some(wait), _) => format!("Why is {} waiting?", wait.app_name),
+        (None, Some(answer)) => answer.title.clone(),
+        (None, None) if props.in_time_lapse && view.selected.is_some() => "It is not waiting".to_owned(),
+        (None, None) => "Nothing is waiting".to_owned(),
+    };
+    let follow = |app: &AppRow| {
+        let following = view.follow == Some(app.id);
+        let show = Intent::Show(Box::new(View {
+            follow: (!following).then_some(app.id),
+            selected: Some(app.id),
+            ..view.clone()
+        }));
+        html! {
+            <button type="button" class="button small" aria-pressed={following.to_string()} onclick={act.reform(move |_| show.clone())}
+                title="Show only the steps, nodes and competitors that bear on this application">{"Follow"}</button>
+        }
+    };
+    let tools = html! {
+        <>
+            {for app.map(follow)}
+            if subject.is_some() {
+                {icon_button("quiet small", "Clear the selection", icons::CROSS, act.reform(|_| Intent::Select(None)))}
+            }
+        </>
+    };
+    let content = html! {
+        <>
+            {for wait.map(|wait| reasons(wait, act))}
+            if let Some((name, on_fix)) = wait.map(|wait| wait.app_name.clone()).zip(props.on_fix.as_ref()) {
+                <button type="button" class="button chip find-fix" onclick={on_fix.reform(move |_| name.clone())}>{"Find a fix"}{icon(icons::ARROW)}</button>
+            }
+            {for answer.iter().flat_map(|answer| &answer.sections).map(|part| question(part, wait.is_none(), act))}
+            if wait.is_none() && answer.is_none() { <p class="hint">{"Choose an application or a container to ask about it."}</p> }
+        </>
+    };
+    section("why", &heading, tools, content)
+}
+
+fn reasons(wait: &Wait, act: &Callback<Intent>) -> Html {
+    let check = |check: &CheckRow| {
+        html! {
+            <li class={if check.passed { "passed" } else { "failed" }}>
+                {verdict(check.passed)}
+                <div>
+                    <p>{annotated(&check.title)}</p>
+                    <p class="sum">{annotated(&check.arithmetic)}</p>
+                    if !check.passed { {properties(&check.properties)} }
+                </div>
+            </li>
+        }
+    };
+    html! {
+        <>
+            if wait.checks.iter().all(|check| check.passed) { <p class="message">{annotated(&wait.message)}</p> }
+            <ul class="checks">{for wait.checks.iter().map(check)}</ul>
+            <div class={classes!("outlook", wait.next.stuck.then_some("stuck"))}>
+                <b>{"What happens next"}</b>
+                <p>{annotated(&wait.next.text)}{" "}{go_there(wait.next.step, act)}</p>
+            </div>
+        </>
+    }
+}
+
+fn verdict(passed: bool) -> Html {
+    let (label, outline) = if passed { ("Holds", icons::TICK) } else { ("Fails", icons::CROSS) };
+    html! { <span class="verdict" role="img" aria-label={label}>{icon(outline)}</span> }
+}
+
+/// Property names, which may break after each dot.
+fn properties(names: &[String]) -> Html {
+    let breakable =
+        |name: &String| html! { <code>{for name.split_inclusive('.').map(|part| html! { <>{part}<wbr /></> })}</code> };
+    names.iter().map(breakable).collect()
+}
+
+fn go_there(step: Option<u64>, act: &Callback<Intent>) -> Html {
+    let Some(step) = step else { return Html::default() };
+    html! {
+        <button type="button" class="link" onclick={act.reform(move |_| Intent::Go(Move::Step(0, step)))}>{"Go there"}{icon(icons::ARROW)}</button>
+    }
+}
+
+fn question(part: &Section, open: bool, act: &Callback<Intent>) -> Html {
+    html! {
+        <details {open}>
+            <summary>{&part.question}</summary>
+            {for part.lines.iter().map(|line| html! { <p class="sum">{annotated(line)}</p> })}
+            {properties(&part.properties)}
+            {go_there(part.step, act)}
+        </details>
+    }
+}
+
+/// The invariants that are broken just now.
+pub fn violations(frame: &Frame) -> Html {
+    let notice = |row: &InvariantRow| {
+        let message = row.broken.as_ref()?;
+        Some(html! {
+            <div class={classes!("violation", row.severity.into_str())} data-invariant={row.id.clone()}>
+                <b>{icon(icons::ALERT)}{row.id.replace('-', " ")}</b><p>{annotated(message)}</p>
+            </div>
+        })
+    };
+    frame.invariants.iter().filter_map(notice).collect()
+}
+
+fn invariants(rows: &[InvariantRow]) -> Html {
+    let row = |row: &InvariantRow| {
+        html! {
+            <li class={if row.broken.is_some() { "failed" } else { "passed" }}>
+                {verdict(row.broken.is_none())}
+                <p>{&row.title}if row.episodes > 0 && row.broken.is_none() { <span class="sum">{" · broken earlier"}</span> }</p>
+            </li>
+        }
+    };
+    let holding = rows.iter().filter(|row| row.broken.is_none()).count();
+    let count = html! { <span class="sum">{format!("{holding} of {} hold", rows.len())}</span> };
+    section("invariants", "Invariants", count, html! { <ul class="checks">{for rows.iter().map(row)}</ul> })
+}
+
+/// What the AM's client believes that it has asked for, beside what the ResourceManager has on record.
+pub fn ask_tables(app: &AppRow) -> Html {
+    let row = |ask: &AskRow| {
+        let client = ask.client?;
+        Some(html! {
+            <tr class={(client != ask.outstanding).then_some("differs")}>
+                <th scope="row">{format!("{}, priority {}", ask.size_text, ask.priority)}</th>
+                <td>{client}</td><td>{ask.outstanding}</td>
+            </tr>
+        })
+    };
+    let rows: Vec<_> = app.asks.iter().filter_map(row).collect();
+    if rows.is_empty() {
+        return Html::default();
+    }
+    let table = html! {
+        <table>
+            <thead><tr><th>{"Container"}</th><th>{"AM's client"}</th><th>{"RM"}</th></tr></thead>
+            <tbody>{for rows}</tbody>
+        </table>
+    };
+    section("asks", &format!("What {} asks for", app.name), Html::default(), table)
+}
+
+#[derive(PartialEq, Properties)]
+struct DiagramProps {
+    side: Side,
+    lifecycle: Lifecycle,
+    speed: u32,
+}
+
+/// A step forwards changes the state when its motion on the stage arrives.
+#[component]
+fn Diagram(DiagramProps { side, lifecycle, speed }: &DiagramProps) -> Html {
+    let animation = use_memo(side.clone(), |side| {
+        let after = state_diagram(lifecycle, DIAGRAM_WIDTH);
+        let (Some((_, Direction::Forwards)), Some(from)) = (&side.previous, &lifecycle.from) else {
+            return Animation::still(&after);
+        };
+        let before = state_diagram(&Lifecycle { state: *from, from: None, ..lifecycle.clone() }, DIAGRAM_WIDTH);
+        let after = Scene { settle: TimeSpan::new(motion_ms(&side.frame).saturating_sub(300), 300), ..after };
+        Animation { transition: Transition::forwards(&before, &after), began_ms: js_sys::Date::now(), speed: *speed }
+    });
+    html! { <SceneView {animation} label={format!("{} is {}", lifecycle.container, lifecycle.state)} /> }
+}
+
+fn states(lifecycle: &Lifecycle, props: &BodyProps) -> Html {
+    let diagram = html! {
+        <>
+            <Diagram side={props.sides[0].clone()} lifecycle={lifecycle.clone()} speed={props.speed} />
+            if let Some(event) = &lifecycle.invalid_event {
+                <p class="invalid">{format!("Invalid event: {event} at {}", lifecycle.state)}</p>
+            }
+        </>
+    };
+    section("states", &format!("State of {}", lifecycle.container), Html::default(), diagram)
+}

@@ -1,0 +1,90 @@
+//! What the viewer has its source of frames do. Each job ends in a message.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use yarnscope_view::request::{Ask, GetHeatPreview};
+use yarnscope_view::{Failure, Source, Subject, View};
+
+use crate::Client;
+use crate::session::{Move, Session, exact_position};
+use crate::state::{Message, TaskKind};
+
+pub enum Job {
+    /// `moments` are `at`, `from` and `to`. Once `halted` is set, what is simulated by then is shown.
+    Open {
+        client: Client,
+        sources: Vec<Source>,
+        moments: [Option<String>; 3],
+        halted: Rc<Cell<bool>>,
+    },
+    Move {
+        session: Session,
+        to: Move,
+        view: Box<View>,
+        subject: Option<Subject>,
+    },
+    /// Finds what a name means.
+    Find {
+        session: Session,
+        name: String,
+    },
+    /// Simulates what is left of the runs.
+    Simulate(Session),
+    Preview(Client, GetHeatPreview),
+}
+
+impl Job {
+    pub fn kind(&self) -> TaskKind {
+        match self {
+            Self::Open { .. } | Self::Move { .. } | Self::Find { .. } => TaskKind::Foreground,
+            Self::Simulate(_) => TaskKind::Simulate,
+            Self::Preview(..) => TaskKind::Preview,
+        }
+    }
+
+    pub async fn run(self, send: &dyn Fn(Message)) {
+        let is_foreground = self.kind() == TaskKind::Foreground;
+        match self.try_run(send).await {
+            Ok(()) => {}
+            Err(failure) if is_foreground => send(Message::Failed(failure)),
+            Err(failure) => send(Message::SimulationFailed(failure)),
+        }
+    }
+
+    async fn try_run(self, send: &dyn Fn(Message)) -> Result<(), Failure> {
+        match self {
+            Self::Open { client, sources, moments, halted } => {
+                let at = moments[0].clone();
+                let watch = |progress| {
+                    send(Message::Opening(progress));
+                    halted.get()
+                };
+                let mut session = Session::open(client, sources, moments, watch).await?;
+                let first = if halted.get() { Move::End } else { at.map_or(Move::Start, Move::Moment) };
+                let arrived = session.go(first, &View::default(), None).await;
+                session.sides.iter_mut().for_each(|side| side.previous = None);
+                send(Message::Opened(session, arrived.err()));
+            }
+            Self::Move { mut session, to, view, subject } => {
+                session.go(to, &view, subject).await?;
+                send(Message::Moved(session));
+            }
+            Self::Find { session, name } => {
+                let ask = Ask { run: 0, at: exact_position(&session.sides[0].frame), subject: Subject::Named(name) };
+                send(Message::Found(session.client.call(ask).await?.subject));
+            }
+            Self::Simulate(mut session) => {
+                while !session.is_simulated() {
+                    session.simulate_more().await?;
+                    send(Message::Simulated(session.clone()));
+                }
+            }
+            Self::Preview(client, call) => {
+                let time = call.time;
+                send(Message::Previewed(time, Box::new(client.call_at_once(call).await?)));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,43 @@
+//! Internal to yarnscope: the viewer, which shows the frames of one scenario in a browser.
+//!
+//! It knows no simulator and no parser: its host gives it a [`Connection`] to a source of frames. What it does is
+//! decided in [`state`], which needs no browser. [`Viewer`] carries out those decisions, and draws.
+
+pub mod state;
+pub mod widgets;
+
+mod api;
+mod body;
+mod caption;
+mod client;
+mod compare;
+mod connection;
+mod controls;
+mod inspector;
+mod job;
+mod large_cluster;
+mod render;
+mod scene;
+mod session;
+mod size;
+mod task;
+mod timeline;
+mod tooltip;
+mod viewer;
+
+pub use api::{Command, Connect, Handle, Panel, Panels, Theme, ViewerEvent, ViewerProps};
+pub use client::Client;
+pub use connection::{Connection, OnPage};
+pub use large_cluster::HeatCanvas;
+pub use scene::{Animation, SceneView};
+use state::Intent;
+pub use task::{Task, Tasks};
+pub use viewer::Viewer;
+
+/// The viewer's style sheets, for a document or a shadow root to adopt.
+pub const STYLE: [&str; 4] = [
+    yarnscope_draw::svg::THEME,
+    yarnscope_draw::svg::STYLE,
+    include_str!("../style/viewer.css"),
+    include_str!("../style/large-cluster.css"),
+];

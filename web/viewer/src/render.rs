@@ -1,0 +1,111 @@
+//! The viewer's outline, and its keys.
+
+use web_sys::Element;
+use yarnscope_view::Granularity;
+use yew::prelude::*;
+
+use crate::body::Body;
+use crate::controls::simulation;
+use crate::session::{Move, Session};
+use crate::state::Activity;
+use crate::timeline::Timeline;
+use crate::widgets::{failure_notice, variant_switch};
+use crate::{Command, Intent, Panel, Theme, Viewer, ViewerProps, caption, tooltip};
+
+impl Viewer {
+    pub(crate) fn render(&self, props: &ViewerProps) -> Html {
+        let theme = props.theme.map(|theme| if theme == Theme::Dark { "dark" } else { "light" });
+        let dismiss = self.state.session.is_some().then(|| self.act.reform(|_| Intent::Dismiss));
+        let explain = tooltip::follower(&self.root, &self.tooltip);
+        let (act, tip) = (self.act.clone(), self.tooltip.clone());
+        let onkeydown = move |event: KeyboardEvent| {
+            if event.key() == "Escape" {
+                tooltip::hide(&tip);
+            } else if let Some(intent) = intent_of(&event) {
+                event.prevent_default();
+                event.stop_propagation();
+                act.emit(intent);
+            }
+        };
+        let tip = self.tooltip.clone();
+        let seeking =
+            self.state.scrub.is_some() || self.state.activity == Activity::Moving && !self.state.in_time_lapse();
+        html! {
+            <div ref={&self.root} class={classes!("ys", "viewer", theme, props.compact.then_some("compact"), seeking.then_some("seeking"))}
+                role="group" aria-label="YARN scheduling player" tabindex="0" aria-busy={self.state.is_loading().to_string()}
+                {onkeydown} onfocusin={explain.reform(|event: FocusEvent| event.target())}
+                onmouseover={explain.reform(|event: MouseEvent| event.target())}
+                onfocusout={move |_| tooltip::hide(&tip)} onmouseleave={explain.reform(|_| None)}>
+                <div class="notices">{for self.state.failure.iter().map(|failure| failure_notice(failure, dismiss.clone()))}</div>
+                if let Some(session) = &self.state.session {
+                    {self.screen(session, props)}
+                } else if self.state.failure.is_none() {
+                    <p class="loading" role="status">{"Simulating…"}</p>
+                }
+                if let Activity::Loading(Some(progress)) = self.state.activity {
+                    <div class="plate opening">{simulation(progress, self.state.is_halted(), &self.act)}</div>
+                }
+                <div ref={&self.tooltip} class="tooltip" aria-hidden="true" hidden=true />
+            </div>
+        }
+    }
+
+    /// The controls come before the stage, so that the keyboard reaches them first. The style sheet puts them last.
+    fn screen(&self, session: &Session, props: &ViewerProps) -> Html {
+        let shows = |panel| props.panels.shows(panel);
+        let overview = &session.sides[0].overview;
+        let single = session.sides.len() == 1;
+        let overviews: Vec<_> = session.sides.iter().map(|side| side.overview.clone()).collect();
+        let (preview, in_time_lapse) =
+            (self.state.scrub.as_ref().and_then(|scrub| scrub.preview.clone()), self.state.in_time_lapse());
+        let passing = preview.as_ref().or(session.sides[0].frame.heat.as_ref().filter(|_| in_time_lapse));
+        // Each move of a time-lapse must be over before the next.
+        let speed = if in_time_lapse { 300 } else { self.state.speed };
+        let time = self.state.scrub.as_ref().map_or(session.time(), |scrub| scrub.time);
+        html! {
+            <>
+                if single && shows(Panel::Variants) && !overview.variants.is_empty() {
+                    <div class="masthead">
+                        <strong>{&overview.title}</strong>
+                        {variant_switch(&overview.variants, overview.variant.as_deref(), &self.act.reform(|name| Intent::Variant(0, name)))}
+                    </div>
+                }
+                if single && shows(Panel::Caption) { {caption::caption(&session.sides[0], passing.map(|heat| &**heat))} }
+                if shows(Panel::Controls) || shows(Panel::Timeline) {
+                    <div class="plate transport">
+                        if shows(Panel::Controls) { {self.controls(session, time)} }
+                        if shows(Panel::Timeline) {
+                            <Timeline {overviews} stretch={session.stretch()} {time} compact={props.compact} act={&self.act} />
+                        }
+                    </div>
+                }
+                <Body sides={session.sides.clone()} comparison={session.comparison.clone()} answer={session.answer.clone()}
+                    view={self.state.view.clone()} panels={props.panels} {speed} {preview} {in_time_lapse} act={&self.act}
+                    compared={props.compared.clone()} on_fix={props.on_fix.clone()} />
+            </>
+        }
+    }
+}
+
+fn intent_of(event: &KeyboardEvent) -> Option<Intent> {
+    let within =
+        |selector| event.target_dyn_into::<Element>().is_some_and(|target| target.matches(selector) == Ok(true));
+    if event.ctrl_key()
+        || event.meta_key()
+        || event.alt_key()
+        || event.default_prevented()
+        || within("input, select, textarea")
+    {
+        return None;
+    }
+    Some(match (event.key().as_str(), event.shift_key()) {
+        ("ArrowRight", false) => Intent::Command(Command::Step),
+        ("ArrowLeft", false) => Intent::Command(Command::Back),
+        ("ArrowRight", true) => Intent::Go(Move::Next(Granularity::KeyMoment)),
+        ("ArrowLeft", true) => Intent::Go(Move::Previous(Granularity::KeyMoment)),
+        ("Home", _) => Intent::Go(Move::Start),
+        ("End", _) => Intent::Go(Move::End),
+        (" ", _) if !within("button, summary, a") => Intent::TogglePlay,
+        _ => return None,
+    })
+}

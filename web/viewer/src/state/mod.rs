@@ -1,0 +1,283 @@
+//! What the viewer does, decided without a browser: a [`Message`] changes the [`State`], and gives [`Effect`]s.
+
+mod message;
+mod playback;
+mod selection;
+mod time_lapse;
+
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+pub use message::{Effect, Intent, Message, TaskKind, Timer};
+pub use selection::subject_of;
+pub use time_lapse::{PACES, Scrub, TimeLapse};
+use yarnscope_view::{Failure, Granularity, Progress, Source, View};
+
+pub use crate::job::Job;
+use crate::session::position_of;
+pub use crate::session::{Move, Session};
+use crate::{Client, Command, ViewerEvent, ViewerProps};
+
+/// What intents have to wait for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Activity {
+    Idle,
+    /// With how far the source is simulated, while it cannot be shown yet.
+    Loading(Option<Progress>),
+    Moving,
+}
+
+pub struct State {
+    props: ViewerProps,
+    prefers_reduced_motion: bool,
+    pub session: Option<Session>,
+    pub failure: Option<Failure>,
+    /// One for each side.
+    variants: Vec<Option<String>>,
+    pub view: View,
+    pub activity: Activity,
+    waiting: VecDeque<Intent>,
+    /// Whether simulating has been stopped. The job that opens a source watches it.
+    halted: Rc<Cell<bool>>,
+    pub playing: bool,
+    pub step_by: Granularity,
+    /// In per cent.
+    pub speed: u32,
+    pub time_lapse: TimeLapse,
+    pub scrub: Option<Scrub>,
+    effects: Vec<Effect>,
+}
+
+fn variants_of(props: &ViewerProps) -> Vec<Option<String>> {
+    match props.compare.clone().filter(|_| props.compared.is_none()) {
+        Some((left, right)) => vec![Some(left), Some(right)],
+        None => vec![props.variant.clone().or_else(|| props.source.variant.clone())],
+    }
+}
+
+impl State {
+    pub fn new(props: ViewerProps, prefers_reduced_motion: bool) -> (Self, Vec<Effect>) {
+        let mut state = Self {
+            variants: variants_of(&props),
+            props,
+            prefers_reduced_motion,
+            session: None,
+            failure: None,
+            view: View::default(),
+            activity: Activity::Idle,
+            waiting: VecDeque::new(),
+            halted: Rc::default(),
+            playing: false,
+            step_by: Granularity::Message,
+            speed: 100,
+            time_lapse: TimeLapse::default(),
+            scrub: None,
+            effects: Vec::new(),
+        };
+        state.load(state.props.at.clone());
+        state.autoplay();
+        let effects = std::mem::take(&mut state.effects);
+        (state, effects)
+    }
+
+    pub fn update(&mut self, message: Message) -> Vec<Effect> {
+        match message {
+            Message::Props(props) => self.change_props(*props),
+            Message::Intent(intent) => self.receive(intent),
+            Message::Opening(progress) => self.activity = Activity::Loading(Some(progress)),
+            Message::Opened(session, failure) => self.opened(session, failure),
+            Message::Moved(mut session) => {
+                self.session.iter().for_each(|known| session.take_overviews_of(known));
+                self.arrive(session);
+            }
+            Message::Simulated(further) => self.session.iter_mut().for_each(|own| own.take_overviews_of(&further)),
+            Message::Failed(failure) => {
+                self.activity = Activity::Idle;
+                self.end_scrub();
+                self.fail(failure);
+            }
+            Message::SimulationFailed(failure) => {
+                self.halted.set(true);
+                self.fail(failure);
+            }
+            Message::Found(subject) => {
+                self.activity = Activity::Idle;
+                self.waiting.push_front(Intent::Select(Some(subject)));
+            }
+            Message::Previewed(time, heat) => self.previewed(time, *heat),
+            Message::Elapsed(Timer::DragRest) => self.drag_rested(),
+            Message::Elapsed(Timer::NextMove) => self.play_on(),
+        }
+        while self.activity == Activity::Idle
+            && let Some(intent) = self.waiting.pop_front()
+        {
+            self.serve(intent);
+        }
+        std::mem::take(&mut self.effects)
+    }
+
+    pub fn is_loading(&self) -> bool {
+        matches!(self.activity, Activity::Loading(_))
+    }
+
+    pub fn is_halted(&self) -> bool {
+        self.halted.get()
+    }
+
+    fn emit(&mut self, event: ViewerEvent) {
+        self.effects.push(Effect::Emit(event));
+    }
+
+    fn change_props(&mut self, new: ViewerProps) {
+        let old = std::mem::replace(&mut self.props, new.clone());
+        let variants = variants_of(&new);
+        if new.source != old.source || new.compared != old.compared || (&new.from, &new.to) != (&old.from, &old.to) {
+            self.variants = variants;
+            self.set_playing(false);
+            self.load(new.at);
+        } else if variants != variants_of(&old) && variants != self.variants {
+            self.variants = variants;
+            self.load(if new.at == old.at { self.current_time() } else { new.at });
+        } else if new.at != old.at {
+            self.receive(Intent::Go(new.at.map_or(Move::Start, Move::Moment)));
+        }
+        if new.source != old.source || new.autoplay != old.autoplay {
+            self.autoplay();
+        }
+        if new.suspended != old.suspended {
+            self.schedule_next_move();
+        }
+    }
+
+    fn current_time(&self) -> Option<String> {
+        let session = self.session.as_ref().filter(|session| session.sides[0].frame.step.number > 0)?;
+        Some(format!("{}ms", session.time()))
+    }
+
+    fn autoplay(&mut self) {
+        if self.props.autoplay && !self.prefers_reduced_motion {
+            self.waiting.push_back(Intent::Command(Command::Play));
+        }
+    }
+
+    fn load(&mut self, at: Option<String>) {
+        let props = &self.props;
+        let source = |variant: &Option<String>| Source { variant: variant.clone(), ..Source::clone(&props.source) };
+        let mut sources: Vec<_> = self.variants.iter().map(source).collect();
+        if let Some(compared) = &props.compared {
+            let (files, variant) = (vec![compared.file.clone()], compared.variant.clone());
+            sources.insert(usize::from(!compared.on_left), Source { files, variant, ..Source::default() });
+        }
+        (self.activity, self.halted, self.scrub) = (Activity::Loading(None), Rc::default(), None);
+        let (client, moments) = (Client::new(props.connect.emit(())), [at, props.from.clone(), props.to.clone()]);
+        self.effects.push(Effect::Cancel(TaskKind::Timer(Timer::NextMove)));
+        self.effects.push(Effect::Run(Job::Open { client, sources, moments, halted: self.halted.clone() }));
+    }
+
+    fn opened(&mut self, session: Session, failure: Option<Failure>) {
+        (self.failure, self.view) = (None, View::default());
+        self.time_lapse = TimeLapse::new(&session.sides[0].overview);
+        let is_on_right = self.props.compared.as_ref().is_some_and(|compared| compared.on_left);
+        let own = session.sides.get(usize::from(is_on_right)).unwrap_or(&session.sides[0]);
+        self.emit(ViewerEvent::Ready(own.overview.clone()));
+        self.arrive(session);
+        self.halt(self.is_halted());
+        failure.into_iter().for_each(|failure| self.report(failure));
+    }
+
+    fn halt(&mut self, halted: bool) {
+        self.halted.set(halted);
+        let simulate = self.session.clone().filter(|_| !halted).map(|session| Effect::Run(Job::Simulate(session)));
+        self.effects.push(simulate.unwrap_or(Effect::Cancel(TaskKind::Simulate)));
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        self.set_playing(false);
+        self.report(failure);
+    }
+
+    fn report(&mut self, failure: Failure) {
+        self.emit(ViewerEvent::Error(failure.clone()));
+        self.failure = Some(failure);
+    }
+
+    fn arrive(&mut self, session: Session) {
+        let leading =
+            session.sides.iter().rev().max_by_key(|side| side.frame.step.time_ms).unwrap_or(&session.sides[0]);
+        self.emit(ViewerEvent::Step { frame: leading.frame.clone(), position: position_of(&leading.frame) });
+        let ended = session.is_at_end();
+        if ended && !self.session.as_ref().is_some_and(Session::is_at_end) {
+            self.emit(ViewerEvent::End);
+        }
+        (self.session, self.activity) = (Some(session), Activity::Idle);
+        self.end_scrub();
+        if ended && !self.props.looping {
+            self.set_playing(false);
+        }
+        self.schedule_next_move();
+    }
+
+    /// Most intents wait their turn. These must not wait for a long seek.
+    fn receive(&mut self, intent: Intent) {
+        let has_heat_map = self.session.as_ref().is_some_and(|session| session.sides[0].frame.heat.is_some());
+        match intent {
+            Intent::Go(Move::Time(time)) => {
+                // A jump makes the moves before it pointless, which keeps scrubbing light.
+                self.waiting.retain(|waiting| !matches!(waiting, Intent::Go(_)));
+                match has_heat_map && !self.is_loading() {
+                    true => self.scrub_to(time),
+                    false => self.waiting.push_back(intent),
+                }
+            }
+            Intent::Adjust(change) => {
+                change(&mut self.view);
+                self.waiting.retain(|waiting| !matches!(waiting, Intent::Refresh));
+                self.waiting.push_back(Intent::Refresh);
+            }
+            Intent::Halt(halted) => self.halt(halted),
+            _ => self.waiting.push_back(intent),
+        }
+    }
+
+    fn serve(&mut self, intent: Intent) {
+        match intent {
+            Intent::Command(Command::Play) => self.set_playing(true),
+            Intent::Command(Command::Pause) => self.set_playing(false),
+            Intent::Command(Command::Step) => self.serve(Intent::Go(Move::Next(self.step_by))),
+            Intent::Command(Command::Back) => self.serve(Intent::Go(Move::Previous(self.step_by))),
+            Intent::Command(Command::Seek(moment)) => self.serve(Intent::Go(Move::Moment(moment))),
+            Intent::Command(Command::Why(name)) => self.select_by_name(name),
+            Intent::Go(to) => {
+                self.set_playing(false);
+                self.go(to);
+            }
+            Intent::TogglePlay => self.set_playing(!self.playing),
+            Intent::Speed(speed) => self.speed = speed,
+            Intent::StepBy(step_by) => self.step_by = step_by,
+            Intent::Pace(pace) => self.time_lapse.pace = pace,
+            Intent::Select(subject) => self.select(subject),
+            Intent::Refresh => self.go(Move::Stay),
+            Intent::Adjust(_) | Intent::Halt(_) => self.receive(intent),
+            Intent::Show(view) => {
+                self.view = *view;
+                self.go(Move::Stay);
+            }
+            Intent::Variant(side, name) => {
+                let Some(variant) = self.variants.get_mut(side).filter(|_| !name.is_empty()) else { return };
+                *variant = Some(name);
+                self.emit(ViewerEvent::Variants(self.variants.iter().flatten().cloned().collect()));
+                self.load(self.current_time());
+            }
+            Intent::Dismiss => self.failure = None,
+        }
+    }
+
+    fn go(&mut self, to: Move) {
+        let Some(session) = self.session.clone() else { return };
+        // A time-lapse is too quick to read answers by.
+        let subject = subject_of(&self.view).filter(|_| !self.in_time_lapse());
+        self.activity = Activity::Moving;
+        self.effects.push(Effect::Run(Job::Move { session, to, view: Box::new(self.view.clone()), subject }));
+    }
+}
