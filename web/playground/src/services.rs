@@ -2,14 +2,13 @@
 
 use std::rc::Rc;
 
+use yarnscope_fix::{Advice, Goal, ReportFormat};
 use yarnscope_player::Player;
 use yarnscope_view::request::Advance;
 use yarnscope_view::{File, FrameSource, Problem, Reply, Request};
 use yarnscope_viewer::Connection;
 use yarnscope_workbench as workbench;
-use yarnscope_workbench::{
-    Advice, Cost, Draft, Exported, Form, Goal, Job, ReportFormat, ResultsFormat, Review, Verdict,
-};
+use yarnscope_workbench::{Cost, Draft, Exported, Form, Job, ResultsFormat, Review, Verdict};
 
 use crate::worker::{Service, Worker};
 
@@ -91,9 +90,9 @@ impl Service for WorkbenchService {
             R::ApplyEdits(call) => Reply::to(call, |call| workbench::edit(&call.draft, &call.edits)),
             R::GetCost(call) => Reply::to(call, |call| workbench::cost(&call.draft, &call.job)),
             R::Check(call) => Reply::to(call, |call| Ok(workbench::check(&call.draft))),
-            R::FindFixes(call) => Reply::to(call, |call| yarnscope_workbench::advise(&call.draft, &call.goal)),
+            R::FindFixes(call) => Reply::to(call, |call| yarnscope_fix::advise(&call.draft, &call.goal)),
             R::Export(call) => Reply::to(call, |call| workbench::export(&call.files, &call.draft)),
-            R::Report(call) => Reply::to(call, |call| yarnscope_workbench::report(&call.advice, call.fix, call.format)),
+            R::Report(call) => Reply::to(call, |call| yarnscope_fix::report(&call.advice, call.fix, call.format)),
             R::MakeShareable(call) => Reply::to(call, |call| workbench::share(&call.draft, call.anonymise)),
             R::Results(call) => Reply::to(call, |call| workbench::results(&call.draft, call.format)),
         }

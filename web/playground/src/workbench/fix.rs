@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use yarnscope_fix::{Advice, Change, Goal, ReportFormat};
 use yarnscope_view::{ComparedScenario, Failure, File, Overview};
 use yarnscope_viewer::Task;
 use yarnscope_viewer::widgets::{choice, failure_notice};
-use yarnscope_workbench::{Advice, Change, Draft, Goal, ReportFormat};
+use yarnscope_workbench::Draft;
 use yew::prelude::*;
 
 use super::entry::{field, optional_time};
@@ -204,7 +205,7 @@ fn Offer(&OfferProps { ref tools, ref found, index }: &OfferProps) -> Html {
     html! {
         <article class={classes!("offer", is_applied.then_some("applied"))} aria-label={format!("Fix {}", index + 1)}>
             <h3>{&fix.effect}</h3>
-            <p class="sum">{fix.reach()}</p>
+            <p class="sum">{fix.scope()}</p>
             <ul class="changes">{for fix.changes.iter().map(change)}</ul>
             <dl>
                 <dt>{"Binds next"}</dt><dd>{next}</dd>
