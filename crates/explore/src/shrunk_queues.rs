@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use yarnscope_core::config::{Capacity, SchedulerConfig};
 use yarnscope_core::{Config, PartitionId};
-use yarnscope_formats::{Loaded, Options};
+use yarnscope_formats::{Loaded, Options, xml};
 use yarnscope_import::write_scenario;
 use yarnscope_sim::Scenario;
 
@@ -60,13 +60,17 @@ fn with_smaller_maximum(scenario: &Scenario, path: &str) -> Option<Loaded> {
     let mut config = (*scenario.config).clone();
     let SchedulerConfig::Fair(fair) = &mut config.scheduler else { return None };
     let text = fair.allocations.text.clone()?;
-    let document = roxmltree::Document::parse(&text).ok()?;
+    let root = xml::parse_for_editing(&text)?;
     // The file may leave root out.
-    let queue = path.split('.').try_fold(document.root_element(), |parent, name| {
-        parent.children().find(|child| child.attribute("name") == Some(name)).or((name == "root").then_some(parent))
+    let queue = path.split('.').try_fold(&root, |parent, name| {
+        parent
+            .children
+            .iter()
+            .find(|child| child.attribute("name") == Some(name))
+            .or((name == "root").then_some(parent))
     })?;
-    let (before, after) = text.split_at(queue.last_child()?.range().end);
-    Arc::make_mut(&mut fair.allocations).text =
-        Some(format!("{before}<maxResources>{}%</maxResources>{after}", REMAINDER * 100.0).into());
+    queue.inside(&text).filter(|inside| !inside.is_empty())?;
+    let maximum = format!("<maxResources>{}%</maxResources>", REMAINDER * 100.0);
+    Arc::make_mut(&mut fair.allocations).text = Some(queue.with_child(&text, &[maximum]).into());
     reload(&write_scenario(&Scenario { config: Arc::new(config), ..scenario.clone() }), &Options::default())
 }

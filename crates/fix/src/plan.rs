@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use yarnscope_core::{AppId, Config, Millis, NodeId};
+use yarnscope_formats::yaml::{self, Map, Node};
 use yarnscope_formats::{Means, format_size, reconfigured};
 use yarnscope_import::write_scenario;
 use yarnscope_sim::{Action, AppSpec, Arrival, NodeSpec, Scenario, TimedEvent};
 use yarnscope_workbench::edit::{Editor, Section};
 use yarnscope_workbench::setting::{Reload, Settings};
-use yarnscope_workbench::text::{Document, Path, Value};
+use yarnscope_workbench::text::{Document, Path};
 use yarnscope_workbench::{Edit, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -107,24 +108,24 @@ impl Plan {
         self.reloads(before).into_iter().try_for_each(|reload| editor.add_reload(at, reload))?;
         nodes.into_iter().try_for_each(|nodes| editor.add_event(at, vec![("add-node", nodes)]))?;
         let Some(downsize) = &self.downsize else { return Ok(()) };
-        editor.add_event(at, vec![("kill-app", Value::text(&base.apps[downsize.app.index()].name))])?;
+        editor.add_event(at, vec![("kill-app", yaml::scalar(&base.apps[downsize.app.index()].name))])?;
         editor.document.push(&Path::default().to("apps"), downsize.entry(base, at)?)
     }
 }
 
 impl AddedNodes {
-    fn entry(&self, base: &Scenario) -> Value {
+    fn entry(&self, base: &Scenario) -> Node {
         let NodeSpec { name, rack, partition, capacity, .. } = &self.like;
         let further = base.config.resource_types.iter().zip(capacity.0).skip(2).filter(|&(_, amount)| amount > 0);
-        let further: Vec<_> = further.map(|(kind, amount)| (kind.to_string(), Value::text(amount))).collect();
+        let further: Vec<_> = further.map(|(kind, amount)| (kind.to_string(), yaml::scalar(amount))).collect();
         let entry = match self.count {
-            1 => Value::map().with("name", format!("{name}1")),
-            count => Value::map().with("name", name).with("count", count),
+            1 => Map::new().with("name", format!("{name}1")),
+            count => Map::new().with("name", name).with("count", count),
         };
         let entry = (entry.with("memory", format_size(capacity.memory())).with("vcores", capacity.vcores()))
             .with_some("rack", base.racks.get(rack.index()).filter(|rack| &***rack != "default-rack"))
             .with_some("label", Some(&base.config.partitions[partition.index()].name).filter(|name| !name.is_empty()));
-        if further.is_empty() { entry } else { entry.with_value("resources", Value::Map(further)) }
+        entry.with_nonempty("resources", Map(further).node()).node()
     }
 }
 
@@ -146,10 +147,10 @@ impl Downsize {
         app
     }
 
-    fn entry(&self, base: &Scenario, at: Millis) -> Result<Value> {
+    fn entry(&self, base: &Scenario, at: Millis) -> Result<Node> {
         let (config, racks, nodes) = (base.config.clone(), base.racks.clone(), base.nodes.clone());
         let alone = Scenario { config, racks, nodes, apps: vec![self.resubmitted(base, at)], ..Scenario::default() };
         let written = Document::parse(write_scenario(&alone))?;
-        Ok(written.root.items_of("apps").first().map_or(Value::Null, Value::from))
+        Ok(written.root.items_of("apps").first().cloned().unwrap_or_else(yaml::null))
     }
 }

@@ -1,10 +1,10 @@
 //! One page on a fix, for a colleague who has not seen the run.
 
 use yarnscope_core::Millis;
+use yarnscope_formats::xml::escape;
 use yarnscope_view::Failure;
 use yarnscope_view::units::clock;
 use yarnscope_workbench::Result;
-use yarnscope_workbench::text::escape;
 
 use crate::{Advice, Fix, ReportFormat};
 

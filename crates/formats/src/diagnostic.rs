@@ -1,7 +1,7 @@
 //! What is wrong with an input, and where.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use yarnscope_view as view;
 
@@ -32,17 +32,32 @@ impl Severity {
 }
 
 /// A place in an input. Lines and columns count from 1; 0 means that there is none to name.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Location {
-    pub file: Arc<str>,
+    /// A thin pointer, since every value of a file has a location.
+    pub file: Arc<String>,
     pub line: u32,
     pub column: u32,
+}
+
+impl Default for Location {
+    fn default() -> Self {
+        // Each value of a built tree has this location, and must not allocate for it.
+        static NO_FILE: LazyLock<Arc<String>> = LazyLock::new(Arc::default);
+        Self { file: NO_FILE.clone(), line: 0, column: 0 }
+    }
 }
 
 impl Location {
     /// A whole file, or something that is no file, such as `--set`.
     pub fn whole(file: &str) -> Self {
-        Self { file: file.into(), line: 0, column: 0 }
+        Self { file: Arc::new(file.into()), line: 0, column: 0 }
+    }
+
+    /// The place of a line and column, both from 1, of a text that starts here. Column 0 names the whole line.
+    pub fn within(&self, line: usize, column: usize) -> Self {
+        let column = if column == 0 { 0 } else { self.column.saturating_sub(1) + column as u32 };
+        Self { file: self.file.clone(), line: (self.line + line as u32).saturating_sub(1), column }
     }
 }
 
@@ -55,6 +70,9 @@ impl fmt::Display for Location {
         }
     }
 }
+
+/// Where a text cannot be read, and why.
+pub type ReadError = (Location, String);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {

@@ -55,13 +55,6 @@ impl Document {
     pub fn is_xml(&self) -> bool {
         self.text.trim_start().starts_with('<')
     }
-
-    /// The place of a line and column of the text, both from 1. Column 0 names the whole line.
-    pub fn location(&self, line: usize, column: usize) -> Location {
-        let Location { file, line: first_line, column: indent } = self.start.clone();
-        let column = if column == 0 { 0 } else { indent.saturating_sub(1) + column as u32 };
-        Location { file, line: (first_line + line as u32).saturating_sub(1), column }
-    }
 }
 
 /// Text copied from a chat or a ticket comes inside a Markdown fence. Line numbers stay as they are.

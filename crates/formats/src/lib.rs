@@ -9,7 +9,7 @@ pub mod hadoop;
 pub mod limits;
 pub mod report;
 pub mod scenario;
-pub mod tree;
+pub mod splice;
 pub mod xml;
 pub mod yaml;
 

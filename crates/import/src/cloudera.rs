@@ -6,8 +6,8 @@ use yarnscope_formats::hadoop::home::Home;
 use yarnscope_formats::hadoop::properties::{Property, PropertyFile, Role};
 use yarnscope_formats::report::Report;
 use yarnscope_formats::settings::{self, CAPACITY_PREFIX};
-use yarnscope_formats::tree::Node;
 use yarnscope_formats::xml;
+use yarnscope_formats::yaml::Node;
 
 /// The others are Hadoop's names, with `_` for every `.` and `-`.
 const OWN_NAMES: [(&str, &str); 4] = [

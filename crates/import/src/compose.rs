@@ -11,12 +11,11 @@ pub(crate) use yarnscope_formats::hadoop::reader::last_part as short_name;
 use yarnscope_formats::hadoop::{FAIR_SCHEDULER, Resolved, Setup, Strictness};
 use yarnscope_formats::report::{Report, quote};
 use yarnscope_formats::settings::{self, CAPACITY_PREFIX, ROOT_QUEUES, capacity, cluster};
-use yarnscope_formats::tree::{Content, Node};
+use yarnscope_formats::yaml::{self, Content, Map, Node};
 use yarnscope_formats::{Location, Options, scenario};
 use yarnscope_sim::Source;
 
 use super::diagnostics::Pasted;
-use super::emit::{self, Map};
 use super::{Facts, Job, Machine, demo, rest, traces};
 use crate::inputs::{Inputs, context};
 
@@ -185,7 +184,7 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String
         }
     };
     assume_fallbacks(&root, files, facts);
-    append(&mut root, "assumptions", facts.assumptions.iter().map(emit::scalar), false);
+    append(&mut root, "assumptions", facts.assumptions.iter().map(yaml::scalar), false);
     for label in &facts.non_exclusive_labels {
         let mut labels = root.remove("labels").unwrap_or(Map::new().node());
         labels.set(label, Map::new().with("exclusive", false).node());
@@ -199,7 +198,7 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String
     append(&mut root, "reported", reported.into_iter(), false);
     snapshot.iter().for_each(|snapshot| root.set("snapshot", snapshot.node()));
     let given = stand_alone(&mut root, files);
-    let text = emit::yaml(&root);
+    let text = yaml::write::document(&root);
     CONFIGURATION.iter().for_each(|key| drop(root.remove(key)));
     given.into_iter().for_each(|(key, value)| root.set(key, value));
     (root, text)
@@ -221,10 +220,10 @@ fn append(root: &mut Node, key: &str, items: impl Iterator<Item = Node>, even_if
     let mut items = items.peekable();
     if items.peek().is_some() || even_if_empty {
         let present = match root.remove(key).map(|list| list.content) {
-            Some(Content::List(present)) => present,
+            Some(Content::List(present)) => present.into_vec(),
             _ => Vec::new(),
         };
-        root.set(key, emit::list(present.into_iter().chain(items)));
+        root.set(key, yaml::list(present.into_iter().chain(items)));
     }
 }
 
@@ -350,11 +349,14 @@ fn stand_alone(root: &mut Node, files: &Files) -> Vec<(&'static str, Node)> {
         resolved.config.capacity().map_or(Map::new(), |capacity| queues(&capacity.root, "root", &mut properties));
     let own = properties.iter().filter(|property| *property.location.file != *STOCK);
     let conf = own.fold(Map::new(), |conf, property| conf.with(&property.name, &property.value));
-    let allocations = setup.allocations.map(|file| emit::node(Content::Block(file.document.text, Box::default())));
-    let inline = allocations.into_iter().fold(Map::new(), |inline, text| inline.with_node("fair-scheduler.xml", text));
+    let allocations = setup.allocations.map(|file| yaml::literal(file.document.text));
+    let inline =
+        allocations.into_iter().fold(Map::new(), |inline, text| inline.with_nonempty("fair-scheduler.xml", text));
 
-    let written =
-        Map::new().with_node("queues", tree.node()).with_node("conf", conf.node()).with_node("files", inline.node());
+    let written = Map::new()
+        .with_nonempty("queues", tree.node())
+        .with_nonempty("conf", conf.node())
+        .with_nonempty("files", inline.node());
     let given = CONFIGURATION.iter().filter_map(|&key| Some((key, root.remove(key)?))).collect();
     if let Content::Map(entries) = &mut root.content {
         entries.extend(written.0);
@@ -380,7 +382,7 @@ fn queues(parent: &QueueConfig, path: &str, properties: &mut Properties) -> Map 
         });
         own.iter().for_each(|(_, property)| properties.remove(&property.name));
         let settings = own.iter().fold(Map::new(), |settings, (key, property)| settings.with(key, &property.value));
-        children.0.push((child.name.to_string(), settings.with_node("queues", below.node()).node()));
+        children.0.push((child.name.to_string(), settings.with_nonempty("queues", below.node()).node()));
     }
     children
 }

@@ -3,11 +3,10 @@
 use yarnscope_core::Stage;
 use yarnscope_formats::document::Document;
 use yarnscope_formats::report::quote;
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::{Map, Node};
 use yarnscope_formats::{Location, limits};
 use yarnscope_sim::WaitReason::{self, *};
 
-use super::emit::Map;
 use super::{Facts, Job, Outcome, Size, Snapshot, Start};
 
 /// Hadoop's words, what they mean, how far the AM has come, and whether they are the FairScheduler's. The first that
@@ -80,7 +79,7 @@ impl Said {
             [("request", &self.request), ("used", &self.used), ("limit", &self.limit), ("total", &self.total)];
         let figures = figures.into_iter().filter_map(|(key, size)| Some((key, size.as_ref()?.write(Map::new(), 1))));
         figures
-            .fold(Map::new().with("reason", self.reason.name()), |map, (key, size)| map.with_node(key, size.node()))
+            .fold(Map::new().with("reason", self.reason.name()), |map, (key, size)| map.with_nonempty(key, size.node()))
             .node()
     }
 }

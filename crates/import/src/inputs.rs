@@ -5,7 +5,7 @@ use yarnscope_formats::hadoop::files::{Files, NOT_CONFIGURATION};
 use yarnscope_formats::hadoop::home::Home;
 use yarnscope_formats::report::Report;
 use yarnscope_formats::scenario::Context;
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::Node;
 use yarnscope_formats::{Location, Options, Reading, Source, yaml};
 
 use crate::recognise::recognise;

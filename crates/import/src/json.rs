@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use yarnscope_formats::document::Document;
-use yarnscope_formats::tree::{Content, Node};
+use yarnscope_formats::yaml::{Content, Node};
 use yarnscope_formats::{Location, limits};
 
 /// Parts of a Rumen trace that make up most of its size and that nothing here reads.
@@ -25,7 +25,7 @@ pub(super) fn parse(document: &Document) -> Result<Vec<Node>, (Location, String)
                 let cause =
                     error.to_string().replace(&format!(" at line {} column {}", error.line(), error.column()), "");
                 let message = if error.is_data() { cause } else { format!("{INVALID}: {cause}") };
-                (document.location(error.line(), error.column()), message)
+                (document.start.within(error.line(), error.column()), message)
             },
         )?);
     }
@@ -57,11 +57,11 @@ struct Seed<'a> {
 
 impl Seed<'_> {
     fn location(self) -> Location {
-        self.document.location(self.line.get(), 0)
+        self.document.start.within(self.line.get(), 0)
     }
 
     fn node<E>(self, content: Content) -> Result<Node, E> {
-        Ok(Node { content, location: self.location() })
+        Ok(Node::new(content, self.location()))
     }
 }
 
@@ -90,23 +90,23 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 
     fn visit_bool<E>(self, value: bool) -> Result<Node, E> {
-        self.node(Content::Plain(value.to_string()))
+        self.node(Content::Plain(value.to_string().into()))
     }
 
     fn visit_i64<E>(self, value: i64) -> Result<Node, E> {
-        self.node(Content::Plain(value.to_string()))
+        self.node(Content::Plain(value.to_string().into()))
     }
 
     fn visit_u64<E>(self, value: u64) -> Result<Node, E> {
-        self.node(Content::Plain(value.to_string()))
+        self.node(Content::Plain(value.to_string().into()))
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Node, E> {
-        self.node(Content::Plain(value.to_string()))
+        self.node(Content::Plain(value.to_string().into()))
     }
 
     fn visit_str<E>(self, value: &str) -> Result<Node, E> {
-        self.node(Content::Quoted(value.to_owned()))
+        self.node(Content::Quoted(value.into()))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
@@ -117,8 +117,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
             }
             items.push(item);
         }
-        items.shrink_to_fit();
-        Ok(Node { content: Content::List(items), location })
+        Ok(Node::new(Content::List(items.into()), location))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
@@ -132,6 +131,6 @@ impl<'de> Visitor<'de> for Seed<'_> {
             }
         }
         entries.shrink_to_fit();
-        Ok(Node { content: Content::Map(entries), location })
+        Ok(Node::new(Content::Map(entries), location))
     }
 }

@@ -8,7 +8,6 @@ mod compose;
 mod demo;
 mod diagnostics;
 mod documents;
-mod emit;
 mod encoding;
 pub mod folder;
 mod inputs;
@@ -34,12 +33,11 @@ use yarnscope_core::{Millis, Stage};
 use yarnscope_formats::hadoop::AllocationFile;
 use yarnscope_formats::hadoop::properties::PropertyFile;
 use yarnscope_formats::scenario::STAGES;
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::{self, Map, Node};
 use yarnscope_formats::{Location, format_time, limits};
 use yarnscope_sim::{NodeState, Source};
 
 pub use self::demo::MADE_UP_WORKLOAD;
-use self::emit::Map;
 pub use self::encoding::{decode, encode};
 pub use self::load::{check, load, load_replacing};
 pub use self::needed::{needed_allocations, needed_value};
@@ -100,8 +98,8 @@ struct Snapshot {
 
 impl Snapshot {
     fn node(&self) -> Node {
-        let sources = emit::list(self.sources.iter().map(|source| emit::scalar(source.name())));
-        Map(vec![("from".into(), sources)]).with_node("queues", emit::list(self.queues.iter().cloned())).node()
+        let sources = yaml::list(self.sources.iter().map(|source| yaml::scalar(source.name())));
+        Map(vec![("from".into(), sources)]).with_nonempty("queues", yaml::list(self.queues.iter().cloned())).node()
     }
 }
 
@@ -204,12 +202,15 @@ impl Job {
             },
             Start::At(at) => map.with("at", format_time(at)),
         };
-        let am = self.am.as_ref().map_or(emit::scalar("unmanaged"), |am| {
+        let am = self.am.as_ref().map_or(yaml::scalar("unmanaged"), |am| {
             let am = am.write(Map::new(), 1).with_some("node", self.am_node.as_ref());
             am.with_some("reserved", self.am_reserved.as_ref()).node()
         });
-        let map = self.said.iter().fold(map.with_node("am", am), |map, said| map.with_node("diagnostic", said.node()));
-        map.with_node("tasks", emit::list(self.groups.iter().map(Group::node))).node()
+        let map = self
+            .said
+            .iter()
+            .fold(map.with_nonempty("am", am), |map, said| map.with_nonempty("diagnostic", said.node()));
+        map.with_nonempty("tasks", yaml::list(self.groups.iter().map(Group::node))).node()
     }
 }
 
@@ -233,7 +234,7 @@ struct Group {
 
 impl Group {
     fn node(&self) -> Node {
-        let names = |names: &[String]| emit::list(names.iter().map(emit::scalar));
+        let names = |names: &[String]| yaml::list(names.iter().map(yaml::scalar));
         let held = self.held.iter().fold(Map::new(), |held, (node, count)| held.with(node, count));
         let map = Map::new().with_some("name", self.name.as_ref());
         (self.size.write(map.with_some("count", self.held.is_empty().then_some(self.count)), 1))
@@ -241,12 +242,12 @@ impl Group {
             .with_some("label", self.label.as_ref())
             .with_some("duration", self.duration.map(format_time))
             .with_some("delay", (self.delay > 0).then(|| format_time(self.delay)))
-            .with_node("after", names(&self.after))
-            .with_node("nodes", names(&self.nodes))
-            .with_node("racks", names(&self.racks))
+            .with_nonempty("after", names(&self.after))
+            .with_nonempty("nodes", names(&self.nodes))
+            .with_nonempty("racks", names(&self.racks))
             .with_some("strict", self.strict.then_some(true))
-            .with_node("held", held.node())
-            .with_node("reserved", names(&self.reserved))
+            .with_nonempty("held", held.node())
+            .with_nonempty("reserved", names(&self.reserved))
             .node()
     }
 }

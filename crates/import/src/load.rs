@@ -3,7 +3,7 @@
 use yarnscope_formats::hadoop::properties::Properties;
 use yarnscope_formats::hadoop::{Setup, Strictness};
 use yarnscope_formats::report::Report;
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::Node;
 use yarnscope_formats::{Checked, LoadError, Loaded, Options, Severity, Source, scenario};
 
 use crate::compose;

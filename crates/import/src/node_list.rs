@@ -2,9 +2,7 @@
 
 use yarnscope_formats::Location;
 use yarnscope_formats::document::Document;
-use yarnscope_formats::tree::Node;
-
-use super::emit::{Map, list, scalar};
+use yarnscope_formats::yaml::{Map, Node, list, scalar};
 
 const STATES: [&str; 8] =
     ["NEW", "RUNNING", "UNHEALTHY", "DECOMMISSIONING", "DECOMMISSIONED", "LOST", "REBOOTED", "SHUTDOWN"];
@@ -21,8 +19,10 @@ pub(super) fn as_reply(document: &Document) -> Result<Node, (Location, String)> 
         {
             let host = id.rsplit_once(':').map_or(id, |(host, _)| host);
             let node = Map::new().with("id", id).with("nodeHostName", host).with("state", state);
-            nodes
-                .push(Node { location: document.location(number, 0), ..node.with("numContainers", containers).node() });
+            nodes.push(Node {
+                location: document.start.within(number, 0),
+                ..node.with("numContainers", containers).node()
+            });
         } else if let Some(((label, value), node)) = line.split_once(':').zip(nodes.last_mut()) {
             add_detail(label.trim(), value.trim(), node);
         }
@@ -67,7 +67,10 @@ fn resource(text: &str) -> Option<Node> {
         }
     }
     Some(
-        info.with_node("resourceInformations", Map::new().with_node("resourceInformation", list(further)).node())
-            .node(),
+        info.with_nonempty(
+            "resourceInformations",
+            Map::new().with_nonempty("resourceInformation", list(further)).node(),
+        )
+        .node(),
     )
 }

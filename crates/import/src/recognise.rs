@@ -3,7 +3,7 @@
 use yarnscope_formats::document::Document;
 use yarnscope_formats::report::{Report, quote, suggestion};
 use yarnscope_formats::scenario::schema::SCENARIO;
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::Node;
 use yarnscope_formats::{Location, xml, yaml};
 
 use super::{

@@ -6,7 +6,7 @@ use yarnscope_formats::hadoop::files::Files;
 use yarnscope_formats::hadoop::home::Home;
 use yarnscope_formats::hadoop::properties::{Property, PropertyFile, Role, is_default_of_start_up};
 use yarnscope_formats::report::Report;
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::Node;
 
 use super::Outcome;
 
@@ -14,7 +14,7 @@ use super::Outcome;
 pub(super) fn from_lines(document: &Document, files: &mut Files, report: &mut Report) -> Option<Outcome> {
     let (mut properties, mut strays) = (Vec::new(), Vec::new());
     for (line, number) in document.text.lines().zip(1..) {
-        let (line, location) = (line.trim_start(), document.location(number, 0));
+        let (line, location) = (line.trim_start(), document.start.within(number, 0));
         for item in items(line).into_iter().filter(|_| !line.is_empty() && !line.starts_with(['#', '!'])) {
             match assignment(item) {
                 Some((home, name, value)) => {

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use yarnscope_formats::format_size;
-
-use super::emit::Map;
+use yarnscope_formats::yaml::Map;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Size {
@@ -22,7 +21,7 @@ impl Size {
         let further = self.further.iter().fold(Map::new(), |further, (name, amount)| further.with(name, amount));
         map.with("memory", format_size(self.memory))
             .with_some("vcores", Some(self.vcores).filter(|&vcores| vcores != default_vcores))
-            .with_node("resources", further.node())
+            .with_nonempty("resources", further.node())
     }
 
     /// Of a further type.

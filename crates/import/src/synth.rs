@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use yarnscope_formats::limits;
 use yarnscope_formats::report::counted;
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::Node;
 
 use super::traces::{self, TaskKind, Tasks};
 use super::{Facts, Job, Outcome, Size, Start, amount, number};

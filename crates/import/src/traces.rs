@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use yarnscope_core::Millis;
 use yarnscope_formats::report::{counted, quote};
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::Node;
 
 use super::{Facts, Group, Job, Machine, Outcome, Size, Start, amount, each, millis, number};
 

@@ -34,7 +34,7 @@ pub(super) fn in_disguise(document: &Document) -> Option<(Location, String)> {
     // A marker of Jinja or ERB inside a value is reported where it is read.
     if let Some(index) = document.text.lines().position(is_marker) {
         let message = "this seems to be a template. Bring the file as it is deployed on the ResourceManager";
-        return Some((document.location(index + 1, 0), message.into()));
+        return Some((document.start.within(index + 1, 0), message.into()));
     }
     let start: String = text.chars().take(2000).collect();
     let what = if start.contains("This is standby RM") {

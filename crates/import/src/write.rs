@@ -1,23 +1,19 @@
 //! Writes a resolved [`Scenario`] as YAML that stands alone, and loads as the same scenario.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Display;
-use std::mem::take;
 
 use yarnscope_core::behaviour::AmProtection;
 use yarnscope_core::config::PartitionConfig;
-use yarnscope_core::{AppId, Behaviour, Config, Millis, NodeId, PartitionId, Place, Resource};
+use yarnscope_core::{AppId, Behaviour, Config, NodeId, PartitionId, Place, Resource};
 use yarnscope_formats::hadoop::properties::Properties;
 use yarnscope_formats::scenario::STAGES;
 use yarnscope_formats::schema::{self, Type};
-use yarnscope_formats::tree::{Content, Node};
+use yarnscope_formats::yaml::{Map, list, literal, null, scalar, write};
 use yarnscope_formats::{format_size, format_time};
 use yarnscope_sim::{
     Action, AppSpec, Arrival, AskTable, Delays, GroupKind, NodeSpec, NodeState, Pool, ReportedQueue, RmDiagnostic,
     Role, Scenario, Shortage, Snapshot, TaskGroup, TimedEvent,
 };
-
-use super::emit::{Map, list, node, scalar, yaml};
 
 /// Everything but `version` and the keys that are meant for readers, such as `title` and `notes`.
 /// What is at its default is left out.
@@ -43,11 +39,11 @@ pub fn write_scenario(scenario: &Scenario) -> String {
     let mut config = &*scenario.config;
     top.items("events", events.into_iter().map(|event| writer.event(event, &mut config).node()));
     top.nested("snapshot", scenario.snapshot.as_ref().map_or(Map::new(), |snapshot| writer.snapshot(snapshot)));
-    yaml(&top.node())
+    write::document(&top.node())
 }
 
 fn files(allocations: Option<&str>) -> Map {
-    let file = |text: &str| ("fair-scheduler.xml".into(), node(Content::Block(text.into(), Box::default())));
+    let file = |text: &str| ("fair-scheduler.xml".into(), literal(text));
     Map(allocations.map(file).into_iter().collect())
 }
 
@@ -59,7 +55,7 @@ fn allocation_file(config: &Config) -> Option<&str> {
 fn changed_properties(before: &BTreeMap<String, String>, after: &BTreeMap<String, String>) -> Map {
     let names: BTreeSet<_> =
         before.keys().chain(after.keys()).filter(|&name| before.get(name) != after.get(name)).collect();
-    Map(names.into_iter().map(|name| (name.clone(), after.get(name).map_or(node(Content::Null), scalar))).collect())
+    Map(names.into_iter().map(|name| (name.clone(), after.get(name).map_or(null(), scalar))).collect())
 }
 
 /// The schema lists each switch's values in the order of its enum.
@@ -95,47 +91,9 @@ fn behaviour(behaviour: &Behaviour) -> Map {
     map
 }
 
-impl Map {
-    fn put(&mut self, key: &str, value: impl Display) {
-        self.0.push((key.into(), scalar(value)));
-    }
-
-    fn maybe(&mut self, key: &str, value: Option<impl Display>) {
-        value.into_iter().for_each(|value| self.put(key, value));
-    }
-
-    fn unless<T: Display + PartialEq>(&mut self, key: &str, value: T, default: T) {
-        self.maybe(key, (value != default).then_some(value));
-    }
-
-    fn time(&mut self, key: &str, value: Millis, default: Millis) {
-        self.unless(key, format_time(value), format_time(default));
-    }
-
-    fn nested(&mut self, key: &str, map: Map) {
-        *self = take(self).with_node(key, map.node());
-    }
-
-    fn items(&mut self, key: &str, items: impl Iterator<Item = Node>) {
-        *self = take(self).with_node(key, list(items));
-    }
-
-    fn names(&mut self, key: &str, names: impl Iterator<Item = impl Display>) {
-        self.items(key, names.map(scalar));
-    }
-
-    fn delays(&mut self, delays: Delays) {
-        self.time("launch-delay", delays.launch, 0);
-        self.maybe("exit-delay", delays.exit.map(format_time));
-    }
-}
-
-impl<'a, T: Display> FromIterator<(&'a str, T)> for Map {
-    fn from_iter<I: IntoIterator<Item = (&'a str, T)>>(entries: I) -> Self {
-        let mut map = Self::default();
-        entries.into_iter().for_each(|(key, value)| map.put(key, value));
-        map
-    }
+fn put_delays(map: &mut Map, delays: Delays) {
+    map.time("launch-delay", delays.launch, 0);
+    map.maybe("exit-delay", delays.exit.map(format_time));
 }
 
 struct Writer<'a> {
@@ -179,7 +137,7 @@ impl<'a> Writer<'a> {
         map.maybe("priority", app.priority);
         map.maybe("label", self.label(app.partition));
         am.time("heartbeat", app.am_heartbeat, defaults.am_heartbeat);
-        am.delays(app.am_delays);
+        put_delays(&mut am, app.am_delays);
         map.nested("am", am);
         map.nested("diagnostic", app.diagnostic.as_deref().map_or(Map::new(), |said| self.diagnostic(said)));
         map.maybe("max-attempts", app.max_attempts);
@@ -206,7 +164,7 @@ impl<'a> Writer<'a> {
         map.names("nodes", group.placement.nodes.iter().map(|&node| self.node_name(node)));
         map.names("racks", group.placement.racks.iter().filter_map(|&rack| self.place(Place::Rack(rack))));
         map.unless("strict", group.placement.strict, false);
-        map.delays(group.delays);
+        put_delays(&mut map, group.delays);
         map.maybe("timeout", group.timeout.map(format_time));
         match &group.kind {
             GroupKind::Tasks => {}
@@ -268,7 +226,9 @@ impl<'a> Writer<'a> {
                 match allocation_file(new).filter(|&text| Some(text) != allocation_file(config)) {
                     Some(text) => map.nested(
                         "refresh",
-                        Map::new().with_node("conf", properties.node()).with_node("files", files(Some(text)).node()),
+                        Map::new()
+                            .with_nonempty("conf", properties.node())
+                            .with_nonempty("files", files(Some(text)).node()),
                     ),
                     None => map.0.push(("set".into(), properties.node())),
                 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use yarnscope_formats::tree::{Content, Node};
-use yarnscope_formats::xml::Element;
+use yarnscope_formats::xml::{Attribute, Element};
+use yarnscope_formats::yaml::{Content, Node, list};
 
 /// JSON names these roots too, and leaves out the others.
 const NAMED_ROOTS: [&str; 8] =
@@ -21,26 +21,26 @@ pub(super) fn as_json(root: Element) -> Node {
     };
     match name.as_str() {
         "nodeLabelsInfo" if value.is_map() => value,
-        "nodeLabelsInfo" => Node { content: Content::Map(vec![("nodeLabelInfo".into(), value)]), location },
-        _ => Node { content: Content::Map(vec![(name, value)]), location },
+        "nodeLabelsInfo" => Node::new(Content::Map(vec![("nodeLabelInfo".into(), value)]), location),
+        _ => Node::new(Content::Map(vec![(name, value)]), location),
     }
 }
 
 /// Attributes and children become keys, and children of one name a list.
 fn convert(Element { attributes, text, children, location, .. }: Element) -> Node {
     if children.is_empty() {
-        return Node { content: Content::Quoted(text), location };
+        return Node::new(Content::Quoted(text.into()), location);
     }
     let mut named: BTreeMap<String, Vec<Node>> = BTreeMap::new();
-    for (name, value) in attributes {
-        named.entry(name).or_default().push(Node { content: Content::Quoted(value), location: location.clone() });
+    for Attribute { name, value, .. } in attributes {
+        named.entry(name.into()).or_default().push(Node::new(Content::Quoted(value.into()), location.clone()));
     }
     for mut child in children {
         named.entry(std::mem::take(&mut child.name)).or_default().push(convert(child));
     }
     let entry = |(name, values): (String, Vec<Node>)| match <[Node; 1]>::try_from(values) {
         Ok([only]) => (name, only),
-        Err(values) => (name, Node { location: values[0].location.clone(), content: Content::List(values) }),
+        Err(values) => (name, Node { location: values[0].location.clone(), ..list(values) }),
     };
-    Node { content: Content::Map(named.into_iter().map(entry).collect()), location }
+    Node::new(Content::Map(named.into_iter().map(entry).collect()), location)
 }

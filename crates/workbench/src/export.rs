@@ -148,7 +148,7 @@ fn add_to_snippet(snippets: &mut Vec<Exported>, name: &str, value: Option<&str>)
     });
     let text = &mut snippets[place].text;
     match value {
-        None => *text += &format!("<!-- Remove {} -->\n", crate::text::escape(name).replace("--", "- -")),
+        None => *text += &format!("<!-- Remove {} -->\n", yarnscope_formats::xml::escape(name).replace("--", "- -")),
         Some(_) if is_element(name) => *text = with(text, name, value),
         Some(value) => *text += &(property_lines(name, value).join("\n") + "\n"),
     }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use yarnscope_core::{PartitionId, ResourceManager};
+use yarnscope_formats::yaml::Node;
 use yarnscope_formats::{parse_size, parse_time, settings};
 
 use crate::edit::{Editor, Section};
 use crate::setting::{CALCULATOR, CAPACITY, FAIR_PREEMPTION, MONITOR, Settings};
-use crate::text::Item;
 use crate::{AppForm, Control, Draft, EventForm, Field, Form, Nodes, QueueForm, Result};
 
 pub fn form(draft: &Draft) -> Result<Form> {
@@ -20,7 +20,7 @@ pub fn form(draft: &Draft) -> Result<Form> {
             if editor.is_fair { fair_fields } else { capacity_fields }(&editor.settings, &view.path, view.leaf);
         QueueForm { path: view.path.to_string(), leaf: view.leaf, fields }
     });
-    let events = editor.document.get(&editor.place_of("events")).map_or(&[][..], Item::items);
+    let events = editor.document.get(&editor.place_of("events")).map_or(&[][..], Node::items);
     Ok(Form {
         is_fair: editor.is_fair,
         until_ms: loaded.scenario.until,
@@ -43,7 +43,7 @@ fn merged(editor: &Editor, section: Section) -> Vec<Merged<'_>> {
             entries.push((name, BTreeMap::new()));
             entries.len() - 1
         });
-        entries[position].1.extend(entry.fields().into_iter().filter_map(|(key, value)| Some((key, value.text()?))));
+        entries[position].1.extend(entry.fields().filter_map(|(key, value)| Some((key, value.text()?))));
     }
     entries
 }
@@ -73,10 +73,10 @@ fn app((name, keys): &Merged) -> AppForm {
     }
 }
 
-fn event(event: &Item) -> EventForm {
-    let words = event.fields().into_iter().filter(|(key, _)| *key != "at").map(|(key, value)| {
+fn event(event: &Node) -> EventForm {
+    let words = event.fields().filter(|(key, _)| *key != "at").map(|(key, value)| {
         let names: Vec<&str> =
-            value.items().iter().chain([value]).filter_map(Item::text).chain(value.text_of("name")).collect();
+            value.items().iter().chain([value]).filter_map(Node::text).chain(value.text_of("name")).collect();
         if names == ["true"] { key.into() } else { format!("{key} {}", names.join(", ")).trim_end().to_owned() }
     });
     let at_ms = event.text_of("at").and_then(|at| parse_time(at).ok()).unwrap_or(0);

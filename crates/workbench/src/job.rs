@@ -1,10 +1,10 @@
 //! What each framework asks of YARN for a job, and what that comes to.
 
 use yarnscope_core::{Resource, ResourceManager};
+use yarnscope_formats::yaml::{self, Map};
 use yarnscope_formats::{format_size, format_time, limits};
 use yarnscope_view::units::{count, memory};
 
-use crate::text::Value;
 use crate::{Cost, CostPart, Draft, Job, Result, Template, refuse};
 
 /// Where containers are reused, the work is this many tasks for each.
@@ -30,19 +30,19 @@ fn validate(job: &Job) -> Result {
 }
 
 /// The entries of `apps` for a job.
-pub fn entries(name: &str, job: &Job) -> Result<Vec<Value>> {
+pub fn entries(name: &str, job: &Job) -> Result<Vec<Map>> {
     validate(job)?;
     let size = |memory| format_size(memory + overhead(job, memory));
-    let app = |name: &str, (key, start): (&str, String), tasks: Vec<Value>| {
-        (Value::map().with("name", name).with_some("count", (job.copies > 1).then_some(job.copies)))
+    let app = |name: &str, (key, start): (&str, String), tasks: Vec<Map>| {
+        (Map::new().with("name", name).with_some("count", (job.copies > 1).then_some(job.copies)))
             .with("queue", &job.queue)
             .with("user", &job.user)
             .with(key, start)
-            .with_value("am", Value::map().with("memory", size(job.am_memory_mb)))
-            .with_value("tasks", Value::List(tasks))
+            .with_node("am", Map::new().with("memory", size(job.am_memory_mb)))
+            .with_node("tasks", yaml::list(tasks))
     };
     let group = |role: &str, count: u32, duration: Option<u64>| {
-        (Value::map().with("name", role).with("count", count).with("memory", size(job.worker_memory_mb)))
+        (Map::new().with("name", role).with("count", count).with("memory", size(job.worker_memory_mb)))
             .with_some("vcores", (job.worker_vcores > 1).then_some(job.worker_vcores))
             .with_some("duration", duration.map(format_time))
     };
@@ -56,17 +56,17 @@ pub fn entries(name: &str, job: &Job) -> Result<Vec<Value>> {
         }
         Template::SparkDynamic => {
             let tasks = group(role, job.workers.saturating_mul(WAVES), job.duration_ms.or(Some(DAY)));
-            vec![tasks.with_value("pool", Value::map().with("max", job.workers))]
+            vec![tasks.with_node("pool", Map::new().with("max", job.workers))]
         }
         Template::TezSession => {
             let held = job
                 .duration_ms
                 .map(|each| (each.min(limits::TIME) * u64::from(WAVES) + TEZ_CONTAINER_IDLE).min(limits::TIME));
-            let idle = Value::map().with("name", "idle-session").with("count", 0).with("after", role);
+            let idle = Map::new().with("name", "idle-session").with("count", 0).with("after", role);
             vec![group(role, job.workers, held), idle.with("delay", format_time(TEZ_SESSION_IDLE - TEZ_CONTAINER_IDLE))]
         }
         Template::OozieLauncher => {
-            let launcher = Value::map().with("name", "launcher").with("memory", format_size(LAUNCHER_TASK_MB));
+            let launcher = Map::new().with("name", "launcher").with("memory", format_size(LAUNCHER_TASK_MB));
             let action = app(&format!("{name}-action"), ("launched-by", name.into()), vec![workers]);
             return Ok(vec![app(name, at, vec![launcher]), action]);
         }

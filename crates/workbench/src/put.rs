@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use yarnscope_formats::settings::find_for_queue;
+use yarnscope_formats::xml::escape;
 
 use crate::setting::CAPACITY;
-use crate::text::escape;
 
 pub const FILE: &str = "scheduler-conf-update.xml";
 

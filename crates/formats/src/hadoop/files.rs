@@ -69,7 +69,7 @@ impl Files {
         };
         let problem = match root.name.as_str() {
             "configuration" => return properties("Hadoop configuration", report),
-            xml::SNIPPET => return properties("<property> snippet", report),
+            _ if root.is_snippet() => return properties("<property> snippet", report),
             "allocations" if is_spark_pool_file(&root) => "this seems to be Spark's pool file, which shares out one application's \
                 executors and which YARN never reads. Bring the ResourceManager's fair-scheduler.xml or capacity-scheduler.xml"
                 .to_owned(),
@@ -98,7 +98,7 @@ fn refuse_garbled<'a>(texts: impl IntoIterator<Item = &'a String>, location: &Lo
 }
 
 fn refuse_garbled_names(element: &Element, report: &mut Report) {
-    refuse_garbled(element.attributes.iter().map(|(_, value)| value), &element.location, report);
+    refuse_garbled(element.attributes.iter().map(|attribute| &attribute.value), &element.location, report);
     element.children.iter().for_each(|child| refuse_garbled_names(child, report));
 }
 

@@ -9,7 +9,7 @@ use super::settings::capacity::USER_LIMIT_FACTOR;
 use super::settings::{self, CAPACITY_PREFIX, ROOT_PREFIX, ROOT_QUEUES};
 
 use crate::report::{Report, quote};
-use crate::xml::{self, Element};
+use crate::xml::Element;
 use crate::{Location, limits};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,7 +76,7 @@ impl PropertyFile {
     pub fn from_xml(root: &Element, home: Option<Home>, report: &mut Report) -> Self {
         let mut properties = Vec::new();
         collect(root, &mut properties, report);
-        if root.name != xml::SNIPPET {
+        if !root.is_snippet() {
             return Self::whole(properties, home);
         }
         properties.iter_mut().for_each(|property| property.home = home);

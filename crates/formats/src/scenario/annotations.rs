@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::time;
 use crate::report::{Report, quote, suggestion};
-use crate::tree::{Content, Node};
+use crate::yaml::{Content, Node};
 use crate::{
     Anchor, Claim, Expectation, Fields, Note, Pattern, Reported, Subject, Times, Value, parse_size, parse_time,
 };
@@ -112,7 +112,7 @@ fn value(key: &str, node: &Node) -> Value {
         Content::Null => return Value::Null,
         Content::List(items) => return Value::List(items.iter().map(|item| value(key, item)).collect()),
         Content::Map(_) => return Value::Object(fields(node, &[])),
-        Content::Plain(text) | Content::Quoted(text) | Content::Block(text, _) => text,
+        Content::Plain(_) | Content::Quoted(_) | Content::Block(_) => node.text().unwrap_or_default(),
     };
     let is_name = matches!(key, "app" | "node" | "queue" | "user" | "name" | "reserved_for");
     let is_plain = matches!(node.content, Content::Plain(_)) && !is_name;
@@ -125,6 +125,6 @@ fn value(key: &str, node: &Node) -> Value {
     match (with_unit.or(number.filter(|_| is_plain)), node.boolean().filter(|_| is_plain)) {
         (Some(number), _) => Value::Number(number),
         (_, Some(boolean)) => Value::Bool(boolean),
-        _ => Value::Text(text.clone()),
+        _ => Value::Text(text.to_owned()),
     }
 }

@@ -9,7 +9,7 @@ use super::{Builder, DEFAULT_APP, time};
 use crate::hadoop::reader::last_part;
 use crate::report::{Report, quote, suggestion};
 use crate::settings::queue::LABEL_CAPACITY;
-use crate::tree::Node;
+use crate::yaml::Node;
 use crate::{CheckedQueue, Location, limits, parse_time};
 
 /// The values of `accepted`.

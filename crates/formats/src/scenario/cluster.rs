@@ -8,7 +8,7 @@ use yarnscope_sim::{NodeSpec, NodeState, Shortage};
 use super::{Builder, DEFAULT_NODE, size};
 use crate::Location;
 use crate::report::quote;
-use crate::tree::Node;
+use crate::yaml::Node;
 
 impl Builder<'_> {
     /// Gives the indices of the entry's nodes.

@@ -10,7 +10,7 @@ use super::{Builder, setup, time};
 use crate::hadoop::capacity::walk;
 use crate::hadoop::{Setup, Strictness};
 use crate::report::Report;
-use crate::tree::Node;
+use crate::yaml::Node;
 use crate::{Means, REFUSED_CHANGE, Severity, limits};
 
 /// Each action, with the further keys that it takes.

@@ -25,7 +25,7 @@ use crate::hadoop::files::Files;
 use crate::hadoop::home::Home;
 use crate::hadoop::{Resolved, Strictness};
 use crate::report::{Report, quote};
-use crate::tree::Node;
+use crate::yaml::Node;
 use crate::{CheckedQueue, Loaded, Location, Options, Severity, limits, parse_size, parse_time};
 
 const DEFAULT_NODE: &str = "n";

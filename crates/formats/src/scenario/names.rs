@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::Location;
 use crate::report::{Report, quote, suggestion};
-use crate::tree::Node;
+use crate::yaml::Node;
 
 /// Nodes or applications. An entry with `count` also answers, as a whole, to its own name.
 pub(super) struct Names {

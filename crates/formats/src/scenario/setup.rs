@@ -14,7 +14,7 @@ use crate::hadoop::properties::{Properties, Property, STOCK};
 use crate::hadoop::reader::split_list;
 use crate::report::{Report, quote};
 use crate::settings::{self, CAPACITY_PREFIX};
-use crate::tree::{Content, Node};
+use crate::yaml::{Content, Node};
 
 /// Lowest first: `files`, `queues`, files given beside the scenario, `conf`, the variant, `--set`.
 pub fn read(
@@ -54,7 +54,7 @@ pub(super) fn overlay(layer: &Node, setup: &mut Setup, read_file: ReadFile, repo
 fn inline_files(layer: &Node, skip: &dyn Fn(&str) -> bool, read_file: ReadFile, report: &mut Report) -> Files {
     let mut files = Files::default();
     for (name, node) in layer.entries_of("files").iter().filter(|(name, _)| !skip(name)) {
-        let start = if let Content::Block(_, start) = &node.content { &**start } else { &node.location };
+        let start = if let Content::Block(block) = &node.content { &block.start } else { &node.location };
         if let Some(text) = node.text() {
             let document = Document { text: text.replace("\r\n", "\n"), start: start.clone() };
             read_file(&mut files, document, Home::of_file(name), report);

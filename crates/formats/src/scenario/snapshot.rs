@@ -5,7 +5,7 @@ use yarnscope_sim::{ReportedQueue, RmDiagnostic, Snapshot, Source, WaitReason};
 
 use super::{Builder, size};
 use crate::report::{quote, suggestion};
-use crate::tree::Node;
+use crate::yaml::Node;
 
 impl Builder<'_> {
     pub fn snapshot(&self, entry: &Node, is_what_if: bool) -> Snapshot {

@@ -2,7 +2,7 @@
 
 use super::schema::{NOT_IN_VARIANTS, SCENARIO, Shape, Type, VARIANT};
 use crate::report::{Report, nearest, quote, suggestion};
-use crate::tree::{Content, Node};
+use crate::yaml::{Content, Node};
 use crate::{parse_size, parse_time, settings};
 
 pub(super) fn scenario(root: &Node, report: &mut Report) {

@@ -6,7 +6,7 @@ use yarnscope_core::Resource;
 use yarnscope_core::behaviour::*;
 
 use super::{DEFAULT_APP, DEFAULT_NODE, size};
-use crate::tree::{Content, Node};
+use crate::yaml::{Content, Node};
 use crate::{Variant, VariantKind};
 
 pub(super) fn list(root: &Node) -> Vec<Variant> {
@@ -56,7 +56,7 @@ fn merge_by_name(base: Node, overrides: &Node, default_name: &str) -> Node {
             None => items.push(item.clone()),
         }
     }
-    Node { content: Content::List(items), ..base }
+    Node { content: Content::List(items.into()), ..base }
 }
 
 /// The switches, each from the first of `scenarios` that sets it, and the Hadoop that they describe.

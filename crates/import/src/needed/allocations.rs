@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use yarnscope_formats::hadoop::fair::{ELEMENTS, TOP_LEVEL};
 use yarnscope_formats::hadoop::reader::{split_list, trim};
-use yarnscope_formats::xml::Element;
+use yarnscope_formats::xml::{Attribute, Element, escape};
 
 /// Either lets an application in. The reservation system's lists decide nothing here.
 const ACLS: [&str; 2] = ["aclSubmitApps", "aclAdministerApps"];
@@ -45,7 +45,7 @@ impl Writer<'_> {
             _ => return self.setting(element, indent),
         };
         let _ = write!(self.out, "{:indent$}<{tag}", "");
-        for (name, value) in element.attributes.iter().filter(|(name, _)| attributes.contains(&name.as_str())) {
+        for Attribute { name, value, .. } in element.attributes.iter().filter(|own| attributes.contains(&&*own.name)) {
             let _ = write!(self.out, " {name}=\"{}\"", escape(value));
         }
         let is_read = |child: &&Element| {
@@ -83,8 +83,4 @@ fn users_and_groups(acl: &str) -> (&str, &str) {
 fn is_open(acl: &str) -> bool {
     let (users, groups) = users_and_groups(acl);
     trim(users) == "*" || trim(groups) == "*"
-}
-
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use yarnscope_formats::report::counted;
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::Node;
 use yarnscope_sim::WaitReason;
 
 use crate::{Facts, Outcome, at, each};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use yarnscope_core::Stage;
 use yarnscope_formats::limits;
 use yarnscope_formats::report::counted;
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::Node;
 
 use super::{LiveApp, Usage, history, label, second, size, usage_by_partition};
 use crate::{Facts, Group, Outcome, Size, amount, diagnostics, each, millis, number};

@@ -6,7 +6,7 @@ use yarnscope_formats::Location;
 use yarnscope_formats::hadoop::properties::{Property, PropertyFile, Role};
 use yarnscope_formats::report::counted;
 use yarnscope_formats::settings::{self, CAPACITY_PREFIX, cluster, preemption, queue};
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::Node;
 
 use super::{LiveQueue, LiveUser, Share, Usage, partition_name, size, tidy, usage_by_partition};
 use crate::compose::short_name;

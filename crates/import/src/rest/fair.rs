@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use yarnscope_formats::Location;
 use yarnscope_formats::document::Document;
 use yarnscope_formats::hadoop::AllocationFile;
 use yarnscope_formats::report::{Report, counted};
-use yarnscope_formats::tree::Node;
-use yarnscope_formats::{Location, xml};
+use yarnscope_formats::xml::{self, escape};
+use yarnscope_formats::yaml::Node;
 
 use super::{LiveQueue, LiveUser, Share, Usage, size, tidy};
 use crate::compose::short_name;
@@ -32,10 +33,6 @@ struct Tree<'a> {
     /// The allocation file that the reply implies.
     text: String,
     queues: Vec<LiveQueue>,
-}
-
-fn escape(value: &str) -> String {
-    value.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
 }
 
 fn amounts(size: Size) -> String {

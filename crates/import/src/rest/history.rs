@@ -2,11 +2,10 @@
 
 use yarnscope_core::Millis;
 use yarnscope_formats::report::counted;
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::{Map, Node};
 
 use super::label;
 use crate::diagnostics::{self, Pasted};
-use crate::emit::Map;
 use crate::{Facts, Group, Job, Size, Start, amount, millis, number};
 
 /// `apps` are in order of submission, and each has an id and a queue.

@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 use yarnscope_core::Stage;
 use yarnscope_formats::Location;
 use yarnscope_formats::report::Report;
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::{Map, Node};
 use yarnscope_sim::WaitReason;
 
 pub(super) use self::activities::activities;
@@ -26,7 +26,6 @@ pub(super) use self::apps::apps;
 pub(super) use self::nodes::{labels, nodes};
 pub(super) use self::snapshot::assemble;
 use super::diagnostics::Said;
-use super::emit::Map;
 use super::{Facts, Group, Machine, Outcome, Size, amount, each};
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use yarnscope_formats::report::counted;
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::Node;
 use yarnscope_sim::NodeState;
 
 use super::{LiveNode, label, second, size};

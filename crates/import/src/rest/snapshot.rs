@@ -5,14 +5,13 @@ use std::mem::take;
 
 use yarnscope_core::Stage;
 use yarnscope_formats::format_size;
-use yarnscope_formats::tree::Node;
+use yarnscope_formats::yaml::{Map, Node};
 use yarnscope_sim::{NodeState, Source, WaitReason};
 
 use super::placement::{Cluster, Placed};
 use super::{LiveApp, LiveNode, LiveQueue, Share, am_sizes, figures, stand_ins};
 use crate::compose::short_name;
 use crate::diagnostics::Said;
-use crate::emit::Map;
 use crate::{Facts, Group, Job, Machine, Size, Snapshot, Start};
 
 /// Replies that show no moment, such as a list of nodes alone, give only the cluster.
@@ -160,7 +159,7 @@ fn reported_queues(apps: &[LiveApp], queues: &[LiveQueue]) -> Vec<Node> {
         Map::new().with("queue", path).with_some("label", Some(label).filter(|label| !label.is_empty()))
     };
     let with_limit = |map: Map, limit: Option<&Size>| {
-        limit.into_iter().fold(map, |map, limit| map.with_node("am-limit", limit.write(Map::new(), 1).node()))
+        limit.into_iter().fold(map, |map, limit| map.with_nonempty("am-limit", limit.write(Map::new(), 1).node()))
     };
     let entry = |queue: &LiveQueue, label: &str, share: &Share| {
         let sizes =
@@ -195,16 +194,17 @@ fn report(apps: &[LiveApp], queues: &[LiveQueue], nodes: &[LiveNode], snapshot: 
         let sum = |figure: fn(&Share) -> &Size| {
             queue.shares.values().map(figure).fold(Size::default(), |sum, own| sum.plus(own))
         };
-        let mut map = Map::new().with("queue", &queue.path).with_node("used", figures(&sum(|share| &share.usage.used)));
+        let mut map =
+            Map::new().with("queue", &queue.path).with_nonempty("used", figures(&sum(|share| &share.usage.used)));
         if queue.is_leaf {
-            map = map.with_node("am_used", figures(&sum(|share| &share.usage.am_used)));
+            map = map.with_nonempty("am_used", figures(&sum(|share| &share.usage.am_used)));
         }
         facts.reported.push(map.node());
     }
     for node in nodes.iter().filter(|node| node.machine.state != Some(NodeState::Unhealthy)) {
         facts
             .reported
-            .push(Map::new().with("node", &node.machine.name).with_node("booked", figures(&node.used)).node());
+            .push(Map::new().with("node", &node.machine.name).with_nonempty("booked", figures(&node.used)).node());
     }
     for app in apps.iter().filter(|_| snapshot.sources.contains(&Source::AppsReply)) {
         let map = Map::new()
@@ -212,10 +212,10 @@ fn report(apps: &[LiveApp], queues: &[LiveQueue], nodes: &[LiveNode], snapshot: 
             .with("state", if app.stage == Stage::Registered { "RUNNING" } else { "ACCEPTED" });
         let reserved = Some(app.total(|usage| &usage.reserved)).filter(|reserved| reserved.memory > 0);
         let map =
-            map.with_some("containers", app.containers).with_node("used", figures(&app.total(|usage| &usage.used)));
+            map.with_some("containers", app.containers).with_nonempty("used", figures(&app.total(|usage| &usage.used)));
         facts
             .reported
-            .push(reserved.iter().fold(map, |map, reserved| map.with_node("reserved", figures(reserved))).node());
+            .push(reserved.iter().fold(map, |map, reserved| map.with_nonempty("reserved", figures(reserved))).node());
     }
 }
 

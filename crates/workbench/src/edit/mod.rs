@@ -5,11 +5,12 @@ mod settings;
 
 use std::collections::BTreeSet;
 
+use yarnscope_formats::yaml::{self, Map, Node};
 use yarnscope_formats::{Loaded, Options, Source, format_size, format_time};
 use yarnscope_import::MADE_UP_WORKLOAD;
 
 use crate::setting::Settings;
-use crate::text::{Document, Item, Path, Value};
+use crate::text::{Document, Path};
 use crate::{Action, Draft, Edit, Job, Nodes, Result, job, refuse};
 
 /// The text with all the edits, if that still loads.
@@ -36,7 +37,7 @@ pub fn with_options(draft: &Draft, options: &Options) -> Result<String> {
     }
     for (key, value) in [("until", options.until.map(format_time)), ("seed", options.seed.map(|seed| seed.to_string()))]
     {
-        value.into_iter().try_for_each(|value| editor.document.set(&editor.place_of(key), Value::Text(value)))?;
+        value.into_iter().try_for_each(|value| editor.document.set(&editor.place_of(key), yaml::scalar(value)))?;
     }
     Ok(editor.document.text)
 }
@@ -60,7 +61,7 @@ impl Section {
         }
     }
 
-    pub fn name_of(self, entry: &Item) -> &str {
+    pub fn name_of(self, entry: &Node) -> &str {
         entry.text_of("name").unwrap_or(if self == Self::Nodes { "n" } else { "app" })
     }
 
@@ -115,7 +116,7 @@ impl Editor {
             Edit::RemoveAllApps => self.remove_all_apps(),
             Edit::Resize { name, group, memory_mb } => self.resize(name, *group, *memory_mb),
             Edit::Event { at_ms, action } => {
-                let event = self.event(Value::map().with("at", format_time(*at_ms)), action);
+                let event = self.event(Map::new().with("at", format_time(*at_ms)), action);
                 self.document.push(&self.place_of("events"), event)
             }
             Edit::RemoveEvent { index } => match self.place_of("events").to(index) {
@@ -123,7 +124,7 @@ impl Editor {
                 _ => refuse("There is no such event."),
             },
             Edit::Until { time_ms: Some(time) } => {
-                self.document.set(&self.place_of("until"), Value::Text(format_time(*time)))
+                self.document.set(&self.place_of("until"), yaml::scalar(format_time(*time)))
             }
             Edit::Until { time_ms: None } => {
                 self.layers.clone().iter().try_for_each(|layer| self.document.remove(&layer.to("until")))
@@ -141,12 +142,12 @@ impl Editor {
     }
 
     /// The entries of the scenario, and then those of the variant.
-    pub fn entries(&self, section: Section) -> impl Iterator<Item = &Item> {
+    pub fn entries(&self, section: Section) -> impl Iterator<Item = &Node> {
         self.layers
             .iter()
             .rev()
             .filter_map(move |layer| self.document.get(&layer.to(section.key())))
-            .flat_map(Item::items)
+            .flat_map(Node::items)
     }
 
     /// The variant's entry of this name, and then the scenario's.
@@ -186,7 +187,7 @@ impl Editor {
         {
             let path = self.first_with(&places, key).unwrap_or(lowest.to(key));
             match value {
-                Some(value) => self.document.set(&path, Value::Text(value))?,
+                Some(value) => self.document.set(&path, yaml::scalar(value))?,
                 None => self.document.remove(&path)?,
             }
         }
@@ -196,7 +197,7 @@ impl Editor {
     fn remove_entry(&mut self, section: Section, name: &str) -> Result {
         self.existing(section, name)?.iter().try_for_each(|place| self.document.remove(place))?;
         let remaining: BTreeSet<String> = self.entries(section).map(|entry| section.name_of(entry).into()).collect();
-        let names_it = |holder: &Item, keys: &[&str]| {
+        let names_it = |holder: &Node, keys: &[&str]| {
             let mut named = keys.iter().filter_map(|key| holder.text_of(key));
             named.any(|named| section.includes(name, named) && !remaining.contains(named))
         };
@@ -212,18 +213,18 @@ impl Editor {
         for layer in self.layers.clone() {
             ["apps", "expect", "notes", "reported"].iter().try_for_each(|key| self.document.remove(&layer.to(key)))?;
         }
-        self.document.set(&base.to("apps"), Value::List(Vec::new()))?;
+        self.document.set(&base.to("apps"), yaml::empty_list())?;
         self.remove_items(&base.to("assumptions"), |item| {
             item.text().is_some_and(|text| text.starts_with(MADE_UP_WORKLOAD))
         })?;
         self.remove_events(|event| Section::Apps.event_keys().iter().any(|key| event.get(key).is_some()))
     }
 
-    fn remove_events(&mut self, should_remove: impl Fn(&Item) -> bool) -> Result {
+    fn remove_events(&mut self, should_remove: impl Fn(&Node) -> bool) -> Result {
         self.remove_items(&self.place_of("events"), should_remove)
     }
 
-    fn remove_items(&mut self, list: &Path, should_remove: impl Fn(&Item) -> bool) -> Result {
+    fn remove_items(&mut self, list: &Path, should_remove: impl Fn(&Node) -> bool) -> Result {
         while let Some(index) = self.document.get(list).and_then(|list| list.items().iter().position(&should_remove)) {
             self.document.remove(&list.to(index))?;
         }
@@ -244,17 +245,17 @@ impl Editor {
         if group.is_some() && self.document.get(&container).is_none() {
             return refuse(format!("\"{name}\" has no such task group."));
         }
-        self.document.set(&container.to("memory"), Value::Text(format_size(memory)))
+        self.document.set(&container.to("memory"), yaml::scalar(format_size(memory)))
     }
 
-    fn event(&mut self, event: Value, action: &Action) -> Value {
+    fn event(&mut self, event: Map, action: &Action) -> Map {
         match action {
             Action::KillApp { app } => event.with("kill-app", app),
             Action::FailNode { node, at_once } => {
                 event.with("lose-node", node).with_some("at-once", at_once.then_some(true))
             }
             Action::AddNodes(nodes) => {
-                event.with_value("add-node", nodes_entry(&self.take_name(Section::Nodes, &nodes.name), nodes))
+                event.with_node("add-node", nodes_entry(&self.take_name(Section::Nodes, &nodes.name), nodes))
             }
             Action::StallAm { app, for_ms } => event.with("pause-am", app).with_some("for", for_ms.map(format_time)),
         }
@@ -280,11 +281,11 @@ impl Editor {
     }
 }
 
-fn nodes_entry(name: &str, nodes: &Nodes) -> Value {
+fn nodes_entry(name: &str, nodes: &Nodes) -> Map {
     // A numbered name ends in a dash for the sake of `count`.
     let count = (nodes.count != 1).then_some(nodes.count);
     let name = if count.is_none() { name.trim_end_matches('-') } else { name };
-    (Value::map().with("name", name).with_some("count", count))
+    (Map::new().with("name", name).with_some("count", count))
         .with("memory", format_size(nodes.memory_mb))
         .with("vcores", nodes.vcores)
         .with_some("label", nodes.label.as_ref())

@@ -1,33 +1,35 @@
 //! Changes the settings of a running ResourceManager, with events.
 
 use yarnscope_core::Millis;
+use yarnscope_formats::yaml::{self, Map, Node};
 use yarnscope_formats::{Means, format_time, parse_time};
 
 use super::Editor;
 use crate::Result;
 use crate::setting::Reload;
-use crate::text::{Item, Value};
 
 impl Editor {
-    pub fn add_event(&mut self, at: Millis, action: Vec<(&str, Value)>) -> Result {
-        let event = Value::map().with("at", format_time(at));
-        let event = action.into_iter().fold(event, |event, (key, value)| event.with_value(key, value));
+    pub fn add_event(&mut self, at: Millis, action: Vec<(&str, Node)>) -> Result {
+        let event = Map::new().with("at", format_time(at));
+        let event = action.into_iter().fold(event, |event, (key, value)| event.with_node(key, value));
         self.document.push(&self.place_of("events"), event)
     }
 
     pub fn add_reload(&mut self, at: Millis, Reload { means, set, allocations }: Reload) -> Result {
-        let restart = (means == Means::Restart).then(|| ("restart", Value::text(true)));
-        let set = set.into_iter().map(|(name, value)| (name, value.map_or(Value::Null, Value::Text)));
+        let restart = (means == Means::Restart).then(|| ("restart", yaml::scalar(true)));
+        let set = set.into_iter().map(|(name, value)| (name, value.map_or(yaml::null(), yaml::scalar)));
         let action = match allocations {
-            Some(text) => ("refresh", Value::map().with_value("files", Value::map().with("fair-scheduler.xml", text))),
-            None => ("set", Value::Map(set.collect())),
+            Some(text) => {
+                ("refresh", Map::new().with_node("files", Map::new().with("fair-scheduler.xml", text)).node())
+            }
+            None => ("set", Map(set.collect()).node()),
         };
         self.add_event(at, restart.into_iter().chain([action]).collect())
     }
 
     /// On a snapshot, makes the events at time zero lead from the settings that it runs with to `self.settings`.
     pub fn reload_at_start(&mut self) -> Result {
-        let is_reload = |event: &Item| {
+        let is_reload = |event: &Node| {
             event.text_of("at").is_none_or(|at| parse_time(at) == Ok(0))
                 && ["set", "refresh", "restart"].iter().any(|key| event.get(key).is_some())
         };

@@ -1,8 +1,10 @@
 //! Changes a setting where the scenario has it.
 
+use yarnscope_formats::yaml::{self, Node};
+
 use super::Editor;
 use crate::setting::{CAPACITY, MONITOR, is_element};
-use crate::text::{AllocationFile, EMPTY_ALLOCATIONS, Item, Path, PropertyFile, Value};
+use crate::text::{AllocationFile, EMPTY_ALLOCATIONS, Path, PropertyFile};
 use crate::{Result, refuse};
 
 impl Editor {
@@ -35,7 +37,7 @@ impl Editor {
             let keys = [Some(layer.to("conf").to(name)), self.queue_key(&layer, name)];
             for path in keys.into_iter().flatten() {
                 match (value, self.document.get(&path).is_some()) {
-                    (Some(value), true) if self.document.set(&path, Value::text(value)).is_ok() => return Ok(()),
+                    (Some(value), true) if self.document.set(&path, yaml::scalar(value)).is_ok() => return Ok(()),
                     (None, true) => self.document.remove(&path)?,
                     _ => {}
                 }
@@ -43,7 +45,7 @@ impl Editor {
             for (path, text) in self.files(&layer) {
                 if let Some(file) = PropertyFile::parse(&text).filter(|file| file.names().iter().any(|own| own == name))
                 {
-                    self.document.set(&path, Value::Text(file.with(name, value)))?;
+                    self.document.set(&path, yaml::scalar(file.with(name, value)))?;
                     is_done = value.is_some();
                 }
             }
@@ -51,7 +53,7 @@ impl Editor {
                 return Ok(());
             }
         }
-        let (Some(value), base) = (value.map(Value::text), Path::default()) else { return Ok(()) };
+        let (Some(value), base) = (value.map(yaml::scalar), Path::default()) else { return Ok(()) };
         match self.queue_key(&base, name) {
             Some(path) if self.document.set(&path, value.clone()).is_ok() => Ok(()),
             _ => self.document.set(&base.to("conf").to(name), value),
@@ -71,11 +73,8 @@ impl Editor {
     }
 
     fn files(&self, layer: &Path) -> Vec<(Path, String)> {
-        let files = self.document.get(&layer.to("files")).map(Item::fields).unwrap_or_default();
-        files
-            .into_iter()
-            .filter_map(|(name, file)| Some((layer.to("files").to(name), file.text()?.to_owned())))
-            .collect()
+        let files = self.document.get(&layer.to("files")).into_iter().flat_map(Node::fields);
+        files.filter_map(|(name, file)| Some((layer.to("files").to(name), file.text()?.to_owned()))).collect()
     }
 
     fn write_element(&mut self, name: &str, value: Option<&str>) -> Result {
@@ -83,6 +82,6 @@ impl Editor {
         let new = (Path::default().to("files").to("fair-scheduler.xml"), EMPTY_ALLOCATIONS.to_owned());
         let changed =
             files.chain([new]).find_map(|(path, text)| Some((path, AllocationFile::parse(&text)?.with(name, value))));
-        changed.map_or(Ok(()), |(path, text)| self.document.set(&path, Value::Text(text)))
+        changed.map_or(Ok(()), |(path, text)| self.document.set(&path, yaml::scalar(text)))
     }
 }

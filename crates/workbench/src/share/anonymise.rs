@@ -1,11 +1,13 @@
 //! Writes a scenario afresh, with pseudonyms and without prose.
 
-use yarnscope_formats::settings::{self, Kind as SettingKind};
+use yarnscope_formats::settings::{self, Kind};
+use yarnscope_formats::xml::{Attribute, Element, escape};
+use yarnscope_formats::yaml::{self, Content, Map, Node, write};
 use yarnscope_sim::Scenario;
 
 use super::pseudonyms::Pseudonyms;
 use crate::setting::{CAPACITY, home};
-use crate::text::{AllocationFile, Element, Item, Kind, PropertyFile, Value, escape};
+use crate::text::{AllocationFile, PropertyFile};
 
 /// Keys whose values are prose, or name things in ways of their own.
 const LEFT_OUT: [&str; 7] = ["title", "summary", "assumptions", "notes", "expect", "reported", "$schema"];
@@ -29,14 +31,14 @@ const MEMBERS: [&str; 17] = [
     "drop-completion",
 ];
 
-pub fn anonymise(root: &Item, scenario: &Scenario) -> String {
+pub fn anonymise(root: &Node, scenario: &Scenario) -> String {
     let mut names = declared(root, scenario);
     // A block is written as the value of a key, so one level of margin comes off again.
-    let text = names.holder(root, true).block(0, 2);
+    let text = write::after_key(&names.holder(root, true), 0, 2);
     text.lines().skip(1).map(|line| format!("{}\n", line.strip_prefix("  ").unwrap_or(line))).collect()
 }
 
-fn declared(root: &Item, scenario: &Scenario) -> Pseudonyms {
+fn declared(root: &Node, scenario: &Scenario) -> Pseudonyms {
     let (mut names, rm) = (Pseudonyms::default(), yarnscope_core::ResourceManager::new(scenario.config.clone()));
     let paths: Vec<_> =
         rm.queues().into_iter().map(|queue| rm.queue(queue, Default::default()).path.to_string()).collect();
@@ -54,58 +56,61 @@ fn declared(root: &Item, scenario: &Scenario) -> Pseudonyms {
 
 impl Pseudonyms {
     /// A map of the scenario format's own keys. `is_layer` is for the scenario and its variants.
-    fn holder(&mut self, item: &Item, is_layer: bool) -> Value {
+    fn holder(&mut self, item: &Node, is_layer: bool) -> Node {
         let is_left_out = |key: &str| key == "health-report" || is_layer && (LEFT_OUT.contains(&key) || key == "label");
-        let kept = item.fields().into_iter().filter(|(key, _)| !is_left_out(key));
-        Value::Map(kept.map(|(key, value)| (key.to_owned(), self.value(key, value))).collect())
+        let kept = item.fields().filter(|(key, _)| !is_left_out(key));
+        Map(kept.map(|(key, value)| (key.to_owned(), self.value(key, value))).collect()).node()
     }
 
-    fn value(&mut self, key: &str, item: &Item) -> Value {
-        let mut each = |change: &mut dyn FnMut(&mut Self, &str, &Item) -> (String, Value)| {
-            Value::Map(item.fields().into_iter().map(|(key, value)| change(self, key, value)).collect())
+    fn value(&mut self, key: &str, item: &Node) -> Node {
+        let mut each = |change: &mut dyn FnMut(&mut Self, &str, &Node) -> (String, Node)| {
+            Map(item.fields().map(|(key, value)| change(self, key, value)).collect()).node()
         };
-        match (&item.kind, key) {
-            (Kind::Null, _) => Value::Null,
+        match (&item.content, key) {
             // A snapshot's figures, not the tree of queues.
-            (Kind::List(items), "queues") => Value::List(items.iter().map(|item| self.holder(item, false)).collect()),
-            (Kind::List(items), _) => Value::List(items.iter().map(|item| self.value(key, item)).collect()),
-            (Kind::Map(_), "variants") => each(&mut |names, name, variant| (name.into(), names.holder(variant, true))),
-            (Kind::Map(_), "labels" | "held") => {
+            (Content::List(items), "queues") => yaml::list(items.iter().map(|item| self.holder(item, false))),
+            (Content::List(items), _) => yaml::list(items.iter().map(|item| self.value(key, item))),
+            (Content::Map(_), "variants") => {
+                each(&mut |names, name, variant| (name.into(), names.holder(variant, true)))
+            }
+            (Content::Map(_), "labels" | "held") => {
                 each(&mut |names, name, value| (names.of_member(name), names.value("", value)))
             }
-            (Kind::Map(_), "conf" | "set") => {
+            (Content::Map(_), "conf" | "set") => {
                 each(&mut |names, name, value| (names.property(name), names.setting(name, value)))
             }
-            (Kind::Map(_), "queues") => each(&mut |names, name, queue| (names.of(name), names.queue(queue))),
-            (Kind::Map(_), "files") => each(&mut |names, name, file| names.file(name, file.text().unwrap_or_default())),
-            (Kind::Map(_), _) => self.holder(item, false),
-            (Kind::Scalar(text), "queue") => Value::Text(self.of_each(text, &['.'])),
-            (Kind::Scalar(text), "user" | "groups" | "label") => Value::Text(self.of(text)),
-            (Kind::Scalar(text), "after") if yarnscope_formats::parse_time(text).is_err() => {
-                Value::Text(self.of_member(text))
+            (Content::Map(_), "queues") => each(&mut |names, name, queue| (names.of(name), names.queue(queue))),
+            (Content::Map(_), "files") => {
+                each(&mut |names, name, file| names.file(name, file.text().unwrap_or_default()))
             }
-            (Kind::Scalar(text), _) if MEMBERS.contains(&key) => Value::Text(self.of_member(text)),
-            (Kind::Scalar(text), _) => Value::text(text),
+            (Content::Map(_), _) => self.holder(item, false),
+            _ => item.text().map_or(yaml::null(), |text| yaml::scalar(self.scalar(key, text))),
         }
     }
 
-    fn queue(&mut self, queue: &Item) -> Value {
-        let entry = |(key, value): (&str, &Item)| match key {
+    fn scalar(&mut self, key: &str, text: &str) -> String {
+        match key {
+            "queue" => self.of_each(text, &['.']),
+            "user" | "groups" | "label" => self.of(text),
+            "after" if yarnscope_formats::parse_time(text).is_err() => self.of_member(text),
+            _ if MEMBERS.contains(&key) => self.of_member(text),
+            _ => text.into(),
+        }
+    }
+
+    fn queue(&mut self, queue: &Node) -> Node {
+        let entry = |(key, value): (&str, &Node)| match key {
             "queues" => (key.to_owned(), self.value(key, value)),
             _ => (self.queue_key(key), self.setting(key, value)),
         };
-        if let Kind::Null = queue.kind {
-            Value::Null
-        } else {
-            Value::Map(queue.fields().into_iter().map(entry).collect())
-        }
+        if queue.is_null() { yaml::null() } else { Map(queue.fields().map(entry).collect()).node() }
     }
 
-    fn setting(&mut self, name: &str, value: &Item) -> Value {
-        match &value.kind {
-            Kind::Scalar(text) => Value::Text(self.property_value(name, text)),
-            Kind::List(items) => Value::List(items.iter().map(|item| self.setting(name, item)).collect()),
-            Kind::Null | Kind::Map(_) => Value::Null,
+    fn setting(&mut self, name: &str, value: &Node) -> Node {
+        match &value.content {
+            _ if let Some(text) = value.text() => yaml::scalar(self.property_value(name, text)),
+            Content::List(items) => yaml::list(items.iter().map(|item| self.setting(name, item))),
+            _ => yaml::null(),
         }
     }
 
@@ -143,7 +148,7 @@ impl Pseudonyms {
     }
 
     fn property_value(&mut self, name: &str, value: &str) -> String {
-        let is_list = settings::find(name).is_some_and(|setting| setting.kind == SettingKind::List);
+        let is_list = settings::find(name).is_some_and(|setting| setting.kind == Kind::List);
         match name.rsplit('.').next().unwrap_or_default() {
             "queues" | "accessible-node-labels" | "default-node-label-expression" | "exclusive-enforced-partitions" => {
                 if value.trim().is_empty() {
@@ -186,7 +191,7 @@ impl Pseudonyms {
         }
     }
 
-    fn file(&mut self, name: &str, text: &str) -> (String, Value) {
+    fn file(&mut self, name: &str, text: &str) -> (String, Node) {
         let is_hadoops =
             ["yarn.x", "yarn.resource-types", CAPACITY, "weight"].into_iter().any(|setting| home(setting) == name);
         let text = match (AllocationFile::parse(text), PropertyFile::parse(text)) {
@@ -196,13 +201,13 @@ impl Pseudonyms {
             }
             (None, None) => String::new(),
         };
-        (if is_hadoops { name.into() } else { self.of(name) }, Value::Text(text))
+        (if is_hadoops { name.into() } else { self.of(name) }, yaml::scalar(text))
     }
 
     fn element(&mut self, element: &Element, margin: &str) -> String {
         let tag = &element.name;
-        let attribute = |(key, value, _): &(String, String, _)| {
-            let value = match (tag.as_str(), key.as_str()) {
+        let attribute = |Attribute { name: key, value, .. }: &Attribute| {
+            let value = match (tag.as_str(), &**key) {
                 (_, "type" | "create") | ("rule", "name") => value.clone(),
                 ("user", _) => self.of(value),
                 _ => self.of_each(value, &['.']),

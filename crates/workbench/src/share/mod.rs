@@ -5,11 +5,12 @@ mod pseudonyms;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use yarnscope_formats::yaml::{self, Node};
 use yarnscope_formats::{Options, Source};
 use yarnscope_import::{needed_allocations, needed_value};
 
 use crate::setting::CAPACITY;
-use crate::text::{Document, Item, Path, PropertyFile, Value};
+use crate::text::{Document, Path, PropertyFile, without_comments};
 use crate::{Draft, Result, refuse};
 
 /// Keeps the scenario's own keys, and of Hadoop's files and properties what scheduling needs. No comment stays.
@@ -20,7 +21,7 @@ pub fn share(draft: &Draft, anonymise: bool) -> Result<String> {
     let (variables, people) = (variables(&document, &layers), people(draft, &loaded));
     let list = List { variables, people: people.iter().map(String::as_str).collect() };
     layers.iter().try_for_each(|layer| list.strip(&mut document, layer))?;
-    let document = Document::parse(document.root.without_comments(&document.text))?;
+    let document = Document::parse(without_comments(&document.root, &document.text))?;
 
     let stripped = draft.with_text(document.text.clone()).load()?;
     let after = &stripped.scenario.config.properties;
@@ -54,9 +55,9 @@ fn people(draft: &Draft, loaded: &yarnscope_formats::Loaded) -> BTreeSet<String>
 }
 
 /// The scenario, its variants and all their refreshes: whatever may hold `conf`, `queues` or `files`.
-fn layers(root: &Item) -> Vec<Path> {
-    let variants = root.get("variants").map(Item::fields).unwrap_or_default();
-    let variants = variants.into_iter().map(|(name, variant)| (Path::default().to("variants").to(name), variant));
+fn layers(root: &Node) -> Vec<Path> {
+    let variants = root.get("variants").into_iter().flat_map(Node::fields);
+    let variants = variants.map(|(name, variant)| (Path::default().to("variants").to(name), variant));
     let mut layers = Vec::new();
     for (path, holder) in [(Path::default(), root)].into_iter().chain(variants) {
         for (index, event) in holder.items_of("events").iter().enumerate() {
@@ -76,11 +77,11 @@ struct Property {
 }
 
 fn properties(document: &Document, layer: &Path) -> Vec<Property> {
-    let fields = |map: &Path| document.get(map).map(Item::fields).unwrap_or_default();
+    let fields = |map: &Path| document.get(map).into_iter().flat_map(Node::fields);
     let mut holders = vec![(layer.to("conf"), String::new()), (layer.to("set"), String::new())];
     let queues_of = |parent: &Path, prefix: &str| {
-        let queue = |(name, _): (&str, &Item)| (parent.to("queues").to(name), format!("{prefix}{name}."));
-        fields(&parent.to("queues")).into_iter().map(queue).collect::<Vec<_>>()
+        let queue = |(name, _): (&str, &Node)| (parent.to("queues").to(name), format!("{prefix}{name}."));
+        fields(&parent.to("queues")).map(queue).collect::<Vec<_>>()
     };
     holders.extend(queues_of(layer, &format!("{CAPACITY}root.")));
     let mut found = Vec::new();
@@ -89,7 +90,7 @@ fn properties(document: &Document, layer: &Path) -> Vec<Property> {
             if key == "queues" && !prefix.is_empty() {
                 holders.extend(queues_of(&holder, &prefix));
             } else {
-                let parts: Vec<&str> = item.items().iter().chain([item]).filter_map(Item::text).collect();
+                let parts: Vec<&str> = item.items().iter().chain([item]).filter_map(Node::text).collect();
                 found.push(Property { path: holder.to(key), name: format!("{prefix}{key}"), value: parts.join(",") });
             }
         }
@@ -100,8 +101,8 @@ fn properties(document: &Document, layer: &Path) -> Vec<Property> {
 /// Each entry of `files`, with its name and its text.
 fn files(document: &Document, layer: &Path) -> Vec<(Path, String, String)> {
     let path = layer.to("files");
-    let file = |(name, item): (&str, &Item)| (path.to(name), name.into(), item.text().unwrap_or_default().into());
-    document.get(&path).into_iter().flat_map(Item::fields).map(file).collect()
+    let file = |(name, item): (&str, &Node)| (path.to(name), name.into(), item.text().unwrap_or_default().into());
+    document.get(&path).into_iter().flat_map(Node::fields).map(file).collect()
 }
 
 /// The properties that needed ones refer to as `${name}`, directly or not.
@@ -146,7 +147,7 @@ impl List<'_> {
         for Property { path, name, value } in properties(document, layer) {
             match self.kept(&name, &value) {
                 None => document.remove(&path)?,
-                Some(kept) if kept != value => document.set(&path, Value::Text(kept))?,
+                Some(kept) if kept != value => document.set(&path, yaml::scalar(kept))?,
                 Some(_) => {}
             }
         }
@@ -155,7 +156,7 @@ impl List<'_> {
                 |file: PropertyFile| file.rewritten(|name, value| Some((name.into(), self.kept(name, value)?)));
             match needed_allocations(&text, &self.people).or_else(|| PropertyFile::parse(&text).map(rewritten)) {
                 Some(kept) if kept.is_empty() => document.remove(&path)?,
-                Some(kept) if kept != text => document.set(&path, Value::Text(kept))?,
+                Some(kept) if kept != text => document.set(&path, yaml::scalar(kept))?,
                 Some(_) => {}
                 None => {
                     let advice = "may hold more than scheduling properties. Open it beside the scenario instead.";

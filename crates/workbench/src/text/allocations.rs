@@ -3,7 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Element, escape, without};
+use yarnscope_formats::splice::without;
+use yarnscope_formats::xml::{self, Element, escape};
 
 pub const EMPTY_ALLOCATIONS: &str = "<allocations>\n</allocations>\n";
 
@@ -15,7 +16,7 @@ pub struct AllocationFile<'a> {
 impl<'a> AllocationFile<'a> {
     /// `None` for any other kind of file.
     pub fn parse(text: &'a str) -> Option<Self> {
-        Element::parse(text).filter(|root| root.name == "allocations").map(|root| Self { text, root })
+        xml::parse_for_editing(text).filter(|root| root.name == "allocations").map(|root| Self { text, root })
     }
 
     pub fn settings(&self) -> BTreeMap<String, String> {
@@ -26,7 +27,7 @@ impl<'a> AllocationFile<'a> {
     pub fn with(&self, name: &str, value: Option<&str>) -> String {
         let own: Vec<&Element> = self.elements().filter(|(own, _)| own == name).map(|(_, element)| element).collect();
         match (value, own.last()) {
-            (None, _) => own.iter().rfold(self.text.to_owned(), |text, element| without(&text, element.span.clone())),
+            (None, _) => own.iter().rfold(self.text.to_owned(), |text, element| without(&text, element.span())),
             (Some(value), Some(element)) => element.with_text(self.text, value),
             (Some(value), None) => self.with_new(name, value),
         }

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::tree::{Item, Kind};
-use super::value::{Value, quoted_key};
-use super::{indentation, line_end, line_start, spliced};
+use yarnscope_formats::splice::{indentation, line_end, line_start, spliced};
+use yarnscope_formats::yaml::write::{self, Syntax};
+use yarnscope_formats::yaml::{self, Content, Map, Node};
+
 use crate::{Result, refuse};
 
 /// Keys, and the numbers of list items.
@@ -20,12 +21,12 @@ impl Path {
 #[derive(Clone)]
 pub struct Document {
     pub text: String,
-    pub root: Item,
+    pub root: Node,
 }
 
 impl Document {
     pub fn parse(text: String) -> Result<Self> {
-        match Item::parse(&text) {
+        match yaml::parse_with_spans(&text) {
             Some(root) => Ok(Self { text, root }),
             None => {
                 refuse("This change cannot be made to the way in which the scenario is written. Make it in the text.")
@@ -33,18 +34,19 @@ impl Document {
         }
     }
 
-    pub fn get(&self, path: &Path) -> Option<&Item> {
-        path.0.iter().try_fold(&self.root, |item, key| item.get(key))
+    pub fn get(&self, path: &Path) -> Option<&Node> {
+        path.0.iter().try_fold(&self.root, |item, key| item.child(key))
     }
 
     /// Adds the maps on the way that are missing.
-    pub fn set(&mut self, path: &Path, value: Value) -> Result {
-        let trail = self.trail(path)?;
+    pub fn set(&mut self, path: &Path, value: impl Into<Node>) -> Result {
+        let (trail, value) = (self.trail(path)?, value.into());
         let found = trail.len() - 1;
-        let nest =
-            |from: usize| path.0[from..].iter().rfold(value.clone(), |inner, key| Value::map().with_value(key, inner));
+        let nest = |from: usize| {
+            path.0[from..].iter().rfold(value.clone(), |inner, key| Map::new().with_node(key, inner).node())
+        };
         let (range, new) = match (trail[found], path.0.get(found)) {
-            (map @ Item { kind: Kind::Map(entries), .. }, Some(key)) if !entries.is_empty() || found == 0 => {
+            (map, Some(key)) if map.is_map() && (!map.entries().is_empty() || found == 0) => {
                 self.new_entry(map, key, &nest(found + 1), found == 0)
             }
             _ => self.replacement(&trail, &nest(found)),
@@ -53,16 +55,16 @@ impl Document {
     }
 
     /// Adds the list too, if it is missing.
-    pub fn push(&mut self, path: &Path, value: Value) -> Result {
+    pub fn push(&mut self, path: &Path, value: impl Into<Node>) -> Result {
         let Some(last) = self.get(path).and_then(|list| list.items().last()) else {
-            return self.set(path, Value::List(vec![value]));
+            return self.set(path, yaml::list([value]));
         };
-        let flow = value.flow(self.is_json());
-        let (at, new) = if self.trail(path)?.last().is_some_and(|list| list.is_flow) {
-            (last.span.end, format!("{}{flow}", self.separator(last.span.start)))
+        let flow = write::flow(&value.into(), self.syntax());
+        let (at, new) = if self.trail(path)?.last().is_some_and(|list| list.spans.is_flow()) {
+            (last.spans.value().end, format!("{}{flow}", self.separator(last.spans.value().start)))
         } else {
             let indent = indentation(&self.text, self.dash(last)).unwrap_or_default();
-            (line_end(&self.text, last.span.end), format!("\n{indent}- {flow}"))
+            (line_end(&self.text, last.spans.value().end), format!("\n{indent}- {flow}"))
         };
         self.splice(at..at, &new)
     }
@@ -73,22 +75,27 @@ impl Document {
         let Some(parent) = trail.get(parent_path.len()).filter(|_| trail.len() > path.0.len()) else {
             return shared(key);
         };
-        let (spans, index, empty): (Vec<Range<usize>>, _, _) = match &parent.kind {
-            Kind::List(items) => {
-                let span = |item: &Item| if parent.is_flow { item.span.start } else { self.dash(item) }..item.span.end;
-                (items.iter().map(span).collect(), key.parse().ok(), Value::List(Vec::new()))
+        let (spans, index, empty): (Vec<Range<usize>>, _, _) = match &parent.content {
+            Content::List(items) => {
+                let span = |item: &Node| if parent.spans.is_flow() { item.spans.value().start } else { self.dash(item) }..item.spans.value().end;
+                (items.iter().map(span).collect(), key.parse().ok(), yaml::empty_list())
             }
             _ => (
-                parent.entries().iter().map(|entry| entry.start..entry.value.span.end).collect(),
-                parent.entries().iter().position(|entry| entry.key == *key),
-                Value::map(),
+                parent
+                    .written_entries()
+                    .iter()
+                    .map(|(_, value)| value.spans.key().start..value.spans.value().end)
+                    .collect(),
+                parent.written_entries().iter().position(|(own, _)| own == key),
+                Map::new().node(),
             ),
         };
         let Some(index) = index.filter(|_| spans.len() > 1) else {
             return self.set(&Path(parent_path.to_vec()), empty);
         };
         let own = &spans[index];
-        let range = match (indentation(&self.text, own.start).filter(|_| !parent.is_flow), spans.get(index + 1)) {
+        let range = match (indentation(&self.text, own.start).filter(|_| !parent.spans.is_flow()), spans.get(index + 1))
+        {
             (Some(indent), _) => own.start - indent.len()..self.text.len().min(line_end(&self.text, own.end) + 1),
             (None, Some(next)) => own.start..next.start,
             (None, None) => spans[index - 1].end..own.end,
@@ -97,15 +104,13 @@ impl Document {
     }
 
     /// The root, and as much of the path as is written.
-    fn trail(&self, path: &Path) -> Result<Vec<&Item>> {
+    fn trail(&self, path: &Path) -> Result<Vec<&Node>> {
         let mut trail = vec![&self.root];
         for key in &path.0 {
-            let parent = trail[trail.len() - 1];
-            let own = parent.entries().iter().find(|entry| entry.key == *key).map(|entry| &entry.value);
-            match own.or(parent.get(key)) {
-                Some(item) if item.is_shared => return shared(key),
+            match trail[trail.len() - 1].child(key) {
+                Some(item) if item.spans.is_shared() => return shared(key),
                 // A scalar that `<<` merges in can be overridden by a key of the map's own.
-                Some(item) if own.is_none() && parent.items().is_empty() => match item.text() {
+                Some(item) if item.spans.is_merged() => match item.text() {
                     Some(_) => break,
                     None => return shared(key),
                 },
@@ -116,34 +121,37 @@ impl Document {
         Ok(trail)
     }
 
-    fn new_entry(&self, map: &Item, key: &str, value: &Value, is_section: bool) -> (Range<usize>, String) {
-        let key = quoted_key(key, self.is_json());
-        let (at, new) = match map.entries().last() {
-            None => (map.span.start + 1, format!("{key}: {}", value.flow(self.is_json()))),
-            Some(last) if map.is_flow => {
-                (last.value.span.end, format!("{}{key}: {}", self.separator(last.start), value.flow(self.is_json())))
-            }
-            Some(last) => {
-                let indent = self.column(last.start);
-                let new = format!("\n{:indent$}{key}:{}", "", value.block(indent, is_section.into()));
-                (line_end(&self.text, last.value.span.end), new)
+    fn new_entry(&self, map: &Node, key: &str, value: &Node, is_section: bool) -> (Range<usize>, String) {
+        let key = write::string(key, self.syntax());
+        let (at, new) = match map.written_entries().last() {
+            None => (map.spans.value().start + 1, format!("{key}: {}", write::flow(value, self.syntax()))),
+            Some((_, last)) if map.spans.is_flow() => (
+                last.spans.value().end,
+                format!("{}{key}: {}", self.separator(last.spans.key().start), write::flow(value, self.syntax())),
+            ),
+            Some((_, last)) => {
+                let indent = self.column(last.spans.key().start);
+                let new = format!("\n{:indent$}{key}:{}", "", write::after_key(value, indent, is_section.into()));
+                (line_end(&self.text, last.spans.value().end), new)
             }
         };
         (at..at, new)
     }
 
-    fn replacement(&self, trail: &[&Item], value: &Value) -> (Range<usize>, String) {
-        let (old, flow) = (trail[trail.len() - 1], value.flow(self.is_json()));
+    fn replacement(&self, trail: &[&Node], value: &Node) -> (Range<usize>, String) {
+        let (old, flow) = (trail[trail.len() - 1], write::flow(value, self.syntax()));
         let parent = trail.iter().nth_back(1);
-        let entry = parent.and_then(|parent| parent.entries().iter().find(|entry| std::ptr::eq(&entry.value, old)));
-        let Some(entry) = entry else { return (old.span.clone(), flow) };
-        let whole = entry.after_colon..old.span.end;
-        let is_section = trail.len() == 2 && !matches!(value, Value::Text(_));
-        if parent.is_some_and(|parent| !parent.is_flow) && (is_section || self.text[old.span.clone()].starts_with('|'))
+        if !parent.is_some_and(|parent| parent.is_map()) {
+            return (old.spans.value(), flow);
+        }
+        let whole = old.spans.key().end..old.spans.value().end;
+        let is_section = trail.len() == 2 && value.text().is_none();
+        if parent.is_some_and(|parent| !parent.spans.is_flow())
+            && (is_section || self.text[old.spans.value()].starts_with('|'))
         {
-            (whole, value.block(self.column(entry.start), is_section.into()))
+            (whole, write::after_key(value, self.column(old.spans.key().start), is_section.into()))
         } else if old.text().is_some() {
-            (old.span.clone(), flow)
+            (old.spans.value(), flow)
         } else {
             (whole, format!(" {flow}"))
         }
@@ -155,8 +163,8 @@ impl Document {
     }
 
     /// Where the dash of an item of a block list is.
-    fn dash(&self, item: &Item) -> usize {
-        let mut end = item.span.start;
+    fn dash(&self, item: &Node) -> usize {
+        let mut end = item.spans.value().start;
         loop {
             let start = line_start(&self.text, end);
             let line = self.text[start..end].trim_start();
@@ -171,8 +179,13 @@ impl Document {
         offset - line_start(&self.text, offset)
     }
 
-    fn is_json(&self) -> bool {
-        self.root.is_flow && self.root.entries().first().is_none_or(|entry| self.text[entry.start..].starts_with('"'))
+    fn syntax(&self) -> Syntax {
+        let is_quoted = |(_, value): &(String, Node)| self.text[value.spans.key()].starts_with('"');
+        if self.root.spans.is_flow() && self.root.entries().first().is_none_or(is_quoted) {
+            Syntax::Json
+        } else {
+            Syntax::Yaml
+        }
     }
 
     fn splice(&mut self, range: Range<usize>, new: &str) -> Result {

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Element, escape, line_break, spliced, trimmed, without};
+use yarnscope_formats::splice::{line_break, spliced, trimmed, without};
+use yarnscope_formats::xml::{self, Element, escape};
 
 pub struct PropertyFile<'a> {
     text: &'a str,
@@ -20,9 +21,9 @@ struct Line {
 impl<'a> PropertyFile<'a> {
     /// `None` for any other kind of file.
     pub fn parse(text: &'a str) -> Option<Self> {
-        let file = Self { text, root: Element::parse(text) };
+        let file = Self { text, root: xml::parse_for_editing(text) };
         let is_one = match &file.root {
-            Some(root) => matches!(root.name.as_str(), "configuration" | ""),
+            Some(root) => root.name == "configuration" || root.is_snippet(),
             None => {
                 let is_json = text.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '[']);
                 !is_json && !is_scenario(text) && file.names().iter().any(|name| name.starts_with("yarn."))
@@ -46,18 +47,16 @@ impl<'a> PropertyFile<'a> {
         let Some(property) = own.iter().find(|property| part(property, "final") == Some("true")).or(own.last()) else {
             return root.with_child(self.text, &property_lines(name, value));
         };
-        match (property.child("value"), property.attributes.iter().find(|(key, ..)| key == "value")) {
+        match (property.child("value"), property.attributes.iter().find(|own| &*own.name == "value")) {
             (Some(element), _) => element.with_text(self.text, value),
-            (None, Some((.., span))) => spliced(self.text, span.clone(), &escape(value)),
+            (None, Some(attribute)) => spliced(self.text, attribute.span(), &escape(value)),
             (None, None) => property.with_child(self.text, &[format!("<value>{}</value>", escape(value))]),
         }
     }
 
     fn retaining(&self, keep: impl Fn(&str) -> bool) -> String {
         let spans: Vec<Range<usize>> = match self.root {
-            Some(_) => {
-                self.elements().into_iter().filter(|(name, _)| !keep(name)).map(|(_, own)| own.span.clone()).collect()
-            }
+            Some(_) => self.elements().into_iter().filter(|(name, _)| !keep(name)).map(|(_, own)| own.span()).collect(),
             None => self.lines().filter(|line| !keep(&line.name)).map(|line| line.span).collect(),
         };
         spans.into_iter().rfold(self.text.to_owned(), |text, span| without(&text, span))
@@ -77,7 +76,7 @@ impl<'a> PropertyFile<'a> {
                 properties += &format!("<property><name>{name}</name><value>{value}</value>{is_final}</property>\n");
             }
         }
-        let is_snippet = root.name.is_empty() && !properties.is_empty();
+        let is_snippet = root.is_snippet() && !properties.is_empty();
         if is_snippet { properties } else { format!("<configuration>\n{properties}</configuration>\n") }
     }
 

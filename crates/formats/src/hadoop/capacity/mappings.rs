@@ -8,8 +8,8 @@ use crate::hadoop::reader::{Reader, split_list, trim};
 use crate::report::{Report, quote, suggestion};
 use crate::settings::Setting;
 use crate::settings::capacity::*;
-use crate::tree::Node;
 use crate::yaml;
+use crate::yaml::Node;
 
 const VARIABLES: [&str; 6] = ["%user", "%primary_group", "%secondary_group", "%application", "%specified", "%default"];
 

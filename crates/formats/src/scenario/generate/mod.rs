@@ -13,7 +13,7 @@ use crate::hadoop::files::Files;
 use crate::hadoop::properties::Property;
 use crate::report::Report;
 use crate::settings::CAPACITY_PREFIX;
-use crate::tree::Node;
+use crate::yaml::Node;
 
 const NODE: Resource = Resource::new(64 * 1024, 64);
 const NODES_PER_RACK: usize = 40;

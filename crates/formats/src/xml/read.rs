@@ -1,42 +1,44 @@
-//! XML as a plain tree with positions. No entity is resolved and no include is fetched.
+//! Reads XML into an [`Element`]. No entity is resolved and no include is fetched.
 
+use std::ops::Range;
+
+use super::{Attribute, Element};
 use crate::document::Document;
 use crate::report::Report;
-use crate::{Location, limits};
+use crate::{Location, ReadError, limits};
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Element {
-    /// Without its namespace prefix.
-    pub name: String,
-    pub attributes: Vec<(String, String)>,
-    /// The element's own text, untrimmed.
-    pub text: String,
-    pub children: Vec<Element>,
-    pub location: Location,
-}
-
-impl Element {
-    pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
-    }
-}
-
-/// The name of the root that [`parse`] puts around bare `<property>` elements.
-pub const SNIPPET: &str = "snippet";
+/// The tags that make bare `<property>` elements one document for the parser.
+const WRAPPER: [&str; 2] = ["<snippet>", "</snippet>"];
 
 pub fn parse(document: &Document, report: &mut Report) -> Option<Element> {
-    // A declaration must come first, yet pasted text often starts with blank lines.
-    let body = document.text.trim_start();
-    let skipped_lines = document.text[..document.text.len() - body.len()].matches('\n').count();
-    let locate = |line: usize, column: usize| document.location(skipped_lines + line, column);
+    read(&document.text, &document.start, false)
+        .map_err(|(location, message)| report.malformed(&location, message))
+        .ok()
+}
+
+/// Reads a file that is to be edited, as it is on disk. Several roots are read as a snippet.
+pub fn parse_for_editing(text: &str) -> Option<Element> {
+    let read = |is_snippet| read(text, &Location::default(), is_snippet).ok();
+    read(false).or_else(|| read(true)).filter(|_| body(text).starts_with('<'))
+}
+
+/// A declaration must come first, yet pasted text often starts with blank lines.
+fn body(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}').trim_start()
+}
+
+fn read(whole: &str, start: &Location, is_snippet: bool) -> Result<Element, ReadError> {
+    let body = body(whole);
+    let skipped = whole.len() - body.len();
+    let skipped_lines = whole[..skipped].matches('\n').count();
+    let locate = |line: usize, column: usize| start.within(skipped_lines + line, column);
 
     let line_of = |offset: usize| body[..offset].matches('\n').count() + 1;
     let (mut depth, mut elements, mut first) = (0usize, 0, None);
     for (offset, tag) in tags(body) {
         if tag.starts_with("<!ENTITY") {
             let message = "entities are never resolved here: replace each reference with its text";
-            report.malformed(&locate(line_of(offset), 0), message);
-            return None;
+            return Err((locate(line_of(offset), 0), message.into()));
         } else if tag.starts_with("</") {
             depth = depth.saturating_sub(1);
         } else if !tag.starts_with("<!") && !tag.starts_with("<?") {
@@ -46,29 +48,29 @@ pub fn parse(document: &Document, report: &mut Report) -> Option<Element> {
         elements += usize::from(!tag.starts_with("</"));
         // XML is held twice while it is read.
         if elements > limits::VALUES / 2 {
-            report.malformed(&locate(line_of(offset), 0), format!("the limit is {} elements", limits::VALUES / 2));
-            return None;
+            return Err((locate(line_of(offset), 0), format!("the limit is {} elements", limits::VALUES / 2)));
         }
         if depth > limits::NESTING {
             let message = format!("elements are nested more than {} deep", limits::NESTING);
-            report.malformed(&locate(line_of(offset), 0), message);
-            return None;
+            return Err((locate(line_of(offset), 0), message));
         }
     }
-    let text = match first {
-        Some((offset, tag)) if tag.starts_with("<property") => {
-            format!("{}<{SNIPPET}>{}</{SNIPPET}>", &body[..offset], &body[offset..])
-        }
-        _ => body.to_owned(),
-    };
+    let is_snippet = is_snippet || first.is_some_and(|(_, tag)| tag.starts_with("<property"));
+    let wrapped_from = is_snippet.then(|| first.map_or(body.len(), |(offset, _)| offset));
+    let wrapped = wrapped_from.map(|offset| [&body[..offset], WRAPPER[0], &body[offset..], WRAPPER[1]].concat());
+    let text = wrapped.as_deref().unwrap_or(body);
 
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-    match roxmltree::Document::parse_with_options(&text, options) {
+    match roxmltree::Document::parse_with_options(text, options) {
         Ok(parsed) => {
             let line_starts: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset + 1).collect();
-            Some(convert(parsed.root_element(), &|offset| {
-                locate(line_starts.partition_point(|&start| start <= offset) + 1, 0)
-            }))
+            let shift = if is_snippet { WRAPPER[0].len() } else { 0 };
+            let root = convert(
+                parsed.root_element(),
+                &|offset| locate(line_starts.partition_point(|&start| start <= offset) + 1, 0),
+                &|offset| (offset + skipped).saturating_sub(shift) as u32,
+            );
+            Ok(if is_snippet { Element { name: String::new(), span: 0..whole.len() as u32, ..root } } else { root })
         }
         Err(error) => {
             let position = error.pos();
@@ -87,8 +89,7 @@ pub fn parse(document: &Document, report: &mut Report) -> Option<Element> {
                 _ => locate(position.row as usize, position.col as usize),
             };
             let cause = error.to_string().replace(&format!(" at {position}"), "");
-            report.malformed(&location, format!("not well-formed XML: {cause}"));
-            None
+            Err((location, format!("not well-formed XML: {cause}")))
         }
     }
 }
@@ -116,7 +117,7 @@ pub fn root_end(text: &str) -> Option<usize> {
 }
 
 /// Each tag, comment or declaration with its offset: enough to bound the parser's recursion.
-fn tags(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(super) fn tags(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut position = 0;
     std::iter::from_fn(move || {
         let start = position + text[position..].find('<')?;
@@ -146,12 +147,24 @@ fn tag_length(text: &str) -> Option<usize> {
     end.map(|end| end + 1)
 }
 
-fn convert(node: roxmltree::Node, locate: &dyn Fn(usize) -> Location) -> Element {
+/// `locate` and `place` turn an offset of the parser's into a location and into an offset of the file.
+fn convert(node: roxmltree::Node, locate: &dyn Fn(usize) -> Location, place: &dyn Fn(usize) -> u32) -> Element {
+    let span = |range: Range<usize>| place(range.start)..place(range.end);
+    let attribute = |own: roxmltree::Attribute| Attribute {
+        name: own.name().into(),
+        value: own.value().into(),
+        span: span(own.range_value()),
+    };
     Element {
         name: node.tag_name().name().to_owned(),
-        attributes: node.attributes().map(|attribute| (attribute.name().into(), attribute.value().into())).collect(),
+        attributes: node.attributes().map(attribute).collect(),
         text: node.children().filter(|child| child.is_text()).filter_map(|child| child.text()).collect(),
-        children: node.children().filter(|child| child.is_element()).map(|child| convert(child, locate)).collect(),
+        children: node
+            .children()
+            .filter(|child| child.is_element())
+            .map(|child| convert(child, locate, place))
+            .collect(),
         location: locate(node.range().start),
+        span: span(node.range()),
     }
 }

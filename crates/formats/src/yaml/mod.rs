@@ -1,7 +1,15 @@
-//! YAML and JSON as one tree with positions. A scalar keeps its source text.
+//! YAML and JSON as one tree, for reading, editing and writing. A scalar keeps its source text.
+
+mod build;
+mod read;
+mod spans;
+pub mod write;
 
 use std::str::FromStr;
 
+pub use self::build::{Map, empty_list, list, literal, null, scalar};
+pub use self::read::{parse, parse_with_spans};
+pub use self::spans::Spans;
 use crate::Location;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -9,24 +17,44 @@ pub struct Node {
     pub content: Content,
     /// For the value of a key, where the key is.
     pub location: Location,
+    /// Empty unless the node comes from [`parse_with_spans`].
+    pub spans: Spans,
 }
+
+// `limits::VALUES` is set for this size.
+const _: () = assert!(size_of::<Node>() <= 56);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
     Null,
     /// Unquoted: a word, a number or a boolean.
-    Plain(String),
-    Quoted(String),
-    /// A literal block, with the place where its text begins.
-    Block(String, Box<Location>),
-    List(Vec<Node>),
+    Plain(Box<str>),
+    Quoted(Box<str>),
+    Block(Box<Block>),
+    List(Box<[Node]>),
+    /// The keys that are written, and then those that `<<` merges in.
     Map(Vec<(String, Node)>),
 }
 
+/// A literal block.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    pub text: String,
+    pub start: Location,
+}
+
+/// The key that merges other maps in. It stays in the tree only where there are spans.
+const MERGE: &str = "<<";
+
 impl Node {
+    pub fn new(content: Content, location: Location) -> Self {
+        Self { content, location, spans: Spans::default() }
+    }
+
     pub fn text(&self) -> Option<&str> {
         match &self.content {
-            Content::Plain(text) | Content::Quoted(text) | Content::Block(text, _) => Some(text),
+            Content::Plain(text) | Content::Quoted(text) => Some(text),
+            Content::Block(block) => Some(&block.text),
             Content::Null | Content::List(_) | Content::Map(_) => None,
         }
     }
@@ -55,6 +83,19 @@ impl Node {
     /// Empty unless this is a map.
     pub fn entries(&self) -> &[(String, Node)] {
         if let Content::Map(entries) = &self.content { entries } else { &[] }
+    }
+
+    /// A map's keys and values, with those that `<<` merges in and without `<<` itself.
+    pub fn fields(&self) -> impl Iterator<Item = (&str, &Node)> {
+        self.entries().iter().map(|(key, value)| (key.as_str(), value)).filter(|&(key, _)| key != MERGE)
+    }
+
+    /// The value of a key even if it is null, or the item with this number.
+    pub fn child(&self, key: &str) -> Option<&Node> {
+        match &self.content {
+            Content::List(items) => items.get(key.parse::<usize>().ok()?),
+            _ => self.fields().find(|&(own, _)| own == key).map(|(_, value)| value),
+        }
     }
 
     /// The value of a key, unless it is null.
