@@ -60,5 +60,5 @@ pub use resource::Resource;
 pub use rm::ResourceManager;
 pub use rule::*;
 pub use serial_map::SerialMap;
-pub use skipping::HeartbeatNeed;
+pub use skipping::{HeartbeatNeed, HeartbeatSkipper};
 pub use yarnscope_derive::Pack;

@@ -10,8 +10,8 @@ use crate::rm_state::{Context, RmState};
 use crate::scheduler::Scheduler;
 use crate::{
     App, AppId, Calculator, Check, Competitor, Config, Container, ContainerId, ContainerState, Diagnosis, EndCause,
-    Event, HeartbeatNeed, Input, Journal, Millis, Node, NodeId, Pack, PartitionId, QueueId, QueueView, Refusal, Reply,
-    Resource, Rule, Timer, UnreserveCause,
+    Event, HeartbeatSkipper, Input, Journal, Millis, Node, NodeId, Pack, PartitionId, QueueId, QueueView, Refusal,
+    Reply, Resource, Rule, Timer, UnreserveCause,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -34,6 +34,7 @@ impl AnyScheduler {
         }
     }
 
+    #[inline]
     fn get_mut(&mut self) -> &mut dyn Scheduler {
         match self {
             Self::Capacity(scheduler) => &mut **scheduler,
@@ -73,70 +74,9 @@ impl ResourceManager {
         self.scheduler.get().next_deadline()
     }
 
-    /// It changes only with inputs and events that name the node.
-    pub fn need(&self, node: NodeId) -> HeartbeatNeed {
-        match self.node(node) {
-            Some(node) if node.awaits_heartbeat() => HeartbeatNeed::Orders,
-            Some(node) if node.reservation.is_some() => HeartbeatNeed::Reserved,
-            Some(node)
-                if self.calculator().holds_one(node.free() + node.killable, self.config().minimum_allocation) =>
-            {
-                HeartbeatNeed::Open
-            }
-            _ => HeartbeatNeed::Full,
-        }
-    }
-
-    /// A heartbeat that reports nothing may be left out if its node's [`need`](Self::need)
-    /// is less than this.
-    pub fn need_threshold(&self) -> HeartbeatNeed {
-        self.scheduler.get().need_threshold(&self.state)
-    }
-
-    /// Handles a heartbeat that reports nothing, if it is sure to give no event and an empty reply.
-    /// Otherwise returns false with nothing changed. It never changes the attention needed.
-    pub fn absorb_heartbeat(&mut self, node: NodeId) -> bool {
-        self.node(node).is_some_and(|node| !node.awaits_heartbeat())
-            && self.scheduler.get_mut().absorb_heartbeat(&mut self.state, node)
-    }
-
-    /// As [`absorb_heartbeat`](Self::absorb_heartbeat), and quicker, for a node whose attention is `Reserved`.
     #[inline]
-    pub fn absorb_reserved_heartbeat(&mut self, node: NodeId) -> bool {
-        self.scheduler.get_mut().absorb_heartbeat(&mut self.state, node)
-    }
-
-    /// The heartbeat of an `Open` node with less [`free_memory`](Self::free_memory) than this is sure to be
-    /// absorbed, so the caller may just count it. Absorbing a heartbeat never changes this.
-    #[inline]
-    pub fn least_useful_memory(&self) -> i64 {
-        self.scheduler.get().least_useful_memory(&self.state)
-    }
-
-    /// Takes in the heartbeats that were counted, before the next input.
-    pub fn absorb_open_heartbeats(&mut self, count: u32) {
-        self.scheduler.get_mut().absorb_open_heartbeats(count);
-    }
-
-    /// Of a registered node, without a visit to it. Never below zero.
-    #[inline]
-    pub fn free_memory(&self, node: NodeId) -> i64 {
-        self.state.cluster.free_memory(node).max(0)
-    }
-
-    /// Whether an AM's heartbeat that sends nothing would change nothing, and bring only the headroom.
-    /// That stays so until an event that names the application, or its headroom is no longer settled.
-    pub fn am_heartbeat_is_idle(&self, app: AppId) -> bool {
-        let attempt = self.app(app).and_then(|app| app.attempt.as_ref());
-        attempt.is_some_and(|attempt| !attempt.has_updates()) && self.headroom_is_settled(app)
-    }
-
-    /// Whether working out an AM's headroom would refresh nothing that the scheduler caches. Without
-    /// labels that is the same for all in a queue. It stays so until an event that names no
-    /// application, or one in the same queue.
-    pub fn headroom_is_settled(&self, app: AppId) -> bool {
-        self.app(app).is_some_and(|app| app.attempt.is_some())
-            && self.scheduler.get().headroom_is_settled(&self.state, app)
+    pub fn heartbeat_skipper(&mut self) -> HeartbeatSkipper<'_> {
+        HeartbeatSkipper::new(&mut self.state, self.scheduler.get_mut())
     }
 
     pub fn config(&self) -> &Arc<Config> {

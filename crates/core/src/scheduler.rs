@@ -2,9 +2,10 @@
 
 use crate::asks::DemandChange;
 use crate::rm_state::{Context, RmState};
+use crate::skipping::Skipping;
 use crate::{
-    AppId, Calculator, Check, Competitor, Config, Container, HeartbeatNeed, Millis, Name, NodeId, Outstanding,
-    PartitionId, QueueId, QueueView, Recovery, Refusal, Resource, Stage, Submission, Timer,
+    AppId, Calculator, Check, Competitor, Config, Container, Millis, Name, NodeId, Outstanding, PartitionId, QueueId,
+    QueueView, Recovery, Refusal, Resource, Stage, Submission, Timer,
 };
 
 /// Where the placement rules send a submission.
@@ -25,7 +26,7 @@ pub(crate) struct RequestPolicy {
 }
 
 /// Hadoop's `YarnScheduler`. [`RmState`] is already up to date when a scheduler is told of a change.
-pub(crate) trait Scheduler {
+pub(crate) trait Scheduler: Skipping {
     /// How requests are fitted to nodes.
     fn calculator(&self) -> Calculator;
     fn normalise(&self, rm: &RmState, size: Resource, maximum: Resource) -> Resource;
@@ -51,6 +52,7 @@ pub(crate) trait Scheduler {
     fn demand_changed(&mut self, rm: &RmState, app: AppId, change: DemandChange);
     /// A running AM has replaced at least one total.
     fn asks_replaced(&mut self, _app: AppId) {}
+    fn blacklist_changed(&mut self, _app: AppId) {}
     /// Gives an ended container back to its queue and user.
     fn credit(&mut self, cx: &mut Context, container: &Container, partition: PartitionId);
     /// A reservation was dropped unfulfilled.
@@ -88,24 +90,4 @@ pub(crate) trait Scheduler {
     fn diagnose(&self, rm: &RmState, app: AppId, ask: Outstanding) -> Vec<Check>;
     /// The first other application, in scheduling order, that a node of this partition could serve.
     fn competitor(&self, rm: &RmState, app: AppId, partition: PartitionId) -> Option<Competitor>;
-
-    fn blacklist_changed(&mut self, _app: AppId) {}
-    /// Scheduling on a node that merits less attention would change nothing.
-    fn need_threshold(&self, _rm: &RmState) -> HeartbeatNeed {
-        HeartbeatNeed::Full
-    }
-    /// Does what [`schedule`](Self::schedule) would, if that is sure to record no event.
-    fn absorb_heartbeat(&mut self, _rm: &mut RmState, _node: NodeId) -> bool {
-        false
-    }
-    /// On an [`HeartbeatNeed::Open`] node with less memory free, scheduling would only count offers.
-    fn least_useful_memory(&self, _rm: &RmState) -> i64 {
-        0
-    }
-    /// Counts the offers of so many such nodes.
-    fn absorb_open_heartbeats(&mut self, _count: u32) {}
-    /// Whether [`headroom`](Self::headroom) would change nothing.
-    fn headroom_is_settled(&self, _rm: &RmState, _app: AppId) -> bool {
-        true
-    }
 }

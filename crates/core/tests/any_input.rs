@@ -167,7 +167,7 @@ fn no_input_makes_a_sum_differ_from_its_parts() {
 /// One RM takes every short cut. The other is made to forget its last search before each input.
 #[test]
 fn short_cuts_change_no_decision() {
-    let (mut left_out, mut absorbed) = (0, 0);
+    let (mut left_out, mut skipped) = (0, 0);
     for seed in 0..100 {
         let (mut rng, mut quick) = start(seed);
         let mut thorough = quick.clone();
@@ -180,20 +180,16 @@ fn short_cuts_change_no_decision() {
                 Input::NodeHeartbeat(NodeHeartbeat { node, ref started, ref completed, .. })
                     if started.is_empty() && completed.is_empty() && quick.node(node).is_some() =>
                 {
-                    if quick.need(node) < quick.need_threshold() {
+                    let mut skipper = quick.heartbeat_skipper();
+                    let need = skipper.need(node);
+                    if need < skipper.threshold() {
                         left_out += 1;
                         idle
-                    } else if match quick.need(node) {
-                        HeartbeatNeed::Open if quick.free_memory(node) < quick.least_useful_memory() => {
-                            quick.absorb_open_heartbeats(1);
-                            true
-                        }
-                        HeartbeatNeed::Reserved => quick.absorb_reserved_heartbeat(node),
-                        _ => quick.absorb_heartbeat(node),
-                    } {
-                        absorbed += 1;
+                    } else if skipper.try_skip(node, need) {
+                        skipped += 1;
                         idle
                     } else {
+                        drop(skipper);
                         step(&mut quick, now, &input)
                     }
                 }
@@ -202,5 +198,5 @@ fn short_cuts_change_no_decision() {
             assert_eq!(actual, expected, "seed {seed} at {now}: {input:?}");
         }
     }
-    assert!(left_out > 1000 && absorbed > 1000, "left out {left_out}, absorbed {absorbed}");
+    assert!(left_out > 1000 && skipped > 1000, "left out {left_out}, skipped {skipped}");
 }

@@ -33,15 +33,15 @@ impl Log {
         let mut log =
             Self { config, inputs: Vec::new(), decides: Vec::new(), opening, allocated: 0, reserved: 0, preempted: 0 };
         let (mut sim, mut idle) = (Simulation::observing_start(scenario.into(), &mut |_, _| {}), 0);
-        let mut needed = sim.rm().need_threshold();
+        let mut needed = sim.heartbeat_skipper().threshold();
         while let Some(step) = sim.step() {
-            let needed = std::mem::replace(&mut needed, sim.rm().need_threshold());
+            let needed = std::mem::replace(&mut needed, sim.heartbeat_skipper().threshold());
             let quiet = step.is_quiet();
             let Some(exchange) = step.exchange else { continue };
             if let Input::NodeHeartbeat(beat) = &exchange.input
                 && quiet
                 && beat.started.len() + beat.completed.len() + beat.vanished.len() == 0
-                && sim.rm().need(beat.node) < needed
+                && sim.heartbeat_skipper().need(beat.node) < needed
             {
                 idle += 1;
                 if idle % IDLE_SAMPLE != 0 {

@@ -25,7 +25,7 @@ impl CapacityScheduler {
 
     pub(super) fn add_pending(&mut self, rm: &RmState, app: AppId) {
         let owner = rm.apps.attempt(app).owner;
-        let queue = &mut self.tree[owner.queue];
+        let queue = self.tree.edit(owner.queue);
         queue.leaf.users.get_or_add(owner.user, rm, &queue.config).pending_apps += 1;
         let at = queue.leaf.pending.partition_point(|&other| fifo_order(rm, other, app).is_lt());
         queue.leaf.pending.insert(at, app);
@@ -39,7 +39,7 @@ impl CapacityScheduler {
             if self.tree[id].shares[partition].configured.is_none() || !self.tree.may_use(id, partition) {
                 continue;
             }
-            let queue = &mut self.tree[id];
+            let queue = self.tree.edit(id);
             let share = &mut queue.shares[partition];
             let reach = if partition == PartitionId::DEFAULT { queue.leaf.current_limit } else { Resource::ZERO };
             share.am_limit_base = if calculator.fits(share.guarantee, reach) { reach } else { share.guarantee };
@@ -55,16 +55,15 @@ impl CapacityScheduler {
     }
 
     pub(super) fn activate_within_limits(&mut self, cx: &mut Context, id: QueueId) {
-        self.end_lulls(id);
         // Hadoop computes one user's limit in each partition, and applies it to all for the pass.
         let mut user_limits: Vec<(PartitionId, UserAmLimit)> = Vec::new();
-        let mut pending = std::mem::take(&mut self.tree[id].leaf.pending);
+        let mut pending = std::mem::take(&mut self.tree.edit(id).leaf.pending);
         pending.retain(|&app| {
             let owner = Owner { queue: id, user: cx.rm.apps[app].user_id };
             let partition = self.apps[app.index()].am_partition;
             let mut check = self.queue_am_check(cx.rm, app);
             if check.passed {
-                let queue = &mut self.tree[id];
+                let queue = self.tree.edit(id);
                 queue.leaf.users.get_or_add(owner.user, cx.rm, &queue.config);
                 let known = user_limits.iter().find(|(known, _)| *known == partition).map(|&(_, limit)| limit);
                 let limit = known.unwrap_or_else(|| self.user_am_limit(cx.rm, owner, partition));
@@ -79,13 +78,13 @@ impl CapacityScheduler {
             }
             !passed
         });
-        self.tree[id].leaf.pending = pending;
+        self.tree.edit(id).leaf.pending = pending;
     }
 
     /// The AM is charged now, before it is placed.
     pub(super) fn activate(&mut self, cx: &mut Context, app: AppId, owner: Owner) {
         let capacity_app = self.apps[app.index()];
-        let queue = &mut self.tree[owner.queue];
+        let queue = self.tree.edit(owner.queue);
         queue.shares[capacity_app.am_partition].am_used += capacity_app.am_size;
         if let Some(user) = queue.leaf.users.get_mut(owner.user) {
             user.pending_apps -= 1;

@@ -29,8 +29,7 @@ impl CapacityScheduler {
             return Err(Refusal::QueueStopped { queue });
         }
         let (limit, user_limit) = if managed { (u32::MAX, u32::MAX) } else { self.tree[queue].leaf.application_limits };
-        self.end_lulls(queue);
-        let leaf = &mut self.tree[queue];
+        let leaf = self.tree.edit(queue);
         if leaf.leaf.app_count() >= limit as usize {
             return Err(Refusal::QueueApplicationLimit { queue, limit });
         }
@@ -43,7 +42,7 @@ impl CapacityScheduler {
     }
 
     pub(super) fn enter_app(&mut self, app: AppId, queue: QueueId) {
-        self.tree.for_ancestry(queue, |queue| queue.app_count += 1);
+        self.tree.edit_ancestry(queue, |queue| queue.app_count += 1);
         if self.apps.len() <= app.index() {
             self.apps.resize(app.index() + 1, CapacityApp::default());
             self.idle_app_users.resize(app.index() + 1, None);
@@ -75,7 +74,7 @@ impl CapacityScheduler {
 
     pub(super) fn enter_attempt(&mut self, cx: &Context, app: AppId) {
         let (record, capacity_app) = (&cx.rm.apps[app], &mut self.apps[app.index()]);
-        let queue = &mut self.tree[capacity_app.queue];
+        let queue = self.tree.edit(capacity_app.queue);
         *capacity_app = CapacityApp {
             queue: capacity_app.queue,
             demanding: capacity_app.demanding,
@@ -90,7 +89,7 @@ impl CapacityScheduler {
 
     pub(super) fn attempt_left(&mut self, cx: &mut Context, app: AppId) {
         let (attempt, capacity_app) = (cx.rm.apps.attempt(app), self.apps[app.index()]);
-        let (owner, queue) = (attempt.owner, &mut self.tree[capacity_app.queue]);
+        let (owner, queue) = (attempt.owner, self.tree.edit(capacity_app.queue));
         let leaf = &mut queue.leaf;
         // An application that `reorder_apps` activated is on both lists, and Hadoop leaves it on the pending one.
         let own_list = if attempt.active { &mut leaf.active } else { &mut leaf.pending };
@@ -122,21 +121,21 @@ impl CapacityScheduler {
 
     /// The preemption monitor adds the user of every active application again, with nothing in use.
     pub(super) fn restore_removed_users(&mut self, rm: &RmState, id: QueueId) {
-        let queue = &mut self.tree[id];
-        if std::mem::take(&mut queue.leaf.lacks_users) {
+        if self.tree[id].leaf.lacks_users {
+            let queue = self.tree.edit(id);
+            queue.leaf.lacks_users = false;
             for &app in &queue.leaf.active {
                 queue.leaf.users.get_or_add(rm.apps[app].user_id, rm, &queue.config);
             }
-            self.end_lulls(id);
         }
     }
 
     pub(super) fn app_left(&mut self, rm: &RmState, app: AppId) {
         let capacity_app = &mut self.apps[app.index()];
         if std::mem::take(&mut capacity_app.demanding) {
-            self.tree[capacity_app.queue].leaf.users.remove_demand(rm.apps[app].user_id);
+            self.tree.edit(capacity_app.queue).leaf.users.remove_demand(rm.apps[app].user_id);
         }
-        self.tree.for_ancestry(capacity_app.queue, |queue| {
+        self.tree.edit_ancestry(capacity_app.queue, |queue| {
             queue.app_count -= 1;
             if queue.state == QueueState::Draining && queue.app_count == 0 {
                 queue.state = QueueState::Stopped;

@@ -19,7 +19,6 @@ impl CapacityScheduler {
 
     /// Creates a leaf, and the parents that it lacks.
     pub(super) fn create_queue(&mut self, cx: &mut Context, path: &str) -> Result<QueueId, Refusal> {
-        self.queues_reshaped();
         let not_found = match self.tree.find(path) {
             Ok(queue) => return Ok(queue),
             Err(refusal) => refusal,
@@ -64,7 +63,7 @@ impl CapacityScheduler {
             return Err(Refusal::QueueNotCreated { parent });
         }
         let id = self.tree.add(Some(parent), config);
-        self.tree[id].dynamic = true;
+        self.tree.reshape(id).dynamic = true;
         if self.is_managed_parent(parent) {
             self.take_accepted_amounts(parent, id);
             self.entitle(cx.rm, id);
@@ -84,7 +83,7 @@ impl CapacityScheduler {
         let Some(policy) = accepted else { return };
         for partition in self.tree.partitions() {
             if let Some(accepted) = policy.leaf.capacities.get(self.tree.label(partition))
-                && let Some(own) = &mut self.tree[leaf].shares[partition].configured
+                && let Some(own) = &mut self.tree.reshape(leaf).shares[partition].configured
                 && matches!((own.capacity, accepted.capacity), (Capacity::Amounts(_), Capacity::Amounts(_)))
             {
                 own.capacity = accepted.capacity;
@@ -114,7 +113,7 @@ impl CapacityScheduler {
             let entitled =
                 self.tree[parent].children.iter().filter(|&&sibling| self.tree[sibling].shares[partition].entitled);
             let left = self.tree[parent].shares[partition].absolute_capacity - entitled.fold(0.0, |sum, _| sum + each);
-            self.tree[id].shares[partition].entitled = left + EPSILON >= each;
+            self.tree.reshape(id).shares[partition].entitled = left + EPSILON >= each;
         }
     }
 
@@ -122,7 +121,7 @@ impl CapacityScheduler {
     /// to take a capacity that is given as amounts.
     pub(super) fn zero_unless_entitled(&mut self, id: QueueId, amounts_too: bool) {
         for partition in self.tree.partitions() {
-            let share = &mut self.tree[id].shares[partition];
+            let share = &mut self.tree.reshape(id).shares[partition];
             let Some(configured) = share.configured.as_mut().filter(|_| !share.entitled) else { continue };
             match &mut configured.capacity {
                 Capacity::Amounts(amounts) if amounts_too => *amounts = Resource::ZERO,

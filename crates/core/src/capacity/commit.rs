@@ -109,10 +109,10 @@ impl CapacityScheduler {
             }
         } else {
             cx.reserve(app, key, node, locality);
-            self.tree.for_ancestry(owner.queue, |queue| queue.shares[partition].reserved += size);
+            self.tree.edit_ancestry(owner.queue, |queue| queue.shares[partition].reserved += size);
         }
         if retried.is_some() {
-            self.tree.for_ancestry(owner.queue, |queue| queue.shares[partition].reserved -= size);
+            self.tree.edit_ancestry(owner.queue, |queue| queue.shares[partition].reserved -= size);
         } else {
             self.charge(cx.rm, app, owner, partition, size);
             if !self.killable.is_empty() {
@@ -126,7 +126,7 @@ impl CapacityScheduler {
         let attempt = cx.rm.apps.attempt_mut(proposal.app);
         let (queue, row) = (attempt.owner.queue, attempt.asks.row_mut(proposal.key));
         if self.retry_allows_reservation(&cx.rm.config, queue, row) {
-            self.end_lulls(queue);
+            self.tree.invalidate(queue);
         }
         row.re_reservations = row.re_reservations.saturating_add(1);
         let node = &cx.rm.cluster[proposal.retried.unwrap_or(proposal.node)];

@@ -1,31 +1,37 @@
-//! Remembers that a search found nothing to place, so that the next need not be made.
+//! Caches each search that found nothing to place, so that it need not be repeated. Hadoop has no counterpart.
 //!
-//! Until the books of a queue change, another search of it under the same limit would take the same
-//! course on any node that has no more use to the asks than the last had. All that it would leave
-//! behind is a higher count of offers, and those are handed down the tree in bulk before anything
-//! reads them. So a lull at root stands in for a whole heartbeat, and after a change only the way
-//! to the changed leaf is searched again.
+//! Until a queue changes, searching it again under the same limit fails in the same way on any node that is too small
+//! for the same asks. The only effect would be higher counts of missed offers. So a skipped search is just counted,
+//! and the counts are handed down the tree to the asks before anything reads them. A valid record at root skips a
+//! whole heartbeat, and after a change only the path to the changed leaf is searched again.
+//!
+//! [`QueueTree`](super::tree::QueueTree) keeps the records, and invalidates them as it hands out queues to change.
 
-use super::CapacityScheduler;
+use super::users::UserLimitScope;
+use super::{CapacityScheduler, SchedulingMode};
 use crate::per_partition::Empty;
 use crate::rm_state::RmState;
-use crate::{AttemptId, Calculator, HeartbeatNeed, Node, NodeId, Pack, PartitionId, QueueId, RequestKey, Resource};
+use crate::skipping::Skipping;
+use crate::{
+    AppId, AttemptId, Calculator, HeartbeatNeed, Node, NodeId, Pack, PartitionId, QueueId, RequestKey, Resource,
+};
 
 /// What the search of one queue depended on and what it counted.
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct FailedSearch {
-    /// False once the books have changed, or if the search turned on more than free room.
+    /// False once the queue has changed, or if the search depended on more of the node than its free room.
     pub is_valid: bool,
     /// What the queue's parent allowed it.
     pub limit: Resource,
     /// The room that it keeps from its siblings, if an ask was larger than that.
     pub blocked: Option<Resource>,
-    /// A node that holds one of these would be used.
+    /// The smallest sizes that did not fit. A node that has room for one of them would be used.
     wanted: Vec<Resource>,
+    /// The counters that each repeat of the search would raise by one.
     counted_asks: Vec<CountedAsk>,
     /// The children that counted anything.
     counting: Vec<QueueId>,
-    /// Searches whose counts have yet to be handed down.
+    /// Skipped searches whose counts have yet to be handed down.
     skipped: u32,
 }
 
@@ -68,7 +74,7 @@ impl FailedSearch {
         }
     }
 
-    /// Takes in the search of a child.
+    /// Adds a child's record to its parent's.
     pub fn include(&mut self, id: QueueId, child: &Self) {
         self.is_valid &= child.is_valid;
         if self.is_valid && child.counts() {
@@ -86,14 +92,6 @@ impl FailedSearch {
         self.is_valid && (!self.counts() || node.is_some_and(useless))
     }
 
-    /// Stands in for a search that it covers.
-    #[inline]
-    pub fn absorb(&mut self, calculator: Calculator, node: Option<&Node>) -> bool {
-        let absorbs = self.covers(calculator, node);
-        self.count_skipped(absorbs.into());
-        absorbs
-    }
-
     #[inline]
     pub fn count_skipped(&mut self, searches: u32) {
         if self.counts() {
@@ -107,38 +105,27 @@ impl FailedSearch {
 }
 
 impl CapacityScheduler {
-    /// Called on every change in a leaf that a search or the preemption monitor could notice.
-    pub(super) fn end_lulls(&mut self, leaf: QueueId) {
-        self.tree.note_change(leaf);
-    }
-
-    pub(super) fn end_all_lulls(&mut self) {
-        self.tree
-            .ids()
-            .for_each(|id| self.tree[id].failed_searches.values_mut().for_each(|record| record.is_valid = false));
-    }
-
-    /// Hands the counts of absorbed searches one level down.
+    /// Hands the counts of skipped searches one level down.
     #[inline]
     pub(super) fn flush_counts(&mut self, rm: &mut RmState, id: QueueId) {
-        if self.tree[id].failed_searches.values().any(|record| record.skipped > 0) {
+        if self.tree.failed_searches(id).values().any(|record| record.skipped > 0) {
             self.hand_down_counts(rm, id);
         }
     }
 
     fn hand_down_counts(&mut self, rm: &mut RmState, id: QueueId) {
         for partition in self.tree.partitions() {
-            let skipped = self.tree[id].failed_searches[partition].skipped;
+            let skipped = self.tree.failed_searches(id)[partition].skipped;
             if skipped == 0 {
                 continue;
             }
-            self.tree[id].failed_searches[partition].skipped = 0;
-            for at in 0..self.tree[id].failed_searches[partition].counting.len() {
-                let child = self.tree[id].failed_searches[partition].counting[at];
-                let child = &mut self.tree[child].failed_searches[partition];
+            self.tree.failed_search_mut(id, partition).skipped = 0;
+            for at in 0..self.tree.failed_searches(id)[partition].counting.len() {
+                let child = self.tree.failed_searches(id)[partition].counting[at];
+                let child = self.tree.failed_search_mut(child, partition);
                 child.skipped = child.skipped.saturating_add(skipped);
             }
-            for counted in &self.tree[id].failed_searches[partition].counted_asks {
+            for counted in &self.tree.failed_searches(id)[partition].counted_asks {
                 if rm.apps.current(counted.attempt).is_some() {
                     let row = rm.apps.attempt_mut(counted.attempt.app).asks.row_mut(counted.key);
                     let counter = match counted.counter {
@@ -159,9 +146,9 @@ impl CapacityScheduler {
         self.flush_counts(rm, id);
     }
 
-    /// What settling would add to an ask's count of unlabelled misses.
+    /// What flushing would add to an ask's count of unlabelled misses.
     pub(super) fn unflushed_misses(&self, leaf: QueueId, attempt: AttemptId, key: RequestKey) -> u32 {
-        let record = |id| &self.tree[id].failed_searches[PartitionId::DEFAULT];
+        let record = |id| &self.tree.failed_searches(id)[PartitionId::DEFAULT];
         let (mut id, mut misses) = (leaf, 0_u32);
         let mut counted =
             record(leaf).counted_asks.contains(&CountedAsk { attempt, key, counter: Counter::UnlabelledMisses });
@@ -173,7 +160,7 @@ impl CapacityScheduler {
         misses
     }
 
-    /// A blank record for a search of this queue, to be put back in its place.
+    /// A blank record for a search of this queue, which the caller stores when the search is done.
     pub(super) fn begin_record(
         &mut self,
         rm: &mut RmState,
@@ -182,7 +169,7 @@ impl CapacityScheduler {
         is_valid: bool,
     ) -> FailedSearch {
         self.flush_counts(rm, id);
-        let mut record = std::mem::take(&mut self.tree[id].failed_searches[partition]);
+        let mut record = std::mem::take(self.tree.failed_search_mut(id, partition));
         record.wanted.clear();
         record.counted_asks.clear();
         record.counting.clear();
@@ -194,13 +181,20 @@ impl CapacityScheduler {
         !(root[partition].pending.is_zero() && root[PartitionId::DEFAULT].pending.is_zero())
     }
 
-    /// Stands in for a search on this node, if that would come to nothing.
+    /// Counts a search on this node as skipped, if it would find nothing. Returns whether it would.
     fn skip_search(&mut self, node: &Node) -> bool {
-        !self.has_demand(node.partition)
-            || self.tree[QueueId::ROOT].failed_searches[node.partition].absorb(self.config.calculator, Some(node))
+        if !self.has_demand(node.partition) {
+            return true;
+        }
+        let record = self.tree.failed_search_mut(QueueId::ROOT, node.partition);
+        let covers = record.covers(self.config.calculator, Some(node));
+        record.count_skipped(covers.into());
+        covers
     }
+}
 
-    pub(super) fn absorb(&mut self, rm: &mut RmState, id: NodeId) -> bool {
+impl Skipping for CapacityScheduler {
+    fn try_skip(&mut self, rm: &mut RmState, id: NodeId) -> bool {
         if self.config.multi_node_placement {
             let node = &rm.cluster[id];
             rm.cluster.partitions[node.partition].reserved.is_empty() && self.skip_search(node)
@@ -212,9 +206,9 @@ impl CapacityScheduler {
         }
     }
 
-    /// Zero where free memory alone does not tell that root's lull stands in for a search.
-    pub(super) fn least_wanted_memory(&self, rm: &RmState) -> i64 {
-        let record = &self.tree[QueueId::ROOT].failed_searches[PartitionId::DEFAULT];
+    /// Zero unless a node's free memory is enough to tell whether root's record covers it.
+    fn least_useful_memory(&self, rm: &RmState) -> i64 {
+        let record = &self.tree.failed_searches(QueueId::ROOT)[PartitionId::DEFAULT];
         let plain =
             !self.config.multi_node_placement && self.killable_by_node.is_empty() && rm.config.partitions.len() == 1;
         match plain && record.is_valid && self.has_demand(PartitionId::DEFAULT) {
@@ -223,9 +217,20 @@ impl CapacityScheduler {
         }
     }
 
-    pub(super) fn least_need(&self, rm: &RmState) -> HeartbeatNeed {
+    fn count_offers(&mut self, nodes: u32) {
+        self.tree.failed_search_mut(QueueId::ROOT, PartitionId::DEFAULT).count_skipped(nodes);
+    }
+
+    fn headroom_is_cached(&self, rm: &RmState, app: AppId) -> bool {
+        let users = &self.tree[self.apps[app.index()].queue].leaf.users;
+        let key = |partition| (partition, SchedulingMode::RespectExclusivity, UserLimitScope::ActiveUsers);
+        let partitions = rm.apps.attempt(app).asks.requested_partitions();
+        partitions.iter().all(|&partition| users.cached_limit(key(partition)).is_some())
+    }
+
+    fn need_threshold(&self, rm: &RmState) -> HeartbeatNeed {
         let needs = rm.cluster.partitions.iter().map(|(partition, nodes)| {
-            let record = &self.tree[QueueId::ROOT].failed_searches[partition];
+            let record = &self.tree.failed_searches(QueueId::ROOT)[partition];
             let quiet = nodes.node_count == 0 || !self.has_demand(partition) || (record.is_valid && !record.counts());
             match self.config.multi_node_placement {
                 true if !(quiet && nodes.reserved.is_empty()) => HeartbeatNeed::Full,

@@ -8,6 +8,7 @@ use super::{CapacityScheduler, SchedulingMode};
 use crate::behaviour::MultiNodeReservation;
 use crate::java_order::HashTable;
 use crate::rm_state::{Context, RmState};
+use crate::skipping::Skipping;
 use crate::{Event, Locality, Node, NodeId, PartitionId, QueueId, Rule, Trace, UnreserveCause};
 
 /// One walk from root, which ends at the first proposal.
@@ -37,7 +38,7 @@ struct PassResult {
 
 impl CapacityScheduler {
     pub(super) fn serve_heartbeat(&mut self, cx: &mut Context, node: NodeId) {
-        if self.absorb(cx.rm, node) {
+        if self.try_skip(cx.rm, node) {
             self.trace_skipped(cx, node);
             return;
         }
@@ -108,7 +109,7 @@ impl CapacityScheduler {
                 self.search(cx, Pass { mode, ..pass }, QueueId::ROOT, &mut Limits::new(default_total), &mut record);
         }
         record.is_valid &= !matches!(outcome, Outcome::Proposal(_));
-        self.tree[QueueId::ROOT].failed_searches[pass.partition] = record;
+        *self.tree.failed_search_mut(QueueId::ROOT, pass.partition) = record;
         let Outcome::Proposal(proposal) = outcome else { return None };
         let reserved = matches!(proposal.action, Action::Reserve | Action::Renew);
         let refused = (!self.commit(cx, &proposal, mode)).then_some(proposal);
@@ -186,7 +187,7 @@ impl CapacityScheduler {
     }
 
     pub(super) fn sort_nodes(&mut self, rm: &RmState) {
-        self.end_all_lulls();
+        self.tree.invalidate_all_searches();
         self.sorted_nodes.resize(rm.config.partitions.len(), Vec::new());
         for (index, order) in self.sorted_nodes.iter_mut().enumerate() {
             order.clear();

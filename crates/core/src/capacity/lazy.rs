@@ -3,7 +3,7 @@
 use super::CapacityScheduler;
 use super::allocator::{Action, Proposal};
 use crate::rm_state::{Context, RmState};
-use crate::{ContainerInfo, EndCause, Event, Pack, PartitionId, QueueId};
+use crate::{ContainerInfo, EndCause, Event, Pack, PartitionId, QueueId, Resource};
 
 /// A container that lazy preemption may kill, as the queues record it.
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
@@ -70,11 +70,11 @@ impl CapacityScheduler {
     pub(super) fn make_killable(&mut self, cx: &mut Context, victim: ContainerInfo, as_reservation: bool) {
         let (queue, node) = (self.apps[victim.id.app().index()].queue, &mut cx.rm.cluster[victim.node]);
         let in_queue = !self.tree[queue].dynamic || self.tree[queue].leaf.saw_refresh;
-        self.end_lulls(queue);
         // Hadoop's queues count a borrower each time that it is chosen, even if it is only a
         // reservation, and take it off once.
+        let counted = if in_queue { victim.size } else { Resource::ZERO };
+        self.tree.edit_ancestry(queue, |queue| queue.shares[node.partition].killable += counted);
         if in_queue {
-            self.tree.for_ancestry(queue, |queue| queue.shares[node.partition].killable += victim.size);
             self.killable.retain(|other| other.info.id != victim.id);
             self.killable.push(Killable { info: victim, as_reservation });
         }
@@ -97,8 +97,7 @@ impl CapacityScheduler {
     pub(super) fn forget_killable(&mut self, container: ContainerInfo, queue: QueueId, partition: PartitionId) {
         if let Some(at) = self.killable.iter().position(|other| other.info.id == container.id) {
             self.killable.remove(at);
-            self.end_lulls(queue);
-            self.tree.for_ancestry(queue, |queue| queue.shares[partition].killable -= container.size);
+            self.tree.edit_ancestry(queue, |queue| queue.shares[partition].killable -= container.size);
         }
     }
 }

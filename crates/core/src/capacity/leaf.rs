@@ -116,21 +116,20 @@ impl CapacityScheduler {
             .leaf
             .active
             .partition_point(|&other| self.app_order(rm, queue.config.app_ordering, other, app).is_lt());
-        self.tree[id].leaf.active.insert(at, app);
+        self.tree.refresh_lazily(id).active.insert(at, app);
     }
 
     /// Brings the fair order up to date. Hadoop does so whenever it walks the applications.
     pub(super) fn reorder_apps(&mut self, cx: &mut Context, id: QueueId) {
-        while let Some(app) = self.tree[id].leaf.moved.pop() {
-            let active = &mut self.tree[id].leaf.active;
+        while let Some(app) = self.tree.refresh_lazily(id).moved.pop() {
+            let active = &mut self.tree.refresh_lazily(id).active;
             match active.iter().position(|&other| other == app) {
                 Some(at) => drop(active.remove(at)),
                 None if cx.rm.apps[app].attempt.is_none() => continue,
                 // Hadoop reinserts the application without checking that it was active. So an unmanaged AM that asks
                 // while it is pending becomes active despite the AM limits, and stays on the pending list too.
                 None => {
-                    self.end_lulls(id);
-                    self.tree[id].leaf.lacks_users = true;
+                    self.tree.edit(id).leaf.lacks_users = true;
                     cx.activate(app);
                 }
             }

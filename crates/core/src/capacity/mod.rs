@@ -47,8 +47,8 @@ use crate::per_partition::PerPartition;
 use crate::rm_state::{Context, RmState};
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
-    AppId, Calculator, Check, Competitor, Config, Container, ContainerId, HeartbeatNeed, Millis, Name, NodeId,
-    Outstanding, Pack, PartitionId, QueueId, QueueView, Recovery, Refusal, Resource, Stage, Submission, Timer, UserId,
+    AppId, Calculator, Check, Competitor, Config, Container, ContainerId, Millis, Name, NodeId, Outstanding, Pack,
+    PartitionId, QueueId, QueueView, Recovery, Refusal, Resource, Stage, Submission, Timer, UserId,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -213,27 +213,23 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn add_attempt(&mut self, cx: &mut Context, app: AppId) {
-        self.end_lulls(self.apps[app.index()].queue);
         self.attempt_arrived(cx, app);
     }
 
     fn remove_attempt(&mut self, cx: &mut Context, app: AppId) {
-        self.end_lulls(self.apps[app.index()].queue);
         self.idle_app_users[app.index()] = None;
         self.attempt_left(cx, app);
     }
 
     fn remove_app(&mut self, cx: &mut Context, app: AppId) {
-        self.end_lulls(self.apps[app.index()].queue);
         self.app_left(cx.rm, app);
     }
 
     fn demand_changed(&mut self, rm: &RmState, app: AppId, change: DemandChange) {
         let owner = rm.apps.attempt(app).owner;
-        self.end_lulls(owner.queue);
         self.idle_app_users[app.index()] = None;
         self.tree.change_demand(owner.queue, &change);
-        let (users, capacity_app) = (&mut self.tree[owner.queue].leaf.users, &mut self.apps[app.index()]);
+        let (users, capacity_app) = (&mut self.tree.edit(owner.queue).leaf.users, &mut self.apps[app.index()]);
         if change.opened.is_some() && !capacity_app.demanding {
             capacity_app.demanding = users.add_demand(owner.user);
         } else if change.satisfied && std::mem::take(&mut capacity_app.demanding) {
@@ -243,14 +239,13 @@ impl Scheduler for CapacityScheduler {
 
     fn asks_replaced(&mut self, app: AppId) {
         let id = self.apps[app.index()].queue;
-        self.end_lulls(id);
-        let queue = &mut self.tree[id];
+        let queue = self.tree.edit(id);
         queue.leaf.demand_moved(queue.config.app_ordering, app);
     }
 
     fn credit(&mut self, cx: &mut Context, container: &Container, partition: PartitionId) {
         if container.borrows && container.requested_partition != PartitionId::DEFAULT {
-            self.tree[container.owner.queue].leaf.stale_borrowers.push(container.clone());
+            self.tree.edit(container.owner.queue).leaf.stale_borrowers.push(container.clone());
         }
         if container.killable_in_queue {
             self.forget_killable(container.info, container.owner.queue, partition);
@@ -260,7 +255,7 @@ impl Scheduler for CapacityScheduler {
 
     fn reservation_dropped(&mut self, cx: &mut Context, reservation: &Container, partition: PartitionId) {
         self.tree
-            .for_ancestry(reservation.owner.queue, |queue| queue.shares[partition].reserved -= reservation.info.size);
+            .edit_ancestry(reservation.owner.queue, |queue| queue.shares[partition].reserved -= reservation.info.size);
         self.credit(cx, reservation, partition);
     }
 
@@ -269,7 +264,6 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn cluster_resized(&mut self, cx: &mut Context, _node: NodeId) {
-        self.queues_reshaped();
         self.shares_due = Some(cx.now);
         // With no application to notice, a large cluster's start-up need not divide it anew for each node.
         if cx.rm.cluster.node_count <= 256 || cx.rm.apps.submissions > 0 {
@@ -303,7 +297,6 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn refresh(&mut self, cx: &mut Context, config: &Config) -> Result<(), Refusal> {
-        self.queues_reshaped();
         self.refresh_queues(cx, config)
     }
 
@@ -371,26 +364,6 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn blacklist_changed(&mut self, app: AppId) {
-        self.end_lulls(self.apps[app.index()].queue);
-    }
-
-    fn need_threshold(&self, rm: &RmState) -> HeartbeatNeed {
-        self.least_need(rm)
-    }
-
-    fn absorb_heartbeat(&mut self, rm: &mut RmState, node: NodeId) -> bool {
-        self.absorb(rm, node)
-    }
-
-    fn least_useful_memory(&self, rm: &RmState) -> i64 {
-        self.least_wanted_memory(rm)
-    }
-
-    fn absorb_open_heartbeats(&mut self, count: u32) {
-        self.tree[QueueId::ROOT].failed_searches[PartitionId::DEFAULT].count_skipped(count);
-    }
-
-    fn headroom_is_settled(&self, rm: &RmState, app: AppId) -> bool {
-        self.has_cached_headroom(rm, app)
+        self.tree.invalidate(self.apps[app.index()].queue);
     }
 }

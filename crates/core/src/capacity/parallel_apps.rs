@@ -47,15 +47,15 @@ impl CapacityScheduler {
         };
         cx.journal.trace(|| Trace::Skipped { app: Some(app), node: None, rule });
         self.user_apps(cx.rm, app).held_back.push(app);
-        self.tree[self.apps[app.index()].queue].leaf.held_back.push(app);
+        self.tree.edit(self.apps[app.index()].queue).leaf.held_back.push(app);
         false
     }
 
     pub(super) fn make_runnable(&mut self, cx: &Context, app: AppId) {
         let capacity_app = &mut self.apps[app.index()];
         capacity_app.runnable = true;
-        self.tree.for_ancestry(capacity_app.queue, |queue| queue.runnable_count += 1);
-        self.tree[capacity_app.queue].leaf.held_back.retain(|&other| other != app);
+        self.tree.edit_ancestry(capacity_app.queue, |queue| queue.runnable_count += 1);
+        self.tree.edit(capacity_app.queue).leaf.held_back.retain(|&other| other != app);
         let user = self.user_apps(cx.rm, app);
         user.runnable += 1;
         user.held_back.retain(|&other| other != app);
@@ -73,7 +73,7 @@ impl CapacityScheduler {
         user.runnable -= 1;
         let was_full = |&id: &QueueId| self.tree[id].runnable_count == self.tree[id].config.max_parallel_apps;
         let highest_full = self.tree.ancestry(capacity_app.queue).filter(was_full).last();
-        self.tree.for_ancestry(capacity_app.queue, |queue| queue.runnable_count -= 1);
+        self.tree.edit_ancestry(capacity_app.queue, |queue| queue.runnable_count -= 1);
 
         let mut lists = Vec::new();
         if let Some(top) = highest_full {

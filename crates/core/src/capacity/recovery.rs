@@ -14,7 +14,7 @@ impl CapacityScheduler {
         if !self.tree[queue].is_leaf {
             return Err(Refusal::NotALeaf { queue });
         }
-        self.tree.for_ancestry(queue, |queue| {
+        self.tree.edit_ancestry(queue, |queue| {
             if queue.state == QueueState::Stopped {
                 queue.state = QueueState::Draining;
             }
@@ -25,12 +25,11 @@ impl CapacityScheduler {
 
     pub(super) fn resume_attempt(&mut self, cx: &mut Context, app: AppId, stage: Stage) {
         let owner = cx.rm.apps.attempt(app).owner;
-        self.end_lulls(owner.queue);
         self.enter_attempt(cx, app);
         if stage >= Stage::Activated {
             self.make_runnable(cx, app);
             self.add_pending(cx.rm, app);
-            self.tree[owner.queue].leaf.pending.clear();
+            self.tree.edit(owner.queue).leaf.pending.clear();
             self.activate(cx, app, owner);
         } else if self.run_or_hold_back(cx, app) {
             self.add_pending(cx.rm, app);
@@ -42,7 +41,7 @@ impl CapacityScheduler {
         let partition = rm.cluster[info.node].partition;
         self.charge(rm, info.id.app(), owner, partition, info.size);
         if container.state == ContainerState::Reserved {
-            self.tree.for_ancestry(owner.queue, |queue| queue.shares[partition].reserved += info.size);
+            self.tree.edit_ancestry(owner.queue, |queue| queue.shares[partition].reserved += info.size);
         }
     }
 
@@ -50,7 +49,6 @@ impl CapacityScheduler {
     /// passed them.
     pub(super) fn restore_am_limits(&mut self, cx: &mut Context, recovery: &Recovery) {
         if !recovery.am_limits.is_empty() {
-            self.queues_reshaped();
             self.compute_shares(cx.rm, QueueId::ROOT);
         }
         for (path, partition, limit) in &recovery.am_limits {
@@ -82,7 +80,7 @@ impl CapacityScheduler {
     /// Sets the AM limit, and works back from it the amount of which it is a fraction.
     fn restore_am_limit(&mut self, rm: &RmState, queue: QueueId, partition: PartitionId, limit: Resource) {
         let calculator = self.config.calculator;
-        let share = &mut self.tree[queue].shares[partition];
+        let share = &mut self.tree.reshape(queue).shares[partition];
         let fraction = f64::from(share.am_fraction());
         let gives_it = |base: &Resource| {
             let own = calculator.scale_up(*base, fraction, rm.config.minimum_allocation);

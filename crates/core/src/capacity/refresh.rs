@@ -52,7 +52,7 @@ impl CapacityScheduler {
             self.reconfigure(cx.rm, QueueId::ROOT, &old.root, Maximums { before, after: before })?;
         }
         for id in self.tree.subtree(QueueId::ROOT) {
-            self.tree[id].leaf.saw_refresh = true;
+            self.tree.reshape(id).leaf.saw_refresh = true;
         }
         self.update_shares(cx, QueueId::ROOT);
         verdict?;
@@ -145,7 +145,7 @@ impl CapacityScheduler {
     ) -> Result<(), Refusal> {
         // Hadoop has taken on `fail-on-exceeding-parent-capacity` before it checks the leaves against it.
         if let Some(policy) = config.auto_create.as_ref().filter(|_| self.is_managed_parent(id))
-            && let Some(current) = &mut Arc::make_mut(&mut self.tree[id].config).auto_create
+            && let Some(current) = &mut Arc::make_mut(&mut self.tree.reshape(id).config).auto_create
         {
             current.style = policy.style.clone();
         }
@@ -153,11 +153,11 @@ impl CapacityScheduler {
         self.tree.reconfigure(id, config);
         self.apply_old_weights(rm, id);
         match config.state {
-            Some(ConfiguredState::Running) => self.tree[id].state = QueueState::Running,
+            Some(ConfiguredState::Running) => self.tree.reshape(id).state = QueueState::Running,
             Some(ConfiguredState::Stopped) if self.tree[id].state == QueueState::Running => self.stop(id),
             _ => {}
         }
-        let queue = &mut self.tree[id];
+        let queue = self.tree.reshape(id);
         queue.leaf.current_limit = rm.cluster.total;
         queue.leaf.application_limits.0 =
             config.maximum_applications.or(self.config.global_queue_max_applications).unwrap_or(0);
@@ -181,7 +181,7 @@ impl CapacityScheduler {
             let Share { absolute_capacity, absolute_maximum, .. } = self.tree[parent].shares[partition];
             if let Some(configured) = self.tree[id].shares[partition].configured {
                 let comparator = self.partition_comparator(rm, partition);
-                let share = &mut self.tree[id].shares[partition];
+                let share = &mut self.tree.reshape(id).shares[partition];
                 share.absolute_capacity = share.fraction() * absolute_capacity;
                 share.absolute_maximum = configured.maximum_fraction * absolute_maximum;
                 share.update_utilisation(&comparator, rm.config.minimum_allocation);
@@ -212,7 +212,7 @@ impl CapacityScheduler {
         for new in listed {
             match existing.iter().find(|&&child| self.tree[child].config.name == new.name) {
                 Some(&child) => {
-                    self.tree[child].dynamic = false;
+                    self.tree.reshape(child).dynamic = false;
                     self.reconfigure(rm, child, new, maximums)?;
                 }
                 None => added.push(new),
@@ -223,19 +223,19 @@ impl CapacityScheduler {
             self.tree.add(Some(id), new);
         }
 
-        let mut children = std::mem::take(&mut self.tree[id].children);
+        let mut children = std::mem::take(&mut self.tree.reshape(id).children);
         // The children pass through a hash map, which from now on breaks ties among them.
         if !self.is_managed_parent(id) {
             HashTable::holding(children.len()).sort(&mut children, |&child| string_hash(&self.tree[child].path));
         }
         children.retain(|child| !removed.contains(child));
-        self.tree[id].children = children;
+        self.tree.reshape(id).children = children;
         Ok(())
     }
 
     fn stop(&mut self, top: QueueId) {
         for id in self.tree.subtree(top) {
-            let queue = &mut self.tree[id];
+            let queue = self.tree.reshape(id);
             queue.state = if queue.app_count > 0 { QueueState::Draining } else { QueueState::Stopped };
         }
     }
@@ -246,7 +246,7 @@ impl CapacityScheduler {
         let (children, mut by_age) = (self.tree[parent].children.clone(), Vec::new());
         for &child in &children {
             for partition in self.tree.partitions() {
-                self.tree[child].shares[partition].entitled = false;
+                self.tree.reshape(child).shares[partition].entitled = false;
             }
             let leaf = &self.tree[child].leaf;
             let oldest = leaf.active.iter().chain(&leaf.pending).map(|&app| rm.apps[app].sequence).min();
@@ -264,7 +264,7 @@ impl CapacityScheduler {
             // `mergeCapacities` takes effect at once, which shows if the refresh then fails.
             for partition in self.tree.partitions() {
                 let total = self.partition_comparator(rm, partition).total;
-                let share = &mut self.tree[child].shares[partition];
+                let share = &mut self.tree.reshape(child).shares[partition];
                 if share.entitled && share.configured.is_some() {
                     share.guarantee = total.scale(share.absolute_capacity.into());
                     share.maximum = total.scale(share.absolute_maximum.into());
@@ -281,7 +281,7 @@ impl CapacityScheduler {
         let mut labels: Vec<_> = touched.map(|partition| self.tree.label(partition).to_string()).collect();
         HashTable::holding(labels.len()).sort(&mut labels, |label| string_hash(label));
         let (Some(policy), Some(last)) = (&config.auto_create, labels.last()) else { return };
-        let share = &mut self.tree[leaf].shares[PartitionId::DEFAULT];
+        let share = &mut self.tree.reshape(leaf).shares[PartitionId::DEFAULT];
         if let Some(configured) = share.configured.as_mut().filter(|_| !share.entitled) {
             configured.maximum_fraction =
                 policy.leaf.capacities.get(last.as_str()).map_or(0.0, |label| label.maximum_fraction);

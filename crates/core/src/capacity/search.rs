@@ -96,7 +96,7 @@ impl CapacityScheduler {
             return conclude(self, cx.rm, outcome, limits);
         }
         let (last, node) =
-            (&mut self.tree[id].failed_searches[pass.partition], pass.node.map(|node| &cx.rm.cluster[node]));
+            (self.tree.failed_search_mut(id, pass.partition), pass.node.map(|node| &cx.rm.cluster[node]));
         if pass.repeatable && (last.limit - limits.limit).is_zero() && last.covers(self.config.calculator, node) {
             if cx.journal.explain {
                 // The record stays as it is, or explaining would change which later heartbeats are skipped.
@@ -105,7 +105,7 @@ impl CapacityScheduler {
             } else {
                 last.count_skipped(1);
             }
-            let last = &self.tree[id].failed_searches[pass.partition];
+            let last = &self.tree.failed_searches(id)[pass.partition];
             above.include(id, last);
             return Err(last.blocked);
         }
@@ -115,7 +115,7 @@ impl CapacityScheduler {
         record.is_valid &= result.is_err();
         (record.limit, record.blocked) = (limits.limit, result.err().flatten());
         above.include(id, &record);
-        self.tree[id].failed_searches[pass.partition] = record;
+        *self.tree.failed_search_mut(id, pass.partition) = record;
         result
     }
 
@@ -152,14 +152,14 @@ impl CapacityScheduler {
                 }
                 room_is_certain = !self.config.reservations_continue_looking || reserved.is_zero();
             }
-            let users = &mut self.tree[id].leaf.users;
+            let users = &mut self.tree.refresh_lazily(id).users;
             if users.get(owner.user).is_none() {
                 users.refuse((owner.user, pass.partition, pass.mode), reserved);
                 continue;
             }
             // A search in another partition would set `current_limit` back, so it cannot be skipped after a change.
-            if !(std::mem::replace(&mut self.tree[id].leaf.current_limit, limit) - limit).is_zero() {
-                self.end_lulls(id);
+            if !(self.tree[id].leaf.current_limit - limit).is_zero() {
+                self.tree.edit(id).leaf.current_limit = limit;
             }
             if self.idle_app_users[app.index()].is_none() {
                 self.apps[app.index()].knows_headroom = true;
@@ -169,7 +169,7 @@ impl CapacityScheduler {
             }
             let user_limit = self.user_limit(cx.rm, owner, pass.partition, pass.mode, UserLimitScope::ActiveUsers);
             let excess = self.within_user_limit(cx.rm, owner, reserved, pass.partition, user_limit);
-            let (users, key) = (&mut self.tree[id].leaf.users, (owner.user, pass.partition, pass.mode));
+            let (users, key) = (&mut self.tree.refresh_lazily(id).users, (owner.user, pass.partition, pass.mode));
             if excess.is_none() {
                 users.refuse(key, reserved);
             }

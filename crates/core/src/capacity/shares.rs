@@ -125,14 +125,13 @@ impl Queue {
 impl CapacityScheduler {
     /// Charges a queue, its ancestors and the user. A negative amount credits them.
     pub(super) fn charge(&mut self, rm: &RmState, app: AppId, owner: Owner, partition: PartitionId, amount: Resource) {
-        self.end_lulls(owner.queue);
         let comparator = self.partition_comparator(rm, partition);
-        self.tree.for_ancestry(owner.queue, |queue| {
+        self.tree.edit_ancestry(owner.queue, |queue| {
             let share = &mut queue.shares[partition];
             share.used += amount;
             share.update_utilisation(&comparator, rm.config.minimum_allocation);
         });
-        let queue = &mut self.tree[owner.queue];
+        let queue = self.tree.edit(owner.queue);
         queue.leaf.users.get_or_add(owner.user, rm, &queue.config);
         queue.leaf.users.charge(owner.user, partition, amount, &comparator);
         queue.leaf.usage_moved(queue.config.app_ordering, app);
@@ -147,17 +146,16 @@ impl CapacityScheduler {
     /// Hadoop's `updateClusterResource`: recomputes the entitlements from `top` down, then
     /// activates what they now allow.
     pub(super) fn update_shares(&mut self, cx: &mut Context, top: QueueId) {
-        self.queues_reshaped();
         for id in self.compute_shares(cx.rm, top) {
             if self.tree[id].leaf.users.is_unused() {
                 continue;
             }
             for partition in self.tree.partitions() {
                 let comparator = self.partition_comparator(cx.rm, partition);
-                self.tree[id].leaf.users.recount_usage(partition, &comparator);
+                self.tree.edit(id).leaf.users.recount_usage(partition, &comparator);
             }
             self.activate_apps(cx, id);
-            let leaf = &mut self.tree[id].leaf;
+            let leaf = &mut self.tree.edit(id).leaf;
             leaf.users.forget_limits();
             for app in &leaf.active {
                 self.apps[app.index()].knows_headroom = true;
@@ -187,7 +185,7 @@ impl CapacityScheduler {
         } else {
             for partition in self.tree.partitions() {
                 let comparator = self.partition_comparator(rm, partition);
-                let share = &mut self.tree[top].shares[partition];
+                let share = &mut self.tree.reshape(top).shares[partition];
                 if let Some(configured) = share.configured {
                     share.absolute_capacity = match configured.capacity {
                         Capacity::Fraction(fraction) => fraction,
@@ -206,8 +204,8 @@ impl CapacityScheduler {
 
     fn compute_below(&mut self, rm: &RmState, id: QueueId, limit: Resource, leaves: &mut Vec<QueueId>) {
         if self.tree[id].is_leaf {
-            self.tree[id].leaf.current_limit = self.capped_limit(rm, id, limit);
-            self.tree[id].leaf.application_limits = self.application_limits(id);
+            self.tree.reshape(id).leaf.current_limit = self.capped_limit(rm, id, limit);
+            self.tree.reshape(id).leaf.application_limits = self.application_limits(id);
             self.update_am_limits(rm, id);
             leaves.push(id);
             return;
@@ -237,7 +235,7 @@ impl CapacityScheduler {
         let weights = self.tree[id].children.iter().filter_map(|&child| weight_of(&self.tree[child]));
         let total_weight: f32 = weights.map(|weight| weight.max(0.0)).sum();
         let promised = if only.is_some() { parent.promised } else { shares().map(Share::configured_minimum).sum() };
-        self.tree[id].shares[partition].promised = promised;
+        self.tree.reshape(id).shares[partition].promised = promised;
         // Amounts that add up to more than the parent has are scaled to fit, type by type.
         let oversubscribed =
             cluster.less(parent.guarantee, promised) && !(id == QueueId::ROOT && comparator.total.is_zero());
@@ -252,7 +250,7 @@ impl CapacityScheduler {
             if absent || only.is_some_and(|only| only != child) {
                 continue;
             }
-            let share = &mut self.tree[child].shares[partition];
+            let share = &mut self.tree.reshape(child).shares[partition];
             if let Some(weight) = weight.filter(|_| total_weight > 1e-6 && only.is_none()) {
                 share.normalised_weight = weight / total_weight;
             }

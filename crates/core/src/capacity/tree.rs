@@ -1,7 +1,11 @@
 //! The queues, and how they are found by name.
+//!
+//! Two caches rest on the queues: their [`FailedSearch`] records, and the preemption monitor's snapshot. So there is
+//! no `IndexMut`. A queue is changed through [`QueueTree::edit`], [`QueueTree::edit_ancestry`] or
+//! [`QueueTree::reshape`], and each of those invalidates what the change could make stale.
 
 use std::collections::BTreeMap;
-use std::ops::{Index, IndexMut};
+use std::ops::Index;
 use std::sync::Arc;
 
 use super::failed_search::FailedSearch;
@@ -20,6 +24,10 @@ pub(super) struct QueueTree {
     asking: Vec<bool>,
     /// By queue: whether anything in or below it has changed since the preemption monitor looked.
     changed: Vec<bool>,
+    /// Whether the shape, settings or shares have changed since the preemption monitor looked.
+    reshaped: bool,
+    /// False if every [`FailedSearch`] is sure to be invalid, so that a run of `reshape` calls visits them only once.
+    may_have_valid_searches: bool,
     /// Full paths and short names.
     names: Arc<BTreeMap<Name, Vec<QueueId>>>,
     /// By partition: the cluster's labels, then those that only queues name.
@@ -39,7 +47,7 @@ pub(super) struct Queue {
     pub dynamic: bool,
     pub state: QueueState,
     pub shares: PerPartition<Share>,
-    pub failed_searches: PerPartition<FailedSearch>,
+    failed_searches: PerPartition<FailedSearch>,
     /// Applications in or below this queue, and those among them that `max-parallel-apps` lets run.
     pub app_count: u32,
     pub runnable_count: u32,
@@ -50,8 +58,15 @@ pub(super) struct Queue {
 impl QueueTree {
     pub fn new(cluster: &Config, root: &QueueConfig) -> Self {
         let labels = cluster.partitions.iter().map(|partition| partition.name.clone()).collect();
-        let mut tree =
-            Self { queues: Vec::new(), asking: Vec::new(), changed: Vec::new(), names: Arc::default(), labels };
+        let mut tree = Self {
+            queues: Vec::new(),
+            asking: Vec::new(),
+            changed: Vec::new(),
+            reshaped: true,
+            may_have_valid_searches: false,
+            names: Arc::default(),
+            labels,
+        };
         tree.add(None, root);
         tree
     }
@@ -63,13 +78,13 @@ impl QueueTree {
             parent.map_or(config.name.clone(), |parent| format!("{}.{}", self[parent].path, config.name).into());
         let inherits_stop = parent.is_some_and(|parent| self[parent].state != QueueState::Running);
         let stopped = config.state.map_or(inherits_stop, |state| state == ConfiguredState::Stopped);
+        if let Some(parent) = parent {
+            self.reshape(parent).children.push(id);
+        }
         let names = Arc::make_mut(&mut self.names);
         names.insert(path.clone(), vec![id]);
-        if let Some(parent) = parent {
-            self.queues[parent.index()].children.push(id);
-            if *config.name != *"root" {
-                names.entry(config.name.clone()).or_default().push(id);
-            }
+        if parent.is_some() && *config.name != *"root" {
+            names.entry(config.name.clone()).or_default().push(id);
         }
         self.queues.push(Queue {
             path,
@@ -95,8 +110,8 @@ impl QueueTree {
     }
 
     pub fn reconfigure(&mut self, id: QueueId, config: &QueueConfig) {
-        self[id].config = without_children(config);
-        self[id].is_leaf = config.is_leaf();
+        self.reshape(id).config = without_children(config);
+        self.reshape(id).is_leaf = config.is_leaf();
         self.load_capacities(id);
     }
 
@@ -114,7 +129,7 @@ impl QueueTree {
         let config = self[id].config.clone();
         let partitions: Vec<_> = self[id].shares.iter().map(|(partition, _)| partition).collect();
         for partition in partitions {
-            self[id].shares[partition].configured = None;
+            self.reshape(id).shares[partition].configured = None;
         }
         for (label, &capacity) in &config.capacities {
             let known = self.labels.iter().position(|known| known == label);
@@ -122,7 +137,7 @@ impl QueueTree {
                 self.labels.push(label.clone());
                 self.labels.len() - 1
             });
-            self[id].shares[PartitionId::from_index(partition)].configured = Some(capacity);
+            self.reshape(id).shares[PartitionId::from_index(partition)].configured = Some(capacity);
         }
     }
 
@@ -175,34 +190,80 @@ impl QueueTree {
     pub fn change_demand(&mut self, leaf: QueueId, change: &DemandChange) {
         let mut next = Some(leaf);
         while let Some(id) = next {
-            let queue = &mut self.queues[id.index()];
+            let queue = self.edit_one(id);
             queue.shares[change.withdrawn.0].pending -= change.withdrawn.1;
             queue.shares[change.added.0].pending += change.added.1;
-            self.asking[id.index()] = queue.shares.values().any(|share| !share.pending.is_zero());
+            let is_asking = queue.shares.values().any(|share| !share.pending.is_zero());
+            (next, self.asking[id.index()]) = (queue.parent, is_asking);
+        }
+    }
+
+    /// For a change to one queue's applications, users or usage. Invalidates the caches from there up to root.
+    pub fn edit(&mut self, id: QueueId) -> &mut Queue {
+        self.invalidate(id);
+        &mut self.queues[id.index()]
+    }
+
+    /// As [`edit`](Self::edit), for the queue and then each of its ancestors.
+    pub fn edit_ancestry(&mut self, id: QueueId, mut edit: impl FnMut(&mut Queue)) {
+        let mut next = Some(id);
+        while let Some(id) = next {
+            let queue = self.edit_one(id);
+            edit(queue);
             next = queue.parent;
         }
     }
 
-    pub fn note_change(&mut self, leaf: QueueId) {
-        let mut next = Some(leaf);
-        while let Some(id) = next {
-            let queue = &mut self.queues[id.index()];
-            queue.failed_searches.values_mut().for_each(|record| record.is_valid = false);
-            self.changed[id.index()] = true;
-            next = queue.parent;
+    /// For a change to a queue's settings, children, guarantee or maximum. Invalidates the caches of every queue.
+    pub fn reshape(&mut self, id: QueueId) -> &mut Queue {
+        self.reshaped = true;
+        self.invalidate_all_searches();
+        &mut self.queues[id.index()]
+    }
+
+    /// Invalidates nothing. Only for what Hadoop brings up to date as it reads, which a repeated search would leave
+    /// as it is: the cached user limits, the users refused under them, and the fair order of applications.
+    pub fn refresh_lazily(&mut self, id: QueueId) -> &mut Leaf {
+        &mut self.queues[id.index()].leaf
+    }
+
+    /// For a change that bears on a leaf's search but is kept outside the tree, in an attempt's asks or blacklist.
+    pub fn invalidate(&mut self, leaf: QueueId) {
+        self.edit_ancestry(leaf, |_| {});
+    }
+
+    pub fn invalidate_all_searches(&mut self) {
+        if std::mem::take(&mut self.may_have_valid_searches) {
+            self.queues.iter_mut().for_each(Queue::invalidate_searches);
         }
     }
 
-    pub fn take_changes(&mut self) -> Vec<bool> {
-        std::mem::replace(&mut self.changed, vec![false; self.queues.len()])
+    fn edit_one(&mut self, id: QueueId) -> &mut Queue {
+        self.changed[id.index()] = true;
+        let queue = &mut self.queues[id.index()];
+        queue.invalidate_searches();
+        queue
     }
 
-    pub fn for_ancestry(&mut self, queue: QueueId, mut update: impl FnMut(&mut Queue)) {
-        let mut next = Some(queue);
-        while let Some(id) = next {
-            update(&mut self[id]);
-            next = self[id].parent;
-        }
+    pub fn failed_searches(&self, id: QueueId) -> &PerPartition<FailedSearch> {
+        &self[id].failed_searches
+    }
+
+    pub fn failed_search_mut(&mut self, id: QueueId, partition: PartitionId) -> &mut FailedSearch {
+        self.may_have_valid_searches = true;
+        &mut self.queues[id.index()].failed_searches[partition]
+    }
+
+    /// By queue, whether it has changed since the last call. `None` if the tree was reshaped.
+    pub fn take_changes(&mut self) -> Option<Vec<bool>> {
+        let changed = std::mem::replace(&mut self.changed, vec![false; self.queues.len()]);
+        (!std::mem::take(&mut self.reshaped)).then_some(changed)
+    }
+}
+
+impl Queue {
+    fn invalidate_searches(&mut self) {
+        self.failed_searches.values_mut().for_each(|record| record.is_valid = false);
     }
 }
 
@@ -215,11 +276,5 @@ impl Index<QueueId> for QueueTree {
 
     fn index(&self, queue: QueueId) -> &Queue {
         &self.queues[queue.index()]
-    }
-}
-
-impl IndexMut<QueueId> for QueueTree {
-    fn index_mut(&mut self, queue: QueueId) -> &mut Queue {
-        &mut self.queues[queue.index()]
     }
 }

@@ -70,7 +70,7 @@ impl CapacityScheduler {
         let key = (partition, mode, scope);
         self.tree[queue].leaf.users.cached_limit(key).unwrap_or_else(|| {
             let (limit, _) = self.compute_user_limit(rm, queue, partition, mode, scope);
-            self.tree[queue].leaf.users.cache_limit(key, limit);
+            self.tree.refresh_lazily(queue).users.cache_limit(key, limit);
             limit
         })
     }
@@ -164,19 +164,6 @@ impl CapacityScheduler {
             partitions.iter().map(|&partition| self.partition_headroom(rm, app, partition)).sum();
         headroom[Resource::MEMORY] = headroom.memory().max(0);
         headroom
-    }
-
-    /// Whether [`Self::app_headroom`] would find every user limit in the cache.
-    pub(super) fn has_cached_headroom(&self, rm: &RmState, app: AppId) -> bool {
-        let (capacity_app, asks) = (&self.apps[app.index()], &rm.apps.attempt(app).asks);
-        let cached = |&partition| {
-            self.tree[capacity_app.queue]
-                .leaf
-                .users
-                .cached_limit((partition, SchedulingMode::RespectExclusivity, UserLimitScope::ActiveUsers))
-                .is_some()
-        };
-        asks.requested_partitions().iter().all(cached)
     }
 
     fn partition_headroom(&mut self, rm: &RmState, app: AppId, partition: PartitionId) -> Resource {

@@ -37,7 +37,7 @@ impl CapacityScheduler {
             }
         }
         for ((child, _), (guarantee, maximum)) in children.into_iter().zip(shares) {
-            let share = &mut self.tree[child].shares[partition];
+            let share = &mut self.tree.reshape(child).shares[partition];
             (share.guarantee, share.maximum) = (guarantee, maximum);
             share.absolute_capacity = finite(comparator.divide(guarantee, parent.guarantee)) * parent.absolute_capacity;
             share.absolute_maximum = finite(comparator.divide(maximum, parent.maximum)) * parent.absolute_maximum;

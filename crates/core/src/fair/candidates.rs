@@ -3,6 +3,7 @@
 use super::FairScheduler;
 use super::queues::Queue;
 use crate::rm_state::RmState;
+use crate::skipping::Skipping;
 use crate::{HeartbeatNeed, NodeId, QueueId, Resource};
 
 pub(super) const UNLIMITED: Resource = Resource([i64::MAX; Resource::MAX_TYPES]);
@@ -70,8 +71,10 @@ impl FairScheduler {
         self.candidates(rm, queue, bounds) != Candidates::Nobody
             && (queue.leaf || queue.waiting.children().any(|child| self.reaches_anybody(rm, child, bounds)))
     }
+}
 
-    pub(super) fn least_need(&self, rm: &RmState) -> HeartbeatNeed {
+impl Skipping for FairScheduler {
+    fn need_threshold(&self, rm: &RmState) -> HeartbeatNeed {
         let mut shapes = self.queues[QueueId::ROOT].waiting.shapes();
         if !self.preemptions.earmarks.is_empty() {
             HeartbeatNeed::Full
@@ -86,8 +89,7 @@ impl FairScheduler {
         }
     }
 
-    /// Whether a heartbeat is sure to change nothing.
-    pub(super) fn is_idle(&self, rm: &RmState, node: NodeId) -> bool {
+    fn try_skip(&mut self, rm: &mut RmState, node: NodeId) -> bool {
         let node = &rm.cluster[node];
         self.preemptions.earmarks_on(node.id).is_empty()
             && match &node.reservation {

@@ -51,8 +51,8 @@ use crate::java_order::HashTable;
 use crate::rm_state::{Context, RmState};
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
-    AppId, Calculator, Check, Competitor, Config, Container, HeartbeatNeed, Journal, Millis, NodeId, Outstanding, Pack,
-    PartitionId, QueueId, QueueView, RackId, Recovery, Refusal, Resource, Stage, Submission, Timer, UserId,
+    AppId, Calculator, Check, Competitor, Config, Container, Journal, Millis, NodeId, Outstanding, Pack, PartitionId,
+    QueueId, QueueView, RackId, Recovery, Refusal, Resource, Stage, Submission, Timer, UserId,
 };
 
 /// `AllocationFileLoaderService.ALLOC_RELOAD_INTERVAL_MS`.
@@ -305,13 +305,5 @@ impl Scheduler for FairScheduler {
 
     fn competitor(&self, rm: &RmState, app: AppId, _: PartitionId) -> Option<Competitor> {
         self.first_competitor(rm, app)
-    }
-
-    fn need_threshold(&self, rm: &RmState) -> HeartbeatNeed {
-        self.least_need(rm)
-    }
-
-    fn absorb_heartbeat(&mut self, rm: &mut RmState, node: NodeId) -> bool {
-        self.is_idle(rm, node)
     }
 }

@@ -65,6 +65,11 @@ fn decisions(rm: &mut ResourceManager, now: Millis, input: &Input, mut journal: 
     (reply, journal.events)
 }
 
+fn skips(mut skipper: HeartbeatSkipper, node: NodeId) -> bool {
+    let need = skipper.need(node);
+    need < skipper.threshold() || skipper.try_skip(node, need)
+}
+
 /// An explaining search rules out nobody in advance.
 #[test]
 fn ruling_out_queues_and_heartbeats_changes_no_decision() {
@@ -80,7 +85,7 @@ fn ruling_out_queues_and_heartbeats_changes_no_decision() {
                 && started.is_empty()
                 && completed.is_empty()
                 && quick.node(*node).is_some()
-                && (quick.need(*node) < quick.need_threshold() || quick.absorb_heartbeat(*node))
+                && skips(quick.heartbeat_skipper(), *node)
             {
                 assert_eq!(expected.1, [], "seed {seed} at {now}");
                 left_out += 1;

@@ -35,7 +35,8 @@ impl Simulation {
     /// Called at the end of a heartbeat. Returns whether the next ones are suspended.
     pub(super) fn suspend_heartbeats(&mut self, app: AppId) -> bool {
         let (Some(queue), Some(am)) = (self.queue_of(app), &mut self.ams[app.index()]) else { return false };
-        am.is_suspended = am.expires_at.is_none() && self.rm.am_heartbeat_is_idle(app) && am.master.is_idle();
+        am.is_suspended =
+            am.expires_at.is_none() && self.rm.heartbeat_skipper().am_heartbeat_is_idle(app) && am.master.is_idle();
         if am.is_suspended {
             am.next_heartbeat = None;
             if self.idle_ams.len() <= queue.index() {
@@ -101,7 +102,7 @@ impl Simulation {
             if !after_heartbeat {
                 self.resume_all(queue);
             }
-        } else if !self.rm.headroom_is_settled(any.app) {
+        } else if !self.rm.heartbeat_skipper().headroom_is_cached(any.app) {
             let first =
                 (0..idle_ams.all.len()).min_by_key(|&at| idle_ams.all[at].next_turn(self.now, self.latest_done));
             idle_ams.has_limit_refresher = true;

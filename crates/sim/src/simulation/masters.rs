@@ -180,7 +180,8 @@ impl Simulation {
             AmTrigger::Alarm => am.alarm = None,
             AmTrigger::FollowUp | AmTrigger::Wake => {}
         }
-        self.take_turn(app, item, skips && self.rm.am_heartbeat_is_idle(app), step);
+        let idle = skips && self.rm.heartbeat_skipper().am_heartbeat_is_idle(app);
+        self.take_turn(app, item, idle, step);
         if item == AmTrigger::Heartbeat && !(skips && self.suspend_heartbeats(app)) {
             self.plan_heartbeat(app);
         }

@@ -28,7 +28,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::mem::take;
 use std::sync::Arc;
 
-use yarnscope_core::{AppId, ContainerId, Event, Input, Journal, Millis, NodeId, Pack, Reply, ResourceManager, Timer};
+use yarnscope_core::{
+    AppId, ContainerId, Event, HeartbeatSkipper, Input, Journal, Millis, NodeId, Pack, Reply, ResourceManager, Timer,
+};
 
 pub use ending::Stop;
 pub use start::Shortfall;
@@ -193,6 +195,11 @@ impl Simulation {
 
     pub fn rm(&self) -> &ResourceManager {
         &self.rm
+    }
+
+    /// For a caller that sees every heartbeat, and wants to know which could have been skipped.
+    pub fn heartbeat_skipper(&mut self) -> HeartbeatSkipper<'_> {
+        self.rm.heartbeat_skipper()
     }
 
     pub fn node_manager(&self, node: NodeId) -> &NodeManager {

@@ -31,7 +31,8 @@ impl Simulation {
 
     pub(super) fn update_heartbeat_need(&mut self, node: NodeId) {
         let manager = &self.nodes[node.index()];
-        let need = || if manager.has_updates() { HeartbeatNeed::Orders } else { self.rm.need(node) };
+        let need =
+            || if manager.has_updates() { HeartbeatNeed::Orders } else { self.rm.heartbeat_skipper().need(node) };
         self.heartbeats.set(node, manager.is_up().then(need));
     }
 
@@ -41,37 +42,18 @@ impl Simulation {
         if self.ending.settled {
             return None;
         }
-        let skips = self.may_skip();
-        let needed = if skips { self.rm.need_threshold() } else { HeartbeatNeed::Full };
-        let other = self.next_but_heartbeats().filter(|&(time, _)| time <= limit);
-        let (mut next, mut useful_memory, mut counted) = (other, None, 0_u32);
+        let (skips, other) = (self.may_skip(), self.next_but_heartbeats().filter(|&(time, _)| time <= limit));
+        let mut skipper = self.rm.heartbeat_skipper();
+        let threshold = if skips { skipper.threshold() } else { HeartbeatNeed::Full };
         let by = other.map_or(limit, |(time, _)| time);
-        while let Some(heartbeat) =
-            self.heartbeats.next(needed, by).filter(|heartbeat| heartbeat.precedes(other, limit))
-        {
-            let absorbed = match skips.then_some(heartbeat.need) {
-                None | Some(HeartbeatNeed::Orders) => false,
-                Some(HeartbeatNeed::Reserved) => self.rm.absorb_reserved_heartbeat(heartbeat.node),
-                Some(HeartbeatNeed::Open)
-                    if self.rm.free_memory(heartbeat.node)
-                        < *useful_memory.get_or_insert_with(|| self.rm.least_useful_memory()) =>
-                {
-                    counted = counted.saturating_add(1);
-                    true
-                }
-                Some(_) => self.rm.absorb_heartbeat(heartbeat.node),
-            };
-            if !absorbed {
-                next = Some((heartbeat.time, Scheduled::NodeHeartbeat(heartbeat.node)));
-                break;
+        while let Some(next) = self.heartbeats.next(threshold, by).filter(|next| next.precedes(other, limit)) {
+            if !(skips && skipper.try_skip(next.node, next.need)) {
+                return Some((next.time, Scheduled::NodeHeartbeat(next.node)));
             }
-            self.heartbeats.pass_heartbeat(heartbeat);
-            (self.now, self.work) = (heartbeat.time, self.work + 1);
+            self.heartbeats.pass_heartbeat(next);
+            (self.now, self.work) = (next.time, self.work + 1);
         }
-        if counted > 0 {
-            self.rm.absorb_open_heartbeats(counted);
-        }
-        next
+        other
     }
 
     pub(super) fn send_heartbeat(&mut self, node: NodeId, step: &mut Step) {

@@ -59,7 +59,7 @@ impl CapacityScheduler {
         let alike = |held: &&Container| held.info.id.attempt == victim.id.attempt && held.info.key == victim.key;
         let Some(held) = cx.rm.cluster[victim.node].reservation.as_deref().filter(alike).cloned() else { return };
         if held.info.id != victim.id {
-            let stale = &mut self.tree[held.owner.queue].leaf.stale_borrowers;
+            let stale = &mut self.tree.edit(held.owner.queue).leaf.stale_borrowers;
             stale.retain(|borrower| borrower.info.id != victim.id);
             stale.extend(held.borrows.then_some(held));
             cx.rm.container_mut(victim.id).into_iter().for_each(|live| live.borrows = false);

@@ -60,19 +60,12 @@ impl Pack for LastSnapshot {
 }
 
 impl CapacityScheduler {
-    /// Called on every change to the tree, its settings or the cluster's size.
-    pub(in crate::capacity) fn queues_reshaped(&mut self) {
-        self.end_all_lulls();
-        self.monitor.last_snapshot.0 = None;
-    }
-
     /// An explaining round takes a whole new snapshot, so the tests that compare it with a plain round check the cache.
     pub(super) fn take_snapshot(&mut self, cx: &mut Context, policy: &PreemptionConfig) -> QueueSnapshot {
-        let mut changed = self.tree.take_changes();
-        let mut snapshot = self.monitor.last_snapshot.0.take().filter(|_| !cx.journal.explain).unwrap_or_else(|| {
-            changed.fill(true);
-            self.blank_snapshot(cx)
-        });
+        let last = self.monitor.last_snapshot.0.take().filter(|_| !cx.journal.explain);
+        let kept = last.zip(self.tree.take_changes());
+        let (mut snapshot, changed) =
+            kept.unwrap_or_else(|| (self.blank_snapshot(cx), vec![true; self.tree.ids().len()]));
         for &leaf in snapshot.queues.iter().filter(|leaf| changed[leaf.index()]) {
             if self.tree[leaf].leaf.active.is_empty() {
                 continue;

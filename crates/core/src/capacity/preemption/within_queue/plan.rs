@@ -128,8 +128,12 @@ impl Plan {
             });
         }
         for (&user, temp_user) in &mut self.users {
-            let queue = &mut scheduler.tree[leaf];
-            temp_user.ams = queue.leaf.users.get_or_add(user, rm, &queue.config).am_used[partition];
+            if scheduler.tree[leaf].leaf.users.get(user).is_none() {
+                let queue = scheduler.tree.edit(leaf);
+                queue.leaf.users.get_or_add(user, rm, &queue.config);
+            }
+            temp_user.ams =
+                scheduler.tree[leaf].leaf.users.get(user).map_or(Resource::ZERO, |user| user.am_used[partition]);
             let limit = scheduler.user_limit(
                 rm,
                 Owner { queue: leaf, user },
