@@ -18,7 +18,7 @@ pub(crate) fn chain(loaded: Loaded, violation: &Violation) -> Vec<(Millis, Strin
     run.finish();
     let own_step = run.overview().violations.into_iter().find(|told| {
         (told.time_ms, told.invariant.as_str(), told.cause.as_str())
-            == (violation.time, violation.invariant(), violation.cause.name())
+            == (violation.time, violation.invariant(), violation.cause.into_str())
     });
     let Some(last) = own_step.map(|told| told.step) else { return Vec::new() };
     let (apps, node) = parties(&violation.breach);

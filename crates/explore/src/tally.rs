@@ -28,11 +28,11 @@ pub struct Failure {
 
 impl Failure {
     pub(crate) fn of(violation: &Violation) -> Self {
-        Self { invariant: violation.invariant().into(), cause: violation.cause.name().into() }
+        Self { invariant: violation.invariant().into(), cause: violation.cause.into_str().into() }
     }
 
     pub(crate) fn matches(&self, violation: &Violation) -> bool {
-        self.invariant == violation.invariant() && self.cause == violation.cause.name()
+        self.invariant == violation.invariant() && self.cause == violation.cause.into_str()
     }
 }
 

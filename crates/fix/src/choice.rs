@@ -105,7 +105,7 @@ fn worst_off(sim: &Simulation) -> Option<AppId> {
         let waits = sim
             .waited(app.id)
             .into_iter()
-            .filter(|&(reason, length)| reason != WaitReason::AmNotRegistered && is_notable(reason.name(), length));
+            .filter(|&(reason, length)| reason != WaitReason::AmNotRegistered && is_notable(reason.into_str(), length));
         let length = waits.map(|(_, length)| length).reduce(|a, b| a + b)?;
         let is_late = app.started.is_none_or(|started| started >= app.submitted + TIME_TO_NOTICE);
         Some((app.started.is_none(), is_late, length, Reverse(app.id)))

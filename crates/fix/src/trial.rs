@@ -18,7 +18,7 @@ const BRIEF_WAIT_FOR_TURN: Millis = 10 * SECOND;
 const LATE_KILL: Millis = 240 * SECOND;
 
 pub fn is_notable(reason: &str, length: Millis) -> bool {
-    length >= if reason == WaitReason::Turn.name() { BRIEF_WAIT_FOR_TURN } else { BRIEF_WAIT }
+    length >= if reason == WaitReason::Turn.into_str() { BRIEF_WAIT_FOR_TURN } else { BRIEF_WAIT }
 }
 
 /// All the time that one application waits for one reason.

@@ -79,7 +79,9 @@ impl Said {
             [("request", &self.request), ("used", &self.used), ("limit", &self.limit), ("total", &self.total)];
         let figures = figures.into_iter().filter_map(|(key, size)| Some((key, size.as_ref()?.write(Map::new(), 1))));
         figures
-            .fold(Map::new().with("reason", self.reason.name()), |map, (key, size)| map.with_nonempty(key, size.node()))
+            .fold(Map::new().with("reason", self.reason.into_str()), |map, (key, size)| {
+                map.with_nonempty(key, size.node())
+            })
             .node()
     }
 }

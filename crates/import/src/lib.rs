@@ -98,7 +98,7 @@ struct Snapshot {
 
 impl Snapshot {
     fn node(&self) -> Node {
-        let sources = yaml::list(self.sources.iter().map(|source| yaml::scalar(source.name())));
+        let sources = yaml::list(self.sources.iter().map(|source| yaml::scalar(source.into_str())));
         Map(vec![("from".into(), sources)]).with_nonempty("queues", yaml::list(self.queues.iter().cloned())).node()
     }
 }
@@ -120,7 +120,7 @@ impl Machine {
         let map = self.size.write(Map::new().with("name", &self.name).with_some("count", self.count), -1);
         map.with_some("rack", self.rack.as_ref())
             .with_some("label", self.label.as_ref())
-            .with_some("state", self.state.map(NodeState::name))
+            .with_some("state", self.state.map(<&str>::from))
             .with_some("health-report", self.health_report.as_ref().filter(|report| !report.is_empty()))
             .node()
     }

@@ -107,7 +107,7 @@ impl<'a> Writer<'a> {
         map.unless("rack", self.scenario.racks[node.rack.index()].to_string(), "default-rack".into());
         map.maybe("label", self.label(Some(node.partition).filter(|&partition| partition != PartitionId::DEFAULT)));
         map.maybe("on-shortage", (node.on_shortage == Shortage::Queue).then_some("queue"));
-        map.unless("state", node.state.name(), NodeState::Running.name());
+        map.unless("state", node.state.into_str(), NodeState::Running.into_str());
         map.maybe("health-report", node.health_report.as_ref());
         map
     }
@@ -252,14 +252,14 @@ impl<'a> Writer<'a> {
             map.maybe("user-limit-factor", queue.user_limit_factor);
             map.node()
         };
-        let mut map = Map(vec![("from".into(), list(snapshot.sources.iter().map(|source| scalar(source.name()))))]);
+        let mut map = Map(vec![("from".into(), list(snapshot.sources.iter().map(|source| scalar(source.into_str()))))]);
         map.items("queues", snapshot.queues.iter().map(queue));
         map
     }
 
     fn diagnostic(&self, diagnostic: &RmDiagnostic) -> Map {
         let RmDiagnostic { reason, request, used, limit, total } = *diagnostic;
-        let mut map = Map::from_iter([("reason", reason.name())]);
+        let mut map = Map::from_iter([("reason", reason.into_str())]);
         for (key, amounts) in [("request", request), ("used", used), ("limit", limit), ("total", total)] {
             self.amounts(&mut map, key, amounts);
         }

@@ -1,7 +1,7 @@
 //! Holds a finished run to its scenario's `expect` lines.
 
 use serde_json::Value as Json;
-use strum::VariantNames;
+use strum::{VariantArray, VariantNames};
 use yarnscope_core::Millis;
 use yarnscope_explain::describe::{Describer, INVARIANTS, list};
 use yarnscope_explain::json::{Event, EventType, FIELDS};
@@ -161,7 +161,9 @@ fn check_pattern(describer: Describer, pattern: &Pattern, of_violation: bool) ->
             }
             ("app", Value::Text(name)) => describer.find_app(name).is_some(),
             ("node", Value::Text(name)) => describer.find_node(name).is_some(),
-            ("cause", Value::Text(name)) if of_violation => Cause::ALL.iter().any(|cause| cause.name() == name),
+            ("cause", Value::Text(name)) if of_violation => {
+                Cause::VARIANTS.iter().any(|cause| cause.into_str() == name)
+            }
             _ => true,
         };
         if !exists {

@@ -231,7 +231,7 @@ impl Index {
         self.add_key_moment(StepKind::Violation, label.into());
         self.violations.push(view::Violation {
             invariant: invariant.into(),
-            cause: violation.cause.name().into(),
+            cause: violation.cause.into_str().into(),
             severity: if violation.by_design() { Severity::Warning } else { Severity::Error },
             step: self.last.number,
             time_ms: violation.time,

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use yarnscope_core::{AppId, Config, Millis, Name, NodeId, PartitionId, Place, RackId, Resource, Stage};
+use strum::{IntoStaticStr, VariantArray};
+use yarnscope_core::{AppId, Config, Millis, Name, NodeId, Pack, PartitionId, Place, RackId, Resource, Stage};
 
 use crate::{RmDiagnostic, Snapshot};
 
@@ -69,15 +70,15 @@ pub struct NodeSpec {
     pub health_report: Option<Name>,
 }
 
-named_enum! {
-    /// How a node stands at time zero.
-    pub enum NodeState {
-        Running = "running",
-        /// Its capacity is what it still holds.
-        Decommissioning = "decommissioning",
-        Unhealthy = "unhealthy",
-        Lost = "lost",
-    }
+/// How a node stands at time zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum NodeState {
+    Running,
+    /// Its capacity is what it still holds.
+    Decommissioning,
+    Unhealthy,
+    Lost,
 }
 
 impl NodeSpec {

@@ -1,6 +1,7 @@
 //! Invariants, and the episodes in which they do not hold.
 
-use yarnscope_core::{AppId, ContainerInfo, Imbalance, Millis, NodeId, PartitionId, QueueId, Resource};
+use strum::{IntoStaticStr, VariantArray};
+use yarnscope_core::{AppId, ContainerInfo, Imbalance, Millis, NodeId, Pack, PartitionId, QueueId, Resource};
 
 use crate::WaitReason;
 
@@ -120,50 +121,50 @@ pub enum Breach {
     },
 }
 
-named_enum! {
-    /// Why an invariant broke, as the events show it.
-    pub enum Cause {
-        /// The model is at fault, or the events show no known pattern.
-        Unknown = "unknown",
-        /// The RM freed the node while a container that it had seen running was still alive.
-        FreedBeforeExit = "freed-before-exit",
-        /// The RM freed the node of a container that was collected, but not yet reported running.
-        AcquiredNeverSeenRunning = "acquired-never-seen-running",
-        /// Lazy preemption granted a victim's room while the victim was still allocated.
-        GrantedBeforeExit = "granted-before-exit",
-        /// A container vanished from its node's heartbeats.
-        CompletionLost = "completion-lost",
-        /// A container was killed before its AM collected it.
-        KilledBeforeAcquired = "killed-before-acquired",
-        /// The AM's table still counts requests that were granted.
-        RequestsNeverRemoved = "requests-never-removed",
-        /// The application's reservation renews itself, and the scan goes no further.
-        ReservationStopsScan = "reservation-stops-scan",
-        /// The scan finds room for a reservation elsewhere, and the commit check refuses it.
-        FulfilmentRefused = "fulfilment-refused",
-        /// Another application's reservation uses up the queue's turn.
-        ReservationEndsTurn = "reservation-ends-turn",
-        /// The scan proposes a node that is reserved, and the commit check refuses it.
-        ProposalOnReservedNode = "proposal-on-reserved-node",
-        /// The application holds as many reservations as it may, which bars it from nodes with room too.
-        ReservationBarsOtherNodes = "reservation-bars-other-nodes",
-        /// A heartbeat may make any number of proposals, and the same one is refused every time.
-        RefusedWithoutLimit = "refused-without-limit",
-        /// A limit fell below what was held, because the cluster shrank.
-        ClusterShrank = "cluster-shrank",
-        /// A limit fell below what was held, because of a refresh.
-        LimitLowered = "limit-lowered",
-        /// Launchers hold what their children need.
-        LauncherDeadlock = "launcher-deadlock",
-        /// AMs hold what their own tasks need.
-        AmsHoldTheRoom = "ams-hold-the-room",
-        /// The limit is checked before a grant, whatever its size.
-        LastGrantOvershoots = "last-grant-overshoots",
-        /// A queue's first AM starts whatever the limit.
-        FirstAmAlwaysStarts = "first-am-always-starts",
-        /// A limit that follows the others' use or demand has fallen.
-        ShareShrank = "share-shrank",
-        /// Preemption took the queue's tasks and left its AMs.
-        KeptAfterPreemption = "kept-after-preemption",
-    }
+/// Why an invariant broke, as the events show it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum Cause {
+    /// The model is at fault, or the events show no known pattern.
+    Unknown,
+    /// The RM freed the node while a container that it had seen running was still alive.
+    FreedBeforeExit,
+    /// The RM freed the node of a container that was collected, but not yet reported running.
+    AcquiredNeverSeenRunning,
+    /// Lazy preemption granted a victim's room while the victim was still allocated.
+    GrantedBeforeExit,
+    /// A container vanished from its node's heartbeats.
+    CompletionLost,
+    /// A container was killed before its AM collected it.
+    KilledBeforeAcquired,
+    /// The AM's table still counts requests that were granted.
+    RequestsNeverRemoved,
+    /// The application's reservation renews itself, and the scan goes no further.
+    ReservationStopsScan,
+    /// The scan finds room for a reservation elsewhere, and the commit check refuses it.
+    FulfilmentRefused,
+    /// Another application's reservation uses up the queue's turn.
+    ReservationEndsTurn,
+    /// The scan proposes a node that is reserved, and the commit check refuses it.
+    ProposalOnReservedNode,
+    /// The application holds as many reservations as it may, which bars it from nodes with room too.
+    ReservationBarsOtherNodes,
+    /// A heartbeat may make any number of proposals, and the same one is refused every time.
+    RefusedWithoutLimit,
+    /// A limit fell below what was held, because the cluster shrank.
+    ClusterShrank,
+    /// A limit fell below what was held, because of a refresh.
+    LimitLowered,
+    /// Launchers hold what their children need.
+    LauncherDeadlock,
+    /// AMs hold what their own tasks need.
+    AmsHoldTheRoom,
+    /// The limit is checked before a grant, whatever its size.
+    LastGrantOvershoots,
+    /// A queue's first AM starts whatever the limit.
+    FirstAmAlwaysStarts,
+    /// A limit that follows the others' use or demand has fallen.
+    ShareShrank,
+    /// Preemption took the queue's tasks and left its AMs.
+    KeptAfterPreemption,
 }

@@ -1,6 +1,7 @@
 //! The one reason for an application's wait at one moment.
 
-use yarnscope_core::{Diagnosis, FairRule, Refusal, Rule};
+use strum::{IntoStaticStr, VariantArray};
+use yarnscope_core::{Diagnosis, FairRule, Pack, Refusal, Rule};
 
 use crate::Doubt;
 
@@ -43,31 +44,32 @@ impl Wait {
     }
 }
 
-named_enum! {
-    /// Why an application does not get on: as a rule, why its first outstanding ask is not met.
-    pub enum WaitReason {
-        NoNodes = "no-nodes",
-        MaxRunningApps = "max-running-apps",
-        QueueAmLimit = "queue-am-limit",
-        UserAmLimit = "user-am-limit",
-        NoNodeFits = "no-node-fits",
-        QueueMaximum = "queue-maximum",
-        UserLimit = "user-limit",
-        AwaitingActivation = "awaiting-activation",
-        LabelAccess = "label-access",
-        RoomWithheld = "room-withheld",
-        Locality = "locality",
-        /// A labelled node will lend its room once the ask has been passed over often enough.
-        BorrowingDelay = "borrowing-delay",
-        /// Nothing is in the way: it waits for a heartbeat or update, or for those ahead of it.
-        Turn = "its-turn",
-        NodesUnavailable = "nodes-unavailable",
-        AmNotRegistered = "am-not-registered",
-        Rejected = "rejected",
-        AskRefused = "ask-refused",
-        /// What was supplied from a real cluster does not settle it.
-        Unknown = "unknown",
-    }
+/// Why an application does not get on: as a rule, why its first outstanding ask is not met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum WaitReason {
+    NoNodes,
+    MaxRunningApps,
+    QueueAmLimit,
+    UserAmLimit,
+    NoNodeFits,
+    QueueMaximum,
+    UserLimit,
+    AwaitingActivation,
+    LabelAccess,
+    RoomWithheld,
+    Locality,
+    /// A labelled node will lend its room once the ask has been passed over often enough.
+    BorrowingDelay,
+    /// Nothing is in the way: it waits for a heartbeat or update, or for those ahead of it.
+    #[strum(serialize = "its-turn")]
+    Turn,
+    NodesUnavailable,
+    AmNotRegistered,
+    Rejected,
+    AskRefused,
+    /// What was supplied from a real cluster does not settle it.
+    Unknown,
 }
 
 impl WaitReason {

@@ -82,7 +82,7 @@ impl Describer<'_> {
     fn bring(&self, source: Source) -> String {
         let file = if self.rm.config().fair().is_some() { "fair-scheduler.xml" } else { "capacity-scheduler.xml" };
         let replies = [Source::SchedulerReply, Source::NodesReply, Source::AppsReply];
-        let lacking: Vec<_> = replies.into_iter().filter(|&reply| !self.was_brought(reply)).map(Source::name).collect();
+        let lacking: Vec<_> = replies.into_iter().filter(|&reply| !self.was_brought(reply)).map(<&str>::from).collect();
         match (source, &lacking[..]) {
             (Source::Settings, _) | (_, []) => {
                 format!("bring {file} and yarn-site.xml from the ResourceManager's /etc/hadoop/conf.")

@@ -149,7 +149,7 @@ impl Describer<'_> {
         let (app, node) = Self::subjects(&violation.breach);
         Event {
             invariant: text(violation.invariant()),
-            cause: text(violation.cause.name()),
+            cause: text(violation.cause.into_str()),
             message: Some(self.violation_message(violation)),
             ..self.event_about(violation.time, EventType::Violation, app, node)
         }
@@ -161,7 +161,7 @@ impl Describer<'_> {
         let event = |kind| self.event_about(time, kind, app, node);
         match content {
             StepContent::Waiting(app) => {
-                let reason = self.sim.wait(*app).map(|wait| wait.reason().name().into());
+                let reason = self.sim.wait(*app).map(|wait| wait.reason().into_str().into());
                 Some(Event { reason, ..event(EventType::Waiting) })
             }
             StepContent::FailedSearch(Trace::ProposalRefused { .. }, _) => Some(event(EventType::ProposalRefused)),

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use yarnscope_core::{AppId, NodeId, QueueId, Resource};
-use yarnscope_sim::Stop;
 
 use super::{Amounts, VERSION};
 use crate::describe::{Describer, app_state};
@@ -163,7 +162,7 @@ impl Describer<'_> {
         State {
             version: VERSION,
             time_ms: self.sim.now(),
-            stopped: self.sim.stopped().map(|stop| Stop::name(stop).into()),
+            stopped: self.sim.stopped().map(|stop| stop.into_str().into()),
             apps: (0..self.scenario.apps.len()).map(|index| self.app_json(AppId::from_index(index))).collect(),
             queues: self.rm.queues().into_iter().map(|queue| self.queue_json(queue)).collect(),
             nodes: (0..self.scenario.nodes.len()).map(|index| self.node_json(NodeId::from_index(index))).collect(),
@@ -194,9 +193,9 @@ impl Describer<'_> {
             finished_ms: app.and_then(|app| app.finished),
             waiting: self.sim.wait(id).map(|wait| {
                 let (message, properties) = self.cause_of(id, &wait);
-                Waiting { reason: wait.reason().name().into(), message, properties }
+                Waiting { reason: wait.reason().into_str().into(), message, properties }
             }),
-            waited: waited.map(|(reason, ms)| Waited { reason: reason.name().into(), ms }).collect(),
+            waited: waited.map(|(reason, ms)| Waited { reason: reason.into_str().into(), ms }).collect(),
         }
     }
 
@@ -233,7 +232,7 @@ impl Describer<'_> {
     fn violation_state(&self, violation: &yarnscope_sim::Violation) -> Violation {
         Violation {
             invariant: violation.invariant().into(),
-            cause: violation.cause.name().into(),
+            cause: violation.cause.into_str().into(),
             time_ms: violation.time,
             message: self.violation_message(violation),
         }

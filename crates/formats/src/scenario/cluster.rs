@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use strum::VariantArray;
 use yarnscope_core::{NodeId, PartitionId, Place, RackId, Resource};
 use yarnscope_sim::{NodeSpec, NodeState, Shortage};
 
@@ -14,7 +15,7 @@ impl Builder<'_> {
     /// Gives the indices of the entry's nodes.
     pub fn add_nodes(&mut self, entry: &Node) -> Range<usize> {
         let first = self.scenario.nodes.len();
-        let state = NodeState::ALL.iter().find(|state| entry.text_of("state") == Some(state.name()));
+        let state = NodeState::VARIANTS.iter().find(|state| entry.text_of("state") == Some(state.into_str()));
         let spec = NodeSpec {
             name: "".into(),
             rack: self.declare_rack(entry.text_of("rack").unwrap_or("default-rack")),

@@ -1,5 +1,6 @@
 //! What a scenario keeps of a real ResourceManager's own words.
 
+use strum::VariantArray;
 use yarnscope_core::{PartitionId, Resource};
 use yarnscope_sim::{ReportedQueue, RmDiagnostic, Snapshot, Source, WaitReason};
 
@@ -9,9 +10,9 @@ use crate::yaml::Node;
 
 impl Builder<'_> {
     pub fn snapshot(&self, entry: &Node, is_what_if: bool) -> Snapshot {
-        let is_listed = |source: &Source| entry.names_of("from").any(|(name, _)| name == source.name());
+        let is_listed = |source: &Source| entry.names_of("from").any(|(name, _)| name == source.into_str());
         Snapshot {
-            sources: Source::ALL.iter().copied().filter(is_listed).collect(),
+            sources: Source::VARIANTS.iter().copied().filter(is_listed).collect(),
             queues: entry.items_of("queues").iter().filter_map(|queue| self.reported_queue(queue)).collect(),
             is_what_if,
         }
@@ -34,9 +35,9 @@ impl Builder<'_> {
     }
 
     pub fn diagnostic(&mut self, entry: &Node) -> RmDiagnostic {
-        let (name, names) = (entry.text_of("reason").unwrap_or_default(), WaitReason::ALL.iter());
-        let reason = names.clone().find(|reason| reason.name() == name).copied().unwrap_or_else(|| {
-            let hint = suggestion(name, names.map(|reason| reason.name()));
+        let (name, names) = (entry.text_of("reason").unwrap_or_default(), WaitReason::VARIANTS.iter());
+        let reason = names.clone().find(|reason| reason.into_str() == name).copied().unwrap_or_else(|| {
+            let hint = suggestion(name, names.map(|reason| reason.into_str()));
             self.report.malformed(entry.location_of("reason"), format!("there is no reason {}{hint}", quote(name)));
             WaitReason::Unknown
         });

@@ -16,7 +16,7 @@ fn after_five_seconds(loaded: &Loaded) -> Simulation {
 
 fn last_app_waits_for(loaded: &Loaded) -> &'static str {
     let last = AppId::from_index(loaded.scenario.apps.len() - 1);
-    WaitReason::of(&after_five_seconds(loaded).rm().diagnose(last).expect("it waits")).name()
+    WaitReason::of(&after_five_seconds(loaded).rm().diagnose(last).expect("it waits")).into_str()
 }
 
 #[test]

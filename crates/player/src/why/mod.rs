@@ -96,7 +96,7 @@ impl Run {
         let checks =
             if let SimWait::Scheduler(diagnosis) = &wait { checks(describer, app, diagnosis) } else { Vec::new() };
         let (app_name, reason, next) =
-            (describer.app(app).into(), wait.reason().name().into(), self.outlook(describer, app, &wait));
+            (describer.app(app).into(), wait.reason().into_str().into(), self.outlook(describer, app, &wait));
         Some(Wait { app: app.0, app_name, reason, message, properties, wants, checks, next })
     }
 

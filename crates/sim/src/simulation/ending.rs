@@ -1,5 +1,6 @@
 //! When a run is over.
 
+use strum::IntoStaticStr;
 use yarnscope_core::{HeartbeatNeed, Millis, Pack, PartitionId};
 
 use super::Simulation;
@@ -10,15 +11,15 @@ const DAY: Millis = 24 * 60 * 60 * 1000;
 /// Rounds of heartbeats after which counts of offers and re-reservations have passed their thresholds.
 const QUIET_ROUNDS: Millis = 300;
 
-named_enum! {
-    /// Why a run ended.
-    pub enum Stop {
-        /// Without `until`: nothing more can happen.
-        Idle = "idle",
-        Until = "until",
-        /// The work budget ran out or, without `until`, a day passed since the last submission or event.
-        Limit = "limit",
-    }
+/// Why a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum Stop {
+    /// Without `until`: nothing more can happen.
+    Idle,
+    Until,
+    /// The work budget ran out or, without `until`, a day passed since the last submission or event.
+    Limit,
 }
 
 #[derive(Clone, Debug, PartialEq, Pack)]

@@ -2,7 +2,8 @@
 
 mod doubt;
 
-use yarnscope_core::{Name, PartitionId, Resource};
+use strum::{IntoStaticStr, VariantArray};
+use yarnscope_core::{Name, Pack, PartitionId, Resource};
 
 pub(crate) use self::doubt::Differences;
 pub use self::doubt::{Difference, Doubt, Figure};
@@ -22,15 +23,18 @@ impl Snapshot {
     }
 }
 
-named_enum! {
-    pub enum Source {
-        /// `capacity-scheduler.xml`, `fair-scheduler.xml` or the like.
-        Settings = "settings",
-        SchedulerReply = "scheduler",
-        NodesReply = "nodes",
-        AppsReply = "apps",
-        Activities = "activities",
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum Source {
+    /// `capacity-scheduler.xml`, `fair-scheduler.xml` or the like.
+    Settings,
+    #[strum(serialize = "scheduler")]
+    SchedulerReply,
+    #[strum(serialize = "nodes")]
+    NodesReply,
+    #[strum(serialize = "apps")]
+    AppsReply,
+    Activities,
 }
 
 /// A queue's figures in one partition. Memory is in MB.

@@ -8,7 +8,7 @@ use yarnscope_sim::*;
 
 use crate::generate::scenario;
 
-const SEEDS: u64 = 48;
+const SEEDS: u64 = 120;
 
 fn all(seeds: u64) -> impl Iterator<Item = (u64, Arc<Scenario>)> {
     (1..=seeds).map(|seed| (seed, scenario(seed, seed % 2 == 0)))
