@@ -1,5 +1,7 @@
 //! Behaviours that changed between Hadoop releases, or were proposed and never shipped. Each default is Hadoop 3.4.
 
+use strum::{EnumString, IntoStaticStr, VariantNames};
+
 use crate::Resource;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,7 +18,8 @@ pub struct Behaviour {
 }
 
 /// Who is credited when the RM kills a running container (YARN-4148).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum ReleaseAccounting {
     /// Application, user, queue and node, at once.
     Immediate,
@@ -28,7 +31,8 @@ pub enum ReleaseAccounting {
 }
 
 /// A running container that vanishes from heartbeats (YARN-5197).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum LostCompletion {
     Leak,
     #[default]
@@ -36,7 +40,8 @@ pub enum LostCompletion {
 }
 
 /// A container killed after its AM collected it, but before its node reported it running.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum UnseenContainerRelease {
     #[default]
     Immediate,
@@ -45,7 +50,8 @@ pub enum UnseenContainerRelease {
 }
 
 /// Which containers preemption takes last (YARN-2022).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum AmProtection {
     None,
     /// Draft patch: every container requested at priority 0.
@@ -56,7 +62,8 @@ pub enum AmProtection {
     Quota(Resource),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum AmShareAfterPreemption {
     /// The AM percentage only stops preemption from taking more AMs.
     #[default]
@@ -66,7 +73,8 @@ pub enum AmShareAfterPreemption {
 }
 
 /// A user left above the user limit because the cluster or queue shrank.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum UserLimitAfterShrink {
     #[default]
     Skip,
@@ -75,7 +83,8 @@ pub enum UserLimitAfterShrink {
 }
 
 /// Whether ideal shares respect maximum capacity and zero guarantees (YARN-1957).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum IdealShares {
     Legacy,
     #[default]
@@ -83,7 +92,8 @@ pub enum IdealShares {
 }
 
 /// A container killed before its AM collected it (YARN-1408).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum KilledBeforeAcquired {
     DeliverDead,
     /// Unreleased: withheld from the AM, but not asked for again.
@@ -93,7 +103,8 @@ pub enum KilledBeforeAcquired {
 }
 
 /// Reservations under multi-node placement (YARN-9598).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum MultiNodeReservation {
     /// Hadoop 3.2: the scan stops at the first node that yields an allocation or a reservation.
     Legacy,

@@ -4,14 +4,18 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr, VariantArray, VariantNames};
 use yarnscope_core::{Config, NodeId};
 use yarnscope_sim::{Action, Role, Scenario, TimedEvent};
 
 use crate::pick;
 use crate::windows::Window;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr, VariantArray, VariantNames,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Fault {
     KillApp,
     LoseNode,
@@ -23,27 +27,7 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub const ALL: [Self; 7] = [
-        Self::KillApp,
-        Self::LoseNode,
-        Self::LoseRack,
-        Self::PauseAm,
-        Self::FailContainer,
-        Self::DropCompletion,
-        Self::ShrinkQueue,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::KillApp => "kill-app",
-            Self::LoseNode => "lose-node",
-            Self::LoseRack => "lose-rack",
-            Self::PauseAm => "pause-am",
-            Self::FailContainer => "fail-container",
-            Self::DropCompletion => "drop-completion",
-            Self::ShrinkQueue => "shrink-queue",
-        }
-    }
+    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
 
     /// Aims the fault at the window's application or node. `None` if the scenario gives it no target.
     pub(crate) fn aim(

@@ -7,6 +7,7 @@
 pub mod document;
 pub mod hadoop;
 pub mod limits;
+pub mod random;
 pub mod report;
 pub mod scenario;
 pub mod splice;

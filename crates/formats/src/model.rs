@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use strum::{EnumString, VariantNames};
 use yarnscope_core::Millis;
 use yarnscope_sim::Scenario;
 
@@ -73,7 +74,8 @@ pub struct Variant {
 }
 
 /// Which ResourceManager a variant runs. Unless the scenario says, this follows from its switches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum VariantKind {
     /// Hadoop 3.4.
     Current,

@@ -2,12 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yarnscope_core::behaviour::AmProtection;
 use yarnscope_core::config::PartitionConfig;
-use yarnscope_core::{AppId, Behaviour, Config, NodeId, PartitionId, Place, Resource};
+use yarnscope_core::{AppId, Config, NodeId, PartitionId, Place, Resource};
 use yarnscope_formats::hadoop::properties::Properties;
-use yarnscope_formats::scenario::STAGES;
-use yarnscope_formats::schema::{self, Type};
+use yarnscope_formats::scenario::{STAGES, behaviour};
 use yarnscope_formats::yaml::{Map, list, literal, null, scalar, write};
 use yarnscope_formats::{format_size, format_time};
 use yarnscope_sim::{
@@ -28,7 +26,7 @@ pub fn write_scenario(scenario: &Scenario) -> String {
     let label =
         |label: &PartitionConfig| (label.name.to_string(), Map::new().with("exclusive", label.exclusive).node());
     top.nested("labels", Map(scenario.config.partitions.iter().skip(1).map(label).collect()));
-    top.nested("behaviour", behaviour(&scenario.config.behaviour));
+    top.nested("behaviour", behaviour::write(&scenario.config.behaviour));
     top.0.push(("nodes".into(), list(scenario.nodes.iter().map(|node| writer.node(node).node()))));
     let stock = Properties::stock().iter().map(|property| (property.name.clone(), property.value.clone())).collect();
     top.nested("conf", changed_properties(&stock, &scenario.config.properties));
@@ -56,39 +54,6 @@ fn changed_properties(before: &BTreeMap<String, String>, after: &BTreeMap<String
     let names: BTreeSet<_> =
         before.keys().chain(after.keys()).filter(|&name| before.get(name) != after.get(name)).collect();
     Map(names.into_iter().map(|name| (name.clone(), after.get(name).map_or(null(), scalar))).collect())
-}
-
-/// The schema lists each switch's values in the order of its enum.
-fn behaviour(behaviour: &Behaviour) -> Map {
-    let switches = |behaviour: &Behaviour| {
-        let protection = match behaviour.am_protection {
-            AmProtection::None => 0,
-            AmProtection::PriorityZero => 1,
-            AmProtection::AmFlag => 2,
-            AmProtection::Quota(_) => 3,
-        };
-        [
-            ("release-accounting", behaviour.release_accounting as usize),
-            ("lost-completion", behaviour.lost_completion as usize),
-            ("unseen-container-release", behaviour.unseen_container_release as usize),
-            ("am-protection", protection),
-            ("am-share-after-preemption", behaviour.am_share_after_preemption as usize),
-            ("user-limit-after-shrink", behaviour.user_limit_after_shrink as usize),
-            ("ideal-shares", behaviour.ideal_shares as usize),
-            ("killed-before-acquired", behaviour.killed_before_acquired as usize),
-            ("multi-node-reservation", behaviour.multi_node_reservation as usize),
-        ]
-    };
-    let mut map = Map::default();
-    for ((key, chosen), (_, default)) in switches(behaviour).into_iter().zip(switches(&Behaviour::default())) {
-        if let Some(Type::Choice(values)) = schema::BEHAVIOUR.key(key).map(|key| &key.value) {
-            map.unless(key, values[chosen], values[default]);
-        }
-    }
-    if let AmProtection::Quota(quota) = behaviour.am_protection {
-        map.put("protected-quota", format_size(quota.memory()));
-    }
-    map
 }
 
 fn put_delays(map: &mut Map, delays: Delays) {

@@ -1,7 +1,7 @@
 //! What may be typed next in a scenario. The text is unfinished, so it is scanned, not parsed.
 
 use yarnscope_formats::schema::{SCENARIO, Shape, Type, VARIANT};
-use yarnscope_formats::settings::{self, Kind, Scope, Setting, Support};
+use yarnscope_formats::settings::{self, Kind, Scope, Setting};
 
 use crate::{Completion, Completions};
 
@@ -108,7 +108,7 @@ impl Place {
         let choice = |text: &str, help: &str| Completion { text: text.into(), help: help.into(), is_key: true };
         let settings = |of_cluster: bool| {
             let all = settings::SECTIONS.iter().flat_map(|(_, settings)| settings.iter());
-            all.filter(|own| (own.scope == Scope::Cluster) == of_cluster && own.support == Support::Modelled)
+            all.filter(|own| (own.scope == Scope::Cluster) == of_cluster && own.support.is_read())
                 .map(|own| choice(own.name, own.help))
                 .collect()
         };

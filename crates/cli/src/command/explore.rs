@@ -81,8 +81,8 @@ fn seeds(text: &str) -> Result<Range<u64>, String> {
 
 fn faults(text: &str) -> Result<FaultList, String> {
     let fault = |name: &str| {
-        let known = Fault::ALL.into_iter().find(|fault| fault.name() == name.trim());
-        known.ok_or_else(|| format!("`{name}` is not one of {}, or none", Fault::ALL.map(Fault::name).join(", ")))
+        let names = || <Fault as strum::VariantNames>::VARIANTS.join(", ");
+        name.trim().parse::<Fault>().map_err(|_| format!("`{name}` is not one of {}, or none", names()))
     };
     text.split(',').filter(|&name| name != "none").map(fault).collect::<Result<_, _>>().map(FaultList)
 }

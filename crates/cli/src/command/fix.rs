@@ -8,6 +8,7 @@ use yarnscope_core::Millis;
 use yarnscope_explain::json::VERSION;
 use yarnscope_fix::{Advice, AppOutcome, Fix, Goal, ReportFormat, WaitCause};
 use yarnscope_formats::{Loaded, Source, parse_time};
+use yarnscope_sim::WaitReason;
 use yarnscope_view::units::clock;
 use yarnscope_workbench::{self as workbench, Draft};
 
@@ -183,7 +184,12 @@ fn to_json(advice: &Advice) -> AdviceJson<'_> {
 
 fn write_text(out: &mut dyn Write, advice: &Advice) -> io::Result<()> {
     if let Some(cause) = &advice.cause {
-        let verb = if matches!(&*cause.reason, "rejected" | "ask-refused") { "fails" } else { "waits" };
+        let verb = if [WaitReason::Rejected, WaitReason::AskRefused].iter().any(|reason| reason.name() == cause.reason)
+        {
+            "fails"
+        } else {
+            "waits"
+        };
         line(out, &format!("{} {verb} at {}. {}", cause.app, clock(advice.time_ms), cause.message))?;
     }
     line(out, &advice.summary)?;

@@ -1,5 +1,6 @@
 //! The command, as a shell sees it.
 
+mod api;
 mod explore;
 mod fix;
 mod manual;

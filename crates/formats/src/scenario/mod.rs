@@ -2,6 +2,7 @@
 
 mod annotations;
 mod apps;
+pub mod behaviour;
 mod cluster;
 mod events;
 mod generate;

@@ -46,6 +46,10 @@ pub enum Type {
 }
 
 use Type::*;
+use strum::VariantNames;
+
+pub use super::behaviour::BEHAVIOUR;
+use crate::VariantKind;
 
 const COUNT: Type = Integer(0, crate::limits::TASKS as u64);
 const AMOUNT: Type = Integer(0, crate::limits::AMOUNT as u64);
@@ -88,7 +92,7 @@ shapes! {
     }
     VARIANT "a variant" [] {
         "label": Text, "What the page calls this variant.";
-        "kind": Choice(&["current", "old-release", "proposal"]), "Without it, this follows from `behaviour`.";
+        "kind": Choice(VariantKind::VARIANTS), "Without it, this follows from `behaviour`.";
     }
     GENERATE "`generate`" ["nodes", "apps"] {
         "nodes": Integer(1, crate::limits::NODES as u64), "How many nodes of 64GB and 64 vcores: n1, n2, 40 to a rack.";
@@ -116,23 +120,6 @@ shapes! {
         "state": Choice(&["running", "decommissioning", "unhealthy", "lost"]),
             "At time zero. The scheduler does not count an unhealthy or a lost node.";
         "health-report": Text, "Why it is unhealthy.";
-    }
-    BEHAVIOUR "`behaviour`" [] {
-        "release-accounting": Choice(&["immediate", "node-confirmed", "wait-everywhere"]),
-            "When a killed container's resources are free again (YARN-4148).";
-        "lost-completion": Choice(&["leak", "reconcile"]), "A container that vanishes from heartbeats (YARN-5197).";
-        "unseen-container-release": Choice(&["immediate", "revoke-token"]),
-            "A container killed before its node reported it running.";
-        "am-protection": Choice(&["none", "priority-zero", "am-flag", "quota"]),
-            "Which containers preemption takes last (YARN-2022).";
-        "protected-quota": Size, "How much of each application `quota` protects. The default is 3GB.";
-        "am-share-after-preemption": Choice(&["floor", "enforce"]), "Whether AMs beyond their percentage are evicted.";
-        "user-limit-after-shrink": Choice(&["skip", "repair"]), "Whether a user left above the limit is preempted.";
-        "ideal-shares": Choice(&["legacy", "bounded"]), "Whether ideal shares respect maximums (YARN-1957).";
-        "killed-before-acquired": Choice(&["deliver-dead", "drop", "restore"]),
-            "A container killed before its AM collected it (YARN-1408).";
-        "multi-node-reservation": Choice(&["legacy", "skip-renewal", "own-node-first", "try-all-nodes"]),
-            "Reservations under multi-node placement (YARN-9598).";
     }
     APP "an application" [] {
         "name": Text, "With `count`, a number is added: J-1, J-2. The default is app.";

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use yarnscope_core::config::PartitionConfig;
 
-use super::{Context, ReadFile, generate, node_entries, variants};
+use super::{Context, ReadFile, behaviour, generate, node_entries};
 use crate::Location;
 use crate::document::Document;
 use crate::hadoop::Setup;
@@ -24,7 +24,7 @@ pub fn read(
     report: &mut Report,
 ) -> Setup {
     let mut setup =
-        Setup { properties: Properties::stock(), behaviour: variants::behaviour(&[root]).0, ..Setup::default() };
+        Setup { properties: Properties::stock(), behaviour: behaviour::read(&[root]).0, ..Setup::default() };
     if let Some(entry) = root.get("generate") {
         generate::add_queues(entry, &mut setup, report);
     }

@@ -36,6 +36,7 @@ fn the_settings_page_is_current() {
             };
             let support = match setting.support {
                 Support::Modelled => "",
+                Support::Approximated => " **Approximated.**",
                 Support::Harmless => " *No effect here.*",
                 Support::NotModelled => " **Not modelled.**",
             };

@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 
 use yarnscope_core::Resource;
+use yarnscope_formats::random::Rng;
 
 /// Rounds of exchanges, and the partners that a node tries in each.
 const ROUNDS: usize = 6;
@@ -166,17 +167,18 @@ impl<'a> Packing<'a> {
     /// Resizing cannot help a node whose applications are the wrong ones. So a container of a node that is off changes
     /// places with any other, and stays there unless resizing then does worse.
     fn rearrange(&mut self) {
-        let mut random = fastrand::Rng::with_seed(0);
+        let mut random = Rng::with_seed(0);
         let mut least = self.misplaced();
         for _ in 0..MOST_TRIES.min(MOST_HANDLED / self.containers.len().max(1)) {
             if least == 0.0 {
                 break;
             }
             let off: Vec<_> = (0..self.held.len()).filter(|&node| !self.lacks[node].0.is_zero()).collect();
-            let node = off[random.usize(..off.len())];
+            let node = off[random.index(off.len())];
             let before = (self.containers.clone(), self.held.clone(), self.lacks.clone());
-            let other = random.usize(..self.containers.len());
-            let (elsewhere, own) = (self.containers[other].node, random.choice(self.held[node].clone()));
+            let other = random.index(self.containers.len());
+            let (elsewhere, held) = (self.containers[other].node, &self.held[node]);
+            let own = (!held.is_empty()).then(|| held[random.index(held.len())]);
             let lacks_one = self.lacks[node].1.is_none_or(|count| count > 0) && random.bool();
             for (container, to) in
                 own.filter(|_| !lacks_one).map(|own| (own, elsewhere)).into_iter().chain([(other, node)])

@@ -111,7 +111,7 @@ fn names_what_hadoop_ignores_and_what_is_not_modelled() {
     ] {
         assert_eq!(finding(&loaded(&[&halves(properties)]).diagnostics, Severity::Warning, warning), 4, "{properties}");
     }
-    finding(&loaded(&[&halves("schedule-asynchronously.enable=true")]).diagnostics, Severity::Note, "approximated");
+    finding(&loaded(&[&halves("schedule-asynchronously.enable=true")]).diagnostics, Severity::Warning, "approximated");
     assert_eq!(loaded(&[&halves("root.a.maximum-application-lifetime=-1")]).diagnostics, []);
 }
 

@@ -17,6 +17,30 @@ fn a_scenario_of_version_1_runs() {
     assert_eq!(app(text, "query-2").used["memory-mb"], 2048);
 }
 
+/// A line for each application: its name, queue and user, and when it was submitted, started and finished.
+fn timeline(text: &str) -> String {
+    let line = |app: &App| {
+        let [submitted, started, finished] = [app.submitted_ms, app.started_ms, app.finished_ms].map(Option::unwrap);
+        format!("{} {} {} {submitted} {started} {finished}\n", app.name, app.queue, app.user)
+    };
+    run(text).apps.iter().map(line).collect()
+}
+
+#[test]
+fn a_generated_scenario_of_version_1_keeps_its_draws() {
+    assert_eq!(timeline(include_str!("stored/generate-v1.yaml")), include_str!("stored/generate-v1.txt"));
+}
+
+#[test]
+fn a_synth_trace_keeps_its_draws() {
+    assert_eq!(timeline(include_str!("stored/synth-v1.json")), include_str!("stored/synth-v1.txt"));
+}
+
+#[test]
+fn a_scenario_of_version_1_that_was_made_from_a_synth_trace_runs_alike() {
+    assert_eq!(timeline(include_str!("stored/from-synth-v1.yaml")), include_str!("stored/from-synth-v1.txt"));
+}
+
 #[test]
 fn links_of_version_1_open() {
     let link = Link::parse(

@@ -67,7 +67,7 @@ pub(super) fn read(cluster: &Config, reader: &mut Reader) -> CapacityConfig {
     if config.schedule_asynchronously {
         let message = "asynchronous scheduling is approximated by lifting the limits on containers per heartbeat: \
                        limits and shares hold, but exact times and nodes may differ";
-        reader.report.note(&reader.location(&[ASYNCHRONOUS]), message);
+        reader.warn(ASYNCHRONOUS, message);
     }
     if config.multi_node_placement && !walk(&config.root).iter().any(|(_, queue)| queue.sorts_nodes) {
         let (policy, names) = (SORTING_POLICY.name, SORTING_POLICY_NAMES.name);

@@ -52,8 +52,9 @@ crate::settings::settings! {
     SORTING_INTERVAL: Cluster "yarn.scheduler.capacity.multi-node-sorting.policy.*.sorting-interval.ms",
         Integer = "1000", Modelled,
         "How often a policy sorts the nodes. 0 sorts on every lookup.";
-    ASYNCHRONOUS: Cluster "yarn.scheduler.capacity.schedule-asynchronously.enable", Boolean = "false", Modelled,
-        "Whether threads schedule between heartbeats. This is approximated.";
+    ASYNCHRONOUS: Cluster "yarn.scheduler.capacity.schedule-asynchronously.enable",
+        Boolean = "false", Approximated,
+        "Whether threads schedule between heartbeats.";
     ASYNCHRONOUS_THREADS: Cluster "yarn.scheduler.capacity.schedule-asynchronously.maximum-threads",
         Integer = "1", Harmless,
         "Lost in that approximation.";

@@ -64,10 +64,19 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Support {
     Modelled,
+    /// Read, but a run may differ from Hadoop's, so any value but the default draws a warning.
+    Approximated,
     /// Cannot change a scheduling decision in a simulation.
     Harmless,
     /// Could change a result, so any value but the default draws a warning.
     NotModelled,
+}
+
+impl Support {
+    /// Whether a run depends on the setting.
+    pub fn is_read(self) -> bool {
+        matches!(self, Self::Modelled | Self::Approximated)
+    }
 }
 
 impl Setting {
@@ -138,7 +147,7 @@ pub fn candidates(name: &str) -> impl Iterator<Item = &'static Setting> {
 }
 
 pub fn is_modelled(name: &str) -> bool {
-    candidates(name).any(|setting| setting.support == Support::Modelled)
+    candidates(name).any(|setting| setting.support.is_read())
 }
 
 /// Whether a property is known to matter, or lies among those that do and so may be a misspelling of one.

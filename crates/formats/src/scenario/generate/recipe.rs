@@ -1,11 +1,11 @@
 //! Draws a queue tree and a workload. The draws are part of the scenario format: a stored
 //! `generate` must go on giving the same applications.
 
-use fastrand::Rng;
 use yarnscope_core::{Millis, Resource};
 use yarnscope_sim::{AppSpec, Arrival, TaskGroup};
 
 use crate::limits;
+use crate::random::Rng;
 
 const AM: Resource = Resource::new(2048, 1);
 const USERS_PER_QUEUE: u32 = 3;
@@ -56,15 +56,16 @@ impl Recipe {
         let mut rng = Rng::with_seed(!self.seed);
         let leaves: Vec<_> = queues.iter().filter(|queue| queue.children.is_empty()).collect();
         // Some queues want several times their share, and others next to nothing.
-        let popularity = Odds::new(leaves.iter().map(|leaf| leaf.share * f64::from(rng.u32(1..=4).pow(2))));
-        let periods = Odds::new(self.load.iter().copied().map(f64::from));
+        let popularity =
+            WeightedIndex::new(leaves.iter().map(|leaf| leaf.share * f64::from((1 + rng.u32_below(4)).pow(2))));
+        let periods = WeightedIndex::new(self.load.iter().copied().map(f64::from));
         let period = self.over / self.load.len() as Millis;
         let mut arrivals: Vec<_> =
-            (0..self.apps).map(|_| periods.draw(&mut rng) as Millis * period + rng.u64(..period.max(1))).collect();
+            (0..self.apps).map(|_| periods.draw(&mut rng) as Millis * period + rng.u64_below(period.max(1))).collect();
         arrivals.sort_unstable();
 
         // Most applications are small, and a few are very large.
-        let bulk: Vec<u64> = (0..self.apps).map(|_| (1 << rng.u32(0..6)) * rng.u64(4..8)).collect();
+        let bulk: Vec<u64> = (0..self.apps).map(|_| (1 << rng.u32_below(6)) * (4 + rng.u64_below(4))).collect();
         let (total_bulk, mut bulk_so_far, mut tasks_so_far) = (bulk.iter().sum::<u64>(), 0, 0);
         let mut apps = Vec::new();
         for ((name, arrival), bulk) in names.iter().zip(arrivals).zip(bulk) {
@@ -74,7 +75,7 @@ impl Recipe {
             let queue = popularity.draw(&mut rng);
             apps.push(AppSpec {
                 queue: leaves[queue].path.as_str().into(),
-                user: format!("u{}", queue as u32 * USERS_PER_QUEUE + rng.u32(..USERS_PER_QUEUE) + 1).into(),
+                user: format!("u{}", queue as u32 * USERS_PER_QUEUE + rng.u32_below(USERS_PER_QUEUE) + 1).into(),
                 arrival: Arrival::At(arrival),
                 am: Some(AM),
                 groups: stages(tasks.max(1) as u32, &mut rng),
@@ -103,7 +104,7 @@ impl Recipe {
 fn grow(queues: &mut Vec<Queue>, mut queue: Queue, leaves: u32, rng: &mut Rng) {
     let is_leaf = leaves == 1 && !queues.is_empty();
     let fan_out = if is_leaf { 0 } else { leaves.min(10) };
-    let weights: Vec<_> = (0..fan_out).map(|_| rng.u32(1..=4)).collect();
+    let weights: Vec<_> = (0..fan_out).map(|_| 1 + rng.u32_below(4)).collect();
     // A short name holds its whole lineage, so that it is unique.
     let stem = queue.path.rsplit_once('.').map_or("q", |(_, name)| name);
     queue.children = (0..fan_out).map(|child| format!("{stem}{child}")).collect();
@@ -125,17 +126,17 @@ fn grow(queues: &mut Vec<Queue>, mut queue: Queue, leaves: u32, rng: &mut Rng) {
 fn stages(tasks: u32, rng: &mut Rng) -> Vec<TaskGroup> {
     let narrow = if rng.bool() { tasks / 4 } else { 0 };
     let mut stage = |count| {
-        let size = Resource::new(1024 * TASK_SIZES[rng.u32(..TASK_SIZES.len() as u32) as usize], 1);
-        TaskGroup { duration: Some(rng.u64(1000..4000)), ..TaskGroup::new(count, size) }
+        let size = Resource::new(1024 * TASK_SIZES[rng.u32_below(TASK_SIZES.len() as u32) as usize], 1);
+        TaskGroup { duration: Some(1000 + rng.u64_below(3000)), ..TaskGroup::new(count, size) }
     };
     let wide = stage(tasks - narrow);
     if narrow > 0 { vec![wide, TaskGroup { after: vec![0], ..stage(narrow) }] } else { vec![wide] }
 }
 
 /// Draws indices in proportion to their weights.
-struct Odds(Vec<f64>);
+struct WeightedIndex(Vec<f64>);
 
-impl Odds {
+impl WeightedIndex {
     fn new(weights: impl Iterator<Item = f64>) -> Self {
         let running_total = |sum: &mut f64, weight| {
             *sum += weight;
@@ -145,7 +146,7 @@ impl Odds {
     }
 
     fn draw(&self, rng: &mut Rng) -> usize {
-        let point = rng.f64() * self.0.last().copied().unwrap_or(0.0);
+        let point = rng.fraction() * self.0.last().copied().unwrap_or(0.0);
         self.0.partition_point(|&sum| sum <= point).min(self.0.len() - 1)
     }
 }
