@@ -30,7 +30,7 @@ impl Fault {
     pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
 
     /// Aims the fault at the window's application or node. `None` if the scenario gives it no target.
-    pub(crate) fn aim(
+    pub(crate) fn event_in(
         self,
         window: &Window,
         scenario: &Scenario,

@@ -1,7 +1,7 @@
 //! Internal to yarnscope: searches many seeds for broken invariants, and shrinks what it finds.
 //!
-//! An [`Explorer`] gives each seed's [`Outcome`] from the seed alone, so threads, workers and
-//! machines can share a range in any way. A [`Tally`] sums them up, and the lowest seed of each
+//! An [`Explorer`] gives each seed's [`SeedResult`] from the seed alone, so threads, workers and
+//! machines can share a range in any way. [`Statistics`] sums them up, and the lowest seed of each
 //! failure is then shrunk to a [`Reproduction`].
 
 mod chain;
@@ -9,8 +9,8 @@ mod faults;
 mod needed;
 mod shrink;
 mod shrunk_queues;
+mod statistics;
 mod subset;
-mod tally;
 mod trial;
 mod windows;
 mod workload;
@@ -27,10 +27,10 @@ use yarnscope_sim::{Arrival, Scenario, Stop};
 use yarnscope_view::units::clock;
 
 pub use faults::Fault;
-pub use tally::{Failure, Group, Outcome, Spread, Tally};
+pub use statistics::{BrokenInvariant, Quartiles, RunGroup, SeedResult, Statistics};
 
 use crate::shrink::Shrinker;
-use crate::trial::{Arsenal, first_violation, longest_wait, run};
+use crate::trial::{FaultInjector, first_violation, longest_wait, run};
 
 /// The id of the note that a [`Reproduction`] has at its violating step.
 pub const VIOLATION_NOTE: &str = "violation";
@@ -38,18 +38,18 @@ pub const VIOLATION_NOTE: &str = "violation";
 /// A scenario without `until` is searched for as long as it runs undisturbed, and for this much more, in which
 /// the last fault can take effect.
 const GRACE: Millis = 120_000;
-/// One that does not come to rest is searched for this long after its last submission or event.
+/// A scenario that never settles is searched for this long after its last submission or event.
 const ENDLESS_RUN: Millis = 3_600_000;
 
 /// What a search may change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Plan {
+pub struct SearchOptions {
     pub faults: Vec<Fault>,
     /// Gives each seed applications of its own. `None` does so for a configuration without a scenario.
     pub vary_workload: Option<bool>,
 }
 
-impl Default for Plan {
+impl Default for SearchOptions {
     fn default() -> Self {
         Self { faults: Fault::ALL.into(), vary_workload: None }
     }
@@ -58,14 +58,14 @@ impl Default for Plan {
 #[derive(Clone, Debug)]
 pub struct Explorer {
     base: Scenario,
-    arsenal: Arsenal,
-    scope: Scope,
+    injector: FaultInjector,
+    coverage: Coverage,
     remarks: Vec<String>,
 }
 
 /// What a search covers. Finding nothing says nothing of the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Scope {
+pub struct Coverage {
     /// Where each run ends.
     pub until_ms: Millis,
     /// The scenario goes on past that.
@@ -73,7 +73,7 @@ pub struct Scope {
     pub varies_workload: bool,
 }
 
-impl std::fmt::Display for Scope {
+impl std::fmt::Display for Coverage {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let apps = if self.varies_workload { "applications of its own" } else { "the scenario's applications" };
         write!(f, "Each run had {apps}, and ended at {}.", clock(self.until_ms))?;
@@ -95,24 +95,24 @@ pub struct Reproduction {
 }
 
 impl Explorer {
-    pub fn new(sources: &[Source], options: &Options, plan: &Plan) -> Result<Self, LoadError> {
+    pub fn new(sources: &[Source], options: &Options, search: &SearchOptions) -> Result<Self, LoadError> {
         let loaded = load(sources, options)?;
         let assumptions = loaded.assumptions.iter().map(|assumption| format!("assumed: {assumption}"));
         let remarks = loaded.diagnostics.iter().map(ToString::to_string).chain(assumptions).collect();
         let mut base = Arc::unwrap_or_clone(loaded.scenario);
         let (until_ms, is_cut) =
-            base.until.map_or_else(|| natural_end(&base), |until| (until, last_plan(&base) > until));
+            base.until.map_or_else(|| natural_end(&base), |until| (until, last_scheduled(&base) > until));
         base.until = Some(until_ms);
-        let scope =
-            Scope { until_ms, is_cut, varies_workload: plan.vary_workload.unwrap_or(loaded.is_workload_made_up) };
+        let coverage =
+            Coverage { until_ms, is_cut, varies_workload: search.vary_workload.unwrap_or(loaded.is_workload_made_up) };
         let shrunk_configs =
-            if plan.faults.contains(&Fault::ShrinkQueue) { shrunk_queues::configs(&base) } else { Vec::new() };
-        let arsenal = Arsenal { faults: plan.faults.clone(), shrunk_configs };
-        Ok(Self { base, arsenal, scope, remarks })
+            if search.faults.contains(&Fault::ShrinkQueue) { shrunk_queues::configs(&base) } else { Vec::new() };
+        let injector = FaultInjector { faults: search.faults.clone(), shrunk_configs };
+        Ok(Self { base, injector, coverage, remarks })
     }
 
-    pub fn scope(&self) -> Scope {
-        self.scope
+    pub fn coverage(&self) -> Coverage {
+        self.coverage
     }
 
     /// Warnings about the sources, and the guesses that stand in for what they do not say.
@@ -120,12 +120,12 @@ impl Explorer {
         &self.remarks
     }
 
-    pub fn run_seed(&self, seed: u64) -> Outcome {
+    pub fn run_seed(&self, seed: u64) -> SeedResult {
         let simulation = run(&self.trial(&mut Rng::with_seed(seed)), |_| {});
         let faults = simulation.violations().iter().filter(|violation| !violation.by_design());
-        Outcome {
+        SeedResult {
             seed,
-            failures: faults.map(Failure::of).collect::<BTreeSet<_>>().into_iter().collect(),
+            failures: faults.map(BrokenInvariant::of).collect::<BTreeSet<_>>().into_iter().collect(),
             longest_wait_ms: longest_wait(&simulation),
             is_cut_short: simulation.stopped() == Some(Stop::Limit),
             lost_mb_seconds: simulation.totals().work_lost.memory().unsigned_abs(),
@@ -133,18 +133,18 @@ impl Explorer {
     }
 
     /// `None` if the seed does not show the failure.
-    pub fn reproduce(&self, seed: u64, failure: &Failure) -> Option<Reproduction> {
+    pub fn reproduce(&self, seed: u64, failure: &BrokenInvariant) -> Option<Reproduction> {
         let mut rng = Rng::with_seed(seed);
         let trial = self.trial(&mut rng);
-        let shrunk = Shrinker::new(trial.clone(), failure, &self.arsenal, rng)?.run();
-        // What counts is that the text shows the failure.
-        write_down(&shrunk, seed, failure).or_else(|| write_down(&trial, seed, failure))
+        let shrunk = Shrinker::new(trial.clone(), failure, &self.injector, rng)?.run();
+        // The written text must show the failure. If the shrunk scenario's does not, the whole trial is written.
+        reproduction(&shrunk, seed, failure).or_else(|| reproduction(&trial, seed, failure))
     }
 
     fn trial(&self, rng: &mut Rng) -> Scenario {
-        match self.scope.varies_workload {
-            true => self.arsenal.disturb(&workload::vary(&self.base, rng), rng),
-            false => self.arsenal.disturb(&self.base, rng),
+        match self.coverage.varies_workload {
+            true => self.injector.inject(&workload::vary(&self.base, rng), rng),
+            false => self.injector.inject(&self.base, rng),
         }
     }
 }
@@ -153,21 +153,21 @@ impl Explorer {
 fn natural_end(scenario: &Scenario) -> (Millis, bool) {
     let undisturbed = run(scenario, |_| {});
     if undisturbed.stopped() == Some(Stop::Limit) {
-        return (undisturbed.now().min(last_plan(scenario) + ENDLESS_RUN), true);
+        return (undisturbed.now().min(last_scheduled(scenario) + ENDLESS_RUN), true);
     }
     let last_violation = undisturbed.violations().last().map_or(0, |violation| violation.time);
     (undisturbed.last_change().max(last_violation) + GRACE, false)
 }
 
 /// The time of the last submission or event.
-fn last_plan(scenario: &Scenario) -> Millis {
+fn last_scheduled(scenario: &Scenario) -> Millis {
     let arrivals =
         scenario.apps.iter().filter_map(|app| if let Arrival::At(at) = app.arrival { Some(at) } else { None });
     arrivals.chain(scenario.events.iter().map(|event| event.at)).max().unwrap_or(0)
 }
 
-fn write_down(scenario: &Scenario, seed: u64, failure: &Failure) -> Option<Reproduction> {
-    let Failure { invariant, cause } = failure;
+fn reproduction(scenario: &Scenario, seed: u64, failure: &BrokenInvariant) -> Option<Reproduction> {
+    let BrokenInvariant { invariant, cause } = failure;
     let body = format!(
         "version: 1\ntitle: \"{failure}\"\nsummary: Found by exploring with seed {seed}, then shrunk.\n{}",
         write_scenario(&needed::only(scenario))

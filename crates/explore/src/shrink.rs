@@ -9,9 +9,9 @@ use fastrand::Rng;
 use yarnscope_core::{AppId, Millis};
 use yarnscope_sim::{Arrival, Delays, Scenario};
 
-use crate::Failure;
+use crate::BrokenInvariant;
 use crate::subset::{without_apps, without_group, without_nodes};
-use crate::trial::{Arsenal, first_violation};
+use crate::trial::{FaultInjector, first_violation};
 
 /// Fresh seeds tried on a smaller scenario that no longer fails.
 const SECOND_CHANCES: u32 = 40;
@@ -21,8 +21,8 @@ const BUDGET: u64 = 200_000;
 const AFTERMATH: Millis = 5000;
 
 pub(crate) struct Shrinker<'a> {
-    failure: &'a Failure,
-    arsenal: &'a Arsenal,
+    failure: &'a BrokenInvariant,
+    injector: &'a FaultInjector,
     rng: Rng,
     best: Scenario,
     fails_at: Millis,
@@ -31,9 +31,14 @@ pub(crate) struct Shrinker<'a> {
 
 impl<'a> Shrinker<'a> {
     /// `None` if the scenario does not show the failure.
-    pub fn new(scenario: Scenario, failure: &'a Failure, arsenal: &'a Arsenal, rng: Rng) -> Option<Self> {
+    pub fn new(
+        scenario: Scenario,
+        failure: &'a BrokenInvariant,
+        injector: &'a FaultInjector,
+        rng: Rng,
+    ) -> Option<Self> {
         let fails_at = first_violation(&scenario, |violation| failure.matches(violation))?.time;
-        Some(Self { failure, arsenal, rng, best: scenario, fails_at, spent: 0 })
+        Some(Self { failure, injector, rng, best: scenario, fails_at, spent: 0 })
     }
 
     pub fn run(mut self) -> Scenario {
@@ -71,18 +76,18 @@ impl<'a> Shrinker<'a> {
 
     fn search_afresh(&mut self, mut smaller: Scenario, chances: u32) -> bool {
         (0..chances).any(|chance| {
-            // At first the faults stay and only the phases move; then the faults are aimed anew.
+            // The first retries keep the faults and only shift the heartbeats. Later ones inject new faults.
             if chance < chances / 4 {
                 smaller.seed = self.rng.u64(1..1_000_000);
                 return self.adopt(smaller.clone());
             }
             smaller.events.clear();
-            let disturbed = self.arsenal.disturb(&smaller, &mut self.rng);
+            let disturbed = self.injector.inject(&smaller, &mut self.rng);
             self.adopt(disturbed)
         })
     }
 
-    /// One round of the small things that make a scenario easier to read.
+    /// One round of small simplifications that make the scenario easier to read.
     fn simplify(&mut self) -> bool {
         let mut simpler = self.edit(|scenario| scenario.seed = 0);
         for event in (0..self.best.events.len()).rev() {

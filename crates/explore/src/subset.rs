@@ -39,7 +39,7 @@ pub(crate) fn without_nodes(scenario: &Scenario, gone: Range<usize>) -> Scenario
             !nodes.is_empty()
         }
         Action::AddNode(node) => stays(node),
-        // A scenario file cannot say "anywhere" for this one.
+        // A scenario file cannot write this event without its target.
         Action::DropCompletion { app: None, node: Some(node) } => {
             if !stays(node) {
                 *node = NodeId::from_index(0);

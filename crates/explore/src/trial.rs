@@ -13,15 +13,15 @@ const MOST_FAULTS: u32 = 3;
 
 /// What a search may do to a scenario.
 #[derive(Clone, Debug)]
-pub(crate) struct Arsenal {
+pub(crate) struct FaultInjector {
     pub faults: Vec<Fault>,
     /// The configuration, each time with one queue made smaller.
     pub shrunk_configs: Vec<Arc<Config>>,
 }
 
-impl Arsenal {
+impl FaultInjector {
     /// The result holds the faults as ordinary timed events, after the scenario's own.
-    pub fn disturb(&self, base: &Scenario, rng: &mut Rng) -> Scenario {
+    pub fn inject(&self, base: &Scenario, rng: &mut Rng) -> Scenario {
         let mut scenario = base.clone();
         // Seed 0 would be lock step.
         scenario.seed = rng.u64(1..1_000_000);
@@ -36,7 +36,7 @@ impl Arsenal {
             let mut sampler = WindowSampler::new(rng.fork(), from);
             let end = run(&scenario, |step| sampler.observe(step)).now();
             let Some(window) = sampler.finish(end) else { break };
-            if let Some(event) = fault.aim(&window, &scenario, &self.shrunk_configs, rng) {
+            if let Some(event) = fault.event_in(&window, &scenario, &self.shrunk_configs, rng) {
                 from = event.at;
                 scenario.events.push(event);
             }

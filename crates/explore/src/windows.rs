@@ -8,14 +8,14 @@ use yarnscope_core::{ContainerId, ContainerInfo, Event, Millis};
 use yarnscope_sim::{Step, WorldEvent};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Gap {
+enum WindowKind {
     /// The RM has reserved a node, and waits for room.
     Reserved,
     /// The RM has allocated, and the AM has not collected.
     Uncollected,
     /// The AM has collected, and the RM has not seen the container run.
     Unseen,
-    /// Not a gap in anybody's knowledge: the ordinary life of a container.
+    /// The container runs, and every party knows it.
     Running,
     /// The process has exited, and the RM has not heard.
     Unreported,
@@ -42,8 +42,8 @@ pub(crate) struct WindowSampler {
     rng: Rng,
     /// Windows must open at or after this time.
     from: Millis,
-    open: BTreeMap<ContainerId, (Gap, ContainerInfo, Millis)>,
-    drawn: BTreeMap<Gap, (u32, Window)>,
+    open: BTreeMap<ContainerId, (WindowKind, ContainerInfo, Millis)>,
+    drawn: BTreeMap<WindowKind, (u32, Window)>,
 }
 
 impl WindowSampler {
@@ -53,22 +53,22 @@ impl WindowSampler {
 
     pub fn observe(&mut self, step: &Step) {
         for event in &step.events {
-            let (container, gap) = match *event {
-                Event::Reserved { container } => (container, Some(Gap::Reserved)),
-                Event::Allocated { container, .. } => (container, Some(Gap::Uncollected)),
-                Event::Acquired { container } => (container, Some(Gap::Unseen)),
-                Event::Launched { container } => (container, Some(Gap::Running)),
-                Event::Ended { container, node_freed, .. } => (container, (!node_freed).then_some(Gap::Exiting)),
+            let (container, kind) = match *event {
+                Event::Reserved { container } => (container, Some(WindowKind::Reserved)),
+                Event::Allocated { container, .. } => (container, Some(WindowKind::Uncollected)),
+                Event::Acquired { container } => (container, Some(WindowKind::Unseen)),
+                Event::Launched { container } => (container, Some(WindowKind::Running)),
+                Event::Ended { container, node_freed, .. } => (container, (!node_freed).then_some(WindowKind::Exiting)),
                 Event::Unreserved { container, .. } | Event::NodeFreed { container } => (container, None),
                 _ => continue,
             };
-            self.enter(container, gap, step.time);
+            self.enter(container, kind, step.time);
         }
         for event in &step.world {
             if let WorldEvent::Exited { container, .. } = *event
-                && self.open.get(&container.id).is_some_and(|&(gap, ..)| gap == Gap::Running)
+                && self.open.get(&container.id).is_some_and(|&(kind, ..)| kind == WindowKind::Running)
             {
-                self.enter(container, Some(Gap::Unreported), step.time);
+                self.enter(container, Some(WindowKind::Unreported), step.time);
             }
         }
     }
@@ -82,15 +82,15 @@ impl WindowSampler {
         self.drawn.values().nth(self.rng.u32(..kinds) as usize).map(|&(_, window)| window)
     }
 
-    fn enter(&mut self, container: ContainerInfo, gap: Option<Gap>, now: Millis) {
-        let left = match gap {
-            Some(gap) => self.open.insert(container.id, (gap, container, now)),
+    fn enter(&mut self, container: ContainerInfo, kind: Option<WindowKind>, now: Millis) {
+        let left = match kind {
+            Some(kind) => self.open.insert(container.id, (kind, container, now)),
             None => self.open.remove(&container.id),
         };
-        let Some((gap, _, opened)) = left else { return };
+        let Some((kind, _, opened)) = left else { return };
         let window = Window { container, opens: opened.max(self.from), closes: now };
         if window.opens < window.closes {
-            let (seen, kept) = self.drawn.entry(gap).or_insert((0, window));
+            let (seen, kept) = self.drawn.entry(kind).or_insert((0, window));
             *seen += 1;
             if self.rng.u32(..*seen) == 0 {
                 *kept = window;

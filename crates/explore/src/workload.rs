@@ -1,4 +1,4 @@
-//! Workloads for a configuration that came without one: "can my queues wedge?"
+//! Workloads for a configuration that came without one, to find out whether its queues can deadlock.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use yarnscope_sim::{AppSpec, Arrival, GroupKind, Scenario, TaskGroup};
 use crate::pick;
 
 /// Replaces the applications with a burst in one to three of the queues that they used. Each new
-/// one keeps its model's queue, user and label, which are known to be accepted there.
+/// application copies the queue, user and label of an old one, which are known to be accepted.
 pub(crate) fn vary(base: &Scenario, rng: &mut Rng) -> Scenario {
     let mut scenario = Scenario { apps: Vec::new(), events: Vec::new(), ..base.clone() };
     for _ in 0..rng.u32(1..=3) {

@@ -1,6 +1,6 @@
 //! The search starts from an ordinary workload, with no placed event, and must find what production found.
 
-use yarnscope_explore::{Explorer, Failure, Plan, Reproduction};
+use yarnscope_explore::{BrokenInvariant, Explorer, Reproduction, SearchOptions};
 use yarnscope_formats::{Options, Source};
 use yarnscope_player::Run;
 
@@ -10,16 +10,16 @@ const SEEDS: u64 = 1000;
 
 fn explorer(workload: &str, variant: &str) -> Explorer {
     let options = Options { variant: Some(variant.into()), ..Options::default() };
-    Explorer::new(&[Source::new("workload.yaml", workload)], &options, &Plan::default()).unwrap()
+    Explorer::new(&[Source::new("workload.yaml", workload)], &options, &SearchOptions::default()).unwrap()
 }
 
-fn failure(name: &str) -> Failure {
+fn failure(name: &str) -> BrokenInvariant {
     let (invariant, cause) = name.split_once(": ").unwrap();
-    Failure { invariant: invariant.into(), cause: cause.into() }
+    BrokenInvariant { invariant: invariant.into(), cause: cause.into() }
 }
 
 #[track_caller]
-fn find(explorer: &Explorer, wanted: &Failure) -> (u64, Reproduction) {
+fn find(explorer: &Explorer, wanted: &BrokenInvariant) -> (u64, Reproduction) {
     let seed = (0..SEEDS).find(|&seed| explorer.run_seed(seed).failures.contains(wanted)).expect("no seed finds it");
     let shrunk = explorer.reproduce(seed, wanted).unwrap();
     let loaded = yarnscope_import::load(&[Source::new("shrunk.yaml", shrunk.scenario.as_str())], &Options::default());
@@ -83,7 +83,7 @@ fn a_configuration_alone_gets_workloads_that_wedge_it() {
         <property><name>yarn.scheduler.capacity.root.a.capacity</name><value>10</value></property>
         <property><name>yarn.scheduler.capacity.root.b.capacity</name><value>90</value></property>
         </configuration>";
-    let plan = Plan { faults: Vec::new(), vary_workload: None };
-    let explorer = Explorer::new(&[Source::new("capacity-scheduler.xml", xml)], &Options::default(), &plan).unwrap();
+    let search = SearchOptions { faults: Vec::new(), vary_workload: None };
+    let explorer = Explorer::new(&[Source::new("capacity-scheduler.xml", xml)], &Options::default(), &search).unwrap();
     find(&explorer, &failure("wedged: launcher-deadlock"));
 }

@@ -6,7 +6,7 @@ use yarnscope_core::{AppId, Millis};
 use yarnscope_explain::json::{Waiting, state_of, waiting_of};
 use yarnscope_sim::{Arrival, Breach, Simulation, Violation};
 use yarnscope_view::units::{clock, count, duration, memory};
-use yarnscope_workbench::setting::{POLICIES, PREEMPTION, home};
+use yarnscope_workbench::setting::{POLICIES, PREEMPTION, file_of};
 use yarnscope_workbench::{Edit, put};
 
 use crate::plan::{Plan, When};
@@ -204,10 +204,10 @@ fn changes(runner: &TrialRunner, least: &Plan, written: &Plan) -> Vec<Change> {
 fn steps(runner: &TrialRunner, plan: &Plan, changes: &[Change]) -> Vec<String> {
     let settings = || changes.iter().filter(|change| change.apply_by <= ApplyBy::Restart);
     // Preemption's tuning is read from either file, so it is changed where it stands.
-    let has_home = |name: &&str| {
+    let is_in_a_file = |name: &&str| {
         !runner.settings.is_stored(name) && (!name.starts_with(PREEMPTION) || runner.settings.written(name).is_none())
     };
-    let files: BTreeSet<_> = settings().map(|change| change.name.as_str()).filter(has_home).map(home).collect();
+    let files: BTreeSet<_> = settings().map(|change| change.name.as_str()).filter(is_in_a_file).map(file_of).collect();
     let edit = (!files.is_empty()).then(|| format!("Edit {}.", Vec::from_iter(files).join(" and ")));
     let reload = plan.settings.as_ref().map(|_| {
         match settings().map(|change| change.apply_by).max().unwrap_or(ApplyBy::of_refresh(&runner.settings)) {

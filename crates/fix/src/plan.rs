@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use yarnscope_core::{AppId, Config, Millis, NodeId};
 use yarnscope_formats::yaml::{self, Map, Node};
-use yarnscope_formats::{Means, format_size, reconfigured};
+use yarnscope_formats::{ReloadKind, format_size, reconfigured};
 use yarnscope_import::write_scenario;
 use yarnscope_sim::{Action, AppSpec, Arrival, NodeSpec, Scenario, TimedEvent};
 use yarnscope_workbench::edit::{Editor, Section};
@@ -54,9 +54,9 @@ impl Plan {
     /// What is done to a ResourceManager that runs with `running`. `None` if Hadoop could not read the result.
     fn actions(&self, running: &Arc<Config>, before: &Settings) -> Option<Vec<Action>> {
         let mut config = running.clone();
-        let action = |Reload { means, set, allocations }| {
-            config = Arc::new(reconfigured(&config, &set, allocations.as_deref(), means).ok()?);
-            Some(if means == Means::Restart { Action::Restart } else { Action::Refresh }(config.clone()))
+        let action = |Reload { reload_kind, set, allocations }| {
+            config = Arc::new(reconfigured(&config, &set, allocations.as_deref(), reload_kind).ok()?);
+            Some(if reload_kind == ReloadKind::Restart { Action::Restart } else { Action::Refresh }(config.clone()))
         };
         self.reloads(before).into_iter().map(action).collect()
     }
@@ -66,7 +66,8 @@ impl Plan {
         let (mut scenario, mut actions) = (base.clone(), self.actions(running, before)?);
         if when == When::FromStart {
             for reload in self.reloads(before) {
-                let config = reconfigured(&scenario.config, &reload.set, reload.allocations.as_deref(), Means::Start);
+                let config =
+                    reconfigured(&scenario.config, &reload.set, reload.allocations.as_deref(), ReloadKind::Start);
                 scenario.config = Arc::new(config.ok()?);
             }
         }

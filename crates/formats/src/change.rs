@@ -4,10 +4,10 @@ use yarnscope_core::Config;
 use yarnscope_core::config::SchedulerConfig;
 
 use crate::document::Document;
+use crate::findings::{Findings, quote};
 use crate::hadoop::files::Files;
 use crate::hadoop::properties::{Properties, Property};
 use crate::hadoop::{Resolved, Setup, Strictness};
-use crate::report::{Report, quote};
 use crate::settings::CAPACITY_PREFIX;
 use crate::settings::preemption::{ENABLED, POLICIES};
 use crate::{LoadError, Location};
@@ -20,11 +20,11 @@ pub const REFUSED_CHANGE: &str = "Hadoop refuses this change, and keeps its sett
 
 /// How changed settings reach the ResourceManager.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Means {
+pub enum ReloadKind {
     Refresh,
-    /// One that preserves work.
+    /// A work-preserving restart.
     Restart,
-    /// They are there from the start.
+    /// The settings are in force from the start.
     Start,
 }
 
@@ -48,10 +48,10 @@ pub fn is_refreshable(name: &str) -> bool {
     }
 }
 
-impl Means {
+impl ReloadKind {
     /// Whether the property reaches the scheduler in this way. Beyond a refresh, the model's restart takes up only the
     /// FairScheduler's properties: its containers were sized and counted by the rest.
-    pub fn carries(self, name: &str) -> bool {
+    pub fn applies(self, name: &str) -> bool {
         self == Self::Start || is_refreshable(name) || self == Self::Restart && name.starts_with("yarn.scheduler.fair.")
     }
 }
@@ -61,9 +61,9 @@ pub fn reconfigured(
     running: &Config,
     set: &[(String, Option<String>)],
     allocations: Option<&str>,
-    means: Means,
+    reload_kind: ReloadKind,
 ) -> Result<Config, LoadError> {
-    let (mut report, location) = (Report::default(), Location::whole("the change"));
+    let (mut report, location) = (Findings::default(), Location::whole("the change"));
     let mut setup = Setup::of(running, allocations, &mut report);
     let before = setup.properties.clone();
     for (name, value) in set {
@@ -72,13 +72,14 @@ pub fn reconfigured(
             None => setup.properties.remove(name),
         }
     }
-    let config = setup.take_over(&before, running, means, &location, Strictness::AsHadoop, &mut report).config;
+    let config =
+        setup.resolve_change(&before, running, reload_kind, &location, Strictness::AsHadoop, &mut report).config;
     if report.has_errors() { Err(LoadError { diagnostics: report.into_diagnostics() }) } else { Ok(config) }
 }
 
 impl Setup {
-    /// What `config` was read from, with `allocations` in place of its own file.
-    pub fn of(config: &Config, allocations: Option<&str>, report: &mut Report) -> Self {
+    /// The settings that `config` was read from, with `allocations` in place of its own file.
+    pub fn of(config: &Config, allocations: Option<&str>, report: &mut Findings) -> Self {
         let (labels, location) = (config.partitions[1..].to_vec(), Location::whole(RUNNING));
         let mut setup = Self { labels, behaviour: config.behaviour, ..Self::default() };
         config.properties.iter().for_each(|(name, value)| setup.properties.set(Property::new(name, value, &location)));
@@ -91,17 +92,17 @@ impl Setup {
     }
 
     /// Reads these settings as a ResourceManager does that runs with `running`, which came from `before`.
-    pub fn take_over(
+    pub fn resolve_change(
         &mut self,
         before: &Properties,
         running: &Config,
-        means: Means,
+        reload_kind: ReloadKind,
         location: &Location,
         strictness: Strictness,
-        report: &mut Report,
+        report: &mut Findings,
     ) -> Resolved {
-        self.is_refresh = means == Means::Refresh;
-        self.undo_unread(before, means, location, report);
+        self.is_refresh = reload_kind == ReloadKind::Refresh;
+        self.undo_unread(before, reload_kind, location, report);
         let mut resolved = self.resolve(strictness, report);
         // `AdminService.loadNewConfiguration` leaves out yarn-default.xml, which names the monitor. Without a name,
         // `SchedulingMonitorManager` neither starts nor stops one.
@@ -121,14 +122,14 @@ impl Setup {
     }
 
     /// Takes back, with a warning, each change that does not reach the scheduler.
-    fn undo_unread(&mut self, before: &Properties, means: Means, event: &Location, report: &mut Report) {
+    fn undo_unread(&mut self, before: &Properties, reload_kind: ReloadKind, event: &Location, report: &mut Findings) {
         let after = &mut self.properties;
         let added = after.iter().filter(|property| before.get(&property.name).is_none());
         let names = before.iter().chain(added).map(|property| &property.name);
-        let unnoticed = names.filter(|name| after.value(name) != before.value(name) && !means.carries(name));
+        let unnoticed = names.filter(|name| after.value(name) != before.value(name) && !reload_kind.applies(name));
         for name in unnoticed.cloned().collect::<Vec<_>>() {
-            let why = match means {
-                Means::Refresh => "a refresh of the queues does not read it",
+            let why = match reload_kind {
+                ReloadKind::Refresh => "a refresh of the queues does not read it",
                 _ => "changing it at a restart is not modelled",
             };
             let message = format!("{} has no effect here: {why}", quote(&name));

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::report::Report;
+use crate::findings::Findings;
 use crate::{Location, Source, limits};
 
 impl Source {
@@ -27,7 +27,7 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn decode(source: &Source, to_text: fn(&[u8]) -> Cow<str>, report: &mut Report) -> Option<Self> {
+    pub fn decode(source: &Source, to_text: fn(&[u8]) -> Cow<str>, report: &mut Findings) -> Option<Self> {
         let file = Location::whole(&source.name);
         if source.bytes.len() > limits::FILE_BYTES {
             report.malformed(&file, format!("the file is larger than the limit of {} MB", limits::FILE_BYTES >> 20));
@@ -44,7 +44,7 @@ impl Document {
     }
 
     /// Reports a document that is empty.
-    pub fn has_text(&self, report: &mut Report) -> bool {
+    pub fn has_text(&self, report: &mut Findings) -> bool {
         let is_empty = self.text.trim_start().is_empty();
         if is_empty {
             report.malformed(&Location::whole(&self.start.file), "the file is empty");

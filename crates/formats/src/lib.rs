@@ -5,10 +5,10 @@
 //! kind of source with the same modules.
 
 pub mod document;
+pub mod findings;
 pub mod hadoop;
 pub mod limits;
 pub mod random;
-pub mod report;
 pub mod scenario;
 pub mod splice;
 pub mod xml;

@@ -1,20 +1,20 @@
 //! Loads a scenario that stands alone.
 
 use crate::document::Document;
+use crate::findings::Findings;
 use crate::hadoop::Strictness;
 use crate::hadoop::files::Files;
-use crate::report::Report;
 use crate::scenario::{self, Context};
 use crate::{LoadError, Loaded, Location, Options, Reading, Source, yaml};
 
 /// Reads one scenario in UTF-8, with Hadoop's XML files inside it.
 pub fn load(sources: &[Source], options: &Options) -> Result<Loaded, LoadError> {
-    let mut report = Report::default();
+    let mut report = Findings::default();
     let loaded = read(sources, options, &mut report);
     report.into_result(loaded)
 }
 
-fn read(sources: &[Source], options: &Options, report: &mut Report) -> Option<Loaded> {
+fn read(sources: &[Source], options: &Options, report: &mut Findings) -> Option<Loaded> {
     const SCENARIOS_ONLY: &str =
         "this build runs scenarios only: put the file under `files`, beside `nodes` and `apps`";
     let [source] = sources else {
@@ -32,7 +32,7 @@ fn read(sources: &[Source], options: &Options, report: &mut Report) -> Option<Lo
     }
     let root = yaml::parse(&document, report)?;
     let context = Context { beside: &Files::default(), options, read_file: Files::add_inline };
-    let (loaded, _) = scenario::read(&root, context, Strictness::Forgiving, report)?;
+    let (loaded, _) = scenario::read(&root, context, Strictness::Lenient, report)?;
     let readings = vec![Reading { file: source.name.clone(), description: "scenario".into() }];
     Some(Loaded { text: document.text, readings, ..loaded })
 }

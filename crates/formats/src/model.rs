@@ -41,9 +41,9 @@ pub struct Loaded {
     /// An Apache ticket id, such as `YARN-4148`.
     pub ticket: Option<String>,
     pub variants: Vec<Variant>,
-    /// Those that apply to the chosen variant, in the order listed.
+    /// Only those that apply to the chosen variant, in the order listed.
     pub notes: Vec<Note>,
-    /// Those that apply to the chosen variant, in the order listed.
+    /// Only those that apply to the chosen variant, in the order listed.
     pub expectations: Vec<Expectation>,
     /// Warnings and notes.
     pub diagnostics: Vec<Diagnostic>,
@@ -185,7 +185,7 @@ pub struct Checked {
 }
 
 impl Checked {
-    pub fn gravest(&self) -> Option<Severity> {
+    pub fn worst_severity(&self) -> Option<Severity> {
         self.diagnostics.iter().map(|diagnostic| diagnostic.severity).min()
     }
 }

@@ -3,20 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use yarnscope_core::config::QueueConfig;
+use yarnscope_formats::findings::{Findings, quote};
 use yarnscope_formats::hadoop::capacity::DOMINANT_CALCULATOR;
+use yarnscope_formats::hadoop::conf_file::ConfFile;
 use yarnscope_formats::hadoop::files::Files;
-use yarnscope_formats::hadoop::home::Home;
 use yarnscope_formats::hadoop::properties::{FALLBACK, Properties, Property, PropertyFile, Role, STOCK};
 pub(crate) use yarnscope_formats::hadoop::reader::last_part as short_name;
 use yarnscope_formats::hadoop::{FAIR_SCHEDULER, Resolved, Setup, Strictness};
-use yarnscope_formats::report::{Report, quote};
 use yarnscope_formats::settings::{self, CAPACITY_PREFIX, ROOT_QUEUES, capacity, cluster};
 use yarnscope_formats::yaml::{self, Content, Map, Node};
 use yarnscope_formats::{Location, Options, scenario};
 use yarnscope_sim::Source;
 
-use super::diagnostics::Pasted;
-use super::{Facts, Job, Machine, demo, rest, traces};
+use super::diagnostics::PastedDiagnostic;
+use super::{AppEntry, Facts, NodeEntry, demo, rest, traces};
 use crate::inputs::{Inputs, context};
 
 pub(super) fn value<'a>(files: &'a Files, name: &str) -> Option<&'a str> {
@@ -33,7 +33,7 @@ fn has_queues(files: &Files) -> bool {
 /// Whether a whole `yarn-site.xml` was given, as opposed to changes to one.
 pub(super) fn has_site_file(files: &Files) -> bool {
     let whole = files.properties.iter().filter(|file| file.role != Role::Overlay);
-    whole.flat_map(|file| &file.properties).any(|property| property.home == Some(Home::Site))
+    whole.flat_map(|file| &file.properties).any(|property| property.conf_file == Some(ConfFile::Site))
 }
 
 fn is_fair(files: &Files) -> bool {
@@ -42,7 +42,7 @@ fn is_fair(files: &Files) -> bool {
 }
 
 /// Adds properties that every given one outranks.
-pub(super) fn suppose(files: &mut Files, properties: impl IntoIterator<Item = (String, String)>) {
+pub(super) fn add_default_properties(files: &mut Files, properties: impl IntoIterator<Item = (String, String)>) {
     let properties =
         properties.into_iter().map(|(name, value)| Property::new(name, value, &Location::whole("assumed")));
     files.properties.insert(0, PropertyFile { role: Role::Site, properties: properties.collect() });
@@ -59,11 +59,11 @@ pub(crate) fn complete_files(inputs: &mut Inputs) {
     let has_settings = has_queues(files)
         || scenario.as_ref().is_some_and(|(_, root)| root.get("queues").or(root.get("files")).is_some());
     if let Some(pasted) = facts.pasted.take().filter(|_| facts.jobs.is_empty() && scenario.is_none()) {
-        enter_pasted(pasted, files, facts);
+        add_pasted_diagnostic(pasted, files, facts);
     } else if let Some(snapshot) = facts.snapshot.as_mut().filter(|_| has_settings) {
         snapshot.sources.insert(0, Source::Settings);
     }
-    suppose_minimum_allocation(files, facts);
+    assume_minimum_allocation(files, facts);
     if has_queues(files) {
         return;
     }
@@ -77,10 +77,10 @@ pub(crate) fn complete_files(inputs: &mut Inputs) {
     }
     let has_further = value(files, cluster::RESOURCE_TYPES.name).is_some()
         || facts
-            .machines
+            .node_entries
             .iter()
-            .map(|machine| &machine.size)
-            .chain(facts.jobs.iter().flat_map(Job::sizes))
+            .map(|entry| &entry.size)
+            .chain(facts.jobs.iter().flat_map(AppEntry::sizes))
             .any(|size| !size.further.is_empty());
     let is_shown = facts.snapshot.as_ref().is_some_and(|snapshot| snapshot.counts_vcores);
     if (has_further || is_shown)
@@ -88,14 +88,14 @@ pub(crate) fn complete_files(inputs: &mut Inputs) {
         && !is_fair(files)
         && value(files, capacity::CALCULATOR.name).is_none()
     {
-        suppose(files, [(capacity::CALCULATOR.name.to_owned(), DOMINANT_CALCULATOR.to_owned())]);
+        add_default_properties(files, [(capacity::CALCULATOR.name.to_owned(), DOMINANT_CALCULATOR.to_owned())]);
         facts.assume(
             "The figures count more than memory, so the calculator is taken to be the DominantResourceCalculator.",
         );
     }
 }
 
-/// A ResourceManager's own words show which scheduler it runs, whatever files lie about.
+/// A reply or a diagnostic shows which scheduler runs, and outranks the configuration files.
 fn choose_scheduler(files: &mut Files, facts: &mut Facts) {
     let Some(runs_fair) = facts.replies.is_fair else { return };
     let had_others = if runs_fair { value(files, ROOT_QUEUES).is_some() } else { is_fair(files) };
@@ -105,7 +105,10 @@ fn choose_scheduler(files: &mut Files, facts: &mut Facts) {
         files.properties.iter_mut().for_each(|file| file.properties.retain(|property| !is_of_other(&property.name)));
         files.properties.retain(|file| !file.properties.is_empty());
         files.allocations.take_if(|_| !runs_fair);
-        suppose(files, runs_fair.then(|| (cluster::SCHEDULER_CLASS.name.to_owned(), FAIR_SCHEDULER.to_owned())));
+        add_default_properties(
+            files,
+            runs_fair.then(|| (cluster::SCHEDULER_CLASS.name.to_owned(), FAIR_SCHEDULER.to_owned())),
+        );
     }
     if had_others {
         let [runs, other] = if runs_fair { ["Fair", "Capacity"] } else { ["Capacity", "Fair"] };
@@ -115,8 +118,8 @@ fn choose_scheduler(files: &mut Files, facts: &mut Facts) {
     }
 }
 
-/// The settings count as known only if it is certain which queue's they are.
-fn enter_pasted(pasted: Pasted, files: &Files, facts: &mut Facts) {
+/// Adds the application of a pasted diagnostic. The settings count as known only if its queue is certain.
+fn add_pasted_diagnostic(pasted: PastedDiagnostic, files: &Files, facts: &mut Facts) {
     let queues = if has_queues(files) { resolve(&Map::new().node(), files).1.queues } else { Vec::new() };
     let leaves: Vec<_> = queues.iter().filter(|queue| queue.leaf).map(|queue| queue.path.as_str()).collect();
     let named = |name: &str| leaves.iter().find(|&&path| path == name || short_name(path) == name).copied();
@@ -127,27 +130,27 @@ fn enter_pasted(pasted: Pasted, files: &Files, facts: &mut Facts) {
         facts.assume(format!("The message does not name the queue, so {queue} stands for it."));
     }
     (facts.reported_queues, facts.reported_allocations) = (None, None);
-    pasted.enter(&queue, facts);
+    pasted.add_to(&queue, facts);
     facts.snapshot.iter_mut().for_each(|snapshot| snapshot.sources.extend(certain.map(|_| Source::Settings)));
 }
 
 /// The minimum allocation divides every container's size.
-fn suppose_minimum_allocation(files: &mut Files, facts: &mut Facts) {
+fn assume_minimum_allocation(files: &mut Files, facts: &mut Facts) {
     let (setting, step) =
         (cluster::MINIMUM_MB, facts.snapshot.as_ref().map_or(i64::MAX, |snapshot| snapshot.memory_step));
     // A `yarn-site.xml` that does not set it leaves the default.
     if step < setting.default_value() && value(files, setting.name).is_none() && !has_site_file(files) {
-        suppose(files, [(setting.name.to_owned(), step.to_string())]);
+        add_default_properties(files, [(setting.name.to_owned(), step.to_string())]);
         facts
             .assume(format!("No source sets {}, so it is taken to be {step}, which divides every size.", setting.name));
     }
 }
 
 /// Takes from the scenario whatever the other sources give anew. Its `conf` would otherwise outrank them.
-pub(crate) fn make_way(inputs: &mut Inputs) {
+pub(crate) fn drop_overridden_sections(inputs: &mut Inputs) {
     complete_files(inputs);
     let Inputs { files, facts, scenario: Some((_, root)), .. } = inputs else { return };
-    stand_alone(root, &Files::default());
+    embed_configuration(root, &Files::default());
     let has_queues = has_queues(files);
     let is_replaced = |name: &str| {
         let is_of_scheduler = name.starts_with(CAPACITY_PREFIX) || name == cluster::SCHEDULER_CLASS.name;
@@ -155,7 +158,7 @@ pub(crate) fn make_way(inputs: &mut Inputs) {
     };
     let conf = root.entries_of("conf").iter().filter(|(name, _)| !is_replaced(name)).cloned().collect();
     root.set("conf", Map(conf).node());
-    let (has_nodes, has_jobs) = (!facts.machines.is_empty(), !facts.jobs.is_empty() || facts.snapshot.is_some());
+    let (has_nodes, has_jobs) = (!facts.node_entries.is_empty(), !facts.jobs.is_empty() || facts.snapshot.is_some());
     let of_the_moment = [("snapshot", has_jobs), ("reported", has_jobs)];
     let given = [("queues", has_queues), ("files", has_queues), ("nodes", has_nodes), ("apps", has_jobs)];
     for (key, is_given) in given.into_iter().chain(of_the_moment) {
@@ -166,7 +169,7 @@ pub(crate) fn make_way(inputs: &mut Inputs) {
 }
 
 /// The scenario to read beside `inputs.files`, and the text of one that includes those.
-pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String) {
+pub(crate) fn compose(inputs: &mut Inputs, report: &mut Findings) -> (Node, String) {
     complete_files(inputs);
     let Inputs { files, facts, scenario, readings, is_workload_made_up } = inputs;
     let mut root = match scenario.take() {
@@ -178,7 +181,7 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String
                 readings.iter().filter_map(|reading| reading.file.rsplit(['/', '\\']).next()).collect();
             let title = if names == ["-"] { "Your files".to_owned() } else { names.join(", ") };
             let never_ends =
-                |job: &Job| job.groups.is_empty() || job.groups.iter().any(|group| group.duration.is_none());
+                |job: &AppEntry| job.groups.is_empty() || job.groups.iter().any(|group| group.duration.is_none());
             let until = facts.jobs.iter().all(never_ends).then_some("5m");
             Map::new().with("version", 1).with("title", title).with_some("until", until).node()
         }
@@ -191,24 +194,24 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Report) -> (Node, String
         root.set("labels", labels);
     }
     // A reply of half a million applications is held in one form at a time.
-    let Facts { machines, jobs, reported, snapshot, lists_nodes, app_names, .. } = std::mem::take(facts);
+    let Facts { node_entries, jobs, reported, snapshot, lists_nodes, app_names, .. } = std::mem::take(facts);
     facts.app_names = app_names;
-    append(&mut root, "nodes", machines.into_iter().map(|machine| machine.node()), lists_nodes);
+    append(&mut root, "nodes", node_entries.into_iter().map(|entry| entry.node()), lists_nodes);
     append(&mut root, "apps", jobs.into_iter().map(|job| job.node()), lists_nodes);
     append(&mut root, "reported", reported.into_iter(), false);
     snapshot.iter().for_each(|snapshot| root.set("snapshot", snapshot.node()));
-    let given = stand_alone(&mut root, files);
+    let given = embed_configuration(&mut root, files);
     let text = yaml::write::document(&root);
     CONFIGURATION.iter().for_each(|key| drop(root.remove(key)));
     given.into_iter().for_each(|(key, value)| root.set(key, value));
     (root, text)
 }
 
-/// The scenario's text has the values in place of the variables, and so would not tell.
+/// States each `${env.…}` that took its default, since the written scenario holds only the resulting value.
 fn assume_fallbacks(root: &Node, files: &Files, facts: &mut Facts) {
     let mut properties = files.properties.iter().flat_map(|file| &file.properties);
     if properties.any(|property| property.value.contains("${env.")) {
-        let mut findings = Report::default();
+        let mut findings = Findings::default();
         resolve(root, files).0.properties.substituted(settings::bears_on_scheduling, &mut findings);
         for note in findings.into_diagnostics().iter().filter(|finding| finding.message.starts_with(FALLBACK)) {
             facts.assume(format!("T{}.", &note.message[1..]));
@@ -227,18 +230,19 @@ fn append(root: &mut Node, key: &str, items: impl Iterator<Item = Node>, even_if
     }
 }
 
-fn fill_gaps(files: &mut Files, facts: &mut Facts, report: &mut Report) {
+fn fill_gaps(files: &mut Files, facts: &mut Facts, report: &mut Findings) {
     if !has_queues(files) && !is_fair(files) {
-        suppose_queues(files, facts);
+        assume_queues(files, facts);
     }
-    suppose_maximum_allocation(files, facts);
+    assume_maximum_allocation(files, facts);
     let resolved = resolve(&Map::new().node(), files).1;
     let leaves = demo::leaves(&resolved);
-    if facts.machines.is_empty() && !facts.lists_nodes && !facts.hosts.is_empty() {
+    if facts.node_entries.is_empty() && !facts.lists_nodes && !facts.hosts.is_empty() {
         let size = traces::sls_node(facts);
-        facts.machines = facts.hosts.values().map(|host| Machine { size: size.clone(), ..host.clone() }).collect();
+        facts.node_entries =
+            facts.hosts.values().map(|host| NodeEntry { size: size.clone(), ..host.clone() }).collect();
         facts.assume("No source lists the nodes, so the cluster is the hosts on which the tasks ran.");
-    } else if facts.machines.is_empty() && !facts.lists_nodes {
+    } else if facts.node_entries.is_empty() && !facts.lists_nodes {
         demo::cluster(&resolved.config, &leaves, facts);
     }
     if facts.jobs.is_empty() && facts.snapshot.is_none() {
@@ -251,10 +255,10 @@ fn fill_gaps(files: &mut Files, facts: &mut Facts, report: &mut Report) {
 }
 
 /// The queues that the applications name, with a share of every label.
-fn suppose_queues(files: &mut Files, facts: &mut Facts) {
+fn assume_queues(files: &mut Files, facts: &mut Facts) {
     let mut own: Vec<(String, String)> = Vec::new();
     let mut shares: BTreeMap<String, Vec<(String, f64)>> = BTreeMap::new();
-    let mut labels: BTreeSet<&String> = facts.machines.iter().filter_map(|machine| machine.label.as_ref()).collect();
+    let mut labels: BTreeSet<&String> = facts.node_entries.iter().filter_map(|entry| entry.label.as_ref()).collect();
     labels.extend(facts.jobs.iter().filter_map(|job| job.label.as_ref()).filter(|label| !label.is_empty()));
     let assumption = if !facts.jobs.is_empty() {
         let paths: BTreeSet<&str> = facts.jobs.iter().map(|job| job.queue.trim_start_matches("root.")).collect();
@@ -287,8 +291,8 @@ fn suppose_queues(files: &mut Files, facts: &mut Facts) {
             own.extend(keys.map(|key| (format!("{parent}.{name}.{key}"), (*share as f32).to_string())));
         }
     }
-    suppose(files, own.into_iter().map(|(key, value)| (format!("{CAPACITY_PREFIX}{key}"), value)));
-    // A pasted message's answer rests on none of this.
+    add_default_properties(files, own.into_iter().map(|(key, value)| (format!("{CAPACITY_PREFIX}{key}"), value)));
+    // The answer to a pasted diagnostic does not depend on these queues.
     if facts.snapshot.as_ref().is_none_or(|snapshot| !snapshot.sources.is_empty()) {
         facts.assume(assumption);
     }
@@ -296,8 +300,8 @@ fn suppose_queues(files: &mut Files, facts: &mut Facts) {
 
 /// Without `yarn-site.xml`, a container that really ran or a queue's own maximum shows that the
 /// cluster's maximum is above Hadoop's default.
-fn suppose_maximum_allocation(files: &mut Files, facts: &mut Facts) {
-    let sizes = || facts.jobs.iter().flat_map(Job::sizes);
+fn assume_maximum_allocation(files: &mut Files, facts: &mut Facts) {
+    let sizes = || facts.jobs.iter().flat_map(AppEntry::sizes);
     let largest = [sizes().map(|size| size.memory).max(), sizes().map(|size| size.vcores).max()];
     for (setting, largest) in [cluster::MAXIMUM_MB, cluster::MAXIMUM_VCORES].into_iter().zip(largest) {
         let of_queues = (files.properties.iter().flat_map(|file| &file.properties))
@@ -307,7 +311,7 @@ fn suppose_maximum_allocation(files: &mut Files, facts: &mut Facts) {
             .filter_map(|property| property.value.trim().parse::<i32>().ok().map(i64::from));
         let needed = of_queues.chain(largest).max().filter(|&needed| needed > setting.default_value());
         if let Some(needed) = needed.filter(|_| value(files, setting.name).is_none()) {
-            suppose(files, [(setting.name.to_owned(), needed.to_string())]);
+            add_default_properties(files, [(setting.name.to_owned(), needed.to_string())]);
             facts.assume(format!(
                 "No source sets {}, so it is taken to be {needed}, the largest that occurs.",
                 setting.name
@@ -316,7 +320,7 @@ fn suppose_maximum_allocation(files: &mut Files, facts: &mut Facts) {
     }
 }
 
-fn warn_of_unknown_queues(resolved: &Resolved, jobs: &[Job], report: &mut Report) {
+fn warn_of_unknown_queues(resolved: &Resolved, jobs: &[AppEntry], report: &mut Findings) {
     let mut known: BTreeSet<&str> =
         resolved.queues.iter().flat_map(|queue| [queue.path.as_str(), short_name(&queue.path)]).collect();
     for job in jobs.iter().filter(|job| job.location.line > 0) {
@@ -331,19 +335,19 @@ fn warn_of_unknown_queues(resolved: &Resolved, jobs: &[Job], report: &mut Report
     }
 }
 
-/// As far as that goes. Mistakes are reported when the scenario is read.
+/// Reads the configuration and drops the findings, which are reported when the scenario is read.
 fn resolve(root: &Node, files: &Files) -> (Setup, Resolved) {
-    let setup = scenario::setup::read(root, None, context(files, &Options::default()), &mut Report::default());
-    let resolved = setup.resolve(Strictness::Forgiving, &mut Report::default());
+    let setup = scenario::setup::read(root, None, context(files, &Options::default()), &mut Findings::default());
+    let resolved = setup.resolve(Strictness::Lenient, &mut Findings::default());
     (setup, resolved)
 }
 
 const CONFIGURATION: [&str; 3] = ["queues", "conf", "files"];
 
-/// Makes the files' scheduling properties the scenario's own `queues` and `conf`, and gives what those were before.
-fn stand_alone(root: &mut Node, files: &Files) -> Vec<(&'static str, Node)> {
+/// Makes the files' scheduling properties the scenario's own `queues` and `conf`, and gives the keys that it replaced.
+fn embed_configuration(root: &mut Node, files: &Files) -> Vec<(&'static str, Node)> {
     let (setup, resolved) = resolve(root, files);
-    let mut properties = setup.properties.substituted(settings::bears_on_scheduling, &mut Report::default());
+    let mut properties = setup.properties.substituted(settings::bears_on_scheduling, &mut Findings::default());
     properties.retain(|property| super::needed_value(&property.name, &property.value).is_some());
     let tree =
         resolved.config.capacity().map_or(Map::new(), |capacity| queues(&capacity.root, "root", &mut properties));

@@ -4,19 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use yarnscope_core::config::{Capacity, ConfiguredState, QueueConfig};
 use yarnscope_core::{Config, Resource};
+use yarnscope_formats::findings::counted;
 use yarnscope_formats::hadoop::{AllocationFile, Resolved};
-use yarnscope_formats::report::counted;
 use yarnscope_formats::settings::cluster::{NODE_MEMORY, NODE_RESOURCE, NODE_VCORES, TYPE_UNITS};
 use yarnscope_formats::{format_size, limits};
 
 use super::compose::short_name;
-use super::{Facts, Group, Job, Machine, Size, Start};
+use super::{AppEntry, Facts, NodeEntry, Size, Start, TaskGroupEntry};
 use crate::needed;
 
 /// How the assumption about the applications begins, so that it can be removed with them.
 pub const MADE_UP_WORKLOAD: &str = "The workload is made up";
 
-/// More would not be watchable.
+/// A run with more would be too busy to watch.
 const MOST_QUEUES: usize = 24;
 
 const USERS: [&str; 2] = ["alice", "bob"];
@@ -26,7 +26,7 @@ pub(super) struct Leaf {
     pub path: String,
     /// Fractions of each partition on which the queue has a guarantee.
     pub shares: BTreeMap<String, f64>,
-    /// The fraction of the default partition that it may reach.
+    /// The fraction of the default partition that the queue may reach.
     pub maximum: f64,
     default_label: Option<String>,
     largest_container: i64,
@@ -95,7 +95,7 @@ fn node_size(config: &Config, facts: &Facts) -> (Size, &'static str) {
     let stated = |name: &str| {
         config.properties.get(name)?.trim().parse().ok().filter(|amount| (1..=limits::AMOUNT).contains(amount))
     };
-    let largest = facts.jobs.iter().flat_map(Job::sizes).map(|size| size.memory).max().unwrap_or(0);
+    let largest = facts.jobs.iter().flat_map(AppEntry::sizes).map(|size| size.memory).max().unwrap_or(0);
     let guess =
         (largest.max(config.minimum_allocation.memory() * 4) as u64).next_power_of_two().clamp(32_768, 1 << 30) as i64;
     let memory = stated(NODE_MEMORY.name).unwrap_or(guess);
@@ -145,55 +145,55 @@ pub(super) fn cluster(config: &Config, leaves: &[Leaf], facts: &mut Facts) {
     labels.extend(leaves.iter().flat_map(|leaf| leaf.shares.keys().chain(&leaf.default_label)).cloned());
     labels.extend(facts.jobs.iter().filter_map(|job| job.label.clone()).chain(facts.totals.keys().cloned()));
     for label in labels {
-        let machine = Machine {
+        let entry = NodeEntry {
             name: if label.is_empty() { "n".into() } else { format!("{label}-n") },
             label: Some(label.clone()).filter(|label| !label.is_empty()),
-            ..Machine::default()
+            ..NodeEntry::default()
         };
-        let with_label = machine.label.as_ref().map(|label| format!(" with the label {label}")).unwrap_or_default();
+        let with_label = entry.label.as_ref().map(|label| format!(" with the label {label}")).unwrap_or_default();
         if let Some(total) = facts.totals.get(&label).cloned() {
             facts.assume(format!(
                 "The nodes{with_label} have {} in all; how that is split among them is a guess.",
                 format_size(total.memory)
             ));
-            split(&total, &size, machine, facts);
+            split(&total, &size, entry, facts);
             continue;
         }
-        let on_label = || facts.jobs.iter().filter(|job| job.label == machine.label);
-        let needed = on_label().map(Job::memory).max().unwrap_or(0).max(promised_memory(config, &label));
+        let on_label = || facts.jobs.iter().filter(|job| job.label == entry.label);
+        let needed = on_label().map(AppEntry::memory).max().unwrap_or(0).max(promised_memory(config, &label));
         let least = if label.is_empty() { (leaves.len() as i64 / 2).clamp(4, 12) } else { 2 };
         let count = (needed.saturating_add(size.memory - 1) / size.memory).clamp(least, 1000);
         let further: String = size.further.iter().map(|(name, amount)| format!(", {amount} {name}")).collect();
         let each = format!("{}{further} and {} vcores each{source}", format_size(size.memory), size.vcores);
         facts.assume(format!("The cluster is made up: {count} nodes{with_label}, with {each}."));
-        facts.machines.push(Machine { count: Some(count), size: size.clone(), ..machine });
+        facts.node_entries.push(NodeEntry { count: Some(count), size: size.clone(), ..entry });
     }
 }
 
 /// Whole nodes, and one that takes the remainder too.
-fn split(total: &Size, node: &Size, machine: Machine, facts: &mut Facts) {
+fn split(total: &Size, node: &Size, entry: NodeEntry, facts: &mut Facts) {
     let whole = (total.memory / node.memory - 1).max(0);
     let sized = |memory: i64| {
         let vcores = if total.vcores > 0 { total.vcores * memory / total.memory.max(1) } else { memory / 1024 };
         Size { memory, vcores: vcores.max(1), further: node.further.clone() }
     };
-    facts.machines.extend((whole > 0).then(|| Machine {
+    facts.node_entries.extend((whole > 0).then(|| NodeEntry {
         count: Some(whole),
         size: sized(node.memory),
-        ..machine.clone()
+        ..entry.clone()
     }));
-    facts.machines.push(Machine {
-        name: format!("{}{}", machine.name, whole + 1),
+    facts.node_entries.push(NodeEntry {
+        name: format!("{}{}", entry.name, whole + 1),
         size: sized(total.memory - whole * node.memory),
-        ..machine
+        ..entry
     });
 }
 
 pub(super) fn workload(config: &Config, leaves: &[Leaf], facts: &mut Facts) {
     let mut partitions: BTreeMap<String, i64> = BTreeMap::new();
-    for machine in facts.machines.iter().filter(|machine| machine.state.is_none()) {
-        let memory = partitions.entry(machine.label.clone().unwrap_or_default()).or_default();
-        *memory = memory.saturating_add(machine.size.memory.saturating_mul(machine.count.unwrap_or(1)));
+    for entry in facts.node_entries.iter().filter(|entry| entry.state.is_none()) {
+        let memory = partitions.entry(entry.label.clone().unwrap_or_default()).or_default();
+        *memory = memory.saturating_add(entry.size.memory.saturating_mul(entry.count.unwrap_or(1)));
     }
     let (closed, open): (Vec<&Leaf>, Vec<&Leaf>) =
         leaves.iter().partition(|leaf| leaf.stopped || leaf.maximum <= 0.0 && leaf.shares.is_empty());
@@ -211,7 +211,7 @@ pub(super) fn workload(config: &Config, leaves: &[Leaf], facts: &mut Facts) {
     let chosen = targets.len().min(MOST_QUEUES);
     let users = &USERS[..if chosen <= 6 { 2 } else { 1 }];
     let smallest_node =
-        facts.machines.iter().map(|machine| machine.size.memory).filter(|&memory| memory > 0).min().unwrap_or(1024);
+        facts.node_entries.iter().map(|entry| entry.size.memory).filter(|&memory| memory > 0).min().unwrap_or(1024);
     let mut names = BTreeSet::new();
     for user in users {
         for (leaf, label) in &targets[..chosen] {
@@ -220,7 +220,7 @@ pub(super) fn workload(config: &Config, leaves: &[Leaf], facts: &mut Facts) {
                 .map(|n| if n == 1 { wanted.clone() } else { format!("{wanted}{n}") })
                 .find(|name| names.insert(name.clone()));
             let mut job =
-                Job::new(&name.unwrap_or(wanted), &leaf.path, user, Start::At(facts.jobs.len() as u64 * 5000));
+                AppEntry::new(&name.unwrap_or(wanted), &leaf.path, user, Start::At(facts.jobs.len() as u64 * 5000));
             job.label = Some(label.clone()).filter(|label| !label.is_empty());
             let share = if facts.jobs.is_empty() { 1.0 } else { leaf.shares.get(label).copied().unwrap_or(0.0) };
             fill(
@@ -250,7 +250,7 @@ pub(super) fn workload(config: &Config, leaves: &[Leaf], facts: &mut Facts) {
     }
 }
 
-/// To submit as somebody whom an ACL names would give that name away, so the made-up users join root's.
+/// Adds the made-up users to root's ACL. To submit as a user whom an ACL names would give that name away.
 pub(super) fn admit_users(file: &mut AllocationFile, facts: &mut Facts) {
     if let Some(acl) = needed::closed_root(&mut file.root) {
         acl.text = format!("{},{}", USERS.join(","), acl.text);
@@ -260,16 +260,17 @@ pub(super) fn admit_users(file: &mut AllocationFile, facts: &mut Facts) {
 }
 
 /// Gives a job tasks for a share of its partition, sized so that the partition holds about 64.
-fn fill(job: &mut Job, share: f64, partition_memory: i64, largest: i64, config: &Config) {
+fn fill(job: &mut AppEntry, share: f64, partition_memory: i64, largest: i64, config: &Config) {
     let step = Some(config.minimum_allocation.memory()).filter(|&step| step > 0).unwrap_or(1024);
     let rounded = |memory: i64| (memory.min(largest) / step * step).max(step);
     let (memory, vcores) =
         (rounded((partition_memory / 64).min(largest / 2)), config.minimum_allocation.vcores().max(1));
     let count = ((partition_memory as f64 * share / memory as f64).ceil() as i64).clamp(2, 10_000);
-    let tasks = Group { count, size: Size::new(memory, vcores), duration: Some(60_000), ..Group::default() };
+    let tasks =
+        TaskGroupEntry { count, size: Size::new(memory, vcores), duration: Some(60_000), ..TaskGroupEntry::default() };
     let further: Vec<_> = config.resource_types[2..].iter().map(|name| (name.to_string(), 1)).collect();
     job.am = Some(Size::new(rounded(1024), vcores));
-    job.groups.extend((!further.is_empty()).then(|| Group {
+    job.groups.extend((!further.is_empty()).then(|| TaskGroupEntry {
         count: 4,
         size: Size { further, ..tasks.size.clone() },
         ..tasks.clone()

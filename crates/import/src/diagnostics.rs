@@ -2,12 +2,12 @@
 
 use yarnscope_core::Stage;
 use yarnscope_formats::document::Document;
-use yarnscope_formats::report::quote;
+use yarnscope_formats::findings::quote;
 use yarnscope_formats::yaml::{Map, Node};
 use yarnscope_formats::{Location, limits};
 use yarnscope_sim::WaitReason::{self, *};
 
-use super::{Facts, Job, Outcome, Size, Snapshot, Start};
+use super::{AppEntry, Facts, ReadResult, Size, Snapshot, Start};
 
 /// Hadoop's words, what they mean, how far the AM has come, and whether they are the FairScheduler's. The first that
 /// occurs counts.
@@ -52,7 +52,7 @@ const REFUSED_REFRESHES: [(&str, &str); 5] = [
 ];
 
 #[derive(Clone, Debug)]
-pub(super) struct Said {
+pub(super) struct AppDiagnostic {
     pub reason: WaitReason,
     /// `None` if the application was refused.
     pub stage: Option<Stage>,
@@ -63,12 +63,12 @@ pub(super) struct Said {
     /// What counts against `limit` already.
     pub used: Option<Size>,
     limit: Option<Size>,
-    /// The partition or, for a refused ask, the configured maximum.
+    /// The partition's size or, for a refused ask, the configured maximum.
     total: Option<Size>,
     pub queue_am_limit: Option<Size>,
 }
 
-impl Said {
+impl AppDiagnostic {
     pub fn new(reason: WaitReason) -> Self {
         let (request, used, limit, total, queue_am_limit) = Default::default();
         Self { reason, stage: None, is_fair: None, counts_vcores: false, request, used, limit, total, queue_am_limit }
@@ -87,8 +87,8 @@ impl Said {
 }
 
 /// A message that was pasted alone.
-pub(super) struct Pasted {
-    said: Said,
+pub(super) struct PastedDiagnostic {
+    diagnostic: AppDiagnostic,
     pub queue: Option<String>,
     pub label: Option<String>,
     user: Option<String>,
@@ -149,36 +149,38 @@ fn megabytes_between(text: &str, start: &str, end: &str) -> Option<Size> {
     terms.reduce(|sum, term| (sum + term).min(limits::AMOUNT)).map(|memory| Size::new(memory, 1))
 }
 
-pub(super) fn parse(text: &str) -> Option<Said> {
+pub(super) fn parse(text: &str) -> Option<AppDiagnostic> {
     let text = &normalise(text);
     let &(_, reason, stage, is_fair) = PATTERNS.iter().find(|(words, ..)| text.contains(words))?;
     let size = |label| size_after(text, label);
     let request = ["AM Resource Request", "Resource request", "Requested resource"].into_iter().find_map(size);
     let request = request.or_else(|| megabytes_between(text, "Will allocate AM container, with", "MB"));
-    let mut said = Said { stage, is_fair, request, ..Said::new(reason) };
+    let mut diagnostic = AppDiagnostic { stage, is_fair, request, ..AppDiagnostic::new(reason) };
     match (reason, is_fair) {
         (QueueAmLimit | UserAmLimit, Some(false)) => {
-            (said.used, said.queue_am_limit) = (size("Queue AM Resource Usage"), size("Queue Resource Limit for AM"));
+            (diagnostic.used, diagnostic.queue_am_limit) =
+                (size("Queue AM Resource Usage"), size("Queue Resource Limit for AM"));
             let of_user = size("User AM Resource Limit of the queue").filter(|_| reason == UserAmLimit);
-            said.limit = of_user.or(said.queue_am_limit.clone());
-            said.counts_vcores = said.limit.as_ref().is_some_and(|limit| limit.vcores > 1);
+            diagnostic.limit = of_user.or(diagnostic.queue_am_limit.clone());
+            diagnostic.counts_vcores = diagnostic.limit.as_ref().is_some_and(|limit| limit.vcores > 1);
         }
-        (Unknown | UserLimit, Some(false)) => read_use(text, &mut said),
-        (QueueMaximum, _) => said.limit = size("Max share of queue"),
+        (Unknown | UserLimit, Some(false)) => read_use(text, &mut diagnostic),
+        (QueueMaximum, _) => diagnostic.limit = size("Max share of queue"),
         (AskRefused, _) => {
             // Spark checks the same limit before it asks.
-            said.request = megabytes_between(text, "Required ", "is above the max threshold").or(said.request);
-            said.limit =
+            diagnostic.request =
+                megabytes_between(text, "Required ", "is above the max threshold").or(diagnostic.request);
+            diagnostic.limit =
                 size(", maximum allowed allocation").or_else(|| megabytes_between(text, "max threshold (", "MB"));
-            said.total = size("configured maximum allocation");
+            diagnostic.total = size("configured maximum allocation");
         }
         _ => {}
     }
-    Some(said)
+    Some(diagnostic)
 }
 
 /// An activated application's diagnostic gives its queue's use, and names no cause but the user limit.
-fn read_use(text: &str, said: &mut Said) {
+fn read_use(text: &str, diagnostic: &mut AppDiagnostic) {
     let Some(total) = size_after(text, "Partition Resource") else { return };
     let percent = |kind: &str| number(values(text, &format!("Absolute {kind} capacity")).next()?);
     let amounts = |kind: &str| {
@@ -188,61 +190,66 @@ fn read_use(text: &str, said: &mut Said) {
         };
         size_after(text, &format!("{kind} capacity (absolute resource)")).or(percent(kind).map(by_percent))
     };
-    (said.used, said.limit) = (amounts("used"), amounts("max"));
-    if let (Some(used), Some(limit)) = (&said.used, &said.limit) {
+    (diagnostic.used, diagnostic.limit) = (amounts("used"), amounts("max"));
+    if let (Some(used), Some(limit)) = (&diagnostic.used, &diagnostic.limit) {
         let of_memory = used.memory as f64 * 100.0 / total.memory.max(1) as f64;
-        said.counts_vcores = percent("used").is_some_and(|percent| percent > of_memory + 0.5);
-        let (request, left) = (said.request.clone().unwrap_or(Size::new(1, 1)), limit.minus(used));
-        let is_spent = request.memory > left.memory || (said.counts_vcores && request.vcores > left.vcores);
-        said.reason = match said.reason {
+        diagnostic.counts_vcores = percent("used").is_some_and(|percent| percent > of_memory + 0.5);
+        let (request, left) = (diagnostic.request.clone().unwrap_or(Size::new(1, 1)), limit.minus(used));
+        let is_spent = request.memory > left.memory || (diagnostic.counts_vcores && request.vcores > left.vcores);
+        diagnostic.reason = match diagnostic.reason {
             Unknown if total.memory == 0 => NoNodes,
             Unknown if is_spent && limit.memory < total.memory => QueueMaximum,
             Unknown if is_spent => NoNodeFits,
             reason => reason,
         };
     }
-    said.total = Some(total);
+    diagnostic.total = Some(total);
 }
 
-pub(super) fn read(document: &Document, facts: &mut Facts) -> Outcome {
+pub(super) fn read(document: &Document, facts: &mut Facts) -> ReadResult {
     let text = normalise(&document.text);
     let refuse = |message: String| Err((Location::whole(&document.start.file), message));
     if let Some(step) = refused_refresh(&text) {
         let cause = text.rsplit_once("re-init queues :").map_or(text.as_str(), |(_, cause)| cause.trim());
         return refuse(format!("Hadoop refused this refresh, and keeps the old queues: {}. {step}", quote(cause)));
     }
-    let has_figures =
-        |said: &Said| said.is_fair != Some(false) || said.limit.is_some() || matches!(said.reason, NoNodes | UserLimit);
-    let Some(said) = parse(&text).filter(|said| has_figures(said) && (said.reason, said.is_fair) != (Unknown, None))
+    let has_figures = |diagnostic: &AppDiagnostic| {
+        diagnostic.is_fair != Some(false)
+            || diagnostic.limit.is_some()
+            || matches!(diagnostic.reason, NoNodes | UserLimit)
+    };
+    let Some(diagnostic) = parse(&text)
+        .filter(|diagnostic| has_figures(diagnostic) && (diagnostic.reason, diagnostic.is_fair) != (Unknown, None))
     else {
         return refuse("this diagnostic is cut short: paste all of it, with the figures after `Details :`".into());
     };
-    facts.replies.is_fair = facts.replies.is_fair.or(said.is_fair);
-    facts.pasted = Some(Pasted::new(said, &text));
+    facts.replies.is_fair = facts.replies.is_fair.or(diagnostic.is_fair);
+    facts.pasted = Some(PastedDiagnostic::new(diagnostic, &text));
     Ok("message about an application that does not start".into())
 }
 
-impl Pasted {
+impl PastedDiagnostic {
     /// A client's log or report may name the queue and the user beside the diagnostic.
-    pub fn new(said: Said, text: &str) -> Self {
+    pub fn new(diagnostic: AppDiagnostic, text: &str) -> Self {
         let name = |quoted: &str, labels: [&str; 2]| {
             let quoted = text.split_once(quoted).and_then(|(_, rest)| rest.split_once('"')).map(|(name, _)| name);
             let name = quoted.or_else(|| labels.iter().find_map(|label| word_after(text, label)));
             name.filter(|name| name.split('.').all(|part| !part.is_empty())).map(str::to_owned)
         };
         let (queue, user) = (name("The queue \"", [" Queue", " queue"]), name("The user \"", [" User", " user"]));
-        Self { said, queue, label: word_after(text, "AM Partition").map(str::to_owned), user }
+        Self { diagnostic, queue, label: word_after(text, "AM Partition").map(str::to_owned), user }
     }
 
-    /// The one application that is known. Nothing stands in for the cluster, or for what else runs on it.
-    pub fn enter(self, queue: &str, facts: &mut Facts) {
-        let Self { said, label, user, .. } = self;
-        let stage = said.stage.unwrap_or(Stage::Submitted).min(Stage::Activated);
-        let mut job = Job::new("yours", queue, user.as_deref().unwrap_or("you"), Start::Present(stage));
-        job.am = said.request.clone().or(job.am);
-        facts.snapshot = Some(Snapshot { counts_vcores: said.counts_vcores, memory_step: 1024, ..Snapshot::default() });
-        facts.jobs.push(Job { label, said: Some(said), ..job });
-        (facts.machines, facts.lists_nodes) = (Vec::new(), true);
+    /// The one application that is known. No nodes or other applications are made up.
+    pub fn add_to(self, queue: &str, facts: &mut Facts) {
+        let Self { diagnostic, label, user, .. } = self;
+        let stage = diagnostic.stage.unwrap_or(Stage::Submitted).min(Stage::Activated);
+        let mut job = AppEntry::new("yours", queue, user.as_deref().unwrap_or("you"), Start::Present(stage));
+        job.am = diagnostic.request.clone().or(job.am);
+        facts.snapshot =
+            Some(Snapshot { counts_vcores: diagnostic.counts_vcores, memory_step: 1024, ..Snapshot::default() });
+        facts.jobs.push(AppEntry { label, diagnostic: Some(diagnostic), ..job });
+        (facts.node_entries, facts.lists_nodes) = (Vec::new(), true);
         facts.assume(
             "Only the message is known, so there is no cluster to play: the answer is in the message's own figures.",
         );

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use yarnscope_formats::document::Document;
-use yarnscope_formats::hadoop::home::Home;
+use yarnscope_formats::hadoop::conf_file::ConfFile;
 use yarnscope_formats::{Location, limits, xml};
 
 use super::xml_reply;
@@ -11,7 +11,7 @@ use super::xml_reply;
 /// Each XML document by itself, and each run of JSON values.
 pub(crate) fn split(document: Document) -> Vec<Document> {
     // In one of Hadoop's own files, a second root is a mistake that keeps the ResourceManager from starting.
-    if Home::of_file(&document.start.file).is_some() || first_length(&document.text).is_none() {
+    if ConfFile::of_file(&document.start.file).is_some() || first_length(&document.text).is_none() {
         return vec![document];
     }
     let (mut parts, mut rest, mut start) = (Vec::new(), document.text.as_str(), document.start.clone());
@@ -25,7 +25,7 @@ pub(crate) fn split(document: Document) -> Vec<Document> {
     parts
 }
 
-/// `None` unless another document follows.
+/// The length of the first document. `None` unless another document follows.
 fn first_length(text: &str) -> Option<usize> {
     let length = match text.trim_start().bytes().next()? {
         b'<' if xml::root_name(text)? != "property" => xml::root_end(text)?,
@@ -50,7 +50,7 @@ struct Lists {
     nodes: Option<Items>,
 }
 
-/// Counting these takes no memory.
+/// A list whose items are only counted, which takes no memory.
 #[derive(Deserialize)]
 struct Items {
     #[serde(alias = "node")]

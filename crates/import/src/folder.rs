@@ -1,7 +1,7 @@
 //! Which files of a folder, such as /etc/hadoop/conf, bear on scheduling.
 
-use yarnscope_formats::hadoop::home::Home;
-use yarnscope_formats::report::Report;
+use yarnscope_formats::findings::Findings;
+use yarnscope_formats::hadoop::conf_file::ConfFile;
 use yarnscope_formats::{Location, Source, settings, xml};
 
 use super::{decode, unsupported};
@@ -9,7 +9,7 @@ use crate::inputs::Inputs;
 
 /// A larger file is a reply or a trace, and is not read twice to find that out.
 const LARGEST_TRIED: usize = 1 << 20;
-const HADOOPS_NAMES: [&str; 5] =
+const HADOOP_FILE_NAMES: [&str; 5] =
     ["yarn-site.xml", "capacity-scheduler.xml", "fair-scheduler.xml", "resource-types.xml", "node-resources.xml"];
 const REPLY_NAMES: [&str; 4] = ["cluster.json", "scheduler.json", "nodes.json", "apps.json"];
 
@@ -26,7 +26,7 @@ pub fn may_matter(name: &str) -> bool {
 
 /// Whether a file of this name in a folder is read whatever it holds, so that a fault in it is reported.
 pub fn must_matter(name: &str) -> bool {
-    HADOOPS_NAMES.iter().chain(&REPLY_NAMES).any(|known| *known == base_name(name))
+    HADOOP_FILE_NAMES.iter().chain(&REPLY_NAMES).any(|known| *known == base_name(name))
 }
 
 pub fn passed_over(names: &[String]) -> String {
@@ -38,13 +38,13 @@ pub fn of_folder(files: Vec<Source>) -> Vec<Source> {
     let named = |name: &str| files.iter().find(|file| base_name(&file.name) == name);
     let allocation_file = named("yarn-site.xml").and_then(allocation_file_name);
     let allocation_file = allocation_file.as_deref().filter(|name| named(name).is_some());
-    let is_hadoops = HADOOPS_NAMES.iter().any(|name| named(name).is_some());
+    let is_hadoops = HADOOP_FILE_NAMES.iter().any(|name| named(name).is_some());
     let matters = |file: &Source| match base_name(&file.name) {
         "fair-scheduler.xml" => allocation_file.is_none_or(|name| name == "fair-scheduler.xml"),
         name if must_matter(name) || Some(name) == allocation_file => true,
         // Hadoop does not read a copy under another name.
         name if is_hadoops && is_configuration(file) && !is_site_file(name) => false,
-        _ => file.bytes.len() > LARGEST_TRIED || says_anything(file),
+        _ => file.bytes.len() > LARGEST_TRIED || bears_on_scheduling(file),
     };
     let kept: Vec<bool> = files.iter().map(matters).collect();
     files.into_iter().zip(kept).filter_map(|(file, is_kept)| is_kept.then_some(file)).collect()
@@ -54,21 +54,21 @@ fn is_configuration(file: &Source) -> bool {
     matches!(xml::root_name(&decode(&file.bytes)), Some("configuration" | "allocations")) && file.name.ends_with(".xml")
 }
 
-/// A setting in one of these either counts, or deserves a warning.
+/// Whether this is a `*-site.xml` beside `yarn-site.xml`. A setting in it either counts, or deserves a warning.
 fn is_site_file(name: &str) -> bool {
-    name.ends_with("-site.xml") && Home::named(name) != Some(Home::Site)
+    name.ends_with("-site.xml") && ConfFile::named(name) != Some(ConfFile::Site)
 }
 
 fn allocation_file_name(site: &Source) -> Option<String> {
-    let inputs = Inputs::gather(std::slice::from_ref(site), &mut Report::default());
+    let inputs = Inputs::gather(std::slice::from_ref(site), &mut Findings::default());
     let mut properties = inputs.files.properties.iter().flat_map(|file| &file.properties);
     let path = properties.rfind(|property| property.name == "yarn.scheduler.fair.allocation.file")?;
     Some(base_name(path.value.trim()).to_owned())
 }
 
-fn says_anything(file: &Source) -> bool {
+fn bears_on_scheduling(file: &Source) -> bool {
     let text = decode(&file.bytes);
-    let inputs = Inputs::gather(std::slice::from_ref(file), &mut Report::default());
+    let inputs = Inputs::gather(std::slice::from_ref(file), &mut Findings::default());
     let mut properties = inputs.files.properties.iter().flat_map(|file| &file.properties);
     // A setting in the wrong file has been taken out by now, and deserves its warning.
     let names_a_setting =
@@ -79,8 +79,8 @@ fn says_anything(file: &Source) -> bool {
     }
 }
 
-/// Leaves out what `conf/*` or a fetch of every reply brings along, unless there is nothing else.
-pub(crate) fn without_unrelated<'a>(sources: &'a [Source], report: &mut Report) -> Vec<&'a Source> {
+/// Leaves out the scripts, keys and backups among the sources, unless there is nothing else.
+pub(crate) fn without_unrelated<'a>(sources: &'a [Source], report: &mut Findings) -> Vec<&'a Source> {
     let is_skipped = |source: &&Source| sources.len() > 1 && (is_unrelated(source) || is_copy(source, sources));
     let (passed, kept): (Vec<&Source>, Vec<&Source>) = sources.iter().partition(is_skipped);
     if kept.is_empty() {
@@ -113,7 +113,7 @@ fn is_unrelated(source: &Source) -> bool {
     ];
     let name = base_name(&source.name);
     let is_other = NAMES.iter().any(|start| name.starts_with(start)) || ENDINGS.iter().any(|end| name.ends_with(end));
-    is_other && !says_anything(source) || source.bytes.starts_with(unsupported::NOT_MUTABLE.as_bytes())
+    is_other && !bears_on_scheduling(source) || source.bytes.starts_with(unsupported::NOT_MUTABLE.as_bytes())
 }
 
 /// A backup beside its original, or a template that holds no setting.
@@ -121,5 +121,5 @@ fn is_copy(source: &Source, sources: &[Source]) -> bool {
     let original = [".template", ".example", ".bak", ".orig", ".rpmnew", ".rpmsave", "~"]
         .iter()
         .find_map(|ending| source.name.strip_suffix(ending));
-    original.is_some_and(|original| sources.iter().any(|other| other.name == original) || !says_anything(source))
+    original.is_some_and(|original| sources.iter().any(|other| other.name == original) || !bears_on_scheduling(source))
 }

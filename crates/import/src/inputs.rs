@@ -1,9 +1,9 @@
 //! Everything that the sources hold, sorted by kind.
 
 use yarnscope_formats::document::Document;
+use yarnscope_formats::findings::Findings;
+use yarnscope_formats::hadoop::conf_file::ConfFile;
 use yarnscope_formats::hadoop::files::{Files, NOT_CONFIGURATION};
-use yarnscope_formats::hadoop::home::Home;
-use yarnscope_formats::report::Report;
 use yarnscope_formats::scenario::Context;
 use yarnscope_formats::yaml::Node;
 use yarnscope_formats::{Location, Options, Reading, Source, yaml};
@@ -21,7 +21,7 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    pub fn gather(sources: &[Source], report: &mut Report) -> Self {
+    pub fn gather(sources: &[Source], report: &mut Findings) -> Self {
         let mut inputs = Self::default();
         if sources.is_empty() {
             report.malformed(&Location::default(), "there is nothing to read: give a scenario or Hadoop's files");
@@ -30,7 +30,7 @@ impl Inputs {
             let Some(document) = Document::decode(source, decode, report) else { continue };
             let descriptions: Vec<String> = documents::split(document)
                 .into_iter()
-                .filter_map(|part| inputs.add(part, Home::of_file(&source.name), report))
+                .filter_map(|part| inputs.add(part, ConfFile::of_file(&source.name), report))
                 .collect();
             if !descriptions.is_empty() {
                 inputs.readings.push(Reading { file: source.name.clone(), description: descriptions.join("; ") });
@@ -41,7 +41,7 @@ impl Inputs {
     }
 
     /// Gives a description of what was read, or reports why nothing was.
-    fn add(&mut self, document: Document, home: Option<Home>, report: &mut Report) -> Option<String> {
+    fn add(&mut self, document: Document, conf_file: Option<ConfFile>, report: &mut Findings) -> Option<String> {
         if !document.has_text(report) {
             return None;
         }
@@ -49,7 +49,7 @@ impl Inputs {
             return outcome.map_err(|(location, message)| report.malformed(&location, message)).ok();
         }
         if document.is_xml() {
-            return self.files.add_xml(document, home, report);
+            return self.files.add_xml(document, conf_file, report);
         }
         let root = yaml::parse(&document, report)?;
         if self.scenario.is_some() {
@@ -66,10 +66,10 @@ pub(crate) fn context<'a>(beside: &'a Files, options: &'a Options) -> Context<'a
     Context { beside, options, read_file }
 }
 
-fn read_file(files: &mut Files, document: Document, home: Option<Home>, report: &mut Report) {
+fn read_file(files: &mut Files, document: Document, conf_file: Option<ConfFile>, report: &mut Findings) {
     let (start, before) = (document.start.clone(), files.count());
     let mut inputs = Inputs { files: std::mem::take(files), ..Inputs::default() };
-    if inputs.add(document, home, report).is_some() && inputs.files.count() == before {
+    if inputs.add(document, conf_file, report).is_some() && inputs.files.count() == before {
         report.malformed(&start, NOT_CONFIGURATION);
     }
     *files = inputs.files;

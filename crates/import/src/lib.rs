@@ -34,7 +34,7 @@ use yarnscope_formats::hadoop::AllocationFile;
 use yarnscope_formats::hadoop::properties::PropertyFile;
 use yarnscope_formats::scenario::STAGES;
 use yarnscope_formats::yaml::{self, Map, Node};
-use yarnscope_formats::{Location, format_time, limits};
+use yarnscope_formats::{Location, ReadError, format_time, limits};
 use yarnscope_sim::{NodeState, Source};
 
 pub use self::demo::MADE_UP_WORKLOAD;
@@ -48,19 +48,19 @@ pub use self::unsupported::fetch_command;
 pub use self::write::write_scenario;
 
 /// A description of what was read, or why it could not be.
-type Outcome = Result<String, (Location, String)>;
+type ReadResult = Result<String, ReadError>;
 
 #[derive(Default)]
 pub(crate) struct Facts {
-    machines: Vec<Machine>,
-    /// Whether `machines` is the whole cluster even if it is empty.
+    node_entries: Vec<NodeEntry>,
+    /// Whether `node_entries` is the whole cluster even if it is empty.
     lists_nodes: bool,
     /// Hosts that a trace mentions, by name, in case no source lists the nodes.
-    hosts: BTreeMap<String, Machine>,
+    hosts: BTreeMap<String, NodeEntry>,
     non_exclusive_labels: Vec<String>,
     /// The size of each partition, in case no source lists the nodes.
     totals: BTreeMap<String, Size>,
-    jobs: Vec<Job>,
+    jobs: Vec<AppEntry>,
     /// The memory of the whole cluster, as an application's percentage of it implies.
     cluster_memory: Option<i64>,
     replies: rest::Replies,
@@ -72,7 +72,7 @@ pub(crate) struct Facts {
     /// The queues of a scheduler reply, in case no source configures them.
     reported_queues: Option<PropertyFile>,
     reported_allocations: Option<AllocationFile>,
-    pasted: Option<diagnostics::Pasted>,
+    pasted: Option<diagnostics::PastedDiagnostic>,
     reported: Vec<Node>,
     assumptions: Vec<String>,
 }
@@ -104,18 +104,18 @@ impl Snapshot {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Machine {
+struct NodeEntry {
     name: String,
     count: Option<i64>,
     rack: Option<String>,
     label: Option<String>,
     size: Size,
-    /// Unless it is running.
+    /// `None` for a running node.
     state: Option<NodeState>,
     health_report: Option<String>,
 }
 
-impl Machine {
+impl NodeEntry {
     fn node(&self) -> Node {
         let map = self.size.write(Map::new().with("name", &self.name).with_some("count", self.count), -1);
         map.with_some("rack", self.rack.as_ref())
@@ -128,13 +128,13 @@ impl Machine {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Start {
-    /// It is there at time zero.
+    /// The application exists at time zero.
     Present(Stage),
     At(Millis),
 }
 
 #[derive(Clone, Debug)]
-struct Job {
+struct AppEntry {
     name: String,
     count: Option<i64>,
     queue: String,
@@ -147,13 +147,13 @@ struct Job {
     am: Option<Size>,
     am_node: Option<String>,
     am_reserved: Option<String>,
-    said: Option<diagnostics::Said>,
-    groups: Vec<Group>,
-    /// Of the source, for a warning.
+    diagnostic: Option<diagnostics::AppDiagnostic>,
+    groups: Vec<TaskGroupEntry>,
+    /// Where the source describes the application, for a warning.
     location: Location,
 }
 
-impl Job {
+impl AppEntry {
     fn new(name: &str, queue: &str, user: &str, start: Start) -> Self {
         let (name, queue, user, am) =
             (name.to_owned(), queue.trim().to_owned(), user.trim().to_owned(), Some(Size::new(1024, 1)));
@@ -169,7 +169,7 @@ impl Job {
             am,
             am_node: None,
             am_reserved: None,
-            said: None,
+            diagnostic: None,
             groups: Vec::new(),
             location: Location::default(),
         }
@@ -179,7 +179,7 @@ impl Job {
         self.am.iter().chain(self.groups.iter().map(|group| &group.size))
     }
 
-    /// With all its containers at once.
+    /// The application's memory with all its containers running at once.
     fn memory(&self) -> i64 {
         let tasks = self.groups.iter().map(|group| group.size.memory.saturating_mul(group.count));
         tasks.fold(self.am.as_ref().map_or(0, |am| am.memory), i64::saturating_add)
@@ -207,15 +207,15 @@ impl Job {
             am.with_some("reserved", self.am_reserved.as_ref()).node()
         });
         let map = self
-            .said
+            .diagnostic
             .iter()
-            .fold(map.with_nonempty("am", am), |map, said| map.with_nonempty("diagnostic", said.node()));
-        map.with_nonempty("tasks", yaml::list(self.groups.iter().map(Group::node))).node()
+            .fold(map.with_nonempty("am", am), |map, diagnostic| map.with_nonempty("diagnostic", diagnostic.node()));
+        map.with_nonempty("tasks", yaml::list(self.groups.iter().map(TaskGroupEntry::node))).node()
     }
 }
 
 #[derive(Clone, Debug, Default)]
-struct Group {
+struct TaskGroupEntry {
     name: Option<String>,
     count: i64,
     size: Size,
@@ -227,12 +227,12 @@ struct Group {
     nodes: Vec<String>,
     racks: Vec<String>,
     strict: bool,
-    /// By node. If there is any, all of `count` is running at time zero.
+    /// Containers by node. If there is any, all of `count` is running at time zero.
     held: Vec<(String, i64)>,
     reserved: Vec<String>,
 }
 
-impl Group {
+impl TaskGroupEntry {
     fn node(&self) -> Node {
         let names = |names: &[String]| yaml::list(names.iter().map(yaml::scalar));
         let held = self.held.iter().fold(Map::new(), |held, (node, count)| held.with(node, count));

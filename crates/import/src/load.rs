@@ -1,8 +1,8 @@
 //! Loads and checks sources of any kind.
 
+use yarnscope_formats::findings::Findings;
 use yarnscope_formats::hadoop::properties::Properties;
 use yarnscope_formats::hadoop::{Setup, Strictness};
-use yarnscope_formats::report::Report;
 use yarnscope_formats::yaml::Node;
 use yarnscope_formats::{Checked, LoadError, Loaded, Options, Severity, Source, scenario};
 
@@ -11,22 +11,22 @@ use crate::inputs::{Inputs, context};
 
 /// Reads sources of any kind, in any order, into one scenario.
 pub fn load(sources: &[Source], options: &Options) -> Result<Loaded, LoadError> {
-    let mut report = Report::default();
+    let mut report = Findings::default();
     let inputs = Inputs::gather(sources, &mut report);
     load_inputs(inputs, options, report)
 }
 
-/// As [`load`], but what the other sources say replaces what the scenario says of the same things.
+/// As [`load`], but queues, settings, nodes and applications from the other sources replace the scenario's own.
 pub fn load_replacing(sources: &[Source], options: &Options) -> Result<Loaded, LoadError> {
-    let mut report = Report::default();
+    let mut report = Findings::default();
     let mut inputs = Inputs::gather(sources, &mut report);
-    compose::make_way(&mut inputs);
+    compose::drop_overridden_sections(&mut inputs);
     load_inputs(inputs, options, report)
 }
 
-fn load_inputs(mut inputs: Inputs, options: &Options, mut report: Report) -> Result<Loaded, LoadError> {
+fn load_inputs(mut inputs: Inputs, options: &Options, mut report: Findings) -> Result<Loaded, LoadError> {
     let loaded = scenario_of(&mut inputs, &mut report).and_then(|(root, text)| {
-        let (loaded, _) = scenario::read(&root, context(&inputs.files, options), Strictness::Forgiving, &mut report)?;
+        let (loaded, _) = scenario::read(&root, context(&inputs.files, options), Strictness::Lenient, &mut report)?;
         let loaded = Loaded { app_names: inputs.facts.app_names, ..loaded };
         Some(Loaded { text, readings: inputs.readings, is_workload_made_up: inputs.is_workload_made_up, ..loaded })
     });
@@ -35,7 +35,7 @@ fn load_inputs(mut inputs: Inputs, options: &Options, mut report: Report) -> Res
 
 /// Reports all that Hadoop would refuse or ignore in the sources, and in each variant of a scenario.
 pub fn check(sources: &[Source]) -> Checked {
-    let mut report = Report::default();
+    let mut report = Findings::default();
     let mut inputs = Inputs::gather(sources, &mut report);
     let mut queues = Vec::new();
     let has_scenario = inputs.scenario.is_some();
@@ -43,7 +43,7 @@ pub fn check(sources: &[Source]) -> Checked {
         if let Some((root, _)) = scenario_of(&mut inputs, &mut report) {
             let variants = root.entries_of("variants").iter().map(|(name, _)| Some(name.clone()));
             for variant in variants.chain([None]) {
-                let (options, mut findings) = (Options { variant, ..Options::default() }, Report::default());
+                let (options, mut findings) = (Options { variant, ..Options::default() }, Findings::default());
                 let read = scenario::read(&root, context(&inputs.files, &options), Strictness::AsHadoop, &mut findings);
                 queues = read.map(|(_, queues)| queues).unwrap_or_default();
                 report.extend(findings);
@@ -61,7 +61,7 @@ pub fn check(sources: &[Source]) -> Checked {
 }
 
 /// The scenario to read beside `inputs.files`, and the text of one that includes those.
-fn scenario_of(inputs: &mut Inputs, report: &mut Report) -> Option<(Node, String)> {
+fn scenario_of(inputs: &mut Inputs, report: &mut Findings) -> Option<(Node, String)> {
     if report.has(Severity::Malformed) {
         return None;
     }

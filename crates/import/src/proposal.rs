@@ -1,11 +1,11 @@
 //! Reads changed files over a running configuration, as a refresh of the queues would.
 
 use yarnscope_core::Config;
+use yarnscope_formats::findings::Findings;
 use yarnscope_formats::hadoop::properties::{Property, Role};
 use yarnscope_formats::hadoop::{Setup, Strictness};
-use yarnscope_formats::report::Report;
 use yarnscope_formats::settings::CAPACITY_PREFIX;
-use yarnscope_formats::{Checked, Location, Means, RUNNING, Source, is_refreshable};
+use yarnscope_formats::{Checked, Location, RUNNING, ReloadKind, Source, is_refreshable};
 
 use crate::inputs::Inputs;
 
@@ -13,20 +13,20 @@ use crate::inputs::Inputs;
 pub struct Proposal {
     /// What a refresh finds in the settings themselves. The scheduler may still refuse them.
     pub checked: Checked,
-    /// All that the files ask for.
+    /// The configuration that the files describe.
     pub wanted: Config,
-    /// What a refresh takes of that.
+    /// The part of `wanted` that a refresh takes up.
     pub refreshed: Config,
 }
 
 /// Whether the source is one of Hadoop's configuration files, in any form.
 pub fn is_configuration(source: &Source) -> bool {
-    Inputs::gather(std::slice::from_ref(source), &mut Report::default()).files.count() > 0
+    Inputs::gather(std::slice::from_ref(source), &mut Findings::default()).files.count() > 0
 }
 
-/// Lays configuration files, and then `set`, over `running`. A whole file takes the place of the one of its kind.
+/// Lays configuration files, and then `set`, over `running`. A whole file replaces the file of its kind.
 pub fn propose(running: &Config, sources: &[Source], set: &[(String, String)]) -> Proposal {
-    let mut report = Report::default();
+    let mut report = Findings::default();
     let inputs = if sources.is_empty() { Default::default() } else { Inputs::gather(sources, &mut report) };
     let location = Location::whole(sources.first().map_or("--change", |source| &source.name));
     if !sources.is_empty() && inputs.files.count() == 0 && !report.has_errors() {
@@ -45,8 +45,9 @@ pub fn propose(running: &Config, sources: &[Source], set: &[(String, String)]) -
     }
     inputs.files.apply(&mut setup, &mut report);
     set.iter().for_each(|(name, value)| setup.properties.set(Property::new(name, value, &Location::whole("--change"))));
-    let wanted = setup.resolve(Strictness::AsHadoop, &mut Report::default()).config;
-    let taken = setup.take_over(&before, running, Means::Refresh, &location, Strictness::AsHadoop, &mut report);
+    let wanted = setup.resolve(Strictness::AsHadoop, &mut Findings::default()).config;
+    let taken =
+        setup.resolve_change(&before, running, ReloadKind::Refresh, &location, Strictness::AsHadoop, &mut report);
     let mut diagnostics = report.into_diagnostics();
     diagnostics.retain(|found| found.severity.is_error() || *found.location.file != *RUNNING);
     let checked = Checked { queues: taken.queues, diagnostics, readings: inputs.readings, ..Default::default() };

@@ -1,28 +1,28 @@
-//! Tells the forms apart.
+//! Recognises a document's form by its content, and hands it to the reader of that form.
 
 use yarnscope_formats::document::Document;
-use yarnscope_formats::report::{Report, quote, suggestion};
+use yarnscope_formats::findings::{Findings, quote, suggestion};
 use yarnscope_formats::scenario::schema::SCENARIO;
 use yarnscope_formats::yaml::Node;
 use yarnscope_formats::{Location, xml, yaml};
 
 use super::{
-    Outcome, cloudera, diagnostics, documents, json, node_list, rest, settings_forms, synth, traces, unsupported,
+    ReadResult, cloudera, diagnostics, documents, json, node_list, rest, settings_forms, synth, traces, unsupported,
     xml_reply,
 };
 use crate::inputs::Inputs;
 
 /// `None` leaves the document to the readers of Hadoop's XML files and of scenarios.
-pub(crate) fn recognise(document: &Document, inputs: &mut Inputs, report: &mut Report) -> Option<Outcome> {
+pub(crate) fn recognise(document: &Document, inputs: &mut Inputs, report: &mut Findings) -> Option<ReadResult> {
     let text = document.text.trim_start();
     if is_scenario(text) {
         None
-    } else if let Some(problem) = unsupported::in_disguise(document) {
+    } else if let Some(problem) = unsupported::lookalike(document) {
         Some(Err(problem))
     } else if text.starts_with('<') {
         // What is not well-formed is left to be reported as such.
         xml::root_name(text).filter(|name| xml_reply::is_root(name))?;
-        from_json(&[xml_reply::as_json(xml::parse(document, &mut Report::default())?)], inputs, report)
+        from_json(&[xml_reply::as_json(xml::parse(document, &mut Findings::default())?)], inputs, report)
     } else if starts_as_json(text) {
         match documents::count_first(document).map(|()| json::parse(document)) {
             Ok(Ok(values)) => from_json(&values, inputs, report),
@@ -34,7 +34,7 @@ pub(crate) fn recognise(document: &Document, inputs: &mut Inputs, report: &mut R
     }
 }
 
-fn from_text(document: &Document, inputs: &mut Inputs, report: &mut Report) -> Option<Outcome> {
+fn from_text(document: &Document, inputs: &mut Inputs, report: &mut Findings) -> Option<ReadResult> {
     let text = document.text.trim_start();
     let refuse = |message: String| Some(Err((Location::whole(&document.start.file), message)));
     if node_list::is_one(text) {
@@ -61,12 +61,12 @@ fn from_text(document: &Document, inputs: &mut Inputs, report: &mut Report) -> O
 }
 
 /// Something that Hadoop has said about an application or a refresh.
-fn message(document: &Document, inputs: &mut Inputs) -> Option<Outcome> {
+fn message(document: &Document, inputs: &mut Inputs) -> Option<ReadResult> {
     diagnostics::is_diagnostic(&document.text).then(|| diagnostics::read(document, &mut inputs.facts))
 }
 
 /// One of the ResourceManager's replies.
-fn reply(value: &Node, inputs: &mut Inputs, report: &mut Report) -> Option<Outcome> {
+fn reply(value: &Node, inputs: &mut Inputs, report: &mut Findings) -> Option<ReadResult> {
     // A reply wraps its list in an object, or is null when empty. A scenario has a plain list.
     let is_reply =
         |key: &str| matches!(value.entries(), [(only, list)] if only == key && (list.is_map() || list.is_null()));
@@ -84,7 +84,7 @@ fn reply(value: &Node, inputs: &mut Inputs, report: &mut Report) -> Option<Outco
     }
 }
 
-fn from_json(values: &[Node], inputs: &mut Inputs, report: &mut Report) -> Option<Outcome> {
+fn from_json(values: &[Node], inputs: &mut Inputs, report: &mut Findings) -> Option<ReadResult> {
     let objects: Vec<&Node> = values.iter().flat_map(|value| super::each(value, &[])).collect();
     let any_has = |key: &str| objects.iter().any(|object| object.get(key).is_some());
     let read_trace = if any_has("job.tasks") || any_has("job.start.ms") {
@@ -104,7 +104,7 @@ fn from_json(values: &[Node], inputs: &mut Inputs, report: &mut Report) -> Optio
 }
 
 /// `None` for a scenario.
-fn one_value(value: &Node, inputs: &mut Inputs, report: &mut Report) -> Option<Outcome> {
+fn one_value(value: &Node, inputs: &mut Inputs, report: &mut Findings) -> Option<ReadResult> {
     if let Some(outcome) = reply(value, inputs, report) {
         return Some(outcome);
     } else if ["nodes", "apps", "generate"].iter().any(|key| value.get(key).is_some()) {
@@ -130,7 +130,7 @@ fn one_value(value: &Node, inputs: &mut Inputs, report: &mut Report) -> Option<O
     })
 }
 
-fn several_values(values: &[Node], inputs: &mut Inputs, report: &mut Report) -> Outcome {
+fn several_values(values: &[Node], inputs: &mut Inputs, report: &mut Findings) -> ReadResult {
     // A list without members is `{}` or `null`, as is the reply on labels where there are none.
     let values = values.iter().filter(|value| !value.entries().is_empty() || !value.items().is_empty());
     let describe = |value: &Node| {
@@ -152,7 +152,8 @@ fn top_keys(text: &str) -> impl Iterator<Item = &str> {
     keys.filter(|key| !key.is_empty() && key.chars().all(|c| c.is_ascii_alphabetic() || "-$".contains(c)))
 }
 
-/// Whether the text set out to be a scenario, even if it is not valid YAML. Other tools have `version` and `labels` too.
+/// Whether the text set out to be a scenario, even if it is not valid YAML. Other tools have `version` and `labels`
+/// too.
 pub(super) fn is_scenario(text: &str) -> bool {
     let (own, others): (Vec<&str>, Vec<&str>) = top_keys(text).partition(|key| SCENARIO.key(key).is_some());
     !text.trim_start().starts_with('<')
@@ -172,6 +173,6 @@ fn starts_as_json(text: &str) -> bool {
 
 /// YAML's `{nodes: […]}`, which starts as JSON does.
 fn is_flow_scenario(document: &Document) -> bool {
-    yaml::parse(document, &mut Report::default())
+    yaml::parse(document, &mut Findings::default())
         .is_some_and(|root| root.get("generate").or(root.get("nodes").and(root.get("apps"))).is_some())
 }

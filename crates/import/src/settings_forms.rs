@@ -2,23 +2,23 @@
 
 use yarnscope_formats::Location;
 use yarnscope_formats::document::Document;
+use yarnscope_formats::findings::Findings;
+use yarnscope_formats::hadoop::conf_file::ConfFile;
 use yarnscope_formats::hadoop::files::Files;
-use yarnscope_formats::hadoop::home::Home;
 use yarnscope_formats::hadoop::properties::{Property, PropertyFile, Role, is_default_of_start_up};
-use yarnscope_formats::report::Report;
 use yarnscope_formats::yaml::Node;
 
-use super::Outcome;
+use super::ReadResult;
 
 /// `name=value` lines, as in Ambari's text box, Dataproc's properties or the environment file of a Docker image.
-pub(super) fn from_lines(document: &Document, files: &mut Files, report: &mut Report) -> Option<Outcome> {
+pub(super) fn from_lines(document: &Document, files: &mut Files, report: &mut Findings) -> Option<ReadResult> {
     let (mut properties, mut strays) = (Vec::new(), Vec::new());
     for (line, number) in document.text.lines().zip(1..) {
         let (line, location) = (line.trim_start(), document.start.within(number, 0));
         for item in items(line).into_iter().filter(|_| !line.is_empty() && !line.starts_with(['#', '!'])) {
             match assignment(item) {
-                Some((home, name, value)) => {
-                    properties.push(Property { home, ..Property::new(name, value, &location) })
+                Some((conf_file, name, value)) => {
+                    properties.push(Property { conf_file, ..Property::new(name, value, &location) })
                 }
                 None => strays.push((location.clone(), item)),
             }
@@ -62,37 +62,38 @@ fn items(line: &str) -> Vec<&str> {
 }
 
 /// Dataproc writes `capacity-scheduler:yarn.…`, with a backslash in a file of Java properties.
-fn with_prefix(text: &str) -> Option<(Home, &str)> {
+fn with_prefix(text: &str) -> Option<(ConfFile, &str)> {
     let (prefix, rest) = text.split_at(text.find(|c: char| !c.is_ascii_lowercase() && c != '-')?);
     let rest = rest
         .strip_prefix('\\')
         .unwrap_or(rest)
         .strip_prefix(':')
         .filter(|rest| rest.starts_with(char::is_alphabetic))?;
-    (!prefix.is_empty()).then(|| (home_of(prefix), rest))
+    (!prefix.is_empty()).then(|| (conf_file_of(prefix), rest))
 }
 
 /// From a tool's word for a file: `yarn`, `YARN-SITE.XML`, `capacity-scheduler`.
-fn home_of(word: &str) -> Home {
-    Home::named(word).or_else(|| Home::named(&format!("{word}-site"))).unwrap_or(Home::Foreign)
+fn conf_file_of(word: &str) -> ConfFile {
+    ConfFile::named(word).or_else(|| ConfFile::named(&format!("{word}-site"))).unwrap_or(ConfFile::Foreign)
 }
 
-fn assignment(line: &str) -> Option<(Option<Home>, String, &str)> {
+fn assignment(line: &str) -> Option<(Option<ConfFile>, String, &str)> {
     let line = line.strip_prefix("export ").or(line.strip_prefix("-D")).unwrap_or(line).trim_start();
-    let (home, line) = with_prefix(line).map_or((None, line), |(home, rest)| (Some(home), rest));
+    let (conf_file, line) = with_prefix(line).map_or((None, line), |(conf_file, rest)| (Some(conf_file), rest));
     let (name, value) =
         line.split_at(line.find(['=', ':']).filter(|&end| line[end..].starts_with('=') || line.starts_with("yarn."))?);
-    let (home, name) = match (name.trim().split_once("_CONF_"), name.trim().rsplit_once(".XML_")) {
-        (Some((file, mangled)), _) => {
-            (Some(home_of(file)), mangled.replace("___", "-").replace("__", "@").replace('_', ".").replace('@', "_"))
-        }
-        (None, Some((file, name))) => (Some(home_of(file)), name.to_owned()),
-        (None, None) => (home, name.trim().to_owned()),
+    let (conf_file, name) = match (name.trim().split_once("_CONF_"), name.trim().rsplit_once(".XML_")) {
+        (Some((file, mangled)), _) => (
+            Some(conf_file_of(file)),
+            mangled.replace("___", "-").replace("__", "@").replace('_', ".").replace('@', "_"),
+        ),
+        (None, Some((file, name))) => (Some(conf_file_of(file)), name.to_owned()),
+        (None, None) => (conf_file, name.trim().to_owned()),
     };
     // A lone space means "nobody" or "no label".
     let value = Some(value[1..].trim()).filter(|value| !value.is_empty()).unwrap_or(&value[1..]);
     let value = ['"', '\''].iter().find_map(|&mark| value.strip_prefix(mark)?.strip_suffix(mark)).unwrap_or(value);
-    (!name.is_empty() && !name.contains(char::is_whitespace)).then_some((home, name, value))
+    (!name.is_empty() && !name.contains(char::is_whitespace)).then_some((conf_file, name, value))
 }
 
 /// The property on a line of `name=value` text, if it is the only one. The value is a part of `line`.
@@ -102,7 +103,7 @@ pub fn name_and_value(line: &str) -> Option<(String, &str)> {
 }
 
 /// Ambari, EMR, Dataproc and the RM wrap properties in many ways, so this takes them from any depth.
-pub(super) fn from_json(value: &Node, files: &mut Files, report: &mut Report) -> Option<String> {
+pub(super) fn from_json(value: &Node, files: &mut Files, report: &mut Findings) -> Option<String> {
     let mut properties = Vec::new();
     collect(value, None, &mut properties);
     if properties.is_empty() {
@@ -122,14 +123,15 @@ pub(super) fn from_json(value: &Node, files: &mut Files, report: &mut Report) ->
     Some(files.add_properties(form, file, report))
 }
 
-/// `home` is what the nearest classification, type or key around `node` names.
-fn collect(node: &Node, home: Option<Home>, properties: &mut Vec<Property>) {
+/// `conf_file` is what the nearest classification, type or key around `node` names.
+fn collect(node: &Node, conf_file: Option<ConfFile>, properties: &mut Vec<Property>) {
     let classification = ["Classification", "classification"].iter().find_map(|key| node.text_of(key));
-    let named = classification.map(|name| Home::named(name).unwrap_or(Home::Foreign));
-    let home = named.or(node.text_of("type").and_then(Home::named)).or(home);
+    let named = classification.map(|name| ConfFile::named(name).unwrap_or(ConfFile::Foreign));
+    let conf_file = named.or(node.text_of("type").and_then(ConfFile::named)).or(conf_file);
     let property = |name: &str, value: &str, location: &Location| {
-        let (home, name) = with_prefix(name).map_or((home, name), |(home, name)| (Some(home), name));
-        name.starts_with("yarn.").then(|| Property { home, ..Property::new(name.trim(), value, location) })
+        let (conf_file, name) =
+            with_prefix(name).map_or((conf_file, name), |(conf_file, name)| (Some(conf_file), name));
+        name.starts_with("yarn.").then(|| Property { conf_file, ..Property::new(name.trim(), value, location) })
     };
     if let Some((name, value)) = node.get("name").or(node.get("key")).zip(node.text_of("value"))
         && let Some(text) = name.text()
@@ -141,8 +143,8 @@ fn collect(node: &Node, home: Option<Home>, properties: &mut Vec<Property>) {
     for (key, value) in node.entries().iter().filter(|(key, _)| key != "properties_attributes" && key != "attributes") {
         match value.text() {
             Some(text) => properties.extend(property(key, text, &value.location)),
-            None => collect(value, Home::named(key).or(home), properties),
+            None => collect(value, ConfFile::named(key).or(conf_file), properties),
         }
     }
-    node.items().iter().for_each(|item| collect(item, home, properties));
+    node.items().iter().for_each(|item| collect(item, conf_file, properties));
 }

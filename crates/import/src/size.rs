@@ -24,7 +24,7 @@ impl Size {
             .with_nonempty("resources", further.node())
     }
 
-    /// Of a further type.
+    /// The amount of a type other than memory and vcores.
     pub fn amount(&self, name: &str) -> i64 {
         self.further.iter().find(|(own, _)| own == name).map_or(0, |&(_, amount)| amount)
     }
@@ -43,7 +43,7 @@ impl Size {
         self.zip(other, i64::saturating_add)
     }
 
-    /// Never below zero.
+    /// The difference, with no amount below zero.
     pub fn minus(&self, other: &Self) -> Self {
         self.zip(other, |own, other| (own - other).max(0))
     }
@@ -60,12 +60,12 @@ impl Size {
         self.minus(other) == Self::default()
     }
 
-    /// The most memory, up to Hadoop's default minimum allocation, of which all are multiples.
+    /// The most memory, up to Hadoop's default minimum allocation, of which all the sizes are multiples.
     pub fn common_step<'a>(sizes: impl Iterator<Item = &'a Self>) -> i64 {
         sizes.fold(1024, |step, size| if size.memory > 0 { step.min(1 << size.memory.trailing_zeros()) } else { step })
     }
 
-    /// Parts that add up to it, as alike as its rounding allows, the larger ones first.
+    /// Parts that add up to this size, as equal as its rounding allows, the larger ones first.
     pub fn split(&self, parts: i64) -> Vec<Self> {
         let mut step = Self::common_step([self].into_iter());
         while step > 1 && self.memory / step < parts {

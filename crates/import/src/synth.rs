@@ -4,13 +4,13 @@
 //! period and arrival, and for each kind of task its count, time, memory and vcores. Anything further is drawn from a
 //! second generator.
 
+use yarnscope_formats::findings::counted;
 use yarnscope_formats::limits;
 use yarnscope_formats::random::Rng;
-use yarnscope_formats::report::counted;
 use yarnscope_formats::yaml::Node;
 
 use super::traces::{self, TaskKind, Tasks};
-use super::{Facts, Job, Outcome, Size, Start, amount, number};
+use super::{AppEntry, Facts, ReadResult, Size, Start, amount, number};
 
 /// `SynthTraceJobProducer.Sample`.
 enum Sample<'a> {
@@ -83,21 +83,21 @@ fn pick(rng: &mut Rng, weights: impl Iterator<Item = Option<f64>> + Clone) -> Op
 }
 
 /// One kind of task of a class of jobs.
-struct Definition<'a> {
+struct TaskDefinition<'a> {
     is_reduce: bool,
     priority: i64,
     /// Count, time, memory and vcores.
     samples: [Option<Sample<'a>>; 4],
 }
 
-impl Definition<'_> {
+impl TaskDefinition<'_> {
     /// `None` unless there is a count too. In the older form, such a phase has no tasks.
     fn time(&self) -> Option<&Sample<'_>> {
         self.samples[0].as_ref().and(self.samples[1].as_ref())
     }
 }
 
-fn definitions(class: &Node) -> Option<Vec<Definition<'_>>> {
+fn definitions(class: &Node) -> Option<Vec<TaskDefinition<'_>>> {
     if class.get("tasks").is_none() {
         let phase = |(phase, letter, priority, is_reduce)| {
             let names = [
@@ -106,12 +106,12 @@ fn definitions(class: &Node) -> Option<Vec<Definition<'_>>> {
                 format!("{phase}_max_memory"),
                 format!("{phase}_max_vcores"),
             ];
-            Definition { is_reduce, priority, samples: names.map(|name| Sample::flat(class, &name)) }
+            TaskDefinition { is_reduce, priority, samples: names.map(|name| Sample::flat(class, &name)) }
         };
         return Some([("map", 'm', 20, false), ("reduce", 'r', 10, true)].map(phase).into());
     }
     let task = |task| {
-        let definition = Definition {
+        let definition = TaskDefinition {
             samples: ["count", "time", "max_memory", "max_vcores"].map(|key| Sample::of(task, key)),
             is_reduce: task.text_of("type") == Some("reduce"),
             priority: amount(task, "priority").unwrap_or(20),
@@ -136,14 +136,14 @@ impl Sampler {
     }
 
     /// `SynthJob`: one count and one size for the kind, and a time for each task.
-    fn add_tasks(&mut self, definition: &Definition, stream: Option<f64>, tasks: &mut Tasks) -> Option<()> {
+    fn add_tasks(&mut self, definition: &TaskDefinition, stream: Option<f64>, tasks: &mut Tasks) -> Option<()> {
         let whole = |value: f64, least: i64| (value.round() as i64).clamp(least, limits::AMOUNT);
         let [count, mut first_time, memory, vcores] =
             definition.samples.each_ref().map(|sample| sample.as_ref()?.draw(&mut self.rng));
         let Some(time) = definition.time() else { return Some(()) };
         let count = whole(count?, 0);
         let size = Size::new(whole(memory.unwrap_or(0.0), 1024), whole(vcores.unwrap_or(0.0), 1));
-        let &Definition { is_reduce, priority, .. } = definition;
+        let &TaskDefinition { is_reduce, priority, .. } = definition;
         let are_alike = stream.is_some() || matches!(time, Sample::Constant(_));
         let (draws, each) = if are_alike { (count.min(1), count) } else { (count, 1) };
         self.tasks_drawn = self.tasks_drawn.saturating_add(draws as usize);
@@ -156,7 +156,7 @@ impl Sampler {
     }
 }
 
-pub(super) fn read(trace: &Node, facts: &mut Facts) -> Outcome {
+pub(super) fn read(trace: &Node, facts: &mut Facts) -> ReadResult {
     let (jobs, nodes) = (amount(trace, "num_jobs").unwrap_or(0), amount(trace, "num_nodes").unwrap_or(0));
     let refuse = |key, message: String| Err((trace.location_of(key).clone(), message));
     if jobs > limits::APPS as i64 {
@@ -182,9 +182,9 @@ pub(super) fn read(trace: &Node, facts: &mut Facts) -> Outcome {
         drawn.push(job);
     }
     drawn.sort_by_key(|job| job.start);
-    facts
-        .jobs
-        .extend(drawn.into_iter().zip(1..).map(|(job, number)| Job { name: format!("{}-{number}", job.name), ..job }));
+    facts.jobs.extend(
+        drawn.into_iter().zip(1..).map(|(job, number)| AppEntry { name: format!("{}-{number}", job.name), ..job }),
+    );
     facts.assume(
         "Jobs are drawn from the SYNTH distributions, with other random numbers than SLS would use. Deadlines and \
          reservations are left out.",
@@ -195,7 +195,7 @@ pub(super) fn read(trace: &Node, facts: &mut Facts) -> Outcome {
     Ok(format!("SYNTH workload: {} on {}", counted(jobs as usize, "job"), counted(nodes as usize, "node")))
 }
 
-fn job(trace: &Node, sampler: &mut Sampler, facts: &mut Facts) -> Option<Job> {
+fn job(trace: &Node, sampler: &mut Sampler, facts: &mut Facts) -> Option<AppEntry> {
     let workloads = trace.items_of("workloads");
     let workload = &workloads[sampler.choose(workloads, "workload_weight")?];
     let (classes, periods) = (workload.items_of("job_classes"), workload.items_of("time_distribution"));
@@ -215,11 +215,11 @@ fn job(trace: &Node, sampler: &mut Sampler, facts: &mut Facts) -> Option<Job> {
         sampler.add_tasks(&definition, stream, &mut tasks)?;
     }
     let text = |holder: &Node, key, default: &str| holder.text_of(key).unwrap_or(default).to_owned();
-    let job = Job::new(
+    let job = AppEntry::new(
         &text(class, "class_name", "job"),
         &text(workload, "queue_name", "default"),
         &text(class, "user_name", "user"),
         Start::At(at),
     );
-    Some(Job { groups: tasks.into_groups(facts), location: workload.location.clone(), ..job })
+    Some(AppEntry { groups: tasks.into_groups(facts), location: workload.location.clone(), ..job })
 }

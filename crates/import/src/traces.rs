@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use yarnscope_core::Millis;
-use yarnscope_formats::report::{counted, quote};
+use yarnscope_formats::findings::{counted, quote};
 use yarnscope_formats::yaml::Node;
 
-use super::{Facts, Group, Job, Machine, Outcome, Size, Start, amount, each, millis, number};
+use super::{AppEntry, Facts, NodeEntry, ReadResult, Size, Start, TaskGroupEntry, amount, each, millis, number};
 
 /// Refuses a figure that is no number and a queue that cannot be one, rather than take a default for them.
 pub(super) fn check_values(holder: &Node) -> Result<(), (yarnscope_formats::Location, String)> {
@@ -54,7 +54,7 @@ pub(super) fn check_values(holder: &Node) -> Result<(), (yarnscope_formats::Loca
     holder.items().iter().try_for_each(check_values)
 }
 
-/// SLS's node, and what is said wherever it stands in for one of unknown size.
+/// SLS's default node size. Using it is stated as an assumption.
 pub(super) fn sls_node(facts: &mut Facts) -> Size {
     facts.assume("A node whose size is not given has 10 GB and 10 vcores, as in SLS.");
     Size::new(10_240, 10)
@@ -65,38 +65,38 @@ pub(super) fn add_racks(count: i64, per_rack: i64, facts: &mut Facts) {
     let (size, count) = (sls_node(facts), count.min(yarnscope_formats::limits::NODES as i64 + 1));
     for (first, rack) in (0..count).step_by(per_rack.max(1) as usize).zip(1..) {
         let (name, count) = (format!("r{rack}n"), Some(per_rack.max(1).min(count - first)));
-        facts.machines.push(Machine {
+        facts.node_entries.push(NodeEntry {
             name,
             count,
             rack: Some(format!("r{rack}")),
             size: size.clone(),
-            ..Machine::default()
+            ..NodeEntry::default()
         });
     }
 }
 
-pub(super) fn sls_nodes(racks: &[&Node], facts: &mut Facts) -> Outcome {
-    let before = facts.machines.len();
+pub(super) fn sls_nodes(racks: &[&Node], facts: &mut Facts) -> ReadResult {
+    let before = facts.node_entries.len();
     for rack in racks {
         for node in rack.items_of("nodes") {
             let (memory, vcores) = (amount(node, "memory-mb"), amount(node, "vcores"));
             let default = if memory.and(vcores).is_some() { Size::default() } else { sls_node(facts) };
             let name =
-                node.text_of("node").map_or_else(|| format!("unnamed{}", facts.machines.len() + 1), str::to_owned);
+                node.text_of("node").map_or_else(|| format!("unnamed{}", facts.node_entries.len() + 1), str::to_owned);
             let (label, size) =
                 (label(node, facts), Size::new(memory.unwrap_or(default.memory), vcores.unwrap_or(default.vcores)));
             let size = Size { further: further(node, ""), ..size };
-            facts.machines.push(Machine {
+            facts.node_entries.push(NodeEntry {
                 name,
                 count: None,
                 rack: rack.text_of("rack").map(str::to_owned),
                 label,
                 size,
-                ..Machine::default()
+                ..NodeEntry::default()
             });
         }
     }
-    Ok(format!("SLS nodes: {} in {}", counted(facts.machines.len() - before, "node"), counted(racks.len(), "rack")))
+    Ok(format!("SLS nodes: {} in {}", counted(facts.node_entries.len() - before, "node"), counted(racks.len(), "rack")))
 }
 
 /// SLS reads an amount for each of the cluster's resource types, under the type's name after `prefix`.
@@ -150,7 +150,7 @@ pub(super) struct TaskKind {
     pub duration: Millis,
 }
 
-/// What a stream job is taken for. `StreamAMSimulator` replaces each container that ends.
+/// The assumption about stream jobs. `StreamAMSimulator` replaces each container that ends.
 pub(super) const STREAMS: &str = "A stream job holds its containers until its end, where SLS replaces each as it ends.";
 
 impl Tasks {
@@ -162,7 +162,7 @@ impl Tasks {
         self.0.values().sum::<i64>() as usize
     }
 
-    pub fn into_groups(self, facts: &mut Facts) -> Vec<Group> {
+    pub fn into_groups(self, facts: &mut Facts) -> Vec<TaskGroupEntry> {
         facts.assume("Task times are rounded up to whole seconds, tasks may run on any node, and reduces start after the last map.");
         let has_reduces = self.0.keys().any(|kind| kind.is_reduce);
         let mut maps = Vec::new();
@@ -171,7 +171,7 @@ impl Tasks {
             maps.extend(name.clone());
             let after = if kind.is_reduce { maps.clone() } else { Vec::new() };
             let TaskKind { priority, size, delay, duration, .. } = kind;
-            Group {
+            TaskGroupEntry {
                 name,
                 count,
                 size,
@@ -179,7 +179,7 @@ impl Tasks {
                 duration: Some(duration),
                 delay,
                 after,
-                ..Group::default()
+                ..TaskGroupEntry::default()
             }
         };
         self.0.into_iter().map(group).collect()
@@ -189,8 +189,8 @@ impl Tasks {
 /// From `/rack/host`.
 fn note_host(path: Option<&str>, facts: &mut Facts) {
     if let Some((rack, name)) = path.and_then(|path| path.trim_start_matches('/').rsplit_once('/')) {
-        let machine = || Machine { name: name.to_owned(), rack: Some(rack.to_owned()), ..Machine::default() };
-        facts.hosts.entry(name.to_owned()).or_insert_with(machine);
+        let entry = || NodeEntry { name: name.to_owned(), rack: Some(rack.to_owned()), ..NodeEntry::default() };
+        facts.hosts.entry(name.to_owned()).or_insert_with(entry);
     }
 }
 
@@ -198,7 +198,7 @@ fn elapsed(holder: &Node, start: &str, end: &str) -> Option<Millis> {
     millis(holder, end)?.checked_sub(millis(holder, start)?)
 }
 
-pub(super) fn sls_jobs(objects: &[&Node], facts: &mut Facts) -> Outcome {
+pub(super) fn sls_jobs(objects: &[&Node], facts: &mut Facts) -> ReadResult {
     let (mut jobs, mut containers) = (0, 0);
     for object in objects {
         if let Some(nodes) = amount(object, "num.nodes") {
@@ -214,7 +214,7 @@ pub(super) fn sls_jobs(objects: &[&Node], facts: &mut Facts) -> Outcome {
         (jobs, containers) = (jobs + count.unwrap_or(1) as usize, containers + tasks.count());
         let name = object.text_of("job.id").map_or_else(|| format!("job{}", facts.jobs.len() + 1), str::to_owned);
         let [queue, user] = ["job.queue.name", "job.user"].map(|key| object.text_of(key).unwrap_or("default"));
-        let job = Job {
+        let job = AppEntry {
             count,
             label: object.text_of("job.label.expression").map(str::to_owned),
             am: Some(Size {
@@ -224,7 +224,7 @@ pub(super) fn sls_jobs(objects: &[&Node], facts: &mut Facts) -> Outcome {
             }),
             groups: tasks.into_groups(facts),
             location: object.location.clone(),
-            ..Job::new(&name, queue, user, Start::At(start))
+            ..AppEntry::new(&name, queue, user, Start::At(start))
         };
         facts.jobs.push(job);
     }
@@ -267,7 +267,7 @@ fn sls_tasks(job: &Node, facts: &mut Facts) -> Result<Tasks, (yarnscope_formats:
     Ok(tasks)
 }
 
-pub(super) fn rumen(jobs: &[&Node], facts: &mut Facts) -> Outcome {
+pub(super) fn rumen(jobs: &[&Node], facts: &mut Facts) -> ReadResult {
     let first = jobs.iter().filter_map(|job| millis(job, "submitTime")).min().unwrap_or(0);
     // As seconds since 1970, these are the years from 2001 to 2096.
     if (1_000_000_000..4_000_000_000).contains(&first) {
@@ -295,11 +295,11 @@ pub(super) fn rumen(jobs: &[&Node], facts: &mut Facts) -> Outcome {
         }
         task_count += tasks.count();
         let [queue, user] = ["queue", "user"].map(|key| job.text_of(key).unwrap_or("default"));
-        let job = Job {
+        let job = AppEntry {
             am: Some(Size::new(property("yarn.app.mapreduce.am.resource.mb").unwrap_or(1536), 1)),
             groups: tasks.into_groups(facts),
             location: job.location.clone(),
-            ..Job::new(id, queue, user, Start::At(submitted - first))
+            ..AppEntry::new(id, queue, user, Start::At(submitted - first))
         };
         facts.jobs.push(job);
     }

@@ -2,7 +2,7 @@
 
 use yarnscope_formats::Location;
 use yarnscope_formats::document::Document;
-use yarnscope_formats::report::counted;
+use yarnscope_formats::findings::counted;
 
 /// How `/scheduler-conf` starts where the queues are kept in a file.
 pub(super) const NOT_MUTABLE: &str = "This API only supports to retrieve scheduler configuration";
@@ -27,7 +27,7 @@ pub(super) fn what_to_give() -> String {
 }
 
 /// Forms that would otherwise be mistaken for XML or JSON that we read.
-pub(super) fn in_disguise(document: &Document) -> Option<(Location, String)> {
+pub(super) fn lookalike(document: &Document) -> Option<(Location, String)> {
     let text = document.text.trim_start();
     let is_marker =
         |line: &str| ["{%", "<%", "{{-", "{{ range", "{{#"].iter().any(|marker| line.trim_start().starts_with(marker));

@@ -104,7 +104,10 @@ impl<'a> Writer<'a> {
         am.time("heartbeat", app.am_heartbeat, defaults.am_heartbeat);
         put_delays(&mut am, app.am_delays);
         map.nested("am", am);
-        map.nested("diagnostic", app.diagnostic.as_deref().map_or(Map::new(), |said| self.diagnostic(said)));
+        map.nested(
+            "diagnostic",
+            app.diagnostic.as_deref().map_or(Map::new(), |diagnostic| self.diagnostic(diagnostic)),
+        );
         map.maybe("max-attempts", app.max_attempts);
         map.unless("retry", app.retry, true);
         map.maybe("ask-table", (app.ask_table == AskTable::NeverRemove).then_some("never-remove"));

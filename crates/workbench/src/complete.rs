@@ -10,7 +10,7 @@ pub fn complete(before: &str) -> Completions {
     let Some(Cursor { mut path, word, key }) = scan(before) else { return Completions::default() };
     let wants_key = key.is_none();
     path.extend(key);
-    let place = path.iter().try_fold(Place::Shape(&SCENARIO), |place, key| place.enter(key));
+    let place = path.iter().try_fold(SchemaPosition::Shape(&SCENARIO), |place, key| place.enter(key));
     let mut choices = place.map(|place| if wants_key { place.keys() } else { place.values() }).unwrap_or_default();
     choices.retain(|choice| choice.text.contains(&word));
     choices.sort_by_key(|choice| !choice.text.starts_with(&word));
@@ -74,14 +74,14 @@ fn scan(before: &str) -> Option<Cursor> {
 }
 
 #[derive(Clone, Copy)]
-enum Place {
+enum SchemaPosition {
     Shape(&'static Shape),
     Type(&'static Type),
     Queue,
     Setting(&'static Setting),
 }
 
-impl Place {
+impl SchemaPosition {
     /// With lists passed over, and a map preferred to a scalar.
     fn as_map(self) -> Self {
         match self {

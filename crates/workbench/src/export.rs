@@ -5,13 +5,13 @@ use yarnscope_core::Millis;
 use yarnscope_formats::{Options, Source};
 use yarnscope_view::File;
 
-use crate::setting::{CAPACITY, PREEMPTION, Settings, home, is_element};
+use crate::setting::{CAPACITY, PREEMPTION, Settings, file_of, is_element};
 use crate::text::{AllocationFile, EMPTY_ALLOCATIONS, PropertyFile, property_lines};
 use crate::{Draft, Exported, Result, put};
 
 const ROOT_QUEUES: &str = "yarn.scheduler.capacity.root.queues";
 
-/// Those of `files` in which the draft has changed a setting, and a snippet for what belongs in none of them.
+/// The `files` in which the draft has changed a setting, and a snippet for what belongs in none of them.
 pub fn export(files: &[File], draft: &Draft) -> Result<Vec<Exported>> {
     let original = yarnscope_import::load(&crate::open_files::sources(files), &Options::default())?;
     let variant = draft.variant.clone().filter(|name| original.variants.iter().any(|variant| variant.name == *name));
@@ -22,7 +22,7 @@ pub fn export(files: &[File], draft: &Draft) -> Result<Vec<Exported>> {
 }
 
 impl Exported {
-    /// What to call it when it is saved. One that was pasted or piped is named after its kind.
+    /// The name to save the file under. A file that was pasted or piped is named after its kind.
     pub fn file_name(&self) -> String {
         let name = self.name.rsplit(['/', '\\']).next().unwrap_or_default();
         let names = || PropertyFile::parse(&self.text).map(|file| file.names()).unwrap_or_default();
@@ -117,16 +117,16 @@ fn places(files: &[File], texts: &[String], name: &str, may_add: bool) -> Vec<us
     };
     let holders: Vec<_> =
         (0..texts.len()).filter(is_read).filter(|&place| names[place].iter().any(|own| own == name)).collect();
-    let is_alike = |own: &&String| own.starts_with("yarn.") && home(own) == home(name);
-    let homes =
+    let is_alike = |own: &&String| own.starts_with("yarn.") && file_of(own) == file_of(name);
+    let conf_files =
         (0..texts.len()).filter(|&place| is_schedulers(place).is_none_or(|is| is == name.starts_with(CAPACITY)));
     let likeness = |place: usize| {
         (
-            files[place].name.ends_with(home(name)) && is_schedulers(place).is_some(),
+            files[place].name.ends_with(file_of(name)) && is_schedulers(place).is_some(),
             names[place].iter().filter(is_alike).count(),
         )
     };
-    match homes.map(|place| (likeness(place), place)).max() {
+    match conf_files.map(|place| (likeness(place), place)).max() {
         Some(((true, _) | (_, 1..), place)) if holders.is_empty() && may_add => vec![place],
         _ => holders,
     }
@@ -141,9 +141,9 @@ fn with(text: &str, name: &str, value: Option<&str>) -> String {
 }
 
 fn add_to_snippet(snippets: &mut Vec<Exported>, name: &str, value: Option<&str>) {
-    let place = snippets.iter().position(|snippet| snippet.name == home(name)).unwrap_or_else(|| {
+    let place = snippets.iter().position(|snippet| snippet.name == file_of(name)).unwrap_or_else(|| {
         let text = if is_element(name) { EMPTY_ALLOCATIONS } else { "" }.into();
-        snippets.push(Exported { name: home(name).into(), text, is_snippet: true });
+        snippets.push(Exported { name: file_of(name).into(), text, is_snippet: true });
         snippets.len() - 1
     });
     let text = &mut snippets[place].text;

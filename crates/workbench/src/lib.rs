@@ -27,7 +27,7 @@ pub use form::form;
 pub use job::cost;
 pub use model::*;
 pub use open_files::{open, reconfigure, review, try_refresh};
-pub use refresh::{Refresh, check_refresh};
+pub use refresh::{RefreshCheck, check_refresh};
 pub use results::{csv, results};
 pub use saved::{Saved, link_from_file, link_to_file};
 pub use share::share;

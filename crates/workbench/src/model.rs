@@ -49,7 +49,7 @@ pub enum Edit {
     RemoveApp {
         name: String,
     },
-    /// With the events that name them.
+    /// Also removes the events that name them.
     RemoveAllApps,
     /// Changes the memory of an entry's AM or, with `group`, of that task group's containers.
     Resize {
@@ -89,7 +89,7 @@ pub enum Action {
     },
 }
 
-/// Like nodes.
+/// A number of identical nodes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Nodes {
     pub name: String,
@@ -113,7 +113,7 @@ pub struct Job {
     pub am_memory_mb: i64,
     /// Tasks, maps or executors. For a pool, the most.
     pub workers: u32,
-    /// Before overhead.
+    /// A worker's memory before overhead.
     pub worker_memory_mb: i64,
     pub worker_vcores: i64,
     /// How long each task runs. `None` is until it is killed.
@@ -180,7 +180,7 @@ pub struct Field {
     pub help: String,
     /// The value in force. Empty where there is no limit.
     pub value: String,
-    /// Otherwise the value is inherited, or Hadoop's default.
+    /// If false, the value is inherited, or Hadoop's default.
     pub is_set: bool,
     pub control: Control,
 }

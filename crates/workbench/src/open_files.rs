@@ -1,4 +1,4 @@
-//! From an operator's files to a scenario.
+//! Makes a scenario of an operator's files.
 
 use yarnscope_formats::{LoadError, Options, Source};
 use yarnscope_import::{is_configuration, load, load_replacing};
@@ -14,7 +14,7 @@ pub fn sources(files: &[File]) -> Vec<Source> {
     files.iter().map(|file| Source::from_text(&file.name, file.text.as_str())).collect()
 }
 
-/// One scenario that stands alone.
+/// The text of one scenario that holds all that the story and the files say.
 pub fn open(story: Option<&str>, files: &[File]) -> Result<String> {
     let story = story.map(yarnscope_player::story).transpose()?;
     let sources: Vec<Source> = story.into_iter().chain(sources(files)).collect();
@@ -22,7 +22,7 @@ pub fn open(story: Option<&str>, files: &[File]) -> Result<String> {
 }
 
 /// The draft with what the files say in place of its own. If they include a scenario, nothing of the draft stays.
-/// A snapshot takes them at a refresh.
+/// A snapshot gets the files through a refresh at time zero.
 pub fn reconfigure(draft: &Draft, files: &[File]) -> Result<String> {
     let mut sources = sources(files);
     if yarnscope_import::check(&sources).has_scenario {

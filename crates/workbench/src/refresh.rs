@@ -14,25 +14,25 @@ use crate::setting::{Settings, is_element, reloads};
 use crate::{Draft, Result, refuse};
 
 /// What [`check_refresh`] finds.
-pub struct Refresh {
-    /// Its diagnostics include the scheduler's refusal.
+pub struct RefreshCheck {
+    /// The proposal's diagnostics include the scheduler's refusal.
     pub proposal: Proposal,
     /// One sentence, without a full stop.
     pub verdict: &'static str,
 }
 
 /// Lays configuration files, and then `set`, over what `running` starts with. Only a snapshot has applications then.
-pub fn check_refresh(running: &Loaded, files: &[Source], set: &[(String, String)]) -> Refresh {
+pub fn check_refresh(running: &Loaded, files: &[Source], set: &[(String, String)]) -> RefreshCheck {
     let scenario = &running.scenario;
     let mut proposal = propose(&scenario.config, files, set);
-    if !proposal.checked.gravest().is_some_and(Severity::is_error)
+    if !proposal.checked.worst_severity().is_some_and(Severity::is_error)
         && let Some(message) = refusal(scenario, [&proposal.refreshed])
     {
         let location = Location::whole(files.first().map_or("", |file| &file.name));
         proposal.checked.diagnostics.insert(0, Diagnostic { severity: Severity::Refused, location, message });
     }
     let (before, after) = (Settings::of(&scenario.config), Settings::of(&proposal.wanted));
-    let verdict = match proposal.checked.gravest() {
+    let verdict = match proposal.checked.worst_severity() {
         Some(Severity::Malformed) => "This cannot be read",
         Some(Severity::Refused) => "A running ResourceManager would refuse this change, and keep its queues",
         _ if before.changes_to(&after).iter().any(|(name, _)| !is_refreshable(name)) => {
@@ -43,7 +43,7 @@ pub fn check_refresh(running: &Loaded, files: &[Source], set: &[(String, String)
         }
         _ => "A running ResourceManager would accept this change at a refresh",
     };
-    Refresh { proposal, verdict }
+    RefreshCheck { proposal, verdict }
 }
 
 /// Why the scheduler refuses one of these configurations, given one after the other at time zero.
@@ -59,7 +59,7 @@ fn refusal<'a>(scenario: &Scenario, configs: impl IntoIterator<Item = &'a Config
     })
 }
 
-/// Fails if the scheduler would refuse what a snapshot's events at time zero bring.
+/// Fails if the scheduler would refuse the settings of a snapshot's events at time zero.
 pub(crate) fn check_start(Loaded { scenario, diagnostics, .. }: &Loaded) -> Result {
     if let Some(found) =
         diagnostics.iter().find(|found| scenario.is_snapshot() && found.message.starts_with(REFUSED_CHANGE))
@@ -73,9 +73,9 @@ pub(crate) fn check_start(Loaded { scenario, diagnostics, .. }: &Loaded) -> Resu
     }
 }
 
-impl Refresh {
+impl RefreshCheck {
     /// The snapshot's text, with the change made at time zero. `None` for a change of scheduler, which no running
-    /// ResourceManager can be given. `running` is the draft's.
+    /// ResourceManager can be given. `running` is the loaded draft.
     pub fn apply(&self, draft: &Draft, running: &Loaded) -> Result<Option<String>> {
         let (mut editor, wanted) = (Editor::open(draft, running)?, Settings::of(&self.proposal.wanted));
         if wanted.is_fair() != editor.is_fair {

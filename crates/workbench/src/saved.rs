@@ -20,7 +20,7 @@ pub struct Saved {
     pub at: Option<String>,
 }
 
-/// Every later release must read this, so it has a type of its own. Unknown fields are ignored.
+/// The stored form. Every later release must read it, so it has a type of its own. Unknown fields are ignored.
 #[derive(Serialize, Deserialize)]
 struct Record {
     version: u32,

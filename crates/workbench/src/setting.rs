@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use yarnscope_core::{Config, Millis};
-use yarnscope_formats::{Means, is_refreshable, settings};
+use yarnscope_formats::{ReloadKind, is_refreshable, settings};
 use yarnscope_sim::{Action, Scenario};
 
 use crate::text::{AllocationFile, EMPTY_ALLOCATIONS};
@@ -19,7 +19,7 @@ const STORE: &str = "yarn.scheduler.configuration.store.class";
 const PREEMPTION_POLICY: &str =
     "org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.ProportionalCapacityPreemptionPolicy";
 
-/// What a scenario's configuration spells out.
+/// The settings that a scenario's configuration gives explicitly.
 #[derive(Clone)]
 pub struct Settings {
     values: BTreeMap<String, String>,
@@ -29,7 +29,7 @@ pub struct Settings {
 
 /// One refresh or restart.
 pub struct Reload {
-    pub means: Means,
+    pub reload_kind: ReloadKind,
     /// `None` removes a property.
     pub set: Vec<(String, Option<String>)>,
     pub allocations: Option<String>,
@@ -51,7 +51,7 @@ impl Settings {
         Self { values: properties.chain(elements).collect(), allocations: allocations.map(Into::into) }
     }
 
-    /// With the scenario's events up to and including `time`.
+    /// The settings after the scenario's events up to and including `time`.
     pub fn at(scenario: &Scenario, time: Millis) -> Self {
         let last = reloads(scenario).filter(|&(at, _)| at <= time).max_by_key(|&(at, _)| at);
         Self::of(last.map_or(&scenario.config, |(_, config)| config))
@@ -94,18 +94,23 @@ impl Settings {
         self.record(MONITOR, Some("true"));
     }
 
-    /// What takes a running ResourceManager from here to `after`. With no difference, that is a plain refresh.
+    /// The reloads that take a running ResourceManager from here to `after`. With no difference, a plain refresh.
     pub fn reloads_to(&self, after: &Self) -> Vec<Reload> {
         let properties = self.changes_to(after).into_iter().filter(|(name, _)| !is_element(name));
         let set: Vec<_> = properties.map(|(name, value)| (name.to_owned(), value.map(Into::into))).collect();
-        let means = if set.iter().all(|(name, _)| is_refreshable(name)) { Means::Refresh } else { Means::Restart };
+        let reload_kind =
+            if set.iter().all(|(name, _)| is_refreshable(name)) { ReloadKind::Refresh } else { ReloadKind::Restart };
         let allocations = after.allocations.clone().filter(|_| self.allocations != after.allocations);
-        let file = allocations.map(|text| Reload { means: Means::Refresh, set: Vec::new(), allocations: Some(text) });
-        let properties = (file.is_none() || !set.is_empty()).then_some(Reload { means, set, allocations: None });
+        let file = allocations.map(|text| Reload {
+            reload_kind: ReloadKind::Refresh,
+            set: Vec::new(),
+            allocations: Some(text),
+        });
+        let properties = (file.is_none() || !set.is_empty()).then_some(Reload { reload_kind, set, allocations: None });
         file.into_iter().chain(properties).collect()
     }
 
-    /// Written, inherited or Hadoop's default. Empty where there is no limit.
+    /// The value that is written, inherited or Hadoop's default. Empty where there is no limit.
     pub fn in_force(&self, name: &str) -> &str {
         let (owner, key) = name.rsplit_once('.').unwrap_or(("", name));
         let (fallbacks, default) =
@@ -119,7 +124,7 @@ impl Settings {
         self.in_force(name).parse().ok().filter(|number: &f64| number.is_finite())
     }
 
-    /// Each setting that `after` has otherwise, with its value there.
+    /// Each setting that differs in `after`, with its value there.
     pub fn changes_to<'a>(&'a self, after: &'a Self) -> Vec<(&'a str, Option<&'a str>)> {
         let names: BTreeSet<&str> = self.values.keys().chain(after.values.keys()).map(String::as_str).collect();
         let changed = names.into_iter().filter(|name| self.written(name) != after.written(name));
@@ -172,7 +177,7 @@ fn element_fallbacks(owner: &str, tag: &str) -> (Vec<String>, &'static str) {
 }
 
 /// The file of Hadoop's that a setting belongs in.
-pub fn home(name: &str) -> &'static str {
+pub fn file_of(name: &str) -> &'static str {
     match name {
         _ if is_element(name) => "fair-scheduler.xml",
         _ if name.starts_with(CAPACITY) => "capacity-scheduler.xml",

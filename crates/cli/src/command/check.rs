@@ -26,21 +26,21 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct CheckJson<'a> {
     version: u32,
-    queues: Vec<Queue<'a>>,
-    diagnostics: Vec<Diagnostic<'a>>,
+    queues: Vec<QueueJson<'a>>,
+    diagnostics: Vec<DiagnosticJson<'a>>,
 }
 
 #[derive(Serialize)]
-struct Queue<'a> {
+struct QueueJson<'a> {
     path: &'a str,
     leaf: bool,
     capacity: Option<f64>,
 }
 
 #[derive(Serialize)]
-struct Diagnostic<'a> {
+struct DiagnosticJson<'a> {
     severity: &'a str,
     file: &'a str,
     line: Option<u32>,
@@ -52,7 +52,7 @@ pub fn check(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let (checked, verdict) = match &arguments.from[..] {
         [] => {
             let checked = yarnscope_import::check(&sources);
-            let verdict = match checked.gravest() {
+            let verdict = match checked.worst_severity() {
                 Some(Severity::Malformed) => "This cannot be read",
                 Some(Severity::Refused) => "Hadoop 3.4 would refuse this",
                 _ => "Hadoop 3.4 would accept this",
@@ -75,23 +75,23 @@ pub fn check(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
         checked.diagnostics.iter().for_each(|diagnostic| report(diagnostic, &sources));
         write_text(out, &checked, verdict)
     };
-    match checked.gravest() {
+    match checked.worst_severity() {
         Some(Severity::Malformed) => Err(Exit::BadInput),
         Some(Severity::Refused) => Err(Exit::Failed),
         _ => Ok(written?),
     }
 }
 
-fn to_report(checked: &Checked) -> Report<'_> {
+fn to_report(checked: &Checked) -> CheckJson<'_> {
     let queues =
-        checked.queues.iter().map(|queue| Queue { path: &queue.path, leaf: queue.leaf, capacity: queue.capacity });
-    let diagnostics = checked.diagnostics.iter().map(|diagnostic| Diagnostic {
+        checked.queues.iter().map(|queue| QueueJson { path: &queue.path, leaf: queue.leaf, capacity: queue.capacity });
+    let diagnostics = checked.diagnostics.iter().map(|diagnostic| DiagnosticJson {
         severity: diagnostic.severity.name(),
         file: &diagnostic.location.file,
         line: Some(diagnostic.location.line).filter(|&line| line > 0),
         message: &diagnostic.message,
     });
-    Report { version: VERSION, queues: queues.collect(), diagnostics: diagnostics.collect() }
+    CheckJson { version: VERSION, queues: queues.collect(), diagnostics: diagnostics.collect() }
 }
 
 fn write_text(out: &mut dyn Write, checked: &Checked, verdict: &str) -> io::Result<()> {

@@ -39,30 +39,30 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct ComparisonJson<'a> {
     version: u32,
     left: &'a str,
     right: &'a str,
     at_refresh: Option<&'a str>,
-    first_difference: Option<Difference<'a>>,
-    outcomes: Vec<Outcome<'a>>,
+    first_difference: Option<DifferenceJson<'a>>,
+    outcomes: Vec<AppOutcomeJson<'a>>,
 }
 
 #[derive(Serialize)]
-struct Difference<'a> {
+struct DifferenceJson<'a> {
     time_ms: u64,
-    left: Option<Decision<'a>>,
-    right: Option<Decision<'a>>,
+    left: Option<DecisionJson<'a>>,
+    right: Option<DecisionJson<'a>>,
 }
 
 #[derive(Serialize)]
-struct Decision<'a> {
+struct DecisionJson<'a> {
     time_ms: u64,
     message: &'a str,
 }
 
 #[derive(Serialize)]
-struct Outcome<'a> {
+struct AppOutcomeJson<'a> {
     measure: &'a str,
     subject: Option<&'a str>,
     left: Option<u64>,
@@ -106,7 +106,7 @@ pub fn compare(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     Ok(write_text(out, &comparison)?)
 }
 
-/// The running cluster with the change made to it, and the verdict on that. `None` if it is no change of settings.
+/// The snapshot with the change applied, and Hadoop's verdict on the change. `None` if no setting is changed.
 fn refreshed(left: &Run, files: &[Source], change: &[(String, String)]) -> Result<Option<(Run, &'static str)>, Exit> {
     if !files.iter().all(is_configuration) {
         return Ok(None);
@@ -116,7 +116,7 @@ fn refreshed(left: &Run, files: &[Source], change: &[(String, String)]) -> Resul
     let draft = Draft { text: running.text.clone(), variant: options.variant.clone() };
     let Some(text) = refresh.apply(&draft, running).transpose() else { return Ok(None) };
     refresh.proposal.checked.diagnostics.iter().for_each(|diagnostic| report(diagnostic, files));
-    if refresh.proposal.checked.gravest() == Some(Severity::Refused) {
+    if refresh.proposal.checked.worst_severity() == Some(Severity::Refused) {
         tell(&format!("{}.", refresh.verdict));
         return Err(Exit::Failed);
     }
@@ -125,22 +125,22 @@ fn refreshed(left: &Run, files: &[Source], change: &[(String, String)]) -> Resul
     Ok(Some((run, refresh.verdict)))
 }
 
-fn to_report<'a>(comparison: &'a Comparison, at_refresh: Option<&'a str>) -> Report<'a> {
-    fn decision(step: &Option<Step>) -> Option<Decision<'_>> {
-        step.as_ref().map(|step| Decision { time_ms: step.time_ms, message: &step.headline })
+fn to_report<'a>(comparison: &'a Comparison, at_refresh: Option<&'a str>) -> ComparisonJson<'a> {
+    fn decision(step: &Option<Step>) -> Option<DecisionJson<'_>> {
+        step.as_ref().map(|step| DecisionJson { time_ms: step.time_ms, message: &step.headline })
     }
-    let outcomes = comparison.outcomes.iter().map(|outcome| Outcome {
+    let outcomes = comparison.outcomes.iter().map(|outcome| AppOutcomeJson {
         measure: &outcome.id,
         subject: outcome.subject.as_deref(),
         left: outcome.left.value,
         right: outcome.right.value,
     });
-    Report {
+    ComparisonJson {
         version: VERSION,
         left: &comparison.left,
         right: &comparison.right,
         at_refresh,
-        first_difference: comparison.divergence.as_ref().map(|found| Difference {
+        first_difference: comparison.divergence.as_ref().map(|found| DifferenceJson {
             time_ms: found.time_ms,
             left: decision(&found.left),
             right: decision(&found.right),

@@ -8,7 +8,9 @@ use std::sync::{Mutex, mpsc};
 
 use serde::Serialize;
 use yarnscope_explain::json::VERSION;
-use yarnscope_explore::{Explorer, Failure, Fault, Group, Plan, Reproduction, Scope, Spread, Tally};
+use yarnscope_explore::{
+    BrokenInvariant, Coverage, Explorer, Fault, Quartiles, Reproduction, RunGroup, SearchOptions, Statistics,
+};
 use yarnscope_view::units::clock;
 
 use crate::Exit;
@@ -45,25 +47,25 @@ pub struct Arguments {
 struct FaultList(Vec<Fault>);
 
 struct Finding {
-    failure: Failure,
-    group: Group,
+    failure: BrokenInvariant,
+    group: RunGroup,
     reproduction: Option<Reproduction>,
     /// Where `--save` puts it.
     path: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct SearchJson<'a> {
     version: u32,
     runs: u64,
     until_ms: u64,
     cut_short: bool,
     varied_workload: bool,
-    findings: Vec<JsonFinding<'a>>,
+    findings: Vec<FindingJson<'a>>,
 }
 
 #[derive(Serialize)]
-struct JsonFinding<'a> {
+struct FindingJson<'a> {
     invariant: &'a str,
     cause: &'a str,
     runs: u64,
@@ -90,47 +92,47 @@ fn faults(text: &str) -> Result<FaultList, String> {
 pub fn explore(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let sources = arguments.input.sources()?;
     let faults = arguments.faults.map_or(Fault::ALL.into(), |chosen| chosen.0);
-    let plan = Plan { faults, vary_workload: arguments.vary_workload.then_some(true) };
+    let plan = SearchOptions { faults, vary_workload: arguments.vary_workload.then_some(true) };
     let explorer = Explorer::new(&sources, &arguments.input.options(), &plan);
     let explorer = explorer.map_err(|error| refusal(&error, &sources))?;
     explorer.remarks().iter().for_each(|remark| tell(remark));
     let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
 
-    let (mut tally, total) = (Tally::default(), arguments.seeds.end - arguments.seeds.start);
+    let (mut statistics, total) = (Statistics::default(), arguments.seeds.end - arguments.seeds.start);
     in_parallel(
         threads,
         arguments.seeds,
         |seed| explorer.run_seed(seed),
         |outcome| {
-            tally.add(&outcome);
-            show_progress(&format!("exploring: {} of {total} seeds", tally.runs()));
+            statistics.add(&outcome);
+            show_progress(&format!("exploring: {} of {total} seeds", statistics.runs()));
         },
     );
     let mut findings = Vec::new();
-    let shrink = |(rank, (failure, group)): (usize, (Failure, Group))| {
+    let shrink = |(rank, (failure, group)): (usize, (BrokenInvariant, RunGroup))| {
         let path = arguments.save.as_deref().map(|directory| free_path(directory, &failure));
         (rank, Finding { reproduction: explorer.reproduce(group.seed, &failure), failure, group, path })
     };
     show_progress("shrinking");
-    in_parallel(threads, tally.failures().into_iter().enumerate(), shrink, |finding| findings.push(finding));
+    in_parallel(threads, statistics.failures().into_iter().enumerate(), shrink, |finding| findings.push(finding));
     show_progress("");
     findings.sort_by_key(|&(rank, _)| rank);
     let findings: Vec<_> = findings.into_iter().map(|(_, finding)| finding).collect();
 
     let saved = arguments.save.as_deref().map_or(Ok(()), |directory| save(directory, &findings));
-    let scope = explorer.scope();
+    let scope = explorer.coverage();
     if arguments.json {
-        let report = Report {
+        let report = SearchJson {
             version: VERSION,
-            runs: tally.runs(),
+            runs: statistics.runs(),
             until_ms: scope.until_ms,
-            cut_short: scope.is_cut || tally.cut_short() > 0,
+            cut_short: scope.is_cut || statistics.cut_short() > 0,
             varied_workload: scope.varies_workload,
             findings: findings.iter().map(to_json).collect(),
         };
         json(out, &report)?;
     } else {
-        write_text(out, &tally, scope, &findings, arguments.save.is_some() && saved.is_ok())?;
+        write_text(out, &statistics, scope, &findings, arguments.save.is_some() && saved.is_ok())?;
     }
     saved?;
     if findings.is_empty() { Ok(()) } else { Err(Exit::Failed) }
@@ -161,7 +163,7 @@ fn show_progress(text: &str) {
 }
 
 /// A name that an earlier search has taken gets a number.
-fn free_path(directory: &Path, Failure { invariant, cause }: &Failure) -> PathBuf {
+fn free_path(directory: &Path, BrokenInvariant { invariant, cause }: &BrokenInvariant) -> PathBuf {
     let mut path = directory.join(format!("{invariant}.{cause}.yaml"));
     for number in 2.. {
         if path.symlink_metadata().is_err() {
@@ -180,9 +182,9 @@ fn save(directory: &Path, findings: &[Finding]) -> Result<(), Exit> {
     write_new(directory, &findings.iter().filter_map(file).collect::<Vec<_>>())
 }
 
-fn to_json(finding: &Finding) -> JsonFinding<'_> {
-    let five = |spread: Spread| [spread.min, spread.p25, spread.median, spread.p75, spread.max];
-    JsonFinding {
+fn to_json(finding: &Finding) -> FindingJson<'_> {
+    let five = |spread: Quartiles| [spread.min, spread.p25, spread.median, spread.p75, spread.max];
+    FindingJson {
         invariant: &finding.failure.invariant,
         cause: &finding.failure.cause,
         runs: finding.group.runs,
@@ -196,15 +198,15 @@ fn to_json(finding: &Finding) -> JsonFinding<'_> {
 
 fn write_text(
     out: &mut dyn Write,
-    tally: &Tally,
-    scope: Scope,
+    statistics: &Statistics,
+    scope: Coverage,
     findings: &[Finding],
     is_saved: bool,
 ) -> io::Result<()> {
-    let clean = tally.clean();
-    let broken = tally.runs() - clean.as_ref().map_or(0, |clean| clean.runs);
-    writeln!(out, "{broken} of {} runs broke an invariant.\n{scope}", tally.runs())?;
-    tally.caveat().iter().try_for_each(|caveat| line(out, caveat))?;
+    let clean = statistics.clean();
+    let broken = statistics.runs() - clean.as_ref().map_or(0, |clean| clean.runs);
+    writeln!(out, "{broken} of {} runs broke an invariant.\n{scope}", statistics.runs())?;
+    statistics.caveat().iter().try_for_each(|caveat| line(out, caveat))?;
     for Finding { failure, group, reproduction, path } in findings {
         writeln!(out, "\n{failure}\n  in {} of them, first with seed {}", group.runs, group.seed)?;
         let Some(Reproduction { nodes, apps, chain, .. }) = reproduction else { continue };
@@ -230,14 +232,14 @@ fn write_text(
 fn plot(
     out: &mut dyn Write,
     title: &str,
-    groups: &[(String, &Group)],
-    spread: fn(&Group) -> Spread,
+    groups: &[(String, &RunGroup)],
+    spread: fn(&RunGroup) -> Quartiles,
     unit: fn(u64) -> String,
 ) -> io::Result<()> {
     let most = groups.iter().map(|(_, group)| spread(group).max).max().unwrap_or(0);
     let column = |value: u64| (u128::from(value) * u128::from(PLOT_WIDTH - 1) / u128::from(most.max(1))) as u64;
-    let row = |(name, group): &(String, &Group)| {
-        let Spread { min, p25, median, p75, max } = spread(group);
+    let row = |(name, group): &(String, &RunGroup)| {
+        let Quartiles { min, p25, median, p75, max } = spread(group);
         let cell = |at: u64| match at {
             _ if at == column(median) => '█',
             _ if (column(p25)..=column(p75)).contains(&at) => '▒',

@@ -99,7 +99,7 @@ fn source(path: &Path) -> Result<Source, Exit> {
     Ok(Source::new(name, bytes))
 }
 
-/// The files in it that bear on scheduling. The others, and the folders in it, are listed.
+/// The folder's files that bear on scheduling. Its other files and folders are listed in a note.
 fn folder(folder: &Path) -> Result<Vec<Source>, Exit> {
     let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> =
@@ -135,7 +135,7 @@ fn is_stdin(path: &Path) -> bool {
 fn read(path: &Path) -> io::Result<Vec<u8>> {
     let reader: Box<dyn Read> = if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
-    // One byte more is enough for it to be refused, even if it never ends.
+    // One byte over the limit is enough to have the input refused, even if it never ends.
     reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

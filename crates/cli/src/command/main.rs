@@ -52,7 +52,7 @@ Examples:
   yarnscope why capacity-scheduler.xml jobs.yaml
   yarnscope compare --story yarn-2022";
 
-/// Why a command does not exit with 0. But for `Output`, it has been reported.
+/// Why a command does not exit with 0. The cause has been reported already, except for `Output`.
 enum Exit {
     /// An `expect` failed, Hadoop would refuse the configuration, or a search found a violation.
     Failed,

@@ -157,17 +157,17 @@ fn summary(out: &mut dyn Write, apps: &[App]) -> io::Result<()> {
 }
 
 fn judge(run: &mut Run, sources: &[Source]) -> Result<(), Exit> {
-    let tally = run.expectations();
-    for failed in &tally.failed {
+    let expectations = run.expectations();
+    for failed in &expectations.failed {
         tell_at(&format!("{}: expectation failed: {}", failed.location, failed.message), &failed.location, sources);
     }
-    let (failed, total) = (tally.failed.len(), tally.passed as usize + tally.failed.len());
+    let (failed, total) = (expectations.failed.len(), expectations.passed as usize + expectations.failed.len());
     if failed > 0 {
         tell(&format!("{failed} of {} failed", count(total as i64, "expectation")));
         return Err(Exit::Failed);
     }
-    if tally.skipped > 0 {
-        tell(&format!("note: {} past --until skipped", count(tally.skipped.into(), "expectation")));
+    if expectations.skipped > 0 {
+        tell(&format!("note: {} past --until skipped", count(expectations.skipped.into(), "expectation")));
     }
     Ok(())
 }

@@ -28,7 +28,7 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct AnswerJson<'a> {
     version: u32,
     title: &'a str,
     time_ms: u64,
@@ -80,7 +80,7 @@ fn waiting_at(run: &mut Run, at: &Position) -> Result<Option<String>, Exit> {
     Ok(waiting.rev().max_by_key(|app| app.waited.iter().map(|waited| waited.ms).sum::<u64>()).map(|app| app.name))
 }
 
-fn to_report(answer: &Answer) -> Report<'_> {
+fn to_report(answer: &Answer) -> AnswerJson<'_> {
     let waiting = answer.wait.as_ref().map(|Wait { app_name, reason, message, properties, next, .. }| Waiting {
         app: app_name,
         reason,
@@ -94,7 +94,13 @@ fn to_report(answer: &Answer) -> Report<'_> {
         lines: &section.lines,
         properties: &section.properties,
     });
-    Report { version: VERSION, title: &answer.title, time_ms: answer.time_ms, waiting, sections: sections.collect() }
+    AnswerJson {
+        version: VERSION,
+        title: &answer.title,
+        time_ms: answer.time_ms,
+        waiting,
+        sections: sections.collect(),
+    }
 }
 
 fn write_text(out: &mut dyn Write, answer: &Answer) -> io::Result<()> {

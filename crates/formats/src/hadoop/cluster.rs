@@ -6,7 +6,7 @@ use yarnscope_core::{Config, Millis, Name, PartitionId, Resource};
 use super::reader::{Reader, count, split_list, trim};
 use super::settings::Setting;
 use super::settings::cluster::*;
-use crate::report::quote;
+use crate::findings::quote;
 
 pub(super) fn read(labels: &[PartitionConfig], is_fair: bool, reader: &mut Reader) -> Config {
     let mut config = Config::default();

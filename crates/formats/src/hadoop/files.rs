@@ -1,10 +1,10 @@
 //! Hadoop's configuration files, before their properties are merged.
 
 use crate::document::Document;
-use crate::hadoop::home::{self, Home};
+use crate::findings::{Findings, counted, quote};
+use crate::hadoop::conf_file::{self, ConfFile};
 use crate::hadoop::properties::PropertyFile;
 use crate::hadoop::{AllocationFile, Setup};
-use crate::report::{Report, counted, quote};
 use crate::xml::{self, Element};
 use crate::{Location, settings};
 
@@ -20,7 +20,7 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn apply(&self, setup: &mut Setup, report: &mut Report) {
+    pub fn apply(&self, setup: &mut Setup, report: &mut Findings) {
         setup.properties.apply(&self.properties, report);
         if self.allocations.is_some() {
             setup.allocations.clone_from(&self.allocations);
@@ -28,9 +28,9 @@ impl Files {
     }
 
     /// Adds an XML file that is written inside a scenario.
-    pub fn add_inline(&mut self, document: Document, home: Option<Home>, report: &mut Report) {
+    pub fn add_inline(&mut self, document: Document, conf_file: Option<ConfFile>, report: &mut Findings) {
         if document.is_xml() {
-            self.add_xml(document, home, report);
+            self.add_xml(document, conf_file, report);
         } else if document.has_text(report) {
             report.malformed(&document.start, NOT_CONFIGURATION);
         }
@@ -41,7 +41,7 @@ impl Files {
     }
 
     /// Gives a description of the file.
-    pub fn add_properties(&mut self, form: &str, mut file: PropertyFile, report: &mut Report) -> String {
+    pub fn add_properties(&mut self, form: &str, mut file: PropertyFile, report: &mut Findings) -> String {
         let given = file.properties.len();
         for property in &mut file.properties {
             property.is_of_file = true;
@@ -51,20 +51,25 @@ impl Files {
                 report.note(&property.location, message);
             }
             if settings::is_modelled(&property.name) {
-                refuse_garbled([&property.name, &property.value], &property.location, report);
+                refuse_undecoded([&property.name, &property.value], &property.location, report);
             }
         }
-        home::drop_misplaced(&mut file.properties, report);
+        conf_file::drop_misplaced(&mut file.properties, report);
         let relevant = file.properties.iter().filter(|property| settings::bears_on_scheduling(&property.name)).count();
         self.properties.push(file);
         format!("{form}: {}, {relevant} about scheduling", counted(given, "property"))
     }
 
     /// Gives a description of the file, or reports why it was not read.
-    pub fn add_xml(&mut self, document: Document, home: Option<Home>, report: &mut Report) -> Option<String> {
+    pub fn add_xml(
+        &mut self,
+        document: Document,
+        conf_file: Option<ConfFile>,
+        report: &mut Findings,
+    ) -> Option<String> {
         let root = xml::parse(&document, report)?;
-        let mut properties = |form, report: &mut Report| {
-            let file = PropertyFile::from_xml(&root, home, report);
+        let mut properties = |form, report: &mut Findings| {
+            let file = PropertyFile::from_xml(&root, conf_file, report);
             Some(self.add_properties(form, file, report))
         };
         let problem = match root.name.as_str() {
@@ -75,7 +80,7 @@ impl Files {
                 .to_owned(),
             "allocations" if self.allocations.is_some() => "this is a second FairScheduler allocation file: give one at a time".to_owned(),
             "allocations" => {
-                refuse_garbled_names(&root, report);
+                refuse_undecoded_names(&root, report);
                 self.allocations = Some(AllocationFile { document, root });
                 return Some("FairScheduler allocation file".into());
             }
@@ -86,8 +91,8 @@ impl Files {
     }
 }
 
-/// A name that has lost a letter would match nothing, or be taken for another.
-fn refuse_garbled<'a>(texts: impl IntoIterator<Item = &'a String>, location: &Location, report: &mut Report) {
+/// Refuses text with bytes that could not be decoded. Such a name would match nothing, or be taken for another.
+fn refuse_undecoded<'a>(texts: impl IntoIterator<Item = &'a String>, location: &Location, report: &mut Findings) {
     if let Some(text) = texts.into_iter().find(|text| text.contains(char::REPLACEMENT_CHARACTER)) {
         let advice = "save the file as UTF-8, or name its encoding in the XML declaration";
         report.malformed(
@@ -97,9 +102,9 @@ fn refuse_garbled<'a>(texts: impl IntoIterator<Item = &'a String>, location: &Lo
     }
 }
 
-fn refuse_garbled_names(element: &Element, report: &mut Report) {
-    refuse_garbled(element.attributes.iter().map(|attribute| &attribute.value), &element.location, report);
-    element.children.iter().for_each(|child| refuse_garbled_names(child, report));
+fn refuse_undecoded_names(element: &Element, report: &mut Findings) {
+    refuse_undecoded(element.attributes.iter().map(|attribute| &attribute.value), &element.location, report);
+    element.children.iter().for_each(|child| refuse_undecoded_names(child, report));
 }
 
 fn is_spark_pool_file(root: &Element) -> bool {

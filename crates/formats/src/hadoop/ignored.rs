@@ -9,11 +9,10 @@ use super::capacity::walk;
 use super::properties::{Properties, Property, STOCK};
 use super::reader::{FromProperty, Reader, last_part};
 use super::settings::{self, CAPACITY_PREFIX, ROOT_PREFIX, ROOT_QUEUES, Scope, Setting, Support, cluster, queue};
-use crate::report::{Report, nearest, quote, suggestion};
+use crate::findings::{Findings, nearest, quote, suggestion};
 
-/// Among the properties that are set aside as having nothing to do with scheduling, one that is a
-/// slip of the finger away from a setting.
-pub(super) fn misspelt_elsewhere(properties: &Properties, report: &mut Report) {
+/// Warns of a property that seems unrelated to scheduling, but whose name is a typing error away from a setting.
+pub(super) fn misspelt_elsewhere(properties: &Properties, report: &mut Findings) {
     for property in properties.iter().filter(|property| !settings::bears_on_scheduling(&property.name)) {
         let name = &property.name;
         let similar =
@@ -29,7 +28,7 @@ pub(super) fn misspelt_elsewhere(properties: &Properties, report: &mut Report) {
     }
 }
 
-/// Everything but the CapacityScheduler's own properties.
+/// Checks every property but the CapacityScheduler's own.
 pub(super) fn cluster_properties(config: &Config, reader: &mut Reader) {
     for property in reader.properties.iter().filter(|property| !property.name.starts_with(CAPACITY_PREFIX)) {
         let Some(setting) = settings::find(&property.name) else {
@@ -64,8 +63,11 @@ pub(super) fn capacity_queues_under_fair(reader: &mut Reader) {
 }
 
 pub(super) fn capacity_properties(root: &QueueConfig, reader: &mut Reader) {
-    let mut audit =
-        Audit { queues: walk(root).into_iter().collect(), orphans: BTreeSet::new(), report: &mut reader.report };
+    let mut audit = UnreadCheck {
+        queues: walk(root).into_iter().collect(),
+        unknown_paths: BTreeSet::new(),
+        report: &mut reader.report,
+    };
     for (key, property) in reader.properties.under(CAPACITY_PREFIX) {
         match settings::find(&property.name) {
             Some(setting) => not_modelled(property, setting, audit.report),
@@ -86,14 +88,14 @@ pub(super) fn capacity_properties(root: &QueueConfig, reader: &mut Reader) {
     }
 }
 
-struct Audit<'a> {
+struct UnreadCheck<'a> {
     queues: BTreeMap<String, &'a QueueConfig>,
     /// Paths that were reported already.
-    orphans: BTreeSet<&'a str>,
-    report: &'a mut Report,
+    unknown_paths: BTreeSet<&'a str>,
+    report: &'a mut Findings,
 }
 
-impl<'a> Audit<'a> {
+impl<'a> UnreadCheck<'a> {
     /// `rest` is what follows `yarn.scheduler.capacity.`.
     fn queue_property(&mut self, rest: &'a str, property: &Property) {
         // A queue may be named like a setting, so every dot may be the one that ends the path.
@@ -111,7 +113,7 @@ impl<'a> Audit<'a> {
                 let rule = "only capacity, maximum-capacity and maximum-am-resource-percent can be set for one label";
                 self.report.warn(&property.location, format!("Hadoop ignores {} on {path}: {rule}", quote(key)));
             }
-            (Some(&(path, ..)), _) => self.orphan(path, rest, property),
+            (Some(&(path, ..)), _) => self.report_unknown_path(path, rest, property),
             (None, Some((_, key))) => {
                 unknown(
                     property,
@@ -160,8 +162,8 @@ impl<'a> Audit<'a> {
         self.report.warn(&property.location, format!("Hadoop ignores {} on {path}: {reason}", quote(key)));
     }
 
-    fn orphan(&mut self, path: &'a str, rest: &str, property: &Property) {
-        if !self.orphans.insert(path) {
+    fn report_unknown_path(&mut self, path: &'a str, rest: &str, property: &Property) {
+        if !self.unknown_paths.insert(path) {
             return;
         }
         let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
@@ -194,13 +196,13 @@ fn is_wasted(queue: &QueueConfig, label: &str) -> bool {
     !queue.accessible_labels.allows(label) && has_share(queue, label)
 }
 
-fn unknown<'a>(property: &Property, key: &str, known: impl IntoIterator<Item = &'a str>, report: &mut Report) {
+fn unknown<'a>(property: &Property, key: &str, known: impl IntoIterator<Item = &'a str>, report: &mut Findings) {
     let message =
         format!("Hadoop 3.4 has no setting {} and ignores it{}", quote(&property.name), suggestion(key, known));
     report.warn(&property.location, message);
 }
 
-fn not_modelled(property: &Property, setting: &Setting, report: &mut Report) {
+fn not_modelled(property: &Property, setting: &Setting, report: &mut Findings) {
     if setting.support == Support::NotModelled && !setting.is_default(&property.value) {
         report.warn(
             &property.location,

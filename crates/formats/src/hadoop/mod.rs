@@ -2,9 +2,9 @@
 
 pub mod capacity;
 mod cluster;
+pub mod conf_file;
 pub mod fair;
 pub mod files;
-pub mod home;
 mod ignored;
 pub mod properties;
 pub mod reader;
@@ -17,7 +17,7 @@ use self::properties::{Properties, Property};
 use self::reader::{Reader, split_list};
 use self::settings::cluster::{LABELS_ENABLED, RESOURCE_TYPES, SCHEDULER_CLASS};
 use crate::document::Document;
-use crate::report::Report;
+use crate::findings::Findings;
 use crate::xml::Element;
 use crate::{CheckedQueue, Location, Severity};
 
@@ -49,7 +49,7 @@ pub struct Setup {
 pub enum Strictness {
     AsHadoop,
     /// Leaves out a refused property, with a warning, where its author's intent is plain.
-    Forgiving,
+    Lenient,
 }
 
 /// Meaningful as a whole only if no error was reported.
@@ -60,17 +60,17 @@ pub struct Resolved {
 }
 
 impl Setup {
-    pub fn resolve(&self, strictness: Strictness, report: &mut Report) -> Resolved {
+    pub fn resolve(&self, strictness: Strictness, report: &mut Findings) -> Resolved {
         let mut properties = self.effective_properties(report);
         ignored::misspelt_elsewhere(&self.properties, report);
         let mut reader = Reader::new(&properties);
         let resolved = self.read(&mut reader);
-        let Reader { report: findings, dispensable, .. } = reader;
+        let Reader { report: findings, omittable, .. } = reader;
 
-        if strictness == Strictness::Forgiving && !dispensable.is_empty() && !findings.has(Severity::Malformed) {
-            properties.retain(|property| !dispensable.contains(&property.name));
-            let mut reader = Reader { is_forgiving: true, ..Reader::new(&properties) };
-            let forgiven = self.read(&mut reader);
+        if strictness == Strictness::Lenient && !omittable.is_empty() && !findings.has(Severity::Malformed) {
+            properties.retain(|property| !omittable.contains(&property.name));
+            let mut reader = Reader { is_lenient: true, ..Reader::new(&properties) };
+            let lenient = self.read(&mut reader);
             if !reader.report.has_errors() {
                 for refusal in findings.into_diagnostics().iter().filter(|finding| finding.severity.is_error()) {
                     let message =
@@ -78,7 +78,7 @@ impl Setup {
                     report.warn(&refusal.location, message);
                 }
                 report.extend(reader.report);
-                return forgiven;
+                return lenient;
             }
         }
         report.extend(findings);
@@ -86,7 +86,7 @@ impl Setup {
     }
 
     /// The properties with what the scenario implies spelled out, so that real Hadoop would do the same.
-    fn effective_properties(&self, report: &mut Report) -> Properties {
+    fn effective_properties(&self, report: &mut Findings) -> Properties {
         let mut properties = self.properties.substituted(settings::bears_on_scheduling, report);
         if let Some(file) = &self.allocations
             && properties.get(SCHEDULER_CLASS.name).is_none()

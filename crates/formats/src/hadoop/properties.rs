@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-use super::home::Home;
+use super::conf_file::ConfFile;
 use super::reader::{split_list, trim};
 use super::settings::capacity::USER_LIMIT_FACTOR;
 use super::settings::{self, CAPACITY_PREFIX, ROOT_PREFIX, ROOT_QUEUES};
 
-use crate::report::{Report, quote};
+use crate::findings::{Findings, quote};
 use crate::xml::Element;
 use crate::{Location, limits};
 
@@ -18,9 +18,9 @@ pub struct Property {
     pub value: String,
     pub location: Location,
     pub is_final: bool,
-    /// The file of Hadoop's that it stands in, where its source says.
-    pub home: Option<Home>,
-    /// It comes from a user's file, not from a scenario's own keys or an assumption.
+    /// Which of Hadoop's files the property is in, if its source says.
+    pub conf_file: Option<ConfFile>,
+    /// The property comes from a user's file, not from a scenario's own keys or an assumption.
     pub is_of_file: bool,
 }
 
@@ -31,7 +31,7 @@ impl Property {
             value: value.into(),
             location: location.clone(),
             is_final: false,
-            home: None,
+            conf_file: None,
             is_of_file: false,
         }
     }
@@ -56,14 +56,15 @@ pub enum Role {
 }
 
 impl PropertyFile {
-    /// For a form that holds a whole file rather than changes to one. Without a `home`, the content tells.
-    pub fn whole(mut properties: Vec<Property>, home: Option<Home>) -> Self {
-        let home = home.or_else(|| Home::of_content(&properties));
-        properties.iter_mut().for_each(|property| property.home = property.home.or(home));
-        let is_tree = |property: &Property| property.name == ROOT_QUEUES && property.home == Some(Home::Scheduler);
+    /// For a form that holds a whole file rather than changes to one. Without a `conf_file`, the content tells.
+    pub fn whole(mut properties: Vec<Property>, conf_file: Option<ConfFile>) -> Self {
+        let conf_file = conf_file.or_else(|| ConfFile::of_content(&properties));
+        properties.iter_mut().for_each(|property| property.conf_file = property.conf_file.or(conf_file));
+        let is_tree =
+            |property: &Property| property.name == ROOT_QUEUES && property.conf_file == Some(ConfFile::Scheduler);
         let role = if properties.iter().any(is_tree) {
             Role::Scheduler
-        } else if home == Some(Home::Scheduler)
+        } else if conf_file == Some(ConfFile::Scheduler)
             || properties.iter().all(|property| property.name.starts_with(CAPACITY_PREFIX))
         {
             Role::Overlay
@@ -73,23 +74,23 @@ impl PropertyFile {
         Self { role, properties }
     }
 
-    pub fn from_xml(root: &Element, home: Option<Home>, report: &mut Report) -> Self {
+    pub fn from_xml(root: &Element, conf_file: Option<ConfFile>, report: &mut Findings) -> Self {
         let mut properties = Vec::new();
         collect(root, &mut properties, report);
         if !root.is_snippet() {
-            return Self::whole(properties, home);
+            return Self::whole(properties, conf_file);
         }
-        properties.iter_mut().for_each(|property| property.home = home);
+        properties.iter_mut().for_each(|property| property.conf_file = conf_file);
         Self { role: Role::Overlay, properties }
     }
 }
 
-/// `/conf` lists the defaults too. A refresh does not see this one, and starts no monitor for the lack of it.
+/// `/conf` lists the defaults too. A refresh does not see the default monitor policy, and so starts no monitor.
 pub fn is_default_of_start_up(name: &str, source: &str) -> bool {
     name == settings::preemption::POLICIES.name && source == "yarn-default.xml"
 }
 
-fn collect(parent: &Element, properties: &mut Vec<Property>, report: &mut Report) {
+fn collect(parent: &Element, properties: &mut Vec<Property>, report: &mut Findings) {
     for element in &parent.children {
         match element.name.as_str() {
             "property" => properties.extend(property(element, report)),
@@ -106,7 +107,7 @@ fn collect(parent: &Element, properties: &mut Vec<Property>, report: &mut Report
     }
 }
 
-fn property(element: &Element, report: &mut Report) -> Option<Property> {
+fn property(element: &Element, report: &mut Findings) -> Option<Property> {
     let part = |name: &str| {
         let child = element.children.iter().rfind(|child| child.name == name && !child.text.is_empty());
         child
@@ -139,7 +140,7 @@ fn property(element: &Element, report: &mut Report) -> Option<Property> {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Properties(BTreeMap<String, Property>);
 
-/// What diagnostics call the file that every overlay lies on.
+/// What diagnostics call Hadoop's stock `capacity-scheduler.xml`.
 pub const STOCK: &str = "Hadoop's stock capacity-scheduler.xml";
 
 impl Properties {
@@ -184,7 +185,7 @@ impl Properties {
     }
 
     /// Lays files that were given together over what is here.
-    pub fn apply(&mut self, files: &[PropertyFile], report: &mut Report) {
+    pub fn apply(&mut self, files: &[PropertyFile], report: &mut Findings) {
         let mut files: Vec<&PropertyFile> = files.iter().collect();
         files.sort_by_cached_key(|file| file.role);
         let trees: Vec<&Property> = (files.iter().filter(|file| file.role == Role::Scheduler))
@@ -204,18 +205,18 @@ impl Properties {
 
     /// `Configuration.loadProperty`: the last value wins unless an earlier one is final, and an
     /// empty value is no value.
-    fn load(&mut self, property: &Property, report: &mut Report) {
+    fn load(&mut self, property: &Property, report: &mut Findings) {
         if property.value.is_empty() {
             return;
         }
         if let Some(earlier) = self.get(&property.name) {
             let matters = earlier.value != property.value && settings::bears_on_scheduling(&property.name);
             let name = quote(&property.name);
-            let homes = earlier.home.zip(property.home).filter(|(first, second)| first != second);
-            if let Some((first, second)) = homes.filter(|_| !earlier.is_final) {
+            let conf_files = earlier.conf_file.zip(property.conf_file).filter(|(first, second)| first != second);
+            if let Some((first, second)) = conf_files.filter(|_| !earlier.is_final) {
                 let (loser, winner) = if first > second { (property, earlier) } else { (earlier, property) };
                 if matters {
-                    let [low, high] = [first.min(second), first.max(second)].map(Home::file);
+                    let [low, high] = [first.min(second), first.max(second)].map(ConfFile::file);
                     let message = format!("Hadoop ignores {name} in {low}: {high} outranks it, at {}", winner.location);
                     report.warn(&loser.location, message);
                 }
@@ -244,7 +245,7 @@ impl Properties {
     }
 
     /// The properties that `keep` accepts as the scheduler sees them, with every `${name}` replaced.
-    pub fn substituted(&self, keep: impl Fn(&str) -> bool, report: &mut Report) -> Self {
+    pub fn substituted(&self, keep: impl Fn(&str) -> bool, report: &mut Findings) -> Self {
         let kept = self.iter().filter(|property| keep(&property.name)).map(|property| {
             let value = self.substitute(property, report).unwrap_or_else(|| {
                 report.refuse(
@@ -256,7 +257,7 @@ impl Properties {
             (property.name.clone(), Property { value, ..property.clone() })
         });
         let mut kept = Self(kept.collect());
-        kept.yield_to_stock_file(report);
+        kept.apply_stock_file(report);
         kept
     }
 
@@ -264,7 +265,7 @@ impl Properties {
     fn substitute(
         &self,
         Property { name, value: original, location, .. }: &Property,
-        report: &mut Report,
+        report: &mut Findings,
     ) -> Option<String> {
         const MAX_SUBST: usize = 20;
         let mut value = original.to_owned();
@@ -300,7 +301,7 @@ impl Properties {
 
     /// Where no source replaces Hadoop's stock `capacity-scheduler.xml`, what that spells out outranks the site
     /// files, and for its one queue the cluster-wide factor.
-    fn yield_to_stock_file(&mut self, report: &mut Report) {
+    fn apply_stock_file(&mut self, report: &mut Findings) {
         const SPELLED_OUT: [(&str, &str); 10] = [
             ("maximum-applications", "10000"),
             ("maximum-am-resource-percent", "0.1"),
@@ -314,7 +315,7 @@ impl Properties {
             ("root.default.state", "RUNNING"),
         ];
         let is_stock = |queues: &Property| queues.location.line == 0 && split_list(&queues.value).eq(["default"]);
-        if let Some(queues) = self.get(ROOT_QUEUES).filter(|queues| queues.home == Some(Home::Site)) {
+        if let Some(queues) = self.get(ROOT_QUEUES).filter(|queues| queues.conf_file == Some(ConfFile::Site)) {
             let message = "these queues are in yarn-site.xml, so they count only if capacity-scheduler.xml lists none. \
                            Hadoop's stock one does: move them there";
             report.warn(&queues.location, message);
@@ -326,7 +327,7 @@ impl Properties {
         for (key, stock) in SPELLED_OUT {
             let name = format!("{CAPACITY_PREFIX}{key}");
             if let Some(outranked) =
-                self.get(&name).filter(|property| matches!(property.home, Some(Home::Core | Home::Site)))
+                self.get(&name).filter(|property| matches!(property.conf_file, Some(ConfFile::Core | ConfFile::Site)))
             {
                 if trim(&outranked.value) != stock {
                     let message =

@@ -6,18 +6,18 @@ use yarnscope_core::Millis;
 
 use super::properties::{Properties, Property};
 use super::settings::Setting;
-use crate::report::{Report, nearest, quote};
+use crate::findings::{Findings, nearest, quote};
 use crate::{Location, limits};
 
 pub(crate) struct Reader<'a> {
     pub properties: &'a Properties,
-    pub report: Report,
+    pub report: Findings,
     /// Whether the queues exist already, so that what Hadoop checks on creating one is skipped.
     pub is_refresh: bool,
-    /// Refused properties that change nothing that their author meant, should they be left out.
-    pub dispensable: BTreeSet<String>,
-    /// Whether this is the second reading, without those.
-    pub is_forgiving: bool,
+    /// Refused properties that can be left out without changing what their author meant.
+    pub omittable: BTreeSet<String>,
+    /// Whether this is the second reading, without the `omittable` properties.
+    pub is_lenient: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -25,9 +25,9 @@ impl<'a> Reader<'a> {
         Self {
             properties,
             is_refresh: false,
-            report: Report::default(),
-            dispensable: BTreeSet::new(),
-            is_forgiving: false,
+            report: Findings::default(),
+            omittable: BTreeSet::new(),
+            is_lenient: false,
         }
     }
 

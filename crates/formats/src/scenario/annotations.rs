@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::time;
-use crate::report::{Report, quote, suggestion};
+use crate::findings::{Findings, quote, suggestion};
 use crate::yaml::{Content, Node};
 use crate::{
     Anchor, Claim, Expectation, Fields, Note, Pattern, Reported, Subject, Times, Value, parse_size, parse_time,
 };
 
 /// The lines of a list that apply to the chosen variant. `base` stands for the run without one.
-fn applicable<'a>(root: &'a Node, key: &str, chosen: Option<&str>, report: &mut Report) -> Vec<&'a Node> {
+fn applicable<'a>(root: &'a Node, key: &str, chosen: Option<&str>, report: &mut Findings) -> Vec<&'a Node> {
     let known = || root.entries_of("variants").iter().map(|(name, _)| name.as_str()).chain(["base"]);
     let lines = root.items_of(key);
     for (name, location) in lines.iter().flat_map(|line| line.names_of("variant")) {
@@ -25,7 +25,7 @@ fn applicable<'a>(root: &'a Node, key: &str, chosen: Option<&str>, report: &mut 
     lines.iter().filter(applies).collect()
 }
 
-pub(super) fn notes(root: &Node, variant: Option<&str>, report: &mut Report) -> Vec<Note> {
+pub(super) fn notes(root: &Node, variant: Option<&str>, report: &mut Findings) -> Vec<Note> {
     let mut ids = BTreeSet::new();
     let mut notes = Vec::new();
     for line in applicable(root, "notes", variant, report) {
@@ -54,14 +54,14 @@ pub(super) fn notes(root: &Node, variant: Option<&str>, report: &mut Report) -> 
     notes
 }
 
-pub(super) fn expectations(root: &Node, variant: Option<&str>, report: &mut Report) -> Vec<Expectation> {
+pub(super) fn expectations(root: &Node, variant: Option<&str>, report: &mut Findings) -> Vec<Expectation> {
     let lines = applicable(root, "expect", variant, report).into_iter();
     lines
         .map(|line| Expectation { location: line.location.clone(), at: time(line, "at"), claim: claim(line, report) })
         .collect()
 }
 
-fn claim(line: &Node, report: &mut Report) -> Claim {
+fn claim(line: &Node, report: &mut Findings) -> Claim {
     let times = if line.flag("never") {
         Times::Exactly(0)
     } else {

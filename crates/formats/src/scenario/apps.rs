@@ -6,8 +6,8 @@ use yarnscope_core::{AppId, Config, Resource, Stage};
 use yarnscope_sim::{AppSpec, Arrival, AskTable, Batch, Delays, GroupKind, Held, Placement, Pool, TaskGroup};
 
 use super::{Builder, DEFAULT_APP, time};
+use crate::findings::{Findings, quote, suggestion};
 use crate::hadoop::reader::last_part;
-use crate::report::{Report, quote, suggestion};
 use crate::settings::queue::LABEL_CAPACITY;
 use crate::yaml::Node;
 use crate::{CheckedQueue, Location, limits, parse_time};
@@ -31,7 +31,7 @@ impl Builder<'_> {
                 1 + group.placement.nodes.len() + group.held.len() + group.reserved.len() + group.after.len()
             });
             let cost = parts.sum::<usize>() + template.blacklist.len() + template.user_groups.len();
-            if !self.afford(cost.saturating_mul(names.len()), &entry.location) {
+            if !self.count_parts(cost.saturating_mul(names.len()), &entry.location) {
                 return;
             }
             let every = time(entry, "every").unwrap_or(0);
@@ -240,7 +240,7 @@ fn delays(holder: &Node) -> Delays {
     Delays { launch: time(holder, "launch-delay").unwrap_or(0), exit: time(holder, "exit-delay") }
 }
 
-/// Given what each item waits for, one that is on or behind a circle.
+/// Given what each item waits for, finds an item that is in a cycle or waits for one.
 fn waits_for_ever(awaited: &[Vec<usize>]) -> Option<usize> {
     let mut remaining: Vec<usize> = awaited.iter().map(Vec::len).collect();
     let mut waiters = vec![Vec::new(); awaited.len()];
@@ -260,7 +260,7 @@ fn waits_for_ever(awaited: &[Vec<usize>]) -> Option<usize> {
 /// Warns of queues that do not exist, or have no capacity on the label that is asked for. It does so
 /// only where nothing could make the queue or send the application elsewhere: no mapping, no refresh, and no
 /// parent that might create it. Queues from other sources have no line, and are reported with their source.
-pub(super) fn warn_of_closed_queues(root: &Node, config: &Config, queues: &[CheckedQueue], report: &mut Report) {
+pub(super) fn warn_of_closed_queues(root: &Node, config: &Config, queues: &[CheckedQueue], report: &mut Findings) {
     let refreshes = root.items_of("events").iter().any(|event| event.get("set").or(event.get("refresh")).is_some());
     if refreshes || config.capacity().is_none_or(|capacity| !capacity.mappings.is_empty()) {
         return;

@@ -8,7 +8,7 @@ use yarnscope_sim::{NodeSpec, NodeState, Shortage};
 
 use super::{Builder, DEFAULT_NODE, size};
 use crate::Location;
-use crate::report::quote;
+use crate::findings::quote;
 use crate::yaml::Node;
 
 impl Builder<'_> {
@@ -75,7 +75,7 @@ impl Builder<'_> {
 
     pub fn node_ids(&mut self, name: &str, location: &Location) -> Vec<NodeId> {
         let indices = self.nodes.all(name, location, self.report);
-        if self.afford(indices.len(), location) { indices.map(NodeId::from_index).collect() } else { Vec::new() }
+        if self.count_parts(indices.len(), location) { indices.map(NodeId::from_index).collect() } else { Vec::new() }
     }
 
     pub fn partition(&self, holder: &Node) -> Option<PartitionId> {

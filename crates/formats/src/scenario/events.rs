@@ -7,11 +7,11 @@ use yarnscope_core::{AppId, Config, NodeId, Place};
 use yarnscope_sim::{Action, Role, TimedEvent};
 
 use super::{Builder, setup, time};
+use crate::findings::Findings;
 use crate::hadoop::capacity::walk;
 use crate::hadoop::{Setup, Strictness};
-use crate::report::Report;
 use crate::yaml::Node;
-use crate::{Means, REFUSED_CHANGE, Severity, limits};
+use crate::{REFUSED_CHANGE, ReloadKind, Severity, limits};
 
 /// Each action, with the further keys that it takes.
 const ACTIONS: [(&str, &[&str]); 10] = [
@@ -44,7 +44,7 @@ impl Builder<'_> {
         mut setup: Setup,
         strictness: Strictness,
     ) {
-        if !self.affords_refreshes(events) {
+        if !self.check_refresh_limits(events) {
             return;
         }
         let mut events: Vec<_> = events.iter().zip(joining).collect();
@@ -59,14 +59,14 @@ impl Builder<'_> {
                 _ => self.app_actions(event, key),
             };
             let at = time(event, "at").unwrap_or(0);
-            if self.afford(actions.len(), &event.location) {
+            if self.count_parts(actions.len(), &event.location) {
                 self.scenario.events.extend(actions.into_iter().map(|action| TimedEvent { at, action }));
             }
         }
     }
 
-    /// Counts them before any is built.
-    fn affords_refreshes(&mut self, events: &[Node]) -> bool {
+    /// Checks the number of refreshes against the limits, before any is built.
+    fn check_refresh_limits(&mut self, events: &[Node]) -> bool {
         let config = &self.scenario.config;
         let queues = config.fair().map_or(0, |fair| fair.allocations.queues.len())
             + config.capacity().map_or(0, |capacity| walk(&capacity.root).len() - 1);
@@ -78,7 +78,7 @@ impl Builder<'_> {
         false
     }
 
-    /// Nothing if Hadoop would refuse the settings themselves, and so keep those that it runs with.
+    /// The configuration after the event. `None` if Hadoop would refuse the settings, and keep its present ones.
     fn reload(
         &mut self,
         event: &Node,
@@ -86,12 +86,13 @@ impl Builder<'_> {
         running: &mut Arc<Config>,
         strictness: Strictness,
     ) -> Option<Action> {
-        let (mut new, mut findings) = (setup.clone(), Report::default());
+        let (mut new, mut findings) = (setup.clone(), Findings::default());
         setup::conf(event.entries_of("set"), &mut new, self.report);
         event.get("refresh").into_iter().for_each(|layer| setup::overlay(layer, &mut new, self.read_file, self.report));
-        let means = if event.flag("restart") { Means::Restart } else { Means::Refresh };
-        let config =
-            new.take_over(&setup.properties, running, means, &event.location, strictness, &mut findings).config;
+        let reload_kind = if event.flag("restart") { ReloadKind::Restart } else { ReloadKind::Refresh };
+        let config = new
+            .resolve_change(&setup.properties, running, reload_kind, &event.location, strictness, &mut findings)
+            .config;
         if findings.has(Severity::Refused) && !findings.has(Severity::Malformed) {
             let severity = if strictness == Strictness::AsHadoop { Severity::Refused } else { Severity::Warning };
             for refusal in findings.into_diagnostics().iter().filter(|finding| finding.severity.is_error()) {
@@ -101,7 +102,7 @@ impl Builder<'_> {
         }
         self.report.extend(findings);
         (*setup, *running) = (new, Arc::new(config));
-        Some(if means == Means::Restart { Action::Restart } else { Action::Refresh }(running.clone()))
+        Some(if reload_kind == ReloadKind::Restart { Action::Restart } else { Action::Refresh }(running.clone()))
     }
 
     fn action_key(&mut self, event: &Node) -> Option<&'static str> {
@@ -135,7 +136,7 @@ impl Builder<'_> {
         for place in self.places(event, "lose-node") {
             match place {
                 Place::Node(node) => nodes.push(node),
-                Place::Rack(rack) if self.afford(self.scenario.nodes.len(), &event.location) => {
+                Place::Rack(rack) if self.count_parts(self.scenario.nodes.len(), &event.location) => {
                     let all = self.scenario.nodes.iter().enumerate();
                     nodes.extend(all.filter(|(_, node)| node.rack == rack).map(|(index, _)| NodeId::from_index(index)));
                 }

@@ -22,10 +22,10 @@ use yarnscope_sim::Scenario;
 pub use self::apps::STAGES;
 use self::names::Names;
 use crate::document::Document;
+use crate::findings::{Findings, quote};
+use crate::hadoop::conf_file::ConfFile;
 use crate::hadoop::files::Files;
-use crate::hadoop::home::Home;
 use crate::hadoop::{Resolved, Strictness};
-use crate::report::{Report, quote};
 use crate::yaml::Node;
 use crate::{CheckedQueue, Loaded, Location, Options, Severity, limits, parse_size, parse_time};
 
@@ -33,7 +33,7 @@ const DEFAULT_NODE: &str = "n";
 const DEFAULT_APP: &str = "app";
 
 /// Adds one entry of a scenario's `files`.
-pub type ReadFile = fn(&mut Files, Document, Option<Home>, &mut Report);
+pub type ReadFile = fn(&mut Files, Document, Option<ConfFile>, &mut Findings);
 
 /// What a scenario is read with.
 #[derive(Clone, Copy)]
@@ -50,7 +50,7 @@ pub fn read(
     base: &Node,
     context: Context,
     strictness: Strictness,
-    report: &mut Report,
+    report: &mut Findings,
 ) -> Option<(Loaded, Vec<CheckedQueue>)> {
     validate::scenario(base, report);
     let options = context.options;
@@ -99,7 +99,7 @@ pub fn read(
     Some((loaded, queues))
 }
 
-fn find_variant<'a>(root: &'a Node, name: &str, report: &mut Report) -> Option<&'a Node> {
+fn find_variant<'a>(root: &'a Node, name: &str, report: &mut Findings) -> Option<&'a Node> {
     let variants = root.entries_of("variants");
     let found = variants.iter().find(|(known, _)| known == name).map(|(_, variant)| variant);
     if found.is_none() && name != "base" {
@@ -113,8 +113,8 @@ fn find_variant<'a>(root: &'a Node, name: &str, report: &mut Report) -> Option<&
     found
 }
 
-/// The id becomes part of a link, so it must be nothing else.
-fn ticket(root: &Node, report: &mut Report) -> Option<String> {
+/// The ticket's id becomes part of a link, so any other text is refused.
+fn ticket(root: &Node, report: &mut Findings) -> Option<String> {
     let id = root.text_of("ticket")?.trim_start_matches("https://issues.apache.org/jira/browse/");
     let is_id = |(project, number): (&str, &str)| {
         project.chars().all(|c| c.is_ascii_uppercase()) && number.parse::<u32>().is_ok()
@@ -131,7 +131,7 @@ fn ticket(root: &Node, report: &mut Report) -> Option<String> {
 /// Turns a validated tree into a [`Scenario`], resolving names to ids.
 struct Builder<'a> {
     scenario: Scenario,
-    report: &'a mut Report,
+    report: &'a mut Findings,
     read_file: ReadFile,
     nodes: Names,
     apps: Names,
@@ -142,7 +142,7 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(root: &Node, config: Config, Context { options, read_file, .. }: Context, report: &'a mut Report) -> Self {
+    fn new(root: &Node, config: Config, Context { options, read_file, .. }: Context, report: &'a mut Findings) -> Self {
         let defaults = Scenario::default();
         let scenario = Scenario {
             config: Arc::new(config),
@@ -158,8 +158,8 @@ impl<'a> Builder<'a> {
         Self { scenario, report, read_file, nodes, apps, racks: BTreeMap::new(), lost: BTreeSet::new(), parts: 0 }
     }
 
-    /// Counts multiply, so a short text could otherwise fill the memory.
-    fn afford(&mut self, parts: usize, location: &Location) -> bool {
+    /// Gives false beyond `limits::PARTS`. Counts multiply, so a short text could otherwise fill the memory.
+    fn count_parts(&mut self, parts: usize, location: &Location) -> bool {
         let was_within = self.parts <= limits::PARTS;
         self.parts = self.parts.saturating_add(parts);
         if was_within && self.parts > limits::PARTS {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::Location;
-use crate::report::{Report, quote, suggestion};
+use crate::findings::{Findings, quote, suggestion};
 use crate::yaml::Node;
 
 /// Nodes or applications. An entry with `count` also answers, as a whole, to its own name.
@@ -22,7 +22,7 @@ impl Names {
     }
 
     /// Gives the names of an entry's members, which take the next indices.
-    pub fn add(&mut self, entry: &Node, default_name: &str, separator: &str, report: &mut Report) -> Vec<String> {
+    pub fn add(&mut self, entry: &Node, default_name: &str, separator: &str, report: &mut Findings) -> Vec<String> {
         self.add_counted(
             entry.text_of("name").unwrap_or(default_name),
             entry.integer_of("count"),
@@ -38,7 +38,7 @@ impl Names {
         count: Option<usize>,
         separator: &str,
         entry: &Node,
-        report: &mut Report,
+        report: &mut Findings,
     ) -> Vec<String> {
         if self.len + count.unwrap_or(1) > self.limit {
             report.malformed(entry.location_of("count"), format!("the limit is {} {}s", self.limit, self.noun));
@@ -70,7 +70,7 @@ impl Names {
     }
 
     /// Empty, with an error, for an unknown name.
-    pub fn all(&self, name: &str, location: &Location, report: &mut Report) -> Range<usize> {
+    pub fn all(&self, name: &str, location: &Location, report: &mut Findings) -> Range<usize> {
         self.find(name).unwrap_or_else(|| {
             let hint = suggestion(name, self.members.keys().take(1000).map(String::as_str));
             report.malformed(location, format!("there is no {} named {}{hint}", self.noun, quote(name)));
@@ -79,7 +79,7 @@ impl Names {
     }
 
     /// The single member that a key of `holder` names, if the key is there.
-    pub fn one(&self, holder: &Node, key: &str, report: &mut Report) -> Option<usize> {
+    pub fn one(&self, holder: &Node, key: &str, report: &mut Findings) -> Option<usize> {
         let (name, location) = holder.names_of(key).next()?;
         let mut found = self.all(name, location, report);
         if found.len() > 1 {

@@ -3,7 +3,7 @@
 
 #[derive(Debug)]
 pub struct Shape {
-    /// With its article, for messages.
+    /// The shape's name with its article, for messages.
     pub name: &'static str,
     pub required: &'static [&'static str],
     pub keys: &'static [Key],
@@ -33,7 +33,7 @@ pub enum Type {
     List(&'static Type),
     /// Names of the author's choice.
     Map(&'static Type),
-    /// The first for a scalar, the second for a map.
+    /// The first type for a scalar, the second for a map.
     Either(&'static Type, &'static Type),
     /// A Hadoop property's value: a scalar, or a list that stands for one with commas.
     Property,

@@ -7,21 +7,21 @@ use yarnscope_core::config::PartitionConfig;
 use super::{Context, ReadFile, behaviour, generate, node_entries};
 use crate::Location;
 use crate::document::Document;
+use crate::findings::{Findings, quote};
 use crate::hadoop::Setup;
+use crate::hadoop::conf_file::ConfFile;
 use crate::hadoop::files::Files;
-use crate::hadoop::home::Home;
 use crate::hadoop::properties::{Properties, Property, STOCK};
 use crate::hadoop::reader::split_list;
-use crate::report::{Report, quote};
 use crate::settings::{self, CAPACITY_PREFIX};
 use crate::yaml::{Content, Node};
 
-/// Lowest first: `files`, `queues`, files given beside the scenario, `conf`, the variant, `--set`.
+/// From the lowest precedence: `files`, `queues`, files given beside the scenario, `conf`, the variant, `--set`.
 pub fn read(
     root: &Node,
     variant: Option<&Node>,
     Context { beside, options, read_file }: Context,
-    report: &mut Report,
+    report: &mut Findings,
 ) -> Setup {
     let mut setup =
         Setup { properties: Properties::stock(), behaviour: behaviour::read(&[root]).0, ..Setup::default() };
@@ -45,19 +45,19 @@ pub fn read(
 }
 
 /// Lays the `files`, `queues` and `conf` of a variant or a refresh over what is there.
-pub(super) fn overlay(layer: &Node, setup: &mut Setup, read_file: ReadFile, report: &mut Report) {
+pub(super) fn overlay(layer: &Node, setup: &mut Setup, read_file: ReadFile, report: &mut Findings) {
     inline_files(layer, &|_| false, read_file, report).apply(setup, report);
     queues(layer, "root", true, &mut setup.properties);
     conf(layer.entries_of("conf"), setup, report);
 }
 
-fn inline_files(layer: &Node, skip: &dyn Fn(&str) -> bool, read_file: ReadFile, report: &mut Report) -> Files {
+fn inline_files(layer: &Node, skip: &dyn Fn(&str) -> bool, read_file: ReadFile, report: &mut Findings) -> Files {
     let mut files = Files::default();
     for (name, node) in layer.entries_of("files").iter().filter(|(name, _)| !skip(name)) {
         let start = if let Content::Block(block) = &node.content { &block.start } else { &node.location };
         if let Some(text) = node.text() {
             let document = Document { text: text.replace("\r\n", "\n"), start: start.clone() };
-            read_file(&mut files, document, Home::of_file(name), report);
+            read_file(&mut files, document, ConfFile::of_file(name), report);
         }
     }
     files
@@ -94,7 +94,7 @@ fn queues(holder: &Node, path: &str, is_overlay: bool, properties: &mut Properti
     properties.set(Property::new(list_name, names.join(","), &children.location));
 }
 
-pub(super) fn conf(entries: &[(String, Node)], setup: &mut Setup, report: &mut Report) {
+pub(super) fn conf(entries: &[(String, Node)], setup: &mut Setup, report: &mut Findings) {
     for (name, value) in entries {
         match property_value(value) {
             Some(text) => set(Property::new(name, text, &value.location), setup, report),
@@ -103,7 +103,7 @@ pub(super) fn conf(entries: &[(String, Node)], setup: &mut Setup, report: &mut R
     }
 }
 
-fn set(property: Property, setup: &mut Setup, report: &mut Report) {
+fn set(property: Property, setup: &mut Setup, report: &mut Findings) {
     if !property.name.starts_with("yarn.") && !property.name.contains("scheduler.capacity.") {
         let suffix = format!(".{}", property.name);
         let meant = match settings::cluster_wide().find(|setting| setting.name.ends_with(&suffix)) {

@@ -5,7 +5,7 @@ use yarnscope_core::{PartitionId, Resource};
 use yarnscope_sim::{ReportedQueue, RmDiagnostic, Snapshot, Source, WaitReason};
 
 use super::{Builder, size};
-use crate::report::{quote, suggestion};
+use crate::findings::{quote, suggestion};
 use crate::yaml::Node;
 
 impl Builder<'_> {

@@ -1,11 +1,11 @@
 //! Checks a scenario's keys and the form of its values, so that later readers need not.
 
 use super::schema::{NOT_IN_VARIANTS, SCENARIO, Shape, Type, VARIANT};
-use crate::report::{Report, nearest, quote, suggestion};
+use crate::findings::{Findings, nearest, quote, suggestion};
 use crate::yaml::{Content, Node};
 use crate::{parse_size, parse_time, settings};
 
-pub(super) fn scenario(root: &Node, report: &mut Report) {
+pub(super) fn scenario(root: &Node, report: &mut Findings) {
     if let Some(version) =
         root.get("version").filter(|version| version.integer::<u64>().is_some_and(|number| number > 1))
     {
@@ -19,7 +19,7 @@ pub(super) fn scenario(root: &Node, report: &mut Report) {
 }
 
 struct Validator<'a> {
-    report: &'a mut Report,
+    report: &'a mut Findings,
     /// Inside a variant, where the base supplies the required keys.
     partial: bool,
 }

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::{Attribute, Element};
 use crate::document::Document;
-use crate::report::Report;
+use crate::findings::Findings;
 use crate::{Location, ReadError, limits};
 
 /// The tags that make bare `<property>` elements one document for the parser.
 const WRAPPER: [&str; 2] = ["<snippet>", "</snippet>"];
 
-pub fn parse(document: &Document, report: &mut Report) -> Option<Element> {
+pub fn parse(document: &Document, report: &mut Findings) -> Option<Element> {
     read(&document.text, &document.start, false)
         .map_err(|(location, message)| report.malformed(&location, message))
         .ok()

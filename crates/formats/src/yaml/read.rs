@@ -9,10 +9,10 @@ use yaml_rust2::scanner::{Marker, TScalarStyle};
 use super::spans::SpanFinder;
 use super::{Block, Content, MERGE, Node};
 use crate::document::Document;
-use crate::report::{Report, quote};
+use crate::findings::{Findings, quote};
 use crate::{Location, ReadError, limits};
 
-pub fn parse(document: &Document, report: &mut Report) -> Option<Node> {
+pub fn parse(document: &Document, report: &mut Findings) -> Option<Node> {
     // The parser may take in a whole `{…}` before it gives the first of its values.
     if document.text.matches(',').count() > limits::VALUES {
         report.malformed(&Location::whole(&document.start.file), too_many());

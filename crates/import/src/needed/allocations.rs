@@ -6,7 +6,7 @@ use yarnscope_formats::hadoop::fair::{ELEMENTS, TOP_LEVEL};
 use yarnscope_formats::hadoop::reader::{split_list, trim};
 use yarnscope_formats::xml::{Attribute, Element, escape};
 
-/// Either lets an application in. The reservation system's lists decide nothing here.
+/// Either ACL lets a user submit. The reservation system's lists decide nothing here.
 const ACLS: [&str; 2] = ["aclSubmitApps", "aclAdministerApps"];
 
 /// Access lists keep only the names that `is_known` accepts, and are left out where root admits everybody.

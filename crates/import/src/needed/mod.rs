@@ -5,8 +5,8 @@ mod allocations;
 use std::collections::BTreeSet;
 
 use yarnscope_formats::document::Document;
+use yarnscope_formats::findings::Findings;
 use yarnscope_formats::hadoop::reader::{FromProperty, trim};
-use yarnscope_formats::report::Report;
 use yarnscope_formats::settings::capacity::MAPPING_JSON;
 use yarnscope_formats::settings::{Kind, Setting, Support, candidates};
 use yarnscope_formats::{Location, xml};
@@ -44,6 +44,6 @@ fn mapping_rules(json: &str) -> Option<String> {
 /// An allocation file written afresh, which schedules alike for these users and groups. `None` for any other text.
 pub fn needed_allocations(text: &str, people: &BTreeSet<&str>) -> Option<String> {
     let document = Document { text: text.to_owned(), start: Location::default() };
-    let root = xml::parse(&document, &mut Report::default()).filter(|root| root.name == "allocations")?;
+    let root = xml::parse(&document, &mut Findings::default()).filter(|root| root.name == "allocations")?;
     Some(write_allocations(&root, &|name| people.contains(name)))
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use yarnscope_formats::report::counted;
+use yarnscope_formats::findings::counted;
 use yarnscope_formats::yaml::Node;
 use yarnscope_sim::WaitReason;
 
-use crate::{Facts, Outcome, at, each};
+use crate::{Facts, ReadResult, at, each};
 
-/// Parts of Hadoop's `ActivityDiagnosticConstant`s, the one that says most first.
+/// Parts of Hadoop's `ActivityDiagnosticConstant`s, the most specific first.
 const REASONS: [(&str, WaitReason); 8] = [
     ("user max-capacity", WaitReason::UserLimit),
     ("enough headroom", WaitReason::QueueMaximum),
@@ -20,8 +20,8 @@ const REASONS: [(&str, WaitReason); 8] = [
     ("insufficient for minimum", WaitReason::NoNodeFits),
 ];
 
-/// `None` if it is no such reply.
-pub(crate) fn activities(reply: &Node, facts: &mut Facts) -> Option<Outcome> {
+/// `None` if the value is not a reply about activities.
+pub(crate) fn activities(reply: &Node, facts: &mut Facts) -> Option<ReadResult> {
     let of_app = reply.get("appActivities");
     let records = match (of_app, at(reply, &["bulkActivities"]), reply.get("activities")) {
         (Some(of_app), ..) => each(of_app, &["allocations"]),
@@ -29,7 +29,7 @@ pub(crate) fn activities(reply: &Node, facts: &mut Facts) -> Option<Outcome> {
         (.., Some(one)) => each(one, &[]),
         _ => return None,
     };
-    let mut notes = Notes::default();
+    let mut notes = Activities::default();
     for record in records {
         notes.read(record, of_app.and_then(|of_app| of_app.text_of("applicationId")), None);
     }
@@ -40,14 +40,14 @@ pub(crate) fn activities(reply: &Node, facts: &mut Facts) -> Option<Outcome> {
 }
 
 #[derive(Default)]
-struct Notes {
+struct Activities {
     reservations: BTreeMap<String, String>,
     /// By application, the earliest entry of [`REASONS`] that it has met.
     ranks: BTreeMap<String, usize>,
 }
 
-impl Notes {
-    /// An entry stands under its node, its queues and its application.
+impl Activities {
+    /// Visits the tree, in which an activity is nested under its node, its queues and its application.
     fn read(&mut self, entry: &Node, app: Option<&str>, node: Option<&str>) {
         let app = entry.text_of("name").filter(|name| name.starts_with("application_")).or(app);
         let node = entry.text_of("nodeId").or(node);

@@ -6,30 +6,33 @@ use super::placement::Cluster;
 use super::{LiveApp, LiveNode, LiveQueue};
 use crate::{Facts, Size};
 
-/// `apps` are those of one queue.
-pub(super) fn settle(queue: Option<&LiveQueue>, apps: &mut [&mut LiveApp], facts: &mut Facts) {
+/// Gives a size to each running AM among one queue's `apps` that has none.
+pub(super) fn infer_am_sizes(queue: Option<&LiveQueue>, apps: &mut [&mut LiveApp], facts: &mut Facts) {
     for app in apps.iter_mut().filter(|app| app.am.is_none() && app.holds_am() && app.containers == Some(1)) {
         app.am = Some(app.total(|usage| &usage.used));
     }
     let is_fair = facts.replies.is_fair == Some(true);
     let reported =
         queue.map(|queue| queue.shares.values().fold(Size::default(), |sum, own| sum.plus(&own.usage.am_used)));
-    let said =
-        apps.iter().rev().filter(|app| app.stage == Stage::Inactive).find_map(|app| app.said.as_ref()?.used.clone());
+    let diagnostic = apps
+        .iter()
+        .rev()
+        .filter(|app| app.stage == Stage::Inactive)
+        .find_map(|app| app.diagnostic.as_ref()?.used.clone());
     // The CapacityScheduler charges an AM from its activation.
     let charged = apps.iter().filter(|app| app.holds_am() || (app.stage == Stage::Activated && !is_fair));
     let known = charged.filter_map(|app| app.am.as_ref()).fold(Size::default(), |sum, am| sum.plus(am));
-    let left = reported.or(said).map(|total| total.minus(&known)).filter(|left| left.memory > 0);
+    let left = reported.or(diagnostic).map(|total| total.minus(&known)).filter(|left| left.memory > 0);
 
     let mut open: Vec<_> = apps.iter_mut().filter(|app| app.am.is_none() && app.holds_am()).collect();
-    let by_asks: Option<Vec<Size>> = open.iter().map(|app| beside_tasks_as_asked(app)).collect();
+    let by_asks: Option<Vec<Size>> = open.iter().map(|app| am_size_from_asks(app)).collect();
     let adds_up = |sizes: &Vec<Size>| {
         let sum = sizes.iter().fold(Size::default(), |sum, am| sum.plus(am));
         left.as_ref().is_none_or(|left| (left.memory, left.vcores) == (sum.memory, sum.vcores))
     };
     let sizes = by_asks.filter(adds_up).unwrap_or_else(|| match &left {
         Some(left) => left.split(open.len() as i64),
-        None => open.iter().map(|app| like_the_rest(app)).collect(),
+        None => open.iter().map(|app| average_container(app)).collect(),
     });
     match (open.len(), &left) {
         (0, _) | (1, Some(_)) => {}
@@ -50,8 +53,8 @@ pub(super) fn settle(queue: Option<&LiveQueue>, apps: &mut [&mut LiveApp], facts
 /// Where the guesses are more than a node holds, hands the excess to other guessed AMs of the same queue.
 pub(super) fn fit_to_nodes(apps: &mut [LiveApp], nodes: &[LiveNode], cluster: &Cluster) {
     let node_of = |app: &LiveApp| cluster.find(app.am_node.as_deref().filter(|_| app.holds_am())?);
-    let seated: Vec<_> = apps.iter().enumerate().filter_map(|(index, app)| Some((index, node_of(app)?))).collect();
-    let guessed: Vec<_> = seated.iter().copied().filter(|&(app, _)| apps[app].is_am_guessed).collect();
+    let placed: Vec<_> = apps.iter().enumerate().filter_map(|(index, app)| Some((index, node_of(app)?))).collect();
+    let guessed: Vec<_> = placed.iter().copied().filter(|&(app, _)| apps[app].is_am_guessed).collect();
     let step = Size::common_step(nodes.iter().map(|node| &node.used).chain(apps.iter().flat_map(|app| &app.am)));
     type Part = fn(&mut Size) -> &mut i64;
     let kinds: [(Part, i64); 2] = [(|size| &mut size.memory, step), (|size| &mut size.vcores, 1)];
@@ -62,7 +65,7 @@ pub(super) fn fit_to_nodes(apps: &mut [LiveApp], nodes: &[LiveNode], cluster: &C
             part(&mut used).saturating_sub(least.saturating_mul(containers.unwrap_or(0)))
         };
         let mut spare: Vec<_> = nodes.iter().map(|node| beyond_least(node.used.clone(), node.containers)).collect();
-        seated.iter().for_each(|&(app, node)| spare[node] = spare[node].saturating_sub(am(&apps[app]) - least));
+        placed.iter().for_each(|&(app, node)| spare[node] = spare[node].saturating_sub(am(&apps[app]) - least));
         for &(giver, from) in &guessed {
             for &(taker, to) in &guessed {
                 if spare[from] >= 0 {
@@ -82,8 +85,8 @@ pub(super) fn fit_to_nodes(apps: &mut [LiveApp], nodes: &[LiveNode], cluster: &C
     }
 }
 
-/// What is left if every task is of the size that the application still asks for.
-fn beside_tasks_as_asked(app: &LiveApp) -> Option<Size> {
+/// The AM's size, if every task is of the size that the application still asks for.
+fn am_size_from_asks(app: &LiveApp) -> Option<Size> {
     let (used, tasks) = (app.total(|usage| &usage.used), app.containers? - 1);
     let left = |task: &Size| {
         Size::new(used.memory - task.memory.saturating_mul(tasks), used.vcores - task.vcores.saturating_mul(tasks))
@@ -91,7 +94,7 @@ fn beside_tasks_as_asked(app: &LiveApp) -> Option<Size> {
     app.asks.iter().map(|ask| left(&ask.size)).find(|am| am.memory > 0 && am.vcores > 0)
 }
 
-fn like_the_rest(app: &LiveApp) -> Size {
+fn average_container(app: &LiveApp) -> Size {
     let used = app.total(|usage| &usage.used);
     let parts = Size::new(used.memory, used.vcores).split(app.containers.unwrap_or(used.vcores).max(1));
     parts.last().cloned().unwrap_or(Size::new(1024, 1))

@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 
 use yarnscope_core::Stage;
+use yarnscope_formats::findings::counted;
 use yarnscope_formats::limits;
-use yarnscope_formats::report::counted;
 use yarnscope_formats::yaml::Node;
 
 use super::{LiveApp, Usage, history, label, second, size, usage_by_partition};
-use crate::{Facts, Group, Outcome, Size, amount, diagnostics, each, millis, number};
+use crate::{Facts, ReadResult, Size, TaskGroupEntry, amount, diagnostics, each, millis, number};
 
 const AS_ADMINISTRATOR: &str = "this reply was fetched by a user who may not view the applications, so it hides their \
                                 times. Fetch it again as a user that yarn.admin.acl names";
 
 /// A reply with only finished applications is a history. Any other is a snapshot, taken at time zero.
-pub(crate) fn apps(reply: &Node, facts: &mut Facts) -> Outcome {
+pub(crate) fn apps(reply: &Node, facts: &mut Facts) -> ReadResult {
     let mut all: Vec<&Node> = each(reply, &["app"]).iter().collect();
     if let Some(app) = all.iter().find(|app| app.text_of("id").and(app.text_of("queue")).is_none()) {
         return Err((app.location.clone(), "this application lacks `id` or `queue`".into()));
@@ -71,10 +71,11 @@ fn is_hidden(app: &Node) -> bool {
 }
 
 fn live_app(app: &Node, facts: &mut Facts) -> LiveApp {
-    let said = app.text_of("diagnostics").and_then(diagnostics::parse).filter(|said| said.stage.is_some());
+    let diagnostic =
+        app.text_of("diagnostics").and_then(diagnostics::parse).filter(|diagnostic| diagnostic.stage.is_some());
     let containers = amount(app, "runningContainers").filter(|_| !is_hidden(app));
     let is_unmanaged = app.flag("unmanagedApplication");
-    let stage = match said.as_ref().and_then(|said| said.stage) {
+    let stage = match diagnostic.as_ref().and_then(|diagnostic| diagnostic.stage) {
         _ if state(app) == "RUNNING" => Stage::Registered,
         _ if containers > Some(0) || is_unmanaged => Stage::Launched,
         // The diagnostic outlasts an AM's container that was killed before it started.
@@ -93,7 +94,7 @@ fn live_app(app: &Node, facts: &mut Facts) -> LiveApp {
         usage: usage(app, own_label),
         asks: asks(app),
         has_held: has_held(app),
-        said: said.filter(|said| stage < Stage::Launched && said.stage < Some(Stage::Launched)),
+        diagnostic: diagnostic.filter(|diagnostic| stage < Stage::Launched && diagnostic.stage < Some(Stage::Launched)),
         location: app.location.clone(),
         ..LiveApp::new(id, queue, user, stage)
     };
@@ -104,7 +105,10 @@ fn live_app(app: &Node, facts: &mut Facts) -> LiveApp {
             let asked = std::mem::take(&mut live.asks).into_iter().next();
             live.am_label = asked.as_ref().and_then(|ask| ask.label.clone()).or(live.am_label);
             let pending = Some(live.total(|usage| &usage.pending)).filter(|am| am.memory > 0);
-            asked.map(|ask| ask.size).or(live.said.as_ref().and_then(|said| said.request.clone())).or(pending)
+            asked
+                .map(|ask| ask.size)
+                .or(live.diagnostic.as_ref().and_then(|diagnostic| diagnostic.request.clone()))
+                .or(pending)
         }
     };
     if is_hidden(app) {
@@ -117,7 +121,8 @@ fn live_app(app: &Node, facts: &mut Facts) -> LiveApp {
         let total = (live.total(|usage| &usage.used).memory as f64 * 100.0 / percent / 1024.0).round() as i64 * 1024;
         facts.cluster_memory = facts.cluster_memory.or(Some(total.min(limits::AMOUNT)));
     }
-    facts.replies.is_fair = facts.replies.is_fair.or(live.said.as_ref().and_then(|said| said.is_fair));
+    facts.replies.is_fair =
+        facts.replies.is_fair.or(live.diagnostic.as_ref().and_then(|diagnostic| diagnostic.is_fair));
     facts.app_names.extend(app.text_of("name").map(|name| (name.to_owned(), id.to_owned())));
     live
 }
@@ -134,8 +139,8 @@ fn usage(app: &Node, label: Option<String>) -> BTreeMap<String, Usage> {
     BTreeMap::from([(label.unwrap_or_default(), Usage { used, reserved, am_used, ..Usage::default() })])
 }
 
-/// A `SchedulingRequest` is listed without a place.
-fn asks(app: &Node) -> Vec<Group> {
+/// Hadoop lists a `SchedulingRequest` without a resource name.
+fn asks(app: &Node) -> Vec<TaskGroupEntry> {
     let requests = each(app, &["resourceRequests"]).iter().filter(|ask| amount(ask, "numContainers") > Some(0));
     let priority = |ask: &Node| ask.get("priority").and_then(|own| own.integer().or(amount(own, "priority")));
     let key = |ask: &Node| (priority(ask), ask.integer_of::<i64>("allocationRequestId"));
@@ -151,7 +156,7 @@ fn asks(app: &Node) -> Vec<Group> {
         let places = places_by_key.get(&key).into_iter().flatten().filter(|place| !refuses(place));
         let (racks, nodes): (Vec<&str>, Vec<&str>) =
             places.filter_map(|place| place.text_of("resourceName")).partition(|name| name.starts_with('/'));
-        Some(Group {
+        Some(TaskGroupEntry {
             count: amount(total, "numContainers")?.min(limits::TASKS.into()),
             size: size(total, "capability")?,
             priority: priority(total),
@@ -159,7 +164,7 @@ fn asks(app: &Node) -> Vec<Group> {
             nodes: nodes.into_iter().map(str::to_owned).collect(),
             racks: racks.into_iter().map(|rack| rack.trim_start_matches('/').to_owned()).collect(),
             strict,
-            ..Group::default()
+            ..TaskGroupEntry::default()
         })
     };
     totals.into_iter().filter_map(group).collect()

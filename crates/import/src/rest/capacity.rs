@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use yarnscope_formats::Location;
+use yarnscope_formats::findings::counted;
 use yarnscope_formats::hadoop::properties::{Property, PropertyFile, Role};
-use yarnscope_formats::report::counted;
 use yarnscope_formats::settings::{self, CAPACITY_PREFIX, cluster, preemption, queue};
 use yarnscope_formats::yaml::Node;
 
@@ -180,7 +180,7 @@ struct CapacityTree {
     properties: Vec<Property>,
     preempts: bool,
     preempts_within: bool,
-    /// Then every queue is given its effective capacities, as amounts.
+    /// Whether modes are mixed, in which case every queue is given its effective capacities as amounts.
     mixes_modes: bool,
     maximum_allocation: Size,
 }

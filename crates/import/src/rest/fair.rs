@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use yarnscope_formats::Location;
 use yarnscope_formats::document::Document;
+use yarnscope_formats::findings::{Findings, counted};
 use yarnscope_formats::hadoop::AllocationFile;
-use yarnscope_formats::report::{Report, counted};
 use yarnscope_formats::xml::{self, escape};
 use yarnscope_formats::yaml::Node;
 
@@ -14,7 +14,7 @@ use super::{LiveQueue, LiveUser, Share, Usage, size, tidy};
 use crate::compose::short_name;
 use crate::{Facts, Size, amount, each};
 
-pub(super) fn read(root: &Node, facts: &mut Facts, report: &mut Report) -> String {
+pub(super) fn read(root: &Node, facts: &mut Facts, report: &mut Findings) -> String {
     let total = size(root, "clusterResources").unwrap_or_default();
     let free = total.minus(&size(root, "usedResources").unwrap_or_default());
     let mut tree = Tree { total: &total, free, text: "<allocations>\n".to_owned(), queues: Vec::new() };
@@ -68,7 +68,8 @@ impl Tree<'_> {
         let _ = writeln!(self.text, "{indent}</queue>");
     }
 
-    /// The shortest fraction that gives the reported limit. A queue that has AMs and reports none has no limit.
+    /// The `maxAMShare` with the fewest digits that gives the reported limit. A queue that has AMs and reports none has
+    /// no limit.
     fn am_share(&self, queue: &Node) -> Option<f64> {
         let limit = size(queue, "amMaxResources")?.memory;
         let without_share =

@@ -1,12 +1,12 @@
 //! Finished applications, as a workload to replay.
 
 use yarnscope_core::Millis;
-use yarnscope_formats::report::counted;
+use yarnscope_formats::findings::counted;
 use yarnscope_formats::yaml::{Map, Node};
 
 use super::label;
-use crate::diagnostics::{self, Pasted};
-use crate::{Facts, Group, Job, Size, Start, amount, millis, number};
+use crate::diagnostics::{self, PastedDiagnostic};
+use crate::{AppEntry, Facts, Size, Start, TaskGroupEntry, amount, millis, number};
 
 /// `apps` are in order of submission, and each has an id and a queue.
 pub(super) fn read(apps: &[&Node], facts: &mut Facts) {
@@ -14,7 +14,7 @@ pub(super) fn read(apps: &[&Node], facts: &mut Facts) {
     let first_start = ran.iter().filter_map(|app| millis(app, "startedTime")).min().unwrap_or(0);
     for app in &ran {
         let [id, queue, user] = ["id", "queue", "user"].map(|key| app.text_of(key).unwrap_or(key));
-        let mut job = Job::new(id, queue, user, Start::At(0));
+        let mut job = AppEntry::new(id, queue, user, Start::At(0));
         job.location = app.location.clone();
         job.priority = amount(app, "priority").filter(|&priority| priority > 0);
         job.label = label(app, "appNodeLabelExpression");
@@ -23,7 +23,7 @@ pub(super) fn read(apps: &[&Node], facts: &mut Facts) {
     }
     let refused = apps.iter().filter(|_| ran.is_empty()).rev().find_map(|app| {
         let text = app.text_of("diagnostics")?;
-        Some(Pasted::new(diagnostics::parse(text).filter(|said| said.reason.is_refusal())?, text))
+        Some(PastedDiagnostic::new(diagnostics::parse(text).filter(|diagnostic| diagnostic.reason.is_refusal())?, text))
     });
     if refused.is_some() {
         facts.pasted = refused;
@@ -35,7 +35,7 @@ pub(super) fn read(apps: &[&Node], facts: &mut Facts) {
     }
 }
 
-fn replay(app: &Node, first_start: Millis, job: &mut Job, facts: &mut Facts) {
+fn replay(app: &Node, first_start: Millis, job: &mut AppEntry, facts: &mut Facts) {
     let started = millis(app, "startedTime").unwrap_or(first_start);
     let launched = millis(app, "launchTime").filter(|&launched| launched > started).unwrap_or(started);
     let duration = millis(app, "finishedTime").unwrap_or(0).saturating_sub(launched).max(1000);
@@ -44,7 +44,12 @@ fn replay(app: &Node, first_start: Millis, job: &mut Job, facts: &mut Facts) {
     let each_mb = ((memory / containers / 1024.0).round().clamp(1.0, 1024.0)) as i64 * 1024;
     let count = (((memory - 1024.0) / each_mb as f64).round() as i64).clamp(1, yarnscope_formats::limits::TASKS.into());
     job.start = Start::At(started - first_start);
-    job.groups = vec![Group { count, size: Size::new(each_mb, 1), duration: Some(duration), ..Group::default() }];
+    job.groups = vec![TaskGroupEntry {
+        count,
+        size: Size::new(each_mb, 1),
+        duration: Some(duration),
+        ..TaskGroupEntry::default()
+    }];
     let report = Map::new().with("app", &job.name).with("submitted_ms", started - first_start);
     facts.reported.push(report.with("finished_ms", launched + duration - first_start).node());
     facts.assume(

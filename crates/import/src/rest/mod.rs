@@ -7,17 +7,17 @@ mod apps;
 mod capacity;
 mod fair;
 mod history;
+mod inferred_apps;
 mod nodes;
 mod packing;
 mod placement;
 mod snapshot;
-mod stand_ins;
 
 use std::collections::BTreeMap;
 
 use yarnscope_core::Stage;
 use yarnscope_formats::Location;
-use yarnscope_formats::report::Report;
+use yarnscope_formats::findings::Findings;
 use yarnscope_formats::yaml::{Map, Node};
 use yarnscope_sim::WaitReason;
 
@@ -25,13 +25,13 @@ pub(super) use self::activities::activities;
 pub(super) use self::apps::apps;
 pub(super) use self::nodes::{labels, nodes};
 pub(super) use self::snapshot::assemble;
-use super::diagnostics::Said;
-use super::{Facts, Group, Machine, Outcome, Size, amount, each};
+use super::diagnostics::AppDiagnostic;
+use super::{Facts, NodeEntry, ReadResult, Size, TaskGroupEntry, amount, each};
 
 #[derive(Default)]
 pub(super) struct Replies {
     nodes: Option<Vec<LiveNode>>,
-    /// The unfinished ones, in order of submission.
+    /// The unfinished applications, in order of submission.
     apps: Option<Vec<LiveApp>>,
     /// Each parent before its children.
     queues: Vec<LiveQueue>,
@@ -45,8 +45,8 @@ pub(super) struct Replies {
 }
 
 struct LiveNode {
-    machine: Machine,
-    /// The names by which other replies refer to it: its id, its web address and its host.
+    entry: NodeEntry,
+    /// The names by which other replies refer to the node: its id, its web address and its host.
     aliases: Vec<String>,
     used: Size,
     containers: Option<i64>,
@@ -60,21 +60,21 @@ struct LiveApp {
     priority: Option<i64>,
     stage: Stage,
     is_unmanaged: bool,
-    /// Its first AM is gone.
+    /// The application is past its first attempt.
     is_retry: bool,
-    /// `None` if no reply gives it.
+    /// The AM's size. `None` if no reply gives it.
     am: Option<Size>,
     is_am_guessed: bool,
     am_label: Option<String>,
     am_node: Option<String>,
-    /// The AM's included. `None` if the reply hides it.
+    /// The number of containers, the AM's included. `None` if the reply hides it.
     containers: Option<i64>,
     /// By label.
     usage: BTreeMap<String, Usage>,
-    asks: Vec<Group>,
-    /// The resource types beyond memory and vcores that it has ever held.
+    asks: Vec<TaskGroupEntry>,
+    /// The resource types beyond memory and vcores that the application has ever held.
     has_held: Vec<String>,
-    said: Option<Said>,
+    diagnostic: Option<AppDiagnostic>,
     location: Location,
 }
 
@@ -96,7 +96,7 @@ impl LiveApp {
             usage: BTreeMap::new(),
             asks: Vec::new(),
             has_held: Vec::new(),
-            said: None,
+            diagnostic: None,
             location: Location::default(),
         }
     }
@@ -110,7 +110,7 @@ impl LiveApp {
     }
 }
 
-/// In one partition.
+/// An application's or a queue's use of one partition.
 #[derive(Clone, Default)]
 struct Usage {
     /// Without `reserved`.
@@ -130,7 +130,7 @@ struct LiveQueue {
     shares: BTreeMap<String, Share>,
     pending_containers: Option<i64>,
     user_limit_factor: Option<f64>,
-    /// Under the FairScheduler, one that stands for all.
+    /// Under the FairScheduler there is one entry, which stands for all users.
     users: Vec<LiveUser>,
 }
 
@@ -145,7 +145,7 @@ struct Share {
 
 struct LiveUser {
     name: String,
-    /// Applications past the limits on AMs and applications, and those that are not.
+    /// The numbers of active and of pending applications.
     active: i64,
     pending: i64,
     asks_for_more: bool,
@@ -153,7 +153,7 @@ struct LiveUser {
     usage: BTreeMap<String, Usage>,
 }
 
-pub(super) fn scheduler(info: &Node, facts: &mut Facts, report: &mut Report) -> Outcome {
+pub(super) fn scheduler(info: &Node, facts: &mut Facts, report: &mut Findings) -> ReadResult {
     let root = info.get("rootQueue");
     if root.is_none() && info.get("queues").is_none() {
         let message = "this reply is from neither the CapacityScheduler nor the FairScheduler";
@@ -200,12 +200,12 @@ fn partition_name(entry: &Node) -> String {
     label(entry, "partitionName").unwrap_or_default()
 }
 
-/// Hadoop writes the lack of one as nothing, or as words in angle brackets.
+/// Hadoop writes the default partition as an empty name, or as words in angle brackets.
 fn label(holder: &Node, key: &str) -> Option<String> {
     holder.text_of(key).map(str::trim).filter(|label| !label.is_empty() && !label.starts_with('<')).map(str::to_owned)
 }
 
-/// As the JSON state has it.
+/// A size with the keys of the JSON state.
 fn figures(size: &Size) -> Node {
     Map::new().with("memory-mb", size.memory).with("vcores", size.vcores).node()
 }

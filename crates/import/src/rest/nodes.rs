@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use yarnscope_formats::report::counted;
+use yarnscope_formats::findings::counted;
 use yarnscope_formats::yaml::Node;
 use yarnscope_sim::NodeState;
 
 use super::{LiveNode, label, second, size};
-use crate::{Facts, Machine, Outcome, Size, amount, each, number};
+use crate::{Facts, NodeEntry, ReadResult, Size, amount, each, number};
 
-/// Enough for the cause and the first directories.
+/// A health report is cut to this length, which holds its cause and the first directories.
 const LONGEST_HEALTH_REPORT: usize = 300;
 
-pub(crate) fn nodes(reply: &Node, facts: &mut Facts) -> Outcome {
+pub(crate) fn nodes(reply: &Node, facts: &mut Facts) -> ReadResult {
     let all = each(reply, &["node"]);
     let present: Vec<(&Node, NodeState)> = all.iter().filter_map(|node| Some((node, state(node)?))).collect();
     let mut on_host = BTreeMap::new();
@@ -31,7 +31,7 @@ pub(crate) fn nodes(reply: &Node, facts: &mut Facts) -> Outcome {
         let [memory, vcores] = ["usedMemoryMB", "usedVirtualCores"].map(|key| amount(node, key).unwrap_or(0));
         let used = size(node, "usedResource").unwrap_or(Size::new(memory, vcores));
         let health_report = node.text_of("healthReport").map(str::trim).filter(|_| state == NodeState::Unhealthy);
-        let machine = Machine {
+        let entry = NodeEntry {
             name: name.to_owned(),
             count: None,
             rack: node.text_of("rack").map(|rack| rack.trim_start_matches('/').to_owned()),
@@ -42,14 +42,14 @@ pub(crate) fn nodes(reply: &Node, facts: &mut Facts) -> Outcome {
         };
         let aliases = ["id", "nodeHTTPAddress"].iter().filter_map(|key| node.text_of(key)).chain([name]);
         let aliases = aliases.map(str::to_owned).collect();
-        nodes.push(LiveNode { machine, aliases, used, containers: amount(node, "numContainers") });
+        nodes.push(LiveNode { entry, aliases, used, containers: amount(node, "numContainers") });
     }
     if present.len() < all.len() {
         let gone = counted(all.len() - present.len(), "node");
         facts.assume(format!("Left out, because they are lost, shut down or decommissioned: {gone}."));
     }
     let known = facts.replies.nodes.get_or_insert_default();
-    if known.iter().any(|known| nodes.first().is_some_and(|node| node.machine.name == known.machine.name)) {
+    if known.iter().any(|known| nodes.first().is_some_and(|node| node.entry.name == known.entry.name)) {
         return Err(second("these nodes", reply));
     }
     known.append(&mut nodes);
@@ -81,7 +81,7 @@ fn capacity(node: &Node) -> Option<Size> {
     })
 }
 
-pub(crate) fn labels(reply: &Node, facts: &mut Facts) -> Outcome {
+pub(crate) fn labels(reply: &Node, facts: &mut Facts) -> ReadResult {
     let all = each(reply, &["nodeLabelInfo"]);
     let lending = all.iter().filter(|entry| entry.get("exclusivity").and_then(Node::boolean) == Some(false));
     facts.non_exclusive_labels.extend(lending.filter_map(|entry| label(entry, "name")));

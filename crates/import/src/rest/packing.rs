@@ -1,7 +1,7 @@
 //! Puts containers on nodes so that each node holds what it is reported to.
 //!
 //! The replies give each application's total and each node's, but not which container is where, nor how an
-//! application's total is split. So containers are dealt out, then exchanged, and at last resized within their
+//! application's total is split. So containers are spread out, then exchanged, and at last resized within their
 //! applications, until the totals agree.
 
 use std::cmp::Reverse;
@@ -13,7 +13,7 @@ use yarnscope_formats::random::Rng;
 /// Rounds of exchanges, and the partners that a node tries in each.
 const ROUNDS: usize = 6;
 const PARTNERS: usize = 24;
-/// The most arrangements to try where resizing leaves a node off, and the most containers to handle in all of them.
+/// The most arrangements to try where resizing leaves a node off its load, and the most containers to handle in all.
 const MOST_TRIES: usize = 3000;
 const MOST_HANDLED: usize = 120_000;
 
@@ -30,14 +30,14 @@ pub(super) struct Load {
     /// What the node is to hold.
     pub wanted: Resource,
     pub count: Option<i64>,
-    /// What it could hold beyond that.
+    /// What the node could hold beyond that.
     pub spare_memory: i64,
 }
 
 /// Sets each container's node. There must be a node, if there is a container.
 pub(super) fn pack(containers: &mut Vec<Container>, loads: &[Load]) {
     let mut packing = Packing::new(containers, loads);
-    packing.deal();
+    packing.distribute();
     for _ in 0..ROUNDS {
         if !packing.exchange() {
             break;
@@ -50,9 +50,10 @@ pub(super) fn pack(containers: &mut Vec<Container>, loads: &[Load]) {
 
 struct Packing<'a> {
     containers: &'a mut Vec<Container>,
-    /// By node: its containers, and what it lacks of its load, in amounts and in number.
+    /// By node: its containers.
     held: Vec<Vec<usize>>,
-    lacks: Vec<(Resource, Option<i64>)>,
+    /// By node: what it lacks of its load, in amounts and in containers.
+    deficits: Vec<(Resource, Option<i64>)>,
     /// The average container, by which amounts of different types are compared.
     unit: Resource,
 }
@@ -62,29 +63,29 @@ impl<'a> Packing<'a> {
     fn new(containers: &'a mut Vec<Container>, loads: &[Load]) -> Self {
         let total: Resource = containers.iter().map(|container| container.size).sum();
         let mut surplus = total.memory() - loads.iter().map(|load| load.wanted.memory()).sum::<i64>();
-        let lacks = loads.iter().map(|load| {
+        let deficits = loads.iter().map(|load| {
             let more = surplus.min(load.spare_memory).max(0);
             surplus -= more;
             (load.wanted + Resource::new(more, 0), load.count)
         });
         let unit = total.map(|amount| (amount / containers.len().max(1) as i64).max(1));
-        Self { held: vec![Vec::new(); loads.len()], lacks: lacks.collect(), unit, containers }
+        Self { held: vec![Vec::new(); loads.len()], deficits: deficits.collect(), unit, containers }
     }
 
     fn put(&mut self, container: usize, node: usize) {
         self.containers[container].node = node;
         self.held[node].push(container);
-        self.lacks[node] = shifted(self.lacks[node], Resource::ZERO - self.containers[container].size, -1);
+        self.deficits[node] = add_to_deficit(self.deficits[node], Resource::ZERO - self.containers[container].size, -1);
     }
 
     fn take(&mut self, container: usize) {
         let Container { node, size, .. } = self.containers[container];
         self.held[node].retain(|&other| other != container);
-        self.lacks[node] = shifted(self.lacks[node], size, 1);
+        self.deficits[node] = add_to_deficit(self.deficits[node], size, 1);
     }
 
     /// Scarce types first, and the largest container to the node that lacks most.
-    fn deal(&mut self) {
+    fn distribute(&mut self) {
         let scarcest = |size: Resource| (2..size.0.len()).rfind(|&kind| size[kind] > 0).unwrap_or(Resource::MEMORY);
         let mut by_kind: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for (index, container) in self.containers.iter().enumerate() {
@@ -93,7 +94,7 @@ impl<'a> Packing<'a> {
         for (Reverse(kind), mut indices) in by_kind {
             indices.sort_by_key(|&index| Reverse(self.containers[index].size[kind]));
             let need =
-                |this: &Self, node: usize| (this.lacks[node].0[kind], this.lacks[node].0.memory(), Reverse(node));
+                |this: &Self, node: usize| (this.deficits[node].0[kind], this.deficits[node].0.memory(), Reverse(node));
             let mut nodes: BinaryHeap<_> = (0..self.held.len()).map(|node| need(self, node)).collect();
             for index in indices {
                 let Some((.., Reverse(node))) = nodes.pop() else { return };
@@ -103,18 +104,18 @@ impl<'a> Packing<'a> {
         }
     }
 
-    fn misfit(&self, (amounts, count): (Resource, Option<i64>)) -> f64 {
+    fn mismatch(&self, (amounts, count): (Resource, Option<i64>)) -> f64 {
         let parts = amounts.0.iter().zip(self.unit.0).map(|(&amount, unit)| (amount as f64 / unit as f64).abs());
         parts.sum::<f64>() + count.map_or(0.0, |count| count.abs() as f64 / 4.0)
     }
 
     /// Returns whether anything moved.
     fn exchange(&mut self) -> bool {
-        let mut off: Vec<_> = (0..self.held.len()).filter(|&node| self.misfit(self.lacks[node]) > 0.0).collect();
-        off.sort_by_key(|&node| self.lacks[node].0.memory());
+        let mut off: Vec<_> = (0..self.held.len()).filter(|&node| self.mismatch(self.deficits[node]) > 0.0).collect();
+        off.sort_by_key(|&node| self.deficits[node].0.memory());
         let mut moved = false;
         for (place, &node) in off.iter().enumerate() {
-            // Those that are off by as much the other way come first.
+            // Nodes whose error is the opposite of this node's come first.
             let partners = (0..off.len().min(PARTNERS)).map(|step| off[(2 * off.len() - 1 - place + step) % off.len()]);
             for partner in partners.filter(|&partner| partner != node) {
                 while let Some((given, taken)) = self.best_exchange(node, partner) {
@@ -133,8 +134,8 @@ impl<'a> Packing<'a> {
 
     /// A container of each node, or of one, whose exchange brings both nearest to their loads.
     fn best_exchange(&self, first: usize, second: usize) -> Option<(Option<usize>, Option<usize>)> {
-        let mut least = self.misfit(self.lacks[first]) + self.misfit(self.lacks[second]) - 1e-6;
-        if self.misfit(self.lacks[first]) == 0.0 || self.misfit(self.lacks[second]) == 0.0 {
+        let mut least = self.mismatch(self.deficits[first]) + self.mismatch(self.deficits[second]) - 1e-6;
+        if self.mismatch(self.deficits[first]) == 0.0 || self.mismatch(self.deficits[second]) == 0.0 {
             return None;
         }
         let choices = |node: usize| -> BTreeMap<_, _> {
@@ -144,10 +145,10 @@ impl<'a> Packing<'a> {
         let (theirs, mut best) = (choices(second), None);
         for ((out, leaving), given) in choices(first) {
             for (&(back, coming), &taken) in &theirs {
-                let misfit = self.misfit(shifted(self.lacks[first], out - back, leaving - coming))
-                    + self.misfit(shifted(self.lacks[second], back - out, coming - leaving));
-                if misfit < least {
-                    (least, best) = (misfit - 1e-9, Some((given, taken)));
+                let mismatch = self.mismatch(add_to_deficit(self.deficits[first], out - back, leaving - coming))
+                    + self.mismatch(add_to_deficit(self.deficits[second], back - out, coming - leaving));
+                if mismatch < least {
+                    (least, best) = (mismatch - 1e-9, Some((given, taken)));
                 }
             }
         }
@@ -160,12 +161,12 @@ impl<'a> Packing<'a> {
 
     /// What some nodes hold too much of and others too little.
     fn misplaced(&self) -> f64 {
-        let sum = |part: fn(i64) -> i64| self.lacks.iter().map(|(lack, _)| lack.map(part)).sum::<Resource>();
-        self.misfit((sum(|lack| lack.max(0)).componentwise_min(sum(|lack| (-lack).max(0))), None))
+        let sum = |part: fn(i64) -> i64| self.deficits.iter().map(|(lack, _)| lack.map(part)).sum::<Resource>();
+        self.mismatch((sum(|lack| lack.max(0)).componentwise_min(sum(|lack| (-lack).max(0))), None))
     }
 
-    /// Resizing cannot help a node whose applications are the wrong ones. So a container of a node that is off changes
-    /// places with any other, and stays there unless resizing then does worse.
+    /// Resizing cannot help a node that holds the wrong applications. So a container of a node that misses its load
+    /// is swapped with a random other one, and the swap is kept unless resizing then does worse.
     fn rearrange(&mut self) {
         let mut random = Rng::with_seed(0);
         let mut least = self.misplaced();
@@ -173,13 +174,13 @@ impl<'a> Packing<'a> {
             if least == 0.0 {
                 break;
             }
-            let off: Vec<_> = (0..self.held.len()).filter(|&node| !self.lacks[node].0.is_zero()).collect();
+            let off: Vec<_> = (0..self.held.len()).filter(|&node| !self.deficits[node].0.is_zero()).collect();
             let node = off[random.index(off.len())];
-            let before = (self.containers.clone(), self.held.clone(), self.lacks.clone());
+            let before = (self.containers.clone(), self.held.clone(), self.deficits.clone());
             let other = random.index(self.containers.len());
             let (elsewhere, held) = (self.containers[other].node, &self.held[node]);
             let own = (!held.is_empty()).then(|| held[random.index(held.len())]);
-            let lacks_one = self.lacks[node].1.is_none_or(|count| count > 0) && random.bool();
+            let lacks_one = self.deficits[node].1.is_none_or(|count| count > 0) && random.bool();
             for (container, to) in
                 own.filter(|_| !lacks_one).map(|own| (own, elsewhere)).into_iter().chain([(other, node)])
             {
@@ -189,7 +190,7 @@ impl<'a> Packing<'a> {
             self.resize_all();
             match self.misplaced() {
                 misplaced if misplaced <= least => least = misplaced,
-                _ => (*self.containers, self.held, self.lacks) = before,
+                _ => (*self.containers, self.held, self.deficits) = before,
             }
         }
     }
@@ -197,7 +198,7 @@ impl<'a> Packing<'a> {
     /// Moves one type from nodes that hold too much of it to those that hold too little, by shrinking and growing
     /// containers of the same owner.
     fn resize(&mut self, kind: usize) {
-        if self.lacks.iter().all(|(lack, _)| lack[kind] >= 0) {
+        if self.deficits.iter().all(|(lack, _)| lack[kind] >= 0) {
             return;
         }
         let least = match kind {
@@ -210,20 +211,20 @@ impl<'a> Packing<'a> {
         for (index, container) in self.containers.iter().enumerate() {
             owned.entry(container.owner).or_default().push(index);
         }
-        let mut lacking = self.lacks.iter().map(|(lack, _)| lack[kind].max(0)).sum::<i64>();
+        let mut lacking = self.deficits.iter().map(|(lack, _)| lack[kind].max(0)).sum::<i64>();
         for node in 0..self.held.len() {
-            while self.lacks[node].0[kind] < 0
+            while self.deficits[node].0[kind] < 0
                 && lacking > 0
                 && let Some((end, path)) = self.path(node, kind, least, &owned)
             {
                 let spare = path.iter().map(|&(shrinks, _)| self.containers[shrinks].size[kind] - least);
-                let amount = spare.fold(self.lacks[end].0[kind].min(-self.lacks[node].0[kind]), i64::min);
+                let amount = spare.fold(self.deficits[end].0[kind].min(-self.deficits[node].0[kind]), i64::min);
                 for (shrinks, grows) in path {
                     self.containers[shrinks].size[kind] -= amount;
                     self.containers[grows].size[kind] += amount;
                 }
-                self.lacks[node].0[kind] += amount;
-                self.lacks[end].0[kind] -= amount;
+                self.deficits[node].0[kind] += amount;
+                self.deficits[end].0[kind] -= amount;
                 lacking -= amount;
             }
         }
@@ -232,20 +233,20 @@ impl<'a> Packing<'a> {
     /// Memory that is still on the wrong node becomes a container of its own. If no node lacks it, the replies differ
     /// by more than the free room, and it is left out.
     fn split_the_rest(&mut self) {
-        let mut lacking: Vec<_> = (0..self.held.len()).filter(|&node| self.lacks[node].0.memory() > 0).collect();
+        let mut lacking: Vec<_> = (0..self.held.len()).filter(|&node| self.deficits[node].0.memory() > 0).collect();
         for node in 0..self.held.len() {
-            while self.lacks[node].0.memory() < 0
+            while self.deficits[node].0.memory() < 0
                 && let Some(&largest) = self.held[node].iter().max_by_key(|&&index| self.containers[index].size)
             {
-                let room = lacking.last().map_or(i64::MAX, |&other| self.lacks[other].0.memory());
-                let amount = self.containers[largest].size.memory().min(-self.lacks[node].0.memory()).min(room);
+                let room = lacking.last().map_or(i64::MAX, |&other| self.deficits[other].0.memory());
+                let amount = self.containers[largest].size.memory().min(-self.deficits[node].0.memory()).min(room);
                 let mut piece = Container { size: Resource::new(amount, 0), ..self.containers[largest] };
                 if amount == self.containers[largest].size.memory() {
                     piece.size = self.containers[largest].size;
                     self.held[node].retain(|&other| other != largest);
                 }
                 self.containers[largest].size -= piece.size;
-                self.lacks[node].0 += piece.size;
+                self.deficits[node].0 += piece.size;
                 if let Some(&other) = lacking.last() {
                     self.containers.push(piece);
                     self.put(self.containers.len() - 1, other);
@@ -275,7 +276,7 @@ impl<'a> Packing<'a> {
                         continue;
                     }
                     reached.insert(next, Some((shrinks, grows)));
-                    if self.lacks[next].0[kind] > 0 {
+                    if self.deficits[next].0[kind] > 0 {
                         let back = |&(shrinks, _): &(usize, usize)| reached[&self.containers[shrinks].node];
                         return Some((next, std::iter::successors(reached[&next], back).collect()));
                     }
@@ -287,7 +288,7 @@ impl<'a> Packing<'a> {
     }
 }
 
-fn shifted((amounts, count): (Resource, Option<i64>), by: Resource, containers: i64) -> (Resource, Option<i64>) {
+fn add_to_deficit((amounts, count): (Resource, Option<i64>), by: Resource, containers: i64) -> (Resource, Option<i64>) {
     (amounts + by, count.map(|count| count + containers))
 }
 
@@ -306,7 +307,8 @@ mod tests {
             for _ in 0..count {
                 let (size, node) = (sizes[random.usize(..2)], random.usize(..loads.len()));
                 total += size;
-                (loads[node].wanted, loads[node].count) = shifted((loads[node].wanted, loads[node].count), size, 1);
+                (loads[node].wanted, loads[node].count) =
+                    add_to_deficit((loads[node].wanted, loads[node].count), size, 1);
             }
             let share = |index, total: i64| total / count + i64::from(index < total % count);
             let size = |index| Resource::new(1024 * share(index, total.memory() / 1024), share(index, total.vcores()));

@@ -10,9 +10,9 @@ use super::packing::{Container, Load, pack};
 use super::{LiveApp, LiveNode};
 use crate::Size;
 
-/// Where a reply hides their number, an application is given no more containers than this.
+/// The most containers that an application is given where the reply hides their number.
 const MOST_GUESSED: i64 = 1000;
-/// The smallest sizes that are asked for tell whether a node's room is of use.
+/// How many of the smallest asked sizes are tried, to tell whether a node's free room could be used.
 const MOST_SIZES: usize = 64;
 
 /// Nodes are given by their index.
@@ -45,15 +45,11 @@ impl<'a> Cluster<'a> {
     /// The FairScheduler takes no notice of labels.
     pub fn new(nodes: &'a [LiveNode], is_fair: bool) -> Self {
         let (mut by_alias, mut pools, mut types) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
-        for (index, node) in
-            nodes.iter().enumerate().filter(|(_, node)| node.machine.state != Some(NodeState::Unhealthy))
+        for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.entry.state != Some(NodeState::Unhealthy))
         {
             by_alias.extend(node.aliases.iter().map(|alias| (alias.as_str(), index)));
-            pools
-                .entry(node.machine.label.as_deref().filter(|_| !is_fair).unwrap_or_default())
-                .or_default()
-                .push(index);
-            types.extend(node.machine.size.further.iter().map(|(name, _)| name.as_str()));
+            pools.entry(node.entry.label.as_deref().filter(|_| !is_fair).unwrap_or_default()).or_default().push(index);
+            types.extend(node.entry.size.further.iter().map(|(name, _)| name.as_str()));
         }
         Self { nodes, by_alias, pools, types: types.into_iter().take(Resource::MAX_TYPES - 2).collect() }
     }
@@ -67,7 +63,7 @@ impl<'a> Cluster<'a> {
     }
 
     fn label(&self, node: usize) -> String {
-        self.nodes[node].machine.label.clone().unwrap_or_default()
+        self.nodes[node].entry.label.clone().unwrap_or_default()
     }
 
     fn resource(&self, size: &Size) -> Resource {
@@ -127,14 +123,14 @@ impl<'a> Cluster<'a> {
     }
 
     fn load(&self, node: &LiveNode) -> Load {
-        let spare_memory = (node.machine.size.memory - node.used.memory).max(0);
+        let spare_memory = (node.entry.size.memory - node.used.memory).max(0);
         Load { wanted: self.resource(&node.used), count: node.containers, spare_memory }
     }
 
-    /// A reservation is on a node that lacks the room for it. Of those, it is likeliest on one that would
-    /// otherwise have served someone.
+    /// A reservation is on a node that lacks the room for it. Among such nodes, the likeliest is one whose
+    /// free room another ask could have used.
     fn reserve(&self, apps: &[LiveApp], known: &BTreeMap<String, String>, placed: &mut [Placed]) {
-        let free = |node: usize| self.nodes[node].machine.size.minus(&self.nodes[node].used);
+        let free = |node: usize| self.nodes[node].entry.size.minus(&self.nodes[node].used);
         let holders: BTreeMap<_, _> = known.iter().filter_map(|(node, app)| Some((self.find(node)?, app))).collect();
         let mut open = self.pools.clone();
         let waiting_ams = apps.iter().filter(|app| app.stage < Stage::Launched).filter_map(|app| app.am.as_ref());
@@ -154,7 +150,7 @@ impl<'a> Cluster<'a> {
             let Some(nodes) = self.pool(label).and_then(|pool| open.get_mut(pool)) else { continue };
             let is_own = |node: &usize| holders.get(node).is_some_and(|holder| **holder == apps[app].id);
             let is_likely = |&node: &usize| {
-                let capacity = &self.nodes[node].machine.size;
+                let capacity = &self.nodes[node].entry.size;
                 !holders.contains_key(&node) && size.fits_in(capacity) && !size.fits_in(&free(node))
             };
             let place = nodes.iter().position(is_own).or_else(|| nodes.iter().position(is_likely));
@@ -190,7 +186,7 @@ fn tasks<'a>(app: &'a LiveApp, am: Option<(&str, &Size)>) -> Vec<(&'a str, Size)
     tasks
 }
 
-/// Takes what is reserved in each partition for as few of the application's asks as give that sum.
+/// Splits each partition's reserved amount into as few of the application's asks as give that sum.
 fn reservations(app: &LiveApp, most: usize) -> Vec<(&str, Option<usize>, Size)> {
     let mut found = Vec::new();
     for (label, usage) in app.usage.iter().filter(|(_, usage)| usage.reserved.memory > 0) {

@@ -9,12 +9,12 @@ use yarnscope_formats::yaml::{Map, Node};
 use yarnscope_sim::{NodeState, Source, WaitReason};
 
 use super::placement::{Cluster, Placed};
-use super::{LiveApp, LiveNode, LiveQueue, Share, am_sizes, figures, stand_ins};
+use super::{LiveApp, LiveNode, LiveQueue, Share, am_sizes, figures, inferred_apps};
 use crate::compose::short_name;
-use crate::diagnostics::Said;
-use crate::{Facts, Group, Job, Machine, Size, Snapshot, Start};
+use crate::diagnostics::AppDiagnostic;
+use crate::{AppEntry, Facts, NodeEntry, Size, Snapshot, Start, TaskGroupEntry};
 
-/// Replies that show no moment, such as a list of nodes alone, give only the cluster.
+/// Replies that say nothing of queues or applications, such as a list of nodes alone, give only the cluster.
 pub(crate) fn assemble(facts: &mut Facts) {
     let (queues, listed_nodes) = (take(&mut facts.replies.queues), facts.replies.nodes.take());
     let mut snapshot = Snapshot::default();
@@ -23,11 +23,11 @@ pub(crate) fn assemble(facts: &mut Facts) {
     snapshot.sources.extend(facts.replies.apps.is_some().then_some(Source::AppsReply));
     snapshot.sources.extend(facts.replies.passed_over.is_some().then_some(Source::Activities));
     facts.lists_nodes |= listed_nodes.is_some();
-    if !facts.replies.knows_exclusivity && listed_nodes.iter().flatten().any(|node| node.machine.label.is_some()) {
+    if !facts.replies.knows_exclusivity && listed_nodes.iter().flatten().any(|node| node.entry.label.is_some()) {
         facts.assume("Node labels are taken to be exclusive. /ws/v1/cluster/get-rm-node-labels says whether they are.");
     }
-    let Some(mut apps) = facts.replies.apps.take().or_else(|| stand_ins(&queues, facts)) else {
-        return facts.machines.extend(listed_nodes.into_iter().flatten().map(|node| node.machine));
+    let Some(mut apps) = facts.replies.apps.take().or_else(|| inferred_apps(&queues, facts)) else {
+        return facts.node_entries.extend(listed_nodes.into_iter().flatten().map(|node| node.entry));
     };
     facts.pasted = None;
     if facts.replies.is_fair == Some(true) {
@@ -44,7 +44,7 @@ pub(crate) fn assemble(facts: &mut Facts) {
     let cluster = Cluster::new(&nodes, facts.replies.is_fair == Some(true));
     am_sizes::fit_to_nodes(&mut apps, &nodes, &cluster);
     let placed = cluster.place(&apps, &facts.replies.reservations);
-    facts.machines.extend(nodes.iter().map(|node| node.machine.clone()));
+    facts.node_entries.extend(nodes.iter().map(|node| node.entry.clone()));
     for (app, placed) in apps.iter().zip(placed) {
         let job = job(app, placed, (&nodes, &cluster), facts);
         facts.jobs.push(job);
@@ -64,8 +64,8 @@ pub(crate) fn assemble(facts: &mut Facts) {
     (facts.snapshot, facts.lists_nodes) = (Some(snapshot), true);
 }
 
-fn stand_ins(queues: &[LiveQueue], facts: &mut Facts) -> Option<Vec<LiveApp>> {
-    let apps: Vec<_> = queues.iter().flat_map(stand_ins::for_queue).collect();
+fn inferred_apps(queues: &[LiveQueue], facts: &mut Facts) -> Option<Vec<LiveApp>> {
+    let apps: Vec<_> = queues.iter().flat_map(inferred_apps::for_queue).collect();
     (!apps.is_empty() && facts.jobs.is_empty() && facts.pasted.is_none()).then(|| {
         facts.assume("Applications are stand-ins that add up to the use that the scheduler reported. Bring /ws/v1/cluster/apps for the real ones.");
         apps
@@ -83,9 +83,9 @@ fn complete(apps: &mut [LiveApp], queues: &[LiveQueue], facts: &mut Facts) {
         app.queue = by_name.get(app.queue.as_str()).map_or(take(&mut app.queue), |queue| queue.path.clone());
         let reason = facts.replies.passed_over.as_ref().and_then(|reasons| reasons.get(&app.id));
         if let Some(&reason) =
-            reason.filter(|_| app.said.as_ref().is_none_or(|said| said.reason == WaitReason::Unknown))
+            reason.filter(|_| app.diagnostic.as_ref().is_none_or(|diagnostic| diagnostic.reason == WaitReason::Unknown))
         {
-            app.said = Some(Said::new(reason));
+            app.diagnostic = Some(AppDiagnostic::new(reason));
         }
         if app.stage == Stage::Registered && app.asks.is_empty() {
             app.asks = asks_from_pending(app);
@@ -95,21 +95,26 @@ fn complete(apps: &mut [LiveApp], queues: &[LiveQueue], facts: &mut Facts) {
     for (path, mut apps) in by_queue {
         let queue = by_name.get(path.as_str()).copied();
         if let Some(queue) = queue.filter(|_| facts.replies.is_fair == Some(true)) {
-            stand_ins::share_out_use(queue, &mut apps);
+            inferred_apps::share_out_use(queue, &mut apps);
         }
         size_waiting_ams(queue, &mut apps, facts);
-        am_sizes::settle(queue, &mut apps, facts);
+        am_sizes::infer_am_sizes(queue, &mut apps, facts);
     }
 }
 
 /// Unless vcores are counted, each container has one.
-fn asks_from_pending(app: &LiveApp) -> Vec<Group> {
+fn asks_from_pending(app: &LiveApp) -> Vec<TaskGroupEntry> {
     let pending = app.usage.iter().filter(|(_, usage)| usage.pending.memory > 0);
     let (used, containers) = (app.total(|usage| &usage.used), app.containers.unwrap_or(i64::MAX));
     let vcores_each = ((used.vcores - 1) / (containers - 1).max(1)).max(1);
     let ask = |(label, usage): (&String, &super::Usage)| {
         let count = (usage.pending.vcores / vcores_each).clamp(1, yarnscope_formats::limits::TASKS.into());
-        Group { count, size: usage.pending.divided_by(count), label: Some(label.clone()), ..Group::default() }
+        TaskGroupEntry {
+            count,
+            size: usage.pending.divided_by(count),
+            label: Some(label.clone()),
+            ..TaskGroupEntry::default()
+        }
     };
     pending.map(ask).collect()
 }
@@ -136,7 +141,7 @@ fn counts_vcores(apps: &[LiveApp], queues: &[LiveQueue]) -> bool {
     let limits = queues.iter().flat_map(|queue| queue.shares.values()).filter_map(|share| share.am_limit.as_ref());
     let asks = apps.iter().flat_map(|app| &app.asks).map(|ask| &ask.size);
     limits.chain(asks).any(|size| size.vcores > 1)
-        || apps.iter().any(|app| app.said.as_ref().is_some_and(|said| said.counts_vcores))
+        || apps.iter().any(|app| app.diagnostic.as_ref().is_some_and(|diagnostic| diagnostic.counts_vcores))
 }
 
 /// Containers and AM limits are whole multiples of the minimum allocation.
@@ -181,7 +186,7 @@ fn reported_queues(apps: &[LiveApp], queues: &[LiveQueue]) -> Vec<Node> {
     let listed = queues.iter().filter(|queue| queue.is_dynamic || paths.contains(queue.path.as_str()));
     let listed = listed.flat_map(|queue| queue.shares.iter().map(move |(label, share)| entry(queue, label, share)));
     let diagnosed = apps.iter().filter(|_| queues.is_empty()).filter_map(|app| {
-        let limit = app.said.as_ref()?.queue_am_limit.as_ref()?;
+        let limit = app.diagnostic.as_ref()?.queue_am_limit.as_ref()?;
         Some(((app.queue.as_str(), app.am_label.as_deref().unwrap_or_default()), limit))
     });
     let diagnosed = diagnosed.collect::<BTreeMap<_, _>>().into_iter();
@@ -201,10 +206,10 @@ fn report(apps: &[LiveApp], queues: &[LiveQueue], nodes: &[LiveNode], snapshot: 
         }
         facts.reported.push(map.node());
     }
-    for node in nodes.iter().filter(|node| node.machine.state != Some(NodeState::Unhealthy)) {
+    for node in nodes.iter().filter(|node| node.entry.state != Some(NodeState::Unhealthy)) {
         facts
             .reported
-            .push(Map::new().with("node", &node.machine.name).with_nonempty("booked", figures(&node.used)).node());
+            .push(Map::new().with("node", &node.entry.name).with_nonempty("booked", figures(&node.used)).node());
     }
     for app in apps.iter().filter(|_| snapshot.sources.contains(&Source::AppsReply)) {
         let map = Map::new()
@@ -219,7 +224,7 @@ fn report(apps: &[LiveApp], queues: &[LiveQueue], nodes: &[LiveNode], snapshot: 
     }
 }
 
-/// Nothing is known of how a partition is split, so one node has all its free room. Full ones carry the reservations.
+/// Nothing is known of how a partition is split, so one node has all its free room. Full nodes carry the reservations.
 fn unlisted_nodes(apps: &[LiveApp], facts: &mut Facts) -> Vec<LiveNode> {
     let mut partitions: BTreeMap<String, (Size, i64)> =
         facts.totals.keys().map(|label| (label.clone(), Default::default())).collect();
@@ -237,29 +242,29 @@ fn unlisted_nodes(apps: &[LiveApp], facts: &mut Facts) -> Vec<LiveNode> {
         let loads = used.split(reservations.min(used.memory / 1024).clamp(0, 1000) + 1);
         for (index, load) in loads.iter().enumerate().filter(|_| total.memory > 0) {
             let name = [label.as_str(), "nodes", &if index > 0 { index.to_string() } else { String::new() }].join("-");
-            let machine = Machine {
+            let entry = NodeEntry {
                 name: format!("unlisted-{}", name.trim_matches('-')),
                 label: Some(label.clone()).filter(|label| !label.is_empty()),
                 size: if index == 0 { total.minus(&used).plus(load) } else { load.clone() },
-                ..Machine::default()
+                ..NodeEntry::default()
             };
-            nodes.push(LiveNode { machine, aliases: Vec::new(), used: load.clone(), containers: None });
+            nodes.push(LiveNode { entry, aliases: Vec::new(), used: load.clone(), containers: None });
         }
     }
     facts.assume("No reply lists the nodes, so each partition's free room is shown in one piece. Bring /ws/v1/cluster/nodes for the real ones.");
     nodes
 }
 
-fn job(app: &LiveApp, placed: Placed, (nodes, cluster): (&[LiveNode], &Cluster), facts: &mut Facts) -> Job {
-    let name = |node: usize| nodes[node].machine.name.clone();
-    let has_labels = facts.replies.is_fair != Some(true) && facts.machines.iter().any(|node| node.label.is_some());
-    let mut job = Job::new(&app.id, &app.queue, &app.user, Start::Present(app.stage));
+fn job(app: &LiveApp, placed: Placed, (nodes, cluster): (&[LiveNode], &Cluster), facts: &mut Facts) -> AppEntry {
+    let name = |node: usize| nodes[node].entry.name.clone();
+    let has_labels = facts.replies.is_fair != Some(true) && facts.node_entries.iter().any(|node| node.label.is_some());
+    let mut job = AppEntry::new(&app.id, &app.queue, &app.user, Start::Present(app.stage));
     job.location = app.location.clone();
     job.priority = app.priority;
     job.label = app.am_label.clone().or(has_labels.then(String::new));
     job.am = (!app.is_unmanaged).then(|| app.am.clone().unwrap_or(Size::new(1024, 1)));
     job.am_node = placed.am.map(name);
-    job.said = app.said.clone();
+    job.diagnostic = app.diagnostic.clone();
     let mut asks: Vec<_> = app.asks.iter().map(|ask| as_placed(ask, has_labels, cluster, facts)).collect();
     for reservation in placed.reservations {
         let node = name(reservation.node);
@@ -268,39 +273,41 @@ fn job(app: &LiveApp, placed: Placed, (nodes, cluster): (&[LiveNode], &Cluster),
             None if app.stage < Stage::Launched => {
                 (job.am_reserved, job.start) = (Some(node), Start::Present(Stage::Activated))
             }
-            None => asks.push(Group { size: reservation.size, reserved: vec![node], ..Group::default() }),
+            None => {
+                asks.push(TaskGroupEntry { size: reservation.size, reserved: vec![node], ..TaskGroupEntry::default() })
+            }
         }
     }
     for ((label, size), on_nodes) in placed.tasks.into_iter().filter(|_| app.stage == Stage::Registered) {
-        // On a label that lends its nodes, what the application is not seen to ask for there is taken to be borrowed.
+        // On a non-exclusive label, containers count as borrowed unless the application asks for that label.
         let asked_there =
             app.am_label.as_ref() == Some(&label) || app.asks.iter().any(|ask| ask.label.as_ref() == Some(&label));
         let borrows = facts.non_exclusive_labels.contains(&label) && !asked_there;
-        job.groups.push(Group {
+        job.groups.push(TaskGroupEntry {
             count: on_nodes.values().sum(),
             priority: app.asks.iter().find(|ask| ask.size == size).and_then(|ask| ask.priority),
             size,
             label: has_labels.then(|| if borrows { String::new() } else { label }),
             held: on_nodes.into_iter().map(|(node, count)| (name(node), count)).collect(),
-            ..Group::default()
+            ..TaskGroupEntry::default()
         });
     }
     job.groups.extend(asks);
     job
 }
 
-/// A wish for certain nodes lasts a few heartbeats, and is left out. A place that is insisted on may be gone.
-fn as_placed(ask: &Group, has_labels: bool, cluster: &Cluster, facts: &mut Facts) -> Group {
+/// A locality preference lasts a few heartbeats, and is left out. A strict ask may name a node or rack that is gone.
+fn as_placed(ask: &TaskGroupEntry, has_labels: bool, cluster: &Cluster, facts: &mut Facts) -> TaskGroupEntry {
     let label = ask.label.clone().filter(|label| has_labels || !label.is_empty());
-    let mut ask = Group { label, ..ask.clone() };
+    let mut ask = TaskGroupEntry { label, ..ask.clone() };
     ask.strict &= !(ask.nodes.is_empty() && ask.racks.is_empty());
     if !ask.strict {
-        return Group { nodes: Vec::new(), racks: Vec::new(), ..ask };
+        return TaskGroupEntry { nodes: Vec::new(), racks: Vec::new(), ..ask };
     }
     let hosts = ask.nodes.iter().filter(|host| cluster.find(host).is_none()).map(|host| (host.clone(), None));
     for (name, rack) in hosts.chain(ask.racks.iter().map(|rack| (format!("rack-{rack}"), Some(rack.clone())))) {
-        if !facts.machines.iter().any(|known| known.name == name || (rack.is_some() && known.rack == rack)) {
-            facts.machines.push(Machine { name, rack, state: Some(NodeState::Lost), ..Machine::default() });
+        if !facts.node_entries.iter().any(|known| known.name == name || (rack.is_some() && known.rack == rack)) {
+            facts.node_entries.push(NodeEntry { name, rack, state: Some(NodeState::Lost), ..NodeEntry::default() });
         }
     }
     ask

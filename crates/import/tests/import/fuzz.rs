@@ -45,8 +45,8 @@ const WORDS: [&str; 24] = [
     "&x",
 ];
 
-fn mutate(text: &str, dice: &mut Rng) -> Vec<u8> {
-    let mut below = |bound: usize| dice.usize(..bound);
+fn mutate(text: &str, rng: &mut Rng) -> Vec<u8> {
+    let mut below = |bound: usize| rng.usize(..bound);
     let mut tokens: Vec<&str> = Vec::new();
     for piece in text.split_inclusive(|c: char| !c.is_alphanumeric()) {
         let (word, mark) = piece.split_at(piece.find(|c: char| !c.is_alphanumeric()).unwrap_or(piece.len()));

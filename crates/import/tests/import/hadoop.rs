@@ -89,7 +89,7 @@ fn accepts_what_hadoop_accepts() {
         "root.a.auto-create-child-queue.enabled=true queue-mappings=u:%user:a.%user,g:x:b,u:y:%primary_group",
     ] {
         let checked = check(&sources(&[&halves(properties)]));
-        assert!(!checked.gravest().is_some_and(Severity::is_error), "{properties}: {:?}", checked.diagnostics);
+        assert!(!checked.worst_severity().is_some_and(Severity::is_error), "{properties}: {:?}", checked.diagnostics);
     }
 }
 
@@ -126,7 +126,7 @@ fn reports_every_refusal_at_once() {
 fn a_run_leaves_out_a_refused_setting_whose_intent_is_plain() {
     for refused in ["root.ordering-policy=fair", "root.accessible-node-labels.default.capacity=-1"] {
         let file = halves(refused);
-        assert_eq!(check(&sources(&[&file])).gravest(), Some(Severity::Refused));
+        assert_eq!(check(&sources(&[&file])).worst_severity(), Some(Severity::Refused));
         let run = loaded(&[&file]);
         assert_eq!(finding(&run.diagnostics, Severity::Warning, "Hadoop would not start"), 4);
         assert_eq!(run.scenario.config.properties.len(), 3, "real Hadoop must be able to load these");

@@ -1,10 +1,10 @@
 //! Every test goes through `load` or `check`.
 
+mod conf_files;
 mod fair;
 mod forms;
 mod fuzz;
 mod hadoop;
-mod homes;
 mod precedence;
 mod replies;
 mod traces;

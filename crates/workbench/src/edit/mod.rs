@@ -78,17 +78,17 @@ pub struct Editor {
     pub document: Document,
     /// Where keys are looked for: the variant in view, and then the scenario itself.
     layers: Vec<Path>,
-    /// As edited so far.
+    /// The settings as edited so far.
     pub settings: Settings,
-    /// Those that a snapshot was taken with. An edit cannot change these, only reload them at time zero.
+    /// The settings that a snapshot was taken with. An edit cannot change these, only reload them at time zero.
     running: Option<Settings>,
     pub is_fair: bool,
-    /// Of nodes and applications.
+    /// The names of nodes and applications that are in use.
     taken: BTreeSet<String>,
 }
 
 impl Editor {
-    /// `loaded` is the draft's.
+    /// `loaded` is the loaded draft.
     pub fn open(draft: &Draft, loaded: &Loaded) -> Result<Self> {
         let document = Document::parse(loaded.text.clone())?;
         let variant = draft.variant.as_ref().map(|name| Path::default().to("variants").to(name));
@@ -132,7 +132,7 @@ impl Editor {
         }
     }
 
-    /// Where a key that a variant replaces whole is in force.
+    /// The path of a top-level key: in the variant if that replaces it, and otherwise in the scenario.
     pub fn place_of(&self, key: &str) -> Path {
         self.first_with(&self.layers, key).unwrap_or(Path::default().to(key))
     }
@@ -207,7 +207,7 @@ impl Editor {
         children.iter().try_for_each(|child| self.remove_entry(section, child))
     }
 
-    /// What was expected, reported or assumed of them goes too.
+    /// Also removes the expectations, notes, reported figures and assumptions about the applications.
     fn remove_all_apps(&mut self) -> Result {
         let base = Path::default();
         for layer in self.layers.clone() {
@@ -261,7 +261,7 @@ impl Editor {
         }
     }
 
-    /// One that no entry has, and from which `count` makes none that is taken.
+    /// A name that no entry has, and from which `count` makes no name that is taken.
     pub fn free_name(&self, section: Section, wanted: &str) -> String {
         let is_free = |name: &String| {
             let mut alike = self.taken.range(name.clone()..).take_while(|taken| taken.starts_with(name.as_str()));

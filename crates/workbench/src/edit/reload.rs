@@ -2,7 +2,7 @@
 
 use yarnscope_core::Millis;
 use yarnscope_formats::yaml::{self, Map, Node};
-use yarnscope_formats::{Means, format_time, parse_time};
+use yarnscope_formats::{ReloadKind, format_time, parse_time};
 
 use super::Editor;
 use crate::Result;
@@ -15,8 +15,8 @@ impl Editor {
         self.document.push(&self.place_of("events"), event)
     }
 
-    pub fn add_reload(&mut self, at: Millis, Reload { means, set, allocations }: Reload) -> Result {
-        let restart = (means == Means::Restart).then(|| ("restart", yaml::scalar(true)));
+    pub fn add_reload(&mut self, at: Millis, Reload { reload_kind, set, allocations }: Reload) -> Result {
+        let restart = (reload_kind == ReloadKind::Restart).then(|| ("restart", yaml::scalar(true)));
         let set = set.into_iter().map(|(name, value)| (name, value.map_or(yaml::null(), yaml::scalar)));
         let action = match allocations {
             Some(text) => {
@@ -37,7 +37,7 @@ impl Editor {
         let (Some(mut running), wanted) = (self.running.take(), self.settings.clone()) else { return Ok(()) };
         // What no event can change, such as the calculator, is made part of the start.
         for (name, value) in running.clone().changes_to(&wanted) {
-            if !Means::Restart.carries(name) {
+            if !ReloadKind::Restart.applies(name) {
                 self.write(name, value)?;
                 running.record(name, value);
             }

@@ -6,7 +6,7 @@ use yarnscope_formats::yaml::{self, Content, Map, Node, write};
 use yarnscope_sim::Scenario;
 
 use super::pseudonyms::Pseudonyms;
-use crate::setting::{CAPACITY, home};
+use crate::setting::{CAPACITY, file_of};
 use crate::text::{AllocationFile, PropertyFile};
 
 /// Keys whose values are prose, or name things in ways of their own.
@@ -193,7 +193,7 @@ impl Pseudonyms {
 
     fn file(&mut self, name: &str, text: &str) -> (String, Node) {
         let is_hadoops =
-            ["yarn.x", "yarn.resource-types", CAPACITY, "weight"].into_iter().any(|setting| home(setting) == name);
+            ["yarn.x", "yarn.resource-types", CAPACITY, "weight"].into_iter().any(|setting| file_of(setting) == name);
         let text = match (AllocationFile::parse(text), PropertyFile::parse(text)) {
             (Some(file), _) => self.element(&file.root, ""),
             (None, Some(file)) => {

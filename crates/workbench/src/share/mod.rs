@@ -1,4 +1,4 @@
-//! A scenario with nothing in it that should stay at home.
+//! Takes private data out of a scenario, so that it can be shared.
 
 mod anonymise;
 mod pseudonyms;
@@ -19,8 +19,8 @@ pub fn share(draft: &Draft, anonymise: bool) -> Result<String> {
     let mut document = Document::parse(loaded.text.clone())?;
     let layers = layers(&document.root);
     let (variables, people) = (variables(&document, &layers), people(draft, &loaded));
-    let list = List { variables, people: people.iter().map(String::as_str).collect() };
-    layers.iter().try_for_each(|layer| list.strip(&mut document, layer))?;
+    let allowed = AllowList { variables, people: people.iter().map(String::as_str).collect() };
+    layers.iter().try_for_each(|layer| allowed.strip(&mut document, layer))?;
     let document = Document::parse(without_comments(&document.root, &document.text))?;
 
     let stripped = draft.with_text(document.text.clone()).load()?;
@@ -132,13 +132,13 @@ fn variables(document: &Document, layers: &[Path]) -> BTreeSet<String> {
     variables
 }
 
-/// What is needed beyond the table of settings.
-struct List<'a> {
+/// The variables, users and groups that stay, besides the settings that scheduling needs.
+struct AllowList<'a> {
     variables: BTreeSet<String>,
     people: BTreeSet<&'a str>,
 }
 
-impl List<'_> {
+impl AllowList<'_> {
     fn kept(&self, name: &str, value: &str) -> Option<String> {
         needed_value(name, value).or_else(|| self.variables.contains(name).then(|| value.into()))
     }

@@ -23,7 +23,7 @@ impl<'a> AllocationFile<'a> {
         self.elements().map(|(name, element)| (name, element.text.trim().to_owned())).collect()
     }
 
-    /// Declares the queue or user too, if need be. `None` removes the element.
+    /// The file with this element set, and with its queue or user declared if need be. `None` removes the element.
     pub fn with(&self, name: &str, value: Option<&str>) -> String {
         let own: Vec<&Element> = self.elements().filter(|(own, _)| own == name).map(|(_, element)| element).collect();
         match (value, own.last()) {

@@ -38,29 +38,29 @@ impl Document {
         path.0.iter().try_fold(&self.root, |item, key| item.child(key))
     }
 
-    /// Adds the maps on the way that are missing.
+    /// Sets the value at `path`, and adds any maps on the way that are missing.
     pub fn set(&mut self, path: &Path, value: impl Into<Node>) -> Result {
-        let (trail, value) = (self.trail(path)?, value.into());
-        let found = trail.len() - 1;
+        let (nodes_along, value) = (self.nodes_along(path)?, value.into());
+        let found = nodes_along.len() - 1;
         let nest = |from: usize| {
             path.0[from..].iter().rfold(value.clone(), |inner, key| Map::new().with_node(key, inner).node())
         };
-        let (range, new) = match (trail[found], path.0.get(found)) {
+        let (range, new) = match (nodes_along[found], path.0.get(found)) {
             (map, Some(key)) if map.is_map() && (!map.entries().is_empty() || found == 0) => {
                 self.new_entry(map, key, &nest(found + 1), found == 0)
             }
-            _ => self.replacement(&trail, &nest(found)),
+            _ => self.replacement(&nodes_along, &nest(found)),
         };
         self.splice(range, &new)
     }
 
-    /// Adds the list too, if it is missing.
+    /// Appends to the list at `path`, which is added if it is missing.
     pub fn push(&mut self, path: &Path, value: impl Into<Node>) -> Result {
         let Some(last) = self.get(path).and_then(|list| list.items().last()) else {
             return self.set(path, yaml::list([value]));
         };
         let flow = write::flow(&value.into(), self.syntax());
-        let (at, new) = if self.trail(path)?.last().is_some_and(|list| list.spans.is_flow()) {
+        let (at, new) = if self.nodes_along(path)?.last().is_some_and(|list| list.spans.is_flow()) {
             (last.spans.value().end, format!("{}{flow}", self.separator(last.spans.value().start)))
         } else {
             let indent = indentation(&self.text, self.dash(last)).unwrap_or_default();
@@ -71,8 +71,8 @@ impl Document {
 
     pub fn remove(&mut self, path: &Path) -> Result {
         let Some((key, parent_path)) = path.0.split_last().filter(|_| self.get(path).is_some()) else { return Ok(()) };
-        let trail = self.trail(path)?;
-        let Some(parent) = trail.get(parent_path.len()).filter(|_| trail.len() > path.0.len()) else {
+        let nodes_along = self.nodes_along(path)?;
+        let Some(parent) = nodes_along.get(parent_path.len()).filter(|_| nodes_along.len() > path.0.len()) else {
             return shared(key);
         };
         let (spans, index, empty): (Vec<Range<usize>>, _, _) = match &parent.content {
@@ -104,21 +104,21 @@ impl Document {
     }
 
     /// The root, and as much of the path as is written.
-    fn trail(&self, path: &Path) -> Result<Vec<&Node>> {
-        let mut trail = vec![&self.root];
+    fn nodes_along(&self, path: &Path) -> Result<Vec<&Node>> {
+        let mut nodes_along = vec![&self.root];
         for key in &path.0 {
-            match trail[trail.len() - 1].child(key) {
+            match nodes_along[nodes_along.len() - 1].child(key) {
                 Some(item) if item.spans.is_shared() => return shared(key),
                 // A scalar that `<<` merges in can be overridden by a key of the map's own.
                 Some(item) if item.spans.is_merged() => match item.text() {
                     Some(_) => break,
                     None => return shared(key),
                 },
-                Some(item) => trail.push(item),
+                Some(item) => nodes_along.push(item),
                 None => break,
             }
         }
-        Ok(trail)
+        Ok(nodes_along)
     }
 
     fn new_entry(&self, map: &Node, key: &str, value: &Node, is_section: bool) -> (Range<usize>, String) {
@@ -138,14 +138,14 @@ impl Document {
         (at..at, new)
     }
 
-    fn replacement(&self, trail: &[&Node], value: &Node) -> (Range<usize>, String) {
-        let (old, flow) = (trail[trail.len() - 1], write::flow(value, self.syntax()));
-        let parent = trail.iter().nth_back(1);
+    fn replacement(&self, nodes_along: &[&Node], value: &Node) -> (Range<usize>, String) {
+        let (old, flow) = (nodes_along[nodes_along.len() - 1], write::flow(value, self.syntax()));
+        let parent = nodes_along.iter().nth_back(1);
         if !parent.is_some_and(|parent| parent.is_map()) {
             return (old.spans.value(), flow);
         }
         let whole = old.spans.key().end..old.spans.value().end;
-        let is_section = trail.len() == 2 && value.text().is_none();
+        let is_section = nodes_along.len() == 2 && value.text().is_none();
         if parent.is_some_and(|parent| !parent.spans.is_flow())
             && (is_section || self.text[old.spans.value()].starts_with('|'))
         {

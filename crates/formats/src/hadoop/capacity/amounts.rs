@@ -3,10 +3,10 @@
 use yarnscope_core::config::{Capacity, Portion};
 use yarnscope_core::{Config, Resource};
 
+use crate::findings::quote;
 use crate::hadoop::properties::Property;
 use crate::hadoop::reader::{FromProperty, Reader, trim};
 use crate::limits;
-use crate::report::quote;
 use crate::settings::capacity::LEGACY_QUEUE_MODE;
 
 /// A `capacity`. Hadoop looks for the brackets and the `w` without trimming the value.

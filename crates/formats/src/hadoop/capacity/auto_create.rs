@@ -7,9 +7,9 @@ use yarnscope_core::config::{AutoCreate, AutoCreateStyle, Capacity, QueueConfig}
 use super::queues::{Parent, Tree};
 use super::scope::{Scope, prefix};
 use super::siblings::{Mode, mode};
+use crate::findings::quote;
 use crate::hadoop::reader::count;
 use crate::limits;
-use crate::report::quote;
 use crate::settings::queue::*;
 use crate::settings::{self, capacity as global};
 

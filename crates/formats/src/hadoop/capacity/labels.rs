@@ -8,9 +8,9 @@ use yarnscope_core::{Name, Resource};
 use super::amounts;
 use super::queues::{Parent, Tree};
 use super::scope::{LABEL_KEY, Scope};
+use crate::findings::quote;
 use crate::hadoop::properties::Property;
 use crate::hadoop::reader::{split_list, trim};
-use crate::report::quote;
 use crate::settings::queue::*;
 use crate::settings::{CAPACITY_PREFIX, capacity as global};
 

@@ -4,8 +4,8 @@ use yarnscope_core::config::{MappingAction, MappingFallback, MappingMatch, Mappi
 
 use super::walk;
 use crate::document::Document;
+use crate::findings::{Findings, quote, suggestion};
 use crate::hadoop::reader::{Reader, split_list, trim};
-use crate::report::{Report, quote, suggestion};
 use crate::settings::Setting;
 use crate::settings::capacity::*;
 use crate::yaml;
@@ -13,7 +13,7 @@ use crate::yaml::Node;
 
 const VARIABLES: [&str; 6] = ["%user", "%primary_group", "%secondary_group", "%application", "%specified", "%default"];
 
-type Parsed = Vec<(&'static Setting, Result<MappingRule, String>)>;
+type ParsedRules = Vec<(&'static Setting, Result<MappingRule, String>)>;
 
 pub(super) fn read(root: &QueueConfig, reader: &mut Reader) -> Vec<MappingRule> {
     let placement: String = reader.get(PLACEMENT_RULES);
@@ -42,7 +42,7 @@ pub(super) fn read(root: &QueueConfig, reader: &mut Reader) -> Vec<MappingRule> 
     rules
 }
 
-fn legacy(reader: &mut Reader) -> Parsed {
+fn legacy(reader: &mut Reader) -> ParsedRules {
     if reader.properties.get(MAPPING_JSON.name).is_some() {
         reader.warn(MAPPING_JSON, format!("Hadoop ignores these rules until `{}` is `json`", MAPPING_FORMAT.name));
     }
@@ -68,13 +68,14 @@ fn legacy(reader: &mut Reader) -> Parsed {
     rules
 }
 
-fn json(reader: &mut Reader) -> Parsed {
+fn json(reader: &mut Reader) -> ParsedRules {
     let text = reader.get::<String>(MAPPING_JSON).replace(['\t', '\n'], " ");
     if text.is_empty() {
         return Vec::new();
     }
     let document = Document { text, start: reader.location(&[MAPPING_JSON]) };
-    match yaml::parse(&document, &mut Report::default()).filter(|root| root.is_map() && document.text.starts_with('{'))
+    match yaml::parse(&document, &mut Findings::default())
+        .filter(|root| root.is_map() && document.text.starts_with('{'))
     {
         Some(root) => (root.items_of("rules").iter().zip(1..))
             .map(|(rule, number)| {

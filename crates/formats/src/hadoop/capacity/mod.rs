@@ -19,7 +19,7 @@ use super::settings::capacity::*;
 use super::settings::cluster::RESOURCE_TYPES;
 use super::settings::{CAPACITY_PREFIX, preemption::LAZY};
 use crate::CheckedQueue;
-use crate::report::quote;
+use crate::findings::quote;
 
 const MEMORY_CALCULATOR: &str = "org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator";
 pub const DOMINANT_CALCULATOR: &str = "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator";

@@ -2,8 +2,8 @@
 
 use yarnscope_core::config::{IntraQueuePreemption, PreemptionConfig, QueuePriorityPreemption};
 
+use crate::findings::quote;
 use crate::hadoop::reader::{Reader, last_part, split_list};
-use crate::report::quote;
 use crate::settings::preemption::*;
 
 const POLICY: &str =

@@ -8,8 +8,8 @@ use yarnscope_core::{Calculator, Config, Name, Resource};
 use super::labels::default_label;
 use super::scope::{Scope, prefix};
 use super::{amounts, missing_sorting_class};
+use crate::findings::quote;
 use crate::hadoop::reader::{FromProperty, Reader, count, last_part, trim};
-use crate::report::quote;
 use crate::settings::queue::*;
 use crate::settings::{ROOT_QUEUES, Setting, capacity as global};
 use crate::{Location, limits};
@@ -201,7 +201,7 @@ impl<'a> Tree<'_, 'a> {
             );
             self.reader.report.refuse(&property.location, message);
             if ["fifo", "fair", "utilization", "priority-utilization"].contains(&policy) {
-                self.reader.dispensable.insert(property.name.clone());
+                self.reader.omittable.insert(property.name.clone());
             }
         }
         found

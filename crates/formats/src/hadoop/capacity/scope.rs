@@ -11,9 +11,9 @@ pub(super) struct Scope<'a> {
     /// The queue's path, with `*` for the name of one that is yet to be created.
     pub path: String,
     properties: &'a Properties,
-    /// The first that has a key decides.
+    /// Prefixes of property names. The first under which a key is set decides.
     prefixes: Vec<String>,
-    /// Stands for the queue in a finding that no one property is to blame for.
+    /// The location for a finding about the queue that no single property causes.
     pub listed_at: Location,
 }
 

@@ -5,7 +5,7 @@ use yarnscope_core::config::{Capacity, QueueConfig};
 
 use super::queues::Tree;
 use super::scope::{LABEL_KEY, Scope, prefix};
-use crate::report::quote;
+use crate::findings::quote;
 use crate::settings::capacity::LEGACY_QUEUE_MODE;
 use crate::settings::queue::{ALLOW_ZERO_SUM, CAPACITY, LABEL_CAPACITY, QUEUES};
 use crate::settings::{CAPACITY_PREFIX, ROOT_PREFIX};
@@ -125,7 +125,7 @@ impl<'a> Tree<'_, 'a> {
         if !label.is_empty()
             && naming.iter().all(|(_, property)| property.name.starts_with(&format!("{ROOT_PREFIX}{label_key}")))
         {
-            self.reader.dispensable.extend(naming.iter().map(|(_, property)| property.name.clone()));
+            self.reader.omittable.extend(naming.iter().map(|(_, property)| property.name.clone()));
         }
         let shares_written = parent.children.iter().filter_map(property).rfind(|property| property.location.line > 0);
         let location =

@@ -8,8 +8,8 @@ use yarnscope_core::config::{Allocations, SchedulingPolicy};
 use super::value::Value;
 use super::{placement, queue};
 use crate::Location;
+use crate::findings::{Findings, quote, suggestion};
 use crate::hadoop::reader::trim;
-use crate::report::{Report, quote, suggestion};
 use crate::xml::Element;
 
 pub const TOP_LEVEL: &[&str] = &[
@@ -32,19 +32,19 @@ pub const TOP_LEVEL: &[&str] = &[
     "reservation-policy",
 ];
 
-/// Where things stand in the file, for remarks on the whole.
+/// Where queues and elements are in the file, for warnings about their combination.
 #[derive(Default)]
-pub(super) struct Places {
+pub(super) struct ElementLocations {
     /// By path.
     pub queues: BTreeMap<Name, Location>,
     /// The last element of each name, at any level.
     pub elements: BTreeMap<String, Location>,
     /// Hadoop refuses placement rules that can never be reached, though they would change nothing.
-    pub unreachable_rules: Report,
+    pub unreachable_rules: Findings,
 }
 
-pub(super) fn read(root: &Element, types: &[Name], report: &mut Report) -> (Allocations, Places) {
-    let (mut allocations, mut places) = (Allocations::default(), Places::default());
+pub(super) fn read(root: &Element, types: &[Name], report: &mut Findings) -> (Allocations, ElementLocations) {
+    let (mut allocations, mut places) = (Allocations::default(), ElementLocations::default());
     let (mut queues, mut last) = (Vec::new(), BTreeMap::new());
     for element in &root.children {
         match element.name.as_str() {
@@ -108,7 +108,7 @@ fn read_default(name: &str, value: &mut Value, allocations: &mut Allocations) ->
     Some(())
 }
 
-fn read_user(user: &Element, allocations: &mut Allocations, report: &mut Report) {
+fn read_user(user: &Element, allocations: &mut Allocations, report: &mut Findings) {
     let name = user.attribute("name").unwrap_or_default();
     if name.is_empty() {
         report.warn(&user.location, "this <user> has no `name`, and so applies to nobody");
@@ -123,7 +123,7 @@ fn read_user(user: &Element, allocations: &mut Allocations, report: &mut Report)
 }
 
 /// `elsewhere` holds the elements that are valid in another place, and that place.
-pub(super) fn report_ignored(element: &Element, valid: &[&str], elsewhere: (&[&str], &str), report: &mut Report) {
+pub(super) fn report_ignored(element: &Element, valid: &[&str], elsewhere: (&[&str], &str), report: &mut Findings) {
     let name = element.name.as_str();
     let hint = match elsewhere {
         (names, place) if names.contains(&name) => format!(" here; it belongs {place}"),
@@ -132,7 +132,7 @@ pub(super) fn report_ignored(element: &Element, valid: &[&str], elsewhere: (&[&s
     report.warn(&element.location, format!("Hadoop ignores the element {}{hint}", quote(name)));
 }
 
-pub(super) fn report_overridden(loser: &Element, winner: &Element, report: &mut Report) {
+pub(super) fn report_overridden(loser: &Element, winner: &Element, report: &mut Findings) {
     if trim(&loser.text) != trim(&winner.text) || !loser.children.is_empty() {
         let message =
             format!("this <{}> is overridden by the <{}> on line {}", loser.name, winner.name, winner.location.line);

@@ -1,12 +1,12 @@
 //! The FairScheduler's properties and its allocation file.
 
-mod advice;
 mod allocations;
 mod placement;
 mod properties;
 mod queue;
 mod resources;
 mod value;
+mod warnings;
 
 use std::sync::Arc;
 
@@ -30,9 +30,9 @@ pub(crate) fn read(file: Option<(&Document, &Element)>, cluster: &Config, reader
     };
     allocations.text = file.map(|(document, _)| document.text.as_str().into());
     let config = FairConfig { settings, allocations: Arc::new(allocations) };
-    advice::give(&config, &places, cluster, reader);
-    if places.unreachable_rules.has_errors() && !reader.is_forgiving {
-        reader.dispensable.insert("queuePlacementPolicy".into());
+    warnings::check(&config, &places, cluster, reader);
+    if places.unreachable_rules.has_errors() && !reader.is_lenient {
+        reader.omittable.insert("queuePlacementPolicy".into());
         reader.report.extend(places.unreachable_rules);
     }
     config

@@ -3,15 +3,15 @@
 use yarnscope_core::config::{PlacementRule, PlacementTarget};
 
 use super::allocations::report_ignored;
-use crate::report::{Report, quote, suggestion};
+use crate::findings::{Findings, quote, suggestion};
 use crate::xml::Element;
 
 const NESTED: &str = "nestedUserQueue";
 const RULES: [&str; 7] =
     ["specified", "user", "primaryGroup", "secondaryGroupExistingQueue", NESTED, "default", "reject"];
 
-/// `unreachable` is for the rules that settle every application and yet are not the last.
-pub(super) fn read(policy: &Element, unreachable: &mut Report, report: &mut Report) -> Vec<PlacementRule> {
+/// `unreachable` is for the rules that place or reject every application, and yet are not the last.
+pub(super) fn read(policy: &Element, unreachable: &mut Findings, report: &mut Findings) -> Vec<PlacementRule> {
     if policy.children.is_empty() && policy.text.is_empty() {
         report.refuse(&policy.location, "<queuePlacementPolicy> is empty; add rules or remove it");
     }
@@ -45,7 +45,7 @@ fn is_terminal(rule: &PlacementRule) -> bool {
     itself && rule.parent.as_deref().is_none_or(is_terminal)
 }
 
-fn rules_in<'a>(parent: &'a Element, report: &mut Report) -> Vec<&'a Element> {
+fn rules_in<'a>(parent: &'a Element, report: &mut Findings) -> Vec<&'a Element> {
     let (rules, others): (_, Vec<_>) =
         parent.children.iter().partition(|child| child.name.eq_ignore_ascii_case("rule"));
     others.into_iter().for_each(|other| report_ignored(other, &["rule"], (&[], ""), report));
@@ -56,7 +56,7 @@ fn rule_name(element: &Element) -> &str {
     element.attribute("name").unwrap_or_default()
 }
 
-fn with_parent(element: &Element, report: &mut Report) -> Option<PlacementRule> {
+fn with_parent(element: &Element, report: &mut Findings) -> Option<PlacementRule> {
     let (rule, name) = (alone(element, report)?, rule_name(element));
     let mut nested = rules_in(element, report);
     let Some(inner) = nested.pop() else {
@@ -80,7 +80,7 @@ fn with_parent(element: &Element, report: &mut Report) -> Option<PlacementRule> 
     None
 }
 
-fn alone(element: &Element, report: &mut Report) -> Option<PlacementRule> {
+fn alone(element: &Element, report: &mut Findings) -> Option<PlacementRule> {
     let target = match rule_name(element) {
         "specified" => PlacementTarget::Specified,
         "user" | NESTED => PlacementTarget::User,
@@ -111,7 +111,7 @@ fn alone(element: &Element, report: &mut Report) -> Option<PlacementRule> {
     Some(PlacementRule { target, create, parent: None })
 }
 
-fn default_queue<'a>(element: &'a Element, report: &mut Report) -> &'a str {
+fn default_queue<'a>(element: &'a Element, report: &mut Findings) -> &'a str {
     match element.attribute("queue").unwrap_or_default() {
         "" => "default",
         queue if queue.trim().trim_matches('.') == queue => queue,

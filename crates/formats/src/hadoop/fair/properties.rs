@@ -3,9 +3,9 @@
 use yarnscope_core::config::{Batch, FairPreemption, FairSettings, LocalityThresholds};
 use yarnscope_core::{Name, Resource};
 
+use crate::findings::quote;
 use crate::hadoop::reader::Reader;
 use crate::limits;
-use crate::report::quote;
 
 crate::settings::settings! {
     ALLOCATION_FILE: Cluster "yarn.scheduler.fair.allocation.file", Text = "fair-scheduler.xml", Harmless,

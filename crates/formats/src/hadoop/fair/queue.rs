@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use yarnscope_core::Name;
 use yarnscope_core::config::{FairQueueConfig, FairQueueSettings};
 
-use super::allocations::{Places, TOP_LEVEL, report_ignored, report_overridden, setting_name};
+use super::allocations::{ElementLocations, TOP_LEVEL, report_ignored, report_overridden, setting_name};
 use super::value::Value;
+use crate::findings::{Findings, quote};
 use crate::limits;
-use crate::report::{Report, quote};
 use crate::xml::Element;
 
 pub const ELEMENTS: &[&str] = &[
@@ -38,8 +38,8 @@ pub const ELEMENTS: &[&str] = &[
 struct QueueReader<'a> {
     defaults: &'a FairQueueSettings,
     types: &'a [Name],
-    places: &'a mut Places,
-    report: &'a mut Report,
+    places: &'a mut ElementLocations,
+    report: &'a mut Findings,
     queues: Vec<FairQueueConfig>,
     /// Where each path stands in `queues`.
     positions: BTreeMap<Name, usize>,
@@ -49,8 +49,8 @@ pub(super) fn read_all(
     elements: &[&Element],
     defaults: &FairQueueSettings,
     types: &[Name],
-    places: &mut Places,
-    report: &mut Report,
+    places: &mut ElementLocations,
+    report: &mut Findings,
 ) -> Vec<FairQueueConfig> {
     let mut reader = QueueReader { defaults, types, places, report, queues: Vec::new(), positions: BTreeMap::new() };
     let mut miscased = false;

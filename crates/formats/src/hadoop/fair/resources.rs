@@ -3,8 +3,8 @@
 use yarnscope_core::config::ResourceLimit;
 use yarnscope_core::{Name, Resource};
 
+use crate::findings::{quote, suggestion};
 use crate::hadoop::reader::trim;
-use crate::report::{quote, suggestion};
 
 /// `unnamed` is the amount of the types that a list of `name=value` leaves out.
 pub(super) fn parse(text: &str, types: &[Name], unnamed: i64) -> Result<ResourceLimit, String> {

@@ -4,8 +4,8 @@ use yarnscope_core::config::{Acl, ResourceLimit, SchedulingPolicy};
 use yarnscope_core::{Millis, Name, Resource};
 
 use super::resources;
+use crate::findings::{Findings, quote};
 use crate::hadoop::reader::{FromProperty, split_list, trim};
-use crate::report::{Report, quote};
 use crate::xml::Element;
 
 const POLICY_PACKAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.policies.";
@@ -13,7 +13,7 @@ const POLICY_PACKAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.sche
 pub(super) struct Value<'a> {
     pub element: &'a Element,
     pub types: &'a [Name],
-    pub report: &'a mut Report,
+    pub report: &'a mut Findings,
 }
 
 impl Value<'_> {

@@ -35,7 +35,7 @@ pub struct Setting {
     pub name: &'static str,
     pub scope: Scope,
     pub kind: Kind,
-    /// Hadoop 3.4's. Empty where there is none, or where it comes from elsewhere.
+    /// Hadoop 3.4's default. Empty where there is none, or where it comes from elsewhere.
     pub default: &'static str,
     pub support: Support,
     pub help: &'static str,
@@ -151,7 +151,7 @@ pub fn is_modelled(name: &str) -> bool {
 }
 
 /// Whether a property is known to matter, or lies among those that do and so may be a misspelling of one.
-/// These are checked. Fewer may leave the user's machine: see `needed_value`.
+/// Such properties are checked. Fewer may be shared: see `yarnscope_import::needed_value`.
 pub fn bears_on_scheduling(name: &str) -> bool {
     const FAMILIES: [&str; 3] = ["yarn.scheduler.", "yarn.resourcemanager.monitor.capacity.", "yarn.resource-types"];
     name.starts_with(CAPACITY_PREFIX)

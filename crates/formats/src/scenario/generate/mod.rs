@@ -1,27 +1,27 @@
 //! The `generate` key: a large cluster, its queues and its workload from a few numbers.
 
-mod recipe;
+mod generator;
 
 use yarnscope_core::Resource;
 use yarnscope_sim::NodeSpec;
 
-use self::recipe::{Queue, Recipe};
+use self::generator::{Generator, Queue};
 use super::{Builder, time};
 use crate::document::Document;
+use crate::findings::Findings;
 use crate::hadoop::Setup;
 use crate::hadoop::files::Files;
 use crate::hadoop::properties::Property;
-use crate::report::Report;
 use crate::settings::CAPACITY_PREFIX;
 use crate::yaml::Node;
 
 const NODE: Resource = Resource::new(64 * 1024, 64);
 const NODES_PER_RACK: usize = 40;
 
-fn recipe(entry: &Node) -> Recipe {
+fn generator(entry: &Node) -> Generator {
     let apps = entry.integer_of("apps").unwrap_or(1);
     let load: Vec<u32> = entry.items_of("load").iter().filter_map(Node::integer).collect();
-    Recipe {
+    Generator {
         memory: NODE.memory() * entry.integer_of::<i64>("nodes").unwrap_or(1),
         queues: entry.integer_of("queues").unwrap_or(1),
         apps,
@@ -32,9 +32,9 @@ fn recipe(entry: &Node) -> Recipe {
     }
 }
 
-/// Lies below the scenario's own `files`, `queues` and `conf`.
-pub(super) fn add_queues(entry: &Node, setup: &mut Setup, report: &mut Report) {
-    let queues = recipe(entry).queues();
+/// Adds the generated queues. They are outranked by the scenario's own `files`, `queues` and `conf`.
+pub(super) fn add_queues(entry: &Node, setup: &mut Setup, report: &mut Findings) {
+    let queues = generator(entry).queues();
     if entry.text_of("scheduler") == Some("fair") {
         let mut text = String::from("<allocations>");
         write_fair_queue(&mut queues.iter(), &mut text);
@@ -78,8 +78,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn add_generated_apps(&mut self, entry: &Node) {
-        let recipe = recipe(entry);
-        let names = self.apps.add_counted("app", Some(recipe.apps as usize), "-", entry, self.report);
-        self.scenario.apps.extend(recipe.apps(&names));
+        let generator = generator(entry);
+        let names = self.apps.add_counted("app", Some(generator.apps as usize), "-", entry, self.report);
+        self.scenario.apps.extend(generator.apps(&names));
     }
 }

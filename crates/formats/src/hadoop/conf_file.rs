@@ -2,11 +2,11 @@
 
 use super::properties::Property;
 use super::settings::{self, CAPACITY_PREFIX, ROOT_QUEUES};
-use crate::report::{Report, quote};
+use crate::findings::{Findings, quote};
 
-/// Each outranks those before it.
+/// One of Hadoop's configuration files. Each outranks those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Home {
+pub enum ConfFile {
     /// Such as `mapred-site.xml`, which the ResourceManager does not load.
     Foreign,
     Core,
@@ -16,7 +16,7 @@ pub enum Home {
     Scheduler,
 }
 
-impl Home {
+impl ConfFile {
     /// Which of Hadoop's files this is, if its name says.
     pub fn of_file(name: &str) -> Option<Self> {
         Self::named(name).filter(|_| name.contains(".xml"))
@@ -34,10 +34,10 @@ impl Home {
         ];
         let is_foreign = |tool: &&str| name.contains(&format!("{tool}-site"));
         let foreign = ["mapred", "hdfs", "hive", "tez"].into_iter().find(is_foreign).map(|_| Self::Foreign);
-        known.into_iter().find(|(stem, _)| name.contains(stem)).map(|(_, home)| home).or(foreign)
+        known.into_iter().find(|(stem, _)| name.contains(stem)).map(|(_, conf_file)| conf_file).or(foreign)
     }
 
-    /// For a whole file whose name says nothing.
+    /// Tells from its properties which file this is, where the name does not.
     pub fn of_content(properties: &[Property]) -> Option<Self> {
         let is_of_site = |Property { name, .. }: &Property| {
             name.starts_with("yarn.nodemanager.") || name.starts_with("yarn.") && !settings::bears_on_scheduling(name)
@@ -76,16 +76,17 @@ impl Home {
 }
 
 /// Takes out, with a warning, each setting that stands in a file from which Hadoop does not read it.
-pub fn drop_misplaced(properties: &mut Vec<Property>, report: &mut Report) {
-    properties.retain(|Property { name, location, home, .. }| {
+pub fn drop_misplaced(properties: &mut Vec<Property>, report: &mut Findings) {
+    properties.retain(|Property { name, location, conf_file, .. }| {
         // A name that Hadoop does not know gets its own warning, and may be in use as a variable.
         let is_known = || name.starts_with(CAPACITY_PREFIX) || settings::find(name).is_some();
-        let is_misplaced = |home: &Home| !home.is_read_for(name) && settings::bears_on_scheduling(name) && is_known();
-        let Some(home) = home.filter(is_misplaced) else { return true };
-        let proper = if name.starts_with(CAPACITY_PREFIX) { Home::Scheduler } else { Home::Site };
+        let is_misplaced =
+            |conf_file: &ConfFile| !conf_file.is_read_for(name) && settings::bears_on_scheduling(name) && is_known();
+        let Some(conf_file) = conf_file.filter(is_misplaced) else { return true };
+        let proper = if name.starts_with(CAPACITY_PREFIX) { ConfFile::Scheduler } else { ConfFile::Site };
         report.warn(
             location,
-            format!("Hadoop ignores {} in {}: it belongs in {}", quote(name), home.file(), proper.file()),
+            format!("Hadoop ignores {} in {}: it belongs in {}", quote(name), conf_file.file(), proper.file()),
         );
         false
     });

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use yarnscope_core::Millis;
 use yarnscope_sim::Violation;
 
-/// What one seed came to.
+/// The result of one seed's run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct SeedResult {
     pub seed: u64,
-    /// Each once. Excesses that Hadoop allows by design are left out.
-    pub failures: Vec<Failure>,
+    /// Each failure is listed once. Excesses that Hadoop allows by design are left out.
+    pub failures: Vec<BrokenInvariant>,
     /// The most that any application waited, over all reasons.
     pub longest_wait_ms: Millis,
     pub lost_mb_seconds: u64,
@@ -21,12 +21,12 @@ pub struct Outcome {
 
 /// An invariant, broken for one cause.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Failure {
+pub struct BrokenInvariant {
     pub invariant: String,
     pub cause: String,
 }
 
-impl Failure {
+impl BrokenInvariant {
     pub(crate) fn of(violation: &Violation) -> Self {
         Self { invariant: violation.invariant().into(), cause: violation.cause.into_str().into() }
     }
@@ -36,18 +36,18 @@ impl Failure {
     }
 }
 
-impl std::fmt::Display for Failure {
+impl std::fmt::Display for BrokenInvariant {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}: {}", self.invariant, self.cause)
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Tally {
+pub struct Statistics {
     runs: u64,
     cut_short: u64,
     clean: Runs,
-    by_failure: BTreeMap<Failure, Runs>,
+    by_failure: BTreeMap<BrokenInvariant, Runs>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,17 +59,17 @@ struct Runs {
 
 /// The runs that share a failure, or those that have none.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Group {
+pub struct RunGroup {
     pub runs: u64,
-    /// The lowest.
+    /// The lowest seed among the runs.
     pub seed: u64,
-    pub longest_wait_ms: Spread,
-    pub lost_mb_seconds: Spread,
+    pub longest_wait_ms: Quartiles,
+    pub lost_mb_seconds: Quartiles,
 }
 
 /// The five numbers of a box plot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Spread {
+pub struct Quartiles {
     pub min: u64,
     pub p25: u64,
     pub median: u64,
@@ -77,15 +77,15 @@ pub struct Spread {
     pub max: u64,
 }
 
-impl Tally {
-    pub fn add(&mut self, outcome: &Outcome) {
+impl Statistics {
+    pub fn add(&mut self, result: &SeedResult) {
         self.runs += 1;
-        self.cut_short += u64::from(outcome.is_cut_short);
-        if outcome.failures.is_empty() {
-            self.clean.add(outcome);
+        self.cut_short += u64::from(result.is_cut_short);
+        if result.failures.is_empty() {
+            self.clean.add(result);
         }
-        for failure in &outcome.failures {
-            self.by_failure.entry(failure.clone()).or_default().add(outcome);
+        for failure in &result.failures {
+            self.by_failure.entry(failure.clone()).or_default().add(result);
         }
     }
 
@@ -103,12 +103,12 @@ impl Tally {
         (self.cut_short > 0).then(|| format!("{} of the runs stopped early, out of work. {advice}", self.cut_short))
     }
 
-    pub fn clean(&self) -> Option<Group> {
+    pub fn clean(&self) -> Option<RunGroup> {
         self.clean.summary()
     }
 
     /// The most frequent first.
-    pub fn failures(&self) -> Vec<(Failure, Group)> {
+    pub fn failures(&self) -> Vec<(BrokenInvariant, RunGroup)> {
         let mut groups: Vec<_> =
             self.by_failure.iter().filter_map(|(failure, runs)| Some((failure.clone(), runs.summary()?))).collect();
         groups.sort_by_key(|(_, group)| std::cmp::Reverse(group.runs));
@@ -117,24 +117,24 @@ impl Tally {
 }
 
 impl Runs {
-    fn add(&mut self, outcome: &Outcome) {
-        self.first_seed = Some(self.first_seed.map_or(outcome.seed, |first| first.min(outcome.seed)));
-        self.waits.push(outcome.longest_wait_ms);
-        self.losses.push(outcome.lost_mb_seconds);
+    fn add(&mut self, result: &SeedResult) {
+        self.first_seed = Some(self.first_seed.map_or(result.seed, |first| first.min(result.seed)));
+        self.waits.push(result.longest_wait_ms);
+        self.losses.push(result.lost_mb_seconds);
     }
 
-    fn summary(&self) -> Option<Group> {
+    fn summary(&self) -> Option<RunGroup> {
         let seed = self.first_seed?;
-        Some(Group {
+        Some(RunGroup {
             runs: self.waits.len() as u64,
             seed,
-            longest_wait_ms: Spread::of(&self.waits),
-            lost_mb_seconds: Spread::of(&self.losses),
+            longest_wait_ms: Quartiles::of(&self.waits),
+            lost_mb_seconds: Quartiles::of(&self.losses),
         })
     }
 }
 
-impl Spread {
+impl Quartiles {
     fn of(values: &[u64]) -> Self {
         let mut sorted = values.to_vec();
         sorted.sort_unstable();

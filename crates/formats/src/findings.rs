@@ -7,12 +7,12 @@ pub use yarnscope_view::quote;
 use crate::{Diagnostic, LoadError, Loaded, Location, Severity, limits};
 
 #[derive(Clone, Debug, Default)]
-pub struct Report {
+pub struct Findings {
     findings: BTreeSet<(Severity, Location, String)>,
     counts: [usize; 4],
 }
 
-impl Report {
+impl Findings {
     pub fn add(&mut self, severity: Severity, location: &Location, message: impl Into<String>) {
         let count = &mut self.counts[severity as usize];
         if *count < limits::DIAGNOSTICS {

@@ -13,7 +13,7 @@ const USERS_PER_QUEUE: u32 = 3;
 const TASK_SIZES: [i64; 10] = [1, 1, 1, 2, 2, 2, 2, 4, 4, 8];
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Recipe {
+pub(super) struct Generator {
     /// The cluster's, in MB.
     pub memory: i64,
     /// Leaves.
@@ -36,7 +36,7 @@ pub(super) struct Queue {
     share: f64,
 }
 
-impl Recipe {
+impl Generator {
     /// Root first, then each parent before its children. No parent has more than ten.
     pub fn queues(&self) -> Vec<Queue> {
         let mut rng = Rng::with_seed(self.seed);

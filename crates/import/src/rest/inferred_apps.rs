@@ -1,11 +1,12 @@
-//! What the scheduler's reply says of queues and users, where the applications' own reply is lacking or hides it.
+//! Infers applications from the scheduler's figures for queues and users, where the `apps` reply is missing or hides
+//! them.
 
 use yarnscope_core::Stage;
 
 use super::{LiveApp, LiveQueue, LiveUser, Usage};
-use crate::{Group, Size};
+use crate::{Size, TaskGroupEntry};
 
-/// More would add nothing to an answer.
+/// Inferring more applications would add nothing to an answer.
 const MOST_PER_USER: i64 = 200;
 
 /// Applications that add up to what is reported of each user.
@@ -25,7 +26,12 @@ pub(super) fn for_queue(queue: &LiveQueue) -> Vec<LiveApp> {
         let tasks = (all - for_ams).max(0);
         for_ams -= all - tasks;
         for (&app, count) in asking.iter().zip(evenly(tasks, asking.len() as i64)).filter(|&(_, count)| count > 0) {
-            apps[app].asks.push(Group { count, size: usual.clone(), label: Some(label.clone()), ..Group::default() });
+            apps[app].asks.push(TaskGroupEntry {
+                count,
+                size: usual.clone(),
+                label: Some(label.clone()),
+                ..TaskGroupEntry::default()
+            });
         }
     }
     apps
@@ -35,7 +41,7 @@ fn name(queue: &LiveQueue, user: &LiveUser, role: &str) -> String {
     format!("{}-{}-{role}", queue.path.trim_start_matches("root."), user.name)
 }
 
-/// One application holds all the tasks. An active one may still wait for its AM, which then counts in no `used`.
+/// One application holds all the tasks. An active application may still wait for its AM, which is then not in `used`.
 fn for_user(queue: &LiveQueue, user: &LiveUser) -> Vec<LiveApp> {
     let sum = |figure: fn(&Usage) -> &Size| user.usage.values().fold(Size::default(), |sum, own| sum.plus(figure(own)));
     let (active, used) = (user.active.min(MOST_PER_USER), sum(|usage| &usage.used));
@@ -67,8 +73,8 @@ fn for_user(queue: &LiveQueue, user: &LiveUser) -> Vec<LiveApp> {
     apps
 }
 
-/// Shares out what the queue holds beyond what its applications are known to: under the FairScheduler, all of it for
-/// those that the reply hides, and every type but memory and vcores.
+/// Shares out the queue's use that its applications do not account for. Under the FairScheduler, that is all the use
+/// of applications that the reply hides, and every type but memory and vcores.
 pub(super) fn share_out_use(queue: &LiveQueue, apps: &mut [&mut LiveApp]) {
     let known = apps.iter().fold(Size::default(), |sum, app| sum.plus(&app.total(|usage| &usage.used)));
     let rest = queue.shares.values().fold(Size::default(), |sum, share| sum.plus(&share.usage.used)).minus(&known);

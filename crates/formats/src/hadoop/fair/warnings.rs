@@ -7,12 +7,12 @@ use yarnscope_core::config::{
     Acl, Config, FairConfig, FairQueueConfig, FairQueueSettings, ResourceLimit, SchedulingPolicy, StarvationSettings,
 };
 
-use super::allocations::Places;
+use super::allocations::ElementLocations;
 use super::properties::{ALLOW_UNDECLARED_POOLS, PREEMPTION, QUEUE_AM_PREEMPTION, USER_AS_DEFAULT_QUEUE};
+use crate::findings::{Findings, quote};
 use crate::hadoop::reader::Reader;
-use crate::report::{Report, quote};
 
-pub(super) fn give(config: &FairConfig, places: &Places, cluster: &Config, reader: &mut Reader) {
+pub(super) fn check(config: &FairConfig, places: &ElementLocations, cluster: &Config, reader: &mut Reader) {
     let created: BTreeSet<_> = super::queues(config).into_iter().map(|queue| queue.path).collect();
     for queue in &config.allocations.queues {
         let parent_exists = queue.path.rsplit_once('.').is_none_or(|(parent, _)| created.contains(parent));
@@ -57,7 +57,7 @@ fn on_limits(queue: &FairQueueConfig, cluster: &Config) -> Option<String> {
     }
 }
 
-fn on_root(config: &FairConfig, places: &Places, report: &mut Report) {
+fn on_root(config: &FairConfig, places: &ElementLocations, report: &mut Findings) {
     let (queues, defaults) = (&config.allocations.queues, &config.allocations.undeclared);
     let root = queues.iter().find(|queue| &*queue.path == "root").map_or(defaults, |root| &root.settings);
     let capped_by_default = [
@@ -81,7 +81,7 @@ fn on_root(config: &FairConfig, places: &Places, report: &mut Report) {
     }
 }
 
-fn on_preemption(config: &FairConfig, places: &Places, reader: &mut Reader) {
+fn on_preemption(config: &FairConfig, places: &ElementLocations, reader: &mut Reader) {
     let allocations = &config.allocations;
     let defaults = [allocations.starvation.min_share_timeout, allocations.starvation.fair_share_timeout];
     let own = allocations
