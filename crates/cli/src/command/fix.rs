@@ -184,12 +184,12 @@ fn to_json(advice: &Advice) -> AdviceJson<'_> {
 
 fn write_text(out: &mut dyn Write, advice: &Advice) -> io::Result<()> {
     if let Some(cause) = &advice.cause {
-        let verb = if [WaitReason::Rejected, WaitReason::AskRefused].iter().any(|reason| reason.name() == cause.reason)
-        {
-            "fails"
-        } else {
-            "waits"
-        };
+        let verb =
+            if [WaitReason::Rejected, WaitReason::AskRefused].iter().any(|reason| reason.into_str() == cause.reason) {
+                "fails"
+            } else {
+                "waits"
+            };
         line(out, &format!("{} {verb} at {}. {}", cause.app, clock(advice.time_ms), cause.message))?;
     }
     line(out, &advice.summary)?;
