@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use yarnscope_pack::Pack;
+
 use crate::asks::AskTable;
 use crate::container::Owner;
 use crate::java_order::HashTable;
 use crate::per_partition::{Empty, PerPartition};
 use crate::{
-    AppId, AttemptId, ContainerId, ContainerInfo, ExitStatus, Millis, Name, Node, NodeId, Pack, PartitionId, Place,
-    QueueId, RequestKey, Resource, SerialMap, UserId,
+    AppId, AttemptId, ContainerId, ContainerInfo, ExitStatus, Millis, Name, Node, NodeId, PartitionId, Place, QueueId,
+    RequestKey, Resource, SerialMap, UserId,
 };
 
 /// Hadoop's states that last beyond one input.

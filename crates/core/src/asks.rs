@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use yarnscope_pack::Pack;
+
 use crate::java_order::HashTable;
-use crate::{
-    Container, ContainerInfo, Locality, Node, NodeId, Outstanding, Pack, PartitionId, Place, RequestKey, Resource,
-};
+use crate::{Container, ContainerInfo, Locality, Node, NodeId, Outstanding, PartitionId, Place, RequestKey, Resource};
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct AskTable {

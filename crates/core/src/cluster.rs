@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
+use yarnscope_pack::Pack;
+
 use crate::java_order::{HashTable, node_hash};
 use crate::per_partition::{Empty, PerPartition};
 use crate::{
-    AppId, Container, ContainerId, ContainerMap, Name, Node, NodeId, NodeRegistration, Pack, PartitionId, RequestKey,
+    AppId, Container, ContainerId, ContainerMap, Name, Node, NodeId, NodeRegistration, PartitionId, RequestKey,
     Resource,
 };
 

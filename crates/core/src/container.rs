@@ -1,7 +1,9 @@
 //! Containers, as the ResourceManager knows them.
 
+use yarnscope_pack::Pack;
+
 use crate::asks::Relax;
-use crate::{ContainerId, ContainerRecord, Millis, NodeId, Pack, PartitionId, QueueId, RequestKey, Resource, UserId};
+use crate::{ContainerId, ContainerRecord, Millis, NodeId, PartitionId, QueueId, RequestKey, Resource, UserId};
 
 /// What never changes about a container.
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::{ContainerId, Pack, Packer, Unpacker};
+use yarnscope_pack::{Pack, Packer, Unpacker};
+
+use crate::ContainerId;
 
 /// A record of one container.
 pub trait ContainerRecord: Clone {
@@ -74,14 +76,14 @@ impl<T: ContainerRecord + Pack> Pack for ContainerMap<T> {
     fn pack(&self, to: &mut Packer) {
         to.list_with(self.len(), self.iter(), |record, to| {
             record.pack(to);
-            to.last.note_home(record.id());
+            to.predictor.note_container(record.id().app().0, record.id().serial);
         });
     }
 
     fn unpack(from: &mut Unpacker) -> Self {
         Self(from.list_with(|from| {
             let record = T::unpack(from);
-            from.last.note_home(record.id());
+            from.predictor.note_container(record.id().app().0, record.id().serial);
             (record.id(), Arc::new(record))
         }))
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::Pack;
+use yarnscope_pack::Pack;
 
 /// Virtual time, or a length of it, in milliseconds.
 pub type Millis = u64;
@@ -31,13 +31,18 @@ macro_rules! index_id {
 index_id! {
     /// Chosen by the caller, and never used for a second node.
     NodeId;
+    #[derive(Pack)]
     RackId;
     /// Chosen by the caller. Hadoop's own number is [`App::sequence`](crate::App::sequence).
+    #[derive(Pack)]
     AppId;
     /// Issued by the scheduler, and stable across refreshes.
+    #[derive(Pack)]
     QueueId;
+    #[derive(Pack)]
     UserId;
     /// An index into [`Config::partitions`](crate::Config::partitions).
+    #[derive(Pack)]
     PartitionId;
 }
 

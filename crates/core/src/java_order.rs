@@ -6,7 +6,9 @@
 
 use std::cmp::Ordering;
 
-use crate::{AttemptId, ContainerId, NodeRegistration, Pack, RequestKey};
+use yarnscope_pack::Pack;
+
+use crate::{AttemptId, ContainerId, NodeRegistration, RequestKey};
 
 /// `String.hashCode`.
 pub(crate) fn string_hash(text: &str) -> i32 {

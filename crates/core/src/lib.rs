@@ -7,9 +7,6 @@
 //! To follow a container, read `rm.rs` (inputs), `lifecycle/` (what both schedulers share), and then `capacity/` or
 //! `fair/`, whose `mod.rs` give the way through.
 
-// For the code that `Pack` derives.
-extern crate self as yarnscope_core;
-
 pub mod behaviour;
 pub mod config;
 
@@ -28,7 +25,7 @@ mod java_order;
 mod lifecycle;
 mod node;
 mod node_fit;
-mod pack;
+mod packing;
 mod per_partition;
 mod protocol;
 mod queue;
@@ -52,7 +49,6 @@ pub use event::*;
 pub use fair::FairRule;
 pub use ids::*;
 pub use node::*;
-pub use pack::{Pack, Packed, Packer, Unpacker};
 pub use protocol::*;
 pub use queue::*;
 pub use recovery::*;
@@ -61,4 +57,3 @@ pub use rm::ResourceManager;
 pub use rule::*;
 pub use serial_map::SerialMap;
 pub use skipping::{HeartbeatNeed, HeartbeatSkipper};
-pub use yarnscope_derive::Pack;

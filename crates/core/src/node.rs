@@ -1,7 +1,9 @@
 //! A node as the ResourceManager knows it (Hadoop's `SchedulerNode` and `RMNodeImpl`).
 
+use yarnscope_pack::Pack;
+
 use crate::java_order::HashTable;
-use crate::{Container, ContainerId, ContainerMap, Name, NodeId, Pack, PartitionId, RackId, Resource};
+use crate::{Container, ContainerId, ContainerMap, Name, NodeId, PartitionId, RackId, Resource};
 
 #[derive(Clone, Debug, PartialEq, Pack)]
 pub struct Node {

@@ -2,7 +2,9 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::{Pack, PartitionId};
+use yarnscope_pack::Pack;
+
+use crate::PartitionId;
 
 /// A partition that was never written reads as `T::EMPTY`.
 #[derive(Clone, Debug, PartialEq, Pack)]

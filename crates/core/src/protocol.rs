@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use yarnscope_pack::Pack;
+
 use crate::{
-    AppId, AttemptId, Config, ContainerId, ContainerInfo, ExitStatus, Name, NodeId, Pack, PartitionId, QueueId, RackId,
+    AppId, AttemptId, Config, ContainerId, ContainerInfo, ExitStatus, Name, NodeId, PartitionId, QueueId, RackId,
     Recovery, RequestKey, Resource,
 };
 

@@ -1,6 +1,8 @@
 //! A queue as either scheduler shows it.
 
-use crate::{Millis, Name, Pack, QueueId, Resource};
+use yarnscope_pack::Pack;
+
+use crate::{Millis, Name, QueueId, Resource};
 
 /// One queue's figures for one partition.
 #[derive(Clone, Debug, Default, PartialEq)]

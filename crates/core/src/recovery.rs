@@ -1,6 +1,8 @@
 //! What a ResourceManager is told of the applications that it finds when it starts.
 
-use crate::{Ask, ContainerInfo, Name, Pack, PartitionId, RequestKey, Resource, Submission};
+use yarnscope_pack::Pack;
+
+use crate::{Ask, ContainerInfo, Name, PartitionId, RequestKey, Resource, Submission};
 
 /// The applications and containers of a running cluster. As in Hadoop's work-preserving recovery, no limit is applied
 /// to them.

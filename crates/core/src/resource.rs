@@ -4,7 +4,7 @@ use std::fmt;
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Index, IndexMut, Mul, Sub, SubAssign};
 
-use crate::Pack;
+use yarnscope_pack::Pack;
 
 /// One amount for each of [`Config::resource_types`](crate::Config::resource_types).
 ///

@@ -3,6 +3,8 @@
 use std::mem::discriminant;
 use std::sync::Arc;
 
+use yarnscope_pack::Pack;
+
 use crate::capacity::CapacityScheduler;
 use crate::config::SchedulerConfig;
 use crate::fair::FairScheduler;
@@ -10,8 +12,8 @@ use crate::rm_state::{Context, RmState};
 use crate::scheduler::Scheduler;
 use crate::{
     App, AppId, Calculator, Check, Competitor, Config, Container, ContainerId, ContainerState, Diagnosis, EndCause,
-    Event, HeartbeatSkipper, Input, Journal, Millis, Node, NodeId, Pack, PartitionId, QueueId, QueueView, Refusal,
-    Reply, Resource, Rule, Timer, UnreserveCause,
+    Event, HeartbeatSkipper, Input, Journal, Millis, Node, NodeId, PartitionId, QueueId, QueueView, Refusal, Reply,
+    Resource, Rule, Timer, UnreserveCause,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]

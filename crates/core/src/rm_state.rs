@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+use yarnscope_pack::Pack;
+
 use crate::asks::RecoverableRequests;
 use crate::cluster::Cluster;
 use crate::java_order::container_hash;
 use crate::lifecycle::FollowUp;
 use crate::{
-    App, AppId, Attempt, AttemptId, Config, Container, ContainerId, Journal, Millis, Name, Node, Pack, Resource, UserId,
+    App, AppId, Attempt, AttemptId, Config, Container, ContainerId, Journal, Millis, Name, Node, Resource, UserId,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]

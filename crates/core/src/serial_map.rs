@@ -1,6 +1,6 @@
 //! A map from the serials of one attempt's containers.
 
-use crate::{Pack, Packer, Unpacker};
+use yarnscope_pack::{Pack, Packer, Unpacker};
 
 /// Serials come nearly in order, so a sorted list is quicker than a tree.
 #[derive(Clone, Debug)]
@@ -85,7 +85,7 @@ impl<V: Pack> Pack for SerialMap<V> {
         let mut last = 0;
         to.list_with(self.len, self.iter(), |(serial, value), to| {
             (serial - std::mem::replace(&mut last, serial)).pack(to);
-            to.last.expect_home(serial);
+            to.predictor.expect_node_of(serial);
             value.pack(to);
         });
     }
@@ -94,7 +94,7 @@ impl<V: Pack> Pack for SerialMap<V> {
         let mut serial = 0;
         let entries = from.list_with(|from| {
             serial += u32::unpack(from);
-            from.last.expect_home(serial);
+            from.predictor.expect_node_of(serial);
             (serial, Some(V::unpack(from)))
         });
         Self { len: entries.len(), entries }
@@ -106,7 +106,7 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::Packed;
+    use yarnscope_pack::Packed;
 
     #[test]
     fn agrees_with_a_tree() {

@@ -1,6 +1,7 @@
 //! A packed copy of a simulation, from which a timeline replays.
 
-use yarnscope_core::{Millis, Packed};
+use yarnscope_core::Millis;
+use yarnscope_pack::Packed;
 
 use crate::Simulation;
 

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use yarnscope_core::{AppId, ContainerId, Millis, NodeId, Pack, Packer, Timer, Unpacker};
+use yarnscope_core::{AppId, ContainerId, Millis, NodeId, Timer};
+use yarnscope_pack::{Pack, Packer, Unpacker};
 
 use crate::bucket_queue::BucketQueue;
 

@@ -27,7 +27,7 @@ pub(crate) struct HeartbeatSchedule {
     cursor: (Millis, usize),
 }
 
-yarnscope_core::pack_by_copy!(HeartbeatSchedule);
+yarnscope_pack::pack_by_copy!(HeartbeatSchedule);
 
 /// A heartbeat that is to come.
 #[derive(Clone, Copy)]

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use strum::{IntoStaticStr, VariantArray};
-use yarnscope_core::{AppId, Config, Millis, Name, NodeId, Pack, PartitionId, Place, RackId, Resource, Stage};
+use yarnscope_core::{AppId, Config, Millis, Name, NodeId, PartitionId, Place, RackId, Resource, Stage};
+use yarnscope_pack::Pack;
 
 use crate::{RmDiagnostic, Snapshot};
 

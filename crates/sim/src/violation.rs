@@ -1,7 +1,8 @@
 //! Invariants, and the episodes in which they do not hold.
 
 use strum::{IntoStaticStr, VariantArray};
-use yarnscope_core::{AppId, ContainerInfo, Imbalance, Millis, NodeId, Pack, PartitionId, QueueId, Resource};
+use yarnscope_core::{AppId, ContainerInfo, Imbalance, Millis, NodeId, PartitionId, QueueId, Resource};
+use yarnscope_pack::Pack;
 
 use crate::WaitReason;
 
@@ -15,7 +16,7 @@ pub struct Violation {
     pub breach: Breach,
 }
 
-yarnscope_core::pack_by_copy!(Violation);
+yarnscope_pack::pack_by_copy!(Violation);
 
 impl Violation {
     /// The invariant's stable name.

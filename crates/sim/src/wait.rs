@@ -1,7 +1,8 @@
 //! The one reason for an application's wait at one moment.
 
 use strum::{IntoStaticStr, VariantArray};
-use yarnscope_core::{Diagnosis, FairRule, Pack, Refusal, Rule};
+use yarnscope_core::{Diagnosis, FairRule, Refusal, Rule};
+use yarnscope_pack::Pack;
 
 use crate::Doubt;
 

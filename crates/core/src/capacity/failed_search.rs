@@ -7,14 +7,14 @@
 //!
 //! [`QueueTree`](super::tree::QueueTree) keeps the records, and invalidates them as it hands out queues to change.
 
+use yarnscope_pack::Pack;
+
 use super::users::UserLimitScope;
 use super::{CapacityScheduler, SchedulingMode};
 use crate::per_partition::Empty;
 use crate::rm_state::RmState;
 use crate::skipping::Skipping;
-use crate::{
-    AppId, AttemptId, Calculator, HeartbeatNeed, Node, NodeId, Pack, PartitionId, QueueId, RequestKey, Resource,
-};
+use crate::{AppId, AttemptId, Calculator, HeartbeatNeed, Node, NodeId, PartitionId, QueueId, RequestKey, Resource};
 
 /// What the search of one queue depended on and what it counted.
 #[derive(Clone, Debug, Default, PartialEq, Pack)]

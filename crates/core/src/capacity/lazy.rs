@@ -1,9 +1,11 @@
 //! Lazy preemption: a victim is killed only when an allocation needs its room.
 
+use yarnscope_pack::Pack;
+
 use super::CapacityScheduler;
 use super::allocator::{Action, Proposal};
 use crate::rm_state::{Context, RmState};
-use crate::{ContainerInfo, EndCause, Event, Pack, PartitionId, QueueId, Resource};
+use crate::{ContainerInfo, EndCause, Event, PartitionId, QueueId, Resource};
 
 /// A container that lazy preemption may kill, as the queues record it.
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]

@@ -2,11 +2,13 @@
 
 use std::cmp::{Ordering, Reverse};
 
+use yarnscope_pack::Pack;
+
 use super::CapacityScheduler;
 use super::users::LeafUsers;
 use crate::config::AppOrdering;
 use crate::rm_state::{Context, RmState};
-use crate::{AppId, Attempt, Container, Pack, PartitionId, QueueId, Resource};
+use crate::{AppId, Attempt, Container, PartitionId, QueueId, Resource};
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Leaf {

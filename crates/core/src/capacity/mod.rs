@@ -35,6 +35,8 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use yarnscope_pack::Pack;
+
 use self::lazy::Killable;
 use self::leaf::CapacityApp;
 use self::parallel_apps::ParallelApps;
@@ -47,7 +49,7 @@ use crate::per_partition::PerPartition;
 use crate::rm_state::{Context, RmState};
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
-    AppId, Calculator, Check, Competitor, Config, Container, ContainerId, Millis, Name, NodeId, Outstanding, Pack,
+    AppId, Calculator, Check, Competitor, Config, Container, ContainerId, Millis, Name, NodeId, Outstanding,
     PartitionId, QueueId, QueueView, Recovery, Refusal, Resource, Stage, Submission, Timer, UserId,
 };
 

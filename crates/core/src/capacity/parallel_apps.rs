@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use yarnscope_pack::Pack;
+
 use super::CapacityScheduler;
 use crate::app::Age;
 use crate::java_order::Heap;
 use crate::rm_state::{Context, RmState};
-use crate::{AppId, Millis, Pack, QueueId, Rule, Trace, UserId};
+use crate::{AppId, Millis, QueueId, Rule, Trace, UserId};
 
 /// Each user's runnable and held-back applications, across all queues.
 #[derive(Clone, Debug, Default, PartialEq, Pack)]

@@ -1,12 +1,14 @@
 //! What each queue is entitled to, and what it uses, in each partition.
 
+use yarnscope_pack::Pack;
+
 use super::tree::Queue;
 use super::{CapacityScheduler, ResourceComparator};
 use crate::config::{Capacity, LabelCapacity};
 use crate::container::Owner;
 use crate::per_partition::Empty;
 use crate::rm_state::{Context, RmState};
-use crate::{AppId, Pack, PartitionId, QueueId, Resource};
+use crate::{AppId, PartitionId, QueueId, Resource};
 
 /// One queue's figures in one partition (Hadoop's `QueueCapacities`, `QueueResourceQuotas` and `ResourceUsage`).
 #[derive(Clone, Debug, PartialEq, Pack)]

@@ -8,13 +8,15 @@ use std::collections::BTreeMap;
 use std::ops::Index;
 use std::sync::Arc;
 
+use yarnscope_pack::Pack;
+
 use super::failed_search::FailedSearch;
 use super::leaf::Leaf;
 use super::shares::Share;
 use crate::asks::DemandChange;
 use crate::config::{ConfiguredState, QueueConfig};
 use crate::per_partition::PerPartition;
-use crate::{Config, Name, Pack, PartitionId, QueueId, QueueState, Refusal};
+use crate::{Config, Name, PartitionId, QueueId, QueueState, Refusal};
 
 #[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct QueueTree {

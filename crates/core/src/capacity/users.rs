@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use yarnscope_pack::Pack;
+
 use super::{ResourceComparator, SchedulingMode};
 use crate::config::QueueConfig;
 use crate::java_order::{HashTable, string_hash};
 use crate::per_partition::PerPartition;
 use crate::rm_state::RmState;
-use crate::{Pack, PartitionId, Resource, UserId};
+use crate::{PartitionId, Resource, UserId};
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct LeafUsers {

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
+use yarnscope_pack::Pack;
+
 use super::demand_index::IndexEntry;
 use super::headroom::BlacklistedCapacity;
-use crate::{AppId, Attempt, AttemptId, ContainerId, Millis, Pack, QueueId, RequestKey, Resource, UserId};
+use crate::{AppId, Attempt, AttemptId, ContainerId, Millis, QueueId, RequestKey, Resource, UserId};
 
 #[derive(Clone, Debug, PartialEq, Pack)]
 pub(super) struct FairApp {

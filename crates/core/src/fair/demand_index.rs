@@ -5,6 +5,8 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::replace;
 
+use yarnscope_pack::Pack;
+
 use super::FairScheduler;
 use super::apps::Am;
 use super::queues::Queue;
@@ -12,7 +14,7 @@ use super::rank::{Rank, Schedulable};
 use super::tree_set::tree_set_order;
 use crate::config::SchedulingPolicy;
 use crate::rm_state::RmState;
-use crate::{AppId, Millis, Name, Pack, QueueId, Resource};
+use crate::{AppId, Millis, Name, QueueId, Resource};
 
 /// Holds only runnable applications with asks and unmet demand, and the queues above them.
 /// Offering a node to any other has no effect.

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use yarnscope_pack::Pack;
+
 use super::FairScheduler;
 use crate::config::SchedulingPolicy;
 use crate::rm_state::RmState;
-use crate::{AppId, Node, NodeId, Pack, Place, Resource};
+use crate::{AppId, Node, NodeId, Place, Resource};
 
 /// The nodes that a blacklist covered when it last changed. Hadoop misses nodes that join later, and goes on counting
 /// lost ones as empty.

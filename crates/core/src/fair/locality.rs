@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use yarnscope_pack::Pack;
+
 use super::limits::{Verdict, require};
 use crate::asks::AskRow;
 use crate::config::LocalityThresholds;
-use crate::{AppId, Locality, Node, Pack, Place, RequestKey, Rule};
+use crate::{AppId, Locality, Node, Place, RequestKey, Rule};
 
 /// Empty unless both locality thresholds are set.
 #[derive(Clone, Debug, Default, PartialEq, Pack)]

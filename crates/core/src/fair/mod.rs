@@ -38,6 +38,8 @@ use std::sync::{Arc, OnceLock};
 
 pub use rule::FairRule;
 
+use yarnscope_pack::Pack;
+
 use self::apps::Apps;
 use self::locality::Delays;
 use self::preemption::Preemptions;
@@ -51,7 +53,7 @@ use crate::java_order::HashTable;
 use crate::rm_state::{Context, RmState};
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
-    AppId, Calculator, Check, Competitor, Config, Container, Journal, Millis, NodeId, Outstanding, Pack, PartitionId,
+    AppId, Calculator, Check, Competitor, Config, Container, Journal, Millis, NodeId, Outstanding, PartitionId,
     QueueId, QueueView, RackId, Recovery, Refusal, Resource, Stage, Submission, Timer, UserId,
 };
 
@@ -84,7 +86,7 @@ pub(crate) struct FairScheduler {
 #[derive(Clone, Debug, Default)]
 struct Cached<T>(T);
 
-crate::pack_by_copy!(Cached<OnceLock<Vec<Resource>>>, Cached<Option<Resource>>);
+yarnscope_pack::pack_by_copy!(Cached<OnceLock<Vec<Resource>>>, Cached<Option<Resource>>);
 
 impl<T> PartialEq for Cached<T> {
     fn eq(&self, _: &Self) -> bool {

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use yarnscope_pack::Pack;
+
 use super::victims::{Request, VictimSearch};
 use super::{FairRule, FairScheduler};
 use crate::asks::{AskEntry, AskRow, RecoverableRequests};
@@ -10,7 +12,7 @@ use crate::java_order::{HashTable, request_key_hash, string_hash};
 use crate::rm_state::{Context, RmState};
 use crate::{
     AppId, AttemptId, Calculator, Container, ContainerId, ContainerInfo, ContainerState, EndCause, Millis, NodeId,
-    Pack, Place, PreemptionReason, RackId, Resource, Rule, Trace,
+    Place, PreemptionReason, RackId, Resource, Rule, Trace,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::iter::successors;
 use std::ops::{Index, IndexMut};
 
+use yarnscope_pack::Pack;
+
 use super::demand_index::DemandIndex;
 use super::starvation::LeafChecks;
 use crate::app::Usage;
 use crate::config::{Acl, Allocations, FairQueueSettings, SchedulingPolicy, StarvationSettings};
 use crate::per_partition::PerPartition;
-use crate::{AppId, Millis, Name, Pack, QueueId, Resource};
+use crate::{AppId, Millis, Name, QueueId, Resource};
 
 pub(super) const ROOT_PATH: &str = "root";
 

@@ -2,9 +2,11 @@
 
 use std::cmp::Ordering;
 
+use yarnscope_pack::Pack;
+
+use crate::Resource;
 use crate::config::SchedulingPolicy;
 use crate::rm_state::RmState;
-use crate::{Pack, Resource};
 
 /// Hadoop's `Schedulable`: what a policy sees of a queue or application.
 pub(super) struct Schedulable {

@@ -1,11 +1,13 @@
 //! Attempts entering and leaving, under `maxRunningApps` (Hadoop's `MaxRunningAppsEnforcer`).
 
+use yarnscope_pack::Pack;
+
 use super::FairScheduler;
 use super::apps::{Am, FairApp};
 use crate::app::Age;
 use crate::java_order::Heap;
 use crate::rm_state::{Context, RmState};
-use crate::{AppId, Check, Millis, Pack, QueueId, Rule, Trace, UserId};
+use crate::{AppId, Check, Millis, QueueId, Rule, Trace, UserId};
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct UserApps {

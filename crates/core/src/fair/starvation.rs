@@ -7,13 +7,15 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::mem::take;
 
+use yarnscope_pack::Pack;
+
 use super::FairScheduler;
 use super::apps::FairApp;
 use super::queues::Queue;
 use crate::config::StarvationSettings;
 use crate::java_order::Heap;
 use crate::rm_state::RmState;
-use crate::{AppId, AttemptId, Millis, Pack, QueueId, Resource, StarvationTimer};
+use crate::{AppId, AttemptId, Millis, QueueId, Resource, StarvationTimer};
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct StarvationChecks {

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::mem::{replace, take};
 
+use yarnscope_pack::Pack;
+
 use super::FairScheduler;
 use super::shares::{ShareInput, divide, divided_types};
 use crate::config::SchedulingPolicy;
 use crate::rm_state::RmState;
-use crate::{AppId, Pack, QueueId, Resource};
+use crate::{AppId, QueueId, Resource};
 
 /// What the next update has to look at.
 #[derive(Clone, Debug, Default, PartialEq, Pack)]

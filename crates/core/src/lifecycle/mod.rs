@@ -6,9 +6,11 @@ mod containers;
 mod nodes;
 mod recovery;
 
+use yarnscope_pack::Pack;
+
 use crate::rm_state::Context;
 use crate::scheduler::Scheduler;
-use crate::{AppId, AppState, AttemptId, Pack};
+use crate::{AppId, AppState, AttemptId};
 
 /// Work that Hadoop's dispatcher reaches only after the scheduler has finished with the input.
 /// When one input ends several attempts, each stage runs for all of them before the next.

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use yarnscope_core::{ContainerId, ContainerInfo, ExitStatus, Millis, NodeId, Pack, SerialMap};
+use yarnscope_core::{ContainerId, ContainerInfo, ExitStatus, Millis, NodeId, SerialMap};
+use yarnscope_pack::Pack;
 
 use super::pool::Backlog;
 use crate::event_queue::earliest;

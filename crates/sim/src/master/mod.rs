@@ -8,8 +8,9 @@ use std::mem::take;
 use std::sync::Arc;
 
 use yarnscope_core::{
-    AllocateReply, AllocateRequest, AppId, Ask, AttemptId, ContainerId, ContainerInfo, Millis, Pack, RequestKey,
+    AllocateReply, AllocateRequest, AppId, Ask, AttemptId, ContainerId, ContainerInfo, Millis, RequestKey,
 };
+use yarnscope_pack::Pack;
 
 use asks::asks_for;
 pub(crate) use asks::key_of;

@@ -23,7 +23,7 @@ pub(super) struct Backlog {
     grows_at: Option<Millis>,
 }
 
-yarnscope_core::pack_by_copy!(Backlog);
+yarnscope_pack::pack_by_copy!(Backlog);
 
 impl Backlog {
     pub fn new(pool: &Pool) -> Self {

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use yarnscope_core::{
-    AppId, ContainerId, ContainerInfo, ContainerState, EndCause, Event, Node, NodeId, Pack, Resource,
-};
+use yarnscope_core::{AppId, ContainerId, ContainerInfo, ContainerState, EndCause, Event, Node, NodeId, Resource};
+use yarnscope_pack::Pack;
 
 use super::{RunState, begins};
 use crate::step::node_of;

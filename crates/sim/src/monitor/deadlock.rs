@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yarnscope_core::{App, AppId, Millis, Name, Pack, QueueId, Resource};
+use yarnscope_core::{App, AppId, Millis, Name, QueueId, Resource};
+use yarnscope_pack::Pack;
 
 use super::RunState;
 use super::waits::Waits;

@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, BinaryHeap};
 use std::mem::take;
 
 use yarnscope_core::{
-    AppId, Diagnosis, EndCause, Event, Millis, Name, Pack, PartitionId, QueueId, QueueView, Resource, Rule,
+    AppId, Diagnosis, EndCause, Event, Millis, Name, PartitionId, QueueId, QueueView, Resource, Rule,
 };
+use yarnscope_pack::Pack;
 
 use super::{RunState, begins};
 use crate::{Breach, Cause, Violation};

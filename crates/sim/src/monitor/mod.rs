@@ -11,7 +11,8 @@ mod waits;
 
 use std::collections::BTreeMap;
 
-use yarnscope_core::{AppId, Attempt, Millis, Pack, ResourceManager};
+use yarnscope_core::{AppId, Attempt, Millis, ResourceManager};
+use yarnscope_pack::Pack;
 
 pub use totals::Totals;
 

@@ -6,7 +6,8 @@
 use std::collections::BTreeMap;
 use std::mem::take;
 
-use yarnscope_core::{AppId, Event, Input, Millis, Pack, Rule, Trace};
+use yarnscope_core::{AppId, Event, Input, Millis, Rule, Trace};
+use yarnscope_pack::Pack;
 
 use super::RunState;
 use super::waits::Waits;

@@ -1,6 +1,7 @@
 //! Outcomes of a whole run, for comparing two.
 
-use yarnscope_core::{EndCause, Event, Millis, Pack, Resource};
+use yarnscope_core::{EndCause, Event, Millis, Resource};
+use yarnscope_pack::Pack;
 
 use crate::{ReleaseReason, Scenario, Step, WorldEvent};
 

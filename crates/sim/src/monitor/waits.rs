@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use yarnscope_core::{
-    AppId, AppState, AttemptId, AttemptState, Diagnosis, Event, Input, Millis, Pack, PartitionId, Refusal, Reply,
+    AppId, AppState, AttemptId, AttemptState, Diagnosis, Event, Input, Millis, PartitionId, Refusal, Reply,
 };
+use yarnscope_pack::Pack;
 
 use super::RunState;
 use crate::{Doubt, Exchange, NodeState, Scenario, Step, Wait, WaitReason};
@@ -39,7 +40,7 @@ pub(crate) struct Waits {
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Refusals(Arc<BTreeMap<AppId, (Option<AttemptId>, Refusal)>>);
 
-yarnscope_core::pack_by_copy!(Refusals);
+yarnscope_pack::pack_by_copy!(Refusals);
 
 fn add(periods: &mut Vec<(WaitReason, Millis)>, wait: &WaitPeriod, now: Millis) {
     match periods.iter_mut().find(|(reason, _)| *reason == wait.reason) {

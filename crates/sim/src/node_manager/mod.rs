@@ -5,9 +5,9 @@ mod packing;
 use std::mem::take;
 
 use yarnscope_core::{
-    ContainerId, ContainerInfo, ContainerMap, ContainerRecord, ExitStatus, Millis, NodeHeartbeat, NodeId, Pack, Packer,
-    Resource, Unpacker,
+    ContainerId, ContainerInfo, ContainerMap, ContainerRecord, ExitStatus, Millis, NodeHeartbeat, NodeId, Resource,
 };
+use yarnscope_pack::{Pack, Packer, Unpacker};
 
 use crate::Cause;
 

@@ -1,6 +1,7 @@
 //! Packs each process as a reference to the RM's container. Nearly all have one, in nearly the same order.
 
-use yarnscope_core::{Container, ContainerMap, Millis, Pack, Packer, Unpacker};
+use yarnscope_core::{Container, ContainerMap, Millis};
+use yarnscope_pack::{Pack, Packer, Unpacker};
 
 use super::{NodeManager, Process, Processes};
 
@@ -12,7 +13,7 @@ impl NodeManager {
             let in_rm = allocated.position(container.id);
             in_rm.map(|at| at.wrapping_sub(std::mem::replace(&mut expected, at + 1))).pack(to);
             match in_rm {
-                Some(_) => to.follow(container.id.app()),
+                Some(_) => to.predictor.use_slots_of(container.id.app().0),
                 None => container.pack(to),
             }
             let created = in_rm.map_or(0, |at| allocated[at].created);
@@ -28,7 +29,7 @@ impl NodeManager {
                 Some(skipped) => {
                     expected = expected.wrapping_add(skipped) + 1;
                     let in_rm = &allocated[expected - 1];
-                    from.follow(in_rm.info.id.app());
+                    from.predictor.use_slots_of(in_rm.info.id.app().0);
                     (in_rm.info, in_rm.created)
                 }
                 None => (Pack::unpack(from), 0),

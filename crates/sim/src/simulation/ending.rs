@@ -1,7 +1,8 @@
 //! When a run is over.
 
 use strum::IntoStaticStr;
-use yarnscope_core::{HeartbeatNeed, Millis, Pack, PartitionId};
+use yarnscope_core::{HeartbeatNeed, Millis, PartitionId};
+use yarnscope_pack::Pack;
 
 use super::Simulation;
 use crate::{Arrival, Scenario};

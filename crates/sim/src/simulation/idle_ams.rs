@@ -3,7 +3,8 @@
 //! Such a heartbeat can still refresh a user limit that the scheduler caches for the AM's queue. So when that limit has
 //! gone stale, the queue's AM whose heartbeat is due first resumes, as the *limit refresher*.
 
-use yarnscope_core::{AppId, Event, Millis, Pack, QueueId};
+use yarnscope_core::{AppId, Event, Millis, QueueId};
+use yarnscope_pack::Pack;
 
 use super::Simulation;
 use crate::event_queue::{AmTrigger, Due, Scheduled, next_occurrence};

@@ -6,8 +6,9 @@
 use std::mem::take;
 
 use yarnscope_core::{
-    AllocateRequest, AppId, AttemptId, AttemptState, ContainerInfo, ExitStatus, Input, Millis, Pack, Reply, Submission,
+    AllocateRequest, AppId, AttemptId, AttemptState, ContainerInfo, ExitStatus, Input, Millis, Reply, Submission,
 };
+use yarnscope_pack::Pack;
 
 use super::Simulation;
 use crate::event_queue::{AmTrigger, Scheduled, next_occurrence};

@@ -29,8 +29,9 @@ use std::mem::take;
 use std::sync::Arc;
 
 use yarnscope_core::{
-    AppId, ContainerId, Event, HeartbeatSkipper, Input, Journal, Millis, NodeId, Pack, Reply, ResourceManager, Timer,
+    AppId, ContainerId, Event, HeartbeatSkipper, Input, Journal, Millis, NodeId, Reply, ResourceManager, Timer,
 };
+use yarnscope_pack::Pack;
 
 pub use ending::Stop;
 pub use start::Shortfall;

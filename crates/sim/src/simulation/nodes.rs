@@ -2,8 +2,9 @@
 
 use yarnscope_core::{
     ContainerId, ContainerInfo, ContainerState, EndCause, ExitStatus, HeartbeatNeed, HeartbeatReply, Input, Millis,
-    NodeId, NodeRegistration, Pack, Reply,
+    NodeId, NodeRegistration, Reply,
 };
+use yarnscope_pack::Pack;
 
 use super::Simulation;
 use crate::event_queue::{Due, Scheduled};

@@ -1,6 +1,7 @@
 //! Packs a simulation. Processes and their exits go last, because they mostly follow from the RM's containers.
 
-use yarnscope_core::{ContainerMap, NodeId, Pack, Packed};
+use yarnscope_core::{ContainerMap, NodeId};
+use yarnscope_pack::{Pack, Packed};
 
 use super::Simulation;
 use crate::Process;

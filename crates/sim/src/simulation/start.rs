@@ -1,9 +1,10 @@
 //! Enters a scenario's starting state in the RM, the NodeManagers and the AMs, at time zero.
 
 use yarnscope_core::{
-    AppId, AttemptId, ContainerId, ContainerInfo, Input, Millis, NodeId, Pack, PartitionId, RecoveredApp, Recovery,
+    AppId, AttemptId, ContainerId, ContainerInfo, Input, Millis, NodeId, PartitionId, RecoveredApp, Recovery,
     RequestKey, Resource, ResourceManager, Stage,
 };
+use yarnscope_pack::Pack;
 
 use super::Simulation;
 use crate::master::{Phase, key_of};

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use yarnscope_core::{App, AppId, Diagnosis, Pack, PartitionId, QueueId, QueueView, Resource, ResourceManager, Rule};
+use yarnscope_core::{App, AppId, Diagnosis, PartitionId, QueueId, QueueView, Resource, ResourceManager, Rule};
+use yarnscope_pack::Pack;
 
 use super::{ReportedQueue, RmDiagnostic, Snapshot, Source};
 use crate::{Arrival, Scenario, WaitReason};

@@ -3,7 +3,8 @@
 mod doubt;
 
 use strum::{IntoStaticStr, VariantArray};
-use yarnscope_core::{Name, Pack, PartitionId, Resource};
+use yarnscope_core::{Name, PartitionId, Resource};
+use yarnscope_pack::Pack;
 
 pub(crate) use self::doubt::Differences;
 pub use self::doubt::{Difference, Doubt, Figure};

@@ -26,6 +26,8 @@ mod within_queue;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use yarnscope_pack::Pack;
+
 use self::ideal::IdealShareOptions;
 use self::selection::{Selection, Selector};
 use self::snapshot::{LastSnapshot, QueueSnapshot};
@@ -34,7 +36,7 @@ use super::{CapacityScheduler, ResourceComparator};
 use crate::config::PreemptionConfig;
 use crate::rm_state::{Context, RmState};
 
-use crate::{Abandoned, Container, ContainerId, IdealShare, Millis, Node, Pack, PreemptionRound, Trace};
+use crate::{Abandoned, Container, ContainerId, IdealShare, Millis, Node, PreemptionRound, Trace};
 
 /// What the monitor remembers between rounds.
 #[derive(Clone, Debug, Default, PartialEq, Pack)]

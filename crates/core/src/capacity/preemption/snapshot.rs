@@ -1,6 +1,8 @@
 //! The monitor's copy of the queues' figures (`cloneQueues`). It is kept between rounds, and only what has changed is
 //! copied again.
 
+use yarnscope_pack::{Pack, Packer, Unpacker};
+
 use super::over_share::counts_as_leaf;
 use super::temp_queues::TempQueues;
 use crate::capacity::tree::QueueTree;
@@ -9,7 +11,7 @@ use crate::capacity::{CapacityScheduler, SchedulingMode};
 use crate::config::PreemptionConfig;
 use crate::java_order::{HashTable, string_hash};
 use crate::rm_state::Context;
-use crate::{Pack, Packer, PartitionId, QueueId, Unpacker};
+use crate::{PartitionId, QueueId};
 
 pub(super) struct QueueSnapshot {
     /// One for each partition, in Hadoop's order.

@@ -1,13 +1,9 @@
-//! [`Pack`] for the standard library's types, and for those that cannot derive it.
+//! [`Pack`] for the standard library's types.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use super::{Pack, Packer, Unpacker};
-use crate::config::{Acl, FairQueueSettings, FairSettings, LabelCapacity, SchedulingPolicy, StarvationSettings};
-use crate::{AppId, AttemptId, ContainerId, Name, NodeId, PartitionId, QueueId, RackId, UserId, pack_by_copy};
-
-pack_by_copy!(Acl, FairQueueSettings, FairSettings, LabelCapacity, SchedulingPolicy, StarvationSettings);
+use crate::{Name, Pack, Packer, Unpacker};
 
 macro_rules! implement {
     ($([$($generics:tt)*] $type:ty: |$this:ident, $to:ident| $pack:expr, |$from:ident| $unpack:expr;)*) => {$(
@@ -35,19 +31,6 @@ implement! {
     [] bool: |this, to| to.number((*this).into()), |from| from.number() != 0;
     [] f32: |this, to| to.number(this.to_bits().into()), |from| Self::from_bits(from.number() as u32);
     [] f64: |this, to| to.number(this.to_bits()), |from| Self::from_bits(from.number());
-
-    [] RackId: |this, to| this.0.pack(to), |from| Self(Pack::unpack(from));
-    [] AppId: |this, to| this.0.pack(to), |from| Self(Pack::unpack(from));
-    [] QueueId: |this, to| this.0.pack(to), |from| Self(Pack::unpack(from));
-    [] UserId: |this, to| this.0.pack(to), |from| Self(Pack::unpack(from));
-    [] PartitionId: |this, to| this.0.pack(to), |from| Self(Pack::unpack(from));
-    [] NodeId:
-        |this, to| { let last = std::mem::replace(&mut to.last.node, *this); to.change(i64::from(this.0) - i64::from(last.0)) },
-        |from| { from.last.node.0 = from.last.node.0.wrapping_add(from.change() as u32); from.last.node };
-
-    [] AttemptId:
-        |this, to| { (this.app, this.number).pack(to); to.last.app = this.app },
-        |from| { from.last.app = Pack::unpack(from); Self { app: from.last.app, number: Pack::unpack(from) } };
 
     [] Name: |this, to| to.packed.names.push(this.clone()), |from| from.names.next().expect("a name was packed").clone();
     [T: Send + Sync + 'static] Arc<T>:
@@ -81,22 +64,4 @@ fn extended<T, C: Default + Extend<T>>(items: Vec<T>) -> C {
     let mut collection = C::default();
     collection.extend(items);
     collection
-}
-
-/// What follows a container's application is compared with that application's last container.
-impl Pack for ContainerId {
-    #[inline]
-    fn pack(&self, to: &mut Packer) {
-        self.app().pack(to);
-        to.follow(self.app());
-        (self.attempt.number, self.serial).pack(to);
-    }
-
-    #[inline]
-    fn unpack(from: &mut Unpacker) -> Self {
-        let app = AppId::unpack(from);
-        from.follow(app);
-        let (number, serial) = Pack::unpack(from);
-        Self { attempt: AttemptId { app, number }, serial }
-    }
 }

@@ -23,16 +23,16 @@ pub fn derive_pack(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
         }
         Data::Union(_) => return quote!(compile_error!("a union cannot be packed");).into(),
     };
-    generics.type_params_mut().for_each(|parameter| parameter.bounds.push(parse_quote!(::yarnscope_core::Pack)));
+    generics.type_params_mut().for_each(|parameter| parameter.bounds.push(parse_quote!(::yarnscope_pack::Pack)));
     let (parameters, arguments, bounds) = generics.split_for_impl();
     // `inline` also leaves the code to be generated only by a crate that packs anything.
     let implementation = quote! {
-        impl #parameters ::yarnscope_core::Pack for #ident #arguments #bounds {
+        impl #parameters ::yarnscope_pack::Pack for #ident #arguments #bounds {
             #[inline]
-            fn pack(&self, to: &mut ::yarnscope_core::Packer) { #packing }
+            fn pack(&self, to: &mut ::yarnscope_pack::Packer) { #packing }
 
             #[inline]
-            fn unpack(from: &mut ::yarnscope_core::Unpacker) -> Self { #unpacking }
+            fn unpack(from: &mut ::yarnscope_pack::Unpacker) -> Self { #unpacking }
         }
     };
     implementation.into()
@@ -44,7 +44,7 @@ fn code_for(fields: &Fields) -> (TokenStream, TokenStream, TokenStream) {
     let names: Vec<_> = (0..members.len()).map(|index| format_ident!("field_{index}")).collect();
     (
         quote!({ #(#members: #names),* }),
-        quote!(#(::yarnscope_core::Pack::pack(#names, to);)*),
-        quote!({ #(#members: ::yarnscope_core::Pack::unpack(from)),* }),
+        quote!(#(::yarnscope_pack::Pack::pack(#names, to);)*),
+        quote!({ #(#members: ::yarnscope_pack::Pack::unpack(from)),* }),
     )
 }

@@ -1,18 +1,22 @@
-//! Packs a state into a small part of its size, for checkpoints. The bytes never leave the process.
+//! Internal to yarnscope: packs a state into a small part of its size, for checkpoints.
 //!
-//! A state is a long row of numbers, and most are the same as the last in the same *place*: the same
-//! field of the list's previous item or, for a container, of its application's previous container.
-//! So only the differences are written, each after a count of the numbers that had none.
+//! A state is a long row of numbers, and most equal the last one in the same *slot*: the same field of the list's
+//! previous item or, for a container, of its application's previous container. So only the differences are written,
+//! each after a count of the numbers that had none. Values behind an `Arc` are shared and not written, so the bytes
+//! cannot leave the process.
 
-mod places;
+mod predictor;
 mod types;
 
 use std::any::Any;
 use std::sync::Arc;
 
-use self::places::{PLACES_PER_APP, Places};
-use crate::{AppId, Name};
+pub use yarnscope_pack_derive::Pack;
 
+pub use self::predictor::DeltaPredictor;
+use self::predictor::SLOTS_PER_APP;
+
+type Name = Arc<str>;
 type Shared = Arc<dyn Any + Send + Sync>;
 
 pub trait Pack: Sized {
@@ -28,14 +32,15 @@ pub struct Packed {
     shared: Vec<Shared>,
     /// The size of the values in `shared` that were copied for it.
     copied_bytes: usize,
-    places: usize,
+    slots: usize,
 }
 
 impl Packed {
     /// `apps` is about how many applications the value knows, and bears only on the size.
     pub fn new(apps: usize, pack: impl FnOnce(&mut Packer)) -> Self {
-        let places = apps.clamp(64, 1 << 14).next_power_of_two() * PLACES_PER_APP;
-        let mut packer = Packer { packed: Self { places, ..Self::default() }, last: Places::new(places), repeats: 0 };
+        let slots = apps.clamp(64, 1 << 14).next_power_of_two() * SLOTS_PER_APP;
+        let mut packer =
+            Packer { packed: Self { slots, ..Self::default() }, predictor: DeltaPredictor::new(slots), repeats: 0 };
         pack(&mut packer);
         packer.write(packer.repeats);
         let mut packed = packer.packed;
@@ -48,7 +53,7 @@ impl Packed {
     /// The same types must be taken from it as were packed, in the same order.
     pub fn unpacker(&self) -> Unpacker<'_> {
         let (bytes, names, shared) = (self.bytes.iter(), self.names.iter(), self.shared.iter());
-        let mut unpacker = Unpacker { bytes, names, shared, last: Places::new(self.places), repeats: 0 };
+        let mut unpacker = Unpacker { bytes, names, shared, predictor: DeltaPredictor::new(self.slots), repeats: 0 };
         unpacker.repeats = unpacker.read();
         unpacker
     }
@@ -60,7 +65,7 @@ impl Packed {
 
 pub struct Packer {
     packed: Packed,
-    pub(crate) last: Places,
+    pub predictor: DeltaPredictor,
     /// Numbers without a difference since the last that had one.
     repeats: u64,
 }
@@ -68,7 +73,7 @@ pub struct Packer {
 impl Packer {
     #[inline]
     pub fn number(&mut self, number: u64) {
-        let last = std::mem::replace(self.last.advance(), number);
+        let last = std::mem::replace(self.predictor.advance(), number);
         self.change(number.wrapping_sub(last) as i64);
     }
 
@@ -103,18 +108,19 @@ impl Packer {
 
     pub fn list_with<T>(&mut self, len: usize, items: impl Iterator<Item = T>, mut pack: impl FnMut(T, &mut Self)) {
         self.number(len as u64);
-        let (inside, after) = self.last.fork();
+        let (inside, after) = self.predictor.list_slots();
         for item in items {
-            self.last.next = inside;
+            self.predictor.next = inside;
             pack(item, self);
         }
-        self.last.next = after;
+        self.predictor.next = after;
     }
 
-    /// What follows is compared with what last followed this application.
+    /// A node's id, as its difference from the predicted node.
     #[inline]
-    pub fn follow(&mut self, app: AppId) {
-        self.last.follow(app);
+    pub fn node(&mut self, node: u32) {
+        let predicted = std::mem::replace(&mut self.predictor.node, node);
+        self.change(i64::from(node) - i64::from(predicted));
     }
 
     /// Keeps a plain copy, of a value too small or too rare to be worth packing.
@@ -128,7 +134,7 @@ pub struct Unpacker<'a> {
     bytes: std::slice::Iter<'a, u8>,
     names: std::slice::Iter<'a, Name>,
     shared: std::slice::Iter<'a, Shared>,
-    pub(crate) last: Places,
+    pub predictor: DeltaPredictor,
     /// Numbers without a difference before the next that has one.
     repeats: u64,
 }
@@ -137,7 +143,7 @@ impl Unpacker<'_> {
     #[inline]
     pub fn number(&mut self) -> u64 {
         let difference = self.change();
-        let last = self.last.advance();
+        let last = self.predictor.advance();
         *last = last.wrapping_add(difference);
         *last
     }
@@ -175,19 +181,20 @@ impl Unpacker<'_> {
     }
 
     pub fn list_with<T>(&mut self, mut unpack: impl FnMut(&mut Self) -> T) -> Vec<T> {
-        let (count, (inside, after)) = (self.number(), self.last.fork());
+        let (count, (inside, after)) = (self.number(), self.predictor.list_slots());
         let item = |_| {
-            self.last.next = inside;
+            self.predictor.next = inside;
             unpack(self)
         };
         let items = (0..count).map(item).collect();
-        self.last.next = after;
+        self.predictor.next = after;
         items
     }
 
     #[inline]
-    pub fn follow(&mut self, app: AppId) {
-        self.last.follow(app);
+    pub fn node(&mut self) -> u32 {
+        self.predictor.node = self.predictor.node.wrapping_add(self.change() as u32);
+        self.predictor.node
     }
 
     pub fn copy<T: Clone + Send + Sync + 'static>(&mut self) -> T {
@@ -225,9 +232,9 @@ mod tests {
 
     #[test]
     fn what_repeats_from_item_to_item_takes_no_room() {
-        let rows: Vec<_> = (0..1000_u32).map(|serial| (serial, crate::Resource::new(2048, 1), true)).collect();
+        let rows: Vec<_> = (0..1000_u32).map(|serial| (serial, [2048_i64, 1], true)).collect();
         let packed = Packed::new(0, |to| rows.pack(to));
         assert!(packed.size_in_bytes() < 2 * rows.len() + 20, "{}", packed.size_in_bytes());
-        assert_eq!(packed.unpacker().list::<(u32, crate::Resource, bool)>(), rows);
+        assert_eq!(packed.unpacker().list::<(u32, [i64; 2], bool)>(), rows);
     }
 }
