@@ -1,6 +1,6 @@
 //! The motion from one scene to the next, as keyframes that a browser or an SVG file can play.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::{Item, Layer, Rect, Scene, TimeSpan};
 
@@ -104,7 +104,7 @@ impl Transition {
 
 type Part<'a> = (Side, &'a Item, Vec<Keyframe>);
 
-fn by_key(scene: &Scene) -> BTreeMap<&str, &Item> {
+fn by_key(scene: &Scene) -> HashMap<&str, &Item> {
     scene.items.iter().map(|item| (item.key.as_str(), item)).collect()
 }
 

@@ -13,8 +13,8 @@ impl Run {
         let (describer, content, number) = (self.cursor.describer(), &self.cursor.content, self.cursor.number);
         let chosen = view.resource.map(usize::from).filter(|&kind| kind < describer.rm.config().resource_types.len());
         let (selected, kind) = (self.known_app(view.selected).or(follow), chosen.unwrap_or(self.resource));
-        let frame =
-            FrameBuilder { describer, content, view, follow, selected, large: self.index.large, kind }.build(time_ms);
+        let large = self.index.large && !view.paged;
+        let frame = FrameBuilder { describer, content, view, follow, selected, large, kind }.build(time_ms);
         Ok(Frame {
             step: self.step(),
             last: number == self.index.last.number,

@@ -63,6 +63,8 @@ pub struct View {
     /// The container for the state diagram, by [`Block::id`](super::Block::id). `None` takes the step's.
     pub container: Option<String>,
     pub filter: Filter,
+    /// Shows a large run as any other, by turning pages: without a heat map, and with no queue folded.
+    pub paged: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

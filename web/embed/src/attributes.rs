@@ -2,37 +2,27 @@
 
 use std::rc::Rc;
 
-use serde::Deserialize;
+use wasm_bindgen::prelude::*;
 use yarnscope_view::{File, Link, Recording, Source};
 use yarnscope_viewer::{Connection, Theme, ViewerProps};
 use yew::Callback;
 
 use crate::source::{EmbedSource, Host};
 
-/// As written, except that `scenario` holds the text from wherever it came, and `theme` is never `auto`.
-#[derive(Deserialize)]
-pub struct Attributes {
-    story: Option<String>,
-    src: Option<String>,
-    scenario: Option<String>,
-    link: Option<String>,
-    variant: Option<String>,
-    compare: Option<String>,
-    at: Option<String>,
-    from: Option<String>,
-    to: Option<String>,
-    autoplay: Option<String>,
-    r#loop: Option<String>,
-    theme: String,
-    panels: Option<String>,
+#[wasm_bindgen]
+extern "C" {
+    /// As written, except that `scenario` holds the text from wherever it came, and `theme` is never `auto`.
+    pub type Attributes;
+    #[wasm_bindgen(method, indexing_getter)]
+    fn get(this: &Attributes, name: &str) -> Option<String>;
 }
 
 impl Attributes {
     /// The error is a sentence for the page's author.
-    pub fn into_props(self, host: Host) -> Result<ViewerProps, String> {
-        let address = self.link.unwrap_or_default();
+    pub fn to_props(&self, host: Host) -> Result<ViewerProps, String> {
+        let address = self.get("link").unwrap_or_default();
         let link = Link::parse(address.split_once('#').map_or(&address, |(_, fragment)| fragment))?;
-        let scenario = self.scenario.map(|text| match self.src {
+        let scenario = self.get("scenario").map(|text| match self.get("src") {
             Some(name) => File { name, text },
             None => File { name: "scenario.yaml".into(), text: dedent(&text) },
         });
@@ -40,7 +30,7 @@ impl Attributes {
             let (text, recording) = Recording::split(&text);
             (vec![File { name, text: text.to_owned() }], recording)
         });
-        let source = Source { story: self.story.or(link.story), files, ..Source::default() };
+        let source = Source { story: self.get("story").or(link.story), files, ..Source::default() };
         if source.story.is_none() && source.files.is_empty() {
             return Err(
                 "Say what to show: give it a `story`, a `src`, or a scenario in a script of type text/yaml.".into()
@@ -50,20 +40,20 @@ impl Attributes {
         let connect =
             Callback::from(move |()| Rc::new(EmbedSource::new(host.clone(), own.as_ref())) as Rc<dyn Connection<_>>);
         Ok(ViewerProps {
-            compare: match self.compare {
+            compare: match self.get("compare") {
                 Some(names) => Some(pair(&names)?),
-                None => link.compare.filter(|_| self.variant.is_none()),
+                None => link.compare.filter(|_| self.get("variant").is_none()),
             },
             compared: link.compared.map(Rc::new),
-            variant: self.variant.or(link.variant),
-            at: self.at.or(link.at),
-            from: self.from,
-            to: self.to,
-            autoplay: is_on(self.autoplay),
-            looping: is_on(self.r#loop),
+            variant: self.get("variant").or(link.variant),
+            at: self.get("at").or(link.at),
+            from: self.get("from"),
+            to: self.get("to"),
+            autoplay: is_on(self.get("autoplay")),
+            looping: is_on(self.get("loop")),
             compact: true,
-            panels: self.panels.map(|names| names.parse()).transpose()?.unwrap_or_default(),
-            theme: Some(match self.theme.as_str() {
+            panels: self.get("panels").map(|names| names.parse()).transpose()?.unwrap_or_default(),
+            theme: Some(match self.get("theme").unwrap_or_default().as_str() {
                 "light" => Theme::Light,
                 "dark" => Theme::Dark,
                 other => return Err(format!("There is no theme `{other}`. The themes are light, dark and auto.")),

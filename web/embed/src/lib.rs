@@ -65,16 +65,15 @@ impl Mounted {
 
     pub fn update(
         &mut self,
-        #[wasm_bindgen(unchecked_param_type = "Record<string, string | null | undefined>")] attributes: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Record<string, string | null | undefined>")] attributes: &Attributes,
         visible: bool,
     ) -> Result<(), JsError> {
-        let attributes: Attributes = serde_wasm_bindgen::from_value(attributes)?;
         let reporter = self.reporter.clone();
         let props = ViewerProps {
             suspended: !visible,
             handle: self.handle.clone(),
             on_event: Callback::from(move |event| reporter.hear(event)),
-            ..attributes.into_props(self.host.clone()).map_err(|message| JsError::new(&message))?
+            ..attributes.to_props(self.host.clone()).map_err(|message| JsError::new(&message))?
         };
         self.reporter.expect(&props);
         if let Some(root) = &mut self.root {

@@ -8,7 +8,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::HtmlElement;
 use yarnscope_view::{Link, Source};
 use yarnscope_viewer::widgets::failure_notice;
-use yarnscope_viewer::{Command, Connect, Handle, Panel, Panels, Tasks, Theme, Viewer, ViewerEvent};
+use yarnscope_viewer::{Command, Connect, Handle, LargeCluster, Panel, Panels, Tasks, Theme, Viewer, ViewerEvent};
 use yew::html::Scope;
 use yew::prelude::*;
 
@@ -124,7 +124,7 @@ impl Component for Playground {
                         {for state.run.overview.iter().filter(|_| !in_gallery).map(|overview| files::remarks(overview, &self.on_act))}
                     </div>
                     <div class="screen" hidden={in_gallery}>
-                        <Viewer connect={&self.connect} {source} variant={wanted.variant} compare={wanted.compare} at={wanted.at} suspended={in_gallery}
+                        <Viewer connect={&self.connect} large_cluster={LargeCluster::default()} {source} variant={wanted.variant} compare={wanted.compare} at={wanted.at} suspended={in_gallery}
                             panels={Panels::default().without(Panel::Variants)} handle={self.handle.clone()}
                             compared={wanted.compared.map(Rc::new)} on_fix={&self.on_fix} on_event={link.callback(Message::Viewer)} />
                         // Apart, because Yew would make the viewer anew when a keyed sibling comes or goes.

@@ -9,7 +9,7 @@ pub use yarnscope_draw::svg::Theme;
 use yarnscope_view::{ComparedScenario, Failure, Frame, Overview, Request, Source};
 use yew::prelude::*;
 
-use crate::{Client, Connection};
+use crate::{Client, Connection, LargeCluster};
 
 /// Opens a new source of frames. A viewer opens one each time that it loads.
 pub type Connect = Callback<(), Rc<dyn Connection<Request>>>;
@@ -47,6 +47,9 @@ pub struct ViewerProps {
     pub suspended: bool,
     #[prop_or_default]
     pub compact: bool,
+    /// Without it, a large run turns pages, and the program is smaller.
+    #[prop_or_default]
+    pub large_cluster: Option<LargeCluster>,
     #[prop_or_default]
     pub panels: Panels,
     /// `None` inherits `color-scheme`.

@@ -8,12 +8,11 @@ use yarnscope_draw::{Action, StageOptions, Transition, stage};
 use yarnscope_view::{Answer, ComparedScenario, Comparison, Frame, HeatMap, Page, Subject, View, Window};
 use yew::prelude::*;
 
-use crate::large_cluster::{Cluster, queues_and_apps};
 use crate::scene::{Animation, SceneView};
 use crate::session::{Direction, Side};
 use crate::size::use_size;
 use crate::widgets::{icon_button, icons};
-use crate::{Intent, Panel, Panels, compare, inspector};
+use crate::{Intent, LargeCluster, Panel, Panels, compare, inspector};
 
 /// Below this width the page scrolls as a whole, so there is no height to fill.
 const NARROW: i32 = 600;
@@ -26,6 +25,7 @@ pub struct BodyProps {
     pub answer: Option<Rc<Answer>>,
     pub view: View,
     pub panels: Panels,
+    pub large_cluster: Option<LargeCluster>,
     pub speed: u32,
     /// What the heat map shows in place of the frame's, while another moment is sought.
     pub preview: Option<Arc<HeatMap>>,
@@ -48,12 +48,13 @@ pub fn Body(props: &BodyProps) -> Html {
     let node = use_node_ref();
     let (width, height) = use_size(&node);
     let shows = |panel| props.panels.shows(panel);
-    let with_lists = props.sides[0].overview.large && props.sides.len() == 1;
+    let lists = props.large_cluster.filter(|_| props.sides[0].overview.large && props.sides.len() == 1);
+    let with_lists = lists.is_some();
     let pagers = if with_lists { Vec::new() } else { pagers(&props.sides[0].frame, &props.view, &props.act) };
     let stage = |side: &Side, room: i32| {
-        if let Some(heat) = props.preview.clone().or_else(|| side.frame.heat.clone()) {
-            let stepping = !props.in_time_lapse && props.preview.is_none();
-            return html! { <Cluster side={side.clone()} {heat} view={props.view.clone()} speed={props.speed} {stepping} act={&props.act} /> };
+        if let Some((large, heat)) = props.large_cluster.zip(props.preview.clone().or_else(|| side.frame.heat.clone()))
+        {
+            return (large.nodes)(props, side, heat);
         }
         let height = if width < NARROW { 0 } else { room - if pagers.is_empty() { 0 } else { PAGERS_HEIGHT } };
         let (queues, nodes, key) =
@@ -73,7 +74,7 @@ pub fn Body(props: &BodyProps) -> Html {
             if let Some(comparison) = &props.comparison {
                 {compare::comparison(props, comparison, &|side| stage(side, (height - 360).min(420)))}
             } else {
-                if with_lists { {queues_and_apps(&props.sides[0], &props.view, &props.act)} }
+                if let Some(large) = lists { {(large.queues_and_apps)(&props.sides[0], &props.view, &props.act)} }
                 {stage(&props.sides[0], height)}
                 {inspector::inspector(props)}
             }

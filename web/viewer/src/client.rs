@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures_util::lock::Mutex;
 use web_time::Instant;
 use yarnscope_view::request::{Advance, GetFrame, GetOverview, Load};
-use yarnscope_view::{Call, Failure, Frame, Overview, Position, Progress, Request, RunId, Source, View};
+use yarnscope_view::{Call, Failure, Frame, Overview, Position, Progress, Request, RunId, Source, View, decode};
 
 use crate::Connection;
 
@@ -34,8 +34,12 @@ impl Client {
     }
 
     pub async fn call<C: Call<Request = Request>>(&self, call: C) -> Result<C::Output, Failure> {
+        decode(&self.finish_in_turn(call.into()).await?)
+    }
+
+    async fn finish_in_turn(&self, request: Request) -> Result<Vec<u8>, Failure> {
         let _cursor = self.0.cursor.lock().await;
-        self.call_at_once(call).await
+        self.0.connection.finish(request).await
     }
 
     /// Goes ahead of a call that is replaying, so this one must not need the cursor.

@@ -7,7 +7,7 @@ use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use gloo::timers::future::TimeoutFuture;
 use web_time::Instant;
-use yarnscope_view::{Call, Failure, Reply};
+use yarnscope_view::{Call, Failure, Reply, decode};
 
 /// How long a service may keep the page's thread before the page gets a turn.
 const SLICE: Duration = Duration::from_millis(12);
@@ -16,12 +16,19 @@ pub trait Connection<Request> {
     fn send(&self, request: Request) -> LocalBoxFuture<'_, Reply>;
 }
 
-impl<Request> dyn Connection<Request> {
+impl<Request: Clone> dyn Connection<Request> {
     /// Repeats the call until it is done. Dropping the future cancels what is left of it.
     pub async fn call<C: Call<Request = Request>>(&self, call: C) -> Result<C::Output, Failure> {
+        decode(&self.finish(call.into()).await?)
+    }
+
+    /// Gives the encoded output.
+    pub(crate) async fn finish(&self, request: Request) -> Result<Vec<u8>, Failure> {
         loop {
-            if let Some(output) = self.send(call.clone().into()).await.output::<C>()? {
-                return Ok(output);
+            match self.send(request.clone()).await {
+                Reply::Done(output) => return Ok(output),
+                Reply::Unfinished => {}
+                Reply::Failed(failure) => return Err(failure),
             }
         }
     }

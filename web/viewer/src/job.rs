@@ -14,6 +14,7 @@ pub enum Job {
     /// `moments` are `at`, `from` and `to`. Once `halted` is set, what is simulated by then is shown.
     Open {
         client: Client,
+        is_paged: bool,
         sources: Vec<Source>,
         moments: [Option<String>; 3],
         halted: Rc<Cell<bool>>,
@@ -54,7 +55,7 @@ impl Job {
 
     async fn try_run(self, send: &dyn Fn(Message)) -> Result<(), Failure> {
         match self {
-            Self::Open { client, sources, moments, halted } => {
+            Self::Open { client, is_paged, sources, moments, halted } => {
                 let at = moments[0].clone();
                 let watch = |progress| {
                     send(Message::Opening(progress));
@@ -62,7 +63,7 @@ impl Job {
                 };
                 let mut session = Session::open(client, sources, moments, watch).await?;
                 let first = if halted.get() { Move::End } else { at.map_or(Move::Start, Move::Moment) };
-                let arrived = session.go(first, &View::default(), None).await;
+                let arrived = session.go(first, &session.starting_view(is_paged), None).await;
                 session.sides.iter_mut().for_each(|side| side.previous = None);
                 send(Message::Opened(session, arrived.err()));
             }

@@ -28,16 +28,12 @@ mod viewer;
 pub use api::{Command, Connect, Handle, Panel, Panels, Theme, ViewerEvent, ViewerProps};
 pub use client::Client;
 pub use connection::{Connection, OnPage};
-pub use large_cluster::HeatCanvas;
+pub use large_cluster::{HeatCanvas, LargeCluster};
 pub use scene::{Animation, SceneView};
 use state::Intent;
 pub use task::{Task, Tasks};
 pub use viewer::Viewer;
 
-/// The viewer's style sheets, for a document or a shadow root to adopt.
-pub const STYLE: [&str; 4] = [
-    yarnscope_draw::svg::THEME,
-    yarnscope_draw::svg::STYLE,
-    include_str!("../style/viewer.css"),
-    include_str!("../style/large-cluster.css"),
-];
+/// The viewer's style sheets, for a document or a shadow root to adopt. A [`LargeCluster`] needs one more.
+pub const STYLE: [&str; 3] =
+    [yarnscope_draw::svg::THEME, yarnscope_draw::svg::STYLE, include_str!("../style/viewer.css")];

@@ -80,7 +80,7 @@ impl Viewer {
                     </div>
                 }
                 <Body sides={session.sides.clone()} comparison={session.comparison.clone()} answer={session.answer.clone()}
-                    view={self.state.view.clone()} panels={props.panels} {speed} {preview} {in_time_lapse} act={&self.act}
+                    view={self.state.view.clone()} panels={props.panels} large_cluster={props.large_cluster} {speed} {preview} {in_time_lapse} act={&self.act}
                     compared={props.compared.clone()} on_fix={props.on_fix.clone()} />
             </>
         }

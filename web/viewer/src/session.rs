@@ -122,6 +122,10 @@ impl Session {
         Ok(session)
     }
 
+    pub fn starting_view(&self, is_paged: bool) -> View {
+        View { paged: is_paged && self.sides.iter().any(|side| side.overview.large), ..View::default() }
+    }
+
     pub fn is_simulated(&self) -> bool {
         self.sides.iter().all(|side| side.overview.progress.stopped.is_some())
     }

@@ -9,7 +9,7 @@ use futures_util::future::{LocalBoxFuture, ready};
 use yarnscope_player::Player;
 use yarnscope_view::{File, FrameSource, Reply, Request, Source, Subject};
 use yarnscope_viewer::state::{Activity, Effect, Intent, Job, Message, Move, State, TaskKind, Timer};
-use yarnscope_viewer::{Command, Connection, ViewerEvent, ViewerProps};
+use yarnscope_viewer::{Command, Connection, LargeCluster, ViewerEvent, ViewerProps};
 
 struct Direct(RefCell<Player>);
 
@@ -178,9 +178,10 @@ fn giving_up_a_container_uncovers_its_node() {
 
 #[test]
 fn a_drag_on_a_heat_map_shows_previews_until_it_rests() {
-    let mut host = Host::loaded(props(
-        "{until: 30s, nodes: [{name: n, count: 40, memory: 8GB}], apps: [{name: J, count: 9, every: 3s}]}",
-    ));
+    let large =
+        props("{until: 30s, nodes: [{name: n, count: 40, memory: 8GB}], apps: [{name: J, count: 9, every: 3s}]}");
+    assert!(Host::loaded(large.clone()).state.session.unwrap().sides[0].frame.heat.is_none());
+    let mut host = Host::loaded(ViewerProps { large_cluster: Some(LargeCluster::default()), ..large });
     host.want([5000, 20_000].map(|time| Intent::Go(Move::Time(time))));
     let preview = host.state.scrub.as_ref().unwrap().preview.as_ref().unwrap();
     assert!((15_000..=20_000).contains(&preview.time_ms) && host.time() == 0);

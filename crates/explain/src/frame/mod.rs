@@ -52,7 +52,7 @@ impl FrameBuilder<'_> {
             queues: self.queues(&apps.items),
             apps,
             nodes,
-            heat: has_heat_map(describer.scenario).then(|| self.heat(time_ms).into()),
+            heat: (self.large && has_heat_map(describer.scenario)).then(|| self.heat(time_ms).into()),
             scan: self.scan(),
             victims: victims.map(|&id| describer.container_id(id)).collect(),
             motions: self.motions(),

@@ -171,12 +171,13 @@ impl State {
         }
         (self.activity, self.halted, self.scrub) = (Activity::Loading(None), Rc::default(), None);
         let (client, moments) = (Client::new(props.connect.emit(())), [at, props.from.clone(), props.to.clone()]);
+        let is_paged = props.large_cluster.is_none();
         self.effects.push(Effect::Cancel(TaskKind::Timer(Timer::NextMove)));
-        self.effects.push(Effect::Run(Job::Open { client, sources, moments, halted: self.halted.clone() }));
+        self.effects.push(Effect::Run(Job::Open { client, is_paged, sources, moments, halted: self.halted.clone() }));
     }
 
     fn opened(&mut self, session: Session, failure: Option<Failure>) {
-        (self.failure, self.view) = (None, View::default());
+        (self.failure, self.view) = (None, session.starting_view(self.props.large_cluster.is_none()));
         self.time_lapse = TimeLapse::new(&session.sides[0].overview);
         let is_on_right = self.props.compared.as_ref().is_some_and(|compared| compared.on_left);
         let own = session.sides.get(usize::from(is_on_right)).unwrap_or(&session.sides[0]);
