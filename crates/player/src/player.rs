@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use yarnscope_formats::{self as formats, LoadError, Loaded, Options};
+use yarnscope_sim::Storage;
 use yarnscope_view::request::{Advance, Ask, Compare, GetFrame, GetHeatPreview, GetOverview, GetSteps, Load};
 use yarnscope_view::{Answer, Comparison, Failure, Frame, FrameSource, Reply, Request, RunId, Source, Step};
 
@@ -18,6 +19,7 @@ pub type Loader = fn(&[formats::Source], &Options) -> Result<Loaded, LoadError>;
 
 pub struct Player {
     loader: Loader,
+    storage: Storage,
     runs: Vec<Option<Run>>,
     /// The last comparison, if no further simulation can change where its runs first differ.
     settled: Option<([RunId; 2], Comparison)>,
@@ -46,7 +48,12 @@ impl FrameSource for Player {
 
 impl Player {
     pub fn new(loader: Loader) -> Self {
-        Self { loader, runs: Vec::new(), settled: None }
+        Self { loader, storage: Storage::PACKED, runs: Vec::new(), settled: None }
+    }
+
+    /// The smallest program that plays: it reads only scenarios, and does not pack its checkpoints.
+    pub fn for_embeds() -> Self {
+        Self { loader: formats::load, storage: Storage::COPIED, runs: Vec::new(), settled: None }
     }
 
     pub fn run(&mut self, run: RunId) -> Result<&mut Run, Failure> {
@@ -55,7 +62,8 @@ impl Player {
 
     pub fn load(&mut self, id: RunId, source: Source) -> Result<&mut Run, Failure> {
         let (sources, options) = resolve(source)?;
-        let (run, slot) = (Run::new((self.loader)(&sources, &options)?, options), usize::from(id));
+        let (run, slot) =
+            (Run::with_storage((self.loader)(&sources, &options)?, options, self.storage), usize::from(id));
         self.settled = None;
         self.runs.resize_with(self.runs.len().max(slot + 1), || None);
         Ok(self.runs[slot].insert(run))

@@ -7,7 +7,7 @@ use yarnscope_core::{AppId, Millis};
 use yarnscope_explain::describe::Describer;
 use yarnscope_explain::json;
 use yarnscope_formats::{Loaded, Options};
-use yarnscope_sim::{Moment, Simulation, Stop, Timeline};
+use yarnscope_sim::{Moment, Simulation, Stop, Storage, Timeline};
 use yarnscope_view::{Failure, Granularity, Grouping, HeatMap, Position, Progress, Step, Stopped};
 
 use crate::cursor::Cursor;
@@ -37,7 +37,11 @@ pub struct Run {
 impl Run {
     /// Simulates nothing yet. `options` are those that `loaded` was read with.
     pub fn new(loaded: Loaded, options: Options) -> Self {
-        let mut timeline = Timeline::new(loaded.scenario.clone());
+        Self::with_storage(loaded, options, Storage::PACKED)
+    }
+
+    pub(crate) fn with_storage(loaded: Loaded, options: Options, storage: Storage) -> Self {
+        let mut timeline = Timeline::new(loaded.scenario.clone(), storage);
         let resource = overview::resource_that_matters(Describer::new(timeline.frontier()));
         let index = Index::new(timeline.frontier(), loaded.notes.clone(), resource);
         timeline.set_explain(index.detailed);

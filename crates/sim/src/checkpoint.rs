@@ -1,7 +1,6 @@
-//! A packed copy of a simulation, from which a timeline replays.
+//! A kept state of a simulation, from which a timeline replays.
 
 use yarnscope_core::Millis;
-use yarnscope_pack::Packed;
 
 use crate::Simulation;
 
@@ -20,20 +19,35 @@ pub(crate) struct Progress {
     pub cost: u64,
 }
 
-#[derive(Clone, Debug)]
+/// How a timeline keeps a state. It is a function, so that a program links only the way that it uses.
+#[derive(Clone, Copy)]
+pub struct Storage(pub(crate) fn(&Simulation) -> Checkpoint);
+
+impl Storage {
+    /// In a small part of the room, so that a large run can keep many.
+    pub const PACKED: Self = Self(|sim| {
+        let packed = sim.packed();
+        Checkpoint::new(sim, packed.size_in_bytes(), move || Simulation::unpacked(&packed))
+    });
+
+    pub const COPIED: Self = Self(|sim| {
+        let copy = sim.clone();
+        Checkpoint::new(sim, sim.footprint(), move || copy.clone())
+    });
+}
+
 pub(crate) struct Checkpoint {
     pub progress: Progress,
     pub bytes: usize,
-    state: Packed,
+    restore: Box<dyn Fn() -> Simulation + Send + Sync>,
 }
 
 impl Checkpoint {
-    pub fn of(sim: &Simulation) -> Self {
-        let state = sim.packed();
-        Self { progress: sim.progress(), bytes: state.size_in_bytes(), state }
+    fn new(sim: &Simulation, bytes: usize, restore: impl Fn() -> Simulation + Send + Sync + 'static) -> Self {
+        Self { progress: sim.progress(), bytes, restore: Box::new(restore) }
     }
 
     pub fn restore(&self) -> Simulation {
-        Simulation::unpacked(&self.state)
+        (self.restore)()
     }
 }

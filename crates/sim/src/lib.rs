@@ -21,6 +21,7 @@ mod timeline;
 mod violation;
 mod wait;
 
+pub use checkpoint::Storage;
 pub use master::{Master, Row};
 pub use monitor::Totals;
 pub use node_manager::{NodeManager, Process, ProcessState};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use yarnscope_core::Millis;
 
-use crate::checkpoint::{Checkpoint, Progress, STEP_COST};
+use crate::checkpoint::{Checkpoint, Progress, STEP_COST, Storage};
 use crate::{Scenario, Simulation, Step};
 
 const MOST_CHECKPOINTS: usize = 256;
@@ -31,7 +31,6 @@ impl Moment {
 }
 
 /// A run that can be rewound.
-#[derive(Clone, Debug)]
 pub struct Timeline {
     frontier: Simulation,
     /// In order, from the start of the run.
@@ -39,19 +38,20 @@ pub struct Timeline {
     /// The cost between checkpoints. It grows with the run once they are thinned.
     spacing: u64,
     budget_bytes: usize,
+    storage: Storage,
 }
 
 impl Timeline {
-    pub fn new(scenario: Arc<Scenario>) -> Self {
-        Self::with_budget(scenario, DEFAULT_BUDGET_BYTES)
+    pub fn new(scenario: Arc<Scenario>, storage: Storage) -> Self {
+        Self::with_budget(scenario, storage, DEFAULT_BUDGET_BYTES)
     }
 
     /// The checkpoints stay within about `budget_bytes`. The start of the run is always kept.
-    pub fn with_budget(scenario: Arc<Scenario>, budget_bytes: usize) -> Self {
+    pub fn with_budget(scenario: Arc<Scenario>, storage: Storage, budget_bytes: usize) -> Self {
         let frontier = Simulation::new(scenario);
         // Making a checkpoint should cost little beside the steps between two.
         let spacing = (frontier.footprint() as u64 / 8).max(256 * STEP_COST);
-        Self { checkpoints: vec![Checkpoint::of(&frontier)], frontier, spacing, budget_bytes }
+        Self { checkpoints: vec![storage.0(&frontier)], frontier, spacing, budget_bytes, storage }
     }
 
     /// Starts with a checkpoint about every so many steps, whatever the size of the cluster.
@@ -92,7 +92,7 @@ impl Timeline {
     }
 
     fn keep_checkpoint(&mut self) {
-        self.checkpoints.push(Checkpoint::of(&self.frontier));
+        self.checkpoints.push(self.storage.0(&self.frontier));
         let latest = self.frontier.progress().cost;
         while self.checkpoints.len() > 1
             && (self.checkpoint_bytes() > self.budget_bytes || self.checkpoints.len() > MOST_CHECKPOINTS)

@@ -53,6 +53,15 @@ impl Link {
 
     /// Without the `#`.
     pub fn fragment(&self) -> String {
+        self.fragment_with(pack)
+    }
+
+    /// With the files only percent-encoded, for a host that has the browser compress them.
+    pub fn unpacked_fragment(&self) -> String {
+        self.fragment_with(|files| encode(&plain(files)))
+    }
+
+    fn fragment_with(&self, pack: fn(&[File]) -> String) -> String {
         let compared = self.compared.as_ref();
         let side = if compared.is_some_and(|compared| compared.on_left) { "left" } else { "right" };
         let pairs = [

@@ -24,9 +24,15 @@ const BINDINGS: &str = "target/bindings";
 /// What rustc may emit for wasm32, which wasm-opt must be told of.
 const WASM_FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-mutable-globals \
     --enable-nontrapping-float-to-int --enable-reference-types --enable-sign-ext";
-/// Inlining, merging and reordering make the file smaller, but the download larger.
-const SHRINK: &str = "-Oz --strip-debug --strip-producers --one-caller-inline-max-function-size 30 \
-    --skip-pass=reorder-functions --skip-pass=merge-similar-functions";
+/// Inlining, merging and ordering by use make the file smaller, but the download larger. Ordering by name puts like
+/// code together.
+const SHRINK: &str = "--one-caller-inline-max-function-size 30 --skip-pass=reorder-functions \
+    --skip-pass=merge-similar-functions --zero-filled-memory -Oz --gufa -Oz --reorder-functions-by-name \
+    --strip-debug --strip-producers";
+/// A standard library built for size, without the text and formatting of panics, saves an eighth of each download.
+/// These flags are not stable yet.
+const SMALL_STD: &str = "-Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size";
+const SMALL_STD_RUSTFLAGS: &str = "-Zunstable-options -Cpanic=immediate-abort";
 
 pub fn build(shell: &Shell) -> Result<()> {
     tools::node(shell)?;
@@ -81,7 +87,14 @@ pub fn embed(shell: &Shell) -> Result<()> {
 
 fn modules(shell: &Shell) -> Result<()> {
     let packages = MODULES.map(|(package, _)| format!("--package={package}"));
-    shell.line(&format!("cargo build --profile small --target {WASM}")).args(packages).run()?;
+    let cargo = || shell.line(&format!("cargo build --profile small --target {WASM} {}", packages.join(" ")));
+    let small = tools::rust_source(shell).and_then(|()| {
+        cargo().args(SMALL_STD.split(' ')).env("RUSTC_BOOTSTRAP", "1").env("RUSTFLAGS", SMALL_STD_RUSTFLAGS).run()
+    });
+    small.or_else(|error| {
+        eprintln!("note: {error:#}; using the prebuilt standard library, which makes embeds larger");
+        cargo().run()
+    })?;
     std::thread::scope(|scope| {
         let threads = MODULES.map(|(package, name)| scope.spawn(move || bind_and_shrink(shell, package, name)));
         threads.into_iter().try_for_each(|thread| thread.join().expect("running a tool does not panic"))
@@ -89,7 +102,7 @@ fn modules(shell: &Shell) -> Result<()> {
 }
 
 fn bind_and_shrink(shell: &Shell, package: &str, name: &str) -> Result<()> {
-    let options = "--target web --omit-default-module-path --remove-name-section --remove-producers-section";
+    let options = "--target web --omit-default-module-path --remove-producers-section";
     let mut bind = shell.line(&format!("wasm-bindgen {options} --out-dir {BINDINGS} --out-name {name}"));
     bind.arg(shell.target.join(format!("{WASM}/small/{}.wasm", package.replace('-', "_")))).run()?;
     shell.line(&format!("wasm-opt {SHRINK} {WASM_FEATURES} -o dist/{name}_bg.wasm {BINDINGS}/{name}_bg.wasm")).run()

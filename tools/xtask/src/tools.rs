@@ -64,6 +64,14 @@ pub fn wasm_target(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
+/// The standard library's source.
+pub fn rust_source(shell: &Shell) -> Result<()> {
+    if Path::new(&shell.line("rustc --print sysroot").read()?).join("lib/rustlib/src/rust/library").is_dir() {
+        return Ok(());
+    }
+    shell.line("rustup component add rust-src").run_within(RUSTUP_LIMIT)
+}
+
 /// A toolchain component, such as `clippy`, that minimal rustup profiles leave out.
 pub fn rust_component(shell: &Shell, subcommand: &str, component: &str) -> Result<()> {
     if shell.command("cargo").args([subcommand, "--version"]).read().is_ok() {

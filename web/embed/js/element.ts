@@ -3,6 +3,7 @@
 import type { Mounted } from "./yarnscope-viewer.js";
 import css from "./element.css";
 import { beside, host, loadEngine, loadScenario, loadViewer, styleSheet } from "./hosting.js";
+import { packFiles } from "./link.js";
 
 /** The step on screen. */
 export interface YarnScopeMoment {
@@ -71,6 +72,8 @@ export class YarnScopeElement extends Base {
   /** Resolves once the viewer shows the latest attributes, or with the reason why it cannot. */
   #settled?: Promise<Error | undefined>;
   #visible = false;
+  /** The latest that the link to the playground is to have. */
+  #fragment?: string;
 
   constructor() {
     super();
@@ -176,7 +179,7 @@ export class YarnScopeElement extends Base {
     if (crash) throw crash;
     if (!isLatest()) return;
     if (!this.#viewer) {
-      bindings.reportPanics(YarnScopeElement.#failAll);
+      addEventListener("error", YarnScopeElement.#noticeCrash);
       this.#root.adoptedStyleSheets[1] = viewerSheet;
       this.#viewer = new bindings.Mounted(this.#stage, host, this.#notify);
     }
@@ -207,11 +210,14 @@ export class YarnScopeElement extends Base {
 
   /** The viewer calls this from inside WebAssembly, which a listener must not enter again. */
   readonly #notify = (name: string, detail: unknown, fragment?: string): void => {
-    if (fragment) this.#link(fragment);
+    if (fragment) void this.#link(fragment);
     queueMicrotask(() => this.dispatchEvent(new CustomEvent(`yarnscope-${name}`, { detail, bubbles: true, composed: true })));
   };
 
-  #link(fragment: string): void {
+  async #link(unpacked: string): Promise<void> {
+    this.#fragment = unpacked;
+    const fragment = await packFiles(unpacked);
+    if (this.#fragment !== unpacked) return;
     const chosen = this.getAttribute("playground");
     const url = chosen ? new URL(chosen, document.baseURI) : beside("index.html");
     url.hash = fragment;
@@ -234,12 +240,14 @@ export class YarnScopeElement extends Base {
 
   #unmount(): void {
     this.#viewer?.free();
-    this.#viewer = undefined;
+    this.#viewer = this.#fragment = undefined;
     this.#open.removeAttribute("href");
   }
 
-  static #failAll = (message: string): void => {
-    crash = new Error(`yarnscope has stopped on a fault of its own. Reload the page to go on. ${message}`);
+  /** A panic in the viewer reaches the page as a trap in its module. */
+  static #noticeCrash = ({ error }: ErrorEvent): void => {
+    if (!(error instanceof WebAssembly.RuntimeError && error.stack?.includes("yarnscope-viewer"))) return;
+    crash = new Error("yarnscope has stopped on a fault of its own. Reload the page to go on.");
     for (const element of connected) {
       element.#viewer = undefined;
       element.#stage.replaceChildren();

@@ -24,17 +24,6 @@ pub fn style() -> String {
     STYLE.concat()
 }
 
-#[wasm_bindgen(js_name = reportPanics)]
-pub fn report_panics(#[wasm_bindgen(unchecked_param_type = "(message: string) => void")] report: Function) {
-    thread_local! {
-        static REPORT: std::cell::OnceCell<Function> = const { std::cell::OnceCell::new() };
-    }
-    REPORT.with(|cell| _ = cell.set(report));
-    yew::set_custom_panic_hook(Box::new(|panic| {
-        REPORT.with(|cell| _ = cell.get().map(|report| report.call1(&JsValue::NULL, &panic.to_string().into())));
-    }));
-}
-
 /// One element's viewer. Freeing it removes the viewer from the page.
 #[wasm_bindgen]
 pub struct Mounted {

@@ -66,7 +66,7 @@ impl Reporter {
     }
 
     fn send(&self, event: &str, detail: &Detail) {
-        let fragment = matches!(detail, Detail::Moment { .. }).then(|| self.shown.borrow().fragment());
+        let fragment = matches!(detail, Detail::Moment { .. }).then(|| self.shown.borrow().unpacked_fragment());
         let detail = serde_wasm_bindgen::to_value(detail).unwrap_or_default();
         _ = self.notify.call3(&JsValue::NULL, &event.into(), &detail, &fragment.into());
     }

@@ -10,7 +10,7 @@ pub struct Engine(Player);
 
 #[wasm_bindgen]
 pub fn start() -> Engine {
-    Engine(Player::new(yarnscope_formats::load))
+    Engine(Player::for_embeds())
 }
 
 #[wasm_bindgen]

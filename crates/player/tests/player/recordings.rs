@@ -35,7 +35,7 @@ fn every_story_and_variant_plays_from_its_recording_as_it_does_live() {
         let run = recording.runs[0].clone();
         let source = Source { story, variant: run.overview.variant.clone(), ..Source::default() };
         println!("{name}");
-        let (mut recorded, mut live) = (RecordingPlayer::default(), player());
+        let (mut recorded, mut live) = (RecordingPlayer::default(), Player::for_embeds());
         recorded.add(&source, Recording::split(&recording.to_text()).1.unwrap());
         live.load(0, source.clone()).unwrap().finish();
         assert_eq!(recorded.call(Load { run: 0, source }), live.call(GetOverview { run: 0 }));
@@ -65,7 +65,7 @@ fn a_recording_compares_variants_and_leaves_questions_to_the_engine() {
         variant: Some(variant.into()),
         ..Source::default()
     };
-    let (mut recorded, mut live) = (RecordingPlayer::default(), player());
+    let (mut recorded, mut live) = (RecordingPlayer::default(), Player::for_embeds());
     recorded.add(&source("after"), player().record_scenario(text.into()).unwrap());
     for (run, variant) in [(0, "after"), (1, "before")] {
         recorded.call(Load { run, source: source(variant) }).unwrap();

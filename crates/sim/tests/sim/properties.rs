@@ -88,8 +88,8 @@ fn explaining_changes_no_step() {
 fn seeking_equals_playing_straight_through() {
     let mut later_checkpoints = 0;
     for (seed, scenario) in all(SEEDS / 4) {
-        let budget = 12 * Timeline::new(scenario.clone()).checkpoint_bytes();
-        let mut timeline = Timeline::with_budget(scenario.clone(), budget).spaced(20);
+        let budget = 12 * Timeline::new(scenario.clone(), Storage::PACKED).checkpoint_bytes();
+        let mut timeline = Timeline::with_budget(scenario.clone(), Storage::PACKED, budget).spaced(20);
         while !timeline.extend(100, |_, _| {}) {}
         assert!(timeline.checkpoint_bytes() <= budget, "seed {seed}");
         later_checkpoints += timeline.checkpoint_count() as u64 - 1;
@@ -114,8 +114,8 @@ fn thinning_keeps_the_checkpoints_even() {
         .map(|(_, scenario)| scenario)
         .max_by_key(|scenario| play(Simulation::new(scenario.clone())).0.len())
         .unwrap();
-    let budget = 40 * Timeline::new(scenario.clone()).checkpoint_bytes();
-    let mut timeline = Timeline::with_budget(scenario, budget).spaced(2);
+    let budget = 40 * Timeline::new(scenario.clone(), Storage::PACKED).checkpoint_bytes();
+    let mut timeline = Timeline::with_budget(scenario, Storage::PACKED, budget).spaced(2);
     while !timeline.extend(100, |_, _| {}) {}
     let (steps, count) = (timeline.frontier().steps(), timeline.checkpoint_count() as u64);
     assert!((8..steps / 8).contains(&count), "{count} checkpoints in {steps} steps");

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use yarnscope_core::{Event, Millis, PartitionId, QueueId};
-use yarnscope_sim::{Moment, Simulation, Step, Timeline};
+use yarnscope_sim::{Moment, Simulation, Step, Storage, Timeline};
 
 use crate::process::{peak_megabytes, timed};
 
@@ -61,7 +61,7 @@ struct Costs {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let scenario = yarnscope_bench::scenario(&shrunk_day(arguments.shrink)?);
     let (nodes, apps) = (scenario.nodes.len(), scenario.apps.len());
-    let (mut timeline, mut character) = (Timeline::new(scenario.into()), Character::default());
+    let (mut timeline, mut character) = (Timeline::new(scenario.into(), Storage::PACKED), Character::default());
     let Costs { simulating, checkpointing, dearest } = play(&mut timeline, &mut character)?;
     let (end, totals) = (timeline.frontier(), timeline.frontier().totals());
     println!("{nodes} nodes, {apps} applications, {} steps", end.steps());

@@ -1,6 +1,6 @@
 //! What a search has found: how often, at what cost, and the way to each shrunk scenario.
 
-use yarnscope_explore::{Group, Reproduction, Spread, VIOLATION_NOTE};
+use yarnscope_explore::{Quartiles, Reproduction, RunGroup, VIOLATION_NOTE};
 use yarnscope_view::units::clock;
 use yarnscope_view::{File, Link};
 use yew::prelude::*;
@@ -17,7 +17,7 @@ pub fn view(results: &Results, subject: &str, searching: bool, on_shrink: &Callb
     let groups = || results.clean.iter().chain(results.findings.iter().map(|finding| &finding.group));
     let longest_wait = groups().map(|group| group.longest_wait_ms.max).max().unwrap_or(0);
     let most_lost = groups().map(|group| group.lost_mb_seconds.max).max().unwrap_or(0);
-    let plots = |group: &Group| {
+    let plots = |group: &RunGroup| {
         html! {
             <div class="plots">
                 {box_plot("Longest wait", group.longest_wait_ms, longest_wait, |ms| format!("{} s", ms / 1000))}
@@ -25,7 +25,8 @@ pub fn view(results: &Results, subject: &str, searching: bool, on_shrink: &Callb
             </div>
         }
     };
-    let count = |group: &Group| html! { <span class="sum">{format!("{} of {} runs", group.runs, results.runs)}</span> };
+    let count =
+        |group: &RunGroup| html! { <span class="sum">{format!("{} of {} runs", group.runs, results.runs)}</span> };
     let finding = |(index, Finding { failure, group, shrunk }): (usize, &Finding)| {
         html! {
             <li key={failure.to_string()} data-cause={failure.cause.clone()}>
@@ -73,9 +74,9 @@ fn reproduction(shrunk: &Reproduction, name: String) -> Html {
 }
 
 /// Whiskers from the least to the most, a box over the middle half, and a line at the median.
-fn box_plot(title: &str, spread: Spread, scale: u64, unit: fn(u64) -> String) -> Html {
+fn box_plot(title: &str, spread: Quartiles, scale: u64, unit: fn(u64) -> String) -> Html {
     let x = |value: u64| 2.0 + (PLOT_WIDTH - 4.0) * value as f64 / scale.max(1) as f64;
-    let Spread { min, p25, median, p75, max } = spread;
+    let Quartiles { min, p25, median, p75, max } = spread;
     let label = format!("From {} to {}", unit(min), unit(max));
     html! {
         <div>

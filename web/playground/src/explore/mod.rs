@@ -9,7 +9,7 @@ use std::rc::Rc;
 use pool::Results;
 pub use service::SearchService;
 use web_sys::HtmlInputElement;
-use yarnscope_explore::{Fault, Plan, Reproduction};
+use yarnscope_explore::{Fault, Reproduction, SearchOptions};
 use yarnscope_import::MADE_UP_WORKLOAD;
 use yarnscope_view::units::duration;
 use yarnscope_view::{Failure, Link, Overview, Source};
@@ -47,7 +47,7 @@ pub enum Message {
 }
 
 pub struct Explore {
-    plan: Plan,
+    options: SearchOptions,
     /// An index into [`SEED_COUNTS`].
     seeds: usize,
     search: Option<Task>,
@@ -60,7 +60,7 @@ pub struct Explore {
 struct Searched {
     title: String,
     source: Source,
-    plan: Plan,
+    options: SearchOptions,
 }
 
 impl ExploreProps {
@@ -88,8 +88,11 @@ impl ExploreProps {
 
 impl Explore {
     /// With the choice of workload as it is shown.
-    fn plan(&self, props: &ExploreProps) -> Plan {
-        Plan { vary_workload: self.plan.vary_workload.or(Some(props.is_workload_made_up())), ..self.plan.clone() }
+    fn options(&self, props: &ExploreProps) -> SearchOptions {
+        SearchOptions {
+            vary_workload: self.options.vary_workload.or(Some(props.is_workload_made_up())),
+            ..self.options.clone()
+        }
     }
 
     fn subject(&self, props: &ExploreProps) -> String {
@@ -108,7 +111,7 @@ impl Component for Explore {
 
     fn create(_: &Context<Self>) -> Self {
         Self {
-            plan: Plan::default(),
+            options: SearchOptions::default(),
             seeds: 1,
             search: None,
             results: Results::default(),
@@ -121,19 +124,19 @@ impl Component for Explore {
         match message {
             Message::Seeds(index) => self.seeds = index,
             Message::Fault(toggled, on) => {
-                let chosen = |fault: &Fault| if *fault == toggled { on } else { self.plan.faults.contains(fault) };
-                self.plan.faults = Fault::ALL.into_iter().filter(chosen).collect();
+                let chosen = |fault: &Fault| if *fault == toggled { on } else { self.options.faults.contains(fault) };
+                self.options.faults = Fault::ALL.iter().copied().filter(chosen).collect();
             }
-            Message::VaryWorkload(on) => self.plan.vary_workload = Some(on),
+            Message::VaryWorkload(on) => self.options.vary_workload = Some(on),
             Message::Start => {
                 let (props, link, seeds) = (context.props(), context.link().clone(), 0..SEED_COUNTS[self.seeds]);
-                let (source, plan) = (props.source(), self.plan(props));
+                let (source, options) = (props.source(), self.options(props));
                 let title = props.overview.as_ref().map(|overview| overview.title.clone()).unwrap_or_default();
                 (self.results, self.failure) = (Results::default(), None);
-                self.searched = Some(Searched { title, source: source.clone(), plan: plan.clone() });
+                self.searched = Some(Searched { title, source: source.clone(), options: options.clone() });
                 self.search = Some(Task::spawn(async move {
                     let ended =
-                        pool::search(source, plan, seeds, |results| link.send_message(Message::Progress(results)))
+                        pool::search(source, options, seeds, |results| link.send_message(Message::Progress(results)))
                             .await;
                     link.send_message(Message::Ended(ended));
                 }));
@@ -142,8 +145,8 @@ impl Component for Explore {
             Message::Progress(results) => self.results = results,
             Message::Ended(ended) => (self.search, self.failure) = (None, ended.err()),
             Message::Shrink(index) => {
-                let Some(Searched { source, plan, .. }) = &self.searched else { return false };
-                let shrunk = pool::shrink(source.clone(), plan.clone(), self.results.findings[index].clone());
+                let Some(Searched { source, options, .. }) = &self.searched else { return false };
+                let shrunk = pool::shrink(source.clone(), options.clone(), self.results.findings[index].clone());
                 let link = context.link().clone();
                 self.search = Some(Task::spawn(async move { link.send_message(Message::Shrunk(index, shrunk.await)) }));
             }
@@ -165,7 +168,7 @@ impl Component for Explore {
         }
         let (link, searching, total) = (context.link(), self.search.is_some(), SEED_COUNTS[self.seeds]);
         let fault = |fault| {
-            tick(label(fault), self.plan.faults.contains(&fault), link.callback(move |on| Message::Fault(fault, on)))
+            tick(label(fault), self.options.faults.contains(&fault), link.callback(move |on| Message::Fault(fault, on)))
         };
         let counts = SEED_COUNTS.iter().map(|count| format!("{count} seeds")).collect();
         html! {
@@ -174,8 +177,8 @@ impl Component for Explore {
                     <p>{"Runs this scenario many times, each with other timing and a few faults, and shrinks whatever breaks an invariant."}</p>
                     <fieldset disabled={searching}>
                         <legend class="sum">{"What may happen"}</legend>
-                        {for Fault::ALL.map(fault)}
-                        {tick("Other applications each time", self.plan(context.props()).vary_workload == Some(true), link.callback(Message::VaryWorkload))}
+                        {for Fault::ALL.iter().copied().map(fault)}
+                        {tick("Other applications each time", self.options(context.props()).vary_workload == Some(true), link.callback(Message::VaryWorkload))}
                     </fieldset>
                     {for context.props().estimate(total).map(|estimate| html! { <p class="estimate"><b>{estimate}</b></p> })}
                     <div class="actions">

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use yarnscope_explore::{self as explore, Explorer, Outcome, Plan, Reproduction, Scope};
+use yarnscope_explore::{BrokenInvariant, Coverage, Explorer, Reproduction, SearchOptions, SeedResult};
 use yarnscope_view::{Failure, Reply, Source};
 
 use crate::worker::Service;
@@ -11,9 +11,9 @@ yarnscope_view::calls! {
     pub enum SearchRequest;
 
     /// Comes first.
-    Prepare { source: Box<Source>, plan: Plan } -> Scope;
-    RunSeeds { seeds: Range<u64> } -> Vec<Outcome>;
-    Shrink { seed: u64, failure: explore::Failure } -> Option<Reproduction>;
+    Prepare { source: Box<Source>, options: SearchOptions } -> Coverage;
+    RunSeeds { seeds: Range<u64> } -> Vec<SeedResult>;
+    Shrink { seed: u64, failure: BrokenInvariant } -> Option<Reproduction>;
 }
 
 #[derive(Default)]
@@ -25,9 +25,9 @@ impl Service for SearchService {
 
     fn answer(&mut self, request: SearchRequest) -> Reply {
         match (request, &self.0) {
-            (SearchRequest::Prepare(call), _) => Reply::to(call, |Prepare { source, plan }| {
-                let (sources, options) = yarnscope_player::resolve(*source)?;
-                Ok(self.0.insert(Explorer::new(&sources, &options, &plan)?).scope())
+            (SearchRequest::Prepare(call), _) => Reply::to(call, |Prepare { source, options }| {
+                let (sources, overrides) = yarnscope_player::resolve(*source)?;
+                Ok(self.0.insert(Explorer::new(&sources, &overrides, &options)?).coverage())
             }),
             (SearchRequest::RunSeeds(call), Some(explorer)) => {
                 Reply::to(call, |call| Ok(call.seeds.map(|seed| explorer.run_seed(seed)).collect()))
