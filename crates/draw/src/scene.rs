@@ -98,7 +98,7 @@ pub struct Item {
     /// For tooltips and screen readers.
     pub title: String,
     pub action: Option<Action>,
-    /// The places that it flies in by when it is new, evenly spread over its cue. Without any it fades in.
+    /// The places that it flies in by when it is new, evenly spread over its timing. Without any it fades in.
     pub route: Vec<Rect>,
     /// When it changes, if not with the rest of the scene.
     pub timing: Option<TimeSpan>,
@@ -165,7 +165,7 @@ pub struct Scene {
     pub width: i32,
     pub height: i32,
     pub items: Vec<Item>,
-    /// When items without a cue of their own change. Its end is the end of the animation.
+    /// When items without a timing of their own change. Its end is the end of the animation.
     pub settle: TimeSpan,
 }
 

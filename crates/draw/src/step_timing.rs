@@ -1,4 +1,4 @@
-//! The order of a step's animation: the scan, then each kind of message in turn, then the books settle.
+//! The order of a step's animation: the scan, then each kind of message in turn, then the amounts settle.
 
 use yarnscope_view::{Frame, Motion, MotionKind, Party, Verdict};
 

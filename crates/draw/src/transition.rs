@@ -47,7 +47,7 @@ pub struct Transition {
     pub items: Vec<AnimatedItem>,
 }
 
-/// Which of two scenes an actor is taken from.
+/// Which of two scenes an animated item is taken from.
 #[derive(Clone, Copy, PartialEq)]
 enum Side {
     Earlier,

@@ -1,4 +1,4 @@
-//! What one step tells.
+//! What one step shows. All but `Step` are synthetic: the simulator takes no step for them.
 
 use yarnscope_core::{AppId, NodeId, Trace};
 use yarnscope_sim::{Step, Stop, Violation};

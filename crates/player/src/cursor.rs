@@ -13,9 +13,9 @@ use super::index::Index;
 
 /// The number of a cursor that is on its way, and stands at no step.
 const BETWEEN_STEPS: u64 = u64::MAX;
-/// Up to this many of the simulator's steps short of a mark, it is simpler to walk there.
+/// Up to this many of the simulator's steps short of a located step, it is simpler to walk there.
 const NEAR: u64 = 16;
-/// How far behind a short step back a foothold is made, in the simulator's steps.
+/// How far behind a short step back a local checkpoint is made, in the simulator's steps.
 const CHECKPOINT_LEAD: u64 = 8192;
 
 /// A step, and the state just after it.
@@ -68,7 +68,7 @@ impl Cursor {
             return !far && self.number == number;
         }
         if far {
-            // The mark's own step is taken with the reasoning on.
+            // The located step itself is taken with the reasoning on.
             if !self.replay(timeline, location.position.saturating_sub(1), std::mem::take(work)) {
                 return false;
             }

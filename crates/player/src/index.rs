@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use yarnscope_core::{AppId, Event, Input, Millis, NodeId, Timer, Trace};
 use yarnscope_explain::describe::{Describer, INVARIANTS, is_notable};
 use yarnscope_explain::frame::has_heat_map;
+use yarnscope_explain::json::EventType;
 use yarnscope_explain::step_event::{headline_event, input, is_start_up, traces};
 use yarnscope_explain::{StepContent, json};
 use yarnscope_formats::{Anchor, Note as AuthoredNote};
@@ -18,14 +19,14 @@ use super::overview::horizon;
 use super::series::Series;
 use crate::matching::matches_event;
 
-/// The most steps between two marks, and the most of the simulator's. They bound a replay with the reasoning on.
+/// The most steps between two located steps, and the most of the simulator's. They bound a replay with the reasoning on.
 const LOCATE_EVERY: (u64, u64) = (128, 2048);
 const MAX_KEY_MOMENTS: usize = 120;
 const MAX_VIOLATIONS: usize = 500;
-/// Beyond this many, repeats of waits and fruitless searches get no step.
+/// Beyond this many, repeats of waits and failed searches get no step.
 const MAX_SYNTHETIC_STEPS: usize = 20_000;
 
-/// Where a step is.
+/// Where a step is in the simulation. Only some steps are located, and the rest are found by replay from those.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct StepLocation {
     pub number: u64,
@@ -57,9 +58,10 @@ pub(crate) struct Index {
     span: Millis,
     unplaced: Vec<AuthoredNote>,
     firsts: BTreeSet<(StepKind, Option<AppId>, bool)>,
-    /// The last reason told for each application, and whether it was its AM's.
+    /// The last reason shown for each application, and whether it was its AM's.
     reasons: BTreeMap<AppId, (WaitReason, bool)>,
-    failed_search: BTreeSet<(u8, Option<AppId>, Option<NodeId>)>,
+    /// Those that have had a step already.
+    failed_search: BTreeSet<(EventType, Option<AppId>, Option<NodeId>)>,
 }
 
 impl Index {
@@ -86,7 +88,8 @@ impl Index {
             unplaced: notes,
             firsts: BTreeSet::new(),
             reasons: BTreeMap::new(),
-            failed_search: BTreeSet::new(),
+            /// Those that have had a step already.
+    failed_search: BTreeSet::new(),
         };
         // No step leads up to the waits of a snapshot.
         for app in start.waiting_apps().filter(|_| detailed && scenario.is_snapshot()) {
@@ -155,7 +158,7 @@ impl Index {
         self.key_moments.iter().map(|moment| moment.step).chain(notes).chain([0, self.last.number])
     }
 
-    /// The last mark that is not after this step.
+    /// The last located step that is not after this step.
     pub fn locate_step(&self, number: u64) -> StepLocation {
         self.locations[self.locations.partition_point(|location| location.number <= number) - 1]
     }
@@ -206,11 +209,11 @@ impl Index {
         let scans = describer.rm.config().capacity().is_some_and(|capacity| capacity.multi_node_placement);
         for trace in traces(step) {
             let key = match *trace {
-                Trace::ProposalRefused { app, node, .. } => (0, Some(app), Some(node)),
+                Trace::ProposalRefused { app, node, .. } => (EventType::ProposalRefused, Some(app), Some(node)),
                 Trace::ReservationRenewed { container, .. } if scans => {
-                    (1, Some(container.id.app()), Some(container.node))
+                    (EventType::ReservationRenewed, Some(container.id.app()), Some(container.node))
                 }
-                Trace::PreemptionRound(ref round) if describer.disappoints(round) => (2, None, None),
+                Trace::PreemptionRound(ref round) if describer.disappoints(round) => (EventType::PreemptionIdle, None, None),
                 _ => continue,
             };
             if self.failed_search.insert(key) {
@@ -240,7 +243,7 @@ impl Index {
         self.place_notes(describer.sim, true, &[describer.violation_json(violation)]);
     }
 
-    /// The first time that something of note befalls an application is a key moment.
+    /// The first time that something notable happens to an application is a key moment.
     fn add_if_first(&mut self, describer: Describer, kind: StepKind, app: Option<AppId>, step: &Step) {
         let fulfils = |event: &Event| matches!(event, Event::Allocated { from_reservation: true, .. });
         let verb = match kind {
@@ -262,7 +265,7 @@ impl Index {
             app.is_some() && recent.any(|last| last.kind == kind)
         };
         let room = self.key_moments.len() < MAX_KEY_MOMENTS + self.violations.len();
-        // To lose an AM is news even after its tasks.
+        // The loss of an AM is a key moment even after that of its tasks.
         let am = matches!(kind, StepKind::Mark | StepKind::Preempt)
             && headline_event(step)
                 .and_then(|(headline_event, _)| headline_event.container())

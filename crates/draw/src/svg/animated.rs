@@ -27,7 +27,7 @@ pub fn animated(frames: &[Frame], options: Options) -> String {
     document(&size, frames.first().map_or("", |frame| &frame.step.headline), options.theme, &style, &body)
 }
 
-/// Each look that an item ever has is drawn once, with its keyframes over the whole film.
+/// Each look that an item ever has is drawn once, with its keyframes over the whole animation.
 #[derive(Default)]
 struct Animation {
     items: Vec<AnimatedItem>,

@@ -60,7 +60,7 @@ impl Describer<'_> {
         let mut groups: Vec<(Importance, Group)> = Vec::new();
         for step_event in step_events(step) {
             let Some((_, importance)) = step_event.importance() else { continue };
-            // What befalls containers is told for all applications at once.
+            // Events about containers share a sentence, whatever their applications.
             let joins = |(other, group): &&mut (Importance, Group)| {
                 *other == importance
                     && (step_event.container_id().is_some() || group.members[0].app() == step_event.app())

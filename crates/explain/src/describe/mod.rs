@@ -62,7 +62,7 @@ impl<'a> Describer<'a> {
         self.rm.app(app)?.attempt.as_deref()
     }
 
-    /// A container on the RM's books: live, reserved, or ended and still charged to its node.
+    /// A container that the RM knows: live, reserved, or ended and still charged to its node.
     pub fn booked(&self, id: ContainerId) -> Option<&'a Container> {
         let on_node =
             |node: &'a Node| node.container(id).or(node.reservation.as_deref().filter(|found| found.info.id == id));

@@ -1,4 +1,4 @@
-//! Every node in a few bytes: for the heat map of a frame, and for glimpses of a run without replay.
+//! Every node in a few bytes: for the heat map of a frame, and for previews of a run without replay.
 
 use yarnscope_core::{AppState, Attempt, NodeId, QueueId};
 use yarnscope_view::{Cell, ClusterTotals, Group, Grouping, HeatMap, Millis, NodeFlag, NodeLoad};

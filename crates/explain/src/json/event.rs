@@ -83,7 +83,7 @@ event! {
 }
 
 /// Every value of [`Event::event`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum EventType {
     AppSubmitted,
@@ -155,7 +155,7 @@ impl Describer<'_> {
         }
     }
 
-    /// The event for a step in which nothing changes, and which is told only when it is news.
+    /// The event for a step in which nothing changes, and which is shown only the first time.
     pub fn synthetic_step_json(&self, time: Millis, content: &StepContent) -> Option<Event> {
         let (app, node) = content.subjects();
         let event = |kind| self.event_about(time, kind, app, node);

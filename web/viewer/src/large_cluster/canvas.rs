@@ -36,7 +36,7 @@ struct CanvasState {
 #[component]
 pub fn HeatCanvas(props: &HeatCanvasProps) -> Html {
     let (node, state) = (use_node_ref(), use_mut_ref(CanvasState::default));
-    // The style sheet gives the canvas's colour a transition, whose end is the news of another theme.
+    // The style sheet gives the canvas's colour a transition, whose end signals another theme.
     let themes_seen = use_state(|| 0_u32);
     use_effect_with((props.clone(), node.clone(), *themes_seen), move |(props, node, _)| {
         let (size, canvas) = (props.size, node.cast::<HtmlCanvasElement>());
