@@ -235,12 +235,12 @@ pub struct PreemptionRound {
     pub victims: Vec<ContainerId>,
     pub spared: Vec<(ContainerId, Spared)>,
     /// Why the round ended early, without victims.
-    pub abandoned: Option<Abandoned>,
+    pub abandoned: Option<RoundAborted>,
 }
 
 /// A fault in Hadoop 3.4 that ends a preemption round with an exception, before it warns or kills.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Abandoned {
+pub enum RoundAborted {
     /// `NullPointerException`: this parent has `auto-create-child-queue` and no child yet.
     ChildlessParent(QueueId),
     /// `ConcurrentModificationException`: borrowed containers made up all that this leaf had to give up in one

@@ -54,7 +54,7 @@ pub(crate) trait Scheduler: Skipping {
     fn asks_replaced(&mut self, _app: AppId) {}
     fn blacklist_changed(&mut self, _app: AppId) {}
     /// Gives an ended container back to its queue and user.
-    fn credit(&mut self, cx: &mut Context, container: &Container, partition: PartitionId);
+    fn container_released(&mut self, cx: &mut Context, container: &Container, partition: PartitionId);
     /// A reservation was dropped unfulfilled.
     fn reservation_dropped(&mut self, cx: &mut Context, reservation: &Container, partition: PartitionId);
     fn headroom(&mut self, rm: &RmState, app: AppId) -> Resource;

@@ -121,7 +121,7 @@ fn event_importance(event: &Event) -> Option<(StepKind, Importance)> {
         Event::AppState { state: AppState::Running, .. } => (K::Register, I::AmRegistered),
         Event::Acquired { container } if !container.is_am => (K::Acquire, I::Acquired),
         Event::Launched { .. } => (K::Launch, I::SeenRunning),
-        // Its violation tells it.
+        // It is captioned as a violation instead.
         Event::SchedulerStuck { .. } => return None,
         Event::AppState { .. } | Event::AttemptState { .. } | Event::Acquired { .. } | Event::Trace(_) => return None,
     })

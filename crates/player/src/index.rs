@@ -89,7 +89,7 @@ impl Index {
             firsts: BTreeSet::new(),
             reasons: BTreeMap::new(),
             /// Those that have had a step already.
-    failed_search: BTreeSet::new(),
+            failed_search: BTreeSet::new(),
         };
         // No step leads up to the waits of a snapshot.
         for app in start.waiting_apps().filter(|_| detailed && scenario.is_snapshot()) {
@@ -213,7 +213,9 @@ impl Index {
                 Trace::ReservationRenewed { container, .. } if scans => {
                     (EventType::ReservationRenewed, Some(container.id.app()), Some(container.node))
                 }
-                Trace::PreemptionRound(ref round) if describer.disappoints(round) => (EventType::PreemptionIdle, None, None),
+                Trace::PreemptionRound(ref round) if describer.disappoints(round) => {
+                    (EventType::PreemptionIdle, None, None)
+                }
                 _ => continue,
             };
             if self.failed_search.insert(key) {

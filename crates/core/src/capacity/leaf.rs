@@ -118,13 +118,13 @@ impl CapacityScheduler {
             .leaf
             .active
             .partition_point(|&other| self.app_order(rm, queue.config.app_ordering, other, app).is_lt());
-        self.tree.refresh_lazily(id).active.insert(at, app);
+        self.tree.leaf_mut_keeping_caches(id).active.insert(at, app);
     }
 
     /// Brings the fair order up to date. Hadoop does so whenever it walks the applications.
     pub(super) fn reorder_apps(&mut self, cx: &mut Context, id: QueueId) {
-        while let Some(app) = self.tree.refresh_lazily(id).moved.pop() {
-            let active = &mut self.tree.refresh_lazily(id).active;
+        while let Some(app) = self.tree.leaf_mut_keeping_caches(id).moved.pop() {
+            let active = &mut self.tree.leaf_mut_keeping_caches(id).active;
             match active.iter().position(|&other| other == app) {
                 Some(at) => drop(active.remove(at)),
                 None if cx.rm.apps[app].attempt.is_none() => continue,

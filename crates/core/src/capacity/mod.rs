@@ -245,7 +245,7 @@ impl Scheduler for CapacityScheduler {
         queue.leaf.demand_moved(queue.config.app_ordering, app);
     }
 
-    fn credit(&mut self, cx: &mut Context, container: &Container, partition: PartitionId) {
+    fn container_released(&mut self, cx: &mut Context, container: &Container, partition: PartitionId) {
         if container.borrows && container.requested_partition != PartitionId::DEFAULT {
             self.tree.edit(container.owner.queue).leaf.stale_borrowers.push(container.clone());
         }
@@ -258,7 +258,7 @@ impl Scheduler for CapacityScheduler {
     fn reservation_dropped(&mut self, cx: &mut Context, reservation: &Container, partition: PartitionId) {
         self.tree
             .edit_ancestry(reservation.owner.queue, |queue| queue.shares[partition].reserved -= reservation.info.size);
-        self.credit(cx, reservation, partition);
+        self.container_released(cx, reservation, partition);
     }
 
     fn headroom(&mut self, rm: &RmState, app: AppId) -> Resource {

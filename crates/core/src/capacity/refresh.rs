@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::CapacityScheduler;
 use super::auto_create::template;
-use super::shares::Share;
+use super::shares::QueuePartition;
 use crate::config::{AutoCreateStyle, Capacity, CapacityConfig, ConfiguredState, QueueConfig};
 use crate::java_order::{HashTable, string_hash};
 use crate::per_partition::Empty;
@@ -178,7 +178,7 @@ impl CapacityScheduler {
     fn apply_old_weights(&mut self, rm: &RmState, id: QueueId) {
         let Some(parent) = self.tree[id].parent else { return };
         for partition in self.tree.partitions() {
-            let Share { absolute_capacity, absolute_maximum, .. } = self.tree[parent].shares[partition];
+            let QueuePartition { absolute_capacity, absolute_maximum, .. } = self.tree[parent].shares[partition];
             if let Some(configured) = self.tree[id].shares[partition].configured {
                 let comparator = self.partition_comparator(rm, partition);
                 let share = &mut self.tree.reshape(id).shares[partition];
@@ -277,7 +277,8 @@ impl CapacityScheduler {
     /// back is left, in the default partition, with the template's maximum for its parent's last label.
     fn apply_wrong_label_maximum(&mut self, parent: QueueId, leaf: QueueId) {
         let config = self.tree[parent].config.clone();
-        let touched = self.tree.partitions().filter(|&partition| self.tree[parent].shares[partition] != *Share::EMPTY);
+        let touched =
+            self.tree.partitions().filter(|&partition| self.tree[parent].shares[partition] != *QueuePartition::EMPTY);
         let mut labels: Vec<_> = touched.map(|partition| self.tree.label(partition).to_string()).collect();
         HashTable::holding(labels.len()).sort(&mut labels, |label| string_hash(label));
         let (Some(policy), Some(last)) = (&config.auto_create, labels.last()) else { return };

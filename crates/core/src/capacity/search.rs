@@ -42,13 +42,13 @@ impl CapacityScheduler {
         pass: Pass,
         id: QueueId,
         limits: &mut Limits,
-        record: &mut FailedSearch,
+        failed_search: &mut FailedSearch,
     ) -> Outcome {
         if self.tree[id].is_leaf {
-            return self.search_leaf(cx, pass, id, limits, record);
+            return self.search_leaf(cx, pass, id, limits, failed_search);
         }
         if id == QueueId::ROOT && !self.node_is_open(cx.rm, pass) {
-            record.is_valid = false;
+            failed_search.is_valid = false;
             return Outcome::Nothing;
         }
         if id == QueueId::ROOT && !self.wants(cx.rm, pass, id) {
@@ -61,7 +61,7 @@ impl CapacityScheduler {
         let mut outcome = Outcome::Nothing;
         for child in self.children_in_order(cx.rm, pass, id) {
             let mut child_limits = self.limits_of_child(cx.rm, pass, id, child, limits);
-            match self.search_child(cx, pass, child, &mut child_limits, record) {
+            match self.search_child(cx, pass, child, &mut child_limits, failed_search) {
                 Ok(proposal) => return Outcome::Proposal(proposal),
                 Err(None) => {}
                 Err(Some(withheld)) => {
@@ -109,13 +109,13 @@ impl CapacityScheduler {
             above.include(id, last);
             return Err(last.blocked);
         }
-        let mut record = self.begin_record(cx.rm, id, pass.partition, pass.repeatable);
-        let outcome = self.search(cx, pass, id, limits, &mut record);
+        let mut failed_search = self.begin_record(cx.rm, id, pass.partition, pass.repeatable);
+        let outcome = self.search(cx, pass, id, limits, &mut failed_search);
         let result = conclude(self, cx.rm, outcome, limits);
-        record.is_valid &= result.is_err();
-        (record.limit, record.blocked) = (limits.limit, result.err().flatten());
-        above.include(id, &record);
-        *self.tree.failed_search_mut(id, pass.partition) = record;
+        failed_search.is_valid &= result.is_err();
+        (failed_search.limit, failed_search.blocked) = (limits.limit, result.err().flatten());
+        above.include(id, &failed_search);
+        *self.tree.failed_search_mut(id, pass.partition) = failed_search;
         result
     }
 
@@ -126,7 +126,7 @@ impl CapacityScheduler {
         pass: Pass,
         id: QueueId,
         limits: &mut Limits,
-        record: &mut FailedSearch,
+        failed_search: &mut FailedSearch,
     ) -> Outcome {
         if let Some(outcome) = self.legacy_reservation_search(cx, pass, id) {
             return outcome;
@@ -152,7 +152,7 @@ impl CapacityScheduler {
                 }
                 room_is_certain = !self.config.reservations_continue_looking || reserved.is_zero();
             }
-            let users = &mut self.tree.refresh_lazily(id).users;
+            let users = &mut self.tree.leaf_mut_keeping_caches(id).users;
             if users.get(owner.user).is_none() {
                 users.refuse((owner.user, pass.partition, pass.mode), reserved);
                 continue;
@@ -169,7 +169,8 @@ impl CapacityScheduler {
             }
             let user_limit = self.user_limit(cx.rm, owner, pass.partition, pass.mode, UserLimitScope::ActiveUsers);
             let excess = self.within_user_limit(cx.rm, owner, reserved, pass.partition, user_limit);
-            let (users, key) = (&mut self.tree.refresh_lazily(id).users, (owner.user, pass.partition, pass.mode));
+            let (users, key) =
+                (&mut self.tree.leaf_mut_keeping_caches(id).users, (owner.user, pass.partition, pass.mode));
             if excess.is_none() {
                 users.refuse(key, reserved);
             }
@@ -177,12 +178,13 @@ impl CapacityScheduler {
                 continue;
             }
             let Some(excess) = excess.filter(|_| !users.has_refused(key, reserved)) else {
+                // The cache keeps no arithmetic, so the rule computes the limit afresh, which a stale cache may not match.
                 let rule = || self.user_limit_rule(cx.rm, owner, pass.partition, pass.mode);
                 cx.journal.trace(|| Trace::Skipped { app: Some(app), node: pass.node, rule: rule() });
                 continue;
             };
             limits.user_excess = excess;
-            match self.allocator(cx, pass, app, limits, record).propose() {
+            match self.allocator(cx, pass, app, limits, failed_search).propose() {
                 Verdict::Propose(proposal) => {
                     if matches!(proposal.action, Action::Allocate { trade: Some(_), .. }) {
                         // Hadoop reads the headroom when it picks a reservation to give up.

@@ -12,7 +12,7 @@ use crate::{AppId, PartitionId, QueueId, Resource};
 
 /// One queue's figures in one partition (Hadoop's `QueueCapacities`, `QueueResourceQuotas` and `ResourceUsage`).
 #[derive(Clone, Debug, PartialEq, Pack)]
-pub(super) struct Share {
+pub(super) struct QueuePartition {
     /// `None` if the queue has neither guarantee nor maximum in the partition.
     pub configured: Option<LabelCapacity>,
     /// Whether a managed leaf has been given its part of the parent.
@@ -40,7 +40,7 @@ pub(super) struct Share {
     pub am_limit_base: Resource,
 }
 
-impl Empty for Share {
+impl Empty for QueuePartition {
     const EMPTY: &'static Self = &Self {
         configured: None,
         entitled: false,
@@ -61,7 +61,7 @@ impl Empty for Share {
     };
 }
 
-impl Share {
+impl QueuePartition {
     /// The configured amounts, or zero for a percentage or a weight.
     pub fn configured_minimum(&self) -> Resource {
         match self.configured {
@@ -236,7 +236,8 @@ impl CapacityScheduler {
         let weight_of = |queue: &Queue| queue.shares[partition].weight().or(implied_weight.filter(|_| queue.dynamic));
         let weights = self.tree[id].children.iter().filter_map(|&child| weight_of(&self.tree[child]));
         let total_weight: f32 = weights.map(|weight| weight.max(0.0)).sum();
-        let promised = if only.is_some() { parent.promised } else { shares().map(Share::configured_minimum).sum() };
+        let promised =
+            if only.is_some() { parent.promised } else { shares().map(QueuePartition::configured_minimum).sum() };
         self.tree.reshape(id).shares[partition].promised = promised;
         // Amounts that add up to more than the parent has are scaled to fit, type by type.
         let oversubscribed =
@@ -248,7 +249,7 @@ impl CapacityScheduler {
             let weight = weight_of(&self.tree[child]);
             let absent = partition != PartitionId::DEFAULT
                 && weight.is_none()
-                && *Share::EMPTY == self.tree[child].shares[partition];
+                && *QueuePartition::EMPTY == self.tree[child].shares[partition];
             if absent || only.is_some_and(|only| only != child) {
                 continue;
             }
@@ -318,7 +319,7 @@ fn scale_to_fit(amounts: Resource, available: Resource, promised: Resource) -> R
     }))
 }
 
-fn inherited_maximum(parent: &Share, own: Resource, partition: &ResourceComparator) -> Resource {
+fn inherited_maximum(parent: &QueuePartition, own: Resource, partition: &ResourceComparator) -> Resource {
     let configured =
         parent.configured.map(|configured| configured.maximum_amounts).filter(|amounts| !amounts.is_zero());
     let ceiling = configured.unwrap_or(parent.maximum);

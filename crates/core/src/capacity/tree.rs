@@ -12,7 +12,7 @@ use yarnscope_pack::Pack;
 
 use super::failed_search::FailedSearch;
 use super::leaf::Leaf;
-use super::shares::Share;
+use super::shares::QueuePartition;
 use crate::asks::DemandChange;
 use crate::config::{ConfiguredState, QueueConfig};
 use crate::per_partition::PerPartition;
@@ -48,7 +48,7 @@ pub(super) struct Queue {
     /// Created on demand, not by the configuration.
     pub dynamic: bool,
     pub state: QueueState,
-    pub shares: PerPartition<Share>,
+    pub shares: PerPartition<QueuePartition>,
     failed_searches: PerPartition<FailedSearch>,
     /// Applications in or below this queue, and those among them that `max-parallel-apps` lets run.
     pub app_count: u32,
@@ -225,7 +225,7 @@ impl QueueTree {
 
     /// Invalidates nothing. Only for what Hadoop brings up to date as it reads, which a repeated search would leave
     /// as it is: the cached user limits, the users refused under them, and the fair order of applications.
-    pub fn refresh_lazily(&mut self, id: QueueId) -> &mut Leaf {
+    pub fn leaf_mut_keeping_caches(&mut self, id: QueueId) -> &mut Leaf {
         &mut self.queues[id.index()].leaf
     }
 

@@ -7,8 +7,9 @@ use crate::rm_state::RmState;
 use crate::{AppId, PartitionId, QueueId, Resource, Rule, UserLimitBasis, UserLimitBound};
 
 impl CapacityScheduler {
-    /// `UsersManager.computeUserLimit`, before the user's weight: an equal share among the users, but at least
-    /// `minimum-user-limit-percent` of the queue, and at most `user-limit-factor` times its guarantee.
+    /// `UsersManager.computeUserLimit`, before the user's weight: what the active users hold, plus one minimum
+    /// allocation, divided by their weights. It is at least `minimum-user-limit-percent` of the queue, and at most
+    /// `user-limit-factor` times the queue's guarantee.
     #[inline(never)]
     fn compute_user_limit(
         &self,
@@ -70,7 +71,7 @@ impl CapacityScheduler {
         let key = (partition, mode, scope);
         self.tree[queue].leaf.users.cached_limit(key).unwrap_or_else(|| {
             let (limit, _) = self.compute_user_limit(rm, queue, partition, mode, scope);
-            self.tree.refresh_lazily(queue).users.cache_limit(key, limit);
+            self.tree.leaf_mut_keeping_caches(queue).users.cache_limit(key, limit);
             limit
         })
     }

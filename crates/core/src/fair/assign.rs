@@ -4,9 +4,9 @@ use std::mem::take;
 
 use super::FairScheduler;
 use super::apps::{Am, FairApp};
-use super::candidates::{Bounds, Candidates, UNLIMITED};
 use super::limits::{Verdict, require};
 use super::locality::{Delay, Delays, level_on, reaches};
+use super::pruning::{Bounds, Candidates, UNLIMITED};
 use super::queues::Queue;
 use crate::asks::AskRow;
 use crate::config::Batch;

@@ -12,7 +12,6 @@
 
 mod apps;
 mod assign;
-mod candidates;
 mod demand_index;
 mod diagnose;
 mod headroom;
@@ -20,6 +19,7 @@ mod limits;
 mod locality;
 mod placement;
 mod preemption;
+mod pruning;
 mod queues;
 mod rank;
 mod recovery;
@@ -196,7 +196,7 @@ impl Scheduler for FairScheduler {
         self.app_changed(rm, app);
     }
 
-    fn credit(&mut self, cx: &mut Context, container: &Container, partition: PartitionId) {
+    fn container_released(&mut self, cx: &mut Context, container: &Container, partition: PartitionId) {
         let (id, size, leaf) = (container.info.id, container.info.size, container.owner.queue);
         self.preemptions.note_end(cx.rm, container);
         self.queues.up_from(leaf, |queue| {

@@ -170,7 +170,7 @@ impl FairScheduler {
         let Some(at) = ended_victims.iter().position(|recoverable| recoverable.container.id == victim) else { return };
         let recoverable = ended_victims.swap_remove(at);
         let Some(attempt) = &cx.rm.apps[victim.app()].attempt else { return };
-        // In its own attempt the request is the very object that later grants have counted down.
+        // Hadoop restores the `ResourceRequest` that the attempt's table shares, which later grants have counted down.
         let used_up = attempt.id == victim.attempt
             && attempt.asks.row(recoverable.container.key).is_none_or(|row| row.total.count == 0);
         if !used_up {

@@ -29,7 +29,7 @@ fn ams(victims: &[ContainerInfo]) -> usize {
 }
 
 impl VictimSearch {
-    /// The victims on the first node that costs the fewest AMs. There are none if it has room as it is.
+    /// The victims on the first node that costs the fewest AMs.
     pub fn victims(&mut self, scheduler: &FairScheduler, rm: &RmState, request: Request) -> Option<Vec<ContainerInfo>> {
         if self.all_nodes.is_empty() {
             let mut nodes: Vec<_> = rm.cluster.nodes().collect();
@@ -107,8 +107,8 @@ impl FairScheduler {
         self.unclaimed(node) + spare.map(|held| held.info.size).sum()
     }
 
-    /// Takes tasks in reverse hash order, then AMs, until the request would fit. One container is
-    /// taken even if the request fits already.
+    /// Takes tasks in reverse hash order, then AMs, until the request would fit. If the request fits
+    /// already, the first container that its application can spare is still taken.
     fn victims_on(&self, rm: &RmState, node: &Node, request: Resource) -> Option<Vec<ContainerInfo>> {
         let mut room = self.unclaimed(node);
         let containers = rm.containers_in_java_order(node);

@@ -163,7 +163,7 @@ impl Context<'_> {
         }
         self.journal.record(Event::Ended { container: info, from: container.state, cause, node_freed });
         if credited {
-            scheduler.credit(self, &container, partition);
+            scheduler.container_released(self, &container, partition);
         }
         if info.is_am {
             self.am_container_ended(info, cause);
@@ -196,7 +196,7 @@ impl Context<'_> {
         let Some(container) = self.rm.cluster.discharge(node, id) else { return };
         self.journal.record(Event::NodeFreed { container: container.info });
         if container.charged_to_queue {
-            scheduler.credit(self, &container, self.rm.cluster[node].partition);
+            scheduler.container_released(self, &container, self.rm.cluster[node].partition);
         }
     }
 

@@ -31,12 +31,12 @@ impl Caption {
 }
 
 /// Events of one step that are told in one sentence.
-pub(super) struct Group<'a> {
+pub(super) struct EventGroup<'a> {
     pub step: &'a Step,
     pub members: Vec<StepEvent<'a>>,
 }
 
-impl<'a> Group<'a> {
+impl<'a> EventGroup<'a> {
     pub fn containers(&self) -> impl Iterator<Item = &'a ContainerInfo> {
         self.members.iter().filter_map(|member| member.container())
     }
@@ -57,17 +57,17 @@ impl<'a> Group<'a> {
 
 impl Describer<'_> {
     pub fn caption(&self, step: &Step) -> Caption {
-        let mut groups: Vec<(Importance, Group)> = Vec::new();
+        let mut groups: Vec<(Importance, EventGroup)> = Vec::new();
         for step_event in step_events(step) {
             let Some((_, importance)) = step_event.importance() else { continue };
             // Events about containers share a sentence, whatever their applications.
-            let joins = |(other, group): &&mut (Importance, Group)| {
+            let joins = |(other, group): &&mut (Importance, EventGroup)| {
                 *other == importance
                     && (step_event.container_id().is_some() || group.members[0].app() == step_event.app())
             };
             match groups.iter_mut().find(joins) {
                 Some((_, group)) => group.members.push(step_event),
-                None => groups.push((importance, Group { step, members: vec![step_event] })),
+                None => groups.push((importance, EventGroup { step, members: vec![step_event] })),
             }
         }
         groups.sort_by_key(|&(importance, _)| importance);
@@ -88,10 +88,10 @@ impl Describer<'_> {
 
     /// One of a step's events by itself.
     pub fn caption_of(&self, step: &Step, step_event: StepEvent) -> Caption {
-        self.group(&Group { step, members: vec![step_event] })
+        self.group(&EventGroup { step, members: vec![step_event] })
     }
 
-    fn group(&self, group: &Group) -> Caption {
+    fn group(&self, group: &EventGroup) -> Caption {
         match group.members[0] {
             StepEvent::Submitted(app) => self.submission(app),
             StepEvent::Refused(app, refusal) => {
@@ -108,7 +108,7 @@ impl Describer<'_> {
     }
 
     /// The group's containers by name.
-    pub(super) fn members(&self, group: &Group) -> String {
+    pub(super) fn members(&self, group: &EventGroup) -> String {
         let mut members = group.members.clone();
         members.sort_by_key(|member| member.container_id());
         list(members.iter().filter_map(|member| match member.container() {
@@ -117,7 +117,7 @@ impl Describer<'_> {
         }))
     }
 
-    pub(super) fn nodes_of(&self, group: &Group) -> String {
+    pub(super) fn nodes_of(&self, group: &EventGroup) -> String {
         let mut nodes: Vec<NodeId> = group.members.iter().filter_map(|member| member.node()).collect();
         nodes.sort();
         nodes.dedup();
@@ -126,7 +126,7 @@ impl Describer<'_> {
 }
 
 /// Whether the step's headline already says this, or leaves it not worth saying.
-fn implied(group: &Group) -> bool {
+fn implied(group: &EventGroup) -> bool {
     let Some((headline_event, _)) = headline_event(group.step) else { return false };
     let member = group.members[0];
     match (headline_event, member) {

@@ -4,13 +4,13 @@ use yarnscope_core::{AppId, AppState, ContainerId, EndCause, Event, Input, NodeI
 use yarnscope_sim::{Step, WorldEvent};
 use yarnscope_view::units::duration;
 
-use super::caption::Group;
+use super::caption::EventGroup;
 use super::cause::{attempt_failure, end_cause};
 use super::{Caption, Describer, list};
 use crate::step_event::{StepEvent, input};
 
 impl Describer<'_> {
-    pub(super) fn event(&self, event: &Event, group: &Group) -> Caption {
+    pub(super) fn event(&self, event: &Event, group: &EventGroup) -> Caption {
         let (who, nodes) = (self.members(group), self.nodes_of(group));
         let name = group.members[0].app().map_or("", |app| self.app(app));
         let (it, is) = (group.agree("it", "them"), group.agree("is", "are"));
@@ -87,7 +87,9 @@ impl Describer<'_> {
                 format!("The RM restores the ask behind {who}, which the AM never collected."),
                 "The AM does not have to ask again.",
             ),
-            Event::MarkedForPreemption { ref container, kill_at, .. } => self.location(container, kill_at, group),
+            Event::MarkedForPreemption { ref container, kill_at, .. } => {
+                self.marked_for_preemption(container, kill_at, group)
+            }
             Event::Unmarked { .. } => Caption::new(
                 format!("{who} {is} no longer marked for preemption."),
                 format!("The scheduler no longer needs {it}."),
@@ -139,7 +141,7 @@ impl Describer<'_> {
         }
     }
 
-    fn ask(&self, app: AppId, group: &Group) -> Caption {
+    fn ask(&self, app: AppId, group: &EventGroup) -> Caption {
         let mut caption = Caption::default();
         let mut wanted = Vec::new();
         for member in &group.members {
@@ -189,7 +191,7 @@ impl Describer<'_> {
         said.detail
     }
 
-    fn ending(&self, cause: EndCause, node_freed: bool, group: &Group) -> Caption {
+    fn ending(&self, cause: EndCause, node_freed: bool, group: &EventGroup) -> Caption {
         let (who, nodes, size) = (self.members(group), self.nodes_of(group), self.size(group.size()));
         let is = group.agree("is", "are");
         match cause {
@@ -223,7 +225,7 @@ impl Describer<'_> {
     }
 
     /// Who is credited for containers that the RM has just ended.
-    pub(super) fn charge(&self, node_freed: bool, group: &Group) -> String {
+    pub(super) fn charge(&self, node_freed: bool, group: &EventGroup) -> String {
         let (nodes, size) = (self.nodes_of(group), self.size(group.size()));
         let alive = group
             .containers()

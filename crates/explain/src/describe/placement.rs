@@ -2,7 +2,7 @@
 
 use yarnscope_core::{AppId, ContainerInfo, Input, Locality, NodeId, PartitionId, Resource, Rule, Trace};
 
-use super::caption::Group;
+use super::caption::EventGroup;
 use super::{Caption, Describer, list, reason_phrase};
 use crate::step_event::input;
 
@@ -12,7 +12,7 @@ impl Describer<'_> {
         container: &ContainerInfo,
         locality: Locality,
         from_reservation: bool,
-        group: &Group,
+        group: &EventGroup,
     ) -> Caption {
         let (app, node) = (container.id.app(), self.node(container.node));
         let (name, size) = (self.app(app), self.size(container.size));
@@ -37,14 +37,14 @@ impl Describer<'_> {
             caption.add(&format!("{node} had {free} free{when}{near}."));
         }
         caption.add(&self.standing(app, container.node));
-        if self.is_first_of_a_trickle(container, locality) {
+        if self.first_task_hits_off_switch_limit(container, locality) {
             caption.add("More would fit, but a node grants only one such container at each heartbeat.");
         }
         caption
     }
 
     /// Whether `maximum-offswitch-assignments` is what keeps an application's second task from the same node.
-    fn is_first_of_a_trickle(&self, container: &ContainerInfo, locality: Locality) -> bool {
+    fn first_task_hits_off_switch_limit(&self, container: &ContainerInfo, locality: Locality) -> bool {
         let one_at_a_time =
             self.rm.config().capacity().is_some_and(|capacity| capacity.max_offswitch_per_heartbeat == 1);
         let first = !container.is_am && container.id.serial <= 2 && locality == Locality::OffSwitch;
@@ -57,7 +57,7 @@ impl Describer<'_> {
         one_at_a_time && first && room && unhindered()
     }
 
-    pub(super) fn reservation(&self, container: &ContainerInfo, group: &Group) -> Caption {
+    pub(super) fn reservation(&self, container: &ContainerInfo, group: &EventGroup) -> Caption {
         let (name, node) = (self.app(container.id.app()), self.node(container.node));
         let free = self.rm.node(container.node).map_or(Resource::ZERO, |node| node.free());
         let [free, size] = self.tightest([free, container.size], container.size, free);
@@ -76,7 +76,7 @@ impl Describer<'_> {
     }
 
     /// The nodes and applications that were tried first.
-    fn passed_over(&self, container: &ContainerInfo, group: &Group) -> String {
+    fn passed_over(&self, container: &ContainerInfo, group: &EventGroup) -> String {
         let mut tried = Vec::new();
         for trace in group.traces() {
             let &Trace::Skipped { app: Some(app), node, ref rule } = trace else { continue };

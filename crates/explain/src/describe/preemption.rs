@@ -1,23 +1,25 @@
 //! Why preemption acts, or does not.
 
-use yarnscope_core::{Abandoned, ContainerInfo, Event, IdealShare, Millis, PreemptionRound, Resource, Spared, Trace};
+use yarnscope_core::{
+    ContainerInfo, Event, IdealShare, Millis, PreemptionRound, Resource, RoundAborted, Spared, Trace,
+};
 use yarnscope_view::units::{clock, factor};
 
-use super::caption::Group;
+use super::caption::EventGroup;
 use super::cause::spared;
 use super::{Caption, Describer, list};
 use crate::step_event::StepEvent;
 
 impl Describer<'_> {
-    pub(super) fn location(&self, first: &ContainerInfo, kill_at: Millis, group: &Group) -> Caption {
+    pub(super) fn marked_for_preemption(&self, first: &ContainerInfo, kill_at: Millis, group: &EventGroup) -> Caption {
         // One round can mark for several reasons. Each gets its own sentence.
-        let mut by_reason: Vec<(String, Group)> = Vec::new();
+        let mut by_reason: Vec<(String, EventGroup)> = Vec::new();
         for &member in &group.members {
             let StepEvent::Rm(&Event::MarkedForPreemption { ref container, reason, .. }) = member else { continue };
             let why = self.preemption_reason(container, reason);
             match by_reason.iter_mut().find(|(other, _)| *other == why) {
                 Some((_, alike)) => alike.members.push(member),
-                None => by_reason.push((why, Group { step: group.step, members: vec![member] })),
+                None => by_reason.push((why, EventGroup { step: group.step, members: vec![member] })),
             }
         }
         let mut sentences = by_reason.iter().map(|(why, alike)| {
@@ -56,7 +58,7 @@ impl Describer<'_> {
         caption
     }
 
-    pub(super) fn preemption(&self, group: &Group) -> Caption {
+    pub(super) fn preemption(&self, group: &EventGroup) -> Caption {
         let (who, nodes) = (self.members(group), self.nodes_of(group));
         let headline = format!("{who} {} preempted on {nodes}.", group.agree("is", "are"));
         let mut caption = Caption::new(headline, round(group).map(|round| self.owed(round)).unwrap_or_default());
@@ -64,7 +66,7 @@ impl Describer<'_> {
         for node_freed in [false, true] {
             let members: Vec<_> = group.members.iter().copied().filter(|member| freed(member) == node_freed).collect();
             if !members.is_empty() {
-                caption.add(&self.charge(node_freed, &Group { step: group.step, members }));
+                caption.add(&self.charge(node_freed, &EventGroup { step: group.step, members }));
             }
         }
         caption
@@ -131,12 +133,12 @@ impl Describer<'_> {
         found
     }
 
-    fn abandoned(&self, why: Abandoned) -> String {
+    fn abandoned(&self, why: RoundAborted) -> String {
         let (exception, queue, cause) = match why {
-            Abandoned::ChildlessParent(queue) => {
+            RoundAborted::ChildlessParent(queue) => {
                 ("NullPointerException", queue, "has auto-create-child-queue enabled and no child yet")
             }
-            Abandoned::SeveralPartitions(queue) => {
+            RoundAborted::SeveralPartitions(queue) => {
                 ("ConcurrentModificationException", queue, "has to give room back in several partitions at once")
             }
         };
@@ -169,6 +171,6 @@ impl Describer<'_> {
     }
 }
 
-fn round<'a>(group: &Group<'a>) -> Option<&'a PreemptionRound> {
+fn round<'a>(group: &EventGroup<'a>) -> Option<&'a PreemptionRound> {
     group.traces().find_map(|trace| if let Trace::PreemptionRound(round) = trace { Some(round) } else { None })
 }

@@ -4,11 +4,11 @@ use yarnscope_core::{ContainerInfo, ExitStatus, Resource};
 use yarnscope_sim::{LaunchFailure, ReleaseReason, WorldEvent};
 use yarnscope_view::units::{clock, count, duration};
 
-use super::caption::Group;
+use super::caption::EventGroup;
 use super::{Caption, Describer};
 
 impl Describer<'_> {
-    pub(super) fn world_event(&self, event: &WorldEvent, group: &Group) -> Caption {
+    pub(super) fn world_event(&self, event: &WorldEvent, group: &EventGroup) -> Caption {
         let (who, nodes) = (self.members(group), self.nodes_of(group));
         let name = group.members[0].app().map_or("", |app| self.app(app));
         let retrying = |retry| if retry { "It will ask for a replacement." } else { "It does not ask again." };

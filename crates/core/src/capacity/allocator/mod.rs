@@ -54,7 +54,7 @@ pub(super) struct Allocator<'a> {
     attempt: &'a mut Attempt,
     journal: &'a mut Journal,
     limits: &'a Limits,
-    record: &'a mut FailedSearch,
+    failed_search: &'a mut FailedSearch,
     pass: Pass,
     /// The row of the ask table being served.
     at: usize,
@@ -68,7 +68,7 @@ impl CapacityScheduler {
         pass: Pass,
         app: AppId,
         limits: &'a Limits,
-        record: &'a mut FailedSearch,
+        failed_search: &'a mut FailedSearch,
     ) -> Allocator<'a> {
         let rm = &mut *cx.rm;
         Allocator {
@@ -78,7 +78,7 @@ impl CapacityScheduler {
             attempt: rm.apps.attempt_mut(app),
             journal: cx.journal,
             limits,
-            record,
+            failed_search,
             pass,
             at: 0,
             retried: None,
@@ -171,7 +171,7 @@ impl Allocator<'_> {
         }
         if !self.scheduler.config.reservations_continue_looking && !self.may_add_container() {
             // The search is repeated so that its trace can show why the application starves.
-            self.record.is_valid = false;
+            self.failed_search.is_valid = false;
             self.note(node, Self::enough_reservations);
             return Some(Verdict::SkipKey);
         }
@@ -184,7 +184,7 @@ impl Allocator<'_> {
             row.unlabelled_misses = row.unlabelled_misses.saturating_add(1);
             self.count_ask(Counter::UnlabelledMisses);
         }
-        self.record.is_valid &= !lending && self.pass.node.is_some();
+        self.failed_search.is_valid &= !lending && self.pass.node.is_some();
         if lending && self.row().unlabelled_misses < nodes {
             self.note(node, borrowing_delay);
             return Some(Verdict::SkipApp);
@@ -193,7 +193,7 @@ impl Allocator<'_> {
     }
 
     fn offer(&mut self, node: &Node) -> Verdict {
-        self.record.is_valid &= self.attempt.blacklist.is_empty() && self.row().is_location_free();
+        self.failed_search.is_valid &= self.attempt.blacklist.is_empty() && self.row().is_location_free();
         if self.attempt.blacklists(node) {
             self.note(node, |_| Rule::NodeBlacklisted);
             return Verdict::SkipApp;
@@ -246,7 +246,7 @@ impl Allocator<'_> {
     fn fit(&mut self, node: &Node, locality: Locality) -> Option<Proposal> {
         let (calculator, size, free) = (self.scheduler.config.calculator, self.row().size, node.free());
         if !calculator.fits(size, node.capacity) {
-            self.record.is_valid = false;
+            self.failed_search.is_valid = false;
             self.note(node, |_| Rule::NodeLargeEnough { request: size, capacity: node.capacity });
             return None;
         }
@@ -259,7 +259,7 @@ impl Allocator<'_> {
             && calculator.fits(size, free + node.killable);
 
         if !(has_room || kills) {
-            self.record.want(size);
+            self.failed_search.want(size);
             self.note(node, |_| Rule::NodeHasRoom { request: size, free });
         }
         let action = match (has_room || kills, self.retried) {
@@ -342,7 +342,7 @@ impl Allocator<'_> {
     }
 
     fn count_ask(&mut self, counter: Counter) {
-        self.record.count(CountedAsk { attempt: self.attempt.id, key: self.row().key, counter });
+        self.failed_search.count(CountedAsk { attempt: self.attempt.id, key: self.row().key, counter });
     }
 
     fn queue(&self) -> QueueId {

@@ -40,7 +40,7 @@ impl Allocator<'_> {
         let behaviour = self.config.behaviour.multi_node_reservation;
         let mut verdict = Verdict::SkipKey;
         let mut nodes = nodes.peekable();
-        self.record.is_valid &= nodes.peek().is_some();
+        self.failed_search.is_valid &= nodes.peek().is_some();
         let alike = self.full_nodes_are_alike();
         let mut counts_of_full_node = None;
         while let Some(node) = nodes.next() {

@@ -54,7 +54,7 @@ impl CapacityScheduler {
     }
 
     /// Hadoop drops whatever the attempt has reserved on that node under that key, even if this reservation has been
-    /// fulfilled since. It then removes the wrong one from its borrowers.
+    /// fulfilled since. It then removes the victim from the leaf's borrowers, and leaves the dropped one listed.
     pub(in crate::capacity) fn preempt_reservation(&mut self, cx: &mut Context, victim: ContainerInfo) {
         let alike = |held: &&Container| held.info.id.attempt == victim.id.attempt && held.info.key == victim.key;
         let Some(held) = cx.rm.cluster[victim.node].reservation.as_deref().filter(alike).cloned() else { return };
@@ -91,7 +91,7 @@ fn wait_before_kill(policy: &PreemptionConfig, selector: Selector) -> Millis {
 }
 
 /// A leaf's list of borrowers keeps the reservation that a container came from, and never the
-/// container. Killing that misses the container.
+/// container. Hadoop then kills the old reservation, and the live container survives.
 fn outlives_kill(rm: &mut RmState, victim: ContainerInfo, reason: PreemptionReason) -> Option<&mut Container> {
     let as_borrower = matches!(reason, PreemptionReason::BorrowedPartition | PreemptionReason::Balancing)
         && rm.cluster[victim.node].partition != PartitionId::DEFAULT;

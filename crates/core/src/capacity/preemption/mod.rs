@@ -16,12 +16,12 @@
 mod ideal;
 mod marks;
 mod over_share;
-mod proposals;
 mod queue_priority;
 mod reserved;
 mod selection;
 mod snapshot;
 mod temp_queues;
+mod unreleased;
 mod within_queue;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -31,12 +31,12 @@ use yarnscope_pack::Pack;
 use self::ideal::IdealShareOptions;
 use self::selection::{Selection, Selector};
 use self::snapshot::{LastSnapshot, QueueSnapshot};
-use self::temp_queues::Scope;
+use self::temp_queues::SharesNeeded;
 use super::{CapacityScheduler, ResourceComparator};
 use crate::config::PreemptionConfig;
 use crate::rm_state::{Context, RmState};
 
-use crate::{Abandoned, Container, ContainerId, IdealShare, Millis, Node, PreemptionRound, Trace};
+use crate::{Container, ContainerId, IdealShare, Millis, Node, PreemptionRound, RoundAborted, Trace};
 
 /// What the monitor remembers between rounds.
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
@@ -54,7 +54,7 @@ struct Round<'r, 'c> {
     policy: &'r PreemptionConfig,
     cluster: ResourceComparator,
     snapshot: QueueSnapshot,
-    scope: Scope,
+    scope: SharesNeeded,
     selection: Selection,
     /// The ideal shares, kept only for the trace.
     shares: Vec<IdealShare>,
@@ -66,8 +66,11 @@ impl CapacityScheduler {
         let Some(policy) = &config.preemption else { return };
         let cluster = self.comparator(cx.rm);
         let budget = cluster.total.scale(policy.total_preemption_per_round.into());
-        let scope =
-            if cx.journal.explain || policy.intra_queue.is_some() { Scope::Everything } else { Scope::PastDeadZone };
+        let scope = if cx.journal.explain || policy.intra_queue.is_some() {
+            SharesNeeded::Everything
+        } else {
+            SharesNeeded::PastDeadZone
+        };
         let snapshot = self.take_snapshot(cx, policy);
         let selection = Selection::new(cx, cluster, budget);
         let mut round = Round { scheduler: self, cx, policy, cluster, snapshot, scope, selection, shares: Vec::new() };
@@ -94,7 +97,7 @@ impl CapacityScheduler {
 }
 
 impl Round<'_, '_> {
-    fn select(&mut self) -> Result<(), Abandoned> {
+    fn select(&mut self) -> Result<(), RoundAborted> {
         let policy = self.policy;
         if let Some(settings) = &policy.queue_priority {
             self.select_for_queue_priority(settings);

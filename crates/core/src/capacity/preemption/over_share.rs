@@ -13,8 +13,8 @@ use crate::config::AutoCreateStyle;
 use crate::java_order::{HashTable, request_key_hash};
 use crate::rm_state::RmState;
 use crate::{
-    Abandoned, AppId, Attempt, Container, ContainerId, ContainerInfo, PartitionId, PreemptionReason, QueueId,
-    RequestKey, Resource, Spared,
+    AppId, Attempt, Container, ContainerId, ContainerInfo, PartitionId, PreemptionReason, QueueId, RequestKey,
+    Resource, RoundAborted, Spared,
 };
 
 impl Round<'_, '_> {
@@ -22,10 +22,10 @@ impl Round<'_, '_> {
         &mut self,
         selector: Selector,
         options: IdealShareOptions,
-    ) -> Result<(), Abandoned> {
+    ) -> Result<(), RoundAborted> {
         self.selection.selector = selector;
         self.compute_ideal_shares(options);
-        self.credit_earlier_victims();
+        self.deduct_earlier_victims();
         let mut by_leaf = self.amounts_to_preempt();
         if self.cx.journal.explain && (selector == Selector::OverShare || !by_leaf.is_empty()) {
             self.shares =
@@ -36,7 +36,7 @@ impl Round<'_, '_> {
         let mut concerned = vec![false; tree.ids().len()];
         by_leaf.keys().chain(childless).for_each(|id| concerned[id.index()] = true);
         for &leaf in leaves.iter().filter(|leaf| concerned[leaf.index()]) {
-            let to_preempt = by_leaf.remove(&leaf).ok_or(Abandoned::ChildlessParent(leaf))?;
+            let to_preempt = by_leaf.remove(&leaf).ok_or(RoundAborted::ChildlessParent(leaf))?;
             let queue = &tree[leaf];
             let am_floor = queue.shares[PartitionId::DEFAULT].guarantee.scale(queue.config.max_am_fraction.into());
             let mut victim_selector =
@@ -54,13 +54,13 @@ impl Round<'_, '_> {
         Ok(())
     }
 
-    fn credit_earlier_victims(&mut self) {
+    fn deduct_earlier_victims(&mut self) {
         for victim in in_java_order(self.cx.rm, &self.selection.victims) {
             let partition = self.cx.rm.cluster[victim.container.node].partition;
             if let Some(temp_queues) =
                 self.snapshot.partitions.iter_mut().find(|temp_queues| temp_queues.partition == partition)
             {
-                temp_queues.credit(victim.queue, victim.container.size);
+                temp_queues.deduct_victim(victim.queue, victim.container.size);
             }
         }
     }
@@ -101,7 +101,7 @@ impl<'a> VictimSelector<'a> {
     }
 
     /// Unlabelled containers on labelled nodes go first, newest first, AMs among them.
-    fn take_borrowers(&mut self, id: QueueId, leaf: &Leaf) -> Result<(), Abandoned> {
+    fn take_borrowers(&mut self, id: QueueId, leaf: &Leaf) -> Result<(), RoundAborted> {
         let partitions: Vec<_> = self.to_preempt.remaining.iter().map(|&(partition, _)| partition).collect();
         for &partition in partitions.iter().filter(|&&partition| partition != PartitionId::DEFAULT) {
             if !self.selection.worth_searching() {
@@ -111,7 +111,7 @@ impl<'a> VictimSelector<'a> {
                 self.take(container, PreemptionReason::BorrowedPartition);
             }
             if !self.to_preempt.remains_in(partition) && partitions.last() != Some(&partition) {
-                return Err(Abandoned::SeveralPartitions(id));
+                return Err(RoundAborted::SeveralPartitions(id));
             }
         }
         Ok(())

@@ -42,7 +42,7 @@ pub(super) enum Selector {
     OverShare,
     Balancing,
     WithinQueue,
-    Proposal,
+    UnreleasedEviction,
 }
 
 /// What one leaf has yet to give up, by partition (`resToObtainByPartition`). A partition is removed once its amount is

@@ -41,7 +41,7 @@ pub(super) struct TempQueue {
 
 /// Whose ideal shares a round needs. Leaving the others out changes no decision.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Scope {
+pub(super) enum SharesNeeded {
     /// Leaves that may lose containers, their ancestors, and the siblings of both.
     PastDeadZone,
     Everything,
@@ -239,15 +239,16 @@ impl TempQueues {
     /// Sets `ideal` and `to_reclaim`, from the top down.
     pub fn compute_ideal_shares(
         &mut self,
-        scope: Scope,
+        scope: SharesNeeded,
         options: IdealShareOptions,
         behaviour: IdealShares,
         budget: Resource,
     ) {
         self.queues[0].ideal = self.queues[0].guarantee;
         let fresh = std::mem::take(&mut self.fresh);
-        let in_scope =
-            |queue: &TempQueue| !queue.children.is_empty() && (scope == Scope::Everything || queue.past_dead_zone);
+        let in_scope = |queue: &TempQueue| {
+            !queue.children.is_empty() && (scope == SharesNeeded::Everything || queue.past_dead_zone)
+        };
         let mut stack = Vec::from_iter(in_scope(&self.queues[0]).then_some(0));
         while let Some(slot) = stack.pop() {
             let parent = &self.queues[slot];
@@ -280,7 +281,7 @@ impl TempQueues {
     }
 
     /// Deducts an earlier selector's victim from a leaf's amount, but only if the victim is smaller than that.
-    pub fn credit(&mut self, leaf: QueueId, size: Resource) {
+    pub fn deduct_victim(&mut self, leaf: QueueId, size: Resource) {
         let Some(slot) = self.slot(leaf) else { return };
         let remaining = &mut self.queues[slot].to_reclaim;
         if self.comparator.greater(*remaining, size) {

@@ -71,7 +71,7 @@ fn running_ams<'a>(rm: &'a RmState, apps: &[AppId], partition: PartitionId) -> V
 
 /// Chooses AMs from the back while those left are too many. The first always stays, as it is always admitted.
 fn evict(selection: &mut Selection, ams: &[&Container], reason: PreemptionReason, too_many: impl Fn(Resource) -> bool) {
-    selection.selector = Selector::Proposal;
+    selection.selector = Selector::UnreleasedEviction;
     let staying: Vec<_> = ams.iter().filter(|am| selection.is_candidate(am)).collect();
     let mut held = staying.iter().map(|am| am.info.size).sum();
     for am in staying.into_iter().skip(1).rev() {
