@@ -88,7 +88,6 @@ impl Index {
             unplaced: notes,
             firsts: BTreeSet::new(),
             reasons: BTreeMap::new(),
-            /// Those that have had a step already.
             failed_search: BTreeSet::new(),
         };
         // No step leads up to the waits of a snapshot.

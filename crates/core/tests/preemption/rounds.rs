@@ -150,7 +150,7 @@ fn hadoops_rounds_die_while_a_managed_parent_has_no_children() {
     let parent = QueueConfig { auto_create: Some(auto_create.into()), ..queue("p", 20.0) };
     let mut cluster = a_full_b_asks(capacity([queue("a", 40.0), queue("b", 40.0), parent], eager()), 2);
     cluster.run_until(30);
-    assert_eq!(cluster.last_round().abandoned, Some(Abandoned::ChildlessParent(QueueId(3))));
+    assert_eq!(cluster.last_round().abandoned, Some(RoundAborted::ChildlessParent(QueueId(3))));
     assert_eq!(cluster.marks(), []);
 }
 

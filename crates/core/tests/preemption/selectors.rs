@@ -44,7 +44,7 @@ fn hadoops_round_dies_when_one_queue_must_return_two_labels() {
     }
     cluster.run_until(30);
     assert_eq!((cluster.holds(borrower), cluster.marks()), (12, vec![]));
-    assert_eq!(cluster.last_round().abandoned, Some(Abandoned::SeveralPartitions(QueueId(1))));
+    assert_eq!(cluster.last_round().abandoned, Some(RoundAborted::SeveralPartitions(QueueId(1))));
 }
 
 #[test]
