@@ -124,6 +124,7 @@ impl<'a> CandidateFinder<'a> {
     /// The setting with the values that relax it. There are none if it is fully relaxed.
     fn raised(&self, name: &str) -> Rc<Parameter> {
         let (text, now) = (self.settings().in_force(name), self.settings().number(name));
+        let name = &*self.in_template(name).unwrap_or_else(|| name.into());
         let is_on = text.eq_ignore_ascii_case("true");
         let values = match name.rsplit('.').next().unwrap_or_default() {
             _ if !is_refreshable(name) && self.restart_fails_an_app() => Vec::new(),
@@ -165,6 +166,13 @@ impl<'a> CandidateFinder<'a> {
             _ => Vec::new(),
         };
         Parameter::setting(name, values)
+    }
+
+    /// What a managed parent's template sets overrides the setting of a leaf that it has created.
+    fn in_template(&self, name: &str) -> Option<String> {
+        let (queue, key) = name.rsplit_once('.').filter(|&(_, key)| key != "capacity")?;
+        let of_template = format!("{}.leaf-queue-template.{key}", queue.rsplit_once('.')?.0);
+        self.settings().written(&of_template).is_some().then_some(of_template)
     }
 
     /// A restarted FairScheduler has no nodes yet when it takes applications back. A maximum that is a percentage is

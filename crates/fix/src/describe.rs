@@ -68,12 +68,15 @@ pub fn describe(search: &mut Search, found: &Solution, baseline: &Baseline) -> O
     let mut score = trial.score();
     if search.runner.base.is_snapshot() && score.progress == Progress::Waits {
         // Others take part of the room, and how much is a race that the replies do not settle.
-        let before = search.base.score().containers;
+        let before = search.base.score().containers.max(search.runner.fork.score().containers);
         score.containers = before + score.containers.saturating_sub(before).div_ceil(2);
         trial.worst = Some(score);
     }
     let caution = match search.is_doubtful(&score) {
         true if score.has_endless_kills => " Preemption then goes on killing without end.",
+        true if score.progress > Progress::Waits => {
+            " That depends on the sizes of the containers that are preempted, which the replies do not give."
+        }
         true => " How many it gets depends on where containers run, which the replies do not say.",
         false => "",
     };

@@ -8,6 +8,7 @@
 mod candidates;
 mod choice;
 mod describe;
+mod guesses;
 mod losers;
 mod model;
 mod parameter;
@@ -38,16 +39,12 @@ pub use crate::report::report;
 use crate::runner::TrialRunner;
 use crate::score::{Progress, Score};
 use crate::search::{Search, Solution};
-use crate::trial::{ObservedWait, SECOND, Trial};
+use crate::trial::{ObservedWait, Trial};
 
 const DEFAULT_WORK: u64 = 1_000_000;
 const MOST_FIXES: usize = 4;
 const MOST_FOR_NEXT_TIME: usize = 2;
 const MOST_OTHERS: usize = 10;
-/// With few nodes the order of their heartbeats can decide a trial, so a snapshot is tried in `OTHER_ORDERS` further
-/// orders. A larger snapshot is tried in one further order.
-const FEW_NODES: usize = 200;
-const OTHER_ORDERS: u64 = 3;
 
 pub fn advise(draft: &Draft, goal: &Goal) -> Result<Advice> {
     advise_on(draft, &draft.load()?, goal)
@@ -80,8 +77,10 @@ fn advise_app(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: M
     let name = &scenario.apps[app.index()].name;
     (advice.app, advice.time_ms) = (Some(name.to_string()), moment);
     let until = choice::horizon(scenario, moment);
+    let reported = guesses::reported_containers(loaded, app).filter(|_| scenario.is_snapshot());
     let fork_at = |scenario: Scenario, time: Millis| {
         let mut fork = Trial::new(scenario, until, Some(app));
+        fork.surplus = reported.map_or(0, |reported| fork.score().containers.saturating_sub(reported));
         time.checked_sub(1).into_iter().for_each(|before| fork.run_to(before, &mut (work / 8)));
         fork
     };
@@ -128,13 +127,12 @@ fn advise_app(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: M
         |when, work| TrialRunner { horizon, ..TrialRunner::new(draft, &editor, scenario, fork.clone(), when, work) };
     let mut runners = [runner(When::At(moment), work / 2), runner(When::FromStart, work / 4)];
     if scenario.is_snapshot() {
-        let orders = 1..=if scenario.nodes.len() <= FEW_NODES { OTHER_ORDERS } else { 1 };
         let is_steady = reloads(scenario).all(|(at, _)| at < moment);
-        let reordered = |order: u64| {
-            let delay = if is_steady { (order + 1) * SECOND } else { 0 };
-            (fork_at(Scenario { seed: scenario.seed.wrapping_add(order), ..scenario.clone() }, moment + delay), delay)
+        let alternative = |(other, delay)| {
+            let delay = if is_steady { delay } else { 0 };
+            (fork_at(other, moment + delay), delay)
         };
-        runners[0].reordered = orders.map(reordered).collect();
+        runners[0].alternatives = guesses::alternatives(scenario).into_iter().map(alternative).collect();
     }
     let mut end = base.clone();
     end.run_to(horizon, &mut (work / 8));

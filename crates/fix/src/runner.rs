@@ -22,9 +22,9 @@ pub struct TrialRunner<'a> {
     pub base: &'a Scenario,
     /// The run without any change, just before the moment of the wait.
     pub fork: Trial,
-    /// `fork` with heartbeats in other orders, each with its delay behind `fork`. Replies do not say in which order
-    /// heartbeats come, nor what Hadoop has cached during the last ones.
-    pub reordered: Vec<(Trial, Millis)>,
+    /// `fork` with other guesses, each with its delay behind `fork`. Replies do not say where containers run, in which
+    /// order heartbeats come, nor what Hadoop has cached during the last ones.
+    pub alternatives: Vec<(Trial, Millis)>,
     pub when: When,
     /// The configuration in force just before the change.
     pub running: Arc<Config>,
@@ -46,7 +46,7 @@ impl<'a> TrialRunner<'a> {
             editor,
             base,
             fork,
-            reordered: Vec::new(),
+            alternatives: Vec::new(),
             when,
             running,
             settings,
@@ -75,12 +75,12 @@ impl<'a> TrialRunner<'a> {
     }
 
     fn delay(&self, order: Option<usize>) -> Millis {
-        order.map_or(0, |index| self.reordered[index].1)
+        order.map_or(0, |index| self.alternatives[index].1)
     }
 
-    /// `order` is an index into `reordered`.
+    /// `order` is an index into `alternatives`.
     fn start_in(&mut self, order: Option<usize>, plan: &Plan) -> Option<Trial> {
-        let fork = order.map_or(&self.fork, |index| &self.reordered[index].0);
+        let fork = order.map_or(&self.fork, |index| &self.alternatives[index].0);
         self.work = self.work.saturating_sub((self.base.nodes.len() + self.base.apps.len()) as u64);
         let (at, when) = match self.when {
             When::At(at) => (at, When::At(at + self.delay(order))),
@@ -103,16 +103,17 @@ impl<'a> TrialRunner<'a> {
             return Some(fork.continued_as(scenario, app));
         }
         let mut trial = Trial::new(Scenario { seed: fork.sim.scenario().seed, ..scenario }, self.horizon, Some(app));
+        trial.surplus = if app == fork.family[0] { fork.surplus } else { 0 };
         at.checked_sub(1).into_iter().for_each(|before| trial.run_to(before, &mut self.work));
         Some(trial)
     }
 
     /// As `start`, followed to the application's end. `None` too if the work runs out. If the score is of interest,
-    /// it becomes the worst over all orders of heartbeats.
+    /// it becomes the worst over all `alternatives`.
     pub fn follow(&mut self, plan: &Plan, is_of_interest: impl Fn(&Score) -> bool) -> Option<Trial> {
         let mut trial = self.start(plan)?;
         trial.follow(self.horizon, &mut self.work);
-        for order in 0..self.reordered.len() {
+        for order in 0..self.alternatives.len() {
             if is_of_interest(&trial.score()) {
                 let mut other = self.start_in(Some(order), plan)?;
                 other.run_to_end(self.horizon, &mut self.work);
@@ -125,10 +126,10 @@ impl<'a> TrialRunner<'a> {
         Some(trial).filter(|trial| !trial.is_out_of_work)
     }
 
-    /// Whether the plan meets the target in every order of heartbeats.
+    /// Whether the plan meets the target in all `alternatives` too.
     pub fn meets(&mut self, plan: &Plan, target: &Target) -> bool {
         self.runs += 1;
-        [None].into_iter().chain((0..self.reordered.len()).map(Some)).all(|order| {
+        [None].into_iter().chain((0..self.alternatives.len()).map(Some)).all(|order| {
             let Some(mut trial) = self.start_in(order, plan) else { return false };
             let delay = self.delay(order);
             trial.run_to_end((target.deadline + delay).min(self.horizon), &mut self.work);

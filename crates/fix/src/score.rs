@@ -28,6 +28,8 @@ pub struct Score {
     pub own_start: Option<Millis>,
     /// Preemption took a container from some application.
     pub has_kills: bool,
+    /// The application's room came from a few victims, whose sizes the replies do not give.
+    pub rests_on_guessed_sizes: bool,
     /// Preemption still kills at the end of the trial.
     pub has_endless_kills: bool,
 }
@@ -53,6 +55,7 @@ impl Score {
             started: self.started.zip(other.started).map(|(own, other)| own.max(other)),
             own_start: other.own_start.and(self.own_start),
             has_kills: self.has_kills || other.has_kills,
+            rests_on_guessed_sizes: self.rests_on_guessed_sizes || other.rests_on_guessed_sizes,
             has_endless_kills: self.has_endless_kills || other.has_endless_kills,
         }
     }
@@ -95,13 +98,19 @@ pub struct Target {
     containers: u32,
     start_by: Option<Millis>,
     own_start_by: Option<Millis>,
+    may_rest_on_guesses: bool,
     /// When all of that must hold.
     pub deadline: Millis,
 }
 
 impl Target {
     pub fn start_by(time: Millis) -> Self {
-        Self { progress: Progress::Waits, containers: 0, start_by: None, own_start_by: Some(time), deadline: time }
+        Self { own_start_by: Some(time), ..Self::anything_by(time) }
+    }
+
+    fn anything_by(deadline: Millis) -> Self {
+        let (start_by, own_start_by) = (None, None);
+        Self { progress: Progress::Waits, containers: 0, start_by, own_start_by, may_rest_on_guesses: true, deadline }
     }
 
     /// Nearly all that `best` wins over `base`. A costly change may give up a quarter of the time saved.
@@ -114,15 +123,15 @@ impl Target {
         };
         let start = best.started.filter(|_| best.starts_sooner_than(base, since));
         let start_by = start.map(|time| with_slack(time, base.started));
+        let may_rest_on_guesses = best.rests_on_guessed_sizes;
         if !best.ends_better_than(base, since) {
-            let deadline = start_by.unwrap_or(since);
-            return Self { progress: Progress::Waits, containers: 0, start_by, own_start_by: None, deadline };
+            return Self { start_by, may_rest_on_guesses, ..Self::anything_by(start_by.unwrap_or(since)) };
         }
         let is_partial = best.progress == Progress::Waits;
         let deadline = with_slack(best.time, Some(base.time).filter(|_| base.progress == best.progress && !is_partial));
         let containers = if is_partial { best.containers } else { 0 };
         let deadline = deadline.max(start_by.unwrap_or(0));
-        Self { progress: best.progress, containers, start_by, own_start_by: None, deadline }
+        Self { progress: best.progress, containers, start_by, own_start_by: None, may_rest_on_guesses, deadline }
     }
 
     /// `score` is as of the deadline.
@@ -130,6 +139,7 @@ impl Target {
         let by = |time: Option<Millis>, limit: Option<Millis>| limit.is_none() || time.is_some() && time <= limit;
         score.progress >= self.progress
             && score.containers >= self.containers
+            && (self.may_rest_on_guesses || !score.rests_on_guessed_sizes)
             && by(score.started, self.start_by)
             && by(score.own_start, self.own_start_by)
     }

@@ -135,7 +135,9 @@ impl Search<'_, '_> {
     pub fn helps(&self, score: &Score) -> bool {
         let base = self.base.score();
         let must_start = self.is_for_am && self.runner.when != When::FromStart && self.start_by.is_none();
-        self.is_better(score, &base) && (!must_start || score.starts_sooner_than(&base, self.since))
+        // Where preemption would take what the application holds, merely keeping that ends no wait.
+        let gains = !self.runner.base.is_snapshot() || score.containers > self.runner.fork.score().containers;
+        gains && self.is_better(score, &base) && (!must_start || score.starts_sooner_than(&base, self.since))
     }
 
     fn is_enough(&self, trial: &Trial) -> bool {
@@ -267,10 +269,12 @@ impl Search<'_, '_> {
     }
 
     /// On a snapshot, which containers preemption finds rests on guesses of where they run. So it must give the
-    /// application all that it asks for, and then stop.
+    /// application all that it asks for, whatever their sizes, and then stop.
     pub fn is_doubtful(&self, score: &Score) -> bool {
         self.runner.base.is_snapshot()
-            && (score.has_endless_kills || score.has_kills && score.progress == Progress::Waits)
+            && (score.has_endless_kills
+                || score.rests_on_guessed_sizes
+                || score.has_kills && score.progress == Progress::Waits)
     }
 
     /// Lower is better. `best` is from [`Self::best`].
@@ -280,7 +284,7 @@ impl Search<'_, '_> {
         // A fix is doubtful too if it moves a guarantee only to give preemption a claim.
         let is_forced =
             self.runner.base.is_snapshot() && score.has_kills && adjustment.is_costly() && apply_by < ApplyBy::Hardware;
-        (self.is_doubtful(score) || is_forced, !is_near, apply_by, adjustment.is_costly())
+        (self.is_doubtful(score) || is_forced, score.rests_on_guessed_sizes, !is_near, apply_by, adjustment.is_costly())
     }
 
     /// Bisects each parameter's level, the last parameter first. A level is only replaced by one that meets the target.

@@ -6,6 +6,7 @@ use yarnscope_core::{AppId, AppState, Diagnosis, EndCause, Event, Millis, QueueV
 use yarnscope_explain::json::{Waiting, waiting_of};
 use yarnscope_sim::{Arrival, Scenario, Simulation, Step, WaitReason};
 
+use crate::guesses::has_guessed_sizes;
 use crate::score::{Progress, Score};
 
 pub const SECOND: Millis = 1000;
@@ -16,6 +17,8 @@ const BRIEF_WAIT_FOR_TURN: Millis = 10 * SECOND;
 
 /// Preemption that still kills this near the end of a long trial does not come to rest.
 const LATE_KILL: Millis = 240 * SECOND;
+/// From this many victims of preemption on, their sizes average out.
+const MANY_KILLS: u32 = 10;
 
 pub fn is_notable(reason: &str, length: Millis) -> bool {
     length >= if reason == WaitReason::Turn.into_str() { BRIEF_WAIT_FOR_TURN } else { BRIEF_WAIT }
@@ -51,10 +54,16 @@ pub struct Trial {
     pub family: Vec<AppId>,
     /// The containers that `family` has finished with.
     returned: u32,
+    /// The containers that a snapshot gives the application beyond those that it really has.
+    pub surplus: u32,
     last_grant: Millis,
+    /// The containers that preemption has taken, and whether the size of any is a guess.
+    kills: (u32, bool),
+    /// `kills` as of the last grant on a node that is not new.
+    kills_before_grant: (u32, bool),
     /// When preemption last took a container from any application, and from `family`.
     last_kill: [Option<Millis>; 2],
-    /// The worst score over the orders of heartbeats that were tried. Only a snapshot is tried in several.
+    /// The worst score over the alternatives that were tried. Only a snapshot has any.
     pub worst: Option<Score>,
     /// The longest stretch so far of each application and reason.
     waits: Vec<ObservedWait>,
@@ -73,7 +82,10 @@ impl Trial {
             sim,
             family: Vec::new(),
             returned: 0,
+            surplus: 0,
             last_grant: 0,
+            kills: (0, false),
+            kills_before_grant: (0, false),
             last_kill: [None; 2],
             worst: None,
             waits,
@@ -90,7 +102,7 @@ impl Trial {
         let Scenario { until, seed, .. } = **self.sim.scenario();
         trial.sim.continue_as(Arc::new(Scenario { until, seed, ..scenario }));
         if app != self.family[0] {
-            (trial.family, trial.returned, trial.last_grant) = (vec![app], 0, 0);
+            (trial.family, trial.returned, trial.surplus, trial.last_grant) = (vec![app], 0, 0, 0);
         }
         trial
     }
@@ -138,10 +150,15 @@ impl Trial {
             if let Event::Ended { container, cause: EndCause::Preempted, .. } = event {
                 let own = self.family.contains(&container.id.app()).then_some(step.time);
                 self.last_kill = [Some(step.time), own.or(self.last_kill[1])];
+                let is_guess = has_guessed_sizes(&self.sim.scenario().apps[container.id.app().index()]);
+                self.kills = (self.kills.0 + 1, self.kills.1 || is_guess);
             }
             match *event {
                 Event::Allocated { container, .. } if self.family.contains(&container.id.app()) => {
                     self.last_grant = step.time;
+                    if !self.sim.scenario().nodes[container.node.index()].joins_later {
+                        self.kills_before_grant = self.kills;
+                    }
                 }
                 Event::Ended { container, cause, .. } if self.family.contains(&container.id.app()) => {
                     let is_lost = matches!(cause, EndCause::Preempted | EndCause::NodeLost)
@@ -223,13 +240,16 @@ impl Trial {
                 && attempts().all(|attempt| attempt.outstanding().next().is_none());
             (if holds_all { Progress::HoldsAll } else { Progress::Waits }, starts().fold(self.last_grant, Millis::max))
         };
+        let held: u32 = attempts().map(|attempt| attempt.container_count() as u32).sum();
         let score = Score {
             progress,
             time,
-            containers: self.returned + attempts().map(|attempt| attempt.container_count() as u32).sum::<u32>(),
+            containers: (self.returned + held).saturating_sub(self.surplus),
             started: starts().max().filter(|_| starts().count() == self.family.len()),
             own_start: apps().next().flatten().and_then(|app| app.started),
             has_kills: self.last_kill[0].is_some(),
+            rests_on_guessed_sizes: self.sim.scenario().is_snapshot()
+                && matches!(self.kills_before_grant, (..MANY_KILLS, true)),
             has_endless_kills: self.has_endless_kills(self.last_kill[0]),
         };
         match self.has_endless_kills(self.last_kill[1]) {

@@ -1,5 +1,6 @@
 //! Reads JSON into [`Node`]s, including several values in a row, as SLS and Rumen write them.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::{fmt, io};
 
@@ -16,8 +17,8 @@ pub(super) const INVALID: &str = "not valid JSON";
 
 pub(super) fn parse(document: &Document) -> Result<Vec<Node>, (Location, String)> {
     let (line, built) = (Cell::new(1), Cell::new(0));
-    let mut deserializer =
-        serde_json::Deserializer::from_reader(LineCounter { rest: document.text.as_bytes(), line: &line });
+    let text = without_nan(&document.text);
+    let mut deserializer = serde_json::Deserializer::from_reader(LineCounter { rest: text.as_bytes(), line: &line });
     let mut values = Vec::new();
     while deserializer.end().is_err() {
         values.push(Seed { document, line: &line, built: &built, depth: 0 }.deserialize(&mut deserializer).map_err(
@@ -30,6 +31,14 @@ pub(super) fn parse(document: &Document) -> Result<Vec<Node>, (Location, String)
         )?);
     }
     Ok(values)
+}
+
+/// Hadoop writes a share of nothing as a bare `NaN`. The zero is as long, so positions stay as they are.
+fn without_nan(text: &str) -> Cow<'_, str> {
+    match text.contains("NaN") {
+        true => text.replace("\":NaN", "\":0.0").replace("\": NaN", "\": 0.0").into(),
+        false => text.into(),
+    }
 }
 
 /// serde_json tells a visitor no positions, but it reads no further ahead than one byte.

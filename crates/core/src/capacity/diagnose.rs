@@ -72,7 +72,9 @@ impl CapacityScheduler {
         let (owner, Pass { partition, mode, .. }) = (attempt.owner, pass);
         let (limit, basis) = self.explain_user_limit(rm, owner, partition, mode);
         let (users, reserved) = (&self.tree[owner.queue].leaf.users, attempt.usage[PartitionId::DEFAULT].reserved);
-        let may_trade = self.within_user_limit(rm, owner, reserved, partition, limit).is_some();
+        // The one reservation that is given up must cover the excess in every type.
+        let excess = self.within_user_limit(rm, owner, reserved, partition, limit);
+        let may_trade = excess.is_some_and(|excess| self.config.calculator.fits(excess, charged));
         let used = users.used(owner.user, partition) - if may_trade { charged } else { Resource::ZERO };
         Check {
             rule: Rule::UserLimit { queue: owner.queue, used, limit, basis },

@@ -56,9 +56,11 @@ impl CapacityScheduler {
                 self.restore_am_limit(cx.rm, queue, *partition, *limit);
             }
         }
-        // Working out a user limit also counts the users who only wait, and a running cluster has done so.
+        // A running cluster has put its applications in order. It has also worked out user limits, which counts the
+        // users who only wait.
         for id in self.tree.subtree(QueueId::ROOT).into_iter().filter(|_| recovery.placed) {
             if !self.tree[id].leaf.active.is_empty() {
+                self.reorder_apps(cx, id);
                 self.base_user_limit(
                     cx.rm,
                     id,

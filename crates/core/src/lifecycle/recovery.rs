@@ -25,11 +25,13 @@ impl Context<'_> {
         for active in [true, false] {
             for (app, queue) in apps().filter(|(app, _)| (app.stage >= Stage::Activated) == active) {
                 self.recover_attempt(scheduler, app, queue);
-                // The asks of a real cluster have been passed over for longer than any delay.
+                // The asks of a real cluster have been passed over, and their reservations renewed, for longer than any
+                // delay.
                 for row in
                     self.rm.apps.attempt_mut(app.submission.app).asks.rows_mut().iter_mut().filter(|_| recovery.placed)
                 {
                     (row.offers, row.unlabelled_misses) = (u32::MAX, u32::MAX);
+                    row.re_reservations = if row.reservations.is_empty() { 0 } else { 1 << 20 };
                 }
             }
         }
@@ -77,7 +79,8 @@ impl Context<'_> {
             _ if stage == Stage::Launched || app.am_size.is_none() => AttemptState::Allocated,
             _ => AttemptState::Scheduled,
         };
-        if let Some(am) = recovered.containers.iter().find(|container| container.is_am) {
+        // An AM that borrows its node counts against the AM limits of the default partition.
+        if let Some(am) = recovered.containers.iter().find(|own| own.is_am && !recovered.borrowing.contains(&own.key)) {
             app.am_partition = Some(self.rm.cluster[am.node].partition);
         }
         let (am_size, am_partition, own_partition) = (app.am_size, app.am_partition.unwrap_or_default(), app.partition);

@@ -326,6 +326,45 @@ fn what_is_promised_on_a_snapshot_holds_in_other_orders_of_heartbeats() {
 }
 
 #[test]
+fn preemption_of_a_few_containers_whose_sizes_are_a_guess_comes_last() {
+    let advice = proved(&SNAPSHOT.replace("{count: 34, held: 30}", "{count: 32, held: 28}, {memory: 2GB, held: 1}"));
+    let preempts = |fix: &&Fix| fix.changes.iter().any(|change| change.name == MONITOR);
+    assert_eq!(advice.fixes[0].apply_by, ApplyBy::Hardware);
+    assert!(advice.fixes.iter().find(preempts).unwrap().effect.contains("depends on the sizes"));
+}
+
+#[test]
+fn no_more_containers_are_promised_than_the_reply_and_the_asks_add_up_to() {
+    let split = SNAPSHOT.replace("[{count: 4, memory: 2GB}]", "[{count: 6, held: 2}]").replace("held: 30", "held: 28");
+    let advice = advice(&format!("{split}reported: [{{app: owner, containers: 2}}]"), "owner");
+    assert_eq!((advice.before.containers, advice.fixes[0].after.containers), (2, 6));
+}
+
+#[test]
+fn a_created_leaf_is_changed_through_its_parents_template() {
+    let advice = proved(
+        "nodes: [{name: n, memory: 16GB}]
+conf:
+  yarn.scheduler.capacity.root.queues: users
+  yarn.scheduler.capacity.root.users.capacity: 100
+  yarn.scheduler.capacity.root.users.auto-create-child-queue.enabled: true
+  yarn.scheduler.capacity.root.users.leaf-queue-template.capacity: 25
+  yarn.scheduler.capacity.root.users.leaf-queue-template.user-limit-factor: 1
+  yarn.scheduler.capacity.queue-mappings: u:%user:users.%user
+apps: [{name: J, user: al, tasks: [{count: 10}]}]",
+    );
+    assert!(advice.fixes[0].changes[0].name.ends_with("root.users.leaf-queue-template.user-limit-factor"));
+}
+
+#[test]
+fn keeping_what_preemption_would_take_is_no_fix() {
+    let text = format!("conf: {{{MONITOR}: true}}\n{SNAPSHOT}").replace("count: 4, memory", "count: 10, memory");
+    let advice = advice(&text, "borrower");
+    assert!(advice.before.containers < 31 && !advice.fixes.is_empty());
+    assert!(advice.fixes.iter().all(|fix| fix.after.containers > 31), "{:?}", offers(&advice));
+}
+
+#[test]
 fn nodes_come_with_the_limits_that_do_not_grow_with_them() {
     let queues = r#"<queue name="a"/><queue name="b"><maxResources>2048 mb, 8 vcores</maxResources></queue>"#;
     let apps = "apps: [{name: A, queue: a, tasks: [{count: 15}]}, {name: B, queue: b, at: 30s, tasks: [{count: 5}]}]";

@@ -57,12 +57,14 @@ fn state(app: &Node) -> String {
     app.text_of("state").unwrap_or_default().to_ascii_uppercase()
 }
 
-/// The link to the AM's logs has its container's id, whose last parts are the attempt and a serial.
+/// The link to the AM's logs has its container's id, whose last parts are the attempt and a serial. An attempt that
+/// has no AM yet has no link, but the use of earlier ones is still counted.
 fn is_retry(app: &Node) -> bool {
     let container =
         app.text_of("amContainerLogs").and_then(|link| link.split('/').find(|part| part.starts_with("container_")));
     let attempt = container.and_then(|id| id.rsplit('_').nth(1)?.parse::<u32>().ok());
-    attempt > Some(1) || amount(app, "numAMContainerPreempted") > Some(0)
+    let has_lost_all = amount(app, "runningContainers") == Some(0) && amount(app, "memorySeconds") > Some(0);
+    attempt > Some(1) || amount(app, "numAMContainerPreempted") > Some(0) || has_lost_all
 }
 
 /// For a user without access, Hadoop leaves times, use and requests at zero.

@@ -58,9 +58,16 @@ pub(super) fn read(info: &Node, facts: &mut Facts) -> String {
     tree.maximum_allocation = largest;
     tree.queue(info, "root");
     facts.totals.extend(totals(info));
+    facts.replies.last_reservation = last_reservation(info);
     facts.reported_queues = Some(PropertyFile { role: Role::Scheduler, properties: tree.properties });
     let leaves = facts.replies.queues.iter().filter(|queue| queue.is_leaf).count();
     format!("REST reply of the CapacityScheduler, with {}", counted(leaves, "leaf queue"))
+}
+
+fn last_reservation(info: &Node) -> Option<(String, String)> {
+    let operations = each(info, &["health", "operationsInfo"]);
+    let last = operations.iter().find(|entry| entry.text_of("operation") == Some("last-reservation"))?;
+    Some((last.text_of("nodeId")?.to_owned(), last.text_of("queue")?.to_owned()))
 }
 
 fn children(queue: &Node) -> &[Node] {

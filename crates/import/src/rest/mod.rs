@@ -40,6 +40,8 @@ pub(super) struct Replies {
     knows_exclusivity: bool,
     /// From activities: by node id, the application that has reserved it.
     reservations: BTreeMap<String, String>,
+    /// From the CapacityScheduler's health: the node id and the queue of the latest reservation, which may have ended.
+    last_reservation: Option<(String, String)>,
     /// From activities: why each application was passed over.
     passed_over: Option<BTreeMap<String, WaitReason>>,
 }

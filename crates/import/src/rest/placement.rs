@@ -7,7 +7,7 @@ use yarnscope_core::{Resource, Stage};
 use yarnscope_sim::NodeState;
 
 use super::packing::{Container, Load, pack};
-use super::{LiveApp, LiveNode};
+use super::{LiveApp, LiveNode, Replies};
 use crate::Size;
 
 /// The most containers that an application is given where the reply hides their number.
@@ -39,11 +39,13 @@ pub(super) struct Cluster<'a> {
     pools: BTreeMap<&'a str, Vec<usize>>,
     /// The resource types beyond memory and vcores.
     types: Vec<&'a str>,
+    /// The DefaultResourceCalculator finds room on a node whatever its vcores.
+    counts_only_memory: bool,
 }
 
 impl<'a> Cluster<'a> {
     /// The FairScheduler takes no notice of labels.
-    pub fn new(nodes: &'a [LiveNode], is_fair: bool) -> Self {
+    pub fn new(nodes: &'a [LiveNode], is_fair: bool, counts_vcores: bool) -> Self {
         let (mut by_alias, mut pools, mut types) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
         for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.entry.state != Some(NodeState::Unhealthy))
         {
@@ -51,7 +53,12 @@ impl<'a> Cluster<'a> {
             pools.entry(node.entry.label.as_deref().filter(|_| !is_fair).unwrap_or_default()).or_default().push(index);
             types.extend(node.entry.size.further.iter().map(|(name, _)| name.as_str()));
         }
-        Self { nodes, by_alias, pools, types: types.into_iter().take(Resource::MAX_TYPES - 2).collect() }
+        let types = types.into_iter().take(Resource::MAX_TYPES - 2).collect();
+        Self { nodes, by_alias, pools, types, counts_only_memory: !is_fair && !counts_vcores }
+    }
+
+    fn fits(&self, size: &Size, room: &Size) -> bool {
+        if self.counts_only_memory { size.memory <= room.memory } else { size.fits_in(room) }
     }
 
     pub fn find(&self, alias: &str) -> Option<usize> {
@@ -78,8 +85,7 @@ impl<'a> Cluster<'a> {
         Size { further, ..Size::new(resource.memory(), resource.vcores()) }
     }
 
-    /// `reserved` names, by node, the application that is known to have reserved it.
-    pub fn place(&self, apps: &[LiveApp], reserved: &BTreeMap<String, String>) -> Vec<Placed> {
+    pub fn place(&self, apps: &[LiveApp], replies: &Replies) -> Vec<Placed> {
         let mut placed = vec![Placed::default(); apps.len()];
         let mut loads: Vec<_> = self.nodes.iter().map(|node| self.load(node)).collect();
         // An owner is twice an application's index for its tasks, and one more for an AM whose node is not known.
@@ -118,7 +124,7 @@ impl<'a> Cluster<'a> {
                 }
             }
         }
-        self.reserve(apps, reserved, &mut placed);
+        self.reserve(apps, replies, &mut placed);
         placed
     }
 
@@ -127,18 +133,21 @@ impl<'a> Cluster<'a> {
         Load { wanted: self.resource(&node.used), count: node.containers, spare_memory }
     }
 
-    /// A reservation is on a node that lacks the room for it. Among such nodes, the likeliest is one whose
-    /// free room another ask could have used.
-    fn reserve(&self, apps: &[LiveApp], known: &BTreeMap<String, String>, placed: &mut [Placed]) {
+    /// A reservation is on a node that lacks the room for it. Among such nodes, the likeliest is that of the queue's
+    /// latest reservation, and then one whose free room another ask could have used.
+    fn reserve(&self, apps: &[LiveApp], replies: &Replies, placed: &mut [Placed]) {
         let free = |node: usize| self.nodes[node].entry.size.minus(&self.nodes[node].used);
-        let holders: BTreeMap<_, _> = known.iter().filter_map(|(node, app)| Some((self.find(node)?, app))).collect();
+        let holders: BTreeMap<_, _> =
+            replies.reservations.iter().filter_map(|(node, app)| Some((self.find(node)?, app))).collect();
+        let latest = replies.last_reservation.as_ref().and_then(|(node, queue)| Some((self.find(node)?, queue)));
+        let latest = latest.filter(|&(node, _)| free(node).memory > 0);
         let mut open = self.pools.clone();
         let waiting_ams = apps.iter().filter(|app| app.stage < Stage::Launched).filter_map(|app| app.am.as_ref());
         let asked: BTreeSet<_> =
             apps.iter().flat_map(|app| &app.asks).map(|ask| &ask.size).chain(waiting_ams).collect();
         let usefulness = |node: usize| {
             let free = free(node);
-            (asked.iter().take(MOST_SIZES).filter(|size| size.fits_in(&free)).count(), free)
+            (asked.iter().take(MOST_SIZES).filter(|size| self.fits(size, &free)).count(), free)
         };
         open.values_mut().for_each(|nodes| nodes.sort_by_cached_key(|&node| Reverse(usefulness(node))));
         let wanted = apps.iter().enumerate().flat_map(|(index, app)| {
@@ -151,9 +160,11 @@ impl<'a> Cluster<'a> {
             let is_own = |node: &usize| holders.get(node).is_some_and(|holder| **holder == apps[app].id);
             let is_likely = |&node: &usize| {
                 let capacity = &self.nodes[node].entry.size;
-                !holders.contains_key(&node) && size.fits_in(capacity) && !size.fits_in(&free(node))
+                !holders.contains_key(&node) && self.fits(&size, capacity) && !self.fits(&size, &free(node))
             };
-            let place = nodes.iter().position(is_own).or_else(|| nodes.iter().position(is_likely));
+            let is_latest = |node: &usize| latest == Some((*node, &apps[app].queue)) && is_likely(node);
+            let place = nodes.iter().position(is_own).or_else(|| nodes.iter().position(is_latest));
+            let place = place.or_else(|| nodes.iter().position(is_likely));
             if let Some(place) = place.or(nodes.len().checked_sub(1)) {
                 placed[app].reservations.push(Reservation { ask, size, node: nodes.remove(place) });
             }

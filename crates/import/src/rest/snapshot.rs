@@ -41,9 +41,9 @@ pub(crate) fn assemble(facts: &mut Facts) {
     report(&apps, &queues, listed_nodes.as_deref().unwrap_or_default(), &snapshot, facts);
 
     let nodes = listed_nodes.unwrap_or_else(|| unlisted_nodes(&apps, facts));
-    let cluster = Cluster::new(&nodes, facts.replies.is_fair == Some(true));
+    let cluster = Cluster::new(&nodes, facts.replies.is_fair == Some(true), snapshot.counts_vcores);
     am_sizes::fit_to_nodes(&mut apps, &nodes, &cluster);
-    let placed = cluster.place(&apps, &facts.replies.reservations);
+    let placed = cluster.place(&apps, &facts.replies);
     facts.node_entries.extend(nodes.iter().map(|node| node.entry.clone()));
     for (app, placed) in apps.iter().zip(placed) {
         let job = job(app, placed, (&nodes, &cluster), facts);

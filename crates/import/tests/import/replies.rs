@@ -84,6 +84,13 @@ fn a_scheduler_reply_gives_queues_cluster_and_use() {
 }
 
 #[test]
+fn a_share_that_hadoop_writes_as_nan_is_zero() {
+    let reply = r#"{"scheduler":{"schedulerInfo":{"queueName":"root","queues":{"queue":[
+        {"queueName":"a","capacity":100.0},{"queueName":"b","capacity":NaN}]}}}}"#;
+    assert_eq!(queue(&loaded(&[reply]), "b").capacities[""].capacity, Capacity::Fraction(0.0));
+}
+
+#[test]
 fn a_fair_scheduler_reply_gives_an_allocation_file() {
     let leaf = r#"{"queueName": "root.a&b", "maxApps": 3, "schedulingPolicy": "FIFO", "steadyFairResources": {"memory": 2048}}"#;
     let root = format!(

@@ -312,6 +312,26 @@ fn a_reservation_is_on_the_node_that_would_otherwise_serve_someone() {
     assert_wait(&about(&mut snapshot(&[&files], &nodes, &apps), "job2"), "no-node-fits", &["n2", "reserved"]);
 }
 
+#[test]
+fn vcores_do_not_tell_where_a_reservation_is_when_only_memory_counts() {
+    let reserving = json!({"reservedMB": 2048, "reservedVCores": 1, "resourceInfo": null});
+    let apps = [with(asking(running(1, "root.a", "n1", 7, (7, 7, 0)), &[ask(1, (2, 1, 0))]), reserving)];
+    let nodes = [node("n1", (8, 2, 0), (4, 4, 0)), node("n2", (4, 8, 0), (3, 3, 0))];
+    let [nodes, apps] = replies(&nodes, &apps);
+    let state = run_all(&["until: 0", &settings(""), &nodes, &apps], Options::default()).final_state();
+    assert_eq!(state.nodes.iter().map(|node| node.reserved_for.is_some()).collect::<Vec<_>>(), [false, true]);
+}
+
+#[test]
+fn where_both_am_limits_bind_the_cause_is_the_one_that_is_reported() {
+    let nodes = [node("n1", (16, 8, 0), (1, 1, 0))];
+    for (whose, reason) in [("Queue's", "queue-am-limit"), ("User's", "user-am-limit")] {
+        let waiting = accepted(2, "root.a", (2, 1, 0), &at_am_limit(2048).replace("Queue's", whose));
+        let mut run = snapshot(&[&settings("")], &nodes, &[running(1, "root.a", "n1", 1, (1, 1, 0)), waiting]);
+        assert_wait(&why(&mut run), reason, &["1 GB + 2 GB"]);
+    }
+}
+
 /// Those that have started, once the limit on running applications has gone from 1 to 2.
 fn let_run(apps: &[Value]) -> Vec<String> {
     let allocations = |most: u32| {
@@ -331,8 +351,9 @@ fn let_run(apps: &[Value]) -> Vec<String> {
 fn the_fair_scheduler_lets_the_oldest_attempt_run_first() {
     let held_back = |number, queue| accepted(number, queue, (1, 1, 0), "");
     assert_eq!(let_run(&[held_back(2, "root.d"), held_back(3, "root.b"), held_back(4, "root.c")]), [id(1), id(2)]);
-    let retry = with(held_back(2, "root.b"), json!({"numAMContainerPreempted": 1}));
-    assert_eq!(let_run(&[retry, held_back(3, "root.c")]), [id(1), id(3)]);
+    for trace in [json!({"numAMContainerPreempted": 1}), json!({"memorySeconds": 4096})] {
+        assert_eq!(let_run(&[with(held_back(2, "root.b"), trace), held_back(3, "root.c")]), [id(1), id(3)]);
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use yarnscope_core::{
-    AppId, AppState, AttemptId, AttemptState, Diagnosis, Event, Input, Millis, PartitionId, Refusal, Reply,
+    AppId, AppState, AttemptId, AttemptState, Check, Diagnosis, Event, Input, Millis, PartitionId, Refusal, Reply, Rule,
 };
 use yarnscope_pack::Pack;
 
@@ -95,7 +95,14 @@ impl Waits {
             let is_paused = run.ams[app.index()].as_ref()?.master.is_paused();
             return (is_paused || spec.am_delays.launch > 0).then_some(Wait::AmNotRegistered);
         }
-        let diagnosis = run.rm.diagnose(app)?;
+        let mut diagnosis = run.rm.diagnose(app)?;
+        // Where both AM limits bind, the cause is the one that the real ResourceManager names.
+        if spec.diagnostic.as_ref().is_some_and(|said| said.reason == WaitReason::UserAmLimit)
+            && let [.., of_queue, of_user @ Check { rule: Rule::UserAmLimit { .. }, passed: false }] =
+                &mut diagnosis.checks[..]
+        {
+            std::mem::swap(of_queue, of_user);
+        }
         let lacks_node = matches!(WaitReason::of(&diagnosis), WaitReason::NoNodes | WaitReason::NoNodeFits);
         Some(match lacks_node && self.has_nodes_out_of_service && many_out_of_service(run, diagnosis.partition) {
             true => Wait::NodesUnavailable(diagnosis),

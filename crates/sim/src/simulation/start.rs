@@ -154,7 +154,13 @@ impl<'a> Placer<'a> {
         }
         let partition = self.scenario.config.am.default_partition.or(self.default_partition(spec));
         match self.take_room(node, partition.unwrap_or_default(), size) {
-            Some(node) => app.containers.push(next_container(app, node, RequestKey::AM, size)),
+            Some(node) => {
+                let lends =
+                    !self.scenario.config.partitions[self.scenario.nodes[node.index()].partition.index()].exclusive;
+                let borrows = self.scenario.is_snapshot() && lends && partition == Some(PartitionId::DEFAULT);
+                app.borrowing.extend(borrows.then_some(RequestKey::AM));
+                app.containers.push(next_container(app, node, RequestKey::AM, size));
+            }
             None => {
                 app.stage = Stage::Submitted;
                 self.shortfalls.push(Shortfall { app: app.submission.app, group: None, missing: 1 });

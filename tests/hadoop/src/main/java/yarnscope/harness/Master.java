@@ -36,11 +36,7 @@ final class Master {
     master.attempt = books.getApplicationAttemptId();
     for (RMContainer container : books.getLiveContainers()) {
       if (!container.isAMContainer()) {
-        Key key = key(container.getContainer());
-        master.held.put(container.getContainerId(), key);
-        master.asks.putIfAbsent(key, ResourceRequest.newBuilder().priority(key.priority)
-            .allocationRequestId(key.requestId).capability(container.getAllocatedResource())
-            .nodeLabelExpression(container.getNodeLabelExpression()).numContainers(0).build());
+        master.hold(container.getContainer(), container.getNodeLabelExpression());
       }
     }
     return master;
@@ -72,13 +68,21 @@ final class Master {
   /** Whether it has lost a container. */
   private boolean hear(AllocateResponse response) {
     for (Container container : response.getAllocatedContainers()) {
-      held.put(container.getId(), key(container));
+      hold(container, null);
       count(key(container), -1);
     }
     List<ContainerId> lost = response.getCompletedContainersStatuses().stream()
         .map(ContainerStatus::getContainerId).distinct().filter(held::containsKey).toList();
     lost.forEach(this::lose);
     return !lost.isEmpty();
+  }
+
+  /** It need not have asked: Hadoop can restore a preempted container's request to the next attempt. */
+  private void hold(Container container, String label) {
+    Key key = key(container);
+    held.put(container.getId(), key);
+    asks.putIfAbsent(key, ResourceRequest.newBuilder().priority(key.priority).allocationRequestId(key.requestId)
+        .capability(container.getResource()).nodeLabelExpression(label).numContainers(0).build());
   }
 
   private void lose(ContainerId container) {
