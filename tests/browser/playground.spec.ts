@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test, type Page } from "@playwright/test";
 
-const slowExit = readFileSync(new URL("../../web/tests/viewer/slow-exit.yaml", import.meta.url), "utf8");
+const slowExit = readFileSync(new URL("../../web/viewer/tests/browser/slow-exit.yaml", import.meta.url), "utf8");
 
 const item = (page: Page, key: string) => page.locator(`.stage [data-key="${key}"]`);
 const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
