@@ -49,7 +49,7 @@ test("seek moves state, events and why together, in either direction", async () 
 test("set, until and files apply", async () => {
   const property = "yarn.scheduler.capacity.maximum-am-resource-percent";
   const xml = `<configuration><property><name>${property}</name><value>0.5</value></property></configuration>`;
-  for (const override of [{ set: { [property]: 0.5 } }, { files: { "yarn-site.xml": xml } }]) {
+  for (const override of [{ set: { [property]: 0.5 } }, { files: { "capacity-scheduler.xml": xml } }]) {
     const state = (await load({ scenario: SCENARIO, until: "6s", ...override })).run();
     expect(state).toMatchObject({ time_ms: 6000, stopped: "until", apps: [{}, { state: "RUNNING" }] });
   }

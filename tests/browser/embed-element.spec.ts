@@ -28,7 +28,13 @@ test("ten elements fetch the viewer once, when the first nears the screen, and n
   }
   expect(await height()).toBe(reserved);
   // These are the files that `cargo xtask test sizes` weighs.
-  expect(fetched.slice(1).sort()).toEqual(["yarnscope-viewer.js", "yarnscope-viewer_bg.wasm", "yarnscope.js"]);
+  expect(fetched.slice(1).sort()).toEqual([
+    "yarnscope-engine.js",
+    "yarnscope-engine_bg.wasm",
+    "yarnscope-viewer.js",
+    "yarnscope-viewer_bg.wasm",
+    "yarnscope.js",
+  ]);
 });
 
 test("methods drive it, even before it has been seen", async ({ host }) => {

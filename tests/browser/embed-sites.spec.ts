@@ -59,7 +59,8 @@ test("MkDocs Material keeps them alive through instant navigation", async ({ pag
   await page.goBack();
   await expectLive(page.locator("yarn-scope[scenario]"));
   expect(requests.filter((request) => request === "page")).toHaveLength(1);
-  expect(requests.filter((request) => request.endsWith(".wasm"))).toHaveLength(1);
+  // The viewer and the engine, once each.
+  expect(requests.filter((request) => request.endsWith(".wasm"))).toHaveLength(2);
 });
 
 test("a sandboxed iframe on a page without scripts follows its fragment", async ({ page, host, baseURL }) => {

@@ -59,12 +59,12 @@ test("an inline scenario plays within 700 kB in Brotli @sizes", async ({ page, h
 
 test("the engine comes with the first question, and the step stays", async ({ page, host }) => {
   const fetched = watch(page);
-  const element = await host('<yarn-scope story="yarn-4148" compare="before,after" at="18s"></yarn-scope>', STRICT);
+  const element = await host('<yarn-scope story="yarn-4148" compare="before,after" at="12s"></yarn-scope>', STRICT);
   await expectLive(element);
   const before = await shown(element);
   expect(fetched).not.toContain("yarnscope-engine_bg.wasm");
   const steps = (await heard(element, "step")).length;
-  await element.evaluate((element) => (element as HTMLElementTagNameMap["yarn-scope"]).why("J1"));
+  await element.evaluate((element) => (element as HTMLElementTagNameMap["yarn-scope"]).why("B"));
   await expect.poll(() => heard(element, "step")).toHaveLength(steps + 1);
   expect(fetched).toContain("yarnscope-engine_bg.wasm");
   expect(await shown(element)).toEqual(before);

@@ -2,7 +2,6 @@
 
 use yarnscope_core::Millis;
 use yarnscope_view::quote;
-use yarnscope_view::units::number_and_unit;
 pub use yarnscope_view::units::parse_time;
 
 use crate::limits;
@@ -42,4 +41,10 @@ pub fn format_time(millis: Millis) -> String {
 /// The shortest exact form that [`parse_size`] reads.
 pub fn format_size(megabytes: i64) -> String {
     if megabytes != 0 && megabytes % 1024 == 0 { format!("{}GB", megabytes / 1024) } else { format!("{megabytes}MB") }
+}
+
+fn number_and_unit(text: &str) -> Option<(f64, String)> {
+    let text = text.trim();
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    Some((number.parse().ok()?, unit.trim_start().to_ascii_lowercase()))
 }

@@ -95,41 +95,48 @@ pub fn duration(length: Millis) -> String {
 /// Reads `250ms`, `10.5s`, `5m`, `2h`, `1d`, a bare number of seconds, or a moment as it is printed: `4:00` or
 /// `2:00:10.5`. The error is a sentence.
 pub fn parse_time(text: &str) -> Result<Millis, String> {
-    let millis = on_the_clock(text).or_else(|| {
-        let (number, unit) = number_and_unit(text)?;
-        let unit = match unit.as_str() {
-            "ms" => 1,
-            "" | "s" | "sec" => 1000,
-            "m" | "min" => 60_000,
-            "h" => 3_600_000,
-            "d" => 86_400_000,
-            _ => return None,
-        };
-        Some(number * f64::from(unit))
-    });
-    match millis {
+    let trimmed = text.trim();
+    let (number, unit) =
+        trimmed.split_at(trimmed.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(trimmed.len()));
+    let unit: Option<u64> = match unit.trim_start().to_ascii_lowercase().as_str() {
+        "ms" => Some(1),
+        "" | "s" | "sec" => Some(1000),
+        "m" | "min" => Some(60_000),
+        "h" => Some(3_600_000),
+        "d" => Some(86_400_000),
+        _ => None,
+    };
+    let scaled = |unit| Some(billionths(number)?.saturating_mul(u128::from(unit)));
+    match unit.map_or_else(|| on_the_clock(trimmed), scaled).map(|time| (time / BILLION, time % BILLION)) {
         None => Err(format!("{} is not a time; write 250ms, 10.5s, 5m, 2h or a number of seconds", quote(text))),
-        Some(millis) if millis > MAX_TIME as f64 => Err(format!("{} is beyond the limit of ten years", quote(text))),
-        Some(millis) if (millis - millis.round()).abs() > 1e-3 => {
-            Err(format!("{} is not a whole number of milliseconds", quote(text)))
+        Some((millis, _)) if millis > MAX_TIME.into() => {
+            Err(format!("{} is beyond the limit of ten years", quote(text)))
         }
-        Some(millis) => Ok(millis.round() as Millis),
+        Some((millis, ..=1_000_000)) => Ok(millis as Millis),
+        Some((millis, 999_000_000..)) => Ok(millis as Millis + 1),
+        Some(_) => Err(format!("{} is not a whole number of milliseconds", quote(text))),
     }
 }
 
-fn on_the_clock(text: &str) -> Option<f64> {
-    let (first, rest) = text.trim().split_once(':')?;
-    let mut seconds = f64::from(first.parse::<u32>().ok()?);
+const BILLION: u128 = 1_000_000_000;
+
+/// Reads a decimal number, to nine places. Reading it as a float would add 13 kB to the viewer's wasm.
+fn billionths(number: &str) -> Option<u128> {
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let is_number =
+        number.len() > number.matches('.').count() && whole.bytes().chain(fraction.bytes()).all(|c| c.is_ascii_digit());
+    let digits = whole.bytes().chain(fraction.bytes().chain([b'0'; 9]).take(9));
+    is_number.then(|| digits.fold(0, |sum: u128, digit| sum.saturating_mul(10).saturating_add((digit - b'0').into())))
+}
+
+/// In billionths of a millisecond.
+fn on_the_clock(text: &str) -> Option<u128> {
+    let (first, rest) = text.split_once(':')?;
+    let mut seconds = u128::from(first.parse::<u32>().ok()?) * BILLION;
     for part in rest.splitn(2, ':') {
-        seconds = seconds * 60.0 + number_and_unit(part).filter(|(number, unit)| *number < 60.0 && unit.is_empty())?.0;
+        seconds = seconds * 60 + billionths(part.trim()).filter(|&part| part < 60 * BILLION)?;
     }
-    Some(seconds * 1000.0)
-}
-
-pub fn number_and_unit(text: &str) -> Option<(f64, String)> {
-    let text = text.trim();
-    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
-    Some((number.parse().ok()?, unit.trim_start().to_ascii_lowercase()))
+    Some(seconds * 1000)
 }
 
 /// A setting such as 0.1, to four places. Formatting floats would add 20 kB to the wasm.

@@ -47,7 +47,7 @@ impl Job {
             }
             Self::Publish(link) => {
                 let (shared, page) = (shareable(workbench, *link, false).await, window().location().href().ok()?);
-                Message::Published(shared.ok().filter(|shared| shared.address(&page).is_some()))
+                Message::Published(shared.ok().filter(|shared| shared.address(&page).is_some()).map(Box::new))
             }
             Self::CatchUp(run) => {
                 let client = viewer.client()?;

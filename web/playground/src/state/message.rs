@@ -15,7 +15,7 @@ pub enum Message {
     /// It is time for the address to follow what is on screen.
     AddressDue,
     /// What the address may hold of the reader's files, if anything fits.
-    Published(Option<Link>),
+    Published(Option<Box<Link>>),
     /// More of the run has been simulated.
     CaughtUp(Rc<Overview>),
     Act(Act),

@@ -108,7 +108,7 @@ impl State {
         match message {
             Message::Navigate(address) => self.navigate(*address),
             Message::AddressDue => self.write_address(),
-            Message::Published(shared) => self.published(shared),
+            Message::Published(shared) => self.published(shared.map(|link| *link)),
             Message::CaughtUp(overview) => self.catch_up(overview),
             Message::Act(act) => self.act(act),
             Message::Edited(outcome) => {

@@ -44,7 +44,7 @@ fn the_address_holds_only_what_was_made_shareable() {
     let mut state = with_files();
     assert_eq!(written(&state.update(Message::AddressDue)), None);
     let shared = Link { files: vec![file("reduced")], ..Link::default() };
-    assert_eq!(written(&state.update(Message::Published(Some(shared.clone())))), Some(&shared));
+    assert_eq!(written(&state.update(Message::Published(Some(shared.clone().into())))), Some(&shared));
     assert_eq!(written(&state.update(Message::Published(None))), Some(&Link { saved: true, ..Link::default() }));
 }
 
