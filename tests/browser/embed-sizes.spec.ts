@@ -67,7 +67,7 @@ test("the engine comes with the first question, and the step stays", async ({ pa
   await element.evaluate((element) => (element as HTMLElementTagNameMap["yarn-scope"]).why("B"));
   await expect.poll(() => heard(element, "step")).toHaveLength(steps + 1);
   expect(fetched).toContain("yarnscope-engine_bg.wasm");
-  expect(await shown(element)).toEqual(before);
+  expect(await shown(element)).toEqual({ ...before, at: `${before?.at ?? ""};app=1` });
   await expectLive(element);
 });
 

@@ -27,7 +27,7 @@ test.beforeEach(async ({ page }) => {
 });
 
 async function pick(page: Page, buffer: Buffer) {
-  await press(page, "Open files");
+  await press(page, "My cluster");
   await page.locator("input[type=file]").setInputFiles({ name: "capacity-scheduler.xml", mimeType: "text/xml", buffer });
 }
 

@@ -3,19 +3,12 @@ import { readFileSync } from "node:fs";
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test, type Page } from "@playwright/test";
 
+import { item, open, press, step, stepNumber, stepTo } from "./support/playground";
+
 const slowExit = readFileSync(new URL("../../web/viewer/tests/browser/slow-exit.yaml", import.meta.url), "utf8");
 
-const item = (page: Page, key: string) => page.locator(`.stage [data-key="${key}"]`);
-const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
-const stepNumber = async (page: Page) => Number(await page.locator(".caption").getAttribute("data-step"));
-
-async function open(page: Page, fragment = "") {
-  await page.goto(`./${fragment}`);
-  await expect(page.locator(".stage svg").first()).toBeVisible();
-}
-
 async function pick(page: Page, name: string, text: string) {
-  await press(page, "Open files");
+  await press(page, "My cluster");
   await page.locator("input[type=file]").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
 }
 
@@ -35,25 +28,6 @@ async function openSlowExit(page: Page) {
   await open(page);
   await pick(page, "slow-exit.yaml", slowExit);
   await expect(page.locator("h1")).toHaveText(/slow exit/);
-}
-
-async function step(page: Page, by: 1 | -1 = 1) {
-  const next = (await stepNumber(page)) + by;
-  await page.locator(".viewer").press(by === 1 ? "ArrowRight" : "ArrowLeft");
-  await expect(page.locator(".caption")).toHaveAttribute("data-step", String(next));
-}
-
-/** Steps on until the page holds `selector`. It loops in the page, which is far quicker than key by key from here. */
-function stepTo(page: Page, selector: string) {
-  return page.locator(".viewer").evaluate(async (viewer, selector) => {
-    const number = () => viewer.querySelector(".caption")?.getAttribute("data-step");
-    while (!viewer.querySelector(selector)) {
-      const before = number();
-      viewer.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
-      // Yew may give up the thread for a turn at each level of components.
-      for (let turns = 0; turns < 12; turns += Number(number() !== before)) await new Promise((next) => setTimeout(next));
-    }
-  }, selector);
 }
 
 /** The height at which an element is drawn, and its opacity, at each 40th of the transition. */
@@ -86,6 +60,8 @@ async function expectTravel(page: Page, selector: string, direction: "down" | "u
 }
 
 test.describe("motion", () => {
+  // Tall enough that the stage does not scroll to its subject.
+  test.use({ viewport: { width: 1440, height: 1000 } });
   test.beforeEach(({ page }) => openSlowExit(page));
 
   test("a container flies from the ResourceManager to its node, and back", async ({ page }) => {
@@ -102,7 +78,10 @@ test.describe("motion", () => {
     await stepTo(page, '[data-key^="book:J2"] .dashed');
     const appears = async (selector: string) => (await film(page, selector)).findIndex(({ opacity }) => opacity > 0.5);
     const times = [];
-    for (const rank of ["1", "2", "3"]) times.push(await appears(`[data-key^="verdict:"]:has(.inverse:text-is("${rank}"))`));
+    for (const rank of ["1", "2", "3"]) {
+      const turn = await page.locator(`[data-key$=":turn"]:has(text:text-is("${rank}"))`).getAttribute("data-key");
+      times.push(await appears(`[data-key^="verdict:"][data-key$=":${turn?.split(":")[1] ?? ""}"]`));
+    }
     times.push(await appears('[data-key^="book:J2"]'));
     expect(times).toEqual([...new Set(times)].sort((a, b) => a - b));
   });
@@ -110,11 +89,11 @@ test.describe("motion", () => {
   test("a kill order travels to the node, and its confirmation travels back", async ({ page }) => {
     test.slow();
     await stepTo(page, '[data-key^="book:J1"] .spent');
-    await stepTo(page, '[data-key^="message:"].is-bad');
-    await expectTravel(page, '[data-key^="message:"].is-bad', "down");
+    await stepTo(page, '[data-left^="message:"].is-bad');
+    await expectTravel(page, '[data-left^="message:"].is-bad', "down");
     await stepTo(page, '[data-key^="book:J2"] .hollow');
-    await expectTravel(page, '[data-key^="message:"]', "up");
     const confirmation = `[data-left^="message:${String(await stepNumber(page))}:"]`;
+    await expectTravel(page, confirmation, "up");
     await step(page, -1);
     await expectTravel(page, confirmation, "down");
   });
@@ -128,7 +107,7 @@ test.describe("motion", () => {
   test("the address holds the files and the moment", async ({ page }) => {
     await stepTo(page, "[data-kind=mark]");
     const number = await stepNumber(page);
-    await expect(page).toHaveURL(/#v=1&at=\d+s%2Fmark&files=/);
+    await expect(page).toHaveURL(/#v=1&at=\d+s%2Fmark(%2F\d+)?&files=/);
     await page.reload();
     await expect(page.locator(".caption")).toHaveAttribute("data-step", String(number));
   });
@@ -138,16 +117,17 @@ test("a first visit is ready to play, and its doors lead to the gallery and the 
   test.slow();
   await open(page);
   await expect(page.getByRole("alert")).toHaveCount(0);
-  await press(page, "Play");
+  await page.keyboard.press("ArrowRight");
+  await expect.poll(() => stepNumber(page)).toBe(1);
+  await page.keyboard.press("Space");
   await expect.poll(() => stepNumber(page)).toBeGreaterThan(1);
   await press(page, "Pause");
-  await page.getByRole("button", { name: "Why is my job waiting?" }).click();
+  await press(page, "My cluster");
   await press(page, "Use the samples");
   await expect(page.locator("h1")).toHaveText(/half-empty cluster/);
   await expect(page.locator(".why")).toContainText("maximum-am-resource-percent");
 
-  await page.getByRole("link", { name: "yarnscope" }).click();
-  await page.getByRole("link", { name: "Watch how YARN schedules" }).click();
+  await page.getByRole("link", { name: "Tickets" }).click();
   await expect(page.locator(".gallery")).toHaveAttribute("aria-busy", "false");
   await expect(page.locator(".gallery .failure")).toHaveCount(0);
   await page.getByRole("link", { name: "Freed on paper, busy on the node" }).click();
@@ -170,11 +150,10 @@ test("the timeline scrubs, and a term explains itself on focus", async ({ page }
   await open(page, "#v=1&story=allocation");
   await page.locator(".timeline").click({ position: { x: 600, y: 30 } });
   await expect(page.getByRole("slider", { name: "Time" })).not.toHaveAttribute("aria-valuenow", "0");
-  await item(page, "node:0:On the books").focus();
+  await page.locator(".viewer").press("Home");
+  await item(page, "node:0:Containers").focus();
   await expect(page.locator(".tooltip")).toBeVisible();
   await expect(page.locator(".tooltip")).toContainText("has charged to this node");
-  await page.keyboard.press("ArrowDown");
-  await expect(page.locator(".tooltip")).toContainText("processes");
   await page.keyboard.press("Escape");
   await expect(page.locator(".tooltip")).toBeHidden();
 });
@@ -198,7 +177,7 @@ test("bad input is explained, and what was on screen stays", async ({ page }) =>
 test("a moment is saved as SVG, as PNG and as an SVG that plays", async ({ page }) => {
   await open(page, "#v=1&story=allocation&at=2s");
   await press(page, "Share");
-  for (const [name, content] of [[/^SVG/, "On the books"], [/^PNG/, "IHDR"], [/^Animated/, "@keyframes"]] as const) {
+  for (const [name, content] of [[/^SVG/, "How YARN shares a cluster"], [/^PNG/, "IHDR"], [/^Animated/, "@keyframes"]] as const) {
     const download = page.waitForEvent("download");
     await page.getByRole("button", { name }).click();
     expect(readFileSync(await (await download).path(), "latin1")).toContain(content);
@@ -210,7 +189,7 @@ for (const [width, colorScheme] of [[1440, "light"], [1440, "dark"], [360, "ligh
     test.slow();
     await page.setViewportSize({ width, height: 800 });
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    const views = { "story=yarn-2022&at=12s": ".inspector", "story=yarn-4148&compare=before,after&at=12s": ".outcomes", "view=gallery": ".gallery[aria-busy=false]" };
+    const views = { "story=yarn-2022&at=12s": ".messages .rows svg", "story=yarn-4148&compare=before,after&at=12s": ".outcomes", "view=gallery": ".gallery[aria-busy=false]" };
     for (const [fragment, ready] of Object.entries(views)) {
       await page.goto(`./#v=1&${fragment}`);
       await expect(page.locator(ready)).toBeVisible();

@@ -104,6 +104,9 @@ pub struct Attempt {
     pub(crate) unsent_warnings: Vec<ContainerId>,
 }
 
+/// A recovered reservation counts as retried for a long time.
+pub(crate) const RECOVERED_RENEWALS: u32 = 1 << 20;
+
 pub(crate) type Age = (Millis, u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
@@ -162,6 +165,11 @@ impl Attempt {
         self.usage[partition].used
     }
 
+    /// What is allocated, and waits for the AM's next heartbeat.
+    pub fn uncollected(&self) -> &[ContainerInfo] {
+        &self.uncollected
+    }
+
     pub fn reserved(&self) -> Resource {
         self.usage.values().map(|usage| usage.reserved).sum()
     }
@@ -181,6 +189,12 @@ impl Attempt {
 
     pub fn reserved_nodes(&self) -> impl Iterator<Item = NodeId> + '_ {
         self.asks.rows().iter().flat_map(|row| row.reservations.iter().copied())
+    }
+
+    /// Hadoop's count of re-reservations: how often this ask's reservations were retried since the latest was made.
+    /// `None` for one that was recovered, whose past is not known.
+    pub fn renewals(&self, key: RequestKey) -> Option<u32> {
+        self.asks.row(key).map(|row| row.re_reservations).filter(|&count| count < RECOVERED_RENEWALS)
     }
 
     /// The unmet asks, in the order in which they are served.

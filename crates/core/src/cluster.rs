@@ -70,6 +70,14 @@ impl Cluster {
         Self { keeps_usage_order, ..Self::default() }
     }
 
+    pub fn keep_usage_order(&mut self, keeps: bool) {
+        self.keeps_usage_order = keeps;
+        for node in self.nodes.iter().flatten() {
+            let order = &mut self.partitions[node.partition].by_usage;
+            _ = if keeps { order.insert(usage_key(node)) } else { order.remove(&usage_key(node)) };
+        }
+    }
+
     pub fn get(&self, node: NodeId) -> Option<&Node> {
         self.nodes.get(node.index())?.as_ref()
     }

@@ -202,6 +202,8 @@ pub enum Trace {
         node: Option<NodeId>,
         rule: Rule,
     },
+    /// CapacityScheduler: the user limit that the next container or reservation has passed.
+    WithinUserLimit(Rule),
     /// A proposal failed the check at commit. It still counts against the heartbeat's limits.
     ProposalRefused {
         app: AppId,
@@ -234,6 +236,9 @@ pub struct PreemptionRound {
     /// In the order chosen, including those marked in earlier rounds.
     pub victims: Vec<ContainerId>,
     pub spared: Vec<(ContainerId, Spared)>,
+    /// The first containers of each queue that must give room back, in the order of their turns, each with whether it is
+    /// protected. The protected ones are moved behind all the others.
+    pub line: Vec<(ContainerInfo, bool)>,
     /// Why the round ended early, without victims.
     pub abandoned: Option<RoundAborted>,
 }

@@ -31,8 +31,8 @@ pub enum Input {
     Tick(Timer),
     /// `yarn rmadmin -refreshQueues`, or a reload of the allocation file.
     Refresh(Arc<Config>),
-    /// A work-preserving restart that takes no time. Beyond a refresh, it forgets the reservations, and the
-    /// FairScheduler reads its settings in `yarn-site.xml`.
+    /// A work-preserving restart that takes no time. Beyond a refresh, it forgets the reservations, and
+    /// reads the settings of multi-node placement and those of the FairScheduler in `yarn-site.xml`.
     Restart(Arc<Config>),
     /// Follows the registration of the nodes.
     Recover(Box<Recovery>),

@@ -119,6 +119,14 @@ impl ResourceManager {
         self.state.cluster.nodes()
     }
 
+    /// The order in which multi-node placement would now try a partition's nodes. Empty without a sorting policy.
+    pub fn node_order(&self, partition: PartitionId) -> Vec<NodeId> {
+        match &self.scheduler {
+            AnyScheduler::Capacity(scheduler) => scheduler.node_order(&self.state, partition),
+            AnyScheduler::Fair(_) => Vec::new(),
+        }
+    }
+
     /// `None` before it is submitted.
     pub fn app(&self, app: AppId) -> Option<&App> {
         self.state.apps.get(app)

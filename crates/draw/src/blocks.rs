@@ -1,7 +1,7 @@
 //! How a container looks. Colour says whose it is, and shape says which state it is in.
 
 use yarnscope_view::glossary::TERMS;
-use yarnscope_view::{Block, BlockState, Millis};
+use yarnscope_view::{Block, BlockState};
 
 use super::{Action, Item, Layer, Rect, Scene, text};
 
@@ -52,50 +52,36 @@ pub(super) fn shaped(item: Item, state: BlockState) -> Item {
     }
 }
 
-/// Writes as much about the container as fits on it.
-pub(super) fn labelled(item: Item, block: &Block, size: &str, now: Millis) -> Item {
+/// What a container is called in captions, in full and in short.
+pub(super) fn names(block: &Block) -> [String; 2] {
+    match block.is_am {
+        true => [format!("{} AM", block.app_name), "AM".into()],
+        false => [block.id.clone(), block.id.get(block.app_name.len()..).unwrap_or_default().into()],
+    }
+}
+
+/// Writes the container's name on it, and the first of `remarks` that fits. Unless they `matter`, they need a line of
+/// their own.
+pub(super) fn labelled(item: Item, block: &Block, remarks: &[&str], matter: bool) -> Item {
     let Rect { width, height, .. } = item.rect;
-    let name = block.app_name.as_str();
-    let seconds = block.kill_ms.map(|kill| kill.saturating_sub(now).div_ceil(1000));
-    let countdown = seconds.map(|left| if left == 0 { "due".to_owned() } else { format!("in {left} s") });
-    let title = if block.is_am { format!("{name} AM") } else { name.to_owned() };
-    let short = if block.is_am { "AM".to_owned() } else { text::fit_name(name, 12, width - 6) };
-    // A letter or two and an ellipsis say nothing.
-    let short = if short.ends_with('…') && short.chars().count() < 4 { String::new() } else { short };
-    let two_lines = height >= 40;
-    let first = match (&countdown, block.state) {
-        (_, BlockState::Reserved) => text::first_that_fits(
-            &[&format!("reserved for {title} · {size}"), &format!("{title} · {size}"), &short],
-            12,
-            width - 8,
-        ),
-        (Some(countdown), _) if !two_lines => text::first_that_fits(
-            &[&format!("{title} · {countdown}"), countdown, countdown.trim_start_matches("in ")],
-            12,
-            width - 8,
-        ),
-        (_, BlockState::Exiting) if !two_lines => {
-            text::first_that_fits(&[&format!("{title} · killed"), &short], 12, width - 4)
-        }
-        _ => text::first_that_fits(&[&title, &short], 12, width - 4),
-    };
+    let [long, short] = names(block);
+    let two_lines = height >= 38;
+    let joined = remarks.iter().filter(|_| matter && !two_lines).map(|remark| format!("{long} · {remark}"));
+    let joined = joined.filter(|name| text::width(name, 12) <= width - 14);
+    let first = joined.chain([long.clone(), short]).find(|name| text::width(name, 12) <= width - 4 && height >= 13);
+    let first = first.unwrap_or_default();
     let filled = matches!(block.state, BlockState::Running | BlockState::ToBePreempted);
     let class = if filled { "strong middle inverse" } else { "strong middle" };
     let baseline = height / 2 + if two_lines { -2 } else { 4 };
     let starred = if first.is_empty() { STAR } else { text::width(&first, 12) + STAR + 2 };
-    let item = if block.is_am && starred + 4 <= width {
+    let item = if block.is_am && starred + 4 <= width && height >= 13 {
         let star = format!("M{} {}{STAR_OUTLINE}", (width - starred + STAR) / 2, baseline - STAR);
         item.path(if filled { "inverse" } else { "own" }, star).text((width + STAR + 2) / 2, baseline, class, first)
     } else {
         item.text(width / 2, baseline, class, first)
     };
-    if !two_lines {
-        return item;
-    }
-    let second = countdown.as_deref().unwrap_or(if block.state == BlockState::Exiting { "killed" } else { size });
-    let second = text::first_that_fits(&[second, second.trim_start_matches("in ")], 11, width - 6);
-    let small = if filled { "small middle inverse" } else { "small middle" };
-    item.text(width / 2, height / 2 + 12, small, second)
+    let second = text::first_that_fits(if two_lines { remarks } else { &[] }, 11, width - 6);
+    item.text(width / 2, height / 2 + 12, if filled { "small middle inverse" } else { "small middle" }, second)
 }
 
 /// Diagonals that stay inside `rect`.

@@ -2,31 +2,37 @@
 //!
 //! The page and [`svg`] draw the same [`Scene`]s, so neither makes a choice of its own.
 
+pub mod report;
 pub mod svg;
+pub mod text;
 
 mod blocks;
 mod chart;
+mod handles;
 mod heat_layout;
 mod heat_pixels;
 mod lifecycle;
 mod nodes;
 mod queues;
 mod scene;
+mod sequence;
 mod stage;
 mod step_timing;
-pub(crate) mod text;
 mod thumbnail;
 mod transition;
+mod victims;
 
 #[cfg(test)]
 pub(crate) mod tests;
 
 pub use blocks::owner;
 pub use chart::{TimeScale, chart};
+pub use handles::{Handle, handles};
 pub use heat_layout::{HeatBlock, HeatLayout};
 pub use heat_pixels::{HeatPixels, heat_colour};
 pub use lifecycle::state_diagram;
 pub use scene::{Action, Item, Layer, Rect, Scene, Shape, TimeSpan};
+pub use sequence::{lane_heads, sequence};
 pub use stage::{StageOptions, stage};
 pub use thumbnail::thumbnail;
 pub use transition::{AnimatedItem, EASING, Keyframe, Transition};
@@ -48,10 +54,18 @@ pub fn motion_ms(frame: &Frame) -> u32 {
     step_timing::StepTiming::of(frame).settle.end
 }
 
-/// How long playback rests on a step after its motion, for the caption to be read.
+/// When that motion arrives, and the amounts begin to change.
+pub fn arrival_ms(frame: &Frame) -> u32 {
+    step_timing::StepTiming::of(frame).settle.start
+}
+
+/// How long playback rests on a step after its motion: 300 words a minute, or no time for a routine step.
 pub fn reading_ms(step: &Step) -> u32 {
-    let notes: usize = step.notes.iter().map(|note| note.text.len()).sum();
-    (500 + 14 * (step.headline.len() + step.detail.len() / 2) + 35 * notes).min(9000) as u32
+    let words = |text: &str| text.split(' ').count() as u32;
+    match step.notes.iter().map(|note| words(&note.text)).sum() {
+        0 if step.kind.is_routine() => 0,
+        noted => 200 * (words(&step.headline) + noted),
+    }
 }
 
 /// `amount` of `total`, as a part of `length`.

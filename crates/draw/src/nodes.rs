@@ -1,72 +1,60 @@
-//! Each node: what the ResourceManager has booked, above what really runs.
+//! Each node's containers. One splits in two where the ResourceManager's view and the machine's differ.
 
 use yarnscope_view::units::amount;
-use yarnscope_view::{Block, BlockState, Candidate, Frame, NodeRow, NodeState, Verdict};
+use yarnscope_view::{Block, BlockState, Candidate, Fate, Frame, NodeRow, NodeState, Verdict};
 
 use super::blocks::{self, owner};
 use super::step_timing::{StepTiming, verdict_colour};
-use super::{Action, Item, Layer, Rect, Scene, portion, text};
+use super::{Action, Item, Layer, Rect, Scene, handles, portion, text};
 
-const GAP: i32 = 12;
+const GAP: i32 = 10;
 const PADDING: i32 = 12;
 const BOOKS: &str = "What the ResourceManager has charged to this node. It decides by this alone.";
 const RUNNING: &str = "The processes that the NodeManager has. The ResourceManager learns of them only at heartbeats.";
+const AGREED: &str = "What the ResourceManager has charged to this node is what runs there.";
 
 /// The heights of a node's parts.
 #[derive(Clone, Copy)]
 struct Density {
     header: i32,
     containers: i32,
-    processes: i32,
+    /// With the space above it.
     reservation: i32,
 }
 
-const DENSITIES: [Density; 7] = [
-    Density { header: 46, containers: 76, processes: 44, reservation: 30 },
-    Density { header: 42, containers: 58, processes: 32, reservation: 26 },
-    Density { header: 40, containers: 48, processes: 28, reservation: 26 },
-    Density { header: 36, containers: 42, processes: 24, reservation: 24 },
-    Density { header: 34, containers: 34, processes: 20, reservation: 22 },
-    Density { header: 32, containers: 28, processes: 16, reservation: 20 },
-    Density { header: 26, containers: 20, processes: 8, reservation: 16 },
-];
-
 impl Density {
-    fn height(self, reserved: bool) -> i32 {
-        self.header + self.containers + 4 + self.processes + if reserved { 4 + self.reservation } else { 0 } + 10
+    /// Shares out a node's part of the room. No node needs the `reservation` strip if the run never `reserves`.
+    fn fitting(height: i32, reserves: bool) -> Self {
+        let header = (height / 4).clamp(28, 44);
+        let reservation = if reserves { (height / 5).clamp(20, 34) } else { 0 };
+        Self { header, containers: (height - header - reservation - 8).clamp(32, 150), reservation }
     }
 
-    /// The roomiest in which `rows` of nodes fit, with one reservation, so that one coming or going resizes nothing.
-    fn fitting(rows: i32, room: i32) -> Self {
-        let fits = |density: &Self| (rows - 1) * (density.height(false) + GAP) + density.height(true) <= room;
-        DENSITIES
-            .into_iter()
-            .find(fits)
-            .unwrap_or(DENSITIES[DENSITIES.len() - if rows > 4 || room > 0 { 1 } else { 2 }])
+    fn height(self) -> i32 {
+        self.header + self.containers + self.reservation + 8
     }
 }
 
 /// Lays the nodes out from the top of `area`, and gives the height that they take.
-pub(super) fn add(scene: &mut Scene, frame: &Frame, step_timing: &StepTiming, area: Rect) -> i32 {
+pub(super) fn add(scene: &mut Scene, frame: &Frame, step_timing: &StepTiming, area: Rect, has_handles: bool) -> i32 {
     let nodes = &frame.nodes.items;
     let columns = if nodes.len() > 5 { (area.width / 320).clamp(1, 3) } else { 1 };
-    let density = Density::fitting(nodes.len().div_ceil(columns as usize) as i32, area.height);
+    let rows = nodes.len().div_ceil(columns as usize).max(1) as i32;
+    // Without a height to fill, few nodes can still afford two lines on a container.
+    let room = if area.height > 0 { (area.height + GAP) / rows - GAP } else { 150 - 25 * rows };
+    let density = Density::fitting(room, frame.reserves || nodes.iter().any(|node| node.reservation.is_some()));
     let width = (area.width - (columns - 1) * GAP) / columns;
     let longest = nodes.iter().map(|node| node.capacity.max(extent(node))).max().unwrap_or(0);
-    let mut y = area.y;
-    for row in nodes.chunks(columns as usize) {
-        let height = density.height(row.iter().any(|node| node.reservation.is_some()));
-        for (column, node) in (0..).zip(row) {
-            let rect = Rect::new(area.x + column * (width + GAP), y, width, height);
-            // Nodes share one scale, except that a small one is not drawn too small to read.
-            let full = longest.min(node.capacity.max(extent(node)).saturating_mul(3));
-            let card = Card { frame, node, rect, density, full };
-            card.add_header(scene, step_timing);
-            card.add_lanes(scene);
-        }
-        y += height + GAP;
+    let pitch = density.height() + GAP;
+    for (index, node) in (0..).zip(nodes) {
+        let (x, y) = (area.x + index % columns * (width + GAP), area.y + index / columns * pitch);
+        // Nodes share one scale, except that a small one is not drawn too small to read.
+        let full = longest.min(node.capacity.max(extent(node)).saturating_mul(3));
+        let card = Card { frame, node, rect: Rect::new(x, y, width, density.height()), density, full };
+        card.add_header(scene, step_timing, has_handles);
+        card.add_lanes(scene);
     }
-    (y - GAP - area.y).max(0)
+    rows * pitch - GAP
 }
 
 /// What is booked, and then what runs unbooked.
@@ -101,23 +89,36 @@ impl Card<'_> {
         self.rect.width < 460
     }
 
-    fn add_header(&self, scene: &mut Scene, step_timing: &StepTiming) {
+    fn add_header(&self, scene: &mut Scene, step_timing: &StepTiming, has_handles: bool) {
         let Self { node, rect, .. } = *self;
         let [booked, running, capacity] = [node.booked, node.running, node.capacity].map(|value| self.amount(value));
         let look = if node.state == NodeState::Up { "card" } else { "absent" };
         let card = Item::new(format!("node:{}", node.id), rect, Layer::Card).body(10, look);
         scene.add(card.titled(format!("Node {}: {booked} booked and {running} running, of {capacity}", node.name)));
 
-        let header = Rect::new(rect.x + PADDING, rect.y + self.density.header / 2 - 10, rect.width - 2 * PADDING, 20);
+        let width = rect.width - 2 * PADDING - if has_handles { handles::FAIL_WIDTH } else { 0 };
+        let mut header = Rect::new(rect.x + PADDING, rect.y + self.density.header / 2 - 10, width, 20);
+        if let Some(turn) = &node.turn {
+            let badge = Item::new(self.key("turn"), Rect { width: 20, ..header }, Layer::Detail).coloured("is-ink");
+            let badge = badge.body(10, "solid").text(10, 14, "small strong middle inverse", turn.rank.to_string());
+            scene.add(
+                badge.titled(format!("Candidate {}: it {}", turn.rank, turn.sort_key)).timed(step_timing.visit(0)),
+            );
+            (header.x, header.width) = (header.x + 26, header.width - 26);
+        }
         let name = text::fit(&node.name, 14, header.width / 3);
         let name_end = text::width(&name, 14) + 8;
         let room = Rect { x: header.x + name_end, width: header.width - name_end, ..header };
-        let taken = self.add_status(scene, room).max(self.add_verdict(scene, room, step_timing));
-        let facts = [capacity.as_str(), &node.partition, node.rack.trim_start_matches('/')];
+        let taken = self.add_verdict(scene, room, step_timing).unwrap_or_else(|| self.add_status(scene, room));
+        let sort_key = node.turn.as_ref().map(|turn| format!("{} of {capacity}", turn.sort_key));
+        let facts = [sort_key.as_ref().unwrap_or(&capacity), &node.partition, node.rack.trim_start_matches('/')];
         let facts: Vec<_> = facts.into_iter().filter(|fact| !fact.is_empty() && *fact != "default-rack").collect();
-        let facts = text::first_that_fits(&[&facts.join(" · "), &capacity], 12, room.width - taken - 6);
-        let title = Item::new(self.key("name"), header, Layer::Detail).text(0, 15, "name", name);
-        scene.add(title.text(name_end, 15, "muted", facts));
+        let shortest = node.turn.as_ref().map_or(&capacity, |turn| &turn.sort_key);
+        let facts = text::first_that_fits(&[&facts.join(" · "), shortest], 12, room.width - taken - 6);
+        let mut item = Item::new(self.key("name"), header, Layer::Detail);
+        // It makes room for a verdict before that comes.
+        item.timing = self.frame.scan.iter().any(|it| it.node == node.id).then(|| step_timing.visit(0));
+        scene.add(item.text(0, 15, "name", name).text(name_end, 15, "muted", facts));
     }
 
     /// How the node stands, at the right of `room`. Gives its width.
@@ -139,10 +140,10 @@ impl Card<'_> {
         width
     }
 
-    /// The scan's verdict, which covers the status. Gives its width.
-    fn add_verdict(&self, scene: &mut Scene, room: Rect, step_timing: &StepTiming) -> i32 {
+    /// The scan's verdict, in place of the status. Gives its width.
+    fn add_verdict(&self, scene: &mut Scene, room: Rect, step_timing: &StepTiming) -> Option<i32> {
         let scan = &self.frame.scan;
-        let Some(index) = scan.iter().position(|candidate| candidate.node == self.node.id) else { return 0 };
+        let index = scan.iter().position(|candidate| candidate.node == self.node.id)?;
         let Candidate { verdict, text: reason, .. } = &scan[index];
         let item = |kind: &str, rect, layer| {
             let key = format!("{kind}:{}:{}", self.frame.step.number, self.node.id);
@@ -152,20 +153,23 @@ impl Card<'_> {
 
         let outcome = format!("{reason} → {}", verdict.into_str());
         let decided = matches!(verdict, Verdict::Allocated | Verdict::Reserved);
-        let spelt_out = decided && text::width(&outcome, 12) <= room.width - 90;
-        let words = if spelt_out { outcome } else { text::fit(reason, 12, room.width - 34) };
-        let covered = if self.node.overflow > 0 { 170 } else { 90 };
-        let width = (text::width(&words, 12) + 32).max(covered).min(room.width);
-        let pill = item("verdict", Rect { x: room.right() - width, width, ..room }, Layer::Message);
-        let pill = pill.body(10, "tint").boxed(Rect::new(2, 2, 16, 16), 8, "solid");
-        let pill = match (scan.len(), verdict) {
-            (2.., _) => pill.text(10, 14, "small strong middle inverse", (index + 1).to_string()),
-            (_, Verdict::Allocated) => pill.path("knockout", "M6 10l2.5 3 5-6".to_owned()),
-            (_, Verdict::Reserved) => pill.path("knockout", "M8 7v6m4-6v6".to_owned()),
-            _ => pill.path("knockout", "M7 7l6 6m0-6l-6 6".to_owned()),
+        let spelt_out = decided && text::width(&outcome, 12) <= room.width - 160;
+        // The sort key beside it matters more than what is needed, which the caption says.
+        let is_tight = self.node.turn.is_some() && text::width(reason, 12) > room.width - 120;
+        let short = reason.split(',').next().filter(|_| is_tight).unwrap_or(reason);
+        let words = if spelt_out { outcome } else { text::fit(short, 12, room.width - 34) };
+        // It is wide enough to hide the status that it replaces.
+        let width = (text::width(&words, 12) * 21 / 20 + 32).max(90).min(room.width);
+        let mark = match verdict {
+            Verdict::Allocated => "M6 10l2.5 3 5-6",
+            Verdict::Reserved => "M8 7v6m4-6v6",
+            Verdict::NotReached => "M7 10h6",
+            Verdict::Skipped | Verdict::Refused => "M7 7l6 6m0-6l-6 6",
         };
+        let pill = item("verdict", Rect { x: room.right() - width, width, ..room }, Layer::Verdict);
+        let pill = pill.body(10, "tint").boxed(Rect::new(2, 2, 16, 16), 8, "solid").path("knockout", mark.to_owned());
         scene.add(pill.text(25, 14, "own strong", words).titled(format!("{}: {reason}", self.node.name)));
-        width
+        Some(width)
     }
 
     /// The stretch of a lane from `start`, for `size`.
@@ -174,97 +178,113 @@ impl Card<'_> {
         Rect { x: lane.x + left, width: (right - left - 2).max(1), ..lane }
     }
 
-    /// Draws a lane's label, and gives its whole length.
-    fn lane(&self, scene: &mut Scene, y: i32, height: i32, [long, short]: [&str; 2], meaning: &'static str) -> Rect {
-        let (label, indent) = if self.is_narrow() { (short, 66) } else { (long, 104) };
-        let lane = Rect::new(self.rect.x + indent, y, self.rect.width - indent - PADDING + 2, height);
-        scene.add(blocks::term(self.key(long), self.rect.x + PADDING, y + height / 2 + 4, label, meaning));
-        lane
+    fn add_label(&self, scene: &mut Scene, lane: Rect, [long, short]: [&str; 2], meaning: &'static str) {
+        let label = if self.is_narrow() { short } else { long };
+        scene.add(blocks::term(self.key(long), self.rect.x + PADDING, lane.y + lane.height / 2 + 4, label, meaning));
+    }
+
+    fn process_of(&self, block: &Block) -> Option<&Block> {
+        self.node.processes.iter().find(|process| process.id == block.id)
+    }
+
+    /// Whether the machine's view of a booked container is the ResourceManager's.
+    fn agrees(&self, booking: &Block) -> bool {
+        match self.process_of(booking) {
+            Some(process) => process.state == BlockState::Running && booking.state != BlockState::Exiting,
+            None => booking.state == BlockState::NotLaunched,
+        }
     }
 
     fn add_lanes(&self, scene: &mut Scene) {
-        let Self { node, density, .. } = *self;
-        let containers =
-            self.lane(scene, self.rect.y + density.header, density.containers, ["On the books", "Booked"], BOOKS);
-        let processes =
-            self.lane(scene, containers.bottom() + 4, density.processes, ["Really running", "Running"], RUNNING);
-        for (name, lane) in [("books", containers), ("processes", processes)] {
-            scene.add(Item::new(self.key(name), self.span(lane, 0, node.capacity), Layer::Detail).body(6, "track"));
+        let Self { node, density, rect, .. } = *self;
+        let indent = if self.is_narrow() { 66 } else { 104 };
+        let whole =
+            Rect::new(rect.x + indent, rect.y + density.header, rect.width - indent - PADDING + 2, density.containers);
+        let books = Rect { height: whole.height / 2 - 1, ..whole };
+        let machine = Rect { y: whole.bottom() - books.height, ..books };
+        let is_split =
+            occupants(node).count() > node.containers.len() || !node.containers.iter().all(|block| self.agrees(block));
+        let lanes: &[_] = match is_split {
+            true => &[(books, ["The RM's view", "RM"], BOOKS), (machine, ["On the machine", "Machine"], RUNNING)],
+            false => &[(whole, ["Containers", "In use"], AGREED)],
+        };
+        for (&(lane, labels, meaning), key) in lanes.iter().zip(["books", "processes"]) {
+            self.add_label(scene, lane, labels, meaning);
+            scene.add(Item::new(self.key(key), self.span(lane, 0, node.capacity), Layer::Detail).body(6, "track"));
         }
 
         // A process stands under its booking. One without a booking comes after them all, which may be past the end.
         let mut start = 0;
         for (index, block) in occupants(node).enumerate().filter(|(_, block)| block.size > 0) {
-            let (above, below) = (self.span(containers, start, block.size), self.span(processes, start, block.size));
-            let booked = index < node.containers.len();
-            if booked {
-                scene.add(self.booking(block, above));
-                self.add_victim_rank(scene, block, above);
+            let (is_booked, span) = (index < node.containers.len(), |lane| self.span(lane, start, block.size));
+            let is_whole = is_booked && self.agrees(block);
+            if is_booked {
+                scene.add(self.booking(block, span(if is_whole { whole } else { books })));
             }
-            if let Some(process) = node.processes.iter().find(|process| process.id == block.id) {
-                scene.add(
-                    self.process(process, below, booked)
-                        .flying_from([Rect { y: above.bottom() - below.height, ..below }]),
-                );
+            if let Some(process) = self.process_of(block).filter(|_| !is_whole) {
+                scene.add(self.process(process, span(machine), is_booked));
             }
             start = start.saturating_add(block.size);
         }
 
         if node.overflow > 0 {
-            let beyond = self.span(containers, node.capacity, node.overflow);
-            let rect =
-                Rect::new(beyond.x - 1, containers.y - 3, beyond.width + 4, processes.bottom() - containers.y + 6);
+            let rect = self.span(whole, node.capacity, node.overflow).inset(-3);
             let words =
                 text::first_that_fits(&[&format!("{} too many", self.amount(node.overflow)), "over"], 12, rect.width);
             let words = if node.booked > node.capacity { String::new() } else { words };
-            let item = Item::new(self.key("overflow"), rect, Layer::Mark).coloured("is-bad").body(7, "overflow");
-            scene.add(item.text(rect.width / 2, containers.height / 2 + 7, "own strong middle", words));
+            let item = Item::new(self.key("overflow"), rect, Layer::Detail).coloured("is-bad").body(7, "overflow");
+            scene.add(item.text(rect.width / 2, books.height / 2 + 7, "own strong middle", words));
         }
         if let Some(block) = &node.reservation {
-            let labels = ["Reservation", "Reserved"];
-            let lane =
-                self.lane(scene, processes.bottom() + 4, density.reservation, labels, blocks::meaning("reservation"));
+            let lane = Rect { y: whole.bottom() + 4, height: density.reservation - 4, ..whole };
+            self.add_label(scene, lane, ["Reservation", "Reserved"], blocks::meaning("reservation"));
             scene.add(self.booking(block, self.span(lane, (node.capacity - block.size).max(0), block.size)));
         }
     }
 
-    fn block(&self, lane: &str, block: &Block, rect: Rect, state: BlockState) -> Item {
+    fn block(&self, lane: &str, block: &Block, rect: Rect) -> Item {
         let role = if block.is_am { " (AM)" } else { "" };
-        let title = format!(
-            "{}{role}, {} on {}: {}",
-            block.id,
-            self.amount(block.size),
-            self.node.name,
-            blocks::state_name(state)
-        );
+        let (size, state) = (self.amount(block.size), blocks::state_name(block.state));
         let item = Item::new(format!("{lane}:{}", block.id), rect, Layer::Block).coloured(owner(block.app));
-        blocks::shaped(item, state).titled(title)
+        blocks::shaped(item, block.state).titled(format!("{}{role}, {size} on {}: {state}", block.id, self.node.name))
+    }
+
+    fn seconds_left(&self, block: &Block) -> String {
+        format!("in {} s", block.due_ms.unwrap_or(0).saturating_sub(self.frame.time_ms).div_ceil(1000))
     }
 
     fn booking(&self, block: &Block, rect: Rect) -> Item {
-        let item = self.block("book", block, rect, block.state).offering(Action::SelectContainer(block.id.clone()));
-        blocks::labelled(item, block, &self.amount(block.size), self.frame.time_ms)
-    }
-
-    fn process(&self, block: &Block, rect: Rect, booked: bool) -> Item {
-        // A mark is the ResourceManager's alone: the process knows nothing of it.
-        let state = if block.state == BlockState::ToBePreempted { BlockState::Running } else { block.state };
-        let item = self.block("run", block, rect, state);
-        if booked || rect.height < 16 {
-            return item;
+        let mut item = self.block("book", block, rect).offering(Action::SelectContainer(block.id.clone()));
+        let (size, left, renewed) =
+            (self.amount(block.size), self.seconds_left(block), format!("renewed {}×", block.renewals));
+        let is_spared =
+            self.frame.victims.iter().any(|victim| victim.fate == Fate::Spared && victim.block.id == block.id);
+        let remarks: &[&str] = match block.state {
+            BlockState::Reserved if block.renewals > 0 => &[&format!("{size} · {renewed}"), &renewed, &renewed[8..]],
+            BlockState::Reserved => &[&format!("reserved, {size}"), &size],
+            BlockState::ToBePreempted if block.due_ms > Some(self.frame.time_ms) => {
+                &[&format!("killed {left}"), &left, &left[3..]]
+            }
+            BlockState::ToBePreempted => &["due"],
+            BlockState::Exiting => &["killed, but still charged", "killed"],
+            _ if is_spared => &["spared: AMs go last", "spared"],
+            _ => &[&size],
+        };
+        if is_spared {
+            item = item.boxed(rect.local().inset(2), 5, "shield");
         }
-        let name = &block.app_name;
-        let words = text::first_that_fits(&[&format!("{name}, off the books"), name], 11, rect.width - 10);
-        let class = if state == BlockState::Running { "small strong inverse" } else { "small strong" };
-        // At the left, clear of the edge that it may overflow.
-        item.text(8, rect.height / 2 + 4, class, words)
+        let matter = is_spared || !matches!(block.state, BlockState::Running | BlockState::NotLaunched);
+        blocks::labelled(item, block, remarks, matter)
     }
 
-    fn add_victim_rank(&self, scene: &mut Scene, block: &Block, rect: Rect) {
-        let Some(rank) = self.frame.victims.iter().position(|victim| *victim == block.id) else { return };
-        let badge = Rect::new(rect.right() - 14, rect.y - 8, 19, 19);
-        let item = Item::new(format!("victim:{}", block.id), badge, Layer::Mark).coloured("is-bad").body(10, "bubble");
-        let item = item.text(10, 14, "small strong middle inverse", (rank + 1).to_string());
-        scene.add(item.titled(format!("Victim {} of this round", rank + 1)));
+    fn process(&self, block: &Block, rect: Rect, is_booked: bool) -> Item {
+        let left = self.seconds_left(block);
+        let remarks: &[&str] = match block.state {
+            BlockState::Exiting => &[&format!("told to stop, exits {left}"), &format!("exits {left}"), &left[3..]],
+            BlockState::NotLaunched => &["queued"],
+            _ if is_booked => &["not told yet", "runs"],
+            _ => &["runs, and the RM does not count it", "not counted"],
+        };
+        blocks::labelled(self.block("run", block, rect), block, remarks, true)
     }
 }

@@ -1,19 +1,21 @@
 //! Each queue's use against what it is promised and allowed, with its applications beneath.
 
-use yarnscope_view::units::{amount, duration};
+use yarnscope_view::units::{amount, duration, rough_amount};
 use yarnscope_view::{AppRow, AppState, BlockState, Countdown, FairRow, Frame, QueueRow};
 
 use super::blocks::{self, owner};
-use super::{Action, Item, Layer, Rect, Scene, portion, text};
+use super::{Action, Item, Layer, Rect, Scene, StageOptions, handles, portion, text};
 
-const BAR_HEIGHT: i32 = 16;
+pub(super) const BAR_HEIGHT: i32 = 16;
 const LINE: i32 = 16;
 const INDENT: i32 = 10;
 
 /// Lays the queues out from the top of `area`, and gives the height that they take.
-pub(super) fn add(scene: &mut Scene, frame: &Frame, selected: Option<u32>, area: Rect) -> i32 {
-    let roomy = frame.queues.items.len() as i32 * 76 + frame.apps.items.len() as i32 * 54 <= area.height;
-    let mut column = Column { scene, frame, selected, roomy, area: Rect { height: 0, ..area } };
+pub(super) fn add(scene: &mut Scene, frame: &Frame, options: StageOptions, area: Rect) -> i32 {
+    let selected = options.selected.or(frame.wait.as_ref().map(|wait| wait.app));
+    let roomy = frame.queues.items.len() as i32 * 84 + frame.apps.items.len() as i32 * 54 <= area.height;
+    let mut column =
+        Column { scene, frame, selected, roomy, has_handles: options.handles, area: Rect { height: 0, ..area } };
     let mut homeless: Vec<_> = frame.apps.items.iter().collect();
     for queue in &frame.queues.items {
         let indent = INDENT * queue.depth.min(4) as i32;
@@ -28,9 +30,13 @@ pub(super) fn add(scene: &mut Scene, frame: &Frame, selected: Option<u32>, area:
 }
 
 /// What a whole bar stands for: the partition, unless the queue would be too small a part of it to see.
-fn full_scale(queue: &QueueRow) -> i64 {
+pub(super) fn full_scale(queue: &QueueRow) -> i64 {
     let is_small = (1..queue.total / 4).contains(&queue.maximum);
     if is_small { (queue.maximum * 2).max(queue.used + queue.reserved) } else { queue.total }
+}
+
+pub(super) fn key(queue: &QueueRow) -> String {
+    format!("queue:{}:{}", queue.id, queue.partition)
 }
 
 struct Column<'a> {
@@ -38,6 +44,7 @@ struct Column<'a> {
     frame: &'a Frame,
     selected: Option<u32>,
     roomy: bool,
+    has_handles: bool,
     /// What is taken so far.
     area: Rect,
 }
@@ -54,11 +61,14 @@ impl Column<'_> {
     }
 
     fn add_queue(&mut self, queue: &QueueRow) {
-        let key = format!("queue:{}:{}", queue.id, queue.partition);
-        let row = self.take(22);
+        let key = key(queue);
+        let whole = self.take(if self.has_handles { 28 } else { 22 });
+        let button = if self.has_handles && queue.leaf { handles::JOB_WIDTH } else { 0 };
+        let row =
+            Rect { y: whole.bottom() - 22 - (whole.height - 22) / 2, width: whole.width - button, height: 22, ..whole };
         let label = if queue.partition.is_empty() { String::new() } else { format!(" [{}]", queue.partition) };
         let leaf_name = format!("{}{label}", queue.path.rsplit('.').next().unwrap_or_default());
-        let path = format!("{}{label}", queue.path);
+        let path = format!("{}{label}", queue.path.trim_start_matches("root."));
         let name = if text::width(&path, 14) <= (row.width / 2).min(row.width - text::width(&queue.summary, 12) - 6) {
             path.clone()
         } else {
@@ -79,18 +89,34 @@ impl Column<'_> {
         let bar = self.take(if queue.leaf { BAR_HEIGHT } else { BAR_HEIGHT / 2 });
         self.add_bar(&key, queue, bar);
         self.add_limits(&key, queue, bar);
-        if let Some(ideal) = queue.ideal {
-            let row = self.take(LINE);
-            self.add_marker(&format!("{key}:ideal"), bar, portion(ideal, queue.total, bar.width), "is-bad");
-            let label = format!("ideal share {}", self.amount(ideal));
-            let x = centred(portion(ideal, queue.total, bar.width), text::width(&label, 11), row.width);
-            let item = Item::new(format!("{key}:ideal-label"), row, Layer::Detail).coloured("is-bad");
-            self.scene.add(item.text(x, 10, "small strong own", label));
+        // The line is kept free between rounds, so that nothing below it moves.
+        if self.frame.preempts && queue.leaf && queue.fair.is_none() {
+            let row = self.take(LINE - 2);
+            queue.ideal.into_iter().for_each(|ideal| self.add_ideal(&key, queue, ideal, bar, row));
         }
         if let Some(fair) = &queue.fair {
             self.add_fair(&key, queue, fair);
         }
         self.take(3);
+    }
+
+    fn add_ideal(&mut self, key: &str, queue: &QueueRow, ideal: i64, bar: Rect, row: Rect) {
+        self.add_marker(&format!("{key}:ideal"), bar, portion(ideal, queue.total, bar.width), "is-bad");
+        let over = queue.used + queue.reserved - ideal;
+        let (share, gap) = (self.amount(ideal), self.amount(over.abs()));
+        let [long, short] = if over > 0 { ["must give back", "owes"] } else { ["is owed"; 2] };
+        let choices = [
+            &*format!("ideal share {share} · {long} {gap}"),
+            &format!("ideal {share} · {short} {gap}"),
+            &format!("ideal share {share}"),
+        ];
+        // A queue that has just given back more than was asked of it is not owed the difference.
+        let is_settled = over == 0 || over < 0 && queue.used + queue.reserved >= queue.guarantee;
+        // Bold letters are as wide as plain ones of the next size.
+        let label = text::first_that_fits(&choices[if is_settled { 2 } else { 0 }..], 12, row.width);
+        let x = centred(portion(ideal, queue.total, bar.width), text::width(&label, 12), row.width);
+        let item = Item::new(format!("{key}:ideal-label"), row, Layer::Detail).coloured("is-bad");
+        self.scene.add(item.text(x, 10, "small strong own", label));
     }
 
     fn add_bar(&mut self, key: &str, queue: &QueueRow, bar: Rect) {
@@ -101,9 +127,7 @@ impl Column<'_> {
         let mut add = |part: &str, rect: Rect, layer: Layer, look: &dyn Fn(Item) -> Item| {
             self.scene.add(look(Item::new(format!("{key}:{part}"), rect, layer)));
         };
-        if queue.maximum < queue.total {
-            add("cluster", bar, Layer::Card, &|item| item.body(4, "absent"));
-        }
+        add("bar", bar, Layer::Card, &|item| if queue.maximum < queue.total { item.body(4, "absent") } else { item });
         add("track", span(0, queue.maximum), Layer::Detail, &|item| item.body(4, "track"));
         let mut start = 0;
         for share in queue.used_by.iter().filter(|share| share.amount > 0) {
@@ -142,8 +166,13 @@ impl Column<'_> {
             queue.fair.as_ref().map_or(("guarantee", queue.guarantee), |fair| ("fair share", fair.instantaneous));
         let offset = portion(promised, queue.total, bar.width);
         self.add_marker(&format!("{key}:promise"), bar, offset, "is-ink");
-        let label = format!("{term} {}", self.amount(promised));
-        let maximum = format!("max {}", self.amount(queue.maximum.min(queue.total)));
+        // A percentage of the cluster is seldom a round amount.
+        let rounded = |value| match value % 256 {
+            0 => self.amount(value),
+            _ => rough_amount(&self.frame.resource.name, value),
+        };
+        let label = format!("{term} {}", rounded(promised));
+        let maximum = format!("max {}", rounded(queue.maximum.min(queue.total)));
         let (width, maximum_width) = (text::width(&label, 11), text::width(&maximum, 11));
         let x = centred(offset, width, row.width - maximum_width - 8);
         self.scene.add(blocks::term(
@@ -178,7 +207,9 @@ impl Column<'_> {
 
     fn add_app(&mut self, app: &AppRow) {
         let tall = self.roomy && !app.state.is_final();
-        let row = self.take(if tall { 54 } else { 34 });
+        let table = app.asks.iter().find_map(|ask| Some([ask.client?, ask.outstanding, ask.needed?]));
+        let extra = if table.is_some() { LINE + 2 } else { 0 } + if app.hang.is_some() { LINE + 10 } else { 0 };
+        let row = self.take(if tall { 54 } else { 34 } + extra);
         let rect = Rect { y: row.y + 3, height: row.height - 6, ..row };
         let key = format!("app:{}", app.id);
         let look = if self.selected == Some(app.id) {
@@ -208,6 +239,21 @@ impl Column<'_> {
             self.scene.add(Item::new(format!("{key}:summary"), rect, Layer::Detail).text(10, 39, "muted", summary));
         }
 
+        let mut below = Rect::new(rect.x + 10, rect.bottom() - extra - 2, rect.width - 20, LINE + 2);
+        if let Some([kept, counted, needed]) = table {
+            let choices = [
+                &*format!("its table asks {kept} · the RM counts {counted} · it needs {needed}"),
+                &format!("table {kept} · RM {counted} · needs {needed}"),
+            ];
+            let (colour, class) = if kept > needed { ("is-bad", "small strong own") } else { ("", "small own") };
+            let item = Item::new(format!("{key}:table"), below, Layer::Detail).coloured(colour).titled(choices[0]);
+            self.scene.add(item.text(0, 11, class, text::first_that_fits(&choices, 11, below.width)));
+            below.y += below.height;
+        }
+        if let Some(hang) = &app.hang {
+            self.scene.add(countdown(format!("{key}:hang"), below, hang, self.frame.time_ms).coloured("is-bad"));
+        }
+
         let asks: Vec<_> = app.asks.iter().filter(|ask| ask.outstanding > 0).collect();
         let Some(first) = asks.first() else { return };
         let count = asks.iter().map(|ask| u64::from(ask.outstanding)).sum::<u64>();
@@ -229,21 +275,20 @@ fn centred(at: i32, width: i32, room: i32) -> i32 {
     (at - width / 2).min(room - width).max(0)
 }
 
-/// A starvation timer, which fills up until it fires.
+/// A timer, which fills up until it fires.
 fn countdown(key: String, row: Rect, timer: &Countdown, now: u64) -> Item {
     let elapsed = now.saturating_sub(timer.since_ms);
+    let roughly = |length: u64| duration(length - length % if length < 120_000 { 1000 } else { 60_000 });
     let (colour, words) = match timer.fires_ms {
-        Some(fires) if fires <= now => ("is-bad", "starved".to_owned()),
-        Some(fires) => ("is-warn", format!("{} left", duration(fires - now))),
-        None => ("", "no timeout".to_owned()),
+        Some(fires) if fires <= now => ("is-bad", "timed out".to_owned()),
+        Some(fires) => ("is-warn", format!("{} of {}", roughly(elapsed), roughly(fires - timer.since_ms))),
+        None => ("", format!("for {}", roughly(elapsed))),
     };
-    let length = timer
-        .fires_ms
-        .map_or(0, |fires| portion(elapsed as i64, fires.saturating_sub(timer.since_ms) as i64, row.width));
-    Item::new(key, row, Layer::Detail)
+    let item = Item::new(key, row, Layer::Detail)
         .coloured(colour)
         .text(0, 10, "small own", text::fit(&timer.label, 11, row.width - text::width(&words, 11) - 8))
-        .text(row.width, 10, "small strong own end", words)
-        .boxed(Rect::new(0, 15, row.width, 4), 2, "track")
-        .boxed(Rect::new(0, 15, length, 4), 2, "solid")
+        .text(row.width, 10, "small strong own end", words);
+    let Some(fires) = timer.fires_ms else { return item };
+    let length = portion(elapsed as i64, fires.saturating_sub(timer.since_ms) as i64, row.width);
+    item.boxed(Rect::new(0, 15, row.width, 4), 2, "track").boxed(Rect::new(0, 15, length, 4), 2, "solid")
 }

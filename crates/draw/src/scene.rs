@@ -54,12 +54,15 @@ pub enum Shape {
 pub enum Layer {
     Panel,
     Card,
-    /// Lasts for one step, as does `Message`.
+    /// Lasts for one step.
     Glow,
     #[default]
     Detail,
     Block,
     Mark,
+    /// Lasts for one step.
+    Verdict,
+    /// Is seen only on its way, so that it covers nothing once it has arrived.
     Message,
 }
 
@@ -167,11 +170,13 @@ pub struct Scene {
     pub items: Vec<Item>,
     /// When items without a timing of their own change. Its end is the end of the animation.
     pub settle: TimeSpan,
+    /// When containers that have gone leave the picture, if that must come before the rest.
+    pub exits: Option<TimeSpan>,
 }
 
 impl Scene {
     pub fn new(width: i32, height: i32) -> Self {
-        Self { width, height, items: Vec::new(), settle: TimeSpan::new(0, 300) }
+        Self { width, height, items: Vec::new(), settle: TimeSpan::new(0, 300), exits: None }
     }
 
     pub fn add(&mut self, item: Item) {
@@ -182,13 +187,13 @@ impl Scene {
         self.items.iter().find(|item| item.key == key)
     }
 
-    /// Moves everything down, to make room above.
-    pub fn lowered(mut self, by: i32) -> Self {
-        self.height += by;
-        for item in &mut self.items {
-            item.rect.y += by;
-            item.route.iter_mut().for_each(|stop| stop.y += by);
+    /// Takes in the items of `part`, moved by this much.
+    pub fn include(&mut self, part: Scene, x: i32, y: i32) {
+        for mut item in part.items {
+            for rect in item.route.iter_mut().chain([&mut item.rect]) {
+                (rect.x, rect.y) = (rect.x + x, rect.y + y);
+            }
+            self.add(item);
         }
-        self
     }
 }

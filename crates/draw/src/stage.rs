@@ -3,7 +3,7 @@
 use yarnscope_view::{Frame, Page};
 
 use super::step_timing::StepTiming;
-use super::{Action, Item, Layer, Rect, Scene, blocks, nodes, queues, text};
+use super::{Action, Item, Layer, Rect, Scene, blocks, nodes, queues, text, victims};
 
 /// From this width on, the panels stand side by side.
 const WIDE: i32 = 600;
@@ -18,13 +18,15 @@ pub struct StageOptions {
     pub queues: bool,
     pub nodes: bool,
     pub key: bool,
+    /// Leaves room for [`handles`](crate::handles).
+    pub handles: bool,
     /// The application to light up. `None` takes the one whose wait the frame explains.
     pub selected: Option<u32>,
 }
 
 impl Default for StageOptions {
     fn default() -> Self {
-        Self { width: 960, height: 480, queues: true, nodes: true, key: true, selected: None }
+        Self { width: 960, height: 480, queues: true, nodes: true, key: true, handles: false, selected: None }
     }
 }
 
@@ -33,25 +35,24 @@ pub fn stage(frame: &Frame, options: StageOptions) -> Scene {
     let mut scene = Scene::new(width, 0);
     let step_timing = StepTiming::of(frame);
     let beside = width >= WIDE && options.queues && options.nodes;
-    let selected = options.selected.or(frame.wait.as_ref().map(|wait| wait.app));
     let whole = Rect::new(0, 0, width, options.height);
     let mut panels = Vec::new();
     if beside {
-        let left = Rect { width: (width * 3 / 10).clamp(226, 340), ..whole };
+        let left = Rect { width: (width / 3).clamp(240, 360), ..whole };
         let right = Rect { x: left.right() + GAP, width: width - left.width - GAP, ..whole };
-        let least = add_queues(&mut scene, frame, selected, left).max(options.height);
-        let height = add_nodes(&mut scene, frame, &step_timing, options.key, right, least);
+        let least = add_queues(&mut scene, frame, options, left);
+        let height = add_nodes(&mut scene, frame, &step_timing, options, right).max(least);
         panels.extend([("queues", Rect { height, ..left }), ("nodes", Rect { height, ..right })]);
     } else {
         // The nodes come first: they keep their height, while the list of applications grows.
         if options.nodes {
             let room = Rect { height: if options.queues { 0 } else { options.height }, ..whole };
-            let height = add_nodes(&mut scene, frame, &step_timing, options.key, room, room.height);
+            let height = add_nodes(&mut scene, frame, &step_timing, options, room);
             panels.push(("nodes", Rect { height, ..whole }));
         }
         if options.queues {
             let below = Rect { y: panels.last().map_or(0, |(_, nodes)| nodes.bottom() + GAP), ..whole };
-            panels.push(("queues", Rect { height: add_queues(&mut scene, frame, selected, below), ..below }));
+            panels.push(("queues", Rect { height: add_queues(&mut scene, frame, options, below), ..below }));
         }
     }
     for (key, rect) in panels {
@@ -74,26 +75,50 @@ fn heading<T>(name: &str, page: &Page<T>, panel: Rect) -> Item {
 }
 
 /// Gives the height that the panel needs.
-fn add_queues(scene: &mut Scene, frame: &Frame, selected: Option<u32>, panel: Rect) -> i32 {
-    const TOP: i32 = 42;
+fn add_queues(scene: &mut Scene, frame: &Frame, options: StageOptions, panel: Rect) -> i32 {
+    const TOP: i32 = 36;
     scene.add(heading("QUEUES", &frame.queues, panel));
     let area = Rect::new(panel.x + PADDING, panel.y + TOP, panel.width - 2 * PADDING, panel.height - TOP);
-    TOP + queues::add(scene, frame, selected, area) + 4
+    TOP + queues::add(scene, frame, options, area) + 4
 }
 
-/// Gives the panel's height, which is at least `filled`.
-fn add_nodes(scene: &mut Scene, frame: &Frame, step_timing: &StepTiming, key: bool, panel: Rect, filled: i32) -> i32 {
-    const TOP: i32 = 52;
+/// Gives the panel's height, which is at least that of `panel`.
+fn add_nodes(scene: &mut Scene, frame: &Frame, step_timing: &StepTiming, options: StageOptions, panel: Rect) -> i32 {
     let padding = if panel.width < 400 { 8 } else { PADDING };
-    let inner = Rect::new(panel.x + padding, panel.y + TOP, panel.width - 2 * padding, 0);
-    let key = if key { blocks::key(Rect { x: inner.x + 4, y: 0, ..inner }) } else { Scene::default() };
-    let foot = padding + if key.height > 0 { key.height + 2 } else { 0 };
+    let is_sorted = frame.nodes.items.iter().any(|node| node.turn.is_some());
+    let top = if is_sorted { 60 } else { 44 };
+    let inner = Rect::new(panel.x + padding, panel.y + top, panel.width - 2 * padding, 0);
+    let key = if options.key { blocks::key(Rect { x: inner.x + 4, y: 0, ..inner }) } else { Scene::default() };
+    // The line of victims takes the key's place.
+    let foot = key.height.max(if frame.preempts && !frame.is_fair() { victims::HEIGHT + 2 } else { 0 });
     scene.add(heading("NODES", &frame.nodes, panel));
-    scene.add(resource_manager(frame, Rect { y: panel.y + 9, height: 28, ..inner }));
-    let taken = nodes::add(scene, frame, step_timing, Rect { height: panel.height - TOP - foot, ..inner });
-    let height = filled.max(TOP + taken + foot);
-    let key_top = panel.y + height - key.height - 8;
-    scene.items.extend(key.lowered(key_top).items);
+    scene.add(resource_manager(frame, Rect { y: panel.y + 8, height: 28, ..inner }));
+    if is_sorted {
+        let order: &[_] = match frame.is_order_stale {
+            true => {
+                &["Tried in an order that is stale until the next sort: least held first", "Tried in a stale order"]
+            }
+            false => &[
+                "Multi-node placement tries them in order: the node that holds least comes first",
+                "Tried in order: least held first",
+            ],
+        };
+        let item =
+            Item::new("order", Rect { x: panel.x + PADDING, y: inner.y - 20, height: 16, ..inner }, Layer::Detail);
+        let words = text::first_that_fits(order, 11, inner.width);
+        scene.add(item.coloured(if frame.is_order_stale { "is-warn" } else { "" }).text(0, 12, "small own", words));
+    }
+    let area = Rect { height: panel.height - top - foot - padding - 2, ..inner };
+    // The foot stays in sight, however tall the queues make the panel.
+    let height =
+        panel.height.max(top + nodes::add(scene, frame, step_timing, area, options.handles) + foot + padding + 2);
+    match &frame.victims[..] {
+        [] => {
+            let top = panel.y + height - key.height - 8;
+            scene.include(key, 0, top);
+        }
+        line => victims::add(scene, line, Rect { y: panel.y + height - victims::HEIGHT - 8, ..inner }),
+    }
     height
 }
 

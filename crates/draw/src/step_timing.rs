@@ -1,9 +1,10 @@
-//! The order of a step's animation: the scan, then each kind of message in turn, then the amounts settle.
+//! The order of a step's animation: reports of exits, the room that they free, the scan, and each other kind of message in
+//! turn. Then the amounts settle.
 
 use yarnscope_view::{Frame, Motion, MotionKind, Party, Verdict};
 
 use super::blocks::owner;
-use super::{Item, Layer, Rect, Scene, TimeSpan, text};
+use super::{Action, Item, Layer, Rect, Scene, TimeSpan, text};
 
 const VISIT_MS: u32 = 480;
 const MOTION_MS: u32 = 700;
@@ -15,9 +16,12 @@ const MESSAGE_HEIGHT: i32 = 22;
 
 pub(super) struct StepTiming<'a> {
     frame: &'a Frame,
-    visit_ms: u32,
+    /// When the scan is at its first candidate.
+    first_visit: TimeSpan,
     /// One for each motion.
     motions: Vec<TimeSpan>,
+    /// When the room that a report frees is given up, if a container follows into it.
+    release: Option<TimeSpan>,
     pub settle: TimeSpan,
 }
 
@@ -32,53 +36,71 @@ impl<'a> StepTiming<'a> {
         let visit_ms = VISIT_MS.min(PHASE_MS / visits.max(1)).max(1);
         let groups = || frame.motions.chunk_by(|a, b| a.kind == b.kind);
         let motion_ms = MOTION_MS.min(PHASE_MS / groups().count().max(1) as u32).max(1);
-        let (mut now, mut motions) = (visits * visit_ms, Vec::new());
+        let (mut now, mut motions, mut first_visit, mut release) = (0, Vec::new(), None, None);
+        let routine_ms = if frame.step.kind.is_routine() { motion_ms * 2 / 3 } else { motion_ms };
         for group in groups() {
+            if first_visit.is_none() && group[0].kind != MotionKind::Confirmation {
+                release = (now > 0 && frame.motions.iter().any(is_placement)).then_some(TimeSpan::new(now, SETTLE_MS));
+                now = release.map_or(now, |release| release.end);
+                first_visit = Some(now);
+                now += visits * visit_ms;
+            }
             let stagger = 90.min(360 / group.len() as u32);
-            motions.extend((0..group.len() as u32).map(|index| TimeSpan::new(now + index * stagger, motion_ms)));
-            now += motion_ms + (group.len() as u32 - 1) * stagger;
+            motions.extend((0..group.len() as u32).map(|index| TimeSpan::new(now + index * stagger, routine_ms)));
+            now += routine_ms + (group.len() as u32 - 1) * stagger;
         }
+        let first_visit = first_visit.unwrap_or_else(|| {
+            now += visits * visit_ms;
+            now - visits * visit_ms
+        });
         let lands = frame.motions.last().is_some_and(is_placement);
         let settle = TimeSpan::new(if lands { now.saturating_sub(SETTLE_MS) } else { now }, SETTLE_MS);
-        Self { frame, visit_ms, motions, settle }
+        Self { frame, first_visit: TimeSpan::new(first_visit, visit_ms), motions, release, settle }
     }
 
     /// When the scan is at its `index`th candidate.
     pub fn visit(&self, index: usize) -> TimeSpan {
-        TimeSpan::new((index as u32 * self.visit_ms).min(self.settle.start), self.visit_ms.min(SETTLE_MS))
+        let TimeSpan { start, end } = self.first_visit;
+        TimeSpan::new((start + index as u32 * (end - start)).min(self.settle.start), (end - start).min(SETTLE_MS))
     }
 
     /// Sends containers and messages on their way, between parties that are already in the scene.
     pub fn add_motion(&self, scene: &mut Scene) {
-        scene.settle = self.settle;
+        (scene.settle, scene.exits) = (self.settle, self.release);
+        for item in scene.items.iter_mut().filter(|item| matches!(item.action, Some(Action::SelectContainer(_)))) {
+            item.timing = self.release;
+        }
         self.add_probe(scene);
-        let mut landed: Vec<Rect> = Vec::new();
         for (index, (motion, &timing)) in self.frame.motions.iter().zip(&self.motions).enumerate() {
-            // A message between a node and the rest leaves, or reaches, the process that it is about.
-            let process =
-                motion.container.as_ref().and_then(|id| scene.item(&format!("run:{id}"))).map(|item| item.rect);
-            let process_at = |party| process.filter(|_| matches!(party, Party::Node(_)));
-            let from = process_at(motion.from).or_else(|| place_of(scene, motion.from));
+            let id = motion.container.as_deref().unwrap_or_default();
+            let key = format!("book:{id}");
+            // A message between a node and the rest leaves, or reaches, the container that it is about.
+            let place = |party| {
+                let block = scene.item(&format!("run:{id}")).or_else(|| scene.item(&key));
+                block
+                    .filter(|_| matches!(party, Party::Node(_)))
+                    .map(|item| item.rect)
+                    .or_else(|| place_of(scene, party))
+            };
+            let (Some(from), Some(to)) = (place(motion.from), place(motion.to)) else { continue };
             if is_placement(motion) {
-                let key = format!("book:{}", motion.container.as_deref().unwrap_or_default());
                 if let Some(block) = scene.items.iter_mut().find(|item| item.key == key) {
                     let small = Rect::new(0, 0, block.rect.width * 2 / 3, block.rect.height * 2 / 3);
-                    (block.route, block.timing) =
-                        (from.map(|from| small.centred_on(from)).into_iter().collect(), Some(timing));
+                    (block.route, block.timing) = (vec![small.centred_on(from)], Some(timing));
                 }
-            } else if let Some(to) = place_of(scene, motion.to).filter(|_| landed.len() < MOST_MESSAGES) {
+            } else if index < MOST_MESSAGES {
                 let label = text::fit(&wording(motion), 11, 190);
                 let size = Rect::new(0, 0, text::width(&label, 11) + 22, MESSAGE_HEIGHT);
-                let on_process = process_at(motion.to).map(|process| size.centred_on(process));
-                let rect = on_process.unwrap_or_else(|| landing(size, motion.to, to, &landed));
-                let rect = Rect { x: rect.x.min(scene.width - rect.width), ..rect };
-                landed.push(rect);
-                let message = Item::new(format!("message:{}:{index}", self.frame.step.number), rect, Layer::Message)
-                    .body(MESSAGE_HEIGHT / 2, "bubble")
-                    .text(rect.width / 2, 15, "small strong middle inverse", label);
-                scene.add(
-                    message.coloured(colour(motion)).timed(timing).flying_from(from.map(|from| size.centred_on(from))),
-                );
+                let within = |place| {
+                    let rect = size.centred_on(place);
+                    Rect { x: rect.x.min(scene.width - rect.width).max(0), ..rect }
+                };
+                let message =
+                    Item::new(format!("message:{}:{index}", self.frame.step.number), within(to), Layer::Message)
+                        .body(MESSAGE_HEIGHT / 2, "bubble")
+                        .text(size.width / 2, 15, "small strong middle inverse", label)
+                        .flying_from([within(from)]);
+                scene.add(message.coloured(colour(motion)).timed(timing));
             }
         }
     }
@@ -89,8 +111,8 @@ impl<'a> StepTiming<'a> {
         let mut route: Vec<_> =
             visited().filter_map(|candidate| place_of(scene, Party::Node(candidate.node))).collect();
         let (Some(rect), Some(last)) = (route.pop(), visited().next_back()) else { return };
-        let timing = TimeSpan::new(0, (route.len() as u32 * self.visit_ms).max(self.visit_ms.min(SETTLE_MS)));
-        let probe = Item::new(format!("probe:{}", self.frame.step.number), rect, Layer::Message).body(10, "ring");
+        let timing = TimeSpan { end: self.visit(route.len()).start.max(self.visit(0).end), ..self.visit(0) };
+        let probe = Item::new(format!("probe:{}", self.frame.step.number), rect, Layer::Verdict).body(10, "ring");
         scene.add(probe.coloured(verdict_colour(last.verdict)).timed(timing).flying_from(route));
     }
 }
@@ -111,22 +133,6 @@ fn place_of(scene: &Scene, party: Party) -> Option<Rect> {
         Party::Node(node) => format!("node:{node}"),
     };
     scene.item(&key).map(|item| item.rect)
-}
-
-/// Beside the ResourceManager, or on the top edge of a card, and left of those that came before.
-fn landing(size: Rect, party: Party, place: Rect, landed: &[Rect]) -> Rect {
-    let (right, y, leftmost) = match party {
-        Party::ResourceManager => (place.x - 4, size.centred_on(place).y, place.x - 330),
-        _ => (place.right() - 8, place.y - size.height / 2 - 3, place.x),
-    };
-    let mut rect = Rect { x: (right - size.width).max(0), y, ..size };
-    for other in landed.iter().filter(|other| other.y == y) {
-        let beside = other.x - size.width - 2;
-        if other.x < rect.right() && rect.x < other.right() && beside >= leftmost.max(0) {
-            rect.x = beside;
-        }
-    }
-    rect
 }
 
 fn wording(motion: &Motion) -> String {

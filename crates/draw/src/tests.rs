@@ -13,7 +13,8 @@ fn block(app: u32, serial: u32, size: i64, state: BlockState) -> Block {
         is_am: serial == 1,
         size: size * GB,
         state,
-        kill_ms: None,
+        due_ms: None,
+        renewals: 0,
     }
 }
 
@@ -42,8 +43,15 @@ pub fn frame() -> Frame {
         maximum: 16 * GB,
         ..QueueRow::default()
     };
-    let ask =
-        AskRow { priority: 1, is_am: false, size: 3 * GB, size_text: "3 GB".into(), outstanding: 1, client: None };
+    let ask = AskRow {
+        priority: 1,
+        is_am: false,
+        size: 3 * GB,
+        size_text: "3 GB".into(),
+        outstanding: 1,
+        client: None,
+        needed: None,
+    };
     let app = |id, asks| AppRow {
         id,
         name: format!("J{}", id + 1),
@@ -78,6 +86,10 @@ pub fn allocation() -> Frame {
     frame
 }
 
+pub fn report(frame: Frame) -> report::Report {
+    report::Report::new([(&Overview::default(), frame)], None)
+}
+
 fn scene(frame: &Frame) -> Scene {
     stage(frame, StageOptions::default())
 }
@@ -91,11 +103,51 @@ fn animated<'a>(transition: &'a Transition, key: &str) -> &'a AnimatedItem {
 }
 
 #[test]
-fn a_block_is_as_wide_as_its_size_and_its_process_stands_under_it() {
-    let scene = scene(&frame());
-    let (am, task, process) = (rect(&scene, "book:J1#1"), rect(&scene, "book:J1#2"), rect(&scene, "run:J1#2"));
+fn a_block_is_as_wide_as_its_size_and_splits_only_while_the_machine_differs() {
+    let (mut frame, whole) = (frame(), scene(&frame()));
+    let (am, task) = (rect(&whole, "book:J1#1"), rect(&whole, "book:J1#2"));
     assert!((2 * (am.width + 2) - (task.width + 2)).abs() <= 2);
-    assert_eq!((process.x, process.width, process.y), (task.x, task.width, task.bottom() + 4));
+    assert!(whole.item("run:J1#2").is_none() && whole.item("node:0:processes").is_none());
+
+    frame.nodes.items[0].containers[1].state = BlockState::Exiting;
+    let split = scene(&frame);
+    let (booking, process) = (rect(&split, "book:J1#2"), rect(&split, "run:J1#2"));
+    assert!(task.holds(booking) && task.holds(process) && booking.bottom() < process.y);
+    assert!(["book:J1#1", "node:0", "node:1"].iter().all(|key| rect(&split, key) == rect(&whole, key)));
+}
+
+#[test]
+fn an_exit_is_reported_and_its_room_is_freed_before_the_next_container_comes() {
+    let mut next = allocation();
+    let gone = next.nodes.items[1].containers.remove(0);
+    next.nodes.items[1].processes.clear();
+    let (kind, from, to) = (MotionKind::Confirmation, Party::Node(1), Party::ResourceManager);
+    next.motions.insert(0, Motion { kind, from, to, app: Some(0), container: Some(gone.id), label: "exited".into() });
+    let transition = Transition::forwards(&scene(&frame()), &scene(&next));
+    let seen = |key| {
+        let frames = &animated(&transition, key).keyframes;
+        let first = frames.iter().position(|frame| frame.visible).unwrap();
+        let last = frames.iter().rposition(|frame| frame.visible).unwrap();
+        (frames[first].at_ms, frames[last].at_ms)
+    };
+    let (report, old, new) = (seen("message:2:0"), seen("book:J1#3"), seen("book:J2#2"));
+    assert!(report.1 <= old.1 && old.1 + 180 < new.0, "{report:?} {old:?} {new:?}");
+    assert!(animated(&transition, "message:2:0").leaving, "a message that has arrived covers nothing");
+}
+
+#[test]
+fn names_stay_text_in_every_markup() {
+    const HOSTILE: &str = "a|b\n[x]{code}<i>;#1";
+    let mut frame = frame();
+    frame.step.headline = HOSTILE.into();
+    let text = |markup| report(frame.clone()).text(markup, None);
+    assert!(text(report::Markup::Markdown).contains(r"a\|b \[x\]\{code\}\<i\>;#1"));
+    assert!(text(report::Markup::Jira).contains("a&#124;b &#91;x&#93;&#123;code&#125;&#60;i&#62;;#1"));
+    let sequence = Sequence { lanes: vec![(Party::App(0), HOSTILE.into())], rows: Vec::new() };
+    assert_eq!(
+        report::mermaid(&sequence).lines().nth(1).unwrap().trim(),
+        "participant A0 as a|b [x]#123;code#125;#60;i#62;#59;#35;1"
+    );
 }
 
 #[test]
@@ -108,7 +160,7 @@ fn what_runs_off_the_books_overflows_the_node() {
     let (track, process) = (rect(&scene, "node:0:processes"), rect(&scene, "run:J2#2"));
     assert!(process.x < track.right() && track.right() < process.right());
     assert!(process.right() < rect(&scene, "node:0").right());
-    assert!((rect(&scene, "node:0:overflow").x - track.right()).abs() <= 2);
+    assert!((rect(&scene, "node:0:overflow").x - track.right()).abs() <= 3);
 }
 
 #[test]

@@ -58,14 +58,18 @@ enum Side {
 impl Transition {
     pub fn still(scene: &Scene) -> Self {
         let animated = |item: &Item| AnimatedItem { item: item.clone(), leaving: false, keyframes: Vec::new() };
-        Self::ending_in(scene, 0, scene.items.iter().map(animated).collect())
+        Self::ending_in(
+            scene,
+            0,
+            scene.items.iter().filter(|item| item.layer != Layer::Message).map(animated).collect(),
+        )
     }
 
     /// Plays the step that leads from `earlier` to `later`.
     pub fn forwards(earlier: &Scene, later: &Scene) -> Self {
         let animated = |(side, item, keyframes): Part| AnimatedItem {
             item: item.clone(),
-            leaving: side == Side::Earlier,
+            leaving: side == Side::Earlier || item.layer == Layer::Message,
             keyframes,
         };
         Self::ending_in(later, later.settle.end, parts(earlier, later).into_iter().map(animated).collect())
@@ -89,11 +93,20 @@ impl Transition {
 
     /// Between scenes that are not neighbours, where replaying the last step would mislead.
     pub fn jump(from: &Scene, to: &Scene) -> Self {
-        let mut plain = Scene { settle: TimeSpan::new(0, 260), ..to.clone() };
+        let mut plain = Scene { settle: TimeSpan::new(0, 260), exits: None, ..to.clone() };
+        plain.items.retain(|item| item.layer != Layer::Message);
         for item in &mut plain.items {
             (item.timing, item.route) = (None, Vec::new());
         }
         Self::forwards(from, &plain)
+    }
+
+    /// Where the item with this key ends up.
+    pub fn place_of(&self, key: &str) -> Option<Rect> {
+        self.items
+            .iter()
+            .find(|animated| !animated.leaving && animated.item.key == key)
+            .map(|animated| animated.item.rect)
     }
 
     fn ending_in(scene: &Scene, duration_ms: u32, mut items: Vec<AnimatedItem>) -> Self {
@@ -117,6 +130,8 @@ fn parts<'a>(earlier: &'a Scene, later: &'a Scene) -> Vec<Part<'a>> {
         let faded = (start + FADE_MS).min(end);
         let to = item.rect;
         match unmatched.remove(item.key.as_str()) {
+            // The clock has moved on within one step, whose messages have arrived already.
+            Some(_) if item.layer == Layer::Message => {}
             Some(old) if old.looks_like(item) && old.rect == to => parts.push((Side::Both, item, Vec::new())),
             Some(old) if old.looks_like(item) => {
                 parts.push((Side::Both, item, track(&[(start, old.rect, true), (end, to, true)])));
@@ -129,12 +144,19 @@ fn parts<'a>(earlier: &'a Scene, later: &'a Scene) -> Vec<Part<'a>> {
             None if item.route.is_empty() => {
                 parts.push((Side::Later, item, track(&[(start, to, false), (faded, to, true)])));
             }
-            None => parts.push((Side::Later, item, track(&flight(item, start, end)))),
+            None => {
+                let gone = (item.layer == Layer::Message).then_some((end + FADE_MS, to, false));
+                parts.push((Side::Later, item, track(&flight(item, start, end).chain(gone).collect::<Vec<_>>())));
+            }
         }
     }
     for old in earlier.items.iter().filter(|old| unmatched.contains_key(old.key.as_str())) {
-        // The last step's messages and verdicts clear the stage at once; the rest goes with its cause.
-        let start = if matches!(old.layer, Layer::Glow | Layer::Message) { 0 } else { later.settle.start };
+        // The last step's verdicts clear the stage at once; the rest goes with its cause.
+        let start = match old.layer {
+            Layer::Message => continue,
+            Layer::Glow | Layer::Verdict => 0,
+            _ => later.exits.unwrap_or(later.settle).start,
+        };
         let end = (start + FADE_MS).min(later.settle.end);
         parts.push((Side::Earlier, old, track(&[(start, old.rect, true), (end, old.rect, false)])));
     }
@@ -142,11 +164,11 @@ fn parts<'a>(earlier: &'a Scene, later: &'a Scene) -> Vec<Part<'a>> {
 }
 
 /// Appears at the first place of its route, and goes by the others to its own.
-fn flight(item: &Item, start: u32, end: u32) -> Vec<(u32, Rect, bool)> {
+fn flight(item: &Item, start: u32, end: u32) -> impl Iterator<Item = (u32, Rect, bool)> {
     let appeared = start + (FADE_MS / 2).min((end - start) / 4);
-    let time_of = |leg: usize| appeared + (end - appeared) * leg as u32 / item.route.len() as u32;
-    let places = item.route.iter().chain([&item.rect]).enumerate().map(|(leg, &rect)| (time_of(leg), rect, true));
-    [(start, item.route[0], false)].into_iter().chain(places).collect()
+    let time_of = move |leg: usize| appeared + (end - appeared) * leg as u32 / item.route.len() as u32;
+    let places = item.route.iter().chain([&item.rect]).enumerate().map(move |(leg, &rect)| (time_of(leg), rect, true));
+    [(start, item.route[0], false)].into_iter().chain(places)
 }
 
 /// Holds the first stop from the start and the last to the end.

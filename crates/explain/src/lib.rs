@@ -6,6 +6,7 @@
 pub mod describe;
 pub mod frame;
 pub mod json;
+pub mod sequence;
 pub mod step_event;
 pub mod why;
 

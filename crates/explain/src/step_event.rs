@@ -1,6 +1,6 @@
 //! The separate things that happen in one step of the simulator.
 
-use yarnscope_core::{AppId, ContainerId, ContainerInfo, Event, Input, NodeId, Refusal, Reply, Trace};
+use yarnscope_core::{AppId, ContainerId, ContainerInfo, Event, Input, NodeId, PreemptionRound, Refusal, Reply, Trace};
 use yarnscope_sim::{Step, WorldEvent};
 use yarnscope_view::StepKind;
 
@@ -57,6 +57,10 @@ pub fn input(step: &Step) -> Option<&Input> {
 
 pub fn traces(step: &Step) -> impl Iterator<Item = &Trace> {
     step.events.iter().filter_map(|event| if let Event::Trace(trace) = event { Some(&**trace) } else { None })
+}
+
+pub fn preemption_round(step: &Step) -> Option<&PreemptionRound> {
+    traces(step).find_map(|trace| if let Trace::PreemptionRound(round) = trace { Some(round) } else { None })
 }
 
 impl<'a> StepEvent<'a> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray, VariantNames};
-use yarnscope_core::{Config, NodeId};
+use yarnscope_core::{Config, ExitStatus, NodeId};
 use yarnscope_sim::{Action, Role, Scenario, TimedEvent};
 
 use crate::pick;
@@ -55,7 +55,7 @@ impl Fault {
             Self::PauseAm => Action::PauseAm { app, duration: Some(1000 * rng.u64(2..=30)) },
             Self::FailContainer => {
                 let role = if window.container.is_am { Role::Am } else { Role::AnyTask };
-                Action::FailContainers { app, role, node: Some(node), count: 1 }
+                Action::EndContainers { app, role, node: Some(node), count: 1, status: ExitStatus::Failed }
             }
             Self::DropCompletion => Action::DropCompletion { app: None, node: Some(node) },
             Self::ShrinkQueue => Action::Refresh(pick(rng, shrunk)?.clone()),

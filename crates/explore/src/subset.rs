@@ -46,7 +46,7 @@ pub(crate) fn without_nodes(scenario: &Scenario, gone: Range<usize>) -> Scenario
             }
             true
         }
-        Action::FailContainers { node, .. } | Action::DropCompletion { node, .. } => {
+        Action::EndContainers { node, .. } | Action::DropCompletion { node, .. } => {
             loosen(node);
             true
         }
@@ -69,7 +69,7 @@ pub(crate) fn without_apps(scenario: &Scenario, gone: Range<usize>) -> Scenario 
     scenario.events.retain_mut(|event| match &mut event.action {
         Action::KillApp(app)
         | Action::FinishApp(app)
-        | Action::FailContainers { app, .. }
+        | Action::EndContainers { app, .. }
         | Action::Flex { app, .. }
         | Action::PauseAm { app, .. }
         | Action::DropCompletion { app: Some(app), .. } => stays(app),
@@ -85,7 +85,7 @@ pub(crate) fn without_group(scenario: &Scenario, owner: AppId, group: usize) -> 
     let stays = |other: &mut usize| follow(other, *other, &(group..group + 1), std::convert::identity);
     groups.iter_mut().for_each(|other| other.after.retain_mut(stays));
     scenario.events.retain_mut(|event| match &mut event.action {
-        Action::Flex { app, group, .. } | Action::FailContainers { app, role: Role::Group(group), .. }
+        Action::Flex { app, group, .. } | Action::EndContainers { app, role: Role::Group(group), .. }
             if *app == owner =>
         {
             stays(group)

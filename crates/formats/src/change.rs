@@ -49,10 +49,13 @@ pub fn is_refreshable(name: &str) -> bool {
 }
 
 impl ReloadKind {
-    /// Whether the property reaches the scheduler in this way. Beyond a refresh, the model's restart takes up only the
-    /// FairScheduler's properties: its containers were sized and counted by the rest.
+    /// Whether the property reaches the scheduler in this way. Beyond a refresh, the model's restart takes up only
+    /// multi-node placement and the FairScheduler's properties: its containers were sized and counted by the rest.
     pub fn applies(self, name: &str) -> bool {
-        self == Self::Start || is_refreshable(name) || self == Self::Restart && name.starts_with("yarn.scheduler.fair.")
+        let restart_reads = ["yarn.scheduler.fair.", "yarn.scheduler.capacity.multi-node-"];
+        self == Self::Start
+            || is_refreshable(name)
+            || self == Self::Restart && restart_reads.iter().any(|start| name.starts_with(start))
     }
 }
 

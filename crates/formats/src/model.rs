@@ -41,8 +41,12 @@ pub struct Loaded {
     /// An Apache ticket id, such as `YARN-4148`.
     pub ticket: Option<String>,
     pub variants: Vec<Variant>,
+    /// Which ResourceManager runs without a variant.
+    pub kind: VariantKind,
     /// Only those that apply to the chosen variant, in the order listed.
     pub notes: Vec<Note>,
+    /// From then on, the run is not the one that the notes were written for.
+    pub notes_until: Option<Millis>,
     /// Only those that apply to the chosen variant, in the order listed.
     pub expectations: Vec<Expectation>,
     /// Warnings and notes.

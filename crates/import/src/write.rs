@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use yarnscope_core::config::PartitionConfig;
-use yarnscope_core::{AppId, Config, NodeId, PartitionId, Place, Resource};
+use yarnscope_core::{AppId, Config, ExitStatus, NodeId, PartitionId, Place, Resource};
 use yarnscope_formats::hadoop::properties::Properties;
 use yarnscope_formats::scenario::{STAGES, behaviour};
 use yarnscope_formats::yaml::{Map, list, literal, null, scalar, write};
@@ -164,11 +164,15 @@ impl<'a> Writer<'a> {
                 map.unless("at-once", *at_once, false);
             }
             Action::AddNode(node) => map.put("add-node", self.node_name(*node)),
-            &Action::FailContainers { app, role, node, count } => {
-                map.put("fail-container", self.app_name(app));
+            &Action::EndContainers { app, role, node, count, status } => {
+                map.put(
+                    if status == ExitStatus::Success { "finish-container" } else { "fail-container" },
+                    self.app_name(app),
+                );
                 match role {
                     Role::Am => map.put("am", true),
                     Role::Group(index) => map.maybe("group", group(app, index)),
+                    Role::Number(number) => map.put("number", number),
                     Role::AnyTask => {}
                 }
                 map.maybe("node", node.map(|node| self.node_name(node)));

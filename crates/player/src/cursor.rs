@@ -24,6 +24,8 @@ pub(crate) struct Cursor {
     pub sim: Simulation,
     pub number: u64,
     pub time: Millis,
+    /// See [`Step::place`](yarnscope_view::Step::place).
+    pub place: u64,
     pub content: StepContent,
     /// Whether `content` was found with the reasoning off.
     lacks_reasons: bool,
@@ -47,6 +49,7 @@ impl Cursor {
             sim,
             number: 0,
             time: 0,
+            place: 1,
             content: StepContent::Start,
             lacks_reasons: false,
             local_checkpoint: LocalCheckpoint::None,
@@ -74,6 +77,7 @@ impl Cursor {
             }
             self.number = location.number.wrapping_sub(1);
             self.forward(index, &mut |_, _| {});
+            self.place = location.place;
         }
         while self.number < number {
             self.forward(index, &mut |_, _| {});
@@ -131,12 +135,13 @@ impl Cursor {
             {
                 observe(&step, &self.sim);
             }
-            (self.time, self.content) = (location.time, content.clone());
+            (self.time, self.place, self.content) = (location.time, location.place, content.clone());
             return;
         }
         while let Some(step) = self.sim.step() {
             observe(&step, &self.sim);
             if headline_event(&step).is_some() {
+                self.place = if step.time == self.time { self.place + 1 } else { 1 };
                 (self.time, self.content) = (step.time, StepContent::Step(step));
                 return;
             }

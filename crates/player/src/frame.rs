@@ -2,7 +2,7 @@
 
 use yarnscope_core::AppId;
 use yarnscope_explain::frame::FrameBuilder;
-use yarnscope_view::{AppRow, Failure, Frame, Position, View, Wait};
+use yarnscope_view::{AppRow, Failure, Frame, Position, StepKind, View, Wait};
 
 use crate::Run;
 
@@ -14,11 +14,13 @@ impl Run {
         let chosen = view.resource.map(usize::from).filter(|&kind| kind < describer.rm.config().resource_types.len());
         let (selected, kind) = (self.known_app(view.selected).or(follow), chosen.unwrap_or(self.resource));
         let large = self.index.large && !view.paged;
-        let frame = FrameBuilder { describer, content, view, follow, selected, large, kind }.build(time_ms);
+        let standing_round = self.index.round_at(number);
+        let frame =
+            FrameBuilder { describer, content, view, follow, selected, large, kind, standing_round }.build(time_ms);
         Ok(Frame {
             step: self.step(),
             last: number == self.index.last.number,
-            note: self.index.notes.iter().rfind(|note| note.step <= number).cloned(),
+            reserves: self.index.key_moments.iter().any(|moment| moment.kind == StepKind::Reserve),
             wait: selected.map_or_else(|| self.most_telling_wait(&frame), |app| self.wait(describer, app)),
             ..frame
         })

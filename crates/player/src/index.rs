@@ -3,14 +3,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yarnscope_core::{AppId, Event, Input, Millis, NodeId, Timer, Trace};
+use yarnscope_core::{AppId, Event, Input, Millis, NodeId, PreemptionRound, Timer, Trace};
 use yarnscope_explain::describe::{Describer, INVARIANTS, is_notable};
 use yarnscope_explain::frame::has_heat_map;
 use yarnscope_explain::json::EventType;
-use yarnscope_explain::step_event::{headline_event, input, is_start_up, traces};
+use yarnscope_explain::step_event::{headline_event, input, is_start_up, preemption_round, traces};
 use yarnscope_explain::{StepContent, json};
-use yarnscope_formats::{Anchor, Note as AuthoredNote};
-use yarnscope_sim::{Scenario, Simulation, Step, Stop, Violation, WaitReason};
+use yarnscope_formats::{Anchor, Loaded, Note as AuthoredNote};
+use yarnscope_sim::{Arrival, Scenario, Simulation, Step, Stop, Violation, WaitReason};
 use yarnscope_view::{self as view, KeyMoment, Note, Severity, StepKind};
 
 use super::grants::Grants;
@@ -33,6 +33,8 @@ pub(crate) struct StepLocation {
     /// How many steps the simulator has taken by then.
     pub position: u64,
     pub time: Millis,
+    /// Its place among the steps of its instant, from 1.
+    pub place: u64,
     /// The time of the next step, once that is known.
     pub until: Millis,
 }
@@ -57,6 +59,9 @@ pub(crate) struct Index {
     /// In a long run, what would fill the timeline in its first minutes is spread over this much time.
     span: Millis,
     unplaced: Vec<AuthoredNote>,
+    notes_until: Millis,
+    /// Each change in the preemption monitor's latest round with victims, by the first step that follows it.
+    rounds: Vec<(u64, Option<PreemptionRound>)>,
     firsts: BTreeSet<(StepKind, Option<AppId>, bool)>,
     /// The last reason shown for each application, and whether it was its AM's.
     reasons: BTreeMap<AppId, (WaitReason, bool)>,
@@ -65,15 +70,16 @@ pub(crate) struct Index {
 }
 
 impl Index {
-    pub fn new(start: &Simulation, notes: Vec<AuthoredNote>, resource: usize) -> Self {
-        let detailed = is_small(start.scenario());
-        let location = StepLocation { position: start.steps(), ..StepLocation::default() };
+    pub fn new(start: &Simulation, loaded: &Loaded, resource: usize) -> Self {
+        let crowd = crowd(start.scenario());
+        let detailed = start.scenario().nodes.len() <= 64 && crowd <= 64;
+        let location = StepLocation { position: start.steps(), place: 1, ..StepLocation::default() };
         let mut series = Series::new(resource, detailed);
         series.sample(Describer::new(start), true);
         let (scenario, horizon) = (start.scenario(), horizon(start.scenario()));
         let mut index = Self {
             detailed,
-            large: has_heat_map(scenario) || (start.rm().queues().len() > 13 || scenario.apps.len() > view::MANY_APPS),
+            large: has_heat_map(scenario) || (start.rm().queues().len() > 13 || crowd > view::MANY_APPS),
             heat_previews: has_heat_map(scenario).then(|| HeatPreviews::new(resource, horizon)),
             span: if detailed { 0 } else { horizon },
             last: location,
@@ -85,7 +91,9 @@ impl Index {
             series,
             grants: Grants::new(start.scenario().apps.len()),
             ended: false,
-            unplaced: notes,
+            unplaced: loaded.notes.clone(),
+            notes_until: loaded.notes_until.unwrap_or(Millis::MAX),
+            rounds: Vec::new(),
             firsts: BTreeSet::new(),
             reasons: BTreeMap::new(),
             failed_search: BTreeSet::new(),
@@ -106,6 +114,10 @@ impl Index {
             return self.series.sample(describer, false);
         }
         self.place_timed_notes(step.time, step.index);
+        if step.time >= self.notes_until {
+            self.unplaced.clear();
+        }
+        self.keep_round(step);
         let headline_event = headline_event(step);
         if let Some((step_event, kind)) = headline_event {
             self.count(sim.steps(), step.time);
@@ -144,6 +156,23 @@ impl Index {
         self.ended = true;
     }
 
+    fn keep_round(&mut self, step: &Step) {
+        let round = match preemption_round(step) {
+            Some(round) => Some(round).filter(|round| !round.victims.is_empty()),
+            // A refresh may have stopped the monitor.
+            None if step.events.iter().any(|event| matches!(event, Event::QueuesRefreshed)) => None,
+            None => return,
+        };
+        if round != self.round_at(u64::MAX) {
+            self.rounds
+                .push((self.last.number + 1, round.filter(|_| self.rounds.len() < MAX_SYNTHETIC_STEPS).cloned()));
+        }
+    }
+
+    pub fn round_at(&self, number: u64) -> Option<&PreemptionRound> {
+        self.rounds.iter().rfind(|&&(first, _)| first <= number)?.1.as_ref()
+    }
+
     pub fn synthetic_step(&self, number: u64) -> Option<&(StepLocation, StepContent)> {
         self.synthetic_steps
             .binary_search_by_key(&number, |(location, _)| location.number)
@@ -174,7 +203,8 @@ impl Index {
         if located.number == before.number || before.time.div_ceil(1000) < time.div_ceil(1000) {
             self.locations.push(before);
         }
-        self.last = StepLocation { number: before.number + 1, position, time, until: time };
+        let place = if time == before.time { before.place + 1 } else { 1 };
+        self.last = StepLocation { number: before.number + 1, position, time, place, until: time };
         if self.last.number >= located.number + LOCATE_EVERY.0 || position >= located.position + LOCATE_EVERY.1 {
             self.locations.push(self.last);
         }
@@ -285,7 +315,7 @@ impl Index {
     fn place_timed_notes(&mut self, now: Millis, position: u64) {
         loop {
             let times = self.unplaced.iter().enumerate().filter_map(|(index, note)| match note.anchor {
-                Anchor::Time(time) if time < now => Some((time, index)),
+                Anchor::Time(time) if time < now.min(self.notes_until) => Some((time, index)),
                 _ => None,
             });
             let Some((time, index)) = times.min() else { return };
@@ -335,6 +365,16 @@ impl Index {
     }
 }
 
-fn is_small(scenario: &Scenario) -> bool {
-    scenario.nodes.len() <= 64 && scenario.apps.len() <= 64
+/// The most applications that arrive within ten minutes. Beyond a thousand, all count.
+fn crowd(scenario: &Scenario) -> usize {
+    if scenario.apps.len() > 1000 {
+        return scenario.apps.len();
+    }
+    let times: Vec<Millis> =
+        scenario.apps.iter().map(|app| if let Arrival::At(time) = app.arrival { time } else { 0 }).collect();
+    times
+        .iter()
+        .map(|&from| times.iter().filter(|time| (from..from + 600_000).contains(time)).count())
+        .max()
+        .unwrap_or(0)
 }

@@ -14,12 +14,14 @@ const MAX_SPANS: usize = 200;
 impl Run {
     pub fn overview(&self) -> Overview {
         let (loaded, index, describer) = (&self.loaded, &self.index, Describer::new(self.frontier()));
+        let chosen = loaded.variants.iter().find(|variant| Some(&variant.name) == self.options.variant.as_ref());
         Overview {
             title: loaded.title.clone().unwrap_or_default(),
             summary: loaded.summary.clone().unwrap_or_default(),
             link: loaded.ticket_url(),
             variants: loaded.variants.iter().map(variant).collect(),
             variant: self.options.variant.clone(),
+            status: status(chosen.map_or(loaded.kind, |variant| variant.kind)).into(),
             progress: self.progress(),
             resources: (0..describer.rm.config().resource_types.len())
                 .map(|kind| describer.resource_kind(kind))
@@ -54,12 +56,15 @@ impl Run {
 }
 
 fn variant(variant: &formats::Variant) -> Variant {
-    let status = match variant.kind {
+    Variant { name: variant.name.clone(), title: variant.label.clone(), status: status(variant.kind).into() }
+}
+
+fn status(kind: VariantKind) -> &'static str {
+    match kind {
         VariantKind::Current => "Hadoop 3.4",
         VariantKind::OldRelease => "Old release",
         VariantKind::Proposal => "Proposal",
-    };
-    Variant { name: variant.name.clone(), title: variant.label.clone(), status: status.into() }
+    }
 }
 
 fn spans(describer: Describer) -> Vec<AppSpan> {

@@ -4,10 +4,14 @@ use std::ops::ControlFlow;
 
 use yarnscope_formats::{self as formats, LoadError, Loaded, Options};
 use yarnscope_sim::Storage;
-use yarnscope_view::request::{Advance, Ask, Compare, GetFrame, GetHeatPreview, GetOverview, GetSteps, Load};
-use yarnscope_view::{Answer, Comparison, Failure, Frame, FrameSource, Reply, Request, RunId, Source, Step};
+use yarnscope_view::request::{
+    Advance, Ask, Compare, GetFrame, GetHeatPreview, GetOverview, GetRecent, GetSteps, Load,
+};
+use yarnscope_view::{
+    Answer, Comparison, Failure, Frame, FrameSource, Position, Recent, Reply, Request, RunId, Source, Step,
+};
 
-use crate::compare::outcomes_of;
+use crate::outcomes::outcomes_of;
 use crate::run::MAX_SEARCH;
 use crate::{Run, compare};
 
@@ -17,17 +21,21 @@ const REPLAY: u64 = 2000;
 /// Reads files into a scenario. A host gives the one that reads what its users bring, and so carries no other.
 pub type Loader = fn(&[formats::Source], &Options) -> Result<Loaded, LoadError>;
 
+type RecentOf = fn(&mut Run, &Position, u32) -> Result<Recent, Failure>;
+
 pub struct Player {
     loader: Loader,
     storage: Storage,
+    /// `None` in a program that shows no sequence diagram, and so links none.
+    recent: Option<RecentOf>,
     runs: Vec<Option<Run>>,
     /// The last comparison, if no further simulation can change where its runs first differ.
     settled: Option<([RunId; 2], Comparison)>,
 }
 
 impl FrameSource for Player {
-    fn can_answer(&self, _: &Request) -> bool {
-        true
+    fn can_answer(&self, request: &Request) -> bool {
+        self.recent.is_some() || !matches!(request, Request::GetRecent(_))
     }
 
     fn answer(&mut self, request: Request) -> Reply {
@@ -40,6 +48,9 @@ impl FrameSource for Player {
                 self.run(run)?.heat_preview(time, grouping).ok_or_else(|| Failure::new("This run has no heat map."))
             }),
             Request::GetSteps(call) => Reply::in_slices(call, |call| self.steps(call)),
+            Request::GetRecent(call) => Reply::to(call, |GetRecent { run, at, steps }| {
+                self.recent.ok_or_else(|| Failure::new("Only the playground shows this."))?(self.run(run)?, &at, steps)
+            }),
             Request::Ask(call) => Reply::in_slices(call, |call| self.ask(call)),
             Request::Compare(call) => Reply::to(call, |Compare { left, right }| self.compare([left, right])),
         }
@@ -48,12 +59,12 @@ impl FrameSource for Player {
 
 impl Player {
     pub fn new(loader: Loader) -> Self {
-        Self { loader, storage: Storage::PACKED, runs: Vec::new(), settled: None }
+        Self { loader, storage: Storage::PACKED, recent: Some(Run::recent), runs: Vec::new(), settled: None }
     }
 
     /// The smallest program that plays: it reads only scenarios, and does not pack its checkpoints.
     pub fn for_embeds() -> Self {
-        Self { loader: formats::load, storage: Storage::COPIED, runs: Vec::new(), settled: None }
+        Self { loader: formats::load, storage: Storage::COPIED, recent: None, runs: Vec::new(), settled: None }
     }
 
     pub fn run(&mut self, run: RunId) -> Result<&mut Run, Failure> {
@@ -98,7 +109,8 @@ impl Player {
         };
         let comparison = match self.settled.take() {
             Some((known, comparison)) if known == pair => {
-                Comparison { outcomes: outcomes_of(left, right), ..comparison }
+                let (until_ms, outcomes) = outcomes_of(left, right);
+                Comparison { until_ms, outcomes, ..comparison }
             }
             _ => compare(left, right, MAX_SEARCH),
         };

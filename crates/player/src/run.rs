@@ -22,9 +22,11 @@ pub(crate) const MAX_SEARCH: u64 = 50_000;
 pub struct Run {
     pub(crate) loaded: Loaded,
     pub(crate) options: Options,
-    timeline: Timeline,
+    pub(crate) timeline: Timeline,
     pub(crate) index: Index,
     pub(crate) cursor: Cursor,
+    /// Some steps behind `cursor`, where the sequence diagram starts.
+    pub(crate) trailing: Option<Cursor>,
     pub(crate) seek: Option<Seek>,
     pub(crate) history: Option<ContainerHistory>,
     /// The type of resource that matters.
@@ -43,7 +45,7 @@ impl Run {
     pub(crate) fn with_storage(loaded: Loaded, options: Options, storage: Storage) -> Self {
         let mut timeline = Timeline::new(loaded.scenario.clone(), storage);
         let resource = overview::resource_that_matters(Describer::new(timeline.frontier()));
-        let index = Index::new(timeline.frontier(), loaded.notes.clone(), resource);
+        let index = Index::new(timeline.frontier(), &loaded, resource);
         timeline.set_explain(index.detailed);
         let (cursor, continuation) = (Cursor::new(&timeline), OnceCell::new());
         let waiting_at_start = yarnscope_explain::why::by_need(Describer::new(timeline.frontier()));
@@ -53,6 +55,7 @@ impl Run {
             timeline,
             index,
             cursor,
+            trailing: None,
             seek: None,
             history: None,
             resource,
@@ -191,11 +194,12 @@ impl Run {
 
     /// The cursor's step in words.
     pub(crate) fn step(&self) -> Step {
-        let Cursor { number, time, ref content, .. } = self.cursor;
+        let Cursor { number, time, place, ref content, .. } = self.cursor;
         let (caption, (app, node)) = (content.caption(self.cursor.describer()), content.subjects());
         Step {
             number,
             time_ms: time,
+            place,
             kind: content.kind(),
             headline: caption.headline,
             detail: caption.detail,

@@ -129,6 +129,13 @@ impl HeartbeatSchedule {
         self.cursor = self.cursor.max((round, slot));
     }
 
+    /// As [`last_turn`](Self::last_turn), but a heartbeat at `now` counts if it is past.
+    pub fn last_past_turn(&self, node: NodeId, now: Millis) -> Millis {
+        let (slot, next) = (self.slot_of[node.index()] as usize, self.last_turn(node, now + 1));
+        let is_past = next > 0 && (next - self.slots[slot].0, slot) < self.cursor;
+        if is_past { next } else { self.last_turn(node, now) }
+    }
+
     /// When the node's heartbeat was last due before `time`, or zero.
     pub fn last_turn(&self, node: NodeId, time: Millis) -> Millis {
         let (offset, _) = self.slots[self.slot_of[node.index()] as usize];

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use strum::{IntoStaticStr, VariantArray};
-use yarnscope_core::{AppId, Config, Millis, Name, NodeId, PartitionId, Place, RackId, Resource, Stage};
+use yarnscope_core::{AppId, Config, ExitStatus, Millis, Name, NodeId, PartitionId, Place, RackId, Resource, Stage};
 use yarnscope_pack::Pack;
 
 use crate::{RmDiagnostic, Snapshot};
@@ -303,12 +303,13 @@ pub enum Action {
         at_once: bool,
     },
     AddNode(NodeId),
-    /// The oldest `count` running containers that match crash.
-    FailContainers {
+    /// The oldest `count` running containers that match exit with this status.
+    EndContainers {
         app: AppId,
         role: Role,
         node: Option<NodeId>,
         count: u32,
+        status: ExitStatus,
     },
     /// Sets a group's `count`, or a pool's `max`.
     Flex {
@@ -336,4 +337,6 @@ pub enum Role {
     Am,
     AnyTask,
     Group(usize),
+    /// The container with this number in the present attempt.
+    Number(u32),
 }

@@ -21,7 +21,6 @@ pub const ALL: &[Story] = stories![
     "stuck-in-accepted",
     "idle-capacity",
     "one-vcore",
-    "preemption-does-nothing",
     "launcher-deadlock",
     "labels",
     "yarn-4148",
@@ -40,14 +39,18 @@ pub const ALL: &[Story] = stories![
     "yarn-9598-reserved-node",
     "slider-828",
     "slider-828-flex",
+    "preemption-does-nothing",
 ];
 
 /// The stories that take minutes, and so are played only on request.
 pub const LARGE: &[Story] = stories!["large-day",];
 
+/// A cluster to play with, whose jobs keep arriving.
+pub const SANDBOX: Story = Story { id: "sandbox", yaml: include_str!("../yaml/sandbox.yaml") };
+
 /// Every story that can be opened.
 pub fn listed() -> impl Iterator<Item = &'static Story> {
-    ALL.iter().chain(LARGE)
+    ALL.iter().chain([&SANDBOX]).chain(LARGE)
 }
 
 pub fn find(id: &str) -> Option<&'static Story> {

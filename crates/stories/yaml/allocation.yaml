@@ -26,7 +26,7 @@ notes:
     text: A job's first container runs its ApplicationMaster (AM), which then asks for the rest.
   - id: allocation
     on: {event: allocated, app: nightly, am: false}
-    text: The ResourceManager places a container whenever a node's heartbeat comes in, on the emptiest node that fits.
+    text: Containers are placed at nodes' heartbeats. This cluster has multi-node placement on, so the node that holds least is tried first.
   - id: borrowing
     on: {event: allocated, app: nightly, am: false}
     nth: 3

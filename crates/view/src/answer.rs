@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Millis, Step, Subject};
+use super::units::clock;
+use super::{Millis, RunId, Step, Subject};
 
 /// Why an application waits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +71,8 @@ pub struct Comparison {
     pub divergence: Option<Divergence>,
     /// Where the search stopped, if it found no difference and did not reach the end.
     pub alike_until_ms: Option<Millis>,
+    /// Both sides' outcomes are those up to this time. `None` if they are of whole runs that end by themselves.
+    pub until_ms: Option<Millis>,
     pub outcomes: Vec<Outcome>,
 }
 
@@ -92,6 +95,8 @@ pub struct Outcome {
     pub label: String,
     pub left: Measure,
     pub right: Measure,
+    /// The side that does better, unless that side has a fault or the row is a matter of taste.
+    pub better: Option<RunId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,4 +104,22 @@ pub struct Measure {
     /// `None` for what never came about, such as a finish.
     pub value: Option<u64>,
     pub text: String,
+}
+
+impl Comparison {
+    pub fn heading(&self) -> String {
+        self.until_ms.map_or("Outcome".into(), |time| format!("Outcome by {}", clock(time)))
+    }
+
+    /// Those that differ come first, and a fault before a second of waiting.
+    pub fn telling_first(&self) -> impl Iterator<Item = &Outcome> {
+        let rank = |row: &Outcome| if row.left == row.right { 2 } else { u8::from(!row.is_fault()) };
+        (0..3).flat_map(move |wanted| self.outcomes.iter().filter(move |row| rank(row) == wanted))
+    }
+}
+
+impl Outcome {
+    pub fn is_fault(&self) -> bool {
+        matches!(&*self.id, "violations" | "ams-preempted" | "launches-failed")
+    }
 }

@@ -15,8 +15,6 @@ pub struct Frame {
     pub time_ms: Millis,
     /// No later step has been simulated.
     pub last: bool,
-    /// The latest guided note. It is new if its `step` is this one.
-    pub note: Option<Note>,
     pub resource: ResourceKind,
     /// What the ResourceManager is at, such as "placing J4". Empty when the step is not its own.
     pub activity: String,
@@ -30,8 +28,15 @@ pub struct Frame {
     pub heat: Option<Arc<HeatMap>>,
     /// The nodes that this step's search looked at, in order.
     pub scan: Vec<Candidate>,
-    /// This step's round of the preemption monitor, in the order chosen.
-    pub victims: Vec<String>,
+    /// The nodes were sorted a while ago, and what they hold has changed their order since.
+    pub is_order_stale: bool,
+    /// The line of victims of the preemption monitor's latest round, if that chose any.
+    pub victims: Vec<Victim>,
+    pub preempts: bool,
+    /// Whether multi-node placement is on. `None` under the FairScheduler, which has none.
+    pub multi_node: Option<bool>,
+    /// Some node is reserved at some step of the run.
+    pub reserves: bool,
     /// In the order in which they happen.
     pub motions: Vec<Motion>,
     pub lifecycle: Option<Lifecycle>,
@@ -45,8 +50,10 @@ pub struct Frame {
 pub struct Step {
     pub number: u64,
     pub time_ms: Millis,
+    /// Its place among the steps of its instant, from 1.
+    pub place: u64,
     pub kind: StepKind,
-    /// One sentence.
+    /// One short sentence.
     pub headline: String,
     /// The cause, with the numbers. May be empty.
     pub detail: String,
@@ -95,7 +102,7 @@ pub struct QueueRow {
     pub pending: i64,
     pub guarantee: i64,
     pub maximum: i64,
-    /// In a step of the preemption monitor.
+    /// By the preemption monitor's latest round, in its own step and for as long as it has victims.
     pub ideal: Option<i64>,
     pub fair: Option<FairRow>,
 }
@@ -115,7 +122,7 @@ pub struct FairRow {
     pub timers: Vec<Countdown>,
 }
 
-/// A starvation timer.
+/// A wait that may have a deadline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Countdown {
     /// Such as "below minimum share".
@@ -139,6 +146,8 @@ pub struct AppRow {
     pub reserved: i64,
     pub preempted: u32,
     pub asks: Vec<AskRow>,
+    /// A wait that a fault has caused.
+    pub hang: Option<Countdown>,
 }
 
 /// A row of the ask table, as each side has it.
@@ -153,6 +162,8 @@ pub struct AskRow {
     pub outstanding: u32,
     /// The count in the AM's `AMRMClient`. `None` for the AM's own container.
     pub client: Option<u32>,
+    /// How many more containers a service needs. `None` for other groups.
+    pub needed: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -173,6 +184,34 @@ pub struct NodeRow {
     /// What the NodeManager really runs, oldest first.
     pub processes: Vec<Block>,
     pub reservation: Option<Block>,
+    pub turn: Option<Turn>,
+}
+
+/// A node's place in the order of multi-node placement.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Turn {
+    /// From 1.
+    pub rank: u32,
+    /// What the order goes by, such as "holds 2 GB".
+    pub sort_key: String,
+}
+
+/// A container in the line from which preemption takes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Victim {
+    pub block: Block,
+    pub fate: Fate,
+}
+
+/// In the order of the line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fate {
+    Chosen,
+    /// Behind the cut.
+    NotNeeded,
+    /// Protected, and so moved to the end when its turn had come.
+    Spared,
+    Protected,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -184,8 +223,10 @@ pub struct Block {
     pub is_am: bool,
     pub size: i64,
     pub state: BlockState,
-    /// When preemption may kill it, for a countdown.
-    pub kill_ms: Option<Millis>,
+    /// For a countdown: when preemption may kill it or, for a process that was told to stop, when it exits.
+    pub due_ms: Option<Millis>,
+    /// How often a reservation has been retried.
+    pub renewals: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -210,10 +251,10 @@ pub struct Motion {
     pub label: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Party {
-    ResourceManager,
     App(u32),
+    ResourceManager,
     Node(u32),
 }
 
@@ -235,7 +276,7 @@ pub struct InvariantRow {
     pub id: String,
     /// Such as "No node is overcommitted".
     pub title: String,
-    /// What is wrong just now, if anything.
+    /// What is wrong just now, if anything, and since when.
     pub broken: Option<String>,
     /// An error for a fault, and a warning for an excess that Hadoop allows by design.
     pub severity: Severity,
@@ -365,6 +406,12 @@ impl AppState {
     }
 }
 
+impl Frame {
+    pub fn is_fair(&self) -> bool {
+        self.multi_node.is_none()
+    }
+}
+
 impl<T> Default for Page<T> {
     fn default() -> Self {
         Self { first: 0, total: 0, items: Vec::new() }
@@ -372,6 +419,11 @@ impl<T> Default for Page<T> {
 }
 
 impl StepKind {
+    /// Whether it only passes on what was decided before, so that playing need not stop for it.
+    pub fn is_routine(self) -> bool {
+        matches!(self, Self::Activate | Self::Register | Self::Acquire | Self::Launch | Self::Learn)
+    }
+
     /// The coarsest level at which every step of this kind counts. Single steps may be key moments besides.
     pub fn granularity(self) -> Granularity {
         match self {

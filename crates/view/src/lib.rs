@@ -4,6 +4,7 @@
 //! milliseconds. Applications, nodes and queues are known by dense numbers that hold for a whole run, so an
 //! application's number can choose its colour.
 
+pub mod address;
 pub mod glossary;
 pub mod request;
 pub mod units;
@@ -14,9 +15,11 @@ mod failure;
 mod frame;
 mod heat_map;
 mod heat_text;
+mod intervention;
 mod link;
 mod overview;
 mod position;
+mod recent;
 mod recording;
 
 pub use answer::*;
@@ -24,9 +27,11 @@ pub use call::{Call, Reply, decode, encode};
 pub use failure::{Failure, Problem, Severity, quote};
 pub use frame::*;
 pub use heat_map::*;
-pub use link::{ComparedScenario, Link};
+pub use intervention::Intervention;
+pub use link::{ComparedScenario, Gallery, Link};
 pub use overview::*;
 pub use position::*;
+pub use recent::*;
 pub use recording::{RecordedRun, Recording, RecordingPlayer};
 pub use request::{FrameSource, Request};
 

@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use strum::{EnumString, IntoStaticStr};
 
 use crate::File;
 
@@ -23,12 +24,22 @@ pub struct Link {
     pub files: Vec<File>,
     pub variant: Option<String>,
     pub compare: Option<(String, String)>,
-    /// A time or a note's id.
+    /// An [address](crate::address).
     pub at: Option<String>,
-    pub gallery: bool,
+    pub gallery: Option<Gallery>,
     /// Stands for the work that this browser has saved, which is too large for a link.
     pub saved: bool,
     pub compared: Option<ComparedScenario>,
+}
+
+/// Which stories the gallery shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum Gallery {
+    #[strum(serialize = "gallery")]
+    All,
+    Learn,
+    Tickets,
 }
 
 /// Another scenario, which plays beside the present one.
@@ -66,7 +77,7 @@ impl Link {
         let side = if compared.is_some_and(|compared| compared.on_left) { "left" } else { "right" };
         let pairs = [
             ("v", Some(VERSION.to_owned())),
-            ("view", self.gallery.then_some("gallery").or(self.saved.then_some("saved")).map(String::from)),
+            ("view", self.gallery.as_ref().map(Gallery::into_str).or(self.saved.then_some("saved")).map(String::from)),
             ("story", self.story.as_deref().map(encode)),
             ("variant", self.variant.as_deref().map(encode)),
             ("compare", self.compare.as_ref().map(|(left, right)| format!("{},{}", encode(left), encode(right)))),
@@ -88,7 +99,7 @@ impl Link {
                 "v" if value != VERSION => {
                     return Err(format!("This link has version {value}, which needs a newer yarnscope."));
                 }
-                "view" => (link.gallery, link.saved) = (value == "gallery", value == "saved"),
+                "view" => (link.gallery, link.saved) = (value.parse().ok(), value == "saved"),
                 "story" => link.story = Some(decode(value)?),
                 "variant" => link.variant = Some(decode(value)?),
                 "at" => link.at = Some(decode(value)?),

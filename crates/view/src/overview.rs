@@ -12,6 +12,8 @@ pub struct Overview {
     pub link: Option<String>,
     pub variants: Vec<Variant>,
     pub variant: Option<String>,
+    /// The [`Variant::status`] of what runs, even without a variant.
+    pub status: String,
     pub progress: Progress,
     pub resources: Vec<ResourceKind>,
     /// The one that matters, which the series are in.
@@ -100,12 +102,29 @@ pub struct AppSpan {
     pub waited_ms: Millis,
 }
 
+impl Variant {
+    /// Its title, with the release that it stands for.
+    pub fn label(&self) -> String {
+        if self.title.contains(&self.status) { self.title.clone() } else { format!("{}: {}", self.status, self.title) }
+    }
+}
+
 impl Overview {
+    /// The note that an address names by its id.
+    pub fn note(&self, address: &str) -> Option<&Note> {
+        self.notes.iter().find(|note| note.id == address || note.id == crate::address::split(address).0)
+    }
+
+    /// The Apache ticket that it tells of.
+    pub fn ticket(&self) -> Option<&str> {
+        self.link.as_deref()?.strip_prefix("https://issues.apache.org/jira/browse/")
+    }
+
     /// Whether it is taken to be busy throughout, so that its timeline runs evenly and fills as it is simulated.
     pub fn runs_evenly(&self) -> bool {
         self.large && (self.node_count > super::Window::ROWS || self.app_count > MANY_APPS as u32)
     }
 }
 
-/// More applications than this make a run [`large`](Overview::large).
+/// More applications than this within ten minutes make a run [`large`](Overview::large).
 pub const MANY_APPS: usize = 48;

@@ -141,7 +141,7 @@ impl RecordingPlayer {
                 Reply::done::<GetSteps>(&frames.take(count as usize).map(|frame| frame.step.clone()).collect())
             }
             Request::Compare(call) => Reply::done::<Compare>(self.comparison(call.left, call.right)?),
-            Request::Ask(_) | Request::GetHeatPreview(_) => return None,
+            Request::Ask(_) | Request::GetRecent(_) | Request::GetHeatPreview(_) => return None,
         })
     }
 }

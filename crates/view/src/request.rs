@@ -2,7 +2,7 @@
 
 use crate::{
     Answer, Call, Comparison, Failure, Frame, Granularity, Grouping, HeatMap, Millis, Overview, Position, Progress,
-    Reply, RunId, Source, Step, Subject, View,
+    Recent, Reply, RunId, Source, Step, Subject, View,
 };
 
 /// A live run or a recording.
@@ -37,6 +37,8 @@ crate::calls! {
     GetHeatPreview { run: RunId, time: Millis, grouping: Grouping } -> HeatMap;
     /// Up to `count` steps, from the number `from` on.
     GetSteps { run: RunId, from: u64, count: u32, by: Granularity } -> Vec<Step>;
+    /// What led up to a position, within so many steps.
+    GetRecent { run: RunId, at: Position, steps: u32 } -> Recent;
     /// Why an application, container, node or queue stands as it does.
     Ask { run: RunId, at: Position, subject: Subject } -> Answer;
     /// Compares what both runs have simulated so far.

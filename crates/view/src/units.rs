@@ -145,7 +145,7 @@ pub fn factor(value: f64) -> String {
 }
 
 /// `scaled / 10^places`, without trailing zeros.
-fn decimal(scaled: u64, places: u32) -> String {
+pub(crate) fn decimal(scaled: u64, places: u32) -> String {
     let unit = 10_u64.pow(places);
     let text = format!("{}.{:02$}", scaled / unit, scaled % unit, places as usize);
     text.trim_end_matches('0').trim_end_matches('.').into()

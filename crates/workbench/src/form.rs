@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use yarnscope_core::behaviour::Behaviour;
 use yarnscope_core::{PartitionId, ResourceManager};
+use yarnscope_formats::scenario::behaviour;
+use yarnscope_formats::schema::Type;
 use yarnscope_formats::yaml::Node;
 use yarnscope_formats::{parse_size, parse_time, settings};
 
-use crate::edit::{Editor, Section};
-use crate::setting::{CALCULATOR, CAPACITY, FAIR_PREEMPTION, MONITOR, Settings};
+use crate::edit::{Editor, GPU, Section};
+use crate::setting::{BEHAVIOUR, CALCULATOR, CAPACITY, FAIR_PREEMPTION, MONITOR, Settings};
 use crate::{AppForm, Control, Draft, EventForm, Field, Form, Nodes, QueueForm, Result};
 
 pub fn form(draft: &Draft) -> Result<Form> {
@@ -26,6 +29,7 @@ pub fn form(draft: &Draft) -> Result<Form> {
         until_ms: loaded.scenario.until,
         nodes: nodes(&editor),
         settings: cluster_fields(&editor),
+        behaviour: behaviour_fields(&loaded.scenario.config.behaviour).collect(),
         queues: queues.collect(),
         apps: merged(&editor, Section::Apps).iter().map(app).collect(),
         events: events.iter().map(event).collect(),
@@ -43,7 +47,15 @@ fn merged(editor: &Editor, section: Section) -> Vec<Merged<'_>> {
             entries.push((name, BTreeMap::new()));
             entries.len() - 1
         });
-        entries[position].1.extend(entry.fields().filter_map(|(key, value)| Some((key, value.text()?))));
+        let keys = &mut entries[position].1;
+        keys.extend(entry.fields().filter_map(|(key, value)| Some((key, value.text()?))));
+        keys.extend(entry.get("resources").and_then(|resources| Some((GPU, resources.text_of(GPU)?))));
+        keys.extend(
+            entry
+                .items_of("tasks")
+                .first()
+                .map(|group| ("exit-delay", group.text_of("exit-delay").unwrap_or_default())),
+        );
     }
     entries
 }
@@ -54,6 +66,7 @@ pub fn nodes(editor: &Editor) -> Vec<Nodes> {
         count: keys.get("count").and_then(|count| count.parse().ok()).unwrap_or(1),
         memory_mb: keys.get("memory").and_then(|size| parse_size(size).ok()).unwrap_or(0),
         vcores: keys.get("vcores").and_then(|vcores| vcores.parse().ok()).unwrap_or(8),
+        gpus: keys.get(GPU).and_then(|gpus| gpus.parse().ok()).unwrap_or(0),
         label: keys.get("label").map(ToString::to_string),
     };
     merged(editor, Section::Nodes).into_iter().map(nodes).collect()
@@ -70,6 +83,7 @@ fn app((name, keys): &Merged) -> AppForm {
     AppForm {
         name: name.to_string(),
         summary: format!("{copies}in {} as {}, {start}", or("queue", "default"), or("user", "user")),
+        exit_delay: keys.get("exit-delay").map(ToString::to_string),
     }
 }
 
@@ -146,6 +160,7 @@ fn cluster_fields(editor: &Editor) -> Vec<Field> {
         (!editor.is_fair).then_some((CALCULATOR, "What counts", Control::Choice(calculators))),
         Some(("yarn.scheduler.minimum-allocation-mb", "Smallest container, MB", Control::Text)),
         Some(("yarn.scheduler.maximum-allocation-mb", "Largest container, MB", Control::Text)),
+        Some(("yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "Node heartbeat, ms", Control::Text)),
     ];
     let fields = names.into_iter().flatten().map(|(name, label, control)| {
         let help = settings::find(name).map_or("", |setting| setting.help);
@@ -153,4 +168,22 @@ fn cluster_fields(editor: &Editor) -> Vec<Field> {
         if name == CALCULATOR && !field.is_set { Field { value: class("Default"), ..field } } else { field }
     });
     fields.collect()
+}
+
+/// The switches that the tickets turn on.
+fn behaviour_fields(present: &Behaviour) -> impl Iterator<Item = Field> {
+    behaviour::switches(present).zip(behaviour::switches(&Behaviour::default()).collect::<Vec<_>>()).map(
+        |((key, value), (_, default))| {
+            let names = if let Type::Choice(names) = key.value { names } else { &[] };
+            let label = |name: &str| if name == default { format!("{name} (3.4)") } else { name.into() };
+            Field {
+                property: format!("{BEHAVIOUR}{}", key.name),
+                label: key.help.trim_end_matches('.').into(),
+                help: String::new(),
+                value: value.into(),
+                is_set: value != default,
+                control: Control::Choice(names.iter().map(|&name| (name.into(), label(name))).collect()),
+            }
+        },
+    )
 }

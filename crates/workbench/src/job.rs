@@ -5,6 +5,7 @@ use yarnscope_formats::yaml::{self, Map};
 use yarnscope_formats::{format_size, format_time, limits};
 use yarnscope_view::units::{count, memory};
 
+use crate::edit::with_gpus;
 use crate::{Cost, CostPart, Draft, Job, Result, Template, refuse};
 
 /// Where containers are reused, the work is this many tasks for each.
@@ -42,9 +43,10 @@ pub fn entries(name: &str, job: &Job) -> Result<Vec<Map>> {
             .with_node("tasks", yaml::list(tasks))
     };
     let group = |role: &str, count: u32, duration: Option<u64>| {
-        (Map::new().with("name", role).with("count", count).with("memory", size(job.worker_memory_mb)))
+        let group = (Map::new().with("name", role).with("count", count).with("memory", size(job.worker_memory_mb)))
             .with_some("vcores", (job.worker_vcores > 1).then_some(job.worker_vcores))
-            .with_some("duration", duration.map(format_time))
+            .with_some("duration", duration.map(format_time));
+        with_gpus(group, job.worker_gpus)
     };
     let (role, at) = (job.template.roles().1, ("at", format_time(job.at_ms)));
     let workers = group(role, job.workers, job.duration_ms);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use yarnscope_core::Millis;
 use yarnscope_player::Reconciliation;
-use yarnscope_view::Problem;
+use yarnscope_view::{Intervention, Problem};
 
 /// A scenario's text, and the variant in view. An edit goes where that variant would see it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,7 +33,7 @@ pub struct Verdict {
 pub enum Edit {
     /// `None` removes the setting. A percentage `capacity` takes from its siblings, or gives to them, in
     /// proportion. The FairScheduler's elements are named `root.QUEUE.weight`, `user.NAME.maxRunningApps` and
-    /// `userMaxAppsDefault`. On a snapshot the change is an event at time zero.
+    /// `userMaxAppsDefault`, and a key of `behaviour` is `behaviour.KEY`. On a snapshot the change is an event at time zero.
     Set {
         property: String,
         value: Option<String>,
@@ -60,6 +60,16 @@ pub enum Edit {
     Event {
         at_ms: Millis,
         action: Action,
+    },
+    /// What a reader does on the picture, as events at that time.
+    Intervene {
+        at_ms: Millis,
+        intervention: Intervention,
+    },
+    /// How long the tasks of an entry take to exit. `None` is one heartbeat.
+    ExitDelay {
+        name: String,
+        delay_ms: Option<Millis>,
     },
     /// By its position in [`Form::events`].
     RemoveEvent {
@@ -96,6 +106,7 @@ pub struct Nodes {
     pub count: u32,
     pub memory_mb: i64,
     pub vcores: i64,
+    pub gpus: i64,
     pub label: Option<String>,
 }
 
@@ -116,6 +127,7 @@ pub struct Job {
     /// A worker's memory before overhead.
     pub worker_memory_mb: i64,
     pub worker_vcores: i64,
+    pub worker_gpus: i64,
     /// How long each task runs. `None` is until it is killed.
     pub duration_ms: Option<Millis>,
 }
@@ -159,6 +171,7 @@ pub struct Form {
     pub nodes: Vec<Nodes>,
     /// Cluster-wide.
     pub settings: Vec<Field>,
+    pub behaviour: Vec<Field>,
     /// Each parent before its children, without root.
     pub queues: Vec<QueueForm>,
     pub apps: Vec<AppForm>,
@@ -205,6 +218,8 @@ pub struct AppForm {
     pub name: String,
     /// Such as "3 × in etl as alice, at 10s".
     pub summary: String,
+    /// That of its first task group, as written. `None` if it has no tasks.
+    pub exit_delay: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -296,6 +311,7 @@ impl Job {
             workers,
             worker_memory_mb: 1024,
             worker_vcores: 1,
+            worker_gpus: 0,
             duration_ms: Some(120_000),
         }
     }

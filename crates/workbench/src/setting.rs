@@ -8,6 +8,8 @@ use yarnscope_sim::{Action, Scenario};
 
 use crate::text::{AllocationFile, EMPTY_ALLOCATIONS};
 
+/// Starts the name that an edit gives a key of `behaviour`.
+pub const BEHAVIOUR: &str = "behaviour.";
 pub const CAPACITY: &str = "yarn.scheduler.capacity.";
 pub const CALCULATOR: &str = "yarn.scheduler.capacity.resource-calculator";
 pub const MONITOR: &str = "yarn.resourcemanager.scheduler.monitor.enable";
@@ -43,6 +45,12 @@ pub fn reloads(scenario: &Scenario) -> impl Iterator<Item = (Millis, &Config)> {
     })
 }
 
+/// The configuration after the scenario's events up to and including `time`.
+pub fn config_at(scenario: &Scenario, time: Millis) -> &Config {
+    let last = reloads(scenario).filter(|&(at, _)| at <= time).max_by_key(|&(at, _)| at);
+    last.map_or(&scenario.config, |(_, config)| config)
+}
+
 impl Settings {
     pub fn of(config: &Config) -> Self {
         let allocations = config.fair().map(|fair| fair.allocations.text.as_deref().unwrap_or(EMPTY_ALLOCATIONS));
@@ -53,8 +61,7 @@ impl Settings {
 
     /// The settings after the scenario's events up to and including `time`.
     pub fn at(scenario: &Scenario, time: Millis) -> Self {
-        let last = reloads(scenario).filter(|&(at, _)| at <= time).max_by_key(|&(at, _)| at);
-        Self::of(last.map_or(&scenario.config, |(_, config)| config))
+        Self::of(config_at(scenario, time))
     }
 
     pub fn is_fair(&self) -> bool {
@@ -87,11 +94,16 @@ impl Settings {
 
     /// Turns the CapacityScheduler's preemption on, in a way that a refresh takes up too.
     pub fn start_monitor(&mut self) {
+        self.name_monitor();
+        self.record(MONITOR, Some("true"));
+    }
+
+    /// A refresh neither starts nor stops a monitor that `yarn-site.xml` does not name.
+    pub fn name_monitor(&mut self) {
         let others = self.written(POLICIES).unwrap_or_default().split(',').map(str::trim);
         let others = others.filter(|policy| !policy.is_empty() && *policy != PREEMPTION_POLICY);
         let policies = others.chain([PREEMPTION_POLICY]).collect::<Vec<_>>().join(",");
         self.record(POLICIES, Some(&policies));
-        self.record(MONITOR, Some("true"));
     }
 
     /// The reloads that take a running ResourceManager from here to `after`. With no difference, a plain refresh.

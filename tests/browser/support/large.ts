@@ -3,7 +3,7 @@ import { expect, type Page } from "@playwright/test";
 /** Opens files in the playground, as a reader would. */
 export async function openFiles(page: Page, files: string | { name: string; mimeType: string; buffer: Buffer }) {
   await page.goto("./");
-  await page.getByRole("button", { name: "Open files", exact: true }).click();
+  await page.getByRole("button", { name: "My cluster", exact: true }).click();
   await page.locator("input[type=file]").setInputFiles(files);
 }
 

@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use crate::shell::{Run, Shell};
 use crate::tools::{self, WASM};
 
-const PARTS: [&str; 5] = ["core", "day", "replies", "scaling", "tab"];
+const PARTS: [&str; 6] = ["core", "day", "picture", "replies", "scaling", "tab"];
 const CRATE: &str = "--quiet --package yarnscope-bench --profile measure";
 /// Beside the packages that it imports.
 const SCRIPT: &str = "node_modules/.cache/bench-core.mjs";
@@ -16,7 +16,7 @@ pub fn run(shell: &Shell, arguments: &[&str]) -> Result<()> {
         ["core", options @ ..] => core(shell, options),
         ["day" | "scaling" | "--help" | "-h", ..] => native(shell).args(arguments).run(),
         ["replies"] => replies(shell),
-        ["tab"] => tab(shell),
+        [part @ ("picture" | "tab")] => in_browser(shell, part),
         _ => bail!("there is no benchmark `{}`. The parts are: {}", arguments.join(" "), PARTS.join(", ")),
     }
 }
@@ -48,8 +48,8 @@ fn replies(shell: &Shell) -> Result<()> {
     native(shell).arg("replies").args(["release/yarnscope", "bench-replies"].map(|path| shell.target.join(path))).run()
 }
 
-fn tab(shell: &Shell) -> Result<()> {
+fn in_browser(shell: &Shell, part: &str) -> Result<()> {
     crate::dist::build(shell)?;
-    let mut playwright = shell.line("npx playwright test --config tests/browser/bench");
+    let mut playwright = shell.line(&format!("npx playwright test --config tests/browser/bench {part}.bench"));
     playwright.env("CHROMIUM", tools::browser(shell)?.chromium).run()
 }

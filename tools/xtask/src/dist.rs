@@ -25,10 +25,10 @@ const BINDINGS: &str = "target/bindings";
 const WASM_FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-mutable-globals \
     --enable-nontrapping-float-to-int --enable-reference-types --enable-sign-ext";
 /// Inlining, merging and ordering by use make the file smaller, but the download larger. Ordering by name puts like
-/// code together.
+/// code together. The lowest kilobyte is the far end of the stack, so additions to addresses may become offsets.
 const SHRINK: &str = "--one-caller-inline-max-function-size 30 --skip-pass=reorder-functions \
-    --skip-pass=merge-similar-functions --zero-filled-memory -Oz --gufa -Oz --reorder-functions-by-name \
-    --strip-debug --strip-producers";
+    --skip-pass=merge-similar-functions --skip-pass=local-cse --zero-filled-memory --low-memory-unused \
+    -Oz --flatten --rereloop -Oz --gufa -Oz --reorder-functions-by-name --strip-debug --strip-producers";
 /// A standard library built for size, without the text and formatting of panics, saves an eighth of each download.
 /// These flags are not stable yet.
 const SMALL_STD: &str = "-Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size";

@@ -93,7 +93,6 @@ fn escape(text: &str) -> String {
 pub struct EmbedProps {
     pub workbench: WorkbenchClient,
     pub link: Link,
-    pub time_ms: u64,
     pub on_close: Callback<()>,
 }
 
@@ -103,7 +102,7 @@ pub fn Embed(props: &EmbedProps) -> Html {
     let status = use_state(String::new);
     let location = window().location();
     let page = location.origin().unwrap_or_default() + &location.pathname().unwrap_or_default();
-    let (shared, anonymity) = use_shareable(&props.workbench, &props.link, props.time_ms);
+    let (shared, anonymity) = use_shareable(&props.workbench, &props.link);
     let folder = page.trim_end_matches(|letter| letter != '/');
     let snippet = shared.iter().flatten().map(|link| form.snippet(link, folder)).collect::<String>();
     let chooser = |choice: Form| {

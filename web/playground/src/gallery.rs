@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use yarnscope_draw::{HeatLayout, thumbnail};
+use yarnscope_view::Gallery::{Learn, Tickets};
 use yarnscope_view::{Failure, File, HeatMap, Link, Overview, Position, Source, StepKind, View};
 use yarnscope_viewer::{Animation, Client, HeatCanvas, SceneView, Task};
 use yew::prelude::*;
@@ -24,8 +25,13 @@ struct Card {
     picture: Rc<Animation>,
 }
 
+#[derive(PartialEq, Properties)]
+pub struct GalleryProps {
+    pub shown: yarnscope_view::Gallery,
+}
+
 #[component]
-pub fn Gallery() -> Html {
+pub fn Gallery(GalleryProps { shown }: &GalleryProps) -> Html {
     let cards = use_state(Vec::new);
     let miniature = use_state(|| None);
     let (setter, set_miniature) = (cards.setter(), miniature.setter());
@@ -44,7 +50,7 @@ pub fn Gallery() -> Html {
     });
     let section = |heading: &str, text: &str, tickets: bool| {
         let chosen =
-            cards.iter().filter(|card| card.as_ref().is_ok_and(|card| ticket(&card.overview).is_some()) == tickets);
+            cards.iter().filter(|card| card.as_ref().is_ok_and(|card| card.overview.ticket().is_some()) == tickets);
         let entries: Vec<_> = chosen
             .map(|card| card.as_ref().map_or_else(|message| html! { <li class="failure">{message}</li> }, entry))
             .collect();
@@ -54,26 +60,22 @@ pub fn Gallery() -> Html {
     };
     html! {
         <div class="gallery" aria-busy={(cards.len() < yarnscope_stories::ALL.len()).to_string()}>
-            {section("Everyday scheduling", "How YARN places work, and the usual reasons why it does not.", false)}
-            if !cards.is_empty() {
+            if *shown != Tickets { {section("Everyday scheduling", "How YARN places work, and the usual reasons why it does not.", false)} }
+            if *shown != Tickets && !cards.is_empty() {
                 <section>
                     <h2>{"At full size"}</h2>
                     <p class="sum">{"A cluster as large as the largest. It takes minutes to simulate, and plays meanwhile."}</p>
                     <ul>{for yarnscope_stories::LARGE.iter().map(|story| large_entry(story, miniature.as_ref()))}</ul>
                 </section>
             }
-            {section("From Apache's tickets", "Real faults. Play each before its fix and after, or both side by side.", true)}
+            if *shown != Learn { {section("From Apache's tickets", "Real faults. Play each before its fix and after, or both side by side.", true)} }
         </div>
     }
 }
 
-fn ticket(overview: &Overview) -> Option<&str> {
-    overview.link.as_deref()?.strip_prefix("https://issues.apache.org/jira/browse/")
-}
-
 fn entry(Card { link, overview, picture }: &Card) -> Html {
     let variants = (overview.variants.len() > 1).then(|| format!("{} variants", overview.variants.len()));
-    let facts: Vec<_> = ticket(overview).into_iter().chain(variants.as_deref()).collect();
+    let facts: Vec<_> = overview.ticket().into_iter().chain(variants.as_deref()).collect();
     html! {
         <li>
             <a href={format!("#{}", link.fragment())}>

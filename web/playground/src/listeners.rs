@@ -77,17 +77,15 @@ fn undo(event: &Event, send: &Callback<Message>) {
     }
 }
 
-/// The viewer takes keys only when it has the focus. On this page it also gets them while nothing has.
+/// The viewer takes keys only when it has the focus. On this page it also gets those that nothing else wants.
 fn press(event: &Event, send: &Callback<Input>, handle: &Handle) {
-    let unclaimed = is_aimed_at(event, "body:not(:has(.gallery))");
-    let Some(key) = event.dyn_ref::<KeyboardEvent>().filter(|key| unclaimed && !key.alt_key() && !key.meta_key())
-    else {
-        return;
-    };
+    let claimed = "body:has(.gallery), body:has(.gallery) *, dialog *, .viewer *, .viewer, .workbench *, select";
+    let is_free = |key: &&KeyboardEvent| !(key.alt_key() || key.meta_key() || is_aimed_at(event, claimed));
+    let Some(key) = event.dyn_ref::<KeyboardEvent>().filter(is_free) else { return };
     match key.key().as_str() {
         "ArrowRight" => handle.send(Command::Step),
         "ArrowLeft" => handle.send(Command::Back),
-        " " => send.emit(Message::TogglePlay.into()),
+        " " if !is_aimed_at(event, "button, summary") => send.emit(Message::TogglePlay.into()),
         _ => return,
     }
     event.prevent_default();

@@ -8,7 +8,9 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::HtmlElement;
 use yarnscope_view::{Link, Source};
 use yarnscope_viewer::widgets::failure_notice;
-use yarnscope_viewer::{Command, Connect, Handle, LargeCluster, Panel, Panels, Tasks, Theme, Viewer, ViewerEvent};
+use yarnscope_viewer::{
+    Command, Connect, Extras, Handle, LargeCluster, Panel, Panels, Tasks, Theme, Viewer, ViewerEvent,
+};
 use yew::html::Scope;
 use yew::prelude::*;
 
@@ -52,6 +54,7 @@ pub struct Playground {
     pub on_act: Callback<Act>,
     on_fix: Callback<String>,
     connect: Connect,
+    extras: Extras,
     _listeners: Vec<EventListener>,
 }
 
@@ -72,6 +75,7 @@ impl Component for Playground {
             dragging: false,
             on_act: link.callback(Message::Act),
             on_fix: link.callback(|app| Message::Act(Act::Fix(app))),
+            extras: Extras::new(link.callback(|intervention| Message::Act(Act::Intervene(intervention)))),
             connect: Callback::from(|()| connect_to_player()),
             _listeners: listeners::listen(&link.callback(|input: Input| input), &handle),
             handle,
@@ -106,31 +110,33 @@ impl Component for Playground {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let (link, state) = (context.link(), &self.state);
-        let (wanted, in_gallery) = (state.wanted.clone(), state.screen == Screen::Gallery);
+        let (wanted, in_gallery) = (state.wanted.clone(), state.gallery().is_some());
         let source = Rc::new(Source { story: wanted.story, files: wanted.files, ..Source::default() });
+        // The workbench, when it is open, says this itself.
+        let refusal = state.work.refusal.as_ref().filter(|_| state.panel.tab.is_none());
         html! {
             <div class={classes!("playground", self.dragging.then_some("dragging"))}>
                 {self.header(link)}
                 <main>
                     <div class="banners">
-                        {for state.notices.failure.iter().chain(&state.notices.not_kept).map(|failure| failure_notice(failure, Some(link.callback(|_| Message::Dismiss))))}
+                        {for state.notices.failure.iter().chain(&state.notices.not_kept).chain(refusal).map(|failure| failure_notice(failure, Some(link.callback(|_| Message::Dismiss))))}
                         if state.notices.refused.is_some() && !in_gallery {
                             <div class="actions">
                                 <button type="button" class="button primary" onclick={link.callback(|_| Message::Dialog(Some(Dialog::Mend)))}>{"Mend the files here"}</button>
                             </div>
                         }
                         {for state.notices.passed_over.iter().filter(|_| !in_gallery).map(|sentence| html! { <p class="sum passed-over">{sentence}</p> })}
-                        if state.screen == Screen::Welcome { {header::doors(link)} }
+                        if state.screen == Screen::Welcome { {header::saved_work()} }
                         {for state.run.overview.iter().filter(|_| !in_gallery).map(|overview| files::remarks(overview, &self.on_act))}
                     </div>
                     <div class="screen" hidden={in_gallery}>
-                        <Viewer connect={&self.connect} large_cluster={LargeCluster::default()} {source} variant={wanted.variant} compare={wanted.compare} at={wanted.at} suspended={in_gallery}
+                        <Viewer connect={&self.connect} extras={self.extras.clone()} is_edit={state.is_edit()} autoplay={state.plays_at_once()} large_cluster={LargeCluster::default()} {source} variant={wanted.variant} compare={wanted.compare} at={wanted.at} suspended={in_gallery}
                             panels={Panels::default().without(Panel::Variants)} handle={self.handle.clone()}
                             compared={wanted.compared.map(Rc::new)} on_fix={&self.on_fix} on_event={link.callback(Message::Viewer)} />
                         // Apart, because Yew would make the viewer anew when a keyed sibling comes or goes.
                         <div class="beside">{self.workbench_panel().unwrap_or_default()}</div>
                     </div>
-                    if in_gallery { <Gallery /> }
+                    {for state.gallery().map(|shown| html! { <Gallery {shown} /> })}
                 </main>
                 {self.modal(link).unwrap_or_default()}
                 <Explore link={state.shown.clone()} overview={state.run.overview.clone()} open={state.dialog == Some(Dialog::Explore)} on_close={link.callback(|()| Message::Dialog(None))} />
@@ -192,7 +198,7 @@ impl Playground {
         let state = &self.state;
         let (frame, overview) =
             state.run.frame.clone().zip(state.run.overview.clone()).filter(|_| state.panel.was_opened)?;
-        let Work { id, opened_files, refusal, refusals, kept, undo, redo, .. } = &state.work;
+        let Work { id, opened_files, refusal, refusals, kept, .. } = &state.work;
         let tools = Tools {
             draft: state.draft()?.into(),
             opened_files: opened_files.clone(),
@@ -203,7 +209,7 @@ impl Playground {
         };
         Some(html! {
             <Workbench key={id.as_str()} {tools} tab={state.panel.tab} {frame} {overview} refusal={refusal.clone()} {refusals} kept={*kept}
-                to_fix={state.panel.to_fix.clone()} can_undo={!undo.is_empty()} can_redo={!redo.is_empty()} />
+                to_fix={state.panel.to_fix.clone()} />
         })
     }
 
@@ -215,10 +221,10 @@ impl Playground {
                 html! { <OpenFiles open={state.shown.files.clone()} on_open={link.callback(Message::Open)} {on_close} /> }
             }
             Dialog::Embed => {
-                html! { <Embed {workbench} link={state.shown.clone()} time_ms={state.run.frame.as_ref()?.time_ms} {on_close} /> }
+                html! { <Embed {workbench} link={state.shown.clone()} {on_close} /> }
             }
             Dialog::Share => html! {
-                <Share {workbench} link={state.shown.clone()} frame={state.run.frame.clone()?} theme={self.theme} handle={self.handle.clone()} {on_close} />
+                <Share {workbench} link={state.shown.clone()} theme={self.theme} handle={self.handle.clone()} {on_close} />
             },
             Dialog::Compare => html! {
                 <ChooseCompared {workbench} draft={state.draft()?} opened_files={state.work.opened_files.clone()} {on_close}

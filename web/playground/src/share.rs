@@ -1,11 +1,10 @@
-//! A link to this moment, and pictures of it.
-
-use std::rc::Rc;
+//! A link to this moment, and pictures and text of it.
 
 use gloo::utils::window;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::HtmlInputElement;
-use yarnscope_view::{Frame, Link};
+use web_sys::{HtmlInputElement, HtmlTextAreaElement};
+use yarnscope_draw::report::{Markup, mermaid};
+use yarnscope_view::Link;
 use yarnscope_viewer::widgets::failure_notice;
 use yarnscope_viewer::{Handle, Theme};
 use yarnscope_workbench::{DRAFT_NAME, link_to_file};
@@ -15,6 +14,7 @@ use crate::clipboard::copier;
 use crate::dialog::Modal;
 use crate::download::download;
 use crate::export::{self, ANIMATED_STEPS, Format};
+use crate::latest::use_latest;
 use crate::services::WorkbenchClient;
 use crate::shareable::use_shareable;
 
@@ -22,7 +22,6 @@ use crate::shareable::use_shareable;
 pub struct ShareProps {
     pub workbench: WorkbenchClient,
     pub link: Link,
-    pub frame: Rc<Frame>,
     pub theme: Theme,
     pub handle: Handle,
     pub on_close: Callback<()>,
@@ -32,14 +31,34 @@ pub struct ShareProps {
 pub fn Share(props: &ShareProps) -> Html {
     let status = use_state(String::new);
     let page = window().location().href().unwrap_or_default();
-    let (shared, anonymity) = use_shareable(&props.workbench, &props.link, props.frame.time_ms);
+    let (shared, anonymity) = use_shareable(&props.workbench, &props.link);
+    let (handle, copied) = (props.handle.clone(), use_state(String::new));
+    let diagram = use_latest(props.link.clone(), |_| async move {
+        export::messages(&handle.session()?).await.map(|rows| mermaid(&rows))
+    });
+    let diagram = diagram.value.as_deref().cloned().flatten();
+    // An address on this computer means nothing to a ticket's readers.
+    let is_public = !matches!(window().location().hostname().as_deref(), Ok("127.0.0.1" | "localhost"));
+    let address = shared.iter().flatten().find_map(|link| link.address(&page)).filter(|_| is_public);
+    let report = props
+        .handle
+        .session()
+        .map(|session| export::report(&session, props.link.compared.as_ref()))
+        .unwrap_or_default();
+    let copy = |label: &str, text: String| {
+        let (copy, copied) = (copier(text.clone(), status.setter()), copied.setter());
+        let onclick = move |event| {
+            copied.set(text.clone());
+            copy.emit(event);
+        };
+        html! { <button type="button" class="button" {onclick}>{label}</button> }
+    };
     let saver = |label: &str, format: Format| {
-        let (frame, theme, handle, status) = (props.frame.clone(), props.theme, props.handle.clone(), status.clone());
-        let name = props.link.story.clone().unwrap_or_else(|| "yarnscope".to_owned());
+        let (link, theme, handle, status) = (props.link.clone(), props.theme, props.handle.clone(), status.clone());
         let onclick = move |_| {
-            let (frame, name, client, status) = (frame.clone(), name.clone(), handle.client(), status.clone());
+            let (link, session, status) = (link.clone(), handle.session(), status.clone());
             spawn_local(async move {
-                let saved = export::save(format, &name, &frame, theme, client).await;
+                let saved = async { export::save(format, &link, session?, theme).await }.await;
                 status.set(
                     saved.map_or_else(|| "The picture could not be made.".to_owned(), |file| format!("Saved {file}.")),
                 );
@@ -62,11 +81,21 @@ pub fn Share(props: &ShareProps) -> Html {
                 None => html! { <p class="sum pending">{"Making the link…"}</p> },
             }}
             {anonymity}
-            <p>{"For places that run nothing, such as a ticket or a slide, save a picture. It shows the names as they are."}</p>
+            <p>{"For places that run nothing, such as a ticket or a slide, take a picture or text. They show the names as they are."}</p>
             <div class="actions">
                 {saver("SVG", Format::Svg)}{saver("PNG", Format::Png)}
                 {saver(&format!("Animated SVG, up to {ANIMATED_STEPS} steps"), Format::AnimatedSvg)}
+                if diagram.is_some() { {saver("Messages as SVG", Format::Messages)} }
             </div>
+            <div class="actions">
+                {copy("Copy as Markdown", report.text(Markup::Markdown, address.as_deref()))}
+                {copy("Copy for Jira", report.text(Markup::Jira, address.as_deref()))}
+                {for diagram.map(|diagram| copy("Copy messages as Mermaid", diagram))}
+            </div>
+            if !copied.is_empty() {
+                <textarea readonly=true rows="6" value={String::clone(&copied)} aria-label="Copied text"
+                    onfocus={|event: FocusEvent| event.target_unchecked_into::<HtmlTextAreaElement>().select()} />
+            }
             <p class="sum" role="status">{&*status}</p>
         </Modal>
     }

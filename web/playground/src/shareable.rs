@@ -1,7 +1,7 @@
 //! What may leave the reader's browser in an address, a link or a snippet.
 
 use web_sys::HtmlInputElement;
-use yarnscope_view::{ComparedScenario, Failure, File, Link, Millis};
+use yarnscope_view::{ComparedScenario, Failure, File, Link, address};
 use yarnscope_workbench::{DRAFT_NAME, Draft};
 use yew::prelude::*;
 
@@ -29,18 +29,12 @@ pub async fn shareable(workbench: WorkbenchClient, mut link: Link, anonymise: bo
 
 /// The shareable form of a link once it is ready, and the choice whether to anonymise it.
 #[hook]
-pub fn use_shareable(
-    workbench: &WorkbenchClient,
-    link: &Link,
-    time_ms: Millis,
-) -> (Option<Result<Link, Failure>>, Html) {
+pub fn use_shareable(workbench: &WorkbenchClient, link: &Link) -> (Option<Result<Link, Failure>>, Html) {
     let anonymise = use_state(|| false);
     let workbench = workbench.clone();
     let timeless = Link { at: None, ..link.clone() };
     let latest = use_latest((timeless, *anonymise), |(link, anonymise)| shareable(workbench, link, anonymise));
-    // An anonymous scenario has no notes for the moment to name.
-    let names_note = link.at.as_ref().is_some_and(|at| !at.starts_with(|first: char| first.is_ascii_digit()));
-    let at = if *anonymise && names_note { Some(format!("{time_ms}ms")) } else { link.at.clone() };
+    let at = link.at.as_deref().map(|at| if *anonymise { address::without_names(at) } else { at }.to_owned());
     let shared = match is_private(link) {
         true => latest.value.filter(|_| latest.is_fresh).map(|shared| Result::clone(&shared)),
         false => Some(Ok(link.clone())),

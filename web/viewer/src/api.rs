@@ -9,7 +9,8 @@ pub use yarnscope_draw::svg::Theme;
 use yarnscope_view::{ComparedScenario, Failure, Frame, Overview, Request, Source};
 use yew::prelude::*;
 
-use crate::{Client, Connection, LargeCluster};
+use crate::session::Session;
+use crate::{Client, Connection, Extras, LargeCluster};
 
 /// Opens a new source of frames. A viewer opens one each time that it loads.
 pub type Connect = Callback<(), Rc<dyn Connection<Request>>>;
@@ -29,7 +30,7 @@ pub struct ViewerProps {
     /// Another scenario, to play beside the source. It outranks `compare`.
     #[prop_or_default]
     pub compared: Option<Rc<ComparedScenario>>,
-    /// Where to stand: a time or a note's id. A time may add a kind of step, as in `18s/reserve`.
+    /// Where to stand: a note's id or an [address](yarnscope_view::address).
     #[prop_or_default]
     pub at: Option<String>,
     /// The stretch to which playing and stepping keep.
@@ -50,6 +51,12 @@ pub struct ViewerProps {
     /// Without it, a large run turns pages, and the program is smaller.
     #[prop_or_default]
     pub large_cluster: Option<LargeCluster>,
+    /// Without them, the picture is only to be watched, and the program is smaller.
+    #[prop_or_default]
+    pub extras: Option<Extras>,
+    /// The source is an edit of the one before, so playing and the picture carry on.
+    #[prop_or_default]
+    pub is_edit: bool,
     #[prop_or_default]
     pub panels: Panels,
     /// `None` inherits `color-scheme`.
@@ -86,7 +93,7 @@ pub enum Command {
 pub enum ViewerEvent {
     /// A source has loaded. The first `Step` follows.
     Ready(Rc<Overview>),
-    /// `position` is the moment as a link stores it.
+    /// `position` is its address.
     Step {
         frame: Rc<Frame>,
         position: String,
@@ -107,7 +114,7 @@ pub struct Handle(Rc<RefCell<HandleState>>);
 struct HandleState {
     viewer: Option<Callback<Command>>,
     early: Vec<Command>,
-    client: Option<Client>,
+    session: Option<Session>,
 }
 
 impl Handle {
@@ -121,7 +128,12 @@ impl Handle {
 
     /// The player of what is on screen, in which that is run 0.
     pub fn client(&self) -> Option<Client> {
-        self.0.borrow().client.clone()
+        self.session().map(|session| session.client)
+    }
+
+    /// What is on screen. Moving the copy does not move the viewer.
+    pub fn session(&self) -> Option<Session> {
+        self.0.borrow().session.clone()
     }
 
     pub(super) fn connect(&self, viewer: Callback<Command>) {
@@ -129,8 +141,8 @@ impl Handle {
         early.into_iter().for_each(|command| self.send(command));
     }
 
-    pub(super) fn share(&self, client: &Client) {
-        self.0.borrow_mut().client = Some(client.clone());
+    pub(super) fn share(&self, session: &Session) {
+        self.0.borrow_mut().session = Some(session.clone());
     }
 
     pub(super) fn disconnect(&self) {

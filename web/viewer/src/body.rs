@@ -12,15 +12,21 @@ use crate::scene::{Animation, SceneView};
 use crate::session::{Direction, Side};
 use crate::size::use_size;
 use crate::widgets::{icon_button, icons};
-use crate::{Intent, LargeCluster, Panel, Panels, compare, inspector};
+use crate::{Client, Extras, Intent, LargeCluster, Panel, Panels, compare, inspector};
 
+pub const STAGE_LABEL: &str = "Queues, applications and nodes";
 /// Below this width the page scrolls as a whole, so there is no height to fill.
 const NARROW: i32 = 600;
-const PAGERS_HEIGHT: i32 = 40;
+/// Of the pagers, and of the extras' tools.
+const BAR_HEIGHT: i32 = 40;
 
 #[derive(PartialEq, Properties)]
 pub struct BodyProps {
+    pub client: Client,
+    pub extras: Option<Extras>,
     pub sides: Vec<Side>,
+    /// The first side's frame or, until its motion has arrived, the one before.
+    pub arrived: Rc<Frame>,
     pub comparison: Option<Rc<Comparison>>,
     pub answer: Option<Rc<Answer>>,
     pub view: View,
@@ -51,20 +57,30 @@ pub fn Body(props: &BodyProps) -> Html {
     let lists = props.large_cluster.filter(|_| props.sides[0].overview.large && props.sides.len() == 1);
     let with_lists = lists.is_some();
     let pagers = if with_lists { Vec::new() } else { pagers(&props.sides[0].frame, &props.view, &props.act) };
+    let extras = props.extras.as_ref().filter(|_| !props.sides[0].overview.large && props.sides.len() == 1);
+    let bars = i32::from(!pagers.is_empty()) + i32::from(extras.is_some());
     let stage = |side: &Side, room: i32| {
         if let Some((large, heat)) = props.large_cluster.zip(props.preview.clone().or_else(|| side.frame.heat.clone()))
         {
             return (large.nodes)(props, side, heat);
         }
-        let height = if width < NARROW { 0 } else { room - if pagers.is_empty() { 0 } else { PAGERS_HEIGHT } };
+        let height = if width < NARROW { 0 } else { room - bars * BAR_HEIGHT };
         let (queues, nodes, key) =
             (shows(Panel::Queues) && !with_lists, shows(Panel::Nodes), shows(Panel::Key) && props.sides.len() == 1);
-        let options = StageOptions { width: 0, height, queues, nodes, key, selected: props.view.selected };
+        let options = StageOptions {
+            width: 0,
+            height,
+            queues,
+            nodes,
+            key,
+            handles: extras.is_some(),
+            selected: props.view.selected,
+        };
         html! {
             if queues || nodes {
                 <div class="scenery">
                     if !pagers.is_empty() { <div class="pagers">{for pagers.iter().cloned()}</div> }
-                    <Stage side={side.clone()} {options} speed={props.speed} act={&props.act} />
+                    <Stage side={side.clone()} {options} speed={props.speed} act={&props.act} extras={extras.cloned()} />
                 </div>
             }
         }
@@ -72,11 +88,11 @@ pub fn Body(props: &BodyProps) -> Html {
     html! {
         <div ref={node} class={classes!("body", props.comparison.is_some().then_some("comparing"), with_lists.then_some("large-cluster"))}>
             if let Some(comparison) = &props.comparison {
-                {compare::comparison(props, comparison, &|side| stage(side, (height - 360).min(420)))}
+                {compare::comparison(props, comparison, &|side| stage(side, (height - 300).clamp(1, 480)))}
             } else {
                 if let Some(large) = lists { {(large.queues_and_apps)(&props.sides[0], &props.view, &props.act)} }
                 {stage(&props.sides[0], height)}
-                {inspector::inspector(props)}
+                {extras.map_or_else(|| inspector::inspector(props), |extras| (extras.aside)(props))}
             }
         </div>
     }
@@ -88,6 +104,8 @@ pub struct StageProps {
     pub options: StageOptions,
     pub speed: u32,
     pub act: Callback<Intent>,
+    #[prop_or_default]
+    pub extras: Option<Extras>,
 }
 
 #[component]
@@ -112,7 +130,13 @@ pub fn Stage(props: &StageProps) -> Html {
     });
     html! {
         <div ref={node} class="stage">
-            if options.width > 0 { <SceneView {animation} label="Queues, applications and nodes" {on_action} /> }
+            if options.width > 0 {
+                if let Some(extras) = &props.extras {
+                    {(extras.stage)(props, extras, animation, on_action)}
+                } else {
+                    <SceneView {animation} label={STAGE_LABEL} {on_action} />
+                }
+            }
         </div>
     }
 }

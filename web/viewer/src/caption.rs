@@ -2,6 +2,7 @@
 
 use yarnscope_draw::tone;
 use yarnscope_view::HeatMap;
+use yarnscope_view::units::duration;
 use yew::prelude::*;
 
 use crate::session::Side;
@@ -11,28 +12,31 @@ use crate::widgets::annotated;
 pub fn caption(side: &Side, passing: Option<&HeatMap>) -> Html {
     let step = &side.frame.step;
     let notes: Vec<_> = step.notes.iter().map(|note| note.text.as_str()).collect();
-    let standing = side.frame.note.as_ref().map_or(&side.overview.summary, |note| &note.text);
-    let fresh = !notes.is_empty() || step.number == 0;
-    let note = if notes.is_empty() { standing.clone() } else { notes.join(" ") };
+    // A note tells of its own step, and may be false by the next.
+    let note = if notes.is_empty() && step.number == 0 { side.overview.summary.clone() } else { notes.join(" ") };
+    let (badge, headline, detail) = match passing {
+        Some(heat) => ("cluster", heat.headline(), heat.detail()),
+        None => (step.kind.into_str(), step.headline.clone(), step.detail.clone()),
+    };
+    let is_step = passing.is_none();
+    let ago = match (side.frame.time_ms - step.time_ms) / 1000 {
+        seconds @ 1.. if is_step => format!(" · {} ago", duration(seconds * 1000)),
+        _ => String::new(),
+    };
     html! {
-        <div class="plate caption" data-kind={step.kind.into_str()} data-step={step.number.to_string()}>
-            if let Some(heat) = passing {
-                <div class="happening">
-                    <span class="badge">{"Cluster"}</span>
-                    <div class="words"><p class="headline">{heat.headline()}</p><p class="detail">{heat.detail()}</p></div>
+        <div class={classes!("plate", "caption", (!side.overview.notes.is_empty()).then_some("noted"))}
+            data-kind={step.kind.into_str()} data-step={step.number.to_string()}>
+            <div class="happening">
+                <span class={classes!("badge", is_step.then(|| tone(step.kind)))}>{badge}</span>
+                <div class="words">
+                    <p class="headline" aria-live={is_step.then_some("polite")} aria-atomic="true">{annotated(&headline)}</p>
+                    <details open={!is_step} class={detail.is_empty().then_some("empty")}>
+                        <summary>{"Details"}{ago}</summary>
+                        <p class="detail">{annotated(&detail)}</p>
+                    </details>
                 </div>
-            } else {
-                <div class="happening" aria-live="polite" aria-atomic="true">
-                    <span key="badge" class={classes!("badge", tone(step.kind))}>{step.kind.into_str()}</span>
-                    <div key={step.number} class="words">
-                        <p class="headline">{annotated(&step.headline)}</p>
-                        <p class="detail">{annotated(&step.detail)}</p>
-                    </div>
-                </div>
-            }
-            if !note.is_empty() && note != step.detail {
-                <p class={classes!("note", fresh.then_some("fresh"))} aria-live="polite">{annotated(&note)}</p>
-            }
+            </div>
+            if !note.is_empty() { <p class="note" aria-live="polite">{annotated(&note)}</p> }
         </div>
     }
 }

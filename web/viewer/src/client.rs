@@ -28,6 +28,12 @@ struct Shared {
     halvings: Cell<u32>,
 }
 
+impl PartialEq for Client {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 impl Client {
     pub fn new(connection: Rc<dyn Connection<Request>>) -> Self {
         Self(Rc::new(Shared { connection, cursor: Mutex::new(()), halvings: Cell::new(0) }))

@@ -1,9 +1,7 @@
 //! Two variants or scenarios side by side, where they first differ, and how each ends.
 
-use std::cmp::Ordering;
-
 use yarnscope_view::units::clock;
-use yarnscope_view::{AppRow, Comparison, Measure, Outcome};
+use yarnscope_view::{ComparedScenario, Comparison, Measure, Outcome, RunId};
 use yew::prelude::*;
 
 use crate::body::BodyProps;
@@ -12,14 +10,18 @@ use crate::widgets::{icon, icons, variant_choice};
 use crate::{Intent, Panel, caption, inspector};
 
 const PRESENT: &str = "Present";
+/// The other outcomes are a click away.
+const ROWS_IN_SIGHT: usize = 3;
+
+/// The headings of the sides, where another scenario plays beside the present one.
+pub fn side_names(compared: Option<&ComparedScenario>) -> Option<[&str; 2]> {
+    compared
+        .map(|compared| if compared.on_left { [&compared.file.name, PRESENT] } else { [PRESENT, &compared.file.name] })
+}
 
 pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Side) -> Html) -> Html {
     let shows = |panel| props.panels.shows(panel);
-    let names = match props.compared.as_deref() {
-        Some(compared) if compared.on_left => [&compared.file.name, PRESENT],
-        Some(compared) => [PRESENT, &compared.file.name],
-        None => [comparison.left.as_str(), &comparison.right],
-    };
+    let names = side_names(props.compared.as_deref()).unwrap_or([&comparison.left, &comparison.right]);
     let column = |(index, side): (usize, &Side)| {
         let label = ["Variant on the left", "Variant on the right"][index];
         let choose = props.act.reform(move |name| Intent::Variant(index, name));
@@ -34,7 +36,6 @@ pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Si
                 <div>{stage(side)}</div>
                 <div class="findings">
                     if shows(Panel::Invariants) { {inspector::violations(&side.frame)} }
-                    if shows(Panel::Asks) { {for side.frame.apps.items.iter().filter(tables_differ).take(1).map(inspector::ask_tables)} }
                 </div>
             </div>
         }
@@ -45,11 +46,6 @@ pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Si
             if shows(Panel::Outcomes) { {outcomes(comparison, names)} }
         </>
     }
-}
-
-/// Whether its client and the ResourceManager disagree on what it asks for.
-fn tables_differ(app: &&AppRow) -> bool {
-    app.asks.iter().any(|ask| ask.client.is_some_and(|client| client != ask.outstanding))
 }
 
 pub fn divergence(comparison: &Comparison, act: &Callback<Intent>) -> Html {
@@ -65,27 +61,26 @@ pub fn divergence(comparison: &Comparison, act: &Callback<Intent>) -> Html {
 }
 
 fn outcomes(comparison: &Comparison, [left, right]: [&str; 2]) -> Html {
-    let cell = |own: &Measure, other: &Measure| {
-        // Less is better, and what never came about is worst.
-        let better = own.value.unwrap_or(u64::MAX).cmp(&other.value.unwrap_or(u64::MAX)) == Ordering::Less;
-        html! { <td class={better.then_some("better")}>if better { <span role="img" aria-label="Less:">{icon(icons::TICK)}</span> }{&own.text}</td> }
+    let cell = |outcome: &Outcome, side: RunId, measure: &Measure| {
+        let better = outcome.better == Some(side);
+        html! { <td class={better.then_some("better")}>if better { <span role="img" aria-label="Better:">{icon(icons::TICK)}</span> }{&measure.text}</td> }
     };
     let row = |outcome: &Outcome| {
         html! {
             <tr class={(outcome.left == outcome.right).then_some("alike")}>
-                <th scope="row">{&outcome.label}</th>{cell(&outcome.left, &outcome.right)}{cell(&outcome.right, &outcome.left)}
+                <th scope="row">{&outcome.label}</th>{cell(outcome, 0, &outcome.left)}{cell(outcome, 1, &outcome.right)}
             </tr>
         }
     };
-    let mut rows: Vec<_> = comparison.outcomes.iter().collect();
-    // A broken invariant or a lost AM outweighs a second of waiting.
-    rows.sort_by_key(|row| (row.left == row.right, !matches!(&*row.id, "violations" | "ams-preempted")));
+    let mut rows: Vec<_> = comparison.telling_first().map(row).collect();
+    let rest = rows.split_off(ROWS_IN_SIGHT.min(rows.len()));
     html! {
         <div class="plate outcomes">
             <table>
-                <thead><tr><th>{"Outcome of the whole run"}</th><th>{left}</th><th>{right}</th></tr></thead>
-                <tbody>{for rows.into_iter().map(row)}</tbody>
+                <thead><tr><th>{comparison.heading()}</th><th>{left}</th><th>{right}</th></tr></thead>
+                <tbody>{for rows}</tbody>
             </table>
+            <details><summary>{format!("{} more", rest.len())}</summary><table><tbody>{for rest}</tbody></table></details>
         </div>
     }
 }

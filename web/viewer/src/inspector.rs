@@ -1,12 +1,14 @@
 //! Beside the stage: why an application waits, the invariants, the ask tables and a container's states.
 
-use yarnscope_draw::{Scene, TimeSpan, Transition, motion_ms, state_diagram};
+use std::rc::Rc;
+
+use yarnscope_draw::state_diagram;
 use yarnscope_view::{AppRow, AskRow, CheckRow, Frame, InvariantRow, Lifecycle, Section, Subject, View, Wait};
 use yew::prelude::*;
 
 use crate::body::BodyProps;
 use crate::scene::{Animation, SceneView};
-use crate::session::{Direction, Move, Side};
+use crate::session::Move;
 use crate::state::subject_of;
 use crate::widgets::{annotated, icon, icon_button, icons};
 use crate::{Intent, Panel};
@@ -14,31 +16,27 @@ use crate::{Intent, Panel};
 const DIAGRAM_WIDTH: i32 = 264;
 
 pub fn inspector(props: &BodyProps) -> Html {
-    let frame = &props.sides[0].frame;
-    let subject = props.view.selected.or(frame.wait.as_ref().map(|wait| wait.app)).or(frame.step.app);
-    let app = frame.apps.items.iter().find(|app| Some(app.id) == subject);
-    let sections = [
-        (Panel::Invariants, violations(frame)),
-        (Panel::Why, why(props, app)),
-        (Panel::Asks, app.map(ask_tables).unwrap_or_default()),
-        (
-            Panel::States,
-            frame
-                .lifecycle
-                .as_ref()
-                .filter(|_| !props.in_time_lapse)
-                .map(|lifecycle| states(lifecycle, props))
-                .unwrap_or_default(),
-        ),
-        (Panel::Invariants, invariants(&frame.invariants)),
-    ];
-    let shown: Vec<_> =
-        sections.into_iter().filter(|(panel, _)| props.panels.shows(*panel)).map(|(_, html)| html).collect();
+    let alarms = props.panels.shows(Panel::Invariants).then(|| violations(&props.arrived));
+    let shown: Vec<_> = alarms.into_iter().chain(sections(props)).collect();
     html! {
         if !shown.is_empty() {
             <div class="plate inspector" role="group" aria-label="Reasons" tabindex="0">{for shown}</div>
         }
     }
+}
+
+/// All but the alarms.
+pub fn sections(props: &BodyProps) -> Vec<Html> {
+    let frame = &props.arrived;
+    let subject = props.view.selected.or(frame.wait.as_ref().map(|wait| wait.app)).or(frame.step.app);
+    let app = frame.apps.items.iter().find(|app| Some(app.id) == subject);
+    let sections = [
+        (Panel::Why, why(props, app)),
+        (Panel::Asks, app.map(ask_tables).unwrap_or_default()),
+        (Panel::States, frame.lifecycle.as_ref().filter(|_| !props.in_time_lapse).map(states).unwrap_or_default()),
+        (Panel::Invariants, invariants(&frame.invariants)),
+    ];
+    sections.into_iter().filter(|(panel, _)| props.panels.shows(*panel)).map(|(_, html)| html).collect()
 }
 
 fn section(class: &'static str, heading: &str, tools: Html, content: Html) -> Html {
@@ -50,7 +48,7 @@ fn why(props: &BodyProps, app: Option<&AppRow>) -> Html {
     let subject = subject_of(view);
     // A time-lapse has no answers, so it shows a wait whatever is chosen.
     let about_app = matches!(subject, None | Some(Subject::App(_))) || props.in_time_lapse;
-    let wait = props.sides[0].frame.wait.as_ref().filter(|_| about_app);
+    let wait = props.arrived.wait.as_ref().filter(|_| about_app);
     let app = app.filter(|_| about_app && (wait.is_some() || view.selected.is_some()));
     let heading = match (wait, answer) {
         (Some(wait), _) => format!("Why is {} waiting?", wait.app_name),
@@ -116,13 +114,13 @@ fn reasons(wait: &Wait, act: &Callback<Intent>) -> Html {
     }
 }
 
-fn verdict(passed: bool) -> Html {
-    let (label, outline) = if passed { ("Holds", icons::TICK) } else { ("Fails", icons::CROSS) };
+pub fn verdict(passed: bool) -> Html {
+    let (label, outline) = if passed { ("Yes", icons::TICK) } else { ("No", icons::CROSS) };
     html! { <span class="verdict" role="img" aria-label={label}>{icon(outline)}</span> }
 }
 
 /// Property names, which may break after each dot.
-fn properties(names: &[String]) -> Html {
+pub fn properties(names: &[String]) -> Html {
     let breakable =
         |name: &String| html! { <code>{for name.split_inclusive('.').map(|part| html! { <>{part}<wbr /></> })}</code> };
     names.iter().map(breakable).collect()
@@ -174,7 +172,7 @@ fn invariants(rows: &[InvariantRow]) -> Html {
 }
 
 /// What the AM's client believes that it has asked for, beside what the ResourceManager has on record.
-pub fn ask_tables(app: &AppRow) -> Html {
+fn ask_tables(app: &AppRow) -> Html {
     let row = |ask: &AskRow| {
         let client = ask.client?;
         Some(html! {
@@ -197,32 +195,11 @@ pub fn ask_tables(app: &AppRow) -> Html {
     section("asks", &format!("What {} asks for", app.name), Html::default(), table)
 }
 
-#[derive(PartialEq, Properties)]
-struct DiagramProps {
-    side: Side,
-    lifecycle: Lifecycle,
-    speed: u32,
-}
-
-/// A step forwards changes the state when its motion on the stage arrives.
-#[component]
-fn Diagram(DiagramProps { side, lifecycle, speed }: &DiagramProps) -> Html {
-    let animation = use_memo(side.clone(), |side| {
-        let after = state_diagram(lifecycle, DIAGRAM_WIDTH);
-        let (Some((_, Direction::Forwards)), Some(from)) = (&side.previous, &lifecycle.from) else {
-            return Animation::still(&after);
-        };
-        let before = state_diagram(&Lifecycle { state: *from, from: None, ..lifecycle.clone() }, DIAGRAM_WIDTH);
-        let after = Scene { settle: TimeSpan::new(motion_ms(&side.frame).saturating_sub(300), 300), ..after };
-        Animation { transition: Transition::forwards(&before, &after), began_ms: js_sys::Date::now(), speed: *speed }
-    });
-    html! { <SceneView {animation} label={format!("{} is {}", lifecycle.container, lifecycle.state)} /> }
-}
-
-fn states(lifecycle: &Lifecycle, props: &BodyProps) -> Html {
+fn states(lifecycle: &Lifecycle) -> Html {
+    let animation = Rc::new(Animation::still(&state_diagram(lifecycle, DIAGRAM_WIDTH)));
     let diagram = html! {
         <>
-            <Diagram side={props.sides[0].clone()} lifecycle={lifecycle.clone()} speed={props.speed} />
+            <SceneView {animation} label={format!("{} is {}", lifecycle.container, lifecycle.state)} />
             if let Some(event) = &lifecycle.invalid_event {
                 <p class="invalid">{format!("Invalid event: {event} at {}", lifecycle.state)}</p>
             }

@@ -8,13 +8,14 @@ use yarnscope_view::{Failure, Source, Subject, View};
 
 use crate::Client;
 use crate::session::{Move, Session, exact_position};
-use crate::state::{Message, TaskKind};
+use crate::state::{Message, TaskKind, subject_of};
 
 pub enum Job {
     /// `moments` are `at`, `from` and `to`. Once `halted` is set, what is simulated by then is shown.
     Open {
         client: Client,
         is_paged: bool,
+        is_edit: bool,
         sources: Vec<Source>,
         moments: [Option<String>; 3],
         halted: Rc<Cell<bool>>,
@@ -55,17 +56,18 @@ impl Job {
 
     async fn try_run(self, send: &dyn Fn(Message)) -> Result<(), Failure> {
         match self {
-            Self::Open { client, is_paged, sources, moments, halted } => {
+            Self::Open { client, is_paged, is_edit, sources, moments, halted } => {
                 let at = moments[0].clone();
                 let watch = |progress| {
                     send(Message::Opening(progress));
                     halted.get()
                 };
-                let mut session = Session::open(client, sources, moments, watch).await?;
+                let mut session = Session::open(client, sources, moments, is_edit, watch).await?;
+                let view = session.starting_view(is_paged, at.as_deref());
                 let first = if halted.get() { Move::End } else { at.map_or(Move::Start, Move::Moment) };
-                let arrived = session.go(first, &session.starting_view(is_paged), None).await;
+                let arrived = session.go(first, &view, subject_of(&view)).await;
                 session.sides.iter_mut().for_each(|side| side.previous = None);
-                send(Message::Opened(session, arrived.err()));
+                send(Message::Opened(session, Box::new(view), arrived.err()));
             }
             Self::Move { mut session, to, view, subject } => {
                 session.go(to, &view, subject).await?;

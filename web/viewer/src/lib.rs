@@ -13,9 +13,11 @@ mod client;
 mod compare;
 mod connection;
 mod controls;
+mod extras;
 mod inspector;
 mod job;
 mod large_cluster;
+mod moves;
 mod render;
 mod scene;
 mod session;
@@ -27,13 +29,15 @@ mod viewer;
 
 pub use api::{Command, Connect, Handle, Panel, Panels, Theme, ViewerEvent, ViewerProps};
 pub use client::Client;
+pub use compare::side_names;
 pub use connection::{Connection, OnPage};
+pub use extras::Extras;
 pub use large_cluster::{HeatCanvas, LargeCluster};
 pub use scene::{Animation, SceneView};
 use state::Intent;
 pub use task::{Task, Tasks};
 pub use viewer::Viewer;
 
-/// The viewer's style sheets, for a document or a shadow root to adopt. A [`LargeCluster`] needs one more.
+/// The viewer's style sheets, for a document or a shadow root to adopt. A [`LargeCluster`] and [`Extras`] need one more each.
 pub const STYLE: [&str; 3] =
     [yarnscope_draw::svg::THEME, yarnscope_draw::svg::STYLE, include_str!("../style/viewer.css")];

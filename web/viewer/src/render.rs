@@ -62,6 +62,8 @@ impl Viewer {
         // Each move of a time-lapse must be over before the next.
         let speed = if in_time_lapse { 300 } else { self.state.speed };
         let time = self.state.scrub.as_ref().map_or(session.time(), |scrub| scrub.time);
+        let before = session.sides[0].previous.as_ref().filter(|_| self.state.in_motion);
+        let arrived = before.map_or(&session.sides[0].frame, |(frame, _)| frame).clone();
         html! {
             <>
                 if single && shows(Panel::Variants) && !overview.variants.is_empty() {
@@ -79,7 +81,7 @@ impl Viewer {
                         }
                     </div>
                 }
-                <Body sides={session.sides.clone()} comparison={session.comparison.clone()} answer={session.answer.clone()}
+                <Body client={session.client.clone()} extras={props.extras.clone()} {arrived} sides={session.sides.clone()} comparison={session.comparison.clone()} answer={session.answer.clone()}
                     view={self.state.view.clone()} panels={props.panels} large_cluster={props.large_cluster} {speed} {preview} {in_time_lapse} act={&self.act}
                     compared={props.compared.clone()} on_fix={props.on_fix.clone()} />
             </>

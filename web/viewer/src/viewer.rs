@@ -41,7 +41,7 @@ impl Component for Viewer {
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         let effects = self.state.update(message);
-        self.state.session.iter().for_each(|session| context.props().handle.share(&session.client));
+        self.state.session.iter().for_each(|session| context.props().handle.share(session));
         self.carry_out(context, effects);
         true
     }

@@ -47,13 +47,14 @@ pub fn annotated(text: &str) -> Html {
 }
 
 /// A drop-down list, which reports the index that is chosen.
-pub fn choice(label: &'static str, options: Vec<String>, chosen: usize, on_choose: Callback<usize>) -> Html {
+pub fn choice(label: impl Into<AttrValue>, options: Vec<String>, chosen: usize, on_choose: Callback<usize>) -> Html {
+    let label = label.into();
     let onchange =
         on_choose.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize);
     // Once an option has been chosen by hand, a browser ignores its `selected` attribute. So options are made anew.
     let option = |(index, text): (usize, String)| html! { <option key={format!("{chosen}/{index}")} selected={index == chosen}>{text}</option> };
     html! {
-        <select class="choice" aria-label={label} title={label} {onchange}>{for options.into_iter().enumerate().map(option)}</select>
+        <select class="choice" aria-label={&label} title={&label} {onchange}>{for options.into_iter().enumerate().map(option)}</select>
     }
 }
 
@@ -64,20 +65,13 @@ pub fn variant_choice(
     on_choose: &Callback<String>,
 ) -> Html {
     let mut names: Vec<_> = variants.iter().map(|variant| variant.name.clone()).collect();
-    let mut options: Vec<_> = variants.iter().map(variant_label).collect();
+    let mut options: Vec<_> = variants.iter().map(Variant::label).collect();
     let index = names.iter().position(|name| Some(name.as_str()) == chosen).unwrap_or_else(|| {
         options.push("The base scenario".to_owned());
         names.push(String::new());
         variants.len()
     });
     choice(label, options, index, on_choose.reform(move |index: usize| names[index].clone()))
-}
-
-fn variant_label(variant: &Variant) -> String {
-    match variant.status.as_str() {
-        status if variant.title.contains(status) => variant.title.clone(),
-        status => format!("{status}: {}", variant.title),
-    }
 }
 
 /// Buttons for a few variants, and a list for many.

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use yarnscope_draw::report::Report;
 use yarnscope_draw::svg::{self, Theme};
 use yarnscope_view::{Granularity, Position, View};
 
@@ -38,9 +39,11 @@ pub fn render(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
         svg::Options { width: arguments.width, theme: if arguments.dark { Theme::Dark } else { Theme::Light } };
     let [at, from, to] =
         [arguments.at, arguments.from, arguments.to].map(|moment| moment.map(|text| position(&run, text)));
+    let overview = run.overview();
+    let report = |frame| Report::new([(&overview, frame)], None);
     let mut frame = |at: Position| run.frame(&at, &View::default());
     if let Some(at) = at {
-        return Ok(writeln!(out, "{}", svg::picture(&frame(at?)?, options))?);
+        return Ok(writeln!(out, "{}", svg::picture(&report(frame(at?)?), options))?);
     }
     let last = frame(to.unwrap_or(Ok(Position::End))?)?.step.number;
     let first = frame(from.unwrap_or(Ok(Position::Step(0)))?)?;
@@ -59,5 +62,5 @@ pub fn render(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
         step = next.step.number.min(last);
         frames.push(if next.step.number > last { frame(Position::Step(last))? } else { next });
     }
-    Ok(writeln!(out, "{}", svg::animated(&frames, options))?)
+    Ok(writeln!(out, "{}", svg::animated(&frames.into_iter().map(report).collect::<Vec<_>>(), options))?)
 }

@@ -24,6 +24,13 @@ impl CapacityScheduler {
             cx.journal.trace(|| Trace::ProposalRefused { app, node, size, rule });
             return false;
         }
+        if proposal.retried.is_none() {
+            let rm = &*cx.rm;
+            cx.journal.trace(|| {
+                let (owner, partition) = (rm.apps.attempt(proposal.app).owner, rm.cluster[proposal.node].partition);
+                Trace::WithinUserLimit(self.user_limit_rule(rm, owner, partition, mode))
+            });
+        }
         self.apply(cx, proposal, &victims);
         true
     }

@@ -186,6 +186,16 @@ impl CapacityScheduler {
         self.allocator(cx, pass, app, &limits, &mut FailedSearch::default()).retry(reservation)
     }
 
+    pub(crate) fn node_order(&self, rm: &RmState, partition: PartitionId) -> Vec<NodeId> {
+        if !(self.config.multi_node_placement && self.tree.ids().any(|id| self.tree[id].config.sorts_nodes)) {
+            Vec::new()
+        } else if self.config.node_sorting_interval == 0 {
+            rm.cluster.by_usage(partition).collect()
+        } else {
+            self.sorted_nodes.get(partition.index()).cloned().unwrap_or_default()
+        }
+    }
+
     pub(super) fn sort_nodes(&mut self, rm: &RmState) {
         self.tree.invalidate_all_searches();
         self.sorted_nodes.resize(rm.config.partitions.len(), Vec::new());

@@ -302,6 +302,10 @@ impl Scheduler for CapacityScheduler {
         self.refresh_queues(cx, config)
     }
 
+    fn restarted(&mut self, cx: &mut Context) {
+        self.reread_node_placement(cx.rm);
+    }
+
     fn recover_queue(&mut self, cx: &mut Context, path: &str) {
         self.catch_up_shares(cx);
         if self.tree.find(path).is_err() {

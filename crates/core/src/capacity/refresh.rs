@@ -60,6 +60,23 @@ impl CapacityScheduler {
         Ok(())
     }
 
+    /// A restart reads the settings of multi-node placement, and gives each recovered attempt its queue's policy.
+    pub(super) fn reread_node_placement(&mut self, rm: &mut RmState) {
+        let Some(&CapacityConfig { multi_node_placement, node_sorting_interval, .. }) = rm.config.capacity() else {
+            return;
+        };
+        self.config = Arc::new(CapacityConfig {
+            multi_node_placement,
+            node_sorting_interval,
+            ..CapacityConfig::clone(&self.config)
+        });
+        for app in &mut self.apps {
+            app.sorts_nodes = self.tree[app.queue].config.sorts_nodes;
+        }
+        rm.cluster.keep_usage_order(multi_node_placement);
+        self.sort_nodes(rm);
+    }
+
     /// Hadoop indexes a refresh's new queues before it finds out whether the rest is acceptable.
     fn note_orphans(&mut self, new: &QueueConfig, path: Name) {
         for child in &new.children {

@@ -1,5 +1,6 @@
 //! Recovers the applications and containers of a running cluster, whatever the limits would allow now.
 
+use crate::app::RECOVERED_RENEWALS;
 use crate::container::Owner;
 use crate::rm_state::Context;
 use crate::scheduler::Scheduler;
@@ -31,7 +32,7 @@ impl Context<'_> {
                     self.rm.apps.attempt_mut(app.submission.app).asks.rows_mut().iter_mut().filter(|_| recovery.placed)
                 {
                     (row.offers, row.unlabelled_misses) = (u32::MAX, u32::MAX);
-                    row.re_reservations = if row.reservations.is_empty() { 0 } else { 1 << 20 };
+                    row.re_reservations = if row.reservations.is_empty() { 0 } else { RECOVERED_RENEWALS };
                 }
             }
         }

@@ -3,28 +3,32 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use yarnscope_view::Frame;
-
-use super::{Options, captioned, document, style_for, write_item};
+use super::{Options, document, page, style_for, write_item};
+use crate::report::Report;
 use crate::{AnimatedItem, EASING, Keyframe, Scene, Transition, reading_ms};
 
-/// Consecutive frames, as a document that shows the first where animation is off or unknown.
-pub fn animated(frames: &[Frame], options: Options) -> String {
-    let scenes = captioned(frames, options);
+const LEAST_REST_MS: u32 = 200;
+
+/// Consecutive steps, as a document that shows the first where animation is off or unknown.
+pub fn animated(reports: &[Report], options: Options) -> String {
+    let scenes = page::pages(reports, options);
     let mut animation = Animation::default();
-    for (index, (scene, frame)) in scenes.iter().zip(frames).enumerate() {
+    for (index, (scene, report)) in scenes.iter().zip(reports).enumerate() {
         let transition =
             if index == 0 { Transition::still(scene) } else { Transition::forwards(&scenes[index - 1], scene) };
-        animation.append(transition, reading_ms(&frame.step));
+        animation.append(
+            transition,
+            report.sides.iter().map(|(_, frame)| reading_ms(&frame.step)).max().unwrap_or(0).max(LEAST_REST_MS),
+        );
     }
-    let mut style = frames.first().map_or(String::new(), |frame| style_for(frame, options.theme));
+    let mut style = reports.first().map_or(String::new(), |report| style_for(report, options.theme));
     let mut body = String::new();
     animation.write(&mut style, &mut body);
     let size = Scene::new(
         scenes.first().map_or(0, |scene| scene.width),
         scenes.iter().map(|scene| scene.height).max().unwrap_or(0),
     );
-    document(&size, frames.first().map_or("", |frame| &frame.step.headline), options.theme, &style, &body)
+    document(&size, reports.first().map_or("", |report| &report.sides[0].1.step.headline), options.theme, &style, &body)
 }
 
 /// Each look that an item ever has is drawn once, with its keyframes over the whole animation.

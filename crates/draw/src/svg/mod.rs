@@ -2,14 +2,15 @@
 
 mod animated;
 mod heat_map;
+mod page;
 
 use std::fmt::Write;
 
 pub use animated::animated;
-use yarnscope_view::Frame;
-use yarnscope_view::units::clock;
+use yarnscope_view::Sequence;
 
-use crate::{Item, Layer, Rect, Scene, Shape, StageOptions, Transition, text};
+use crate::report::Report;
+use crate::{Item, Layer, Rect, Scene, Shape, Transition};
 
 /// The palette, as CSS variables that follow `color-scheme`.
 pub const THEME: &str = include_str!("theme.css");
@@ -37,63 +38,40 @@ impl Default for Options {
     }
 }
 
-/// One step, with its caption, as a standalone SVG document.
-pub fn picture(frame: &Frame, options: Options) -> String {
-    let scene = &captioned(std::slice::from_ref(frame), options)[0];
+/// One step of each side, with its captions and the outcome, as a standalone SVG document.
+pub fn picture(report: &Report, options: Options) -> String {
+    let scene = &page::pages(std::slice::from_ref(report), options)[0];
+    still(scene, &report.sides[0].1.step.headline, options.theme, &style_for(report, options.theme))
+}
+
+/// A sequence diagram, under the title and the name of the report's side.
+pub fn sequence_diagram(report: &Report, sequence: &Sequence, options: Options) -> String {
+    let width = options.width as i32 - 2 * MARGIN;
+    let (heads, rows) = (crate::lane_heads(sequence, width), crate::sequence(sequence, width, u64::MAX));
+    let (title, top) =
+        (page::title(&format!("{} · {}", report.title, report.sides[0].0), width), page::TITLE_HEIGHT + 8);
+    let (mut scene, rows_top) = (Scene::new(width, top + heads.height + rows.height), top + heads.height);
+    scene.add(
+        Item::new("plate", Rect::new(-6, top - 8, width + 12, scene.height - top + 8), Layer::Panel).body(12, "plate"),
+    );
+    scene.add(title);
+    scene.include(heads, 0, top);
+    scene.include(rows, 0, rows_top);
+    still(&scene, &report.title, options.theme, "")
+}
+
+fn still(scene: &Scene, title: &str, theme: Theme, extra_style: &str) -> String {
     let mut body = String::new();
     for animated in Transition::still(scene).items {
         let Rect { x, y, .. } = animated.item.rect;
         write_item(&mut body, &animated.item, &format!("transform=\"translate({x} {y})\""));
     }
-    document(scene, &frame.step.headline, options.theme, &style_for(frame, options.theme), &body)
+    document(scene, title, theme, extra_style, &body)
 }
 
-/// What a frame needs beyond [`STYLE`].
-fn style_for(frame: &Frame, theme: Theme) -> String {
-    if frame.heat.is_some() { heat_map::style(theme) } else { String::new() }
-}
-
-/// Each frame's stage under its caption, all of one size.
-fn captioned(frames: &[Frame], options: Options) -> Vec<Scene> {
-    let width = options.width.clamp(320, 4000) as i32 - 2 * MARGIN;
-    let stage = |frame: &Frame, height| match frame.heat.as_ref() {
-        Some(heat) if heat.zoom.is_none() => heat_map::stage(frame, heat, width),
-        zoomed => {
-            crate::stage(frame, StageOptions { width, height, queues: zoomed.is_none(), ..StageOptions::default() })
-        }
-    };
-    let roomy = |frame: &Frame| 200 + 100 * frame.nodes.items.len().min(3) as i32;
-    let height = frames.iter().map(|frame| stage(frame, roomy(frame)).height).max().unwrap_or(0);
-    let captions: Vec<_> = frames.iter().map(|frame| caption(frame, width)).collect();
-    let plate = Rect::new(0, 0, width, captions.iter().map(|caption| caption.rect.height).max().unwrap_or(0));
-    let compose = |(frame, caption): (&Frame, Item)| {
-        let mut scene = stage(frame, height).lowered(plate.height + 10);
-        scene.add(Item::new("caption-plate", plate, Layer::Panel).body(12, "plate"));
-        scene.add(caption);
-        scene
-    };
-    frames.iter().zip(captions).map(compose).collect()
-}
-
-fn caption(frame: &Frame, width: i32) -> Item {
-    let mut item =
-        Item::new("caption", Rect::new(0, 0, width, 0), Layer::Detail).coloured(crate::tone(frame.step.kind));
-    item = item.text(
-        16,
-        24,
-        "tiny own",
-        format!("{} · {}", clock(frame.time_ms), frame.step.kind.into_str().to_uppercase()),
-    );
-    let mut y = 26;
-    let told = [(&frame.step.headline, 17, "headline"), (&frame.step.detail, 13, "prose muted")];
-    for (words, size, class) in told.into_iter().chain(frame.step.notes.iter().map(|note| (&note.text, 13, "prose"))) {
-        for line in text::wrap(words, size, width - 32, 5) {
-            y += size + 5;
-            item = item.text(16, y, class, line);
-        }
-    }
-    item.rect.height = y + 16;
-    item.timed(crate::TimeSpan::new(0, 150))
+/// What a report needs beyond [`STYLE`].
+fn style_for(report: &Report, theme: Theme) -> String {
+    if report.sides.iter().any(|(_, frame)| frame.heat.is_some()) { heat_map::style(theme) } else { String::new() }
 }
 
 fn document(scene: &Scene, title: &str, theme: Theme, extra_style: &str, body: &str) -> String {
@@ -145,7 +123,7 @@ fn escape(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::tests::{allocation, frame};
+    use crate::tests::{allocation, frame, report};
 
     #[test]
     fn names_stay_text() {
@@ -153,7 +131,10 @@ mod tests {
         let mut frame = frame();
         frame.step.headline = format!("{HOSTILE}\0");
         frame.nodes.items[0].name = HOSTILE.into();
-        for svg in [picture(&frame, Options::default()), animated(&[frame, allocation()], Options::default())] {
+        for svg in [
+            picture(&report(frame.clone()), Options::default()),
+            animated(&[frame, allocation()].map(report), Options::default()),
+        ] {
             let document = roxmltree::Document::parse(&svg).unwrap();
             assert!(document.descendants().all(|node| !node.has_tag_name("script")));
             assert!(document.descendants().any(|node| node.text() == Some(HOSTILE)));
@@ -162,13 +143,13 @@ mod tests {
 
     #[test]
     fn a_picture_has_plain_colours_of_its_theme() {
-        let dark = picture(&frame(), Options { theme: Theme::Dark, ..Options::default() });
+        let dark = picture(&report(frame()), Options { theme: Theme::Dark, ..Options::default() });
         assert!(!dark.contains("var(") && dark.contains(".page { fill: #0d1117; }"));
     }
 
     #[test]
     fn a_film_draws_what_stays_once_and_starts_without_what_comes_later() {
-        let svg = animated(&[frame(), allocation()], Options::default());
+        let svg = animated(&[frame(), allocation()].map(report), Options::default());
         let document = roxmltree::Document::parse(&svg).unwrap();
         let groups =
             |text| document.descendants().filter(move |node| node.has_tag_name("text") && node.text() == Some(text));

@@ -32,7 +32,7 @@ impl Describer<'_> {
                 "The queues are refreshed with new settings.".into(),
                 "The new limits apply to what is granted from now on. A refresh itself takes nothing back.",
             ),
-            Event::AppState { app, state } => self.app_state_change(app, state),
+            Event::AppState { app, state } => self.app_state_change(app, state, group),
             Event::AppRejected { ref refusal, .. } => {
                 Caption::new(format!("{name} is rejected."), format!("The cause: {}.", self.refusal(refusal)))
             }
@@ -118,7 +118,7 @@ impl Describer<'_> {
         Caption::new(format!("{} is submitted to queue {}.", spec.name, self.queue_of(app)), detail.trim_end())
     }
 
-    fn app_state_change(&self, app: AppId, state: AppState) -> Caption {
+    fn app_state_change(&self, app: AppId, state: AppState, group: &EventGroup) -> Caption {
         let name = self.app(app);
         let took = || {
             let waited = self.waited(app);
@@ -137,7 +137,18 @@ impl Describer<'_> {
             ),
             AppState::Finished => Caption::new(format!("{name} has finished."), took()),
             AppState::Failed => Caption::new(format!("{name} has failed for good."), took()),
-            AppState::Killed => Caption::new(format!("{name} is killed."), ""),
+            AppState::Killed => {
+                let freed = group.step.events.iter().filter_map(|event| match event {
+                    Event::Ended { node_freed, .. } => Some(*node_freed),
+                    _ => None,
+                });
+                let room = match freed.min() {
+                    Some(true) => ", and the RM counts its room as free at once",
+                    Some(false) => ", but its room stays booked until the node confirms",
+                    None => "",
+                };
+                Caption::new(format!("{name} is killed{room}."), "")
+            }
         }
     }
 
@@ -200,7 +211,7 @@ impl Describer<'_> {
                 "",
             ),
             EndCause::Vanished => Caption::new(
-                format!("The RM notices that {who} {is} missing from {nodes}'s report, and frees {size}."),
+                format!("The RM misses {who} in {nodes}'s report, and frees {size}."),
                 "The node lists fewer running containers than the RM knows were launched there.",
             ),
             EndCause::ReleasedByAm => {
@@ -215,7 +226,7 @@ impl Describer<'_> {
             ),
             EndCause::NodeLost => Caption::new(format!("{who} {is} lost with it."), ""),
             EndCause::AttemptEnded | EndCause::Preempted => {
-                let node = if node_freed { "is freed at once" } else { "stays charged until it reports the exit" };
+                let node = if node_freed { "is freed at once" } else { "stays charged" };
                 let each = if nodes.contains(" and ") { "each node" } else { &nodes };
                 let app = group.members[0].app().and_then(|app| self.rm.app(app)).filter(|app| app.state.is_final());
                 let owner = app.map_or("the attempt", |app| self.app(app.id));

@@ -69,6 +69,11 @@ impl<'a> Describer<'a> {
         self.rm.container(id).or_else(|| self.rm.nodes().find_map(on_node))
     }
 
+    /// How often a reservation has been retried, as far as is known.
+    pub fn renewals(&self, reservation: &ContainerInfo) -> u32 {
+        self.attempt(reservation.id.app()).and_then(|attempt| attempt.renewals(reservation.key)).unwrap_or(0)
+    }
+
     pub fn waited(&self, app: AppId) -> Millis {
         self.sim.waited(app).iter().map(|(_, length)| length).sum()
     }

@@ -66,7 +66,7 @@ impl Describer<'_> {
                 if *app == container.id.app() && nodes.len() > 1 && nodes.last() == Some(&container.node))
         });
         let headline = if last_of_several {
-            format!("No candidate has {size} free, so {name} reserves {node}, the last that was tried.")
+            format!("No candidate has {size} free, so {name} reserves the last one, {node}.")
         } else {
             format!("{node} has {free} free and {name} needs {size}, so {name} reserves it.")
         };
@@ -192,7 +192,9 @@ impl Describer<'_> {
                 )
             }
             Trace::PreemptionRound(ref round) => self.idle_round(round),
-            Trace::Candidates { .. } | Trace::Skipped { .. } | Trace::Starved { .. } => Caption::default(),
+            Trace::Candidates { .. } | Trace::Skipped { .. } | Trace::WithinUserLimit(_) | Trace::Starved { .. } => {
+                Caption::default()
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use yarnscope_view::units::{clock, factor};
 use super::caption::EventGroup;
 use super::cause::spared;
 use super::{Caption, Describer, list};
-use crate::step_event::StepEvent;
+use crate::step_event::{StepEvent, preemption_round};
 
 impl Describer<'_> {
     pub(super) fn marked_for_preemption(&self, first: &ContainerInfo, kill_at: Millis, group: &EventGroup) -> Caption {
@@ -22,11 +22,11 @@ impl Describer<'_> {
                 None => by_reason.push((why, EventGroup { step: group.step, members: vec![member] })),
             }
         }
-        let mut sentences = by_reason.iter().map(|(why, alike)| {
-            format!("{} {} marked for preemption: {why}.", self.members(alike), alike.agree("is", "are"))
-        });
-        let mut caption = Caption::new(sentences.next().unwrap_or_default(), "");
-        if let Some(round) = round(group) {
+        let marked =
+            |alike: &EventGroup| format!("{} {} marked for preemption", self.members(alike), alike.agree("is", "are"));
+        let mut caption =
+            Caption::new(format!("{}.", marked(&by_reason[0].1)), format!("The cause: {}.", by_reason[0].0));
+        if let Some(round) = preemption_round(group.step) {
             let own = |share: &&IdealShare| Some(share.queue) == self.queue_id(first.id.app());
             if let Some(share) = round.shares.iter().filter(own).find(|share| !share.to_reclaim.is_zero()) {
                 let [used, ideal, reclaim] =
@@ -51,7 +51,7 @@ impl Describer<'_> {
                 ));
             }
         }
-        sentences.take(2).for_each(|sentence| caption.add(&sentence));
+        by_reason.iter().skip(1).take(2).for_each(|(why, alike)| caption.add(&format!("{}: {why}.", marked(alike))));
         let fair = self.rm.config().fair().is_some();
         let condition = if fair { "" } else { " or later, if the room is still needed" };
         caption.add(&format!("The kill comes at {}{condition}.", clock(kill_at)));
@@ -60,8 +60,11 @@ impl Describer<'_> {
 
     pub(super) fn preemption(&self, group: &EventGroup) -> Caption {
         let (who, nodes) = (self.members(group), self.nodes_of(group));
-        let headline = format!("{who} {} preempted on {nodes}.", group.agree("is", "are"));
-        let mut caption = Caption::new(headline, round(group).map(|round| self.owed(round)).unwrap_or_default());
+        let is_am = matches!(group.members[..], [StepEvent::Rm(Event::Ended { container, .. })] if container.is_am);
+        let harm = if is_am { ", so its whole attempt fails" } else { "" };
+        let headline = format!("{who} {} preempted on {nodes}{harm}.", group.agree("is", "are"));
+        let mut caption =
+            Caption::new(headline, preemption_round(group.step).map(|round| self.owed(round)).unwrap_or_default());
         let freed = |member: &StepEvent| matches!(member, StepEvent::Rm(Event::Ended { node_freed: true, .. }));
         for node_freed in [false, true] {
             let members: Vec<_> = group.members.iter().copied().filter(|member| freed(member) == node_freed).collect();
@@ -169,8 +172,4 @@ impl Describer<'_> {
             names => format!("Passed over as {}: {names}.", spared(why)),
         }
     }
-}
-
-fn round<'a>(group: &EventGroup<'a>) -> Option<&'a PreemptionRound> {
-    group.traces().find_map(|trace| if let Trace::PreemptionRound(round) = trace { Some(round) } else { None })
 }

@@ -181,6 +181,8 @@ impl Describer<'_> {
                 let kind = self.tightest_kind(request, free);
                 match free[kind] {
                     ..=0 if kind == Resource::MEMORY => "every node open to it is full".into(),
+                    // The check stops at the first node that will do.
+                    amount if passed => format!("{} has {}", self.node(node), self.amount(kind, amount)),
                     amount => format!("the roomiest, {}, has {}", self.node(node), self.amount(kind, amount.max(0))),
                 }
             }

@@ -25,7 +25,8 @@ pub const INVARIANTS: [(&str, &str, &str); 12] = [
 
 impl Describer<'_> {
     pub fn violation(&self, violation: &Violation) -> Caption {
-        let mut caption = Caption::new(self.breach(&violation.breach), cause(violation.cause));
+        let mut caption = self.breach(&violation.breach);
+        caption.add(cause(violation.cause));
         if violation.by_design() {
             caption.add("Hadoop allows this by design.");
         }
@@ -48,75 +49,80 @@ impl Describer<'_> {
         Some(CheckRow { passed: false, title: "It is not given the free room".into(), arithmetic: why, properties })
     }
 
-    fn breach(&self, breach: &Breach) -> String {
+    /// The headline holds for the whole episode. The detail has the figures of its start.
+    fn breach(&self, breach: &Breach) -> Caption {
         let over = |who: String, used, name: &str, limit| {
             let [used, limit] = self.tightest([used, limit], used, limit);
-            format!("{who} {used}, above {name} of {limit}.")
+            (format!("{who} more than {name}."), format!("That is {used}, above {name} of {limit}."))
         };
-        match *breach {
-            Breach::AccountingMismatch(ref imbalance) => format!(
-                "The model's books do not balance: {} recorded, {} counted. This is a fault in yarnscope.",
-                self.size(imbalance.recorded),
-                self.size(imbalance.counted)
+        let (headline, figures) = match *breach {
+            Breach::AccountingMismatch(ref imbalance) => (
+                "The model's books do not balance. This is a fault in yarnscope.".into(),
+                format!("{} is recorded, and {} counted.", self.size(imbalance.recorded), self.size(imbalance.counted)),
             ),
-            Breach::NodeOvercommitted { node, kind, capacity, allocated, culprit: None, .. } => format!(
-                "{} is overcommitted: it has {}, but the RM has booked {}.",
-                self.node(node),
-                self.amount(kind, capacity[kind]),
-                self.amount(kind, allocated[kind])
-            ),
-            Breach::NodeOvercommitted { node, kind, capacity, allocated, unaccounted, culprit: Some(ref culprit) } => {
-                format!(
-                    "{} is overcommitted: it has {}, but {} booked and {} still held by {} make {}.",
-                    self.node(node),
-                    self.amount(kind, capacity[kind]),
-                    self.amount(kind, allocated[kind]),
-                    self.amount(kind, unaccounted[kind]),
-                    self.container(culprit),
-                    self.amount(kind, allocated[kind] + unaccounted[kind])
-                )
+            Breach::NodeOvercommitted { node, kind, capacity, allocated, unaccounted, ref culprit } => {
+                let [has, booked, held, all] = [capacity, allocated, unaccounted, allocated + unaccounted]
+                    .map(|amounts| self.amount(kind, amounts[kind]));
+                let (why, figures) = match culprit.as_ref().map(|culprit| self.container(culprit)) {
+                    Some(who) => (
+                        format!("its room is given away while {who} still runs"),
+                        format!("It has {has}, but {booked} booked and {held} still held by {who} make {all}."),
+                    ),
+                    None => {
+                        ("more is booked than it has".into(), format!("It has {has}, but the RM has booked {booked}."))
+                    }
+                };
+                (format!("{} is overcommitted: {why}.", self.node(node)), figures)
             }
-            Breach::ResourceLeaked { ref container } => format!(
-                "{} on {} is leaked: the RM still books it for {}, which is gone.",
-                self.size(container.size),
-                self.node(container.node),
-                self.container(container)
+            Breach::ResourceLeaked { ref container } => (
+                format!("{} on {} is leaked.", self.size(container.size), self.node(container.node)),
+                format!("The RM still books it for {}, which is gone.", self.container(container)),
             ),
-            Breach::RequestLost { ref container } => format!(
-                "A request of {} is lost: its AM never got {} alive, and the RM no longer counts the ask.",
-                self.app(container.id.app()),
-                self.container(container)
+            Breach::RequestLost { ref container } => (
+                format!(
+                    "A request of {} is lost: the RM will not replace {}.",
+                    self.app(container.id.app()),
+                    self.container(container)
+                ),
+                "Its AM never got the container alive, and the RM no longer counts the ask.".into(),
             ),
             Breach::DeadContainerDelivered { ref container } => {
-                format!("{} was delivered dead.", self.container(container))
+                (format!("{} was delivered dead, and its task hangs.", self.container(container)), String::new())
             }
-            Breach::DemandInflated { app, asked, needed, .. } => {
-                format!(
-                    "The ask of {} is inflated: {}, where {needed} would do.",
-                    self.app(app),
-                    count(asked.into(), "container")
-                )
-            }
+            Breach::DemandInflated { app, asked, needed, .. } => (
+                format!("{} asks for too much: its table still counts requests that were granted.", self.app(app)),
+                format!("The ask is inflated: {}, where {needed} would do.", count(asked.into(), "container")),
+            ),
             Breach::StarvedDespiteRoom { app, request, node, free, threshold } => {
                 let [request, free] = self.tightest([request, free], request, free);
                 let (name, node, waited) = (self.app(app), self.node(node), duration(threshold));
-                format!("{name} has waited {waited} for {request}, although {node} has {free} free and no limit binds.")
+                (
+                    format!("{name} starves, although {node} has the room and no limit binds."),
+                    format!("It has waited {waited} for {request}, and {node} has {free} free."),
+                )
             }
-            Breach::Deadlocked { ref apps, reason, held, idle, threshold } => format!(
-                "{} {} wedged: no task has run for {}, waiting {}, with {} held and {} idle.",
-                list(apps.iter().map(|&app| self.app(app).into())),
-                if apps.len() == 1 { "is" } else { "are" },
-                duration(threshold),
-                reason_phrase(reason),
-                self.size(held),
-                self.size(idle)
+            Breach::Deadlocked { ref apps, reason, held, idle, threshold } => (
+                format!(
+                    "{} {} wedged.",
+                    list(apps.iter().map(|&app| self.app(app).into())),
+                    if apps.len() == 1 { "is" } else { "are" }
+                ),
+                format!(
+                    "No task has run for {}, waiting {}, with {} held and {} idle.",
+                    duration(threshold),
+                    reason_phrase(reason),
+                    self.size(held),
+                    self.size(idle)
+                ),
             ),
-            Breach::SchedulerStuck { app, node, size } => format!(
-                "Real Hadoop would hang here: it proposes {} on {} for {} for ever, and schedules nothing else. \
-                 The model carries on.",
-                self.size(size),
-                self.node(node),
-                self.app(app)
+            Breach::SchedulerStuck { app, node, size } => (
+                "Real Hadoop would hang here.".into(),
+                format!(
+                    "It proposes {} on {} for {} for ever, and schedules nothing else. The model carries on.",
+                    self.size(size),
+                    self.node(node),
+                    self.app(app)
+                ),
             ),
             Breach::QueueOverMaximum { queue, used, maximum, .. } => {
                 over(format!("Queue {} holds", self.queue(queue)), used, "its maximum", maximum)
@@ -128,7 +134,8 @@ impl Describer<'_> {
                 let user = &self.scenario.apps[app.index()].user;
                 over(format!("In queue {}, {user} holds", self.queue(queue)), used, "the user limit", limit)
             }
-        }
+        };
+        Caption::new(headline, figures)
     }
 
     /// The application and node that a breach is about.

@@ -1,14 +1,16 @@
 //! Builds the frame for one step.
 
+mod decision;
 mod heat_map;
 mod motion;
 mod nodes;
 mod queues;
+mod victims;
 
 pub use heat_map::ClusterLoad;
-use yarnscope_core::{AppId, Event, Input, Millis, Resource, Timer};
+use yarnscope_core::{AppId, Event, Input, Millis, PreemptionRound, Resource, Timer};
 use yarnscope_sim::Scenario;
-use yarnscope_view::units::rough_amount;
+use yarnscope_view::units::{clock, rough_amount};
 use yarnscope_view::{ContainerState, Frame, InvariantRow, Lifecycle, Page, Severity, StepKind, View, Window};
 
 use crate::StepContent;
@@ -31,6 +33,8 @@ pub struct FrameBuilder<'a> {
     pub large: bool,
     /// The type of resource shown.
     pub kind: usize,
+    /// The preemption monitor's latest round, if that chose victims.
+    pub standing_round: Option<&'a PreemptionRound>,
 }
 
 /// Whether the scenario has more nodes than a stage holds.
@@ -42,9 +46,10 @@ impl FrameBuilder<'_> {
     /// Leaves out what takes the rest of the run to know: the step's number, the notes and the wait.
     pub fn build(&self, time_ms: Millis) -> Frame {
         let describer = self.describer;
-        let nodes = self.nodes();
+        let mut nodes = self.nodes();
+        let is_order_stale = self.add_turns(&mut nodes.items);
         let apps = self.apps(&nodes.items);
-        let victims = self.round().into_iter().flat_map(|round| &round.victims);
+        let config = describer.rm.config();
         Frame {
             time_ms,
             resource: describer.resource_kind(self.kind),
@@ -54,7 +59,11 @@ impl FrameBuilder<'_> {
             nodes,
             heat: (self.large && has_heat_map(describer.scenario)).then(|| self.heat(time_ms).into()),
             scan: self.scan(),
-            victims: victims.map(|&id| describer.container_id(id)).collect(),
+            is_order_stale,
+            victims: self.victims(),
+            preempts: config.fair().is_some_and(|fair| fair.settings.preemption.enabled)
+                || config.capacity().is_some_and(|capacity| capacity.preemption.is_some()),
+            multi_node: config.capacity().map(|capacity| capacity.multi_node_placement),
             motions: self.motions(),
             lifecycle: self.lifecycle(),
             invariants: self.invariants(),
@@ -130,7 +139,9 @@ impl FrameBuilder<'_> {
             (place < ALWAYS_LISTED || latest.is_some()).then(|| InvariantRow {
                 id: id.into(),
                 title: title.into(),
-                broken: ongoing.map(|violation| self.describer.violation(violation).headline),
+                broken: ongoing.map(|violation| {
+                    format!("Since {}: {}", clock(violation.time), self.describer.violation(violation).headline)
+                }),
                 severity: if latest.is_some_and(|found| found.by_design()) {
                     Severity::Warning
                 } else {

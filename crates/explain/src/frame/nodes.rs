@@ -2,9 +2,9 @@
 
 use yarnscope_core::{Container, ContainerInfo, Event, Input, NodeId, Resource, Rule, Trace};
 use yarnscope_sim::{Process, ProcessState};
-use yarnscope_view::{Block, BlockState, Candidate, NodeRow, NodeState, Page, Verdict};
+use yarnscope_view::{Block, BlockState, Candidate, NodeRow, NodeState, Page, Turn, Verdict};
 
-use super::{FrameBuilder, is_found, page};
+use super::{FrameBuilder, has_heat_map, is_found, page};
 use crate::step_event::{input, traces};
 
 const MAX_CANDIDATES: usize = 64;
@@ -62,7 +62,8 @@ impl FrameBuilder<'_> {
                 ProcessState::Running => BlockState::Running,
                 ProcessState::Stopping => BlockState::Exiting,
             };
-            self.block(&process.container, state)
+            let due_ms = process.exit_at.filter(|_| state == BlockState::Exiting);
+            Block { due_ms, ..self.block(&process.container, state) }
         };
         let reservation = rm_node.and_then(|node| node.reservation.as_ref());
         NodeRow {
@@ -83,7 +84,11 @@ impl FrameBuilder<'_> {
                 .map(|container| self.booked_block(container, manager.processes().get(container.info.id)))
                 .collect(),
             processes: manager.processes().iter().map(process).collect(),
-            reservation: reservation.map(|reserved| self.block(&reserved.info, BlockState::Reserved)),
+            reservation: reservation.map(|reserved| Block {
+                renewals: describer.renewals(&reserved.info),
+                ..self.block(&reserved.info, BlockState::Reserved)
+            }),
+            turn: None,
         }
     }
 
@@ -97,11 +102,11 @@ impl FrameBuilder<'_> {
         } else {
             BlockState::NotLaunched
         };
-        let kill_ms = container.kill_at.filter(|_| state == BlockState::ToBePreempted);
-        Block { kill_ms, ..self.block(&container.info, state) }
+        let due_ms = container.kill_at.filter(|_| state == BlockState::ToBePreempted);
+        Block { due_ms, ..self.block(&container.info, state) }
     }
 
-    fn block(&self, container: &ContainerInfo, state: BlockState) -> Block {
+    pub(super) fn block(&self, container: &ContainerInfo, state: BlockState) -> Block {
         Block {
             id: self.describer.container_id(container.id),
             app: container.id.app().0,
@@ -109,8 +114,50 @@ impl FrameBuilder<'_> {
             is_am: container.is_am,
             size: self.amount(container.size),
             state,
-            kill_ms: None,
+            due_ms: None,
+            renewals: 0,
         }
+    }
+
+    /// The candidates of the first search for the step's application, if it had several.
+    fn candidates(&self) -> Option<Vec<NodeId>> {
+        let subject = self.content.subjects().0?;
+        traces(self.content.step()?).find_map(|trace| match trace {
+            Trace::Candidates { app, nodes, .. } if *app == subject => Some(nodes.clone()),
+            _ => None,
+        })
+    }
+
+    /// What a node held before this step's containers were placed.
+    pub(super) fn held_before(&self, node: NodeId) -> Resource {
+        let placed = self.placed().filter(|container| container.node == node).map(|container| container.size).sum();
+        self.describer.rm.node(node).map_or(Resource::ZERO, |node| node.allocated.saturating_sub(placed))
+    }
+
+    pub(super) fn placed(&self) -> impl Iterator<Item = &ContainerInfo> {
+        let events = self.content.step().into_iter().flat_map(|step| &step.events);
+        events.filter_map(|event| if let Event::Allocated { container, .. } = event { Some(container) } else { None })
+    }
+
+    /// Ranks the nodes as this step's search tried them, or else as the next one would. Gives whether that order is stale.
+    pub(super) fn add_turns(&self, rows: &mut [NodeRow]) -> bool {
+        let (describer, searched) = (self.describer, self.candidates().unwrap_or_default());
+        let mut is_stale = false;
+        for partition in describer.partitions().filter(|_| !has_heat_map(describer.scenario)) {
+            let sorted = describer.rm.node_order(partition);
+            let is_searched = searched.first().is_some_and(|first| sorted.contains(first));
+            let order = if is_searched { &searched } else { &sorted };
+            let mut last = Resource::ZERO;
+            for (rank, &node) in (1..).zip(order) {
+                let Some(present) = describer.rm.node(node) else { continue };
+                let held = if is_searched { self.held_before(node) } else { present.allocated };
+                is_stale |= held < std::mem::replace(&mut last, held);
+                let verb = if held == present.allocated { "holds" } else { "held" };
+                let turn = Turn { rank, sort_key: format!("{verb} {}", describer.size(held)) };
+                rows.iter_mut().find(|row| row.id == node.0).into_iter().for_each(|row| row.turn = Some(turn.clone()));
+            }
+        }
+        is_stale
     }
 
     /// The first search for the step's application. Without multi-node placement it has one candidate.
@@ -118,10 +165,7 @@ impl FrameBuilder<'_> {
         let (Some(step), (Some(subject), _)) = (self.content.step(), self.content.subjects()) else {
             return Vec::new();
         };
-        let candidates = traces(step).find_map(|trace| match trace {
-            Trace::Candidates { app, nodes, .. } if *app == subject => Some(nodes.clone()),
-            _ => None,
-        });
+        let candidates = self.candidates();
         let heartbeat = if let Some(Input::NodeHeartbeat(beat)) = input(step) { Some(beat.node) } else { None };
         let several = candidates.is_some();
         let mut scan: Vec<_> = candidates

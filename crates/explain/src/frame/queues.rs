@@ -1,25 +1,19 @@
 //! Queues and their applications.
 
 use yarnscope_core::{
-    App, AppId, Attempt, FairShares, PartitionId, PreemptionRound, QueueState, QueueView, RequestKey, Resource,
-    StarvationTimer, Trace,
+    App, AppId, Attempt, FairShares, PartitionId, QueueState, QueueView, RequestKey, Resource, StarvationTimer,
 };
+use yarnscope_sim::{Breach, GroupKind};
 use yarnscope_view::units::count;
 use yarnscope_view::{AppRow, AskRow, Countdown, FairRow, Listing, NodeRow, Page, QueueRow, Share};
 
 use super::{FrameBuilder, is_found, page};
 use crate::describe::app_state;
-use crate::step_event::traces;
 
 /// A tree of more queues than this starts folded.
 const LONG_TREE: usize = 25;
 
 impl FrameBuilder<'_> {
-    pub(super) fn round(&self) -> Option<&PreemptionRound> {
-        traces(self.content.step()?)
-            .find_map(|trace| if let Trace::PreemptionRound(round) = trace { Some(round) } else { None })
-    }
-
     pub(super) fn queues(&self, apps: &[AppRow]) -> Page<QueueRow> {
         let (describer, window) = (self.describer, &self.view.queues);
         let queues = describer.rm.queues();
@@ -118,8 +112,8 @@ impl FrameBuilder<'_> {
 
     pub(super) fn apps(&self, nodes: &[NodeRow]) -> Page<AppRow> {
         let (describer, window) = (self.describer, &self.view.apps);
-        // Those that ended give way once there are more than fit.
-        let crowded = window.search.is_empty() && describer.rm.apps().nth(window.count as usize).is_some();
+        // Those that ended give way if more will come than fit.
+        let crowded = window.search.is_empty() && describer.scenario.apps.len() > window.count as usize;
         let subject = self.content.subjects().0;
         let mut on_stage: Vec<_> = nodes.iter().flat_map(|node| &node.containers).map(|block| block.app).collect();
         on_stage.sort();
@@ -160,6 +154,7 @@ impl FrameBuilder<'_> {
             reserved: self.amount(attempt.map_or(Resource::ZERO, Attempt::reserved)),
             preempted: app.preempted,
             asks: attempt.map_or(Vec::new(), |attempt| self.asks(attempt)),
+            hang: self.hang(app.id),
         };
         let wanted = attempt.and_then(|attempt| attempt.outstanding().next()).map(|ask| match ask.key {
             RequestKey::AM => "waiting for its AM".into(),
@@ -174,6 +169,26 @@ impl FrameBuilder<'_> {
         row
     }
 
+    fn hang(&self, app: AppId) -> Option<Countdown> {
+        let describer = self.describer;
+        describer.sim.violations().iter().rev().take(100).find_map(|violation| {
+            let (label, fires_ms) = match violation.breach {
+                Breach::DeadContainerDelivered { container } if container.id.app() == app => (
+                    format!("hangs on dead {}", describer.container(&container)),
+                    describer.sim.master(app)?.gives_up_at(container.id),
+                ),
+                Breach::RequestLost { container } if container.id.app() == app => ("a request is lost".into(), None),
+                Breach::StarvedDespiteRoom { app: starved, threshold, .. } if starved == app => {
+                    let since_ms = violation.time.saturating_sub(threshold);
+                    let starving = Countdown { label: "starves beside room".into(), since_ms, fires_ms: None };
+                    return describer.sim.is_ongoing(violation).then_some(starving);
+                }
+                _ => return None,
+            };
+            describer.sim.is_ongoing(violation).then_some(Countdown { label, since_ms: violation.time, fires_ms })
+        })
+    }
+
     fn asks(&self, attempt: &Attempt) -> Vec<AskRow> {
         let describer = self.describer;
         let row = |key: RequestKey, size, outstanding, client| AskRow {
@@ -183,6 +198,7 @@ impl FrameBuilder<'_> {
             size_text: describer.size(size),
             outstanding,
             client,
+            needed: None,
         };
         let Some(master) = describer.sim.master(attempt.id.app) else {
             return attempt.outstanding().map(|ask| row(ask.key, ask.size, ask.count, None)).collect();
@@ -191,8 +207,9 @@ impl FrameBuilder<'_> {
         let rows = groups.filter_map(|(client, group)| {
             let outstanding = attempt.outstanding().find(|ask| ask.key == client.key).map_or(0, |ask| ask.count);
             let size = describer.rm.normalise(group.size);
-            (outstanding > 0 || client.requested > 0)
-                .then(|| row(client.key, size, outstanding, Some(client.requested)))
+            let needed = (group.kind == GroupKind::Service).then_some(client.needed);
+            (outstanding > 0 || client.requested > 0 || needed.is_some())
+                .then(|| AskRow { needed, ..row(client.key, size, outstanding, Some(client.requested)) })
         });
         rows.collect()
     }

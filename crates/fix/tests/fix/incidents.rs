@@ -18,7 +18,7 @@ apps: [{name: sqoop, count: 2, am: {memory: 2GB}, tasks: [{count: 1}]}]";
     assert_eq!(app(&advice.fixes[0].text, "sqoop-2").containers, 2);
     assert_eq!(app(&edited(text, &[set(AM_PERCENT, "0.12")]), "sqoop-2").containers, 0);
 
-    let nodes = Nodes { name: "n".into(), count: 3, memory_mb: 6144, vcores: 8, label: None };
+    let nodes = Nodes { name: "n".into(), count: 3, memory_mb: 6144, vcores: 8, gpus: 0, label: None };
     let smaller_am = Edit::Resize { name: "sqoop".into(), group: None, memory_mb: 1024 };
     let the_writers =
         edited(text, &[Edit::Nodes(nodes), set("yarn.scheduler.minimum-allocation-mb", "2048"), smaller_am]);

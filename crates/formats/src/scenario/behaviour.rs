@@ -97,6 +97,11 @@ pub fn write(behaviour: &Behaviour) -> Map {
     map
 }
 
+/// Each switch, with its value.
+pub fn switches(behaviour: &Behaviour) -> impl Iterator<Item = (&'static Key, &'static str)> {
+    BEHAVIOUR.keys.iter().zip(SWITCHES.iter().map(|switch| (switch.get)(behaviour)))
+}
+
 /// Each switch that differs from Hadoop 3.4, with its value.
 fn changed(behaviour: &Behaviour) -> impl Iterator<Item = (&'static Switch, &'static str)> {
     let values = SWITCHES.iter().map(|switch| (switch, (switch.get)(behaviour)));

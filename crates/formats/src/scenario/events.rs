@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use yarnscope_core::{AppId, Config, NodeId, Place};
+use yarnscope_core::{AppId, Config, ExitStatus, NodeId, Place};
 use yarnscope_sim::{Action, Role, TimedEvent};
 
 use super::{Builder, setup, time};
@@ -14,12 +14,13 @@ use crate::yaml::Node;
 use crate::{REFUSED_CHANGE, ReloadKind, Severity, limits};
 
 /// Each action, with the further keys that it takes.
-const ACTIONS: [(&str, &[&str]); 10] = [
+const ACTIONS: [(&str, &[&str]); 11] = [
     ("kill-app", &[]),
     ("finish-app", &[]),
     ("lose-node", &["at-once"]),
     ("add-node", &[]),
-    ("fail-container", &["group", "am", "node", "count"]),
+    ("fail-container", &["group", "am", "number", "node", "count"]),
+    ("finish-container", &["group", "number", "node", "count"]),
     ("flex", &["group", "count"]),
     ("pause-am", &["for"]),
     ("drop-completion", &["node"]),
@@ -167,10 +168,13 @@ impl Builder<'_> {
             self.report.malformed(location, "`flex` needs `count`, and `group` unless the application has exactly one");
         }
         let role = if event.flag("am") { Role::Am } else { group.map_or(Role::AnyTask, Role::Group) };
+        let role = event.integer_of("number").map_or(role, Role::Number);
+        let end = |app, status| Action::EndContainers { app, role, node, count: count.unwrap_or(1), status };
         let action = |app| match key {
             "kill-app" => Action::KillApp(app),
             "finish-app" => Action::FinishApp(app),
-            "fail-container" => Action::FailContainers { app, role, node, count: count.unwrap_or(1) },
+            "fail-container" => end(app, ExitStatus::Failed),
+            "finish-container" => end(app, ExitStatus::Success),
             "flex" => Action::Flex { app, group: group.unwrap_or(0), count: count.unwrap_or(0) },
             "pause-am" => Action::PauseAm { app, duration: time(event, "for") },
             _ => Action::DropCompletion { app: Some(app), node },

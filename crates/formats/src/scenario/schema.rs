@@ -85,6 +85,7 @@ shapes! {
         "events": List(&Object(&EVENT)), "What happens to the cluster, and when.";
         "variants": Map(&Variant), "Named overrides of any other key.";
         "notes": List(&Object(&NOTE)), "Your own words about single moments.";
+        "notes-until": Time, "Notes from this time on are left out. The playground sets it when it changes the run.";
         "expect": List(&Open(&EXPECTATION)), "Assertions on the state, events and violations.";
         "snapshot": Object(&SNAPSHOT), "The state at time zero is that of a real cluster.";
         "reported": List(&Open(&REPORT)), "Figures from a real ResourceManager, shown beside the simulated ones.";
@@ -196,6 +197,7 @@ shapes! {
         "lose-node": Names, "These nodes or racks stop.";
         "add-node": Either(&Text, &Object(&NODE)), "A new node joins, or one of `nodes` joins only now.";
         "fail-container": Text, "The oldest running task of this application crashes.";
+        "finish-container": Text, "The oldest running task of this application succeeds now.";
         "flex": Text, "Sets the `count` of a group of this application, or a pool's maximum.";
         "pause-am": Text, "This application's AM does nothing.";
         "drop-completion": Text, "The next exit of this application, or on this node, is never reported.";
@@ -203,10 +205,11 @@ shapes! {
         "refresh": Object(&REFRESH), "The same, with `queues` or `files`.";
         "restart": Boolean, "For set and refresh: the ResourceManager restarts, and keeps the running work.";
         "at-once": Boolean, "For lose-node: the ResourceManager notices now, not at expiry.";
-        "group": Text, "For fail-container and flex: the task group.";
+        "group": Text, "For a container's end and flex: the task group.";
         "am": Boolean, "For fail-container: the AM crashes instead.";
-        "node": Text, "For fail-container and drop-completion: only on this node.";
-        "count": COUNT, "For fail-container and flex: how many.";
+        "number": COUNT, "For a container's end: this one instead, such as 3 for J1#3.";
+        "node": Text, "For a container's end and drop-completion: only on this node.";
+        "count": COUNT, "For a container's end and flex: how many.";
         "for": Time, "For pause-am: how long. Without it, for ever.";
     }
     REFRESH "`refresh`" [] {

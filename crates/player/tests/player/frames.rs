@@ -94,8 +94,11 @@ fn a_preemption_shows_its_countdown_its_exit_and_its_end() {
         |frame: &Frame, state| frame.nodes.items[0].containers.iter().filter(|block| block.state == state).count();
 
     let marked = frame(&mut run, Position::Note("marked".into()));
-    assert_eq!(marked.victims, ["hog#8", "hog#7"]);
-    assert_eq!(marked.nodes.items[0].containers[7].kill_ms, Some(18_000));
+    let line = |fate| Vec::from_iter(marked.victims.iter().filter(|it| it.fate == fate).map(|it| &*it.block.id));
+    assert_eq!(line(Fate::Chosen), ["hog#8", "hog#7"]);
+    assert_eq!(line(Fate::NotNeeded), ["hog#6", "hog#5", "hog#4", "hog#3", "hog#2"]);
+    assert_eq!(line(Fate::Protected), ["hog#1"]);
+    assert_eq!(marked.nodes.items[0].containers[7].due_ms, Some(18_000));
     assert_eq!(marked.queues.items.iter().map(|queue| queue.ideal).collect::<Vec<_>>(), [Some(6144), Some(2048)]);
 
     let killed = frame(&mut run, Position::Time(19_000));

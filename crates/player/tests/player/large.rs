@@ -1,5 +1,6 @@
 //! Runs that are too large to replay in one request, or to show on one stage.
 
+use yarnscope_draw::report::Report;
 use yarnscope_draw::svg;
 use yarnscope_player::{Player, Run};
 use yarnscope_view::request::*;
@@ -105,7 +106,8 @@ fn the_heat_map_agrees_with_the_nodes_in_full() {
     assert!((490_000..=500_000).contains(&heat_preview.time_ms));
     assert!((heat_preview.per_cent_booked() - heat.per_cent_booked()).abs() < 10);
 
-    let picture = svg::picture(&busy, svg::Options::default());
+    let report = Report::new([(&run.overview(), busy)], None);
+    let picture = svg::picture(&report, svg::Options::default());
     let picture = roxmltree::Document::parse(&picture).unwrap();
     let squares = picture.descendants().filter_map(|node| node.attribute("d")).map(|data| data.matches('z').count());
     assert_eq!(squares.sum::<usize>(), 100);

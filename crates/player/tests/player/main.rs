@@ -12,6 +12,8 @@ mod reasons;
 mod recordings;
 mod replies;
 mod scenarios;
+mod sequence;
+mod stories;
 
 use yarnscope_formats::{Options, Source};
 use yarnscope_player::Run;

@@ -123,6 +123,10 @@ impl Group {
         self.held.get(serial).is_some()
     }
 
+    pub fn gives_up_at(&self, serial: u32) -> Option<Millis> {
+        self.held.get(serial).filter(|entry| !entry.alive)?.due
+    }
+
     /// The container's process got in touch, or fell silent.
     pub fn set_alive(&mut self, now: Millis, serial: u32, alive: bool, spec: &TaskGroup) {
         let Some(entry) = self.held.get_mut(serial) else { return };

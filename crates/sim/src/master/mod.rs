@@ -122,6 +122,11 @@ impl Master {
         container.attempt == self.attempt && self.groups.iter().any(|group| group.holds(container.serial))
     }
 
+    /// When it will stop waiting for a word from the task in this container.
+    pub fn gives_up_at(&self, container: ContainerId) -> Option<Millis> {
+        self.groups.iter().find_map(|group| group.gives_up_at(container.serial))
+    }
+
     fn spec(&self) -> &AppSpec {
         self.scenario.app(self.attempt)
     }

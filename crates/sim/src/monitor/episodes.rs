@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use yarnscope_core::{AppId, RequestKey};
+use yarnscope_core::{AppId, ContainerId, RequestKey};
 
 use super::{RunMonitor, RunState};
 use crate::{Breach, Master, Violation};
@@ -23,6 +23,7 @@ impl RunMonitor {
             let counted = run.attempt(app)?.outstanding().find(|ask| ask.key == key).map_or(0, |ask| ask.count);
             Some((counted, master(app)?.rows().find(|row| row.key == key)?.needed))
         };
+        let is_held = |id: ContainerId| master(id.app()).is_some_and(|master| master.holds(id));
         match violation.breach {
             Breach::AccountingMismatch(_) => self.unbalanced,
             Breach::SchedulerStuck { .. } => true,
@@ -32,12 +33,14 @@ impl RunMonitor {
             Breach::ResourceLeaked { container } => {
                 run.rm.node(container.node).is_some_and(|node| node.container(container.id).is_some())
             }
+            // An AM that takes the dead container for its answer has still lost its request.
             Breach::RequestLost { container } => {
-                counts(container.id.app(), container.key).is_some_and(|(counted, needed)| counted < needed)
+                let (app, key) = (container.id.app(), container.key);
+                let granted = run.attempt(app).into_iter().flat_map(|attempt| attempt.uncollected());
+                let granted = granted.filter(|other| other.key == key && other.id != container.id).count() as u32;
+                is_held(container.id) || counts(app, key).is_some_and(|(counted, needed)| counted + granted < needed)
             }
-            Breach::DeadContainerDelivered { container } => {
-                master(container.id.app()).is_some_and(|master| master.holds(container.id))
-            }
+            Breach::DeadContainerDelivered { container } => is_held(container.id),
             Breach::DemandInflated { app, group, .. } => {
                 let key = master(app).and_then(|master| master.rows().nth(group)).map(|row| row.key);
                 key.and_then(|key| counts(app, key)).is_some_and(|(counted, needed)| counted > needed)

@@ -1,6 +1,6 @@
 //! The scenario's arrivals and timed events.
 
-use yarnscope_core::{AppId, ExitStatus, Input, Millis, NodeId};
+use yarnscope_core::{AppId, ContainerInfo, Input, Millis, NodeId};
 
 use super::Simulation;
 use crate::event_queue::Scheduled;
@@ -56,7 +56,10 @@ impl Simulation {
             }
             Action::LoseNodes { ref nodes, at_once } => self.lose_node(nodes[part], at_once, step).then_some(())?,
             Action::AddNode(node) => self.register_node(node, step),
-            Action::FailContainers { app, role, node, count } => self.fail_containers(app, role, node, count, step)?,
+            Action::EndContainers { app, role, node, count, status } => {
+                let containers = self.running_containers(app, role, node, count)?;
+                containers.iter().for_each(|container| self.exit(container.node, container.id, status, step));
+            }
             Action::Flex { app, group, count } => {
                 let from = self.am_mut(app)?.master.flex(group, count);
                 step.world.push(WorldEvent::Flexed { app, group, from, to: count });
@@ -83,14 +86,8 @@ impl Simulation {
         Some(())
     }
 
-    fn fail_containers(
-        &mut self,
-        app: AppId,
-        role: Role,
-        on: Option<NodeId>,
-        count: u32,
-        step: &mut Step,
-    ) -> Option<()> {
+    /// The oldest `count` that match, if any does.
+    fn running_containers(&self, app: AppId, role: Role, on: Option<NodeId>, count: u32) -> Option<Vec<ContainerInfo>> {
         let allocated = self.rm.app(app)?.attempt.as_ref()?.containers();
         let processes = allocated
             .filter(|&(_, node)| on.is_none_or(|on| on == node))
@@ -101,11 +98,8 @@ impl Simulation {
             Role::Am => container.is_am,
             Role::AnyTask => !container.is_am,
             Role::Group(group) => Row::group_of(container) == Some(group),
+            Role::Number(serial) => container.id.serial == serial,
         });
-        let victims: Vec<_> = matching.take(count as usize).collect();
-        for victim in &victims {
-            self.exit(victim.node, victim.id, ExitStatus::Failed, step);
-        }
-        (!victims.is_empty()).then_some(())
+        Some(matching.take(count as usize).collect::<Vec<_>>()).filter(|found| !found.is_empty())
     }
 }

@@ -207,6 +207,11 @@ impl Simulation {
         &self.nodes[node.index()]
     }
 
+    /// When the node's heartbeat was last due, whether or not that made a step. Zero before the first.
+    pub fn last_heartbeat(&self, node: NodeId) -> Millis {
+        self.heartbeats.last_past_turn(node, self.now)
+    }
+
     /// While the application's AM runs.
     pub fn master(&self, app: AppId) -> Option<&Master> {
         self.ams[app.index()].as_ref().map(|am| &am.master).filter(|master| master.phase != Phase::Absent)

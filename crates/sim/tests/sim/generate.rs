@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use yarnscope_core::behaviour::*;
 use yarnscope_core::config::*;
-use yarnscope_core::{AppId, Calculator, Millis, NodeId, Place, RackId, Resource};
+use yarnscope_core::{AppId, Calculator, ExitStatus, Millis, NodeId, Place, RackId, Resource};
 use yarnscope_sim::{Batch, *};
 
 const QUEUES: [&str; 3] = ["a", "b", "c"];
@@ -151,7 +151,13 @@ fn event(rng: &mut Rng, apps: &[AppSpec], nodes: usize) -> TimedEvent {
         0 => Action::KillApp(app),
         1 => Action::FinishApp(app),
         2 => Action::LoseNodes { nodes: vec![any_node(rng, nodes)], at_once: one_in(rng, 2) },
-        3 | 4 => Action::FailContainers { app, role: pick(rng, &[Role::Am, Role::AnyTask]), node: None, count: 2 },
+        3 | 4 => Action::EndContainers {
+            app,
+            role: pick(rng, &[Role::Am, Role::AnyTask]),
+            node: None,
+            count: 2,
+            status: ExitStatus::Failed,
+        },
         5 => Action::Flex { app, group: 0, count: rng.u32(..8) },
         6 => Action::PauseAm { app, duration: (!one_in(rng, 4)).then(|| time(rng, 25)) },
         _ => Action::DropCompletion { app: None, node: None },

@@ -1,17 +1,24 @@
 //! Edits on a scenario's text.
 
+mod intervene;
 mod reload;
 mod settings;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use yarnscope_core::Millis;
 use yarnscope_formats::yaml::{self, Map, Node};
-use yarnscope_formats::{Loaded, Options, Source, format_size, format_time};
+use yarnscope_formats::{Loaded, Options, Source, format_size, format_time, parse_time};
 use yarnscope_import::MADE_UP_WORKLOAD;
+use yarnscope_sim::Scenario;
+use yarnscope_view::Intervention;
 
 use crate::setting::Settings;
 use crate::text::{Document, Path};
 use crate::{Action, Draft, Edit, Job, Nodes, Result, job, refuse};
+
+pub(crate) const GPU: &str = "yarn.io/gpu";
 
 /// The text with all the edits, if that still loads.
 pub fn edit(draft: &Draft, edits: &[Edit]) -> Result<String> {
@@ -57,7 +64,9 @@ impl Section {
     fn event_keys(self) -> &'static [&'static str] {
         match self {
             Self::Nodes => &["lose-node", "add-node", "node"],
-            Self::Apps => &["kill-app", "finish-app", "fail-container", "flex", "pause-am", "drop-completion"],
+            Self::Apps => {
+                &["kill-app", "finish-app", "fail-container", "finish-container", "flex", "pause-am", "drop-completion"]
+            }
         }
     }
 
@@ -85,6 +94,8 @@ pub struct Editor {
     pub is_fair: bool,
     /// The names of nodes and applications that are in use.
     taken: BTreeSet<String>,
+    /// As it was before the edits.
+    scenario: Arc<Scenario>,
 }
 
 impl Editor {
@@ -98,7 +109,7 @@ impl Editor {
         let running = scenario.is_snapshot().then(|| Settings::of(&scenario.config));
         let settings = if running.is_some() { Settings::at(scenario, 0) } else { Settings::of(&scenario.config) };
         let (is_fair, taken) = (settings.is_fair(), names.map(ToString::to_string).collect());
-        Ok(Self { document, layers, settings, running, is_fair, taken })
+        Ok(Self { document, layers, settings, running, is_fair, taken, scenario: scenario.clone() })
     }
 
     pub fn edited(mut self, edits: &[Edit]) -> Result<String> {
@@ -108,6 +119,15 @@ impl Editor {
 
     pub fn apply(&mut self, edit: &Edit) -> Result {
         match edit {
+            Edit::Until { .. } | Edit::Intervene { intervention: Intervention::RunOn, .. } => {}
+            Edit::Event { at_ms, .. } | Edit::Intervene { at_ms, .. } | Edit::Submit(Job { at_ms, .. }) => {
+                self.end_notes(*at_ms)?
+            }
+            _ => self.end_notes(0)?,
+        }
+        match edit {
+            Edit::Intervene { at_ms, intervention } => self.intervene(*at_ms, intervention),
+            Edit::ExitDelay { name, delay_ms } => self.set_exit_delay(name, *delay_ms),
             Edit::Set { property, value } => self.set(property.trim(), value.as_deref()),
             Edit::Nodes(nodes) => self.set_nodes(nodes),
             Edit::RemoveNodes { name } => self.remove_entry(Section::Nodes, name),
@@ -130,6 +150,16 @@ impl Editor {
                 self.layers.clone().iter().try_for_each(|layer| self.document.remove(&layer.to("until")))
             }
         }
+    }
+
+    /// The author's notes tell of the run as it was, so none is shown from the time of a change on.
+    fn end_notes(&mut self, at: Millis) -> Result {
+        let path = self.place_of("notes-until");
+        let end = self.document.get(&path).and_then(Node::text).and_then(|time| parse_time(time).ok());
+        if self.first_with(&self.layers, "notes").is_none() || end.is_some_and(|end| end <= at) {
+            return Ok(());
+        }
+        self.document.set(&path, yaml::scalar(format_time(at)))
     }
 
     /// The path of a top-level key: in the variant if that replaces it, and otherwise in the scenario.
@@ -180,12 +210,15 @@ impl Editor {
                 ("memory", Some(format_size(nodes.memory_mb))),
                 ("vcores", vcores),
                 ("label", nodes.label.clone()),
+                (GPU, (nodes.gpus > 0).then(|| nodes.gpus.to_string())),
             ]
         };
         for (key, value) in
             fields(nodes).into_iter().filter(|field| !present.iter().flat_map(fields).any(|old| old == *field))
         {
-            let path = self.first_with(&places, key).unwrap_or(lowest.to(key));
+            let holder = if key == GPU { "resources" } else { key };
+            let path = self.first_with(&places, holder).unwrap_or(lowest.to(holder));
+            let path = if key == GPU { path.to(GPU) } else { path };
             match value {
                 Some(value) => self.document.set(&path, yaml::scalar(value))?,
                 None => self.document.remove(&path)?,
@@ -211,7 +244,9 @@ impl Editor {
     fn remove_all_apps(&mut self) -> Result {
         let base = Path::default();
         for layer in self.layers.clone() {
-            ["apps", "expect", "notes", "reported"].iter().try_for_each(|key| self.document.remove(&layer.to(key)))?;
+            ["apps", "expect", "notes", "notes-until", "reported"]
+                .iter()
+                .try_for_each(|key| self.document.remove(&layer.to(key)))?;
         }
         self.document.set(&base.to("apps"), yaml::empty_list())?;
         self.remove_items(&base.to("assumptions"), |item| {
@@ -246,6 +281,17 @@ impl Editor {
             return refuse(format!("\"{name}\" has no such task group."));
         }
         self.document.set(&container.to("memory"), yaml::scalar(format_size(memory)))
+    }
+
+    fn set_exit_delay(&mut self, name: &str, delay: Option<Millis>) -> Result {
+        let Some(groups) = self.first_with(&self.existing(Section::Apps, name)?, "tasks") else { return Ok(()) };
+        (0..self.document.get(&groups).map_or(0, |list| list.items().len())).try_for_each(|index| {
+            let path = groups.to(index).to("exit-delay");
+            match delay {
+                Some(delay) => self.document.set(&path, yaml::scalar(format_time(delay))),
+                None => self.document.remove(&path),
+            }
+        })
     }
 
     fn event(&mut self, event: Map, action: &Action) -> Map {
@@ -285,8 +331,13 @@ fn nodes_entry(name: &str, nodes: &Nodes) -> Map {
     // A numbered name ends in a dash for the sake of `count`.
     let count = (nodes.count != 1).then_some(nodes.count);
     let name = if count.is_none() { name.trim_end_matches('-') } else { name };
-    (Map::new().with("name", name).with_some("count", count))
+    let entry = (Map::new().with("name", name).with_some("count", count))
         .with("memory", format_size(nodes.memory_mb))
         .with("vcores", nodes.vcores)
-        .with_some("label", nodes.label.as_ref())
+        .with_some("label", nodes.label.as_ref());
+    with_gpus(entry, nodes.gpus)
+}
+
+pub(crate) fn with_gpus(entry: Map, gpus: i64) -> Map {
+    if gpus > 0 { entry.with_node("resources", Map::new().with(GPU, gpus)) } else { entry }
 }

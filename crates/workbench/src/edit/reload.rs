@@ -10,6 +10,7 @@ use crate::setting::Reload;
 
 impl Editor {
     pub fn add_event(&mut self, at: Millis, action: Vec<(&str, Node)>) -> Result {
+        self.end_notes(at)?;
         let event = Map::new().with("at", format_time(at));
         let event = action.into_iter().fold(event, |event, (key, value)| event.with_node(key, value));
         self.document.push(&self.place_of("events"), event)

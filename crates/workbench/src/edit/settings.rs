@@ -3,7 +3,7 @@
 use yarnscope_formats::yaml::{self, Node};
 
 use super::Editor;
-use crate::setting::{CAPACITY, MONITOR, is_element};
+use crate::setting::{BEHAVIOUR, CAPACITY, MONITOR, is_element};
 use crate::text::{AllocationFile, EMPTY_ALLOCATIONS, Path, PropertyFile};
 use crate::{Result, refuse};
 
@@ -11,6 +11,11 @@ impl Editor {
     pub(super) fn set(&mut self, name: &str, value: Option<&str>) -> Result {
         if name.is_empty() || value.is_some_and(|value| value.contains(char::is_control)) {
             return refuse("A setting needs a name, and a value on one line.");
+        }
+        if let Some(key) = name.strip_prefix(BEHAVIOUR) {
+            let holders: Vec<_> = self.layers.iter().map(|layer| layer.to("behaviour")).collect();
+            let path = self.first_with(&holders, key).unwrap_or(Path::default().to("behaviour").to(key));
+            return value.map_or(Ok(()), |value| self.document.set(&path, yaml::scalar(value)));
         }
         let siblings = value.map(|value| self.settings.rebalanced_siblings(name, value)).transpose()?;
         let siblings = siblings.iter().flatten().map(|(name, value)| (name.as_str(), Some(value.as_str())));

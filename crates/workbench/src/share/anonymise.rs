@@ -11,7 +11,7 @@ use crate::text::{AllocationFile, PropertyFile};
 
 /// Keys whose values are prose, or name things in ways of their own.
 const LEFT_OUT: [&str; 7] = ["title", "summary", "assumptions", "notes", "expect", "reported", "$schema"];
-const MEMBERS: [&str; 17] = [
+const MEMBERS: [&str; 18] = [
     "reserved",
     "name",
     "node",
@@ -26,6 +26,7 @@ const MEMBERS: [&str; 17] = [
     "lose-node",
     "add-node",
     "fail-container",
+    "finish-container",
     "flex",
     "pause-am",
     "drop-completion",

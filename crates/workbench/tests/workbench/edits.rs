@@ -19,7 +19,7 @@ apps:
 ";
 
 fn nodes(name: &str, count: u32) -> Nodes {
-    Nodes { name: name.into(), count, memory_mb: 8192, vcores: 8, label: None }
+    Nodes { name: name.into(), count, memory_mb: 8192, vcores: 8, gpus: 0, label: None }
 }
 
 fn key(queue: &str, key: &str) -> String {

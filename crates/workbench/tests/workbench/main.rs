@@ -2,6 +2,7 @@
 
 mod edits;
 mod exports;
+mod interventions;
 mod mangled;
 mod opening;
 mod refreshes;

@@ -13,7 +13,7 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Measures speed and memory. `cargo xtask bench tab` measures the page, and without a part all five run.
+/// Measures speed and memory. `cargo xtask bench tab` measures the page, and without a part all run.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]
 enum Part {

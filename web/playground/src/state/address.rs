@@ -4,7 +4,7 @@ use yarnscope_view::{Failure, Link};
 use yarnscope_viewer::Command;
 use yarnscope_workbench::Saved;
 
-use super::{Effect, FIRST_STORY, Job, Kept, Notices, Screen, State, TaskKind, Work};
+use super::{Effect, FIRST_STORY, Job, Kept, Notices, START, Screen, State, TaskKind, Work};
 use crate::shareable::is_private;
 
 const NO_SAVED_WORK: &str = "This address stands for work that was too large for a link, and that this browser has \
@@ -24,8 +24,8 @@ impl State {
             Ok(link) => link,
             Err(message) => return self.notices.failure = Some(Failure::new(message)),
         };
-        if link.gallery {
-            self.screen = Screen::Gallery;
+        if let Some(gallery) = link.gallery {
+            self.screen = Screen::Gallery(gallery);
             return self.effects.push(Effect::Command(Command::Pause));
         }
         (self.screen, self.coming) = (if link == Link::default() { Screen::Welcome } else { Screen::Scenario }, None);
@@ -49,7 +49,7 @@ impl State {
         if (&link.story, &link.files, &link.at) == (&self.wanted.story, &self.wanted.files, &self.wanted.at)
             && self.run.overview.is_some()
         {
-            let moment = link.at.clone().unwrap_or_else(|| "0s/start".to_owned());
+            let moment = link.at.clone().unwrap_or_else(|| START.to_owned());
             self.effects.push(Effect::CommandAfterRender(Command::Seek(moment)));
         }
         self.wanted = link;

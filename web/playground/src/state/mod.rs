@@ -16,13 +16,15 @@ pub use keeping::Kept;
 pub use message::{Effect, Message, TaskKind};
 pub use wait::{longest_wait, why_at};
 pub use work::{Act, Work};
-use yarnscope_view::{Failure, File, Frame, Link, Overview};
+use yarnscope_view::{Failure, File, Frame, Gallery, Link, Overview};
 use yarnscope_viewer::{Command, ViewerEvent};
 use yarnscope_workbench::link_from_file;
 
 use crate::job::Job;
 use crate::workbench::Tab;
 
+/// The address of step 0, with nothing chosen.
+const START: &str = "0s/start";
 const FIRST_STORY: &str = "allocation";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +41,7 @@ pub enum Dialog {
 pub enum Screen {
     /// The first story, under the ways in.
     Welcome,
-    Gallery,
+    Gallery(Gallery),
     #[default]
     Scenario,
 }
@@ -137,10 +139,29 @@ impl State {
             Message::TogglePlay => {
                 self.effects.push(Effect::Command(if self.run.playing { Command::Pause } else { Command::Play }));
             }
-            Message::Dialog(dialog) => self.dialog = dialog,
-            Message::Dismiss => (self.notices.failure, self.notices.not_kept) = (None, None),
+            Message::Dialog(dialog) => {
+                // What is shared must be the picture that the reader saw.
+                let holds = matches!(dialog, Some(Dialog::Share | Dialog::Embed));
+                self.effects.extend(holds.then_some(Effect::Command(Command::Pause)));
+                self.dialog = dialog;
+            }
+            Message::Dismiss => (self.notices.failure, self.notices.not_kept, self.work.refusal) = (None, None, None),
         }
         std::mem::take(&mut self.effects)
+    }
+
+    pub fn gallery(&self) -> Option<Gallery> {
+        if let Screen::Gallery(gallery) = self.screen { Some(gallery) } else { None }
+    }
+
+    /// Whether the viewer is given another text of the work that it shows.
+    pub fn is_edit(&self) -> bool {
+        self.work.is_edited && self.coming.is_none() && self.work.is_shown_by(&self.wanted)
+    }
+
+    /// The sandbox opens alive.
+    pub fn plays_at_once(&self) -> bool {
+        self.wanted.story.as_deref() == Some(yarnscope_stories::SANDBOX.id) && self.wanted.at.is_none()
     }
 
     pub fn has_variants(&self) -> bool {
@@ -185,7 +206,7 @@ impl State {
         match event {
             ViewerEvent::Ready(overview) => self.ready(overview),
             ViewerEvent::Step { frame, position } => {
-                self.shown.at = (frame.step.number > 0 || frame.time_ms > 0).then_some(position);
+                self.shown.at = Some(position).filter(|position| position != START);
                 self.run.frame = Some(frame);
                 self.effects.push(Effect::Run(Job::DelayAddress));
             }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use yarnscope_view::{ComparedScenario, Failure, File, Link};
+use yarnscope_view::{ComparedScenario, Failure, File, Intervention, Link, Millis, address};
 use yarnscope_workbench::{DRAFT_NAME, Draft, Edit, Saved};
 
 use super::{Dialog, Effect, Job, Kept, Screen, State, TaskKind};
@@ -12,10 +12,15 @@ use crate::workbench::Tab;
 /// How much text is kept for undoing.
 const HISTORY_BYTES: usize = 64 << 20;
 
-/// What the reader does at the workbench.
+/// An intervention comes at the next multiple of this, so that the instant on screen stays as it was.
+const TICK_MS: Millis = 100;
+
+/// What the reader does to the scenario.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Act {
     Edit(Vec<Edit>),
+    /// What the reader does on the picture, just after the step on screen.
+    Intervene(Intervention),
     /// A whole text, which is known to load.
     Rewrite(String),
     /// Says why an entry cannot be made into an edit.
@@ -57,6 +62,10 @@ pub struct Work {
     pub needed: Option<File>,
     /// Whether the reader brought or changed it. What a link opens does not replace their saved work.
     pub is_own: bool,
+    /// Whether what the viewer is given is an edit of what it had.
+    pub is_edited: bool,
+    /// The time of the intervention that is being made.
+    pub(super) intervenes_at: Option<Millis>,
     pub(super) waiting: Vec<Edit>,
     pub(super) is_being_edited: bool,
 }
@@ -101,6 +110,11 @@ impl State {
     pub(super) fn act(&mut self, act: Act) {
         match act {
             Act::Edit(edits) => self.work.waiting.extend(edits),
+            Act::Intervene(intervention) => {
+                let at_ms = (self.run.frame.as_ref().map_or(0, |frame| frame.time_ms) / TICK_MS + 1) * TICK_MS;
+                self.work.intervenes_at = Some(at_ms);
+                self.work.waiting.push(Edit::Intervene { at_ms, intervention });
+            }
             Act::Rewrite(text) => self.rewrite(text),
             Act::Refuse(message) => self.refuse(Failure::new(message)),
             Act::Undo | Act::Redo => {
@@ -108,6 +122,7 @@ impl State {
                 let (from, to) = if act == Act::Undo { (undo, redo) } else { (redo, undo) };
                 if let Some(other) = from.pop() {
                     to.extend(text.take());
+                    self.work.intervenes_at = None;
                     self.show_text(other);
                 }
             }
@@ -149,8 +164,12 @@ impl State {
 
     /// Starts on whatever is due: the scenario's text, if anything needs it, or the edits that wait.
     pub(super) fn start_due_edit(&mut self) {
-        let is_needed =
-            self.panel.tab.is_some() || self.dialog == Some(Dialog::Compare) || !self.shown.files.is_empty();
+        // A small run can be acted on at any moment, and that must not wait for its text.
+        let is_small = self.run.overview.as_ref().is_some_and(|overview| !overview.large);
+        let is_needed = is_small
+            || self.panel.tab.is_some()
+            || self.dialog == Some(Dialog::Compare)
+            || !self.shown.files.is_empty();
         let job = match self.draft() {
             _ if self.work.is_being_edited || self.work.opened_files.is_empty() => return,
             None if is_needed && self.work.refusal.is_none() => {
@@ -180,6 +199,7 @@ impl State {
     }
 
     fn refuse(&mut self, refusal: Failure) {
+        self.work.intervenes_at = None;
         (self.work.refusal, self.work.refusals) = (Some(refusal), self.work.refusals + 1);
     }
 
@@ -203,14 +223,20 @@ impl State {
         if self.screen == Screen::Welcome {
             self.screen = Screen::Scenario;
         }
-        self.wanted = self.here();
+        (self.wanted, self.work.is_edited) = (self.here(), true);
+        let is_last = self.work.waiting.is_empty();
+        if let Some(time) = self.work.intervenes_at.take_if(|_| is_last) {
+            let choices = address::split(self.wanted.at.as_deref().unwrap_or_default()).1;
+            self.wanted.at = Some(format!("{time}ms/1{choices}"));
+        }
         self.keep();
     }
 
     /// The work at the time on the clock.
     fn here(&self) -> Link {
         let (story, files) = self.work.showing.clone();
-        let at = self.run.frame.as_ref().map(|frame| format!("{}ms", frame.time_ms));
+        let choices = address::split(self.shown.at.as_deref().unwrap_or_default()).1;
+        let at = self.run.frame.as_ref().map(|frame| format!("{}ms{choices}", frame.time_ms));
         Link { story, files, at, compared: self.wanted.compared.clone(), ..self.shown.clone() }
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use web_sys::HtmlInputElement;
 use yarnscope_formats::{format_size, format_time, parse_size};
 use yarnscope_viewer::widgets::{choice, icon_button, icons};
-use yarnscope_workbench::{Control, Edit, Field, Form, Nodes, QueueForm};
+use yarnscope_workbench::{AppForm, Control, Edit, Field, Form, Nodes, QueueForm};
 use yew::prelude::*;
 
 use super::entry::{Entry, optional_time, value_of, whole_number};
@@ -42,13 +42,34 @@ pub fn Cluster(ClusterProps { tools, form }: &ClusterProps) -> Html {
     let settings = html! {
         <div class="rows">
             {for form.settings.iter().map(|field| setting(tools, field, ""))}
+            {for form.apps.iter().take(MOST_ROWS).filter_map(|app| exit_delay(tools, app))}
             <div class="row">
                 <span>{"Run until"}</span>
                 <Entry label="Run until" value={form.until_ms.map(format_time).unwrap_or_default()} placeholder="idle" on_commit={until} />
             </div>
         </div>
     };
-    html! { <>{section("Nodes", nodes(tools, &form.nodes))}{section("Queues", queues)}{section("Whole cluster", settings)}</> }
+    let behaviour =
+        html! { <div class="rows behaviour">{for form.behaviour.iter().map(|field| setting(tools, field, ""))}</div> };
+    html! {
+        <>
+            {section("Nodes", nodes(tools, &form.nodes))}{section("Queues", queues)}{section("Whole cluster", settings)}
+            {section("Old releases and proposals", behaviour)}
+        </>
+    }
+}
+
+fn exit_delay(tools: &Tools, app: &AppForm) -> Option<Html> {
+    let (name, label) = (app.name.clone(), format!("Exit delay of {}", app.name));
+    let on_commit = committing(tools, &label, move |text| {
+        Ok(Edit::ExitDelay { name: name.clone(), delay_ms: optional_time(text)? })
+    });
+    Some(html! {
+        <div class="row">
+            <span title="From a kill order until a task's process is gone.">{&label}</span>
+            <Entry {label} value={app.exit_delay.clone()?} placeholder="1 heartbeat" {on_commit} />
+        </div>
+    })
 }
 
 /// A handler that makes a field's text into an edit, or says why it cannot.
@@ -74,6 +95,7 @@ fn nodes(tools: &Tools, all: &[Nodes]) -> Html {
                 {cell("Count", nodes.count.to_string(), |nodes, text| Ok(Nodes { count: whole_number(text)?, ..nodes }))}
                 {cell("Memory", format_size(nodes.memory_mb), |nodes, text| Ok(Nodes { memory_mb: parse_size(text)?, ..nodes }))}
                 {cell("Vcores", nodes.vcores.to_string(), |nodes, text| Ok(Nodes { vcores: whole_number(text)?, ..nodes }))}
+                {cell("GPUs", nodes.gpus.to_string(), |nodes, text| Ok(Nodes { gpus: whole_number(text)?, ..nodes }))}
                 {cell("Label", nodes.label.clone().unwrap_or_default(), |nodes, text| {
                     Ok(Nodes { label: (!text.is_empty()).then(|| text.to_owned()), ..nodes })
                 })}
@@ -83,11 +105,11 @@ fn nodes(tools: &Tools, all: &[Nodes]) -> Html {
     };
     let mut names = (all.len() + 1..).map(|number| format!("kind{number}-"));
     let name = names.find(|name| all.iter().all(|nodes| nodes.name != *name)).unwrap_or_default();
-    let more = Edit::Nodes(Nodes { name, count: 2, memory_mb: 16 << 10, vcores: 8, label: None });
+    let more = Edit::Nodes(Nodes { name, count: 2, memory_mb: 16 << 10, vcores: 8, gpus: 0, label: None });
     html! {
         <>
             <table class="nodes">
-                <thead><tr>{for ["Name", "Count", "Memory", "Vcores", "Label"].map(|name| html! { <th>{name}</th> })}<td /></tr></thead>
+                <thead><tr>{for ["Name", "Count", "Memory", "Vcores", "GPUs", "Label"].map(|name| html! { <th>{name}</th> })}<td /></tr></thead>
                 <tbody>{for all.iter().take(MOST_ROWS).map(row)}</tbody>
             </table>
             {and_more(all.len(), MOST_ROWS)}
@@ -129,7 +151,7 @@ fn setting(tools: &Tools, field: &Field, owner: &str) -> Html {
         Control::Choice(choices) => {
             let (values, labels): (Vec<_>, Vec<_>) = choices.iter().cloned().unzip();
             let chosen = values.iter().position(|own| *own == value).unwrap_or(0);
-            choice("What counts", labels, chosen, set.reform(move |index: usize| values[index].clone()))
+            choice(label, labels, chosen, set.reform(move |index: usize| values[index].clone()))
         }
     };
     html! {

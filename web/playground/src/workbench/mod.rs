@@ -15,16 +15,13 @@ use std::rc::Rc;
 use web_sys::HtmlElement;
 use yarnscope_view::{Failure, File, Frame, Overview, RunId};
 use yarnscope_viewer::Handle;
-use yarnscope_viewer::widgets::{failure_notice, icon, icon_button, icons};
+use yarnscope_viewer::widgets::{failure_notice, icon_button, icons};
 use yarnscope_workbench::{Draft, Edit, Form};
 use yew::prelude::*;
 
 use crate::latest::use_latest;
 use crate::services::{GetForm, WorkbenchClient};
 use crate::state::{Act, Kept};
-
-const UNDO: &str = "M6 3L2.5 6.5 6 10M3 6.5h6.5a3.5 3.5 0 0 1 0 7H7";
-const REDO: &str = "M10 3l3.5 3.5L10 10M13 6.5H6.5a3.5 3.5 0 0 0 0 7H9";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {
@@ -80,8 +77,6 @@ pub struct WorkbenchProps {
     /// An application to fix, with a number that is new each time.
     pub to_fix: Option<(u32, String)>,
     pub kept: Kept,
-    pub can_undo: bool,
-    pub can_redo: bool,
 }
 
 #[component]
@@ -123,18 +118,10 @@ pub fn Workbench(props: &WorkbenchProps) -> Html {
             </div>
         }
     };
-    let stepper = |label: &'static str, outline, enabled: bool, act: Act| {
-        html! {
-            <button type="button" class="button square quiet" aria-label={label} title={label} disabled={!enabled}
-                onclick={tools.act.reform(move |_| act.clone())}>{icon(outline)}</button>
-        }
-    };
     html! {
         <div class="plate workbench" role="region" aria-label="Workbench" hidden={tab.is_none()}>
             <div class="strip" ref={strip}>
                 {tab_list(*tab, &tools.act)}
-                {stepper("Undo", UNDO, props.can_undo, Act::Undo)}
-                {stepper("Redo", REDO, props.can_redo, Act::Redo)}
                 {icon_button("quiet", "Close the workbench", icons::CROSS, tools.act.reform(|_| Act::Show(None)))}
             </div>
             {for props.refusal.iter().map(|refusal| failure_notice(refusal, None))}

@@ -22,7 +22,7 @@ struct Part {
     read: fn(&mut Job, &str) -> Result<(), String>,
 }
 
-const PARTS: [Part; 8] = [
+const PARTS: [Part; 9] = [
     Part {
         label: |_| "Name".into(),
         show: |job| job.name.clone(),
@@ -57,6 +57,11 @@ const PARTS: [Part; 8] = [
         label: |_| "Vcores each".into(),
         show: |job| job.worker_vcores.to_string(),
         read: |job, text| whole_number(text).map(|vcores| job.worker_vcores = vcores),
+    },
+    Part {
+        label: |_| "GPUs each".into(),
+        show: |job| job.worker_gpus.to_string(),
+        read: |job, text| whole_number(text).map(|gpus| job.worker_gpus = gpus),
     },
     Part {
         label: |_| "Each runs for".into(),

@@ -26,6 +26,8 @@ pub enum Intent {
     /// Changes a part of the view at once. The frame follows when it can.
     Adjust(Rc<dyn Fn(&mut View)>),
     Refresh,
+    /// Rests on the step anew, because the reader is acting on it.
+    Linger,
     /// Another variant for this side.
     Variant(usize, String),
     Dismiss,
@@ -37,7 +39,7 @@ pub enum Message {
     /// How far a source is simulated that cannot be shown yet.
     Opening(Progress),
     /// With what went wrong on the way to the first moment, if anything.
-    Opened(Session, Option<Failure>),
+    Opened(Session, Box<View>, Option<Failure>),
     Moved(Session),
     Simulated(Session),
     Failed(Failure),
@@ -70,6 +72,8 @@ pub enum TaskKind {
 pub enum Timer {
     /// Playback has rested long enough on a step.
     NextMove,
+    /// A step's motion has arrived.
+    Arrival,
     /// A drag along the timeline has come to rest.
     DragRest,
 }

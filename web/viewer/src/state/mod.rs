@@ -12,10 +12,9 @@ use std::rc::Rc;
 pub use message::{Effect, Intent, Message, TaskKind, Timer};
 pub use selection::subject_of;
 pub use time_lapse::{PACES, Scrub, TimeLapse};
-use yarnscope_view::{Failure, Granularity, Progress, Source, View};
+use yarnscope_view::{Failure, Granularity, Progress, Source, View, address};
 
 pub use crate::job::Job;
-use crate::session::position_of;
 pub use crate::session::{Move, Session};
 use crate::{Client, Command, ViewerEvent, ViewerProps};
 
@@ -41,6 +40,8 @@ pub struct State {
     /// Whether simulating has been stopped. The job that opens a source watches it.
     halted: Rc<Cell<bool>>,
     pub playing: bool,
+    /// The step's motion has not arrived yet, so the panels beside the stage still show the step before.
+    pub in_motion: bool,
     pub step_by: Granularity,
     /// In per cent.
     pub speed: u32,
@@ -69,6 +70,7 @@ impl State {
             waiting: VecDeque::new(),
             halted: Rc::default(),
             playing: false,
+            in_motion: false,
             step_by: Granularity::Message,
             speed: 100,
             time_lapse: TimeLapse::default(),
@@ -86,7 +88,7 @@ impl State {
             Message::Props(props) => self.change_props(*props),
             Message::Intent(intent) => self.receive(intent),
             Message::Opening(progress) => self.activity = Activity::Loading(Some(progress)),
-            Message::Opened(session, failure) => self.opened(session, failure),
+            Message::Opened(session, view, failure) => self.opened(session, *view, failure),
             Message::Moved(mut session) => {
                 self.session.iter().for_each(|known| session.take_overviews_of(known));
                 self.arrive(session);
@@ -107,6 +109,7 @@ impl State {
             }
             Message::Previewed(time, heat) => self.previewed(time, *heat),
             Message::Elapsed(Timer::DragRest) => self.drag_rested(),
+            Message::Elapsed(Timer::Arrival) => self.in_motion = false,
             Message::Elapsed(Timer::NextMove) => self.play_on(),
         }
         while self.activity == Activity::Idle
@@ -134,7 +137,7 @@ impl State {
         let variants = variants_of(&new);
         if new.source != old.source || new.compared != old.compared || (&new.from, &new.to) != (&old.from, &old.to) {
             self.variants = variants;
-            self.set_playing(false);
+            self.set_playing(self.playing && new.is_edit);
             self.load(new.at);
         } else if variants != variants_of(&old) && variants != self.variants {
             self.variants = variants;
@@ -170,14 +173,26 @@ impl State {
             sources.insert(usize::from(!compared.on_left), Source { files, variant, ..Source::default() });
         }
         (self.activity, self.halted, self.scrub) = (Activity::Loading(None), Rc::default(), None);
-        let (client, moments) = (Client::new(props.connect.emit(())), [at, props.from.clone(), props.to.clone()]);
-        let is_paged = props.large_cluster.is_none();
+        // Starting a source takes longer than simulating a small run again.
+        let kept = self.session.as_ref().filter(|session| props.is_edit && !session.sides[0].overview.large);
+        let client = kept.map_or_else(|| Client::new(props.connect.emit(())), |session| session.client.clone());
+        let (is_paged, is_edit) = (props.large_cluster.is_none(), kept.is_some());
+        let moments = [at, props.from.clone(), props.to.clone()];
         self.effects.push(Effect::Cancel(TaskKind::Timer(Timer::NextMove)));
-        self.effects.push(Effect::Run(Job::Open { client, is_paged, sources, moments, halted: self.halted.clone() }));
+        self.effects.extend(is_edit.then_some(Effect::Cancel(TaskKind::Simulate)));
+        self.effects.push(Effect::Run(Job::Open {
+            client,
+            is_paged,
+            is_edit,
+            sources,
+            moments,
+            halted: self.halted.clone(),
+        }));
     }
 
-    fn opened(&mut self, session: Session, failure: Option<Failure>) {
-        (self.failure, self.view) = (None, session.starting_view(self.props.large_cluster.is_none()));
+    fn opened(&mut self, mut session: Session, view: View, failure: Option<Failure>) {
+        (self.failure, self.view) = (None, view);
+        self.session.iter().filter(|_| self.props.is_edit).for_each(|old| session.follow(old));
         self.time_lapse = TimeLapse::new(&session.sides[0].overview);
         let is_on_right = self.props.compared.as_ref().is_some_and(|compared| compared.on_left);
         let own = session.sides.get(usize::from(is_on_right)).unwrap_or(&session.sides[0]);
@@ -206,7 +221,8 @@ impl State {
     fn arrive(&mut self, session: Session) {
         let leading =
             session.sides.iter().rev().max_by_key(|side| side.frame.step.time_ms).unwrap_or(&session.sides[0]);
-        self.emit(ViewerEvent::Step { frame: leading.frame.clone(), position: position_of(&leading.frame) });
+        self.emit(ViewerEvent::Step { frame: leading.frame.clone(), position: session.address(&self.view) });
+        self.await_arrival(&session.sides[0]);
         let ended = session.is_at_end();
         if ended && !self.session.as_ref().is_some_and(Session::is_at_end) {
             self.emit(ViewerEvent::End);
@@ -237,6 +253,7 @@ impl State {
                 self.waiting.push_back(Intent::Refresh);
             }
             Intent::Halt(halted) => self.halt(halted),
+            Intent::Linger => self.schedule_next_move(),
             _ => self.waiting.push_back(intent),
         }
     }
@@ -250,6 +267,9 @@ impl State {
             Intent::Command(Command::Seek(moment)) => self.serve(Intent::Go(Move::Moment(moment))),
             Intent::Command(Command::Why(name)) => self.select_by_name(name),
             Intent::Go(to) => {
+                if let Move::Moment(at) = &to {
+                    address::choose(at, &mut self.view);
+                }
                 self.set_playing(false);
                 self.go(to);
             }
@@ -259,7 +279,7 @@ impl State {
             Intent::Pace(pace) => self.time_lapse.pace = pace,
             Intent::Select(subject) => self.select(subject),
             Intent::Refresh => self.go(Move::Stay),
-            Intent::Adjust(_) | Intent::Halt(_) => self.receive(intent),
+            Intent::Adjust(_) | Intent::Halt(_) | Intent::Linger => self.receive(intent),
             Intent::Show(view) => {
                 self.view = *view;
                 self.go(Move::Stay);

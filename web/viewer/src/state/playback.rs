@@ -1,13 +1,13 @@
 //! Playing: when the next move comes, and what it is.
 
-use yarnscope_draw::{motion_ms, reading_ms};
+use yarnscope_draw::{arrival_ms, motion_ms, reading_ms};
 
 use super::{Activity, Effect, Intent, State, TaskKind, Timer, subject_of};
 use crate::ViewerEvent;
 use crate::session::{Direction, Move, Side};
 
-/// How long playback rests on each second of a countdown.
-const COUNTDOWN_MS: u32 = 320;
+/// How long playback rests on each tick of a countdown.
+const COUNTDOWN_MS: u32 = 400;
 
 impl State {
     pub(super) fn set_playing(&mut self, playing: bool) {
@@ -38,12 +38,19 @@ impl State {
         }
     }
 
+    pub(super) fn await_arrival(&mut self, side: &Side) {
+        let moves = matches!(side.previous, Some((_, Direction::Forwards))) && !self.prefers_reduced_motion;
+        let wait = if moves { arrival_ms(&side.frame) * 100 / self.speed } else { 0 };
+        self.in_motion = wait > 0;
+        self.effects.extend(self.in_motion.then_some(Effect::Wait(Timer::Arrival, wait)));
+    }
+
     /// Plays on once the motion is over and the caption can have been read.
     pub(super) fn schedule_next_move(&mut self) {
         let rest = |side: &Side| match &side.previous {
             Some((previous, _)) if previous.step.number == side.frame.step.number => COUNTDOWN_MS,
             Some((_, Direction::Forwards)) => motion_ms(&side.frame) + reading_ms(&side.frame.step),
-            _ => reading_ms(&side.frame.step),
+            _ => reading_ms(&side.frame.step).max(COUNTDOWN_MS),
         };
         let rest = match self.time_lapse.pace {
             _ if !self.playing || self.props.suspended => None,

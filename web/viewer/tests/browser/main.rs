@@ -1,6 +1,7 @@
 //! Mounts the viewer in a shadow root of a real browser.
 #![cfg(target_arch = "wasm32")]
 
+mod extras;
 mod mounted;
 mod playback;
 mod steps;

@@ -33,7 +33,11 @@ pub struct Mounted {
 impl Mounted {
     pub async fn new(mut props: ViewerProps) -> Self {
         let [host, style, root] = ["div", "style", "div"].map(|tag| document().create_element(tag).unwrap());
-        style.set_text_content(Some(&(STYLE.concat() + ":host > div { width: 1200px; height: 800px; }")));
+        style.set_text_content(Some(
+            &(STYLE.concat()
+                + include_str!("../../style/extras.css")
+                + ":host > div { width: 1200px; height: 800px; }"),
+        ));
         host.attach_shadow(&ShadowRootInit::new(ShadowRootMode::Open))
             .unwrap()
             .append_with_node_2(&style, &root)
@@ -85,6 +89,17 @@ impl Mounted {
         edit(&mut self.props);
         self.app.as_mut().unwrap().update(self.props.clone());
         self.settle(heard).await;
+    }
+
+    /// Waits for what a component fetches or draws by itself.
+    pub async fn find(&self, selector: &str) -> Element {
+        for _ in 0..2000 {
+            if self.count(selector) > 0 {
+                break;
+            }
+            TimeoutFuture::new(5).await;
+        }
+        self.get(selector)
     }
 
     /// Steps on until the page holds `selector`.

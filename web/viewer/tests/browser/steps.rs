@@ -17,7 +17,7 @@ async fn an_allocation_books_a_container_that_keeps_its_element() {
 
     viewer.step_to(AM).await;
     let element = viewer.get(AM);
-    viewer.step_to("[data-key='run:J1#2']").await;
+    viewer.step_to("[data-key='book:J1#2'] .solid").await;
     assert_eq!(viewer.get(AM), element);
     assert_eq!(viewer.count("[style]"), 0, "a strict CSP forbids style attributes");
 }
@@ -60,8 +60,8 @@ async fn a_killed_container_stays_on_the_books_until_its_exit_is_confirmed() {
     const KILLED: &str = "[data-key^='book:J1'] .spent";
     let viewer = Mounted::new(slow_exit()).await;
     viewer.step_to(KILLED).await;
-    viewer.step_to("[data-key^='message:'].is-bad").await;
-    assert!(viewer.text("[data-key^='message:'].is-bad").contains("kill"));
+    viewer.step_to("[data-left^='message:'].is-bad").await;
+    assert!(viewer.text("[data-left^='message:'].is-bad").contains("kill"));
     assert_eq!(viewer.count(KILLED), 1);
     viewer.step_to("[data-key^='book:J2'] .hollow").await;
     assert_eq!(viewer.count(KILLED), 0);

@@ -81,8 +81,8 @@ impl CapacityScheduler {
         let victims = if outcome.is_ok() { selection.victims.as_slice() } else { &[] };
         cx.journal.trace(|| {
             let victims = victims.iter().map(|victim| victim.container.id).collect();
-            let (spared, abandoned) = (selection.spared.clone(), outcome.err());
-            Trace::PreemptionRound(PreemptionRound { budget, shares, victims, spared, abandoned })
+            let (spared, line, abandoned) = (selection.spared.clone(), selection.line.clone(), outcome.err());
+            Trace::PreemptionRound(PreemptionRound { budget, shares, victims, spared, line, abandoned })
         });
         if policy.observe_only {
             return;

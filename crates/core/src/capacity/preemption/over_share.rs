@@ -17,6 +17,9 @@ use crate::{
     Resource, RoundAborted, Spared,
 };
 
+/// How many of a leaf's containers the trace lists.
+const LONGEST_LINE: usize = 64;
+
 impl Round<'_, '_> {
     pub(super) fn select_over_share(
         &mut self,
@@ -38,6 +41,9 @@ impl Round<'_, '_> {
         for &leaf in leaves.iter().filter(|leaf| concerned[leaf.index()]) {
             let to_preempt = by_leaf.remove(&leaf).ok_or(RoundAborted::ChildlessParent(leaf))?;
             let queue = &tree[leaf];
+            if self.cx.journal.explain && selector == Selector::OverShare {
+                self.selection.line.extend(line(self.cx.rm, &queue.leaf).take(LONGEST_LINE));
+            }
             let am_floor = queue.shares[PartitionId::DEFAULT].guarantee.scale(queue.config.max_am_fraction.into());
             let mut victim_selector =
                 VictimSelector { rm: self.cx.rm, selection: &mut self.selection, to_preempt, protected: Vec::new() };
@@ -156,6 +162,14 @@ impl<'a> VictimSelector<'a> {
             }
         }
     }
+}
+
+/// A leaf's containers as [`VictimSelector`] comes to them, each with whether it is protected.
+fn line<'a>(rm: &'a RmState, leaf: &'a Leaf) -> impl Iterator<Item = (ContainerInfo, bool)> + 'a {
+    leaf.active.iter().rev().flat_map(|&app| {
+        let is_protected = protection(rm, app);
+        least_urgent_first(rm, app).map(move |container| (container.info, is_protected(&container.info)))
+    })
 }
 
 /// Tells which of an application's containers are taken last (YARN-2022).

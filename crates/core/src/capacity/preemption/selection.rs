@@ -19,6 +19,8 @@ pub(super) struct Selection {
     pub reservations_to_drop: Vec<ContainerInfo>,
     /// Kept only for the trace.
     pub spared: Vec<(ContainerId, Spared)>,
+    /// Likewise.
+    pub line: Vec<(ContainerInfo, bool)>,
     chosen: BTreeSet<ContainerId>,
     cluster: ResourceComparator,
     resource_types: usize,
@@ -71,6 +73,7 @@ impl Selection {
             victims: Vec::new(),
             reservations_to_drop: Vec::new(),
             spared: Vec::new(),
+            line: Vec::new(),
             chosen: BTreeSet::new(),
             cluster,
             resource_types: cx.rm.config.resource_types.len(),

@@ -1,6 +1,8 @@
 //! The viewer's decisions, with a real player and no browser.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod addresses;
+
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -26,7 +28,7 @@ fn props(text: &str) -> ViewerProps {
 }
 
 fn slow_exit() -> ViewerProps {
-    props(include_str!("browser/slow-exit.yaml"))
+    props(include_str!("../browser/slow-exit.yaml"))
 }
 
 /// Stands in for the component. Jobs run and timers fire only when a test says so.

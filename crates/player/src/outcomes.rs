@@ -1,0 +1,179 @@
+//! How two runs end: the table of outcomes, and which side does better in each row.
+
+use std::sync::Arc;
+
+use yarnscope_core::{AppId, Millis};
+use yarnscope_explain::describe::{Describer, INVARIANTS, is_notable};
+use yarnscope_sim::{Scenario, Simulation, Stop, Totals};
+use yarnscope_view::units::{clock, duration};
+use yarnscope_view::{Measure, Outcome};
+
+use crate::Run;
+
+/// Applications beyond this many get a row only if they fare differently.
+const FEW_APPS: usize = 8;
+const MAX_APPS: usize = 20;
+
+/// The rows, and the time at which both runs were cut off, if they were.
+pub(crate) fn outcomes_of(left: &Run, right: &Run) -> (Option<Millis>, Vec<Outcome>) {
+    let ends = [left.frontier(), right.frontier()];
+    let until = ends[0].now().max(ends[1].now());
+    // A shorter `until` would hide what that side does later.
+    let longer = ends.map(|end| (end.stopped() == Some(Stop::Until) && end.now() < until).then(|| run_on(end, until)));
+    let sides = [0, 1].map(|side| Describer::new(longer[side].as_ref().unwrap_or(ends[side])));
+    let mut rows = outcomes(sides);
+    judge(&mut rows, sides);
+    (sides.iter().any(|side| side.sim.stopped() != Some(Stop::Idle)).then_some(until), rows)
+}
+
+fn run_on(end: &Simulation, until: Millis) -> Simulation {
+    let mut sim = end.clone();
+    sim.set_explain(false);
+    sim.continue_as(Arc::new(Scenario { until: Some(until), ..Scenario::clone(end.scenario()) }));
+    while sim.step().is_some() {}
+    sim
+}
+
+/// Correctness outranks waiting, so a side that breaks an invariant or loses more AMs is better in nothing. Where one
+/// application's gain is another's loss, or Hadoop allows an excess by design, it is a matter of taste.
+fn judge(rows: &mut [Outcome], sides: [Describer; 2]) {
+    let is_sound = [0, 1].map(|side| {
+        let [own, other] = [sides[side].sim, sides[1 - side].sim];
+        own.violations().iter().all(|violation| violation.by_design())
+            && own.totals().ams_preempted <= other.totals().ams_preempted
+    });
+    // What never came about is worst.
+    let is_less = |row: &Outcome, side: usize| {
+        let values = [&row.left, &row.right].map(|measure| measure.value.unwrap_or(u64::MAX));
+        values[side] < values[1 - side]
+    };
+    for index in 0..rows.len() {
+        let row = &rows[index];
+        let is_by_design = |side: usize| row.id == "violations" && is_sound[side];
+        let is_better = |&side: &usize| {
+            let is_traded = rows.iter().any(|other| other.id == row.id && !row.is_fault() && is_less(other, 1 - side));
+            is_sound[side] && is_less(row, side) && !is_traded && !is_by_design(1 - side)
+        };
+        rows[index].better = (0..2).find(is_better).map(|side| side as u8);
+    }
+}
+
+/// Only a run in which nothing more can happen shows that, and a snapshot's containers end when nobody knows.
+fn never(describer: Describer) -> String {
+    match describer.sim.is_settled() && !describer.scenario.is_snapshot() {
+        true => "never".into(),
+        false => format!("not by {}", clock(describer.sim.now())),
+    }
+}
+
+fn outcomes(sides: [Describer; 2]) -> Vec<Outcome> {
+    let row = |id: &str, subject: Option<&str>, label: String, text: fn(u64) -> String, values: [Option<u64>; 2]| {
+        let measure =
+            |side: usize| Measure { value: values[side], text: values[side].map_or_else(|| never(sides[side]), text) };
+        let [left, right] = [0, 1].map(measure);
+        Outcome { id: id.into(), subject: subject.map(Into::into), label, left, right, better: None }
+    };
+    let number: fn(u64) -> String = |value| value.to_string();
+    let total = |id, label: &str, text, figure: fn(Totals) -> u64| {
+        row(id, None, label.into(), text, sides.map(|describer| Some(figure(describer.sim.totals()))))
+    };
+    let mut rows = Vec::new();
+    for (name, app_outcomes) in app_outcomes(sides) {
+        rows.push(row(
+            "started",
+            Some(name),
+            format!("{name} starts"),
+            clock,
+            app_outcomes.map(|outcome| outcome.started),
+        ));
+        rows.push(row(
+            "waited",
+            Some(name),
+            format!("{name} waits"),
+            duration,
+            app_outcomes.map(|outcome| Some(outcome.waited)),
+        ));
+        rows.push(row(
+            "finished",
+            Some(name),
+            format!("{name} ends"),
+            clock,
+            app_outcomes.map(|outcome| outcome.finished),
+        ));
+        rows.push(row(
+            "preempted",
+            Some(name),
+            format!("Containers of {name} preempted"),
+            number,
+            app_outcomes.map(|outcome| Some(outcome.preempted)),
+        ));
+    }
+    // A row that says nothing of either side is left out.
+    rows.retain(|row| [&row.left, &row.right].iter().any(|side| side.value.is_some_and(|value| value > 0)));
+    let waited = sides.map(|describer| Some(describer.rm.apps().map(|app| describer.waited(app.id)).sum()));
+    rows.extend([
+        row("waited", None, "All waits together".into(), duration, waited),
+        total("containers-preempted", "Containers preempted", number, |totals| totals.containers_preempted),
+        total("ams-preempted", "AMs preempted", number, |totals| totals.ams_preempted),
+        total("launches-failed", "Launches failed", number, |totals| totals.launches_failed),
+        total("surplus-released", "Surplus containers released", number, |totals| totals.surplus_released),
+        total("work-lost", "Work lost", memory_time, |totals| totals.work_lost.memory() as u64),
+        total("idle-while-waiting", "Idle while some waited", memory_time, |totals| {
+            totals.idle_while_waiting.memory() as u64
+        }),
+    ]);
+    rows.retain(|row| {
+        !matches!(&*row.id, "launches-failed" | "surplus-released")
+            || (row.left.value, row.right.value) != (Some(0), Some(0))
+    });
+    for (name, _, label) in INVARIANTS {
+        let episodes = sides.map(|describer| {
+            Some(
+                describer.sim.violations().iter().filter(|found| found.invariant() == name && is_notable(found)).count()
+                    as u64,
+            )
+        });
+        if episodes != [Some(0); 2] {
+            rows.push(row("violations", Some(name), format!("Alarms: {label}"), number, episodes));
+        }
+    }
+    rows
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct AppOutcome {
+    started: Option<Millis>,
+    finished: Option<Millis>,
+    waited: Millis,
+    preempted: u64,
+}
+
+/// The applications of both sides, joined by name.
+fn app_outcomes<'a>(sides: [Describer<'a>; 2]) -> Vec<(&'a str, [AppOutcome; 2])> {
+    let mut joined = std::collections::BTreeMap::new();
+    for (side, describer) in sides.into_iter().enumerate() {
+        for app in describer.rm.apps() {
+            let outcome = AppOutcome {
+                started: app.started,
+                finished: app.finished,
+                waited: describer.waited(app.id),
+                preempted: app.preempted.into(),
+            };
+            joined.entry(describer.app(app.id)).or_insert((app.id, [AppOutcome::default(); 2])).1[side] = outcome;
+        }
+    }
+    let few = joined.len() <= FEW_APPS;
+    let mut apps: Vec<(&str, (AppId, [AppOutcome; 2]))> =
+        joined.into_iter().filter(|(_, (_, [left, right]))| few || left != right).collect();
+    apps.sort_by_key(|(_, (id, [left, right]))| {
+        (if few { 0 } else { Millis::MAX - left.waited.abs_diff(right.waited) }, *id)
+    });
+    apps.into_iter().take(MAX_APPS).map(|(name, (_, app_outcomes))| (name, app_outcomes)).collect()
+}
+
+fn memory_time(mb_seconds: u64) -> String {
+    match mb_seconds.div_ceil(1024) {
+        gb_seconds @ ..100_000 => format!("{gb_seconds} GB·s"),
+        gb_seconds => format!("{} GB·h", gb_seconds / 3600),
+    }
+}
