@@ -86,7 +86,8 @@ fn add_queues(scene: &mut Scene, frame: &Frame, options: StageOptions, panel: Re
 fn add_nodes(scene: &mut Scene, frame: &Frame, step_timing: &StepTiming, options: StageOptions, panel: Rect) -> i32 {
     let padding = if panel.width < 400 { 8 } else { PADDING };
     let is_sorted = frame.nodes.items.iter().any(|node| node.turn.is_some());
-    let top = if is_sorted { 60 } else { 44 };
+    // The line is kept free until the first sort.
+    let top = if frame.multi_node == Some(true) { 60 } else { 44 };
     let inner = Rect::new(panel.x + padding, panel.y + top, panel.width - 2 * padding, 0);
     let key = if options.key { blocks::key(Rect { x: inner.x + 4, y: 0, ..inner }) } else { Scene::default() };
     // The line of victims takes the key's place.

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use yarnscope_view::Intervention::{self, *};
+use yarnscope_view::Severity;
 
 use super::*;
 
@@ -67,7 +68,7 @@ fn each_acts_now_and_leaves_the_past() {
         let changed = intervene(text, intervention.clone()).unwrap();
         let [past, present] = events(&changed);
         assert!(past == events(text)[0] && !present.is_empty(), "{intervention:?} in\n{changed}");
-        assert!(check(&Draft::new(&changed)).len() <= check(&Draft::new(text)).len(), "{changed}");
+        assert!(check(&Draft::new(&changed)).iter().all(|problem| problem.severity == Severity::Note), "{changed}");
     }
 }
 

@@ -53,6 +53,7 @@ async fn a_slider_asks_once_when_it_is_let_go() {
 #[wasm_bindgen_test]
 async fn a_message_leads_to_its_step_and_the_working_names_hadoops_methods_on_request() {
     let (viewer, _) = playground("3s").await;
+    fire(&viewer.find(".tabs button").await, "click");
     let row = viewer.find(".messages [aria-label*='allocates J1#2']").await;
     viewer.after(|_| fire(&row, "click")).await;
     assert!(viewer.frame().step.headline.starts_with("J1 gets"));

@@ -10,7 +10,7 @@ async fn an_allocation_books_a_container_that_keeps_its_element() {
     const AM: &str = "[data-key='book:J1#1']";
     let viewer = Mounted::new(slow_exit()).await;
     viewer.step_to("[data-kind=allocate]").await;
-    assert!(viewer.text("[aria-live] .headline").contains("J1"));
+    assert!(viewer.text(".headline[aria-live]").contains("J1"));
     assert!(viewer.text(AM).contains("J1 AM"));
     viewer.send(Command::Back).await;
     assert_eq!(viewer.count(AM), 0);
