@@ -64,10 +64,13 @@ test("bad input is an Error that names the place, and spoils nothing", async () 
     [{ stroy: "yarn-4148" }, "no key `stroy`"],
     ["yarn-4148", "A source is an object"],
     [undefined, "A source is an object"],
-    [{ story: "yarn-4148", seed: -1 }, "-1"],
+    [null, /^A source is an object/],
+    [{ story: "yarn-4148", seed: -1 }, "`seed` takes a whole number from 0, not `-1`."],
+    [{ files: "x" }, "`files` takes an object of texts"],
+    [{ scenario: { nodes: [] } }, "`scenario` takes the text of a scenario"],
     [{ story: "yarn-4148", until: "soon" }, "soon"],
   ] as const) {
-    await expect(load(source as Api.Source)).rejects.toThrow(message);
+    await expect(load(source as unknown as Api.Source)).rejects.toThrow(message);
   }
   const simulation = await load({ scenario: SCENARIO });
   simulation.seek("10s");

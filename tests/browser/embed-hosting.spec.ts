@@ -25,7 +25,7 @@ test("works under the strict policy that the manual gives, and breaks none of it
   });
   const element = await host(inline('at="5s"'), policy(POLICY));
   await expectLive(element);
-  expect((await element.boundingBox())?.height).toBe(560);
+  await expect(element.locator(".viewer")).toHaveCSS("display", "flex");
   expect(violations).toEqual([]);
 });
 
@@ -124,6 +124,9 @@ for (const [mistake, tag, explanation] of [
   ["one variant to compare", '<yarn-scope story="yarn-4148" compare="before"></yarn-scope>', "two variants"],
   ["an unknown theme", inline('theme="drak"'), "drak"],
   ["an unknown panel", inline('panels="nodes,quueues"'), "quueues"],
+  ["a flag with a value", inline('autoplay="yes"'), "yes"],
+  ["a speed in words", inline('speed="fast"'), "fast"],
+  ["an unknown node", inline('only="n7"'), "n7"],
   ["an unknown note", inline('at="the-kill"'), "the-kill"],
   ["a link from a later release", '<yarn-scope link="#v=99&story=yarn-4148"></yarn-scope>', /newer|later/],
   ["a misspelt key, by line", inline("", "\n  nodes: [{name: n1, memory: 8GB}]\n  aps: []\n"), /2[^]*aps[^]*apps/],

@@ -100,6 +100,8 @@ test.describe("motion", () => {
 
   test("nothing moves for a reader who prefers reduced motion", async ({ page }) => {
     await page.emulateMedia({ reducedMotion: "reduce" });
+    // The handles may still be on their way from before.
+    await page.evaluate(() => document.getAnimations().forEach((animation) => animation.cancel()));
     await stepTo(page, "[data-kind=allocate]");
     expect(await page.evaluate(() => document.getAnimations().length)).toBe(0);
   });

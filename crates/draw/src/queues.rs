@@ -16,7 +16,7 @@ pub(super) fn add(scene: &mut Scene, frame: &Frame, options: StageOptions, area:
     let roomy = frame.queues.items.len() as i32 * 84 + frame.apps.items.len() as i32 * 54 <= area.height;
     let mut column =
         Column { scene, frame, selected, roomy, has_handles: options.handles, area: Rect { height: 0, ..area } };
-    let mut homeless: Vec<_> = frame.apps.items.iter().collect();
+    let mut homeless: Vec<_> = frame.apps.items.iter().filter(|_| options.apps).collect();
     for queue in &frame.queues.items {
         let indent = INDENT * queue.depth.min(4) as i32;
         (column.area.x, column.area.width) = (area.x + indent, area.width - indent);

@@ -14,12 +14,14 @@ pub mod splice;
 pub mod xml;
 pub mod yaml;
 
+mod amend;
 mod change;
 mod diagnostic;
 mod load;
 mod model;
 mod units;
 
+pub use amend::amended;
 pub use change::*;
 pub use diagnostic::*;
 pub use hadoop::settings;
@@ -27,3 +29,7 @@ pub use load::load;
 pub use model::*;
 pub use scenario::schema;
 pub use units::*;
+
+const fn help(text: &'static str) -> &'static str {
+    if cfg!(feature = "help") { text } else { "" }
+}

@@ -5,12 +5,12 @@ use crate::findings::Findings;
 use crate::hadoop::Strictness;
 use crate::hadoop::files::Files;
 use crate::scenario::{self, Context};
-use crate::{LoadError, Loaded, Location, Options, Reading, Source, yaml};
+use crate::{LoadError, Loaded, Location, Options, Reading, Source, amended, yaml};
 
 /// Reads one scenario in UTF-8, with Hadoop's XML files inside it.
 pub fn load(sources: &[Source], options: &Options) -> Result<Loaded, LoadError> {
     let mut report = Findings::default();
-    let loaded = read(sources, options, &mut report);
+    let loaded = read(amended(sources).as_ref().map_or(sources, |one| one), options, &mut report);
     report.into_result(loaded)
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use strum::{EnumString, VariantNames};
 use yarnscope_core::Millis;
 use yarnscope_sim::Scenario;
+use yarnscope_view::{Lesson, Positions};
 
 use crate::{Diagnostic, Location, Severity};
 
@@ -28,6 +29,7 @@ pub struct Options {
     pub set: Vec<(String, String)>,
     pub until: Option<Millis>,
     pub seed: Option<u64>,
+    pub controls: Positions,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +51,9 @@ pub struct Loaded {
     pub notes_until: Option<Millis>,
     /// Only those that apply to the chosen variant, in the order listed.
     pub expectations: Vec<Expectation>,
+    pub lesson: Lesson,
+    /// One for each of the lesson's checks.
+    pub checks: Vec<Expectation>,
     /// Warnings and notes.
     pub diagnostics: Vec<Diagnostic>,
     /// What each source was taken for.
@@ -131,6 +136,8 @@ pub struct Expectation {
     pub location: Location,
     /// For a state, `None` is the end of the run. For an event or a violation, it is any time.
     pub at: Option<Millis>,
+    /// It is about the run with these controls moved.
+    pub with: Positions,
     pub claim: Claim,
 }
 
@@ -142,6 +149,8 @@ pub enum Claim {
     Event { pattern: Pattern, times: Times },
     /// `{violation: node-overcommitted, cause: …}`.
     Violation { pattern: Pattern, times: Times },
+    /// `{solved: true}`.
+    Solved(bool),
 }
 
 /// A part of the JSON state.

@@ -43,8 +43,13 @@ pub fn format_size(megabytes: i64) -> String {
     if megabytes != 0 && megabytes % 1024 == 0 { format!("{}GB", megabytes / 1024) } else { format!("{megabytes}MB") }
 }
 
+/// As `str::parse`, whose table would add 10 kB to an embed's engine.
+pub(crate) fn float<F: lexical_parse_float::FromLexical>(text: &str) -> Option<F> {
+    F::from_lexical(text.as_bytes()).ok()
+}
+
 fn number_and_unit(text: &str) -> Option<(f64, String)> {
     let text = text.trim();
     let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
-    Some((number.parse().ok()?, unit.trim_start().to_ascii_lowercase()))
+    Some((float(number)?, unit.trim_start().to_ascii_lowercase()))
 }

@@ -12,7 +12,7 @@ use crate::inputs::{Inputs, context};
 /// Reads sources of any kind, in any order, into one scenario.
 pub fn load(sources: &[Source], options: &Options) -> Result<Loaded, LoadError> {
     let mut report = Findings::default();
-    let inputs = Inputs::gather(sources, &mut report);
+    let inputs = Inputs::gather(yarnscope_formats::amended(sources).as_ref().map_or(sources, |one| one), &mut report);
     load_inputs(inputs, options, report)
 }
 

@@ -7,6 +7,7 @@ use yarnscope_explain::describe::{Describer, INVARIANTS, list};
 use yarnscope_explain::json::{Event, EventType, FIELDS};
 use yarnscope_formats::{Claim, Expectation, Fields, Location, Pattern, Subject, Times, Value};
 use yarnscope_sim::{Cause, Moment, Stop};
+use yarnscope_view::Check;
 use yarnscope_view::units::{clock, count};
 
 use super::matching::{matches, matches_event, to_json};
@@ -26,19 +27,39 @@ pub struct Mismatch {
     pub message: String,
 }
 
-enum Failed {
+pub(crate) enum Failed {
     Because(String),
     /// The run was cut short before this could be decided.
     Undecided,
 }
 
+impl Failed {
+    pub(crate) fn into_message(self) -> String {
+        if let Self::Because(message) = self { message } else { "The run was cut short.".into() }
+    }
+}
+
 impl Run {
-    /// Finishes the run first.
+    /// Finishes the run first. A line with `with` is held against a run of its own.
     pub fn expectations(&mut self) -> Expectations {
         self.finish();
-        let expectations = self.loaded().expectations.clone();
-        let mut tally = Expectations::default();
-        for (expectation, times) in expectations.iter().zip(self.occurrences(&expectations)) {
+        let (expectations, mut tally) = (self.loaded.expectations.clone(), Expectations::default());
+        for lines in expectations.chunk_by(|a, b| a.with == b.with) {
+            let Expectation { with, location, .. } = &lines[0];
+            match (*with != self.options.controls).then(|| self.moved(with.clone())) {
+                None => self.tally(lines, &mut tally),
+                Some(Ok((loaded, options))) => Self::new(loaded, options).tally(lines, &mut tally),
+                Some(Err(error)) => {
+                    tally.failed.push(Mismatch { location: location.clone(), message: error.to_string() })
+                }
+            }
+        }
+        tally
+    }
+
+    fn tally(&mut self, expectations: &[Expectation], tally: &mut Expectations) {
+        self.finish();
+        for (expectation, times) in expectations.iter().zip(self.occurrences(expectations)) {
             match self.judge(expectation, &times) {
                 Ok(()) => tally.passed += 1,
                 Err(Failed::Undecided) => tally.skipped += 1,
@@ -47,11 +68,10 @@ impl Run {
                 }
             }
         }
-        tally
     }
 
     /// For each expectation, the times of the events that match its pattern.
-    fn occurrences(&mut self, expectations: &[Expectation]) -> Vec<Vec<Millis>> {
+    pub(crate) fn occurrences(&mut self, expectations: &[Expectation]) -> Vec<Vec<Millis>> {
         let mut found = vec![Vec::new(); expectations.len()];
         let mut note = |event: Event| {
             for (expectation, times) in expectations.iter().zip(&mut found) {
@@ -78,7 +98,7 @@ impl Run {
         found
     }
 
-    fn judge(&self, expectation: &Expectation, times: &[Millis]) -> Result<(), Failed> {
+    pub(crate) fn judge(&self, expectation: &Expectation, times: &[Millis]) -> Result<(), Failed> {
         let end = self.frontier();
         let cut_short = self.options().until.is_some() && end.stopped() == Some(Stop::Until);
         if let Some(at) = expectation.at.filter(|&at| at > end.now() && end.stopped() != Some(Stop::Idle)) {
@@ -87,7 +107,17 @@ impl Run {
         }
         let open = cut_short && expectation.at.is_none();
         match &expectation.claim {
-            Claim::State { .. } if open => Err(Failed::Undecided),
+            Claim::State { .. } | Claim::Solved(_) if open => Err(Failed::Undecided),
+            Claim::Solved(wanted) if *wanted == self.loaded.lesson.is_solved() => Ok(()),
+            Claim::Solved(_) => {
+                Err(Failed::Because(match self.loaded.lesson.checks.iter().find(|check| !check.holds) {
+                    Some(Check { text, hint: Some((hint, _)), .. }) => {
+                        format!("the challenge fails at \"{text}\": {hint}")
+                    }
+                    _ if self.loaded.checks.is_empty() => "the scenario has no challenge".into(),
+                    _ => "the challenge is met".into(),
+                }))
+            }
             Claim::State { subject, fields } => {
                 let then = expectation.at.filter(|&at| at < end.now()).map(|at| self.simulation_at(Moment::Time(at)));
                 check_state(Describer::new(then.as_ref().unwrap_or(end)), subject, fields).map_err(Failed::Because)
@@ -129,7 +159,7 @@ fn check_state(describer: Describer, subject: &Subject, fields: &Fields) -> Resu
     let (name, actual) = part(describer, subject)?;
     let wrong = fields.iter().filter_map(|(key, wanted)| match actual.get(key) {
         Some(found) if matches(key, wanted, found) => None,
-        Some(found) => Some(format!("{key} is {found}, expected {}", shown(wanted))),
+        Some(found) => Some(format!("{key} is {}, expected {}", shown(&value_of(found)), shown(wanted))),
         None => {
             let known: Vec<_> = actual.as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect();
             Some(format!("there is no field {key} (known: {})", known.join(", ")))
@@ -188,12 +218,26 @@ fn miscount(pattern: &Pattern, wanted: Times, at: Option<Millis>, times: &[Milli
     format!("expected {}{fields} {wanted}{when}, but {found}", pattern.kind)
 }
 
+/// So that both sides of a mismatch are written alike. Writing JSON would add 10 kB to an embed's engine.
+fn value_of(json: &Json) -> Value {
+    match json {
+        Json::Null => Value::Null,
+        &Json::Bool(value) => Value::Bool(value),
+        Json::Number(number) => number.as_f64().map_or(Value::Null, Value::Number),
+        Json::String(text) => Value::Text(text.clone()),
+        Json::Array(items) => Value::List(items.iter().map(value_of).collect()),
+        Json::Object(fields) => {
+            Value::Object(fields.iter().map(|(key, value)| (key.clone(), value_of(value))).collect())
+        }
+    }
+}
+
 pub(super) fn shown(value: &Value) -> String {
     match value {
         Value::Null => "null".into(),
         Value::Bool(value) => value.to_string(),
         Value::Number(value) => value.to_string(),
-        Value::Text(text) => Json::from(text.as_str()).to_string(),
+        Value::Text(text) => format!("\"{text}\""),
         Value::List(items) => format!("[{}]", items.iter().map(shown).collect::<Vec<_>>().join(", ")),
         Value::Object(fields) => shown_fields(fields),
     }

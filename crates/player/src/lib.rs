@@ -10,6 +10,7 @@ mod frame;
 mod grants;
 mod heat_previews;
 mod index;
+mod lesson;
 mod matching;
 mod outcomes;
 mod overview;

@@ -32,6 +32,7 @@ impl Run {
             app_count: describer.scenario.apps.len() as u32,
             large: index.large,
             notes: index.notes.clone(),
+            lesson: loaded.lesson.clone(),
             key_moments: index.key_moments.clone(),
             violations: index.violations.clone(),
             times_ms: index.series.times(),
@@ -69,11 +70,11 @@ fn status(kind: VariantKind) -> &'static str {
 
 fn spans(describer: Describer) -> Vec<AppSpan> {
     let mut apps: Vec<_> = describer.rm.apps().map(|app| (app, describer.waited(app.id))).collect();
-    if apps.len() > MAX_SPANS {
-        apps.select_nth_unstable_by_key(MAX_SPANS, |(app, waited)| (Millis::MAX - waited, app.id));
+    // Those that waited longest, and then those in their own order. One sort for both keeps an embed's engine small.
+    for weight in [1, 0] {
+        apps.sort_unstable_by_key(|(app, waited)| (Millis::MAX - weight * waited, app.id));
         apps.truncate(MAX_SPANS);
     }
-    apps.sort_by_key(|(app, _)| app.id);
     let spans = apps.into_iter().map(|(app, waited_ms)| AppSpan {
         app: app.id.0,
         name: describer.app(app.id).into(),

@@ -7,11 +7,10 @@ use yarnscope_sim::Storage;
 use yarnscope_view::request::{
     Advance, Ask, Compare, GetFrame, GetHeatPreview, GetOverview, GetRecent, GetSteps, Load,
 };
-use yarnscope_view::{
-    Answer, Comparison, Failure, Frame, FrameSource, Position, Recent, Reply, Request, RunId, Source, Step,
-};
+use yarnscope_view::{Answer, Comparison, Failure, Frame, FrameSource, Reply, Request, RunId, Source, Step};
 
 use crate::outcomes::outcomes_of;
+use crate::recent::DecisionOf;
 use crate::run::MAX_SEARCH;
 use crate::{Run, compare};
 
@@ -21,21 +20,21 @@ const REPLAY: u64 = 2000;
 /// Reads files into a scenario. A host gives the one that reads what its users bring, and so carries no other.
 pub type Loader = fn(&[formats::Source], &Options) -> Result<Loaded, LoadError>;
 
-type RecentOf = fn(&mut Run, &Position, u32) -> Result<Recent, Failure>;
+type FindStory = fn(&str) -> Result<formats::Source, Failure>;
 
 pub struct Player {
     loader: Loader,
     storage: Storage,
-    /// `None` in a program that shows no sequence diagram, and so links none.
-    recent: Option<RecentOf>,
+    story: FindStory,
+    decision: DecisionOf,
     runs: Vec<Option<Run>>,
     /// The last comparison, if no further simulation can change where its runs first differ.
     settled: Option<([RunId; 2], Comparison)>,
 }
 
 impl FrameSource for Player {
-    fn can_answer(&self, request: &Request) -> bool {
-        self.recent.is_some() || !matches!(request, Request::GetRecent(_))
+    fn can_answer(&self, _: &Request) -> bool {
+        true
     }
 
     fn answer(&mut self, request: Request) -> Reply {
@@ -49,7 +48,8 @@ impl FrameSource for Player {
             }),
             Request::GetSteps(call) => Reply::in_slices(call, |call| self.steps(call)),
             Request::GetRecent(call) => Reply::to(call, |GetRecent { run, at, steps }| {
-                self.recent.ok_or_else(|| Failure::new("Only the playground shows this."))?(self.run(run)?, &at, steps)
+                let decision = self.decision;
+                self.run(run)?.recent(&at, steps, decision)
             }),
             Request::Ask(call) => Reply::in_slices(call, |call| self.ask(call)),
             Request::Compare(call) => Reply::to(call, |Compare { left, right }| self.compare([left, right])),
@@ -59,12 +59,21 @@ impl FrameSource for Player {
 
 impl Player {
     pub fn new(loader: Loader) -> Self {
-        Self { loader, storage: Storage::PACKED, recent: Some(Run::recent), runs: Vec::new(), settled: None }
+        Self { loader, storage: Storage::PACKED, story, decision: Run::decision, runs: Vec::new(), settled: None }
     }
 
-    /// The smallest program that plays: it reads only scenarios, and does not pack its checkpoints.
+    /// The smallest program that plays. It reads only scenarios, does not pack its checkpoints, is given a story as a file,
+    /// and shows no decision's working.
     pub fn for_embeds() -> Self {
-        Self { loader: formats::load, storage: Storage::COPIED, recent: None, runs: Vec::new(), settled: None }
+        let story: FindStory = |_| Err(Failure::new("This program holds no stories."));
+        Self {
+            loader: formats::load,
+            storage: Storage::COPIED,
+            story,
+            decision: |_, _| None,
+            runs: Vec::new(),
+            settled: None,
+        }
     }
 
     pub fn run(&mut self, run: RunId) -> Result<&mut Run, Failure> {
@@ -72,9 +81,10 @@ impl Player {
     }
 
     pub fn load(&mut self, id: RunId, source: Source) -> Result<&mut Run, Failure> {
-        let (sources, options) = resolve(source)?;
-        let (run, slot) =
+        let (sources, options) = resolve_with(source, self.story)?;
+        let (mut run, slot) =
             (Run::with_storage((self.loader)(&sources, &options)?, options, self.storage), usize::from(id));
+        run.draw_plots()?;
         self.settled = None;
         self.runs.resize_with(self.runs.len().max(slot + 1), || None);
         Ok(self.runs[slot].insert(run))
@@ -132,8 +142,12 @@ pub fn story(id: &str) -> Result<formats::Source, Failure> {
 
 /// The files that a source names, and the options to load them with.
 pub fn resolve(source: Source) -> Result<(Vec<formats::Source>, Options), Failure> {
-    let Source { story: id, files, variant, set, until, seed } = source;
+    resolve_with(source, story)
+}
+
+fn resolve_with(source: Source, story: FindStory) -> Result<(Vec<formats::Source>, Options), Failure> {
+    let Source { story: id, files, variant, set, until, seed, controls } = source;
     let mut sources: Vec<_> = id.as_deref().map(story).transpose()?.into_iter().collect();
     sources.extend(files.into_iter().map(|file| formats::Source::from_text(file.name, file.text)));
-    Ok((sources, Options { variant, set, until, seed }))
+    Ok((sources, Options { variant, set, until, seed, controls }))
 }

@@ -17,8 +17,10 @@ const FEW_NODES: usize = 3;
 /// More instants of idle heartbeats in a row are folded.
 const MOST_IDLE_ROWS: usize = 4;
 
+pub(crate) type DecisionOf = fn(&Run, &Cursor) -> Option<Decision>;
+
 impl Run {
-    pub(crate) fn recent(&mut self, at: &Position, steps: u32) -> Result<Recent, Failure> {
+    pub(crate) fn recent(&mut self, at: &Position, steps: u32, decision_of: DecisionOf) -> Result<Recent, Failure> {
         let (now, last) = (self.go(at, None)?, self.cursor.number);
         let trailing = self.trailing.get_or_insert_with(|| Cursor::new(&self.timeline));
         while !trailing.approach(&self.timeline, &self.index, last.saturating_sub(steps.into()), &mut { u64::MAX }) {}
@@ -32,14 +34,14 @@ impl Run {
                 describer.sequence(&cursor.content).into_iter().map(|row| SequenceRow { step: cursor.number, ..row }),
             );
             silence = Silence::after(&cursor);
-            decision = self.decision(&cursor).or(decision);
+            decision = decision_of(self, &cursor).or(decision);
         }
         while now > cursor.time && cursor.sim.step_until(now).is_some() {}
         rows.extend(silence.until(cursor.describer(), None));
         Ok(Recent { sequence: in_lanes(cursor.describer(), rows), decision })
     }
 
-    fn decision(&self, cursor: &Cursor) -> Option<Decision> {
+    pub(crate) fn decision(&self, cursor: &Cursor) -> Option<Decision> {
         let (describer, content, view, kind) = (cursor.describer(), &cursor.content, &View::default(), self.resource);
         let builder = FrameBuilder {
             describer,

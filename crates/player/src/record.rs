@@ -18,10 +18,10 @@ impl Player {
     /// Each run of each story that is short enough, by [`Source::recording_name`].
     pub fn record_stories(&mut self) -> Result<Vec<(String, Recording)>, Failure> {
         let mut recordings = Vec::new();
-        for story in yarnscope_stories::ALL {
+        for story in yarnscope_stories::ALL.iter().chain(yarnscope_stories::LESSONS) {
             let source = Source { story: Some(story.id.into()), ..Source::default() };
             for run in self.record(&source)? {
-                let name = Source { variant: run.overview.variant.clone(), ..source.clone() }.recording_name();
+                let name = Source { variant: run.variant.clone(), ..source.clone() }.recording_name();
                 recordings.extend(name.map(|name| (name, Recording { scenario: String::new(), runs: vec![run] })));
             }
         }
@@ -38,9 +38,9 @@ impl Player {
         for (run, variant) in (0..).zip(&variants) {
             runs.push(self.record_run(run, Source { variant: variant.clone(), ..source.clone() })?);
         }
-        for (left, run) in (0..).zip(&mut runs).filter(|(_, run)| run.overview.variant.is_some()) {
+        for (left, run) in (0..).zip(&mut runs).filter(|(_, run)| run.variant.is_some()) {
             for (right, name) in (0..).zip(variants.iter().flatten()).filter(|&(right, _)| right != left) {
-                run.comparisons.push((name.clone(), self.call(Compare { left, right })?));
+                run.add_comparison(name.clone(), &self.call(Compare { left, right })?);
             }
         }
         Ok(runs)
@@ -59,6 +59,6 @@ impl Player {
         }
         let frame = |step| self.call(GetFrame { run: id, at: Position::Step(step), view: View::default() });
         let frames = (0..=overview.progress.steps).map(frame).collect::<Result<_, _>>()?;
-        Ok(RecordedRun { overview, frames, comparisons: Vec::new() })
+        Ok(RecordedRun::new(&overview, frames))
     }
 }

@@ -84,6 +84,9 @@ impl Run {
             timeline.extend(work, |step, sim| index.observe(step, sim));
             if let Some(stop) = timeline.frontier().stopped() {
                 index.end(timeline.frontier(), stop);
+                if !self.loaded.checks.is_empty() {
+                    self.judge_challenge();
+                }
             }
         }
         self.progress()

@@ -42,6 +42,18 @@ pub const ALL: &[Story] = stories![
     "preemption-does-nothing",
 ];
 
+/// A beginner's path, in order.
+pub const LESSONS: &[Story] = stories![
+    "lesson-containers",
+    "lesson-am",
+    "lesson-queues",
+    "lesson-limits",
+    "lesson-reservation",
+    "lesson-multi-node",
+    "lesson-preemption",
+    "lesson-release",
+];
+
 /// The stories that take minutes, and so are played only on request.
 pub const LARGE: &[Story] = stories!["large-day",];
 
@@ -50,7 +62,7 @@ pub const SANDBOX: Story = Story { id: "sandbox", yaml: include_str!("../yaml/sa
 
 /// Every story that can be opened.
 pub fn listed() -> impl Iterator<Item = &'static Story> {
-    ALL.iter().chain([&SANDBOX]).chain(LARGE)
+    ALL.iter().chain(LESSONS).chain([&SANDBOX]).chain(LARGE)
 }
 
 pub fn find(id: &str) -> Option<&'static Story> {

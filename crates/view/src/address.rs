@@ -5,7 +5,7 @@
 //! another kind of step in that place, the instant's first step of the kind is meant.
 
 use crate::units::{decimal, parse_time};
-use crate::{Frame, Millis, View};
+use crate::{Frame, Millis, Positions, View};
 
 /// It comes last, since an application's name may hold any character.
 const CONTAINER: &str = ";container=";
@@ -18,7 +18,7 @@ pub struct Moment<'a> {
 }
 
 /// What is on screen.
-pub fn of(frames: &[&Frame], view: &View) -> String {
+pub fn of(frames: &[&Frame], view: &View, controls: &Positions) -> String {
     let moment = |Frame { step, time_ms, .. }: &Frame| match (format!("{}s", decimal(*time_ms, 3)), step.place) {
         (time, _) if *time_ms != step.time_ms => time,
         (time, ..=1) => format!("{time}/{}", step.kind.into_str()),
@@ -33,6 +33,7 @@ pub fn of(frames: &[&Frame], view: &View) -> String {
     for (key, number) in numbers(&mut view).into_iter().chain([resource]) {
         address.extend(number.map(|number| format!(";{key}={number}")));
     }
+    address.extend(controls.iter().map(|(id, position)| format!(";{id}:{position}")));
     address.extend(view.container.map(|id| format!("{CONTAINER}{id}")));
     address
 }
@@ -69,6 +70,12 @@ pub fn choose(address: &str, view: &mut View) {
     }
     view.resource = number("resource").and_then(|index: u32| index.try_into().ok()).or(view.resource);
     view.container = address[plain.len()..].strip_prefix(CONTAINER).map(String::from).or(view.container.take());
+}
+
+/// Where the address has the scenario's controls.
+pub fn controls(address: &str) -> Positions {
+    let moved = without_names(address).split(';').skip(1).filter_map(|choice| choice.split_once(':'));
+    moved.filter_map(|(id, position)| Some((id.into(), position.parse().ok()?))).collect()
 }
 
 /// Leaves out the chosen container, whose id has its application's name.

@@ -92,6 +92,15 @@ impl Link {
 
     /// Reads a fragment, with or without its `#`.
     pub fn parse(fragment: &str) -> Result<Self, String> {
+        Self::parse_with(fragment, unpack)
+    }
+
+    /// Reads an [`unpacked_fragment`](Self::unpacked_fragment).
+    pub fn parse_unpacked(fragment: &str) -> Result<Self, String> {
+        Self::parse_with(fragment, |text| files_of(&percent_decode_str(text).collect::<Vec<_>>()))
+    }
+
+    fn parse_with(fragment: &str, unpack: fn(&str) -> Result<Vec<File>, String>) -> Result<Self, String> {
         let (mut link, mut compared_variant) = (Self::default(), None);
         for (key, value) in fragment.trim_start_matches('#').split('&').filter_map(|pair| pair.split_once('=')) {
             let decode = |text| percent_decode_str(text).decode_utf8().map(String::from).map_err(|_| damaged(key));
@@ -149,7 +158,11 @@ fn unpack(packed: &str) -> Result<Vec<File>, String> {
         TINFLStatus::HasMoreOutput => format!("This link unpacks to more than the limit of {} MB.", MOST_BYTES >> 20),
         _ => damaged("files"),
     })?;
-    let (mut rest, mut files) = (str::from_utf8(&bytes).map_err(|_| damaged("files"))?, Vec::new());
+    files_of(&bytes)
+}
+
+fn files_of(plain: &[u8]) -> Result<Vec<File>, String> {
+    let (mut rest, mut files) = (str::from_utf8(plain).map_err(|_| damaged("files"))?, Vec::new());
     while !rest.is_empty() {
         let (name, text) = take_field(&mut rest).zip(take_field(&mut rest)).ok_or_else(|| damaged("files"))?;
         files.push(File { name, text });

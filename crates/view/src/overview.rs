@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{AppState, Millis, Note, Problem, Progress, Severity, StepKind};
+use super::{AppState, Lesson, Millis, Note, Problem, Progress, Severity, StepKind};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
@@ -25,6 +25,7 @@ pub struct Overview {
     /// It has too many nodes, queues or applications to show them all on one stage.
     pub large: bool,
     pub notes: Vec<Note>,
+    pub lesson: Lesson,
     pub key_moments: Vec<KeyMoment>,
     pub violations: Vec<Violation>,
     /// The times of the series' samples, rising. A value holds until the next sample.

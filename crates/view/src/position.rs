@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use super::{Filter, Millis};
+use super::{Filter, Millis, Positions};
 
 /// Names one of the runs that a player holds. A page uses 0, and 1 for the other side of a comparison.
 pub type RunId = u8;
@@ -18,6 +18,7 @@ pub struct Source {
     pub set: Vec<(String, String)>,
     pub until: Option<Millis>,
     pub seed: Option<u64>,
+    pub controls: Positions,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -117,10 +118,12 @@ pub enum Stopped {
 impl Source {
     /// Where a site has the recording of this source, if it is a built-in story as it stands.
     pub fn recording_name(&self) -> Option<String> {
-        let Self { story: Some(story), variant, files, set, until: None, seed: None } = self else { return None };
+        let Self { story: Some(story), variant, files, set, controls, until: None, seed: None } = self else {
+            return None;
+        };
         let parts: Vec<_> = [story].into_iter().chain(variant).map(String::as_str).collect();
         let is_plain = |part: &&str| part.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-        (files.is_empty() && set.is_empty() && parts.iter().all(is_plain))
+        (files.is_empty() && set.is_empty() && controls.is_empty() && parts.iter().all(is_plain))
             .then(|| format!("stories/{}.txt", parts.join(".")))
     }
 }

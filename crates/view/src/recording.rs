@@ -9,10 +9,10 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 use serde::{Deserialize, Serialize};
 
-use crate::request::{Advance, Compare, GetFrame, GetOverview, GetSteps, Load};
+use crate::request::{Advance, GetFrame, GetSteps, Load};
 use crate::{
-    Comparison, Failure, Frame, FrameSource, Granularity, Overview, Position, Reply, Request, RunId, Source, View,
-    decode, encode,
+    Comparison, Failure, Frame, FrameSource, Granularity, Overview, Position, Progress, Reply, Request, RunId, Source,
+    Step, View, decode, encode,
 };
 
 /// Starts the comment. The format's version and a colon follow.
@@ -29,13 +29,25 @@ pub struct Recording {
     pub runs: Vec<RecordedRun>,
 }
 
+/// What was answered stays encoded, so that a viewer needs no code to encode it again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RecordedRun {
-    pub overview: Overview,
+    pub variant: Option<String>,
+    pub progress: Progress,
+    overview: Vec<u8>,
     /// One for each step, in the default [`View`].
-    pub frames: Vec<Frame>,
+    frames: Vec<RecordedFrame>,
     /// With this run on the left, by the variant on the right.
-    pub comparisons: Vec<(String, Comparison)>,
+    comparisons: Vec<(String, Vec<u8>)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct RecordedFrame {
+    step: Step,
+    /// The coarsest at which it is a step.
+    granularity: Granularity,
+    /// What follows the step and the time in an encoded [`Frame`].
+    rest: Vec<u8>,
 }
 
 impl Recording {
@@ -48,45 +60,63 @@ impl Recording {
     /// Parts a file into its scenario and its recording. There is no recording if that is of another version, is
     /// damaged, or was made before the scenario was last edited.
     pub fn split(text: &str) -> (&str, Option<Self>) {
-        let (before, last_line) = text.trim_end().split_at(text.trim_end().rfind('\n').map_or(0, |end| end + 1));
-        let Some(comment) = last_line.strip_prefix(HEADING) else { return (text, None) };
-        let is_current = |recording: &Self| recording.scenario.trim().lines().eq(before.trim().lines());
-        (before, Self::unpack(comment).filter(is_current))
+        let (scenario, packed) = Self::parts(text);
+        let unpack = |packed| decompress_to_vec_zlib_with_limit(&STANDARD_NO_PAD.decode(packed).ok()?, MOST_BYTES).ok();
+        (scenario, packed.and_then(unpack).and_then(|bytes| Self::of(scenario, &bytes)))
     }
 
-    fn unpack(comment: &str) -> Option<Self> {
-        let packed = STANDARD_NO_PAD.decode(comment.strip_prefix(VERSION)?.strip_prefix(": ")?).ok()?;
-        let recording: Self = decode(&decompress_to_vec_zlib_with_limit(&packed, MOST_BYTES).ok()?).ok()?;
-        recording.runs.iter().all(|run| !run.frames.is_empty()).then_some(recording)
+    /// The first half of [`split`](Self::split), for a host that has the browser decompress.
+    pub fn parts(text: &str) -> (&str, Option<&str>) {
+        let (before, last_line) = text.trim_end().split_at(text.trim_end().rfind('\n').map_or(0, |end| end + 1));
+        let Some(comment) = last_line.strip_prefix(HEADING) else { return (text, None) };
+        (before, comment.strip_prefix(VERSION).and_then(|rest| rest.strip_prefix(": ")))
+    }
+
+    /// The second half.
+    pub fn of(scenario: &str, bytes: &[u8]) -> Option<Self> {
+        let recording: Self = decode(bytes).ok()?;
+        let is_current = recording.scenario.trim().lines().eq(scenario.trim().lines());
+        (is_current && recording.runs.iter().all(|run| !run.frames.is_empty())).then_some(recording)
     }
 }
 
 impl RecordedRun {
-    fn counts(&self, frame: &Frame, by: Granularity) -> bool {
-        let (step, overview) = (&frame.step, &self.overview);
-        let is_key_moment = || overview.key_moments.iter().any(|moment| moment.step == step.number);
-        step.kind.granularity() >= by || !step.notes.is_empty() || is_key_moment()
-    }
-
-    /// `None` for a note that the run does not have.
-    fn frame(&self, at: &Position) -> Option<Frame> {
-        let (frames, last) = (self.frames.iter(), self.frames.last()?);
-        let found = match *at {
-            Position::Step(number) => frames.rev().find(|frame| frame.step.number <= number),
-            Position::End => Some(last),
-            Position::Note(ref id) => frames.rev().find(|frame| frame.step.notes.iter().any(|note| note.id == *id)),
-            Position::After { step, by } => {
-                frames.filter(|frame| frame.step.number > step).find(|frame| self.counts(frame, by)).or(Some(last))
-            }
-            Position::Before { step, by } => {
-                frames.rev().find(|frame| frame.step.number < step && self.counts(frame, by)).or(self.frames.first())
-            }
-            Position::Time(time) => {
-                let frame = frames.rev().find(|frame| frame.time_ms <= time)?;
-                return Some(Frame { time_ms: time.min(self.overview.progress.time_ms), ..frame.clone() });
+    pub fn new(overview: &Overview, frames: Vec<Frame>) -> Self {
+        let record = |frame: Frame| {
+            let rest = encode(&frame).split_off(encode(&(&frame.step, frame.time_ms)).len());
+            let step = frame.step;
+            let is_key = !step.notes.is_empty() || overview.key_moments.iter().any(|moment| moment.step == step.number);
+            RecordedFrame {
+                granularity: if is_key { Granularity::KeyMoment } else { step.kind.granularity() },
+                step,
+                rest,
             }
         };
-        found.cloned()
+        let (variant, frames) = (overview.variant.clone(), frames.into_iter().map(record).collect());
+        Self { variant, progress: overview.progress, overview: encode(overview), frames, comparisons: Vec::new() }
+    }
+
+    pub fn add_comparison(&mut self, right: String, comparison: &Comparison) {
+        self.comparisons.push((right, encode(comparison)));
+    }
+
+    /// Encoded. `None` for a note that the run does not have.
+    fn frame(&self, at: &Position) -> Option<Vec<u8>> {
+        let (mut frames, last) = (self.frames.iter(), self.frames.last()?);
+        let found = match *at {
+            Position::Step(number) => frames.rfind(|frame| frame.step.number <= number),
+            Position::End => Some(last),
+            Position::Note(ref id) => frames.rfind(|frame| frame.step.notes.iter().any(|note| note.id == *id)),
+            Position::After { step, by } => {
+                frames.find(|frame| frame.step.number > step && frame.granularity >= by).or(Some(last))
+            }
+            Position::Before { step, by } => {
+                frames.rfind(|frame| frame.step.number < step && frame.granularity >= by).or(self.frames.first())
+            }
+            Position::Time(time) => frames.rfind(|frame| frame.step.time_ms <= time),
+        }?;
+        let time = if let Position::Time(time) = *at { time.min(self.progress.time_ms) } else { found.step.time_ms };
+        Some([&encode(&(&found.step, time))[..], &found.rest].concat())
     }
 }
 
@@ -102,7 +132,7 @@ pub struct RecordingPlayer {
 impl RecordingPlayer {
     /// `source` names the scenario, in any variant.
     pub fn add(&mut self, source: &Source, recording: Recording) {
-        let with_source = |run: RecordedRun| (Source { variant: run.overview.variant.clone(), ..source.clone() }, run);
+        let with_source = |run: RecordedRun| (Source { variant: run.variant.clone(), ..source.clone() }, run);
         self.runs.extend(recording.runs.into_iter().map(with_source));
     }
 
@@ -119,7 +149,7 @@ impl RecordingPlayer {
         self.loaded.iter().rfind(|(id, _)| *id == run).map(|&(_, index)| &self.runs[index])
     }
 
-    fn comparison(&self, left: RunId, right: RunId) -> Option<&Comparison> {
+    fn comparison(&self, left: RunId, right: RunId) -> Option<&Vec<u8>> {
         let ((source, left), (other, _)) = (self.run(left)?, self.run(right)?);
         let is_other = |variant: &String| *other == Source { variant: Some(variant.clone()), ..source.clone() };
         left.comparisons.iter().find(|(variant, _)| is_other(variant)).map(|(_, comparison)| comparison)
@@ -129,18 +159,18 @@ impl RecordingPlayer {
     fn reply(&self, request: &Request) -> Option<Reply> {
         let run = |id| self.run(id).map(|(_, run)| run);
         Some(match request {
-            Request::Load(Load { source, .. }) => Reply::done::<Load>(&self.runs[self.find(source)?].1.overview),
-            Request::Advance(call) => Reply::done::<Advance>(&run(call.run)?.overview.progress),
-            Request::GetOverview(call) => Reply::done::<GetOverview>(&run(call.run)?.overview),
+            Request::Load(Load { source, .. }) => Reply::Done(self.runs[self.find(source)?].1.overview.clone()),
+            Request::Advance(call) => Reply::done::<Advance>(&run(call.run)?.progress),
+            Request::GetOverview(call) => Reply::Done(run(call.run)?.overview.clone()),
             Request::GetFrame(GetFrame { run: id, at, view }) => {
-                Reply::done::<GetFrame>(&run(*id).filter(|_| *view == View::default())?.frame(at)?)
+                Reply::Done(run(*id).filter(|_| *view == View::default())?.frame(at)?)
             }
             &Request::GetSteps(GetSteps { run: id, from, count, by }) => {
                 let run = run(id)?;
-                let frames = run.frames.iter().filter(|frame| frame.step.number >= from && run.counts(frame, by));
+                let frames = run.frames.iter().filter(|frame| frame.step.number >= from && frame.granularity >= by);
                 Reply::done::<GetSteps>(&frames.take(count as usize).map(|frame| frame.step.clone()).collect())
             }
-            Request::Compare(call) => Reply::done::<Compare>(self.comparison(call.left, call.right)?),
+            Request::Compare(call) => Reply::Done(self.comparison(call.left, call.right)?.clone()),
             Request::Ask(_) | Request::GetRecent(_) | Request::GetHeatPreview(_) => return None,
         })
     }

@@ -82,7 +82,7 @@ export const test = base.extend<Fixtures>({
         <script type="module" src="${script}"></script><main><h1>Host</h1>${body}</main>`;
       const answers: HostOptions["replace"] = { [PAGE]: ["text/html", html], ...replace };
       const url = await serve((request, response) => {
-        const answer = answers[request.url ?? ""];
+        const answer = answers[request.url?.split("?")[0] ?? ""];
         if (answer) response.writeHead(200, { "Content-Type": answer[0], ...headers }).end(answer[1]);
         else under(ASSETS, DIST)(request, response);
       });

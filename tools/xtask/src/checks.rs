@@ -109,6 +109,7 @@ fn browser(shell: &Shell) -> Result<()> {
     // The command, to compare with the wasm. `cargo build` would choose other features, and compile everything again.
     shell.line("cargo test --locked --workspace --no-run --quiet").run()?;
     let mut playwright = shell.line("npm test --silent -- --grep-invert @sizes");
+    playwright.env("FIREFOX", tools::firefox(shell)?).env("DOCUSAURUS_MODULES", tools::docusaurus(shell)?);
     playwright.env("CHROMIUM", tools::browser(shell)?.chromium).env("MKDOCS_PYTHON", tools::mkdocs(shell)?).run()
 }
 

@@ -32,7 +32,7 @@ const SHRINK: &str = "--one-caller-inline-max-function-size 30 --skip-pass=reord
 /// A standard library built for size, without the text and formatting of panics, saves an eighth of each download.
 /// These flags are not stable yet.
 const SMALL_STD: &str = "-Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size";
-const SMALL_STD_RUSTFLAGS: &str = "-Zunstable-options -Cpanic=immediate-abort";
+const SMALL_STD_RUSTFLAGS: &str = "-Zunstable-options -Cpanic=immediate-abort -Zinline-mir=no";
 
 pub fn build(shell: &Shell) -> Result<()> {
     tools::node(shell)?;
@@ -105,15 +105,45 @@ fn bind_and_shrink(shell: &Shell, package: &str, name: &str) -> Result<()> {
     let options = "--target web --omit-default-module-path --remove-producers-section";
     let mut bind = shell.line(&format!("wasm-bindgen {options} --out-dir {BINDINGS} --out-name {name}"));
     bind.arg(shell.target.join(format!("{WASM}/small/{}.wasm", package.replace('-', "_")))).run()?;
+    number_imports(&shell.root.join(BINDINGS), name)?;
     shell.line(&format!("wasm-opt {SHRINK} {WASM_FEATURES} -o dist/{name}_bg.wasm {BINDINGS}/{name}_bg.wasm")).run()
+}
+
+/// wasm-bindgen gives each import a long name and a hash, which compress badly. A count of the same length does as well.
+fn number_imports(bindings: &Path, name: &str) -> Result<()> {
+    const PREFIX: &str = "__wbg_";
+    let files = [format!("{name}.js"), format!("{name}_bg.wasm")].map(|file| bindings.join(file));
+    let script = fs::read_to_string(&files[0])?;
+    let is_hash = |end: &str| end.len() == 16 && end.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let words =
+        script.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter_map(|word| word.strip_prefix(PREFIX));
+    let imports: Vec<_> = words.filter(|word| word.rsplit('_').next().is_some_and(is_hash)).collect();
+    for file in &files {
+        let mut bytes = fs::read(file)?;
+        for start in PREFIX.len()..bytes.len() {
+            let (before, rest) = bytes.split_at_mut(start);
+            if before.ends_with(PREFIX.as_bytes())
+                && let Some(number) = imports.iter().position(|import| rest.starts_with(import.as_bytes()))
+            {
+                let length = imports[number].len();
+                rest[..length].copy_from_slice(format!("{number:0length$}").as_bytes());
+            }
+        }
+        fs::write(file, bytes)?;
+    }
+    Ok(())
 }
 
 fn scripts(shell: &Shell) -> Result<()> {
     let esbuild = |arguments: &str| shell.line(&format!("{ESBUILD} --outdir=dist {arguments}")).run();
     let each_module = |text: fn(&str) -> String| MODULES.map(|(_, name)| text(name)).join(" ");
+    let styles = "web/embed/js/element.css web/embed/js/viewer.css";
+    shell.line(&format!("npx esbuild --log-level=warning --minify --bundle --outdir={BINDINGS} {styles}")).run()?;
     // Bundled apart from the loader, so that a page pays for them only when it needs them.
-    esbuild(&format!("--minify {}", each_module(|name| format!("{BINDINGS}/{name}.js"))))?;
-    let separate = each_module(|name| format!("--external:./{name}.js")) + " --external:./yarnscope.js";
+    esbuild(&format!("--minify {BINDINGS}/yarnscope-engine.js {BINDINGS}/yarnscope-api.js"))?;
+    esbuild("--minify --bundle --loader:.css=text web/embed/js/yarnscope-viewer.ts")?;
+    let separate = each_module(|name| format!("--external:./{name}.js"))
+        + " --external:./yarnscope.js --external:./yarnscope-stories.js";
     esbuild(&format!(
         "--minify --bundle --loader:.css=text {separate} web/embed/js/yarnscope.ts web/embed/js/embed.ts"
     ))?;

@@ -15,6 +15,7 @@ const WASM_BINDGEN: &str = "0.2.130";
 /// The toolchain taken from conda-forge when rustup cannot add the wasm32 target.
 const CONDA_RUST: &str = "1.96.0";
 const MKDOCS_MATERIAL: &str = "9.8.*";
+const DOCUSAURUS: &str = "3.10.2";
 const OLDEST_NODE: u32 = 20;
 /// Without a network, rustup waits for many minutes before it gives up.
 const RUSTUP_LIMIT: Duration = Duration::from_secs(120);
@@ -176,6 +177,35 @@ pub fn java(shell: &Shell) -> Result<()> {
         return Ok(());
     }
     conda(shell, &["openjdk=17", "maven"]).or_else(|_| apt(shell, "JDK 17 and Maven", "default-jdk-headless maven"))
+}
+
+/// Firefox, for a smoke test: from `$FIREFOX`, else the `PATH`.
+pub fn firefox(shell: &Shell) -> Result<PathBuf> {
+    let find = || {
+        env::var_os("FIREFOX")
+            .map(PathBuf::from)
+            .or_else(|| shell.find("firefox-esr"))
+            .or_else(|| shell.find("firefox"))
+    };
+    if find().is_none() {
+        apt(shell, "Firefox, on the PATH or named by $FIREFOX", "firefox-esr")?;
+    }
+    find().context("Firefox was installed but is not on the PATH")
+}
+
+/// A `node_modules` folder that holds Docusaurus.
+pub fn docusaurus(shell: &Shell) -> Result<PathBuf> {
+    let prefix = shell.cache.join(format!("docusaurus-{DOCUSAURUS}"));
+    if !prefix.join("node_modules/.package-lock.json").exists() {
+        fs::create_dir_all(&prefix)?;
+        let packages =
+            format!("@docusaurus/core@{DOCUSAURUS} @docusaurus/preset-classic@{DOCUSAURUS} react@19 react-dom@19");
+        shell
+            .line(&format!("npm install --ignore-scripts --no-audit --no-fund --loglevel=error {packages} --prefix"))
+            .arg(&prefix)
+            .run()?;
+    }
+    Ok(prefix.join("node_modules"))
 }
 
 /// The Python of a virtual environment that holds MkDocs Material.

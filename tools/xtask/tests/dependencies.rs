@@ -62,5 +62,6 @@ fn an_embed_carries_no_simulator_and_its_engine_no_importer() {
 #[test]
 fn no_feature_stands_in_for_a_crate() {
     let features = packages().into_iter().flat_map(|package| package["features"].as_object().unwrap().clone());
-    assert_eq!(features.map(|(name, _)| name).collect::<Vec<_>>(), ["typescript"]);
+    // `help` leaves out only texts, and `default` turns it on.
+    assert_eq!(features.map(|(name, _)| name).collect::<Vec<_>>(), ["typescript", "default", "help"]);
 }

@@ -55,6 +55,12 @@ pub fn record_stories() -> Thrown<JsValue> {
     to_js(&recordings.into_iter().map(|(name, recording)| (name, recording.to_text())).collect::<Vec<_>>())
 }
 
+/// Likewise: each story's id and text.
+#[wasm_bindgen(unchecked_return_type = "[string, string][]")]
+pub fn stories() -> Thrown<JsValue> {
+    to_js(&yarnscope_stories::listed().map(|story| (story.id, story.yaml)).collect::<Vec<_>>())
+}
+
 #[wasm_bindgen]
 impl Simulation {
     /// Goes one step forward. Gives `undefined` at the end.

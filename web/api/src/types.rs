@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::de::IgnoredAny;
+use js_sys::{Array, JSON, Object};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
@@ -33,19 +33,34 @@ pub struct Source {
     seed: Option<u64>,
 }
 
-const SOURCE_KEYS: [&str; 7] = ["story", "scenario", "files", "variant", "set", "until", "seed"];
+/// Each with what it takes.
+const SOURCE_KEYS: [(&str, &str); 7] = [
+    ("story", "a story's id"),
+    ("scenario", "the text of a scenario"),
+    ("files", "an object of texts, by their files' names"),
+    ("variant", "a variant's name"),
+    ("set", "an object of strings, numbers or booleans, by their properties' names"),
+    ("until", "a time, such as \"90s\""),
+    ("seed", "a whole number from 0"),
+];
 
 impl Source {
+    /// serde-wasm-bindgen's errors name no key, and it passes unknown ones over. So each is tried by itself.
     pub fn read(value: JsValue) -> Result<Self, Failure> {
-        let refuse = |cause| Failure::new(format!("{cause}. A source is an object of {}.", SOURCE_KEYS.join(", ")));
-        let mistyped =
-            |error: serde_wasm_bindgen::Error| refuse(error.to_string().replace("Error: ", "The source has an "));
-        // serde-wasm-bindgen looks only at the keys that a struct has, so it cannot refuse others.
-        let keys: BTreeMap<String, IgnoredAny> = serde_wasm_bindgen::from_value(value.clone()).map_err(mistyped)?;
-        if let Some(key) = keys.keys().find(|key| !SOURCE_KEYS.contains(&key.as_str())) {
-            return Err(refuse(format!("There is no key `{key}`")));
+        let usage = format!("A source is an object of {}.", SOURCE_KEYS.map(|(key, _)| key).join(", "));
+        let entries = if value.is_object() { Object::entries(value.unchecked_ref()) } else { Array::new() };
+        for entry in entries.iter().map(JsValue::unchecked_into::<Array>) {
+            let key = entry.get(0).as_string().unwrap_or_default();
+            let Some((_, wanted)) = SOURCE_KEYS.iter().find(|(known, _)| *known == key) else {
+                return Err(Failure::new(format!("There is no key `{key}`. {usage}")));
+            };
+            let alone = Object::from_entries(&Array::of1(&entry)).ok();
+            if alone.and_then(|alone| serde_wasm_bindgen::from_value::<Self>(alone.into()).ok()).is_none() {
+                let given = JSON::stringify(&entry.get(1)).ok().and_then(|text| text.as_string()).unwrap_or_default();
+                return Err(Failure::new(format!("`{key}` takes {wanted}, not {}.", view::quote(&given))));
+            }
         }
-        serde_wasm_bindgen::from_value(value).map_err(mistyped)
+        serde_wasm_bindgen::from_value(value).map_err(|_| Failure::new(usage))
     }
 
     pub fn load(self) -> Result<Run, Failure> {
@@ -53,6 +68,7 @@ impl Source {
         let scenario = self.scenario.map(|text| ("scenario".to_owned(), text));
         sources.extend(scenario.into_iter().chain(self.files).map(|(name, text)| formats::Source::new(name, text)));
         let options = Options {
+            controls: Vec::new(),
             variant: self.variant,
             set: self.set.into_iter().map(|(name, value)| (name, value.into_text())).collect(),
             until: self.until.map(|until| parse_time(&until.into_text())).transpose().map_err(Failure::new)?,
@@ -64,7 +80,7 @@ impl Source {
 
 /// A value that is read as it would be written in a scenario.
 #[derive(Deserialize, Tsify)]
-#[serde(untagged, expecting = "invalid value: expected a string or a number")]
+#[serde(untagged)]
 pub enum Scalar {
     Text(String),
     Number(f64),

@@ -1,9 +1,9 @@
 // <yarn-scope>: holds a place in the page, and mounts the Rust viewer there when it is about to be seen.
 
 import type { Mounted } from "./yarnscope-viewer.js";
-import css from "./element.css";
+import css from "../../../target/bindings/element.css";
 import { beside, host, loadEngine, loadScenario, loadViewer, styleSheet } from "./hosting.js";
-import { packFiles } from "./link.js";
+import { namesOf } from "./names.js";
 
 /** The step on screen. */
 export interface YarnScopeMoment {
@@ -32,7 +32,10 @@ declare global {
 }
 
 /** @internal */
-export const ATTRIBUTES = "story src scenario link variant compare at from to autoplay loop theme panels playground".split(" ");
+export const ATTRIBUTES =
+  "story src scenario link variant compare at from to autoplay loop theme panels only frameless speed step-by playground".split(" ");
+
+const SCRIPT = "script[type$=yaml], script[type$=json]";
 
 /** How far from the screen an element starts to load. */
 const LOOK_AHEAD = "400px";
@@ -59,6 +62,9 @@ export class YarnScopeElement extends Base {
   /** @internal */
   static observedAttributes = ATTRIBUTES;
 
+  /** @internal What is wrong with the fenced block that it was made of. */
+  mistake?: string;
+
   readonly #root = this.attachShadow({ mode: "open" });
   readonly #probe = append(this.#root, "i", "probe");
   readonly #frame = append(this.#root, "div", "frame");
@@ -72,6 +78,8 @@ export class YarnScopeElement extends Base {
   /** Resolves once the viewer shows the latest attributes, or with the reason why it cannot. */
   #settled?: Promise<Error | undefined>;
   #visible = false;
+  /** Each application's number, which chooses its colour. */
+  #apps = new Map<string, number>();
   /** The latest that the link to the playground is to have. */
   #fragment?: string;
 
@@ -80,6 +88,8 @@ export class YarnScopeElement extends Base {
     this.#root.adoptedStyleSheets = [(sheet ??= styleSheet(css))];
     this.#open.textContent = "Open in the playground";
     this.#open.target = "_blank";
+    this.#open.part = "link";
+    append(this.#root, "slot", "fallback");
     this.#probe.addEventListener("transitionend", this.#refresh);
     // A page's own hotkeys cannot tell that the focus is on a control inside a shadow root.
     this.#root.addEventListener("keydown", (event) => {
@@ -119,6 +129,9 @@ export class YarnScopeElement extends Base {
   /** @internal */
   connectedCallback(): void {
     connected.add(this);
+    // MkDocs Material's instant navigation would make the script anew without its type, and run it.
+    const inert = this.querySelector(SCRIPT);
+    if (inert?.closest("[data-md-component]")) inert.replaceWith(Object.assign(document.createElement("pre"), { textContent: inert.textContent, className: "scenario" }));
     this.#say("status", "Loading the simulation…");
     const near = new IntersectionObserver(
       (entries) => {
@@ -152,8 +165,26 @@ export class YarnScopeElement extends Base {
 
   readonly #refresh = (): void => {
     this.#frame.className = this.#theme();
+    this.#frame.toggleAttribute("data-fits", !this.#height());
+    this.#colourNames();
     if (this.#settled) this.#update();
   };
+
+  /** The height that the page has given it, if any. */
+  #height(): string | undefined {
+    return /^(?!auto$).+/.exec(getComputedStyle(this).getPropertyValue("--yarnscope-height").trim())?.[0];
+  }
+
+  #colourNames(): void {
+    for (const name of this.#apps.size ? namesOf(this) : []) {
+      const owner = this.#apps.get(name.getAttribute("app") ?? name.textContent);
+      const colour = `owner-${String((owner ?? 0) % 8)}`;
+      if (owner === undefined) continue;
+      Object.assign(name.style, { fontWeight: 600, colorScheme: this.#theme(), color: getComputedStyle(this).getPropertyValue(`--ys-${colour}`) });
+      name.onpointerenter = () => (this.#frame.dataset.lit = colour);
+      name.onpointerleave = () => delete this.#frame.dataset.lit;
+    }
+  }
 
   /** Unless told, a page with light text is taken to be dark. */
   #theme(): string {
@@ -175,7 +206,9 @@ export class YarnScopeElement extends Base {
   }
 
   async #show(isLatest: () => boolean): Promise<void> {
+    if (this.mistake) throw new Error(this.mistake);
     const [[bindings, viewerSheet], text] = await Promise.all([loadViewer(), this.#scenario().then(fetchEngineFor)]);
+    const link = await bindings.unpackFiles(this.getAttribute("link") ?? "");
     if (crash) throw crash;
     if (!isLatest()) return;
     if (!this.#viewer) {
@@ -184,14 +217,14 @@ export class YarnScopeElement extends Base {
       this.#viewer = new bindings.Mounted(this.#stage, host, this.#notify);
     }
     const attributes = Object.fromEntries(ATTRIBUTES.map((name) => [name, this.getAttribute(name)]));
-    this.#viewer.update({ ...attributes, scenario: text, theme: this.#theme() }, this.#visible);
+    this.#viewer.update({ ...attributes, link, scenario: text, theme: this.#theme(), height: this.#height() }, this.#visible);
     this.#say("status", "");
   }
 
   async #scenario(): Promise<string | null | undefined> {
     const src = this.getAttribute("src");
     if (src === null) {
-      return this.getAttribute("scenario") ?? this.querySelector("script[type$=yaml], script[type$=json]")?.textContent;
+      return this.getAttribute("scenario") ?? this.querySelector(`${SCRIPT}, pre.scenario`)?.textContent;
     }
     if (this.#file?.src !== src) this.#file = { src, text: loadScenario(src) };
     return this.#file.text;
@@ -210,13 +243,18 @@ export class YarnScopeElement extends Base {
 
   /** The viewer calls this from inside WebAssembly, which a listener must not enter again. */
   readonly #notify = (name: string, detail: unknown, fragment?: string): void => {
+    if (name === "apps") {
+      this.#apps = new Map(detail as [string, number][]);
+      this.#colourNames();
+      return;
+    }
     if (fragment) void this.#link(fragment);
     queueMicrotask(() => this.dispatchEvent(new CustomEvent(`yarnscope-${name}`, { detail, bubbles: true, composed: true })));
   };
 
   async #link(unpacked: string): Promise<void> {
     this.#fragment = unpacked;
-    const fragment = await packFiles(unpacked);
+    const fragment = await (await loadViewer())[0].packFiles(unpacked);
     if (this.#fragment !== unpacked) return;
     const chosen = this.getAttribute("playground");
     const url = chosen ? new URL(chosen, document.baseURI) : beside("index.html");

@@ -3,7 +3,7 @@
 import "./yarnscope.js";
 
 /** What the playground's links do not say. */
-const OPTIONS = ["from", "to", "autoplay", "loop", "theme", "panels"];
+const OPTIONS = ["from", "to", "autoplay", "loop", "theme", "panels", "only", "frameless", "speed", "step-by"];
 
 function follow(): void {
   const element = document.querySelector("yarn-scope");

@@ -17,7 +17,7 @@ function once<T>(task: () => Promise<T>): () => Promise<T> {
 
 export const loadViewer = once(async (): Promise<[typeof Viewer, CSSStyleSheet]> => {
   const viewer = await start(import("./yarnscope-viewer.js"), new URL("./yarnscope-viewer_bg.wasm", import.meta.url));
-  return [viewer, styleSheet(viewer.style())];
+  return [viewer, styleSheet(viewer.css)];
 });
 
 export const loadEngine = once(() =>
@@ -34,7 +34,14 @@ export const host = {
   /** Where a recording cannot be had, the engine does the same work. */
   recording: (name: string): Promise<string | undefined> =>
     download(beside(name)).then((response) => response.text()).catch(() => undefined),
+  unpack: async (packed: string): Promise<Uint8Array> => (await loadViewer())[0].unpack(packed),
   engine: async (): Promise<object> => (await loadEngine()).start(),
+  story: async (id: string): Promise<string> => {
+    const stories = (await script(import("./yarnscope-stories.js"), beside("yarnscope-stories.js").href)).default;
+    const text = Object.hasOwn(stories, id) && stories[id];
+    if (!text) throw new Error(`There is no story "${id}". The stories are: ${Object.keys(stories).join(", ")}.`);
+    return text;
+  },
 };
 
 export const loadApi = once(() => start(import("./yarnscope-api.js"), new URL("./yarnscope-api_bg.wasm", import.meta.url)));
@@ -50,11 +57,21 @@ interface Bindings {
   default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
 }
 
-async function start<T extends Bindings>(script: Promise<T>, wasm: URL): Promise<T> {
-  const explained = script.catch(() => {
-    throw new Error(`${wasm.href.replace("_bg.wasm", ".js")} did not load. Serve it with the MIME type text/javascript.`);
-  });
-  const [bindings, module] = await Promise.all([explained, compile(wasm)]);
+/** How long a server that has failed is given to recover. */
+const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, 1000));
+
+/** A browser never asks again for a module that failed, so the second try has another address. */
+function script<T>(first: Promise<T>, url: string): Promise<T> {
+  const again = () => import(/* webpackIgnore: true */ /* @vite-ignore */ `${url}?${String(Date.now())}`) as Promise<T>;
+  return first
+    .catch(() => pause().then(again))
+    .catch(() => {
+      throw new Error(`${url} did not load. Serve it with the MIME type text/javascript.`);
+    });
+}
+
+async function start<T extends Bindings>(first: Promise<T>, wasm: URL): Promise<T> {
+  const [bindings, module] = await Promise.all([script(first, wasm.href.replace("_bg.wasm", ".js")), compile(wasm)]);
   await bindings.default({ module_or_path: module });
   return bindings;
 }
@@ -88,7 +105,7 @@ function wrongType(response: Response, expected: string): Error {
   return new Error(`${response.url} is not ${expected}: its MIME type is ${type}. Check that the file is there.`);
 }
 
-async function download(url: URL): Promise<Response> {
+async function download(url: URL, tries = 3): Promise<Response> {
   if (url.protocol === "file:") {
     throw new Error(`Browsers do not let a page read ${url.href}. Serve its folder over HTTP instead of file:.`);
   }
@@ -99,6 +116,7 @@ async function download(url: URL): Promise<Response> {
         `that its server is up${cors}.`,
     );
   });
+  if (response.status >= 500 && tries > 1) return pause().then(() => download(url, tries - 1));
   if (!response.ok) throw new Error(`${url.href} could not be fetched: the server answered ${response.status}.`);
   return response;
 }

@@ -5,4 +5,6 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { beside, loadApi } from "./hosting.js";
 
 await mkdir(beside("stories"), { recursive: true });
-for (const [name, text] of (await loadApi()).recordStories()) await writeFile(beside(name), text);
+const api = await loadApi();
+for (const [name, text] of api.recordStories()) await writeFile(beside(name), text);
+await writeFile(beside("yarnscope-stories.js"), `export default ${JSON.stringify(Object.fromEntries(api.stories()))};\n`);

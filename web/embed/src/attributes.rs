@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use wasm_bindgen::prelude::*;
-use yarnscope_view::{File, Link, Recording, Source};
+use yarnscope_view::{FigureOptions, File, Link, Recording, Source};
 use yarnscope_viewer::{Connection, Theme, ViewerProps};
 use yew::Callback;
 
@@ -11,7 +11,8 @@ use crate::source::{EmbedSource, Host};
 
 #[wasm_bindgen]
 extern "C" {
-    /// As written, except that `scenario` holds the text from wherever it came, and `theme` is never `auto`.
+    /// As written, except that `scenario` holds the text from wherever it came, `link` is unpacked, `theme` is never `auto`, and `height` is
+    /// that of the page's style sheet.
     pub type Attributes;
     #[wasm_bindgen(method, indexing_getter)]
     fn get(this: &Attributes, name: &str) -> Option<String>;
@@ -21,14 +22,14 @@ impl Attributes {
     /// The error is a sentence for the page's author.
     pub fn to_props(&self, host: Host) -> Result<ViewerProps, String> {
         let address = self.get("link").unwrap_or_default();
-        let link = Link::parse(address.split_once('#').map_or(&address, |(_, fragment)| fragment))?;
+        let link = Link::parse_unpacked(address.split_once('#').map_or(&address, |(_, fragment)| fragment))?;
         let scenario = self.get("scenario").map(|text| match self.get("src") {
             Some(name) => File { name, text },
             None => File { name: "scenario.yaml".into(), text: dedent(&text) },
         });
         let (files, recording) = scenario.map_or((link.files, None), |File { name, text }| {
-            let (text, recording) = Recording::split(&text);
-            (vec![File { name, text: text.to_owned() }], recording)
+            let (text, recording) = Recording::parts(&text);
+            (vec![File { name, text: text.to_owned() }], recording.map(String::from))
         });
         let source = Source { story: self.get("story").or(link.story), files, ..Source::default() };
         if source.story.is_none() && source.files.is_empty() {
@@ -38,41 +39,23 @@ impl Attributes {
         }
         let own = recording.filter(|_| source.story.is_none()).map(|recording| (source.clone(), recording));
         let connect =
-            Callback::from(move |()| Rc::new(EmbedSource::new(host.clone(), own.as_ref())) as Rc<dyn Connection<_>>);
+            Callback::from(move |()| Rc::new(EmbedSource::new(host.clone(), own.clone())) as Rc<dyn Connection<_>>);
+        let options = FigureOptions(&|name| self.get(name));
         Ok(ViewerProps {
-            compare: match self.get("compare") {
-                Some(names) => Some(pair(&names)?),
-                None => link.compare.filter(|_| self.get("variant").is_none()),
-            },
+            compare: options.compare()?.or(link.compare.filter(|_| self.get("variant").is_none())),
             compared: link.compared.map(Rc::new),
             variant: self.get("variant").or(link.variant),
             at: self.get("at").or(link.at),
             from: self.get("from"),
             to: self.get("to"),
-            autoplay: is_on(self.get("autoplay")),
-            looping: is_on(self.get("loop")),
+            autoplay: options.flag("autoplay")?,
+            looping: options.flag("loop")?,
             compact: true,
-            panels: self.get("panels").map(|names| names.parse()).transpose()?.unwrap_or_default(),
-            theme: Some(match self.get("theme").unwrap_or_default().as_str() {
-                "light" => Theme::Light,
-                "dark" => Theme::Dark,
-                other => return Err(format!("There is no theme `{other}`. The themes are light, dark and auto.")),
-            }),
+            figure: options.figure(self.get("height").is_none())?.into(),
+            theme: Some(if options.is_dark()? { Theme::Dark } else { Theme::Light }),
             ..ViewerProps::new(connect, source)
         })
     }
-}
-
-fn pair(names: &str) -> Result<(String, String), String> {
-    match names.split(',').map(str::trim).collect::<Vec<_>>()[..] {
-        [left, right] => Ok((left.to_owned(), right.to_owned())),
-        _ => Err(format!("`compare` takes two variants, such as `before,after`, not `{names}`.")),
-    }
-}
-
-/// Fences and older React write a flag that is off as `false`.
-fn is_on(flag: Option<String>) -> bool {
-    flag.is_some_and(|value| value != "false")
 }
 
 /// Removes what the surrounding HTML put around a scenario, so that errors name its own lines and columns.

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
-use yarnscope_viewer::{Command, Handle, STYLE, ViewerProps};
+use yarnscope_viewer::{Command, Handle, ViewerProps};
 use yew::Callback;
 
 use crate::attributes::Attributes;
@@ -18,11 +18,10 @@ use crate::reporter::Reporter;
 use crate::root::Root;
 use crate::source::Host;
 
-/// The viewer's CSS.
-#[wasm_bindgen]
-pub fn style() -> String {
-    STYLE.concat()
-}
+/// It is 2 kB less to fetch than the standard one.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: rlsf::SmallGlobalTlsf = rlsf::SmallGlobalTlsf::new();
 
 /// One element's viewer. Freeing it removes the viewer from the page.
 #[wasm_bindgen]

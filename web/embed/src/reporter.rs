@@ -20,8 +20,16 @@ pub struct Reporter {
 #[serde(untagged)]
 enum Detail<'a> {
     None,
-    Moment { time_ms: u64, caption: &'a str, at: &'a str },
-    Error { message: String },
+    Moment {
+        time_ms: u64,
+        caption: &'a str,
+        at: &'a str,
+    },
+    Error {
+        message: String,
+    },
+    /// For the element alone: each name, with the number that chooses its colour.
+    Apps(Vec<(&'a str, u32)>),
 }
 
 impl Reporter {
@@ -46,6 +54,7 @@ impl Reporter {
                 let mut link = self.wanted.borrow().clone();
                 link.variant = overview.variant.clone().filter(|_| link.compare.is_none());
                 self.shown.replace(link);
+                self.send("apps", &Detail::Apps(overview.spans.iter().map(|span| (&*span.name, span.app)).collect()));
                 self.send("ready", &Detail::None);
             }
             ViewerEvent::Step { frame, position } => {

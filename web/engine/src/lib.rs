@@ -4,6 +4,11 @@ use wasm_bindgen::prelude::*;
 use yarnscope_player::Player;
 use yarnscope_view::{FrameSource, Reply, decode, encode};
 
+/// It is 2 kB less to fetch than the standard one.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: rlsf::SmallGlobalTlsf = rlsf::SmallGlobalTlsf::new();
+
 /// One viewer's runs.
 #[wasm_bindgen]
 pub struct Engine(Player);

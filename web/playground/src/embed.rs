@@ -66,21 +66,28 @@ fn contents(link: &Link) -> (Vec<(&'static str, String)>, Option<&str>) {
     }
 }
 
-/// Whether nothing in the text could end a `<script>` or a fence, or be read as a fence's option.
+/// Whether nothing in the text could end a `<script>` or a fence, or be read as a fence's option. A blank line would end HTML
+/// in Markdown.
 fn is_inert(text: &str) -> bool {
     !["</", "<!", "```", "#|"].iter().any(|markup| text.contains(markup))
+        && !text.trim_end().lines().any(|line| line.trim().is_empty())
 }
 
 fn tag(link: &Link) -> String {
     let (attributes, scenario) = contents(link);
     let attributes: String = attributes.iter().map(|(name, value)| format!(r#" {name}="{}""#, escape(value))).collect();
-    let scenario = scenario.map(|text| format!("<script type=\"text/yaml\">\n{text}\n</script>"));
-    format!("<yarn-scope{attributes}>{}</yarn-scope>", scenario.unwrap_or_default())
+    let scenario = scenario.map(|text| format!("<script type=\"text/yaml\">\n{text}\n</script>\n"));
+    // Markdown leaves alone what follows a tag that has its line to itself.
+    format!("<yarn-scope{attributes}>\n{}</yarn-scope>", scenario.unwrap_or_default())
 }
 
 fn fence(link: &Link) -> String {
     let (attributes, scenario) = contents(link);
-    let options = attributes.iter().map(|(name, value)| format!("#| {name}: {value}"));
+    let is_plain = |value: &str| value.chars().all(|c| c.is_ascii_alphanumeric() || "-,./;=".contains(c));
+    let options = attributes.iter().map(|(name, value)| match is_plain(value) {
+        true => format!("#| {name}: {value}"),
+        false => format!("#| {name}: '{}'", value.replace('\'', "''")),
+    });
     let lines: Vec<_> = options.chain(scenario.map(str::to_owned)).collect();
     format!("```yarnscope\n{}\n```", lines.join("\n"))
 }

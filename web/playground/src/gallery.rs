@@ -4,12 +4,15 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use yarnscope_draw::{HeatLayout, thumbnail};
+use yarnscope_stories::Story;
 use yarnscope_view::Gallery::{Learn, Tickets};
 use yarnscope_view::{Failure, File, HeatMap, Link, Overview, Position, Source, StepKind, View};
+use yarnscope_viewer::widgets::{icon, icons};
 use yarnscope_viewer::{Animation, Client, HeatCanvas, SceneView, Task};
 use yew::prelude::*;
 
 use crate::services::connect_to_player;
+use crate::storage;
 
 /// A picture is taken from no later than this step.
 const ENOUGH_STEPS: u64 = 400;
@@ -60,6 +63,16 @@ pub fn Gallery(GalleryProps { shown }: &GalleryProps) -> Html {
     };
     html! {
         <div class="gallery" aria-busy={(cards.len() < yarnscope_stories::ALL.len()).to_string()}>
+            if *shown != Tickets {
+                <section class="lessons">
+                    <h2>{"Start here"}</h2>
+                    <p class="sum">
+                        {"Short lessons, one idea each: guess, watch, and then make it work. Or read "}
+                        <a href="docs/how-yarn-decides.html">{"How YARN decides"}</a>{"."}
+                    </p>
+                    <ul>{for (1..).zip(yarnscope_stories::LESSONS).map(lesson_entry)}</ul>
+                </section>
+            }
             if *shown != Tickets { {section("Everyday scheduling", "How YARN places work, and the usual reasons why it does not.", false)} }
             if *shown != Tickets && !cards.is_empty() {
                 <section>
@@ -88,9 +101,27 @@ fn entry(Card { link, overview, picture }: &Card) -> Html {
     }
 }
 
-/// Even loading the story would take a second, so its words come straight from its text.
-fn large_entry(story: &yarnscope_stories::Story, heat: Option<&Arc<HeatMap>>) -> Html {
-    let words = |key| story.yaml.lines().find_map(|line| line.strip_prefix(key)).unwrap_or_default();
+/// A line of a story's text, for a card that does not load it.
+fn words(story: &Story, key: &str) -> &'static str {
+    story.yaml.lines().find_map(|line| line.strip_prefix(key)).unwrap_or_default()
+}
+
+fn lesson_entry((number, story): (u32, &Story)) -> Html {
+    let (link, is_solved) =
+        (Link { story: Some(story.id.to_owned()), ..Link::default() }, storage::is_solved(story.id));
+    html! {
+        <li>
+            <a href={format!("#{}", link.fragment())} class={is_solved.then_some("solved")}>
+                <small>{format!("Lesson {number}")}if is_solved { {" · solved "}{icon(icons::TICK)} }</small>
+                <b>{words(story, "title: ")}</b>
+                <span class="sum">{words(story, "summary: ")}</span>
+            </a>
+        </li>
+    }
+}
+
+/// Even loading the story would take a second.
+fn large_entry(story: &Story, heat: Option<&Arc<HeatMap>>) -> Html {
     let link = Link { story: Some(story.id.to_owned()), ..Link::default() };
     let picture = |heat: &Arc<HeatMap>| {
         html! { <HeatCanvas heat={heat.clone()} map={Rc::new(HeatLayout::new(heat, PICTURE.0, PICTURE.1))} size={PICTURE} /> }
@@ -99,8 +130,8 @@ fn large_entry(story: &yarnscope_stories::Story, heat: Option<&Arc<HeatMap>>) ->
         <li>
             <a href={format!("#{}", link.fragment())}>
                 <span class="picture miniature">{for heat.map(picture)}</span>
-                <b>{words("title: ")}</b>
-                <span class="sum">{words("summary: ")}</span>
+                <b>{words(story, "title: ")}</b>
+                <span class="sum">{words(story, "summary: ")}</span>
             </a>
         </li>
     }

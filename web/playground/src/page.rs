@@ -6,11 +6,9 @@ use gloo::events::EventListener;
 use gloo::utils::{document, document_element, history, window};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::HtmlElement;
-use yarnscope_view::{Link, Source};
+use yarnscope_view::{Figure, Link, Panel, Source};
 use yarnscope_viewer::widgets::failure_notice;
-use yarnscope_viewer::{
-    Command, Connect, Extras, Handle, LargeCluster, Panel, Panels, Tasks, Theme, Viewer, ViewerEvent,
-};
+use yarnscope_viewer::{Command, Connect, Extras, Handle, LargeCluster, Tasks, Theme, Viewer, ViewerEvent};
 use yew::html::Scope;
 use yew::prelude::*;
 
@@ -112,6 +110,9 @@ impl Component for Playground {
         let (link, state) = (context.link(), &self.state);
         let (wanted, in_gallery) = (state.wanted.clone(), state.gallery().is_some());
         let source = Rc::new(Source { story: wanted.story, files: wanted.files, ..Source::default() });
+        // The header has the variants.
+        let figure =
+            Rc::new(Figure { panels: Figure::default().panels.without(&[Panel::Variants]), ..Figure::default() });
         // The workbench, when it is open, says this itself.
         let refusal = state.work.refusal.as_ref().filter(|_| state.panel.tab.is_none());
         html! {
@@ -131,7 +132,7 @@ impl Component for Playground {
                     </div>
                     <div class="screen" hidden={in_gallery}>
                         <Viewer connect={&self.connect} extras={self.extras.clone()} is_edit={state.is_edit()} autoplay={state.plays_at_once()} large_cluster={LargeCluster::default()} {source} variant={wanted.variant} compare={wanted.compare} at={wanted.at} suspended={in_gallery}
-                            panels={Panels::default().without(Panel::Variants)} handle={self.handle.clone()}
+                            {figure} handle={self.handle.clone()}
                             compared={wanted.compared.map(Rc::new)} on_fix={&self.on_fix} on_event={link.callback(Message::Viewer)} />
                         // Apart, because Yew would make the viewer anew when a keyed sibling comes or goes.
                         <div class="beside">{self.workbench_panel().unwrap_or_default()}</div>
@@ -175,6 +176,7 @@ impl Playground {
             }
             Effect::WriteAddress(..) => {}
             Effect::Store(id, saved, kept) => link.send_message(Message::Stored(kept, storage::keep_work(&id, &saved))),
+            Effect::KeepSolved(story) => storage::keep_solved(&story),
             Effect::Forget => storage::forget_work(),
             Effect::FocusEditButton => {
                 _ = document().get_element_by_id("edit").map(|button| button.unchecked_into::<HtmlElement>().focus());

@@ -1,4 +1,4 @@
-//! What the browser keeps: the reader's work and their theme.
+//! What the browser keeps: the reader's work, the lessons that they have solved, and their theme.
 
 use gloo::utils::window;
 use web_sys::Storage;
@@ -8,6 +8,8 @@ use yarnscope_workbench::Saved;
 const WORK: &str = "yarnscope.work.1";
 /// Ties the work to the entries of the history that showed it.
 const WORK_ID: &str = "yarnscope.work.1.id";
+/// Their ids, separated by spaces.
+const SOLVED: &str = "yarnscope.solved.1";
 const THEME: &str = "yarnscope.theme";
 
 fn lasting() -> Option<Storage> {
@@ -57,6 +59,19 @@ pub fn forget_work() {
     for store in stores() {
         let _ = store.remove_item(WORK).and(store.remove_item(WORK_ID));
     }
+}
+
+fn solved() -> String {
+    lasting().and_then(|store| get(&store, SOLVED)).unwrap_or_default()
+}
+
+pub fn is_solved(story: &str) -> bool {
+    solved().split(' ').any(|id| id == story)
+}
+
+pub fn keep_solved(story: &str) {
+    let _ =
+        lasting().filter(|_| !is_solved(story)).map(|store| store.set_item(SOLVED, &format!("{} {story}", solved())));
 }
 
 pub fn theme() -> Option<String> {

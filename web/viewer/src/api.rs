@@ -2,11 +2,9 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::str::FromStr;
 
-use strum::{EnumString, VariantNames};
 pub use yarnscope_draw::svg::Theme;
-use yarnscope_view::{ComparedScenario, Failure, Frame, Overview, Request, Source};
+use yarnscope_view::{ComparedScenario, Failure, Figure, Frame, Overview, Request, Source};
 use yew::prelude::*;
 
 use crate::session::Session;
@@ -58,7 +56,7 @@ pub struct ViewerProps {
     #[prop_or_default]
     pub is_edit: bool,
     #[prop_or_default]
-    pub panels: Panels,
+    pub figure: Rc<Figure>,
     /// `None` inherits `color-scheme`.
     #[prop_or_default]
     pub theme: Option<Theme>,
@@ -153,51 +151,5 @@ impl Handle {
 impl PartialEq for Handle {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Panel {
-    Variants,
-    Caption,
-    Queues,
-    Nodes,
-    Key,
-    Why,
-    Invariants,
-    Asks,
-    States,
-    Outcomes,
-    Controls,
-    Timeline,
-}
-
-/// The panels to show: all by default. Parses from names, separated by commas or spaces.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Panels {
-    hidden: u16,
-}
-
-impl Panels {
-    pub fn shows(self, panel: Panel) -> bool {
-        self.hidden & (1 << panel as u16) == 0
-    }
-
-    pub fn without(self, panel: Panel) -> Self {
-        Self { hidden: self.hidden | (1 << panel as u16) }
-    }
-}
-
-impl FromStr for Panels {
-    type Err = String;
-
-    fn from_str(names: &str) -> Result<Self, String> {
-        let mut hidden = u16::MAX;
-        for name in names.split([',', ' ']).filter(|name| !name.is_empty()) {
-            let unknown = |_| format!("There is no panel `{name}`. The panels are {}.", Panel::VARIANTS.join(", "));
-            hidden &= !(1 << name.parse::<Panel>().map_err(unknown)? as u16);
-        }
-        Ok(Self { hidden })
     }
 }

@@ -3,16 +3,17 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use web_sys::HtmlInputElement;
+use web_sys::{Element, HtmlInputElement};
 use yarnscope_draw::{Action, StageOptions, Transition, stage};
-use yarnscope_view::{Answer, ComparedScenario, Comparison, Frame, HeatMap, Page, Subject, View, Window};
+use yarnscope_view::{Answer, ComparedScenario, Comparison, Figure, Frame, HeatMap, Page, Subject, View, Window};
 use yew::prelude::*;
 
+use crate::messages::Messages;
 use crate::scene::{Animation, SceneView};
 use crate::session::{Direction, Side};
 use crate::size::use_size;
 use crate::widgets::{icon_button, icons};
-use crate::{Client, Extras, Intent, LargeCluster, Panel, Panels, compare, inspector};
+use crate::{Client, Extras, Intent, LargeCluster, Panel, compare, inspector};
 
 pub const STAGE_LABEL: &str = "Queues, applications and nodes";
 /// Below this width the page scrolls as a whole, so there is no height to fill.
@@ -20,7 +21,14 @@ const NARROW: i32 = 600;
 /// Of the pagers, and of the extras' tools.
 const BAR_HEIGHT: i32 = 40;
 
-#[derive(PartialEq, Properties)]
+/// Scrolls no further than it takes.
+fn show_nearby(element: &Element) {
+    let options = web_sys::ScrollIntoViewOptions::new();
+    options.set_block(web_sys::ScrollLogicalPosition::Nearest);
+    element.scroll_into_view_with_scroll_into_view_options(&options);
+}
+
+#[derive(Properties)]
 pub struct BodyProps {
     pub client: Client,
     pub extras: Option<Extras>,
@@ -30,7 +38,9 @@ pub struct BodyProps {
     pub comparison: Option<Rc<Comparison>>,
     pub answer: Option<Rc<Answer>>,
     pub view: View,
-    pub panels: Panels,
+    pub figure: Rc<Figure>,
+    /// Takes the place of the extras and the inspector.
+    pub lesson: Option<Html>,
     pub large_cluster: Option<LargeCluster>,
     pub speed: u32,
     /// What the heat map shows in place of the frame's, while another moment is sought.
@@ -39,6 +49,13 @@ pub struct BodyProps {
     pub act: Callback<Intent>,
     pub compared: Option<Rc<ComparedScenario>>,
     pub on_fix: Option<Callback<String>>,
+}
+
+/// Its parts know when they need no drawing. Comparing whole frames here would add 3 kB to an embed.
+impl PartialEq for BodyProps {
+    fn eq(&self, _: &Self) -> bool {
+        false
+    }
 }
 
 /// A side is another once it has moved, even to an equal frame.
@@ -53,34 +70,51 @@ impl PartialEq for Side {
 pub fn Body(props: &BodyProps) -> Html {
     let node = use_node_ref();
     let (width, height) = use_size(&node);
-    let shows = |panel| props.panels.shows(panel);
+    let shows = |panel| props.figure.panels.shows(panel);
     let lists = props.large_cluster.filter(|_| props.sides[0].overview.large && props.sides.len() == 1);
     let with_lists = lists.is_some();
     let pagers = if with_lists { Vec::new() } else { pagers(&props.sides[0].frame, &props.view, &props.act) };
-    let extras = props.extras.as_ref().filter(|_| !props.sides[0].overview.large && props.sides.len() == 1);
+    let extras = props
+        .extras
+        .as_ref()
+        .filter(|_| !props.sides[0].overview.large && props.sides.len() == 1 && props.lesson.is_none());
+    use_effect_with((node.clone(), props.answer.as_ref().map(|answer| answer.subject.clone())), |(node, subject)| {
+        let answer = node
+            .cast::<Element>()
+            .filter(|_| subject.is_some())
+            .and_then(|body| body.query_selector(".reasons .why").ok()?);
+        answer.iter().for_each(show_nearby);
+    });
     let bars = i32::from(!pagers.is_empty()) + i32::from(extras.is_some());
     let stage = |side: &Side, room: i32| {
         if let Some((large, heat)) = props.large_cluster.zip(props.preview.clone().or_else(|| side.frame.heat.clone()))
         {
             return (large.nodes)(props, side, heat);
         }
-        let height = if width < NARROW { 0 } else { room - bars * BAR_HEIGHT };
-        let (queues, nodes, key) =
-            (shows(Panel::Queues) && !with_lists, shows(Panel::Nodes), shows(Panel::Key) && props.sides.len() == 1);
+        let height = if width < NARROW || props.figure.fits { 0 } else { room - bars * BAR_HEIGHT };
+        let (queues, nodes, key) = (
+            (shows(Panel::Queues) || shows(Panel::Shares)) && !with_lists,
+            shows(Panel::Nodes),
+            shows(Panel::Key) && props.sides.len() == 1,
+        );
         let options = StageOptions {
             width: 0,
             height,
+            least_height: 0,
             queues,
+            apps: shows(Panel::Queues),
             nodes,
+            victims: shows(Panel::Victims),
+            is_frameless: props.figure.is_frameless,
             key,
             handles: extras.is_some(),
             selected: props.view.selected,
         };
         html! {
-            if queues || nodes {
-                <div class="scenery">
+            if queues || nodes || options.victims {
+                <div class="scenery" part="stage">
                     if !pagers.is_empty() { <div class="pagers">{for pagers.iter().cloned()}</div> }
-                    <Stage side={side.clone()} {options} speed={props.speed} act={&props.act} extras={extras.cloned()} />
+                    <Stage side={side.clone()} {options} figure={&props.figure} speed={props.speed} act={&props.act} extras={extras.cloned()} />
                 </div>
             }
         }
@@ -92,7 +126,12 @@ pub fn Body(props: &BodyProps) -> Html {
             } else {
                 if let Some(large) = lists { {(large.queues_and_apps)(&props.sides[0], &props.view, &props.act)} }
                 {stage(&props.sides[0], height)}
-                {extras.map_or_else(|| inspector::inspector(props), |extras| (extras.aside)(props))}
+                if shows(Panel::Sequence) { <div class="plate diagram"><Messages client={props.client.clone()} side={props.sides[0].clone()} act={&props.act} /></div> }
+                if let Some(lesson) = props.lesson.clone() {
+                    <div class="teaching">{lesson}{inspector::inspector(props)}</div>
+                } else {
+                    {extras.map_or_else(|| inspector::inspector(props), |extras| (extras.aside)(props))}
+                }
             }
         </div>
     }
@@ -102,6 +141,8 @@ pub fn Body(props: &BodyProps) -> Html {
 pub struct StageProps {
     pub side: Side,
     pub options: StageOptions,
+    #[prop_or_default]
+    pub figure: Rc<Figure>,
     pub speed: u32,
     pub act: Callback<Intent>,
     #[prop_or_default]
@@ -112,6 +153,12 @@ pub struct StageProps {
 pub fn Stage(props: &StageProps) -> Html {
     let node = use_node_ref();
     let options = StageOptions { width: use_size(&node).0, ..props.options };
+    let stage = |frame: &Frame, options| stage(&props.figure.crop(frame), options);
+    let samples = &props.side.samples;
+    let least_height = *use_memo((samples.as_ptr(), samples.len(), options), |_| {
+        samples.iter().map(|frame| stage(frame, options).height).max().unwrap_or(0)
+    });
+    let options = StageOptions { least_height, ..options };
     let began_ms = *use_memo(props.side.clone(), |_| js_sys::Date::now());
     let animation = use_memo((props.side.clone(), options), |(side, options)| {
         let scene = stage(&side.frame, *options);

@@ -20,7 +20,7 @@ pub fn side_names(compared: Option<&ComparedScenario>) -> Option<[&str; 2]> {
 }
 
 pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Side) -> Html) -> Html {
-    let shows = |panel| props.panels.shows(panel);
+    let shows = |panel| props.figure.panels.shows(panel);
     let names = side_names(props.compared.as_deref()).unwrap_or([&comparison.left, &comparison.right]);
     let column = |(index, side): (usize, &Side)| {
         let label = ["Variant on the left", "Variant on the right"][index];
@@ -35,7 +35,9 @@ pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Si
                 <div class="captioned">if shows(Panel::Caption) { {caption::caption(side, side.frame.heat.as_deref().filter(|_| props.in_time_lapse))} }</div>
                 <div>{stage(side)}</div>
                 <div class="findings">
-                    if shows(Panel::Invariants) { {inspector::violations(&side.frame)} }
+                    if shows(Panel::Invariants) || shows(Panel::Alarms) {
+                        {if props.figure.fits { inspector::alarm_line(side) } else { inspector::violations(&side.frame) }}
+                    }
                 </div>
             </div>
         }

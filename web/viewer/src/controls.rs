@@ -17,17 +17,21 @@ const STEPS: [(Granularity, &str); 3] = [
 ];
 
 impl Viewer {
-    pub(crate) fn controls(&self, session: &Session, time: Millis) -> Html {
+    pub(crate) fn controls(&self, session: &Session, time: Millis, only_play: bool) -> Html {
         let button = |class, label, outline, intent: Intent| {
             icon_button(class, label, outline, self.act.reform(move |_| intent.clone()))
         };
         let (label, outline) = if self.state.playing { ("Pause", icons::PAUSE) } else { ("Play", icons::PLAY) };
+        let play = button("primary filled", label, outline, Intent::TogglePlay);
+        if only_play {
+            return html! { <div class="controls lone">{play}<span class="clock">{clock(time)}</span></div> };
+        }
         html! {
             <div class="controls">
                 <div class="buttons">
                     {button("filled", "Go to the start", icons::START, Intent::Go(Move::Start))}
                     {button("", "Step back", icons::BACK, Intent::Command(Command::Back))}
-                    {button("primary filled", label, outline, Intent::TogglePlay)}
+                    {play}
                     {button("", "Step forward", icons::NEXT, Intent::Command(Command::Step))}
                     {button("", "Next key moment", icons::KEY_MOMENT, Intent::Go(Move::Next(Granularity::KeyMoment)))}
                 </div>
@@ -46,16 +50,23 @@ impl Viewer {
         }
     }
 
-    fn setting<T: Copy + PartialEq>(
+    fn setting<T: Copy + PartialEq + 'static>(
         &self,
         label: &'static str,
         options: &'static [(T, &str)],
         value: T,
         intent: fn(T) -> Intent,
     ) -> Html {
-        let chosen = options.iter().position(|(option, _)| *option == value).unwrap_or(0);
-        let names = options.iter().map(|&(_, name)| name.to_owned()).collect();
-        choice(label, names, chosen, self.act.reform(move |index: usize| intent(options[index].0)))
+        let mut names: Vec<_> = options.iter().map(|&(_, name)| name.to_owned()).collect();
+        // A page may have set a value between those that are offered.
+        let chosen = options.iter().position(|(option, _)| *option == value).unwrap_or(names.len());
+        names.extend((chosen == options.len()).then(|| label.to_owned()));
+        choice(
+            label,
+            names,
+            chosen,
+            self.act.reform(move |index: usize| intent(options.get(index).map_or(value, |it| it.0))),
+        )
     }
 
     fn resource_choice(&self, session: &Session) -> Html {

@@ -3,12 +3,15 @@
 use std::rc::Rc;
 
 use yarnscope_draw::state_diagram;
-use yarnscope_view::{AppRow, AskRow, CheckRow, Frame, InvariantRow, Lifecycle, Section, Subject, View, Wait};
+use yarnscope_view::{
+    AppRow, AskRow, CheckRow, Frame, InvariantRow, Lifecycle, Section, Severity, Subject, View, Wait,
+};
 use yew::prelude::*;
 
 use crate::body::BodyProps;
+use crate::caption::longest;
 use crate::scene::{Animation, SceneView};
-use crate::session::Move;
+use crate::session::{Move, Side};
 use crate::state::subject_of;
 use crate::widgets::{annotated, icon, icon_button, icons};
 use crate::{Intent, Panel};
@@ -16,39 +19,76 @@ use crate::{Intent, Panel};
 const DIAGRAM_WIDTH: i32 = 264;
 
 pub fn inspector(props: &BodyProps) -> Html {
-    let alarms = props.panels.shows(Panel::Invariants).then(|| violations(&props.arrived));
-    let shown: Vec<_> = alarms.into_iter().chain(sections(props)).collect();
+    let (shows, side) = (|panel| props.figure.panels.shows(panel), &props.sides[0]);
+    let has_alarms = shows(Panel::Alarms) || shows(Panel::Invariants);
+    let shown = |frame: &Frame| -> Vec<_> {
+        (has_alarms && !props.figure.fits && props.lesson.is_none())
+            .then(|| violations(frame))
+            .into_iter()
+            .chain(sections(props, frame))
+            .collect()
+    };
+    // A figure keeps room for the reasons of every step at which they differ.
+    let length = |wait: &Wait| {
+        let checks = wait.checks.iter().map(|check| check.title.len() + check.arithmetic.len());
+        checks.sum::<usize>() + wait.message.len() + wait.next.text.len()
+    };
+    let size = |frame: &Frame| {
+        (frame.wait.as_ref().map(length), frame.lifecycle.as_ref().map(|it| it.invalid_event.is_some()))
+    };
+    let differs = |pair: &&[Rc<Frame>]| size(&pair[0]) != size(&pair[1]);
+    let others = side.samples.windows(2).filter(differs).map(|pair| &pair[1]).chain(side.samples.first());
+    let present = shown(&props.arrived);
     html! {
-        if !shown.is_empty() {
-            <div class="plate inspector" role="group" aria-label="Reasons" tabindex="0">{for shown}</div>
-        }
+        <>
+            if has_alarms && props.figure.fits { {alarm_line(side)} }
+            if !present.is_empty() {
+                <div class="reasons">
+                    <div class="plate inspector" role="group" aria-label="Reasons" tabindex="0">{for present}</div>
+                    {for others.filter(|_| subject_of(&props.view).is_none()).map(|frame| html! { <div class="plate inspector unseen">{for shown(frame)}</div> })}
+                </div>
+            }
+        </>
     }
 }
 
-/// All but the alarms.
-pub fn sections(props: &BodyProps) -> Vec<Html> {
-    let frame = &props.arrived;
+/// The broken invariants in one place, whose height does not change.
+pub fn alarm_line(side: &Side) -> Html {
+    let broken =
+        |frame: &Frame| frame.invariants.iter().filter_map(|row| row.broken.as_deref()).collect::<Vec<_>>().join(" ");
+    let is_error = side.frame.invariants.iter().any(|row| row.broken.is_some() && row.severity == Severity::Error);
+    let text = broken(&side.frame);
+    let class = classes!("violation", is_error.then_some("error"), text.is_empty().then_some("blank"));
+    Html::from_iter(
+        longest(side, &broken).map(|longest| html! { <p {class} data-longest={longest}><span>{text}</span></p> }),
+    )
+}
+
+/// All but the alarms. What the reader has asked about is answered, whatever the panels.
+pub fn sections(props: &BodyProps, frame: &Frame) -> Vec<Html> {
     let subject = props.view.selected.or(frame.wait.as_ref().map(|wait| wait.app)).or(frame.step.app);
     let app = frame.apps.items.iter().find(|app| Some(app.id) == subject);
     let sections = [
-        (Panel::Why, why(props, app)),
+        (Panel::Why, why(props, frame, app)),
         (Panel::Asks, app.map(ask_tables).unwrap_or_default()),
         (Panel::States, frame.lifecycle.as_ref().filter(|_| !props.in_time_lapse).map(states).unwrap_or_default()),
         (Panel::Invariants, invariants(&frame.invariants)),
     ];
-    sections.into_iter().filter(|(panel, _)| props.panels.shows(*panel)).map(|(_, html)| html).collect()
+    let is_asked = subject_of(&props.view).is_some();
+    let shows = |panel| props.figure.panels.shows(panel) && props.lesson.is_none() || panel == Panel::Why && is_asked;
+    sections.into_iter().filter(|&(panel, _)| shows(panel)).map(|(_, html)| html).collect()
 }
 
 fn section(class: &'static str, heading: &str, tools: Html, content: Html) -> Html {
     html! { <div class={classes!("section", class)}><div class="heading"><b>{heading}</b>{tools}</div>{content}</div> }
 }
 
-fn why(props: &BodyProps, app: Option<&AppRow>) -> Html {
+fn why(props: &BodyProps, frame: &Frame, app: Option<&AppRow>) -> Html {
     let BodyProps { act, view, answer, .. } = props;
     let subject = subject_of(view);
     // A time-lapse has no answers, so it shows a wait whatever is chosen.
     let about_app = matches!(subject, None | Some(Subject::App(_))) || props.in_time_lapse;
-    let wait = props.arrived.wait.as_ref().filter(|_| about_app);
+    let wait = frame.wait.as_ref().filter(|_| about_app);
     let app = app.filter(|_| about_app && (wait.is_some() || view.selected.is_some()));
     let heading = match (wait, answer) {
         (Some(wait), _) => format!("Why is {} waiting?", wait.app_name),

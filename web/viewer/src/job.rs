@@ -4,20 +4,18 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use yarnscope_view::request::{Ask, GetHeatPreview};
-use yarnscope_view::{Failure, Source, Subject, View};
+use yarnscope_view::{Failure, Subject, View};
 
 use crate::Client;
-use crate::session::{Move, Session, exact_position};
+use crate::session::{Move, Opening, Session, exact_position};
 use crate::state::{Message, TaskKind, subject_of};
 
 pub enum Job {
-    /// `moments` are `at`, `from` and `to`. Once `halted` is set, what is simulated by then is shown.
+    /// Once `halted` is set, what is simulated by then is shown.
     Open {
         client: Client,
         is_paged: bool,
-        is_edit: bool,
-        sources: Vec<Source>,
-        moments: [Option<String>; 3],
+        opening: Box<Opening>,
         halted: Rc<Cell<bool>>,
     },
     Move {
@@ -56,13 +54,13 @@ impl Job {
 
     async fn try_run(self, send: &dyn Fn(Message)) -> Result<(), Failure> {
         match self {
-            Self::Open { client, is_paged, is_edit, sources, moments, halted } => {
-                let at = moments[0].clone();
+            Self::Open { client, is_paged, opening, halted } => {
+                let at = opening.moments[0].clone();
                 let watch = |progress| {
                     send(Message::Opening(progress));
                     halted.get()
                 };
-                let mut session = Session::open(client, sources, moments, is_edit, watch).await?;
+                let mut session = Session::open(client, *opening, watch).await?;
                 let view = session.starting_view(is_paged, at.as_deref());
                 let first = if halted.get() { Move::End } else { at.map_or(Move::Start, Move::Moment) };
                 let arrived = session.go(first, &view, subject_of(&view)).await;

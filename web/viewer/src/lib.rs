@@ -17,6 +17,8 @@ mod extras;
 mod inspector;
 mod job;
 mod large_cluster;
+mod lesson;
+mod messages;
 mod moves;
 mod render;
 mod scene;
@@ -27,7 +29,7 @@ mod timeline;
 mod tooltip;
 mod viewer;
 
-pub use api::{Command, Connect, Handle, Panel, Panels, Theme, ViewerEvent, ViewerProps};
+pub use api::{Command, Connect, Handle, Theme, ViewerEvent, ViewerProps};
 pub use client::Client;
 pub use compare::side_names;
 pub use connection::{Connection, OnPage};
@@ -37,7 +39,4 @@ pub use scene::{Animation, SceneView};
 use state::Intent;
 pub use task::{Task, Tasks};
 pub use viewer::Viewer;
-
-/// The viewer's style sheets, for a document or a shadow root to adopt. A [`LargeCluster`] and [`Extras`] need one more each.
-pub const STYLE: [&str; 3] =
-    [yarnscope_draw::svg::THEME, yarnscope_draw::svg::STYLE, include_str!("../style/viewer.css")];
+use yarnscope_view::Panel;

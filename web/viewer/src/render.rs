@@ -8,7 +8,7 @@ use crate::body::Body;
 use crate::controls::simulation;
 use crate::session::{Move, Session};
 use crate::state::Activity;
-use crate::timeline::Timeline;
+use crate::timeline::{Overviews, Timeline};
 use crate::widgets::{failure_notice, variant_switch};
 use crate::{Command, Intent, Panel, Theme, Viewer, ViewerProps, caption, tooltip};
 
@@ -28,11 +28,14 @@ impl Viewer {
             }
         };
         let tip = self.tooltip.clone();
+        let is_guessing = self.state.hides_future()
+            && self.state.session.iter().any(|it| it.sides[0].overview.lesson.guess.is_some());
         let seeking =
             self.state.scrub.is_some() || self.state.activity == Activity::Moving && !self.state.in_time_lapse();
         html! {
-            <div ref={&self.root} class={classes!("ys", "viewer", theme, props.compact.then_some("compact"), seeking.then_some("seeking"))}
-                role="group" aria-label="YARN scheduling player" tabindex="0" aria-busy={self.state.is_loading().to_string()}
+            <div ref={&self.root} class={classes!("ys", "viewer", theme, props.compact.then_some("compact"), props.figure.fits.then_some("fits"),
+                props.figure.is_frameless.then_some("frameless"), is_guessing.then_some("guessing"), seeking.then_some("seeking"))}
+                part="frame" role="group" aria-label="YARN scheduling player" tabindex="0" aria-busy={self.state.is_loading().to_string()}
                 {onkeydown} onfocusin={explain.reform(|event: FocusEvent| event.target())}
                 onmouseover={explain.reform(|event: MouseEvent| event.target())}
                 onfocusout={move |_| tooltip::hide(&tip)} onmouseleave={explain.reform(|_| None)}>
@@ -52,10 +55,10 @@ impl Viewer {
 
     /// The controls come before the stage, so that the keyboard reaches them first. The style sheet puts them last.
     fn screen(&self, session: &Session, props: &ViewerProps) -> Html {
-        let shows = |panel| props.panels.shows(panel);
+        let shows = |panel| props.figure.panels.shows(panel);
         let overview = &session.sides[0].overview;
         let single = session.sides.len() == 1;
-        let overviews: Vec<_> = session.sides.iter().map(|side| side.overview.clone()).collect();
+        let overviews = Overviews(session.sides.iter().map(|side| side.overview.clone()).collect());
         let (preview, in_time_lapse) =
             (self.state.scrub.as_ref().and_then(|scrub| scrub.preview.clone()), self.state.in_time_lapse());
         let passing = preview.as_ref().or(session.sides[0].frame.heat.as_ref().filter(|_| in_time_lapse));
@@ -64,6 +67,9 @@ impl Viewer {
         let time = self.state.scrub.as_ref().map_or(session.time(), |scrub| scrub.time);
         let before = session.sides[0].previous.as_ref().filter(|_| self.state.in_motion);
         let arrived = before.map_or(&session.sides[0].frame, |(frame, _)| frame).clone();
+        // In a figure it lies under the play button, and elsewhere beside the stage.
+        let lesson = self.lesson(&overview.lesson, props);
+        let (under, beside) = if props.figure.fits || !single { (lesson, None) } else { (None, lesson) };
         html! {
             <>
                 if single && shows(Panel::Variants) && !overview.variants.is_empty() {
@@ -73,17 +79,19 @@ impl Viewer {
                     </div>
                 }
                 if single && shows(Panel::Caption) { {caption::caption(&session.sides[0], passing.map(|heat| &**heat))} }
-                if shows(Panel::Controls) || shows(Panel::Timeline) {
-                    <div class="plate transport">
-                        if shows(Panel::Controls) { {self.controls(session, time)} }
+                if single && shows(Panel::Notes) { {caption::own_words(&session.sides[0])} }
+                if shows(Panel::Controls) || shows(Panel::Play) || shows(Panel::Timeline) {
+                    <div class="plate transport" part="transport">
+                        if shows(Panel::Controls) || shows(Panel::Play) { {self.controls(session, time, !shows(Panel::Controls))} }
                         if shows(Panel::Timeline) {
                             <Timeline {overviews} stretch={session.stretch()} {time} compact={props.compact} act={&self.act} />
                         }
                     </div>
                 }
                 <Body client={session.client.clone()} extras={props.extras.clone()} {arrived} sides={session.sides.clone()} comparison={session.comparison.clone()} answer={session.answer.clone()}
-                    view={self.state.view.clone()} panels={props.panels} large_cluster={props.large_cluster} {speed} {preview} {in_time_lapse} act={&self.act}
+                    view={self.state.view.clone()} figure={&props.figure} lesson={beside} large_cluster={props.large_cluster} {speed} {preview} {in_time_lapse} act={&self.act}
                     compared={props.compared.clone()} on_fix={props.on_fix.clone()} />
+                {for under}
             </>
         }
     }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use web_time::Instant;
 use yarnscope_view::request::{Ask, Compare};
 use yarnscope_view::{
-    Answer, Comparison, Failure, Frame, Granularity, Millis, Overview, Position, Progress, RunId, Source, Step,
-    Subject, View, address,
+    Answer, Comparison, Failure, Figure, Frame, Granularity, Millis, Overview, Position, Positions, Progress, RunId,
+    Source, Step, Subject, View, address,
 };
 
 use crate::Client;
@@ -16,6 +16,9 @@ use crate::Client;
 const PATIENCE: Duration = Duration::from_millis(400);
 /// After an edit, the effect must show at once.
 const PATIENCE_AFTER_EDIT: Duration = Duration::from_millis(10);
+
+/// The frames of a longer run are sampled evenly.
+const MOST_SAMPLES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Move {
@@ -48,6 +51,21 @@ pub struct Side {
     pub overview: Rc<Overview>,
     pub frame: Rc<Frame>,
     pub previous: Option<(Rc<Frame>, Direction)>,
+    /// The frames that a figure must have room for, if it [fits](Figure::fits).
+    pub samples: Rc<[Rc<Frame>]>,
+}
+
+/// What to open, and how.
+pub struct Opening {
+    pub sources: Vec<Source>,
+    /// `at`, `from` and `to`.
+    pub moments: [Option<String>; 3],
+    pub figure: Rc<Figure>,
+    pub is_edit: bool,
+    /// The reader has changed the run, which may so have lost a note that `from` or `to` names.
+    pub is_changed: bool,
+    /// It ends at the scenario's guess.
+    pub hides_future: bool,
 }
 
 #[derive(Clone)]
@@ -65,13 +83,8 @@ pub struct Session {
 
 impl Session {
     /// Simulates far enough to show the moments named, or until `watch` has had enough, and stands at the start.
-    pub async fn open(
-        client: Client,
-        sources: Vec<Source>,
-        [at, from, to]: [Option<String>; 3],
-        is_edit: bool,
-        watch: impl Fn(Progress) -> bool,
-    ) -> Result<Self, Failure> {
+    pub async fn open(client: Client, opening: Opening, watch: impl Fn(Progress) -> bool) -> Result<Self, Failure> {
+        let Opening { sources, moments: [at, from, to], figure, is_edit, is_changed, hides_future } = opening;
         let mut sides = Vec::new();
         for (run, source) in (0..).zip(sources) {
             client.load(run, source).await?;
@@ -94,17 +107,44 @@ impl Session {
                 overview,
                 frame: client.frame(run, Position::Step(0), &View::default()).await?,
                 previous: None,
+                samples: Rc::new([]),
             });
         }
         let mut session = Self { client, sides, comparison: None, answer: None, from: Vec::new(), to: Vec::new() };
-        for (moment, is_start) in [(from, true), (to, false)] {
+        let guess = session.sides[0].overview.lesson.guess.as_ref().filter(|_| hides_future);
+        for (moment, is_start) in [(from, true), (guess.map(|guess| format!("{}ms", guess.time_ms)).or(to), false)] {
             let Some(moment) = moment else { continue };
-            let frames = session.frames_after(Move::Moment(moment), &View::default()).await?;
+            let frames = match session.frames_after(Move::Moment(moment), &View::default()).await {
+                Err(_) if is_changed => continue,
+                frames => frames?,
+            };
             *if is_start { &mut session.from } else { &mut session.to } =
                 frames.iter().map(|frame| Step { time_ms: frame.time_ms, ..frame.step.clone() }).collect();
         }
         session.compare().await?;
+        if !figure.only.is_empty() {
+            figure
+                .check_names(&*session.client.frame(0, Position::End, &View::default()).await?)
+                .map_err(Failure::new)?;
+        }
+        if figure.fits {
+            session.sample().await?;
+        }
         Ok(session)
+    }
+
+    async fn sample(&mut self) -> Result<(), Failure> {
+        let view = self.starting_view(true, None);
+        for side in 0..self.sides.len() {
+            let (first, last) = (self.from.get(side).map_or(0, |step| step.number), self.last_step(side));
+            let most = if self.sides[side].overview.large { 4 } else { MOST_SAMPLES };
+            let mut samples = Vec::new();
+            for step in (first..last).step_by(1 + last.saturating_sub(first) as usize / most).chain([last]) {
+                samples.push(self.client.frame(side as RunId, Position::Step(step), &view).await?);
+            }
+            self.sides[side].samples = samples.into();
+        }
+        Ok(())
     }
 
     /// With the choices that the address `at` names.
@@ -141,8 +181,8 @@ impl Session {
         Ok(())
     }
 
-    pub fn address(&self, view: &View) -> String {
-        address::of(&self.sides.iter().map(|side| &*side.frame).collect::<Vec<_>>(), view)
+    pub fn address(&self, view: &View, controls: &Positions) -> String {
+        address::of(&self.sides.iter().map(|side| &*side.frame).collect::<Vec<_>>(), view, controls)
     }
 
     pub fn time(&self) -> Millis {
@@ -181,10 +221,13 @@ impl Session {
     }
 
     /// Has each side's frame follow from that of a session that this one replaces.
-    pub fn follow(&mut self, old: &Self) {
+    pub fn follow(&mut self, old: &Self, is_edit: bool) {
         for (side, old) in self.sides.iter_mut().zip(&old.sides) {
             let is_next = side.frame.step.number > old.frame.step.number;
-            side.previous = Some((old.frame.clone(), if is_next { Direction::Forwards } else { Direction::Jump }));
+            side.previous =
+                Some((old.frame.clone(), if is_next && is_edit { Direction::Forwards } else { Direction::Jump }));
+            // A figure that shrank would take its slider from under the reader's hand.
+            side.samples = old.samples.iter().take(2 * MOST_SAMPLES).chain(&*side.samples).cloned().collect();
         }
     }
 

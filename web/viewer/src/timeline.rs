@@ -13,9 +13,19 @@ use crate::scene::{Animation, SceneView};
 use crate::session::Move;
 use crate::size::use_size;
 
+/// They never change, so they equal only themselves.
+#[derive(Clone)]
+pub struct Overviews(pub Vec<Rc<Overview>>);
+
+impl PartialEq for Overviews {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().map(Rc::as_ptr).eq(other.0.iter().map(Rc::as_ptr))
+    }
+}
+
 #[derive(PartialEq, Properties)]
 pub struct TimelineProps {
-    pub overviews: Vec<Rc<Overview>>,
+    pub overviews: Overviews,
     pub stretch: (Millis, Millis),
     pub time: Millis,
     pub compact: bool,
@@ -26,15 +36,15 @@ pub struct TimelineProps {
 pub fn Timeline(props: &TimelineProps) -> Html {
     let node = use_node_ref();
     let (width, _) = use_size(&node);
-    let height = if props.compact || width < 600 || props.overviews.len() > 1 {
+    let height = if props.compact || width < 600 || props.overviews.0.len() > 1 {
         52
-    } else if props.overviews[0].runs_evenly() {
+    } else if props.overviews.0[0].runs_evenly() {
         92
     } else {
         80
     };
     let drawn = use_memo((props.overviews.clone(), props.stretch, width, height), |(overviews, (from, to), ..)| {
-        let runs: Vec<_> = overviews.iter().map(|overview| &**overview).collect();
+        let runs: Vec<_> = overviews.0.iter().map(|overview| &**overview).collect();
         let scale = TimeScale::new(&runs, *from, *to, width);
         let charts: Vec<_> =
             runs.iter().map(|run| Rc::new(Animation::still(&chart(run, &scale, width, height)))).collect();

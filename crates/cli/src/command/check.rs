@@ -8,13 +8,13 @@ use yarnscope_explain::json::VERSION;
 use yarnscope_formats::{Checked, Options, Severity};
 use yarnscope_view::units::{count, factor};
 
-use crate::Exit;
 use crate::input::{read_all, refusal};
 use crate::output::{json, line, report, table, tell};
+use crate::{Exit, fence};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Hadoop's configuration files or scenarios, in any order; - is standard input
+    /// Hadoop's configuration files or scenarios, in any order, or Markdown pages with figures; - is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// What the ResourceManager runs with now: its files, its replies or both. Checks the change as a refresh would
@@ -49,6 +49,13 @@ struct DiagnosticJson<'a> {
 
 pub fn check(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let sources = read_all(&arguments.files)?;
+    match arguments.files.iter().filter(|path| fence::is_markdown(path)).count() {
+        0 => {}
+        pages if pages == sources.len() && arguments.from.is_empty() && !arguments.json => {
+            return fence::check(&sources, out);
+        }
+        _ => return Err(Exit::bad_input("check Markdown pages by themselves, without other files, --from or --json")),
+    }
     let (checked, verdict) = match &arguments.from[..] {
         [] => {
             let checked = yarnscope_import::check(&sources);

@@ -90,10 +90,10 @@ fn faults(text: &str) -> Result<FaultList, String> {
 }
 
 pub fn explore(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
-    let sources = arguments.input.sources()?;
+    let (sources, options) = arguments.input.read()?;
     let faults = arguments.faults.map_or(Fault::ALL.into(), |chosen| chosen.0);
     let plan = SearchOptions { faults, vary_workload: arguments.vary_workload.then_some(true) };
-    let explorer = Explorer::new(&sources, &arguments.input.options(), &plan);
+    let explorer = Explorer::new(&sources, &options, &plan);
     let explorer = explorer.map_err(|error| refusal(&error, &sources))?;
     explorer.remarks().iter().for_each(|remark| tell(remark));
     let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);

@@ -98,7 +98,7 @@ struct ChangeJson<'a> {
 }
 
 pub fn fix(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
-    let (sources, options) = (arguments.input.sources()?, arguments.input.options());
+    let (sources, options) = arguments.input.read()?;
     let mut loaded = yarnscope_import::load(&sources, &options).map_err(|error| refusal(&error, &sources))?;
     loaded.diagnostics.iter().for_each(|diagnostic| report(diagnostic, &sources));
     let given = Draft { text: loaded.text.clone(), variant: options.variant.clone() };

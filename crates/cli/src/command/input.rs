@@ -12,6 +12,7 @@ use yarnscope_view::Position;
 use yarnscope_view::units::clock;
 
 use crate::Exit;
+use crate::fence::Block;
 use crate::output::{report, tell};
 
 pub const ERASE_LINE: &str = "\r\x1b[K";
@@ -37,12 +38,21 @@ pub struct Input {
 
 impl Input {
     pub fn sources(&self) -> Result<Vec<Source>, Exit> {
-        let story = self.story.as_deref().map(yarnscope_player::story).transpose()?;
-        Ok(story.into_iter().chain(read_all(&self.files)?).collect())
+        Ok(self.sources_and_variant()?.0)
+    }
+
+    /// The text of a fenced block may name a story and a variant.
+    fn sources_and_variant(&self) -> Result<(Vec<Source>, Option<String>), Exit> {
+        let mut files = read_all(&self.files)?;
+        let block = if let [file] = &files[..] { Some(Block::read(file)?) } else { None };
+        let option = |name| block.as_ref()?.get(name);
+        files.retain(|_| block.as_ref().is_none_or(|block| block.has_scenario));
+        let story = self.story.clone().or(option("story")).as_deref().map(yarnscope_player::story).transpose()?;
+        Ok((story.into_iter().chain(files).collect(), option("variant")))
     }
 
     pub fn options(&self, variant: Option<String>) -> Options {
-        Options { variant, set: self.set.clone(), until: self.until, seed: self.seed }
+        Options { variant, set: self.set.clone(), until: self.until, seed: self.seed, controls: Vec::new() }
     }
 }
 
@@ -57,12 +67,9 @@ pub struct OneRun {
 }
 
 impl OneRun {
-    pub fn sources(&self) -> Result<Vec<Source>, Exit> {
-        self.input.sources()
-    }
-
-    pub fn options(&self) -> Options {
-        self.input.options(self.variant.clone())
+    pub fn read(&self) -> Result<(Vec<Source>, Options), Exit> {
+        let (sources, variant) = self.input.sources_and_variant()?;
+        Ok((sources, self.input.options(self.variant.clone().or(variant))))
     }
 }
 

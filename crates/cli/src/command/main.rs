@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod explore;
+mod fence;
 mod fix;
 mod input;
 mod output;

@@ -34,7 +34,8 @@ pub struct Arguments {
 }
 
 pub fn render(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
-    let mut run = simulate(&arguments.input.sources()?, arguments.input.options())?;
+    let (sources, options) = arguments.input.read()?;
+    let mut run = simulate(&sources, options)?;
     let options =
         svg::Options { width: arguments.width, theme: if arguments.dark { Theme::Dark } else { Theme::Light } };
     let [at, from, to] =

@@ -46,8 +46,8 @@ enum By {
 }
 
 pub fn run(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
-    let sources = arguments.input.sources()?;
-    let mut run = simulate(&sources, arguments.input.options())?;
+    let (sources, options) = arguments.input.read()?;
+    let mut run = simulate(&sources, options)?;
     let find =
         |name| run.find_app(name).ok_or_else(|| Exit::bad_input(&format!("there is no application named {name}")));
     let follow = arguments.follow.as_deref().map(find).transpose()?;

@@ -54,7 +54,8 @@ struct Section<'a> {
 }
 
 pub fn why(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
-    let mut run = simulate(&arguments.input.sources()?, arguments.input.options())?;
+    let (sources, options) = arguments.input.read()?;
+    let mut run = simulate(&sources, options)?;
     let at = arguments.at.map(|moment| position(&run, moment)).transpose()?;
     let (subject, default) = match arguments.about {
         Some(name) => {

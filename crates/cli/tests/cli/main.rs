@@ -2,6 +2,7 @@
 
 mod api;
 mod explore;
+mod fences;
 mod fix;
 mod manual;
 mod refresh;

@@ -182,7 +182,7 @@ impl FromProperty for f32 {
     const EXPECTED: &'static str = "a number";
 
     fn from_property(value: &str) -> Option<Self> {
-        without_suffix(value).parse().ok().filter(|number: &Self| number.is_finite())
+        crate::float(without_suffix(value)).filter(|number: &Self| number.is_finite())
     }
 }
 
@@ -190,6 +190,6 @@ impl FromProperty for f64 {
     const EXPECTED: &'static str = "a number";
 
     fn from_property(value: &str) -> Option<Self> {
-        without_suffix(value).parse().ok().filter(|number: &Self| number.is_finite())
+        crate::float(without_suffix(value)).filter(|number: &Self| number.is_finite())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::time;
+use super::{controls, time};
 use crate::findings::{Findings, quote, suggestion};
 use crate::yaml::{Content, Node};
 use crate::{
@@ -56,9 +56,12 @@ pub(super) fn notes(root: &Node, variant: Option<&str>, report: &mut Findings) -
 
 pub(super) fn expectations(root: &Node, variant: Option<&str>, report: &mut Findings) -> Vec<Expectation> {
     let lines = applicable(root, "expect", variant, report).into_iter();
-    lines
-        .map(|line| Expectation { location: line.location.clone(), at: time(line, "at"), claim: claim(line, report) })
-        .collect()
+    lines.map(|line| expectation(root, line, report)).collect()
+}
+
+pub(super) fn expectation(root: &Node, line: &Node, report: &mut Findings) -> Expectation {
+    let with = controls::positions(root, line, report);
+    Expectation { location: line.location.clone(), at: time(line, "at"), with, claim: claim(line, report) }
 }
 
 fn claim(line: &Node, report: &mut Findings) -> Claim {
@@ -67,7 +70,9 @@ fn claim(line: &Node, report: &mut Findings) -> Claim {
     } else {
         line.integer_of("times").map_or(Times::AtLeastOnce, Times::Exactly)
     };
-    if line.get("event").is_some() {
+    if line.get("solved").is_some() {
+        return Claim::Solved(line.flag("solved"));
+    } else if line.get("event").is_some() {
         return Claim::Event { pattern: pattern(line, "event"), times };
     } else if line.get("violation").is_some() {
         return Claim::Violation { pattern: pattern(line, "violation"), times };
@@ -92,13 +97,13 @@ pub(super) fn figures(line: &Node) -> Reported {
         (.., Some(node)) => ("node", Subject::Node(node)),
         _ => ("", Subject::Run),
     };
-    Reported { subject, fields: fields(line, &[key, "at", "variant", "times", "never"]) }
+    Reported { subject, fields: fields(line, &[key, "at", "variant", "times", "never", "with", "text"]) }
 }
 
 fn pattern(line: &Node, key: &str) -> Pattern {
     Pattern {
         kind: line.text_of(key).unwrap_or_default().to_owned(),
-        fields: fields(line, &[key, "at", "variant", "times", "never"]),
+        fields: fields(line, &[key, "at", "variant", "times", "never", "with", "text"]),
     }
 }
 
@@ -116,7 +121,7 @@ fn value(key: &str, node: &Node) -> Value {
     };
     let is_name = matches!(key, "app" | "node" | "queue" | "user" | "name" | "reserved_for");
     let is_plain = matches!(node.content, Content::Plain(_)) && !is_name;
-    let number = text.parse().ok().filter(|number: &f64| number.is_finite());
+    let number = crate::float(text).filter(|number: &f64| number.is_finite());
     let with_unit = match key.rsplit(['-', '_']).next() {
         Some("mb") => number.or(parse_size(text).ok().map(|megabytes| megabytes as f64)),
         Some("ms") => number.or(parse_time(text).ok().map(|millis| millis as f64)),

@@ -35,7 +35,7 @@ macro_rules! switches {
             name: "`behaviour`",
             required: &[],
             keys: &[
-                $(Key { name: $key, value: Type::Choice($type::VARIANTS), help: $help },)*
+                $(Key { name: $key, value: Type::Choice($type::VARIANTS), help: crate::help($help) },)*
                 Key {
                     name: QUOTA,
                     value: Type::Size,

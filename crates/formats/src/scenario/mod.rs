@@ -4,8 +4,10 @@ mod annotations;
 mod apps;
 pub mod behaviour;
 mod cluster;
+mod controls;
 mod events;
 mod generate;
+mod lesson;
 mod names;
 pub mod schema;
 pub mod setup;
@@ -57,6 +59,9 @@ pub fn read(
     let chosen = options.variant.as_deref();
     let variant = chosen.and_then(|name| find_variant(base, name, report));
     let merged = variant.map(|variant| variants::apply(base, variant));
+    let controls = controls::read(merged.as_ref().unwrap_or(base), report);
+    let is_moved = !options.controls.is_empty();
+    let merged = is_moved.then(|| controls::apply(merged.as_ref().unwrap_or(base), &options.controls)).or(merged);
     merged.iter().for_each(|merged| validate::scenario(merged, report));
     if report.has(Severity::Malformed) {
         return None;
@@ -80,6 +85,7 @@ pub fn read(
     let scenario = builder.scenario.into();
 
     let text = |key| root.text_of(key).map(|text| text.trim().to_owned());
+    let (lesson, checks) = lesson::read(root, controls, report);
     let loaded = Loaded {
         scenario,
         text: String::new(),
@@ -89,7 +95,9 @@ pub fn read(
         variants: variants::list(base),
         kind: behaviour::read(&[base]).1,
         notes: annotations::notes(root, chosen, report),
-        notes_until: time(root, "notes-until"),
+        notes_until: is_moved.then_some(0).or(time(root, "notes-until")),
+        lesson,
+        checks,
         expectations: annotations::expectations(root, chosen, report),
         diagnostics: Vec::new(),
         readings: Vec::new(),

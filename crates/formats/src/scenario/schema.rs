@@ -47,6 +47,7 @@ pub enum Type {
 
 use Type::*;
 use strum::VariantNames;
+use yarnscope_view::PlotMeasure;
 
 pub use super::behaviour::BEHAVIOUR;
 use crate::VariantKind;
@@ -58,7 +59,7 @@ const PRIORITY: Type = Integer(i32::MIN as i64, i32::MAX as u64);
 macro_rules! shapes {
     ($($shape:ident $name:literal $required:tt { $($key:literal: $value:expr, $help:literal;)* })*) => {$(
         pub static $shape: Shape =
-            Shape { name: $name, required: &$required, keys: &[$(Key { name: $key, value: $value, help: $help }),*] };
+            Shape { name: $name, required: &$required, keys: &[$(Key { name: $key, value: $value, help: crate::help($help) }),*] };
     )*};
 }
 
@@ -86,6 +87,10 @@ shapes! {
         "variants": Map(&Variant), "Named overrides of any other key.";
         "notes": List(&Object(&NOTE)), "Your own words about single moments.";
         "notes-until": Time, "Notes from this time on are left out. The playground sets it when it changes the run.";
+        "controls": Map(&Object(&CONTROL)), "What the reader may change, each under an id.";
+        "guess": Object(&GUESS), "A question for the reader, before the answer is shown.";
+        "challenge": Object(&CHALLENGE), "A goal for the reader, which the run is held to.";
+        "next": Map(&Text), "Where the playground leads once the goal is reached: a link's words, and a story's id.";
         "expect": List(&Open(&EXPECTATION)), "Assertions on the state, events and violations.";
         "snapshot": Object(&SNAPSHOT), "The state at time zero is that of a real cluster.";
         "reported": List(&Open(&REPORT)), "Figures from a real ResourceManager, shown beside the simulated ones.";
@@ -238,6 +243,37 @@ shapes! {
         "violation": Text, "This invariant is violated, with the other keys as its fields.";
         "times": COUNT, "It occurs exactly this often.";
         "never": Boolean, "It never occurs.";
+        "with": Map(&Text), "The line is about the run with these controls moved: each id with a value, or a button's with a time.";
+        "solved": Boolean, "Whether the challenge is met.";
+        "text": Text, "In a challenge: the condition, as the reader is told it.";
+    }
+    CONTROL "a control" ["label"] {
+        "label": Text, "What the reader sees beside it.";
+        "slider": Text, "The path of the value that it changes, such as queues.adhoc.capacity.";
+        "switch": Text, "Likewise. Its values are false and true, unless two others are given.";
+        "choice": Text, "Likewise, with a button for each value.";
+        "button": Open(&PRESS), "An event without `at`, which comes when the button is pressed.";
+        "values": Names, "Up to 25, among them the one that the scenario has.";
+        "labels": Names, "What the reader sees for each value, if not the value itself.";
+        "plot": Object(&PLOT), "Bars under a slider, for an outcome at each of its values.";
+    }
+    PRESS "`button`" [] {
+        "kill-app": Text, "As in an event. So is any other key.";
+    }
+    PLOT "`plot`" ["app", "measure"] {
+        "app": Text, "An application's name.";
+        "measure": Choice(PlotMeasure::VARIANTS), "Its time spent waiting, or its containers held at the end or preempted.";
+    }
+    GUESS "`guess`" ["at", "question", "options", "answer"] {
+        "at": Time, "The run stops here until the reader has guessed.";
+        "question": Text, "What is asked.";
+        "options": Names, "What can be answered.";
+        "answer": Text, "The right one, written as in `options`.";
+        "because": Text, "Shown after the guess.";
+    }
+    CHALLENGE "`challenge`" ["goal", "checks"] {
+        "goal": Text, "What the reader is to bring about.";
+        "checks": List(&Open(&EXPECTATION)), "Expectations that must all hold, each with a `text`.";
     }
     SNAPSHOT "`snapshot`" ["from"] {
         "from": List(&Choice(&["settings", "scheduler", "nodes", "apps", "activities"])),

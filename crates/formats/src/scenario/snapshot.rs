@@ -20,7 +20,7 @@ impl Builder<'_> {
 
     /// `None` for a label that nothing else in the scenario has.
     fn reported_queue(&self, entry: &Node) -> Option<ReportedQueue> {
-        let number = |key| entry.text_of(key)?.parse().ok();
+        let number = |key| crate::float(entry.text_of(key)?);
         Some(ReportedQueue {
             path: entry.text_of("queue")?.into(),
             partition: if entry.get("label").is_some() { self.partition(entry)? } else { PartitionId::DEFAULT },

@@ -7,6 +7,7 @@ mod events;
 mod expectations;
 mod frames;
 mod large;
+mod lessons;
 mod messages;
 mod reasons;
 mod recordings;

@@ -33,18 +33,18 @@ fn every_story_and_variant_plays_from_its_recording_as_it_does_live() {
     for (name, recording) in recordings {
         let story = name.strip_prefix("stories/").unwrap().split('.').next().map(String::from);
         let run = recording.runs[0].clone();
-        let source = Source { story, variant: run.overview.variant.clone(), ..Source::default() };
+        let source = Source { story, variant: run.variant.clone(), ..Source::default() };
         println!("{name}");
-        let (mut recorded, mut live) = (RecordingPlayer::default(), Player::for_embeds());
+        let (mut recorded, mut live) = (RecordingPlayer::default(), player());
         recorded.add(&source, Recording::split(&recording.to_text()).1.unwrap());
         live.load(0, source.clone()).unwrap().finish();
         assert_eq!(recorded.call(Load { run: 0, source }), live.call(GetOverview { run: 0 }));
 
-        let last = run.overview.progress.steps;
+        let last = run.progress.steps;
         let mut positions: Vec<_> = (0..=last + 1).map(Position::Step).chain([Position::End]).collect();
-        positions.extend(run.overview.notes.iter().map(|note| Position::Note(note.id.clone())));
+        positions.extend(live.run(0).unwrap().overview().notes.iter().map(|note| Position::Note(note.id.clone())));
         for step in (0..=last).step_by(1 + last as usize / 8).chain([last]) {
-            let time = run.frames[step as usize].time_ms;
+            let time = live.call(GetFrame { run: 0, at: Position::Step(step), view: View::default() }).unwrap().time_ms;
             positions.extend([time.saturating_sub(1), time, time + 250].map(Position::Time));
             for by in [Granularity::Message, Granularity::Decision, Granularity::KeyMoment] {
                 positions.extend([Position::After { step, by }, Position::Before { step, by }]);

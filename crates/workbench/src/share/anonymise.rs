@@ -10,7 +10,19 @@ use crate::setting::{CAPACITY, file_of};
 use crate::text::{AllocationFile, PropertyFile};
 
 /// Keys whose values are prose, or name things in ways of their own.
-const LEFT_OUT: [&str; 7] = ["title", "summary", "assumptions", "notes", "expect", "reported", "$schema"];
+const LEFT_OUT: [&str; 11] = [
+    "title",
+    "summary",
+    "assumptions",
+    "notes",
+    "controls",
+    "guess",
+    "challenge",
+    "next",
+    "expect",
+    "reported",
+    "$schema",
+];
 const MEMBERS: [&str; 18] = [
     "reserved",
     "name",

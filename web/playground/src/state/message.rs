@@ -54,6 +54,8 @@ pub enum Effect {
     WriteAddress(Box<Link>, Option<String>),
     Store(String, Saved, Kept),
     Forget,
+    /// The challenge of the story with this id has been met.
+    KeepSolved(String),
     FocusEditButton,
 }
 

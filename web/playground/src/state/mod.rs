@@ -190,6 +190,7 @@ impl State {
         self.effects.push(Effect::SetTitle(format!("{} · yarnscope", overview.title)));
         (self.shown, self.notices.refused) = (self.wanted.clone(), None);
         self.dialog.take_if(|dialog| *dialog == Dialog::Mend);
+        self.effects.extend(self.shown.story.clone().filter(|_| overview.lesson.is_solved()).map(Effect::KeepSolved));
         let coming = self.coming.take().filter(|work| work.is_shown_by(&self.shown));
         if coming.is_some() || !self.work.is_shown_by(&self.shown) {
             (self.work, self.panel.to_fix) = (coming.unwrap_or_else(|| self.new_work(&self.shown.clone())), None);

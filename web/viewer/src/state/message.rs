@@ -30,6 +30,13 @@ pub enum Intent {
     Linger,
     /// Another variant for this side.
     Variant(usize, String),
+    /// Moves the scenario's control with this id to a value, or presses it.
+    Control(String, u64),
+    /// Puts every control back.
+    StartOver,
+    Guess(usize),
+    /// Runs the scenario again, as the reader has changed it.
+    Rerun,
     Dismiss,
 }
 

@@ -1,5 +1,6 @@
 //! What the viewer does, decided without a browser: a [`Message`] changes the [`State`], and gives [`Effect`]s.
 
+mod lesson;
 mod message;
 mod playback;
 mod selection;
@@ -12,9 +13,10 @@ use std::rc::Rc;
 pub use message::{Effect, Intent, Message, TaskKind, Timer};
 pub use selection::subject_of;
 pub use time_lapse::{PACES, Scrub, TimeLapse};
-use yarnscope_view::{Failure, Granularity, Progress, Source, View, address};
+use yarnscope_view::{Failure, Granularity, Positions, Progress, Source, View, address};
 
 pub use crate::job::Job;
+use crate::session::Opening;
 pub use crate::session::{Move, Session};
 use crate::{Client, Command, ViewerEvent, ViewerProps};
 
@@ -27,6 +29,16 @@ pub enum Activity {
     Moving,
 }
 
+/// Why a source is loaded.
+#[derive(Clone, Copy, PartialEq)]
+enum Occasion {
+    Given,
+    /// The reader has chosen another.
+    Variant,
+    /// The reader has moved a control or guessed, so the picture carries on.
+    Rerun,
+}
+
 pub struct State {
     props: ViewerProps,
     prefers_reduced_motion: bool,
@@ -34,6 +46,10 @@ pub struct State {
     pub failure: Option<Failure>,
     /// One for each side.
     variants: Vec<Option<String>>,
+    pub controls: Positions,
+    pub guessed: Option<usize>,
+    /// That of the latest load.
+    occasion: Occasion,
     pub view: View,
     pub activity: Activity,
     waiting: VecDeque<Intent>,
@@ -61,6 +77,11 @@ impl State {
     pub fn new(props: ViewerProps, prefers_reduced_motion: bool) -> (Self, Vec<Effect>) {
         let mut state = Self {
             variants: variants_of(&props),
+            controls: address::controls(props.at.as_deref().unwrap_or_default()),
+            guessed: None,
+            occasion: Occasion::Given,
+            step_by: props.figure.step_by,
+            speed: props.figure.speed,
             props,
             prefers_reduced_motion,
             session: None,
@@ -71,13 +92,11 @@ impl State {
             halted: Rc::default(),
             playing: false,
             in_motion: false,
-            step_by: Granularity::Message,
-            speed: 100,
             time_lapse: TimeLapse::default(),
             scrub: None,
             effects: Vec::new(),
         };
-        state.load(state.props.at.clone());
+        state.load(state.props.at.clone(), Occasion::Given);
         state.autoplay();
         let effects = std::mem::take(&mut state.effects);
         (state, effects)
@@ -135,13 +154,19 @@ impl State {
     fn change_props(&mut self, new: ViewerProps) {
         let old = std::mem::replace(&mut self.props, new.clone());
         let variants = variants_of(&new);
-        if new.source != old.source || new.compared != old.compared || (&new.from, &new.to) != (&old.from, &old.to) {
-            self.variants = variants;
+        if new.figure != old.figure {
+            (self.speed, self.step_by) = (new.figure.speed, new.figure.step_by);
+        }
+        if (&new.source, &new.compared, &new.from, &new.to) != (&old.source, &old.compared, &old.from, &old.to) {
+            (self.variants, self.controls) = (variants, address::controls(new.at.as_deref().unwrap_or_default()));
+            self.guessed.take_if(|_| !new.is_edit);
             self.set_playing(self.playing && new.is_edit);
-            self.load(new.at);
+            self.load(new.at, Occasion::Given);
         } else if variants != variants_of(&old) && variants != self.variants {
             self.variants = variants;
-            self.load(if new.at == old.at { self.current_time() } else { new.at });
+            self.load(if new.at == old.at { self.current_time() } else { new.at }, Occasion::Variant);
+        } else if new.figure != old.figure {
+            self.load(self.current_time().or(new.at), Occasion::Given);
         } else if new.at != old.at {
             self.receive(Intent::Go(new.at.map_or(Move::Start, Move::Moment)));
         }
@@ -164,9 +189,13 @@ impl State {
         }
     }
 
-    fn load(&mut self, at: Option<String>) {
+    fn load(&mut self, at: Option<String>, occasion: Occasion) {
         let props = &self.props;
-        let source = |variant: &Option<String>| Source { variant: variant.clone(), ..Source::clone(&props.source) };
+        let source = |variant: &Option<String>| Source {
+            variant: variant.clone(),
+            controls: self.controls.clone(),
+            ..Source::clone(&props.source)
+        };
         let mut sources: Vec<_> = self.variants.iter().map(source).collect();
         if let Some(compared) = &props.compared {
             let (files, variant) = (vec![compared.file.clone()], compared.variant.clone());
@@ -174,25 +203,30 @@ impl State {
         }
         (self.activity, self.halted, self.scrub) = (Activity::Loading(None), Rc::default(), None);
         // Starting a source takes longer than simulating a small run again.
-        let kept = self.session.as_ref().filter(|session| props.is_edit && !session.sides[0].overview.large);
+        let kept = self
+            .session
+            .as_ref()
+            .filter(|session| (props.is_edit || occasion == Occasion::Rerun) && !session.sides[0].overview.large);
         let client = kept.map_or_else(|| Client::new(props.connect.emit(())), |session| session.client.clone());
-        let (is_paged, is_edit) = (props.large_cluster.is_none(), kept.is_some());
-        let moments = [at, props.from.clone(), props.to.clone()];
-        self.effects.push(Effect::Cancel(TaskKind::Timer(Timer::NextMove)));
-        self.effects.extend(is_edit.then_some(Effect::Cancel(TaskKind::Simulate)));
-        self.effects.push(Effect::Run(Job::Open {
-            client,
-            is_paged,
-            is_edit,
+        let opening = Box::new(Opening {
             sources,
-            moments,
-            halted: self.halted.clone(),
-        }));
+            moments: [at, props.from.clone(), props.to.clone()],
+            figure: props.figure.clone(),
+            is_edit: kept.is_some() && occasion == Occasion::Given,
+            is_changed: occasion != Occasion::Given,
+            hides_future: self.hides_future(),
+        });
+        let (is_paged, halted) = (props.large_cluster.is_none(), self.halted.clone());
+        self.occasion = occasion;
+        self.effects.push(Effect::Cancel(TaskKind::Timer(Timer::NextMove)));
+        self.effects.extend(kept.map(|_| Effect::Cancel(TaskKind::Simulate)));
+        self.effects.push(Effect::Run(Job::Open { client, is_paged, opening, halted }));
     }
 
     fn opened(&mut self, mut session: Session, view: View, failure: Option<Failure>) {
         (self.failure, self.view) = (None, view);
-        self.session.iter().filter(|_| self.props.is_edit).for_each(|old| session.follow(old));
+        let (is_rerun, is_edit) = (self.occasion == Occasion::Rerun, self.props.is_edit);
+        self.session.iter().filter(|_| is_edit || is_rerun).for_each(|old| session.follow(old, !is_rerun));
         self.time_lapse = TimeLapse::new(&session.sides[0].overview);
         let is_on_right = self.props.compared.as_ref().is_some_and(|compared| compared.on_left);
         let own = session.sides.get(usize::from(is_on_right)).unwrap_or(&session.sides[0]);
@@ -221,7 +255,10 @@ impl State {
     fn arrive(&mut self, session: Session) {
         let leading =
             session.sides.iter().rev().max_by_key(|side| side.frame.step.time_ms).unwrap_or(&session.sides[0]);
-        self.emit(ViewerEvent::Step { frame: leading.frame.clone(), position: session.address(&self.view) });
+        self.emit(ViewerEvent::Step {
+            frame: leading.frame.clone(),
+            position: session.address(&self.view, &self.controls),
+        });
         self.await_arrival(&session.sides[0]);
         let ended = session.is_at_end();
         if ended && !self.session.as_ref().is_some_and(Session::is_at_end) {
@@ -253,6 +290,8 @@ impl State {
                 self.waiting.push_back(Intent::Refresh);
             }
             Intent::Halt(halted) => self.halt(halted),
+            Intent::Control(id, position) => self.move_control(&id, position),
+            Intent::Guess(option) => self.guess(option),
             Intent::Linger => self.schedule_next_move(),
             _ => self.waiting.push_back(intent),
         }
@@ -266,6 +305,10 @@ impl State {
             Intent::Command(Command::Back) => self.serve(Intent::Go(Move::Previous(self.step_by))),
             Intent::Command(Command::Seek(moment)) => self.serve(Intent::Go(Move::Moment(moment))),
             Intent::Command(Command::Why(name)) => self.select_by_name(name),
+            Intent::Go(Move::Moment(at)) if ![&[][..], &self.controls].contains(&&*address::controls(&at)) => {
+                self.controls = address::controls(&at);
+                self.load(Some(at), Occasion::Rerun);
+            }
             Intent::Go(to) => {
                 if let Move::Moment(at) = &to {
                     address::choose(at, &mut self.view);
@@ -279,7 +322,14 @@ impl State {
             Intent::Pace(pace) => self.time_lapse.pace = pace,
             Intent::Select(subject) => self.select(subject),
             Intent::Refresh => self.go(Move::Stay),
-            Intent::Adjust(_) | Intent::Halt(_) | Intent::Linger => self.receive(intent),
+            Intent::Adjust(_) | Intent::Halt(_) | Intent::Linger | Intent::Control(..) | Intent::Guess(_) => {
+                self.receive(intent)
+            }
+            Intent::Rerun => self.load(self.current_time(), Occasion::Rerun),
+            Intent::StartOver => {
+                self.controls.clear();
+                self.load(None, Occasion::Rerun);
+            }
             Intent::Show(view) => {
                 self.view = *view;
                 self.go(Move::Stay);
@@ -288,7 +338,7 @@ impl State {
                 let Some(variant) = self.variants.get_mut(side).filter(|_| !name.is_empty()) else { return };
                 *variant = Some(name);
                 self.emit(ViewerEvent::Variants(self.variants.iter().flatten().cloned().collect()));
-                self.load(self.current_time());
+                self.load(self.current_time(), Occasion::Variant);
             }
             Intent::Dismiss => self.failure = None,
         }

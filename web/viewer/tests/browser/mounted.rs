@@ -7,8 +7,16 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, ShadowRootInit, ShadowRootMode};
 use yarnscope_player::Player;
 use yarnscope_view::{File, Frame, FrameSource, Request, Source};
-use yarnscope_viewer::{Command, Connection, OnPage, STYLE, Viewer, ViewerEvent, ViewerProps};
+use yarnscope_viewer::{Command, Connection, OnPage, Viewer, ViewerEvent, ViewerProps};
 use yew::{AppHandle, Renderer};
+
+const STYLE: [&str; 5] = [
+    yarnscope_draw::svg::THEME,
+    yarnscope_draw::svg::STYLE,
+    include_str!("../../style/viewer.css"),
+    include_str!("../../style/figure.css"),
+    include_str!("../../style/extras.css"),
+];
 
 pub fn source(text: &str) -> Rc<Source> {
     Rc::new(Source { files: vec![File { name: "test.yaml".into(), text: text.into() }], ..Source::default() })
@@ -33,11 +41,7 @@ pub struct Mounted {
 impl Mounted {
     pub async fn new(mut props: ViewerProps) -> Self {
         let [host, style, root] = ["div", "style", "div"].map(|tag| document().create_element(tag).unwrap());
-        style.set_text_content(Some(
-            &(STYLE.concat()
-                + include_str!("../../style/extras.css")
-                + ":host > div { width: 1200px; height: 800px; }"),
-        ));
+        style.set_text_content(Some(&(STYLE.concat() + ":host > div { width: 1200px; height: 800px; }")));
         host.attach_shadow(&ShadowRootInit::new(ShadowRootMode::Open))
             .unwrap()
             .append_with_node_2(&style, &root)

@@ -7,12 +7,12 @@ use super::*;
 /// An address, with each side's step and time.
 type Place = (String, Vec<(u64, Millis)>);
 
-fn story(id: &str, variant: Option<&str>) -> ViewerProps {
+pub fn story(id: &str, variant: Option<&str>) -> ViewerProps {
     let source = Source { story: Some(id.into()), variant: variant.map(Into::into), ..Source::default() };
     ViewerProps { source: source.into(), ..slow_exit() }
 }
 
-fn place(host: &Host) -> Place {
+pub fn place(host: &Host) -> Place {
     let address =
         |event: &_| if let ViewerEvent::Step { position, .. } = event { Some(position.clone()) } else { None };
     let sides = &host.state.session.as_ref().unwrap().sides;

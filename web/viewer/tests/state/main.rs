@@ -2,6 +2,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod addresses;
+mod lessons;
 
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -43,7 +43,7 @@ pub(super) fn vector(value: &str, cluster: &Config) -> Option<[Portion; Resource
     let value = value.replace(' ', "");
     let portion = |text: &str, bare: fn(f32) -> Portion| {
         let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
-        let number: f32 = number.parse().ok()?;
+        let number: f32 = crate::float(number)?;
         Some(match unit {
             "" => bare(number),
             "%" => Portion::Percent(number),

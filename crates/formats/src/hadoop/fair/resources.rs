@@ -97,7 +97,7 @@ fn amounts_anywhere(text: &str) -> Vec<&str> {
 
 fn percentage(text: &str, name: &str) -> Option<f64> {
     let (number, rest) = leading_number(text)?;
-    let number: f64 = number.parse().ok()?;
+    let number: f64 = crate::float(number)?;
     (trim(rest.strip_prefix('%')?) == name).then_some(number / 100.0)
 }
 

@@ -13,7 +13,11 @@ macro_rules! settings {
             kind: $crate::settings::Kind::$kind,
             default: $default,
             support: $crate::settings::Support::$support,
-            help: $help,
+            // The warning about a setting that is left out quotes its help.
+            help: match $crate::settings::Support::$support {
+                $crate::settings::Support::Modelled | $crate::settings::Support::Harmless => $crate::help($help),
+                _ => $help,
+            },
         };)*
         pub const SETTINGS: &[&$crate::settings::Setting] = &[$($constant),*];
     };

@@ -10,7 +10,7 @@ crate::settings::settings! {
     USER_LIMIT_PERCENT: Leaf "minimum-user-limit-percent", Number = "100", Modelled,
         "The least share of the queue that an active user's limit falls to.";
     USER_LIMIT_FACTOR: Leaf "user-limit-factor", Number = "1", Modelled,
-        "One user may hold this multiple of the guarantee. -1 allows the queue's maximum.";
+        "One user may hold this multiple of the guarantee, and the last container may overshoot it. -1 allows the queue's maximum.";
     USER_WEIGHT: Queue "user-settings.*.weight", Number = "1", Modelled,
         "Scales one user's limit. Inherited.";
     AM_PERCENT: Leaf "maximum-am-resource-percent", Number = "0.1", Modelled,
