@@ -11,6 +11,6 @@ expect:
   - {at: 1s, app: job, state: RUNNING, containers: 1}
   - {at: 3s, app: job, containers: 3}
   - {at: 8s, event: ask-sent, count: 1}
-  - {app: job, state: FINISHED, started_ms: 1s, finished_ms: 13s}
+  - {app: job, state: FINISHED, started_ms: 1s, finished_ms: 12s}
   - {event: releasing, never: true}
-  - {stopped: idle, time_ms: 13s}
+  - {stopped: idle, time_ms: 12s}

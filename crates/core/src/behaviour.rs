@@ -15,6 +15,20 @@ pub struct Behaviour {
     pub ideal_shares: IdealShares,
     pub killed_before_acquired: KilledBeforeAcquired,
     pub multi_node_reservation: MultiNodeReservation,
+    /// The three changes of [`MultiNodeReservation::SkipRenewal`]. Each default is what the patch describes.
+    pub patch_renewal: PatchRenewal,
+    pub patch_fulfilment: PatchFulfilment,
+    pub patch_reserved_nodes: PatchReservedNodes,
+}
+
+/// The line of Hadoop releases whose rules apply. Each is named after one that the core is compared with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr)]
+pub enum Release {
+    #[strum(serialize = "3.3")]
+    V3_3,
+    #[default]
+    #[strum(serialize = "3.4")]
+    V3_4,
 }
 
 /// Who is credited when the RM kills a running container (YARN-4148).
@@ -108,10 +122,42 @@ pub enum KilledBeforeAcquired {
 pub enum MultiNodeReservation {
     /// Hadoop 3.2: the scan stops at the first node that yields an allocation or a reservation.
     Legacy,
-    /// Proposal: the ticket's patch.
+    /// Proposal: Tao Yang's patch.
     SkipRenewal,
-    /// Proposal: the alternative from the ticket's comments.
+    /// Proposal: Juanjuan Tian's alternative.
     OwnNodeFirst,
     #[default]
     TryAllNodes,
+}
+
+/// The patch's first change: what a retried reservation does on a node that lacks the room.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum PatchRenewal {
+    /// `LOCALITY_SKIPPED`.
+    #[default]
+    Skip,
+    Renew,
+}
+
+/// The patch's second change: where `LeafQueue.allocateFromReservedContainer` tries a reservation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum PatchFulfilment {
+    /// On its own node. If that gives nothing, the queue's turn goes on.
+    #[default]
+    ReservedNode,
+    /// On its own node, and the queue's turn ends even if that gives nothing: the second objection.
+    EndsTurn,
+    /// On every node, as in Hadoop 3.2.
+    AnyNode,
+}
+
+/// The patch's third change: whether a scan proposes nodes that are reserved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum PatchReservedNodes {
+    #[default]
+    PassOver,
+    Propose,
 }

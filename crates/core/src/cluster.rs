@@ -42,7 +42,8 @@ pub(crate) struct ReservationSummary {
 pub(crate) struct Partition {
     pub total: Resource,
     pub node_count: u32,
-    pub silent_count: u32,
+    /// How many of them are [candidates](Node::is_candidate).
+    pub candidate_count: u32,
     pub members: BTreeSet<NodeId>,
     pub reserved: BTreeSet<NodeId>,
     /// `ResourceUsageMultiNodeLookupPolicy`'s order: least allocated first, then by host.
@@ -53,7 +54,7 @@ impl Empty for Partition {
     const EMPTY: &'static Self = &Self {
         total: Resource::ZERO,
         node_count: 0,
-        silent_count: 0,
+        candidate_count: 0,
         members: BTreeSet::new(),
         reserved: BTreeSet::new(),
         by_usage: BTreeSet::new(),
@@ -126,6 +127,8 @@ impl Cluster {
             reservation: None,
             kill_orders: Vec::new(),
             silent: false,
+            decommissioning: None,
+            apps_seen: registration.may_decommission.then(Vec::new),
             killable: Resource::ZERO,
             revocations: Vec::new(),
             java_hash: node_hash(&registration.host),
@@ -140,6 +143,7 @@ impl Cluster {
         let partition = &mut self.partitions[node.partition];
         partition.total += node.capacity;
         partition.node_count += 1;
+        partition.candidate_count += 1;
         partition.members.insert(node.id);
         if self.keeps_usage_order {
             partition.by_usage.insert(usage_key(&node));
@@ -155,27 +159,47 @@ impl Cluster {
     }
 
     /// The node must hold nothing.
-    pub fn remove(&mut self, id: NodeId) {
-        self.set_silent(id, false);
-        let Some(node) = self.nodes[id.index()].take() else { return };
+    pub fn remove(&mut self, id: NodeId) -> Option<Node> {
+        let node = self.nodes[id.index()].take()?;
         self.free_memory[id.index()] = i64::MIN;
         self.node_count -= 1;
         self.total -= node.capacity;
         let partition = &mut self.partitions[node.partition];
         partition.total -= node.capacity;
         partition.node_count -= 1;
+        partition.candidate_count -= u32::from(node.is_candidate());
         partition.members.remove(&id);
         partition.by_usage.remove(&usage_key(&node));
+        self.find_largest();
+        Some(node)
+    }
+
+    /// Returns the capacity before. Hadoop takes the node out of its maps, and puts it back.
+    pub fn resize(&mut self, id: NodeId, capacity: Resource) -> Resource {
+        let arrival = self.registrations;
+        self.registrations += 1;
+        let node = &mut self[id];
+        node.arrival = arrival;
+        let (before, partition) = (std::mem::replace(&mut node.capacity, capacity), node.partition);
+        self.free_memory[id.index()] = self[id].free().memory();
+        self.total += capacity - before;
+        self.partitions[partition].total += capacity - before;
+        self.find_largest();
+        before
+    }
+
+    fn find_largest(&mut self) {
         self.largest = self.nodes().map(|node| node.capacity).fold(Resource::ZERO, Resource::componentwise_max);
     }
 
-    pub fn set_silent(&mut self, id: NodeId, silent: bool) {
+    /// For a change to whether the node is silent or decommissioning.
+    pub fn edit_standing(&mut self, id: NodeId, edit: impl FnOnce(&mut Node)) {
         let node = &mut self[id];
-        if std::mem::replace(&mut node.silent, silent) != silent {
-            let partition = node.partition;
-            let count = &mut self.partitions[partition].silent_count;
-            *count = if silent { *count + 1 } else { *count - 1 };
-        }
+        let was_candidate = node.is_candidate();
+        edit(node);
+        let (is_candidate, partition) = (node.is_candidate(), node.partition);
+        let count = &mut self.partitions[partition].candidate_count;
+        *count = *count + u32::from(is_candidate) - u32::from(was_candidate);
     }
 
     pub fn charge(&mut self, container: Container) {

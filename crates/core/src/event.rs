@@ -35,8 +35,20 @@ pub enum Event {
     NodeAdded {
         node: NodeId,
     },
+    /// It is lost, unless `decommissioned`.
     NodeRemoved {
         node: NodeId,
+        capacity: Resource,
+        decommissioned: bool,
+    },
+    NodeDecommissioning {
+        node: NodeId,
+    },
+    /// A decommissioning node's capacity has followed what it holds.
+    NodeResized {
+        node: NodeId,
+        before: Resource,
+        capacity: Resource,
     },
     QueueCreated {
         queue: QueueId,
@@ -159,6 +171,8 @@ pub enum UnreserveCause {
     Preempted,
     AttemptEnded,
     NodeLost,
+    /// CapacityScheduler: the node is being decommissioned, and has shrunk.
+    NodeResized,
     Restart,
 }
 
@@ -215,6 +229,10 @@ pub enum Trace {
     ReservationRenewed {
         container: ContainerInfo,
         free: Resource,
+    },
+    /// Trying this reservation gave nothing, and that ended its queue's turn (YARN-9598).
+    TurnEnded {
+        reservation: ContainerInfo,
     },
     PreemptionRound(PreemptionRound),
     /// FairScheduler: preemption sets out to make up these two deficits. Its marks follow.

@@ -40,7 +40,7 @@ mod skipping;
 
 pub use app::*;
 pub use audit::{Account, Imbalance};
-pub use behaviour::Behaviour;
+pub use behaviour::{Behaviour, Release};
 pub use calculator::Calculator;
 pub use config::Config;
 pub use container::*;

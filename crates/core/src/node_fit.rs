@@ -45,7 +45,11 @@ impl RmState {
         let (mut worth_a_look, mut next) = (i64::MIN + 1, NodeId(0));
         while let Some(node) = self.cluster.next_with_memory(next, worth_a_look) {
             next = NodeId(node.id.0 + 1);
-            if node.partition != partition || attempt.blacklists(node) || !within_strict_locality(node) {
+            if node.partition != partition
+                || node.decommissioning.is_some()
+                || attempt.blacklists(node)
+                || !within_strict_locality(node)
+            {
                 continue;
             }
             let fits = calculator.holds_one(node.free(), ask.size);

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use yarnscope_pack::Pack;
 
 use crate::{
-    AppId, AttemptId, Config, ContainerId, ContainerInfo, ExitStatus, Name, NodeId, PartitionId, QueueId, RackId,
-    Recovery, RequestKey, Resource,
+    AppId, AttemptId, Config, ContainerId, ContainerInfo, ExitStatus, Millis, Name, NodeId, PartitionId, QueueId,
+    RackId, Recovery, RequestKey, Resource,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +17,11 @@ pub enum Input {
     NodeSilent(NodeId),
     /// The node's liveness timer ran out.
     ExpireNode(NodeId),
+    /// `yarn rmadmin -refreshNodes -g`. Without a timeout the node may wait for ever.
+    Decommission {
+        node: NodeId,
+        timeout: Option<Millis>,
+    },
     Submit(Box<Submission>),
     KillApp(AppId),
     /// The attempt's AM has started. An unmanaged AM may register as soon as it is accepted.
@@ -62,6 +67,8 @@ pub struct NodeRegistration {
     pub rack: RackId,
     pub partition: PartitionId,
     pub capacity: Resource,
+    /// Only then does the RM keep the applications that have run on it, for which a decommissioning node waits.
+    pub may_decommission: bool,
 }
 
 impl NodeRegistration {

@@ -139,6 +139,7 @@ pub enum Rule {
         holder: AppId,
     },
     NodeBlacklisted,
+    NodeDecommissioning,
     /// The ask is for another partition than the node's.
     PartitionMatches {
         requested: PartitionId,

@@ -4,8 +4,8 @@ use crate::asks::DemandChange;
 use crate::rm_state::{Context, RmState};
 use crate::skipping::Skipping;
 use crate::{
-    AppId, Calculator, Check, Competitor, Config, Container, Millis, Name, NodeId, Outstanding, PartitionId, QueueId,
-    QueueView, Recovery, Refusal, Resource, Stage, Submission, Timer,
+    AppId, Calculator, Check, Competitor, Config, Container, Millis, Name, Node, NodeId, Outstanding, PartitionId,
+    QueueId, QueueView, Recovery, Refusal, Resource, Stage, Submission, Timer,
 };
 
 /// Where the placement rules send a submission.
@@ -59,7 +59,9 @@ pub(crate) trait Scheduler: Skipping {
     fn reservation_dropped(&mut self, cx: &mut Context, reservation: &Container, partition: PartitionId);
     fn headroom(&mut self, rm: &RmState, app: AppId) -> Resource;
 
-    /// The node has joined or left.
+    /// Comes before [`cluster_resized`](Self::cluster_resized).
+    fn node_removed(&mut self, _node: Node) {}
+    /// The node has joined, left or been resized.
     fn cluster_resized(&mut self, cx: &mut Context, node: NodeId);
     /// Offers a node to the queues, after the completions in its heartbeat.
     fn schedule(&mut self, cx: &mut Context, node: NodeId);

@@ -15,7 +15,7 @@ pub enum HeartbeatNeed {
     Open,
     /// The node has a reservation to retry.
     Reserved,
-    /// The reply would carry orders, or the heartbeat would end the node's silence.
+    /// The reply would carry orders, or the node is silent or decommissioning.
     Orders,
 }
 
@@ -120,5 +120,5 @@ impl Drop for HeartbeatSkipper<'_> {
 }
 
 fn has_orders(node: &Node) -> bool {
-    node.silent || !node.kill_orders.is_empty() || !node.revocations.is_empty()
+    !node.is_candidate() || !node.kill_orders.is_empty() || !node.revocations.is_empty()
 }

@@ -42,7 +42,7 @@ fn config(rng: &mut Rng, multi_node_placement: bool) -> Config {
         reservations_continue_looking: rng.u32(..4) > 0,
         node_locality_delay: 3,
         multi_node_placement,
-        node_sorting_interval: 0,
+        node_sorting_interval: Some(0),
         preemption: Some(PreemptionConfig {
             max_wait_before_kill: 1000,
             total_preemption_per_round: 1.0,
@@ -79,6 +79,7 @@ fn input(rng: &mut Rng, rm: &ResourceManager) -> Input {
     let heartbeat = NodeHeartbeat { node, ..Default::default() };
     match rng.u32(..400) {
         0..20 => Input::RegisterNode(NodeRegistration {
+            may_decommission: true,
             node,
             host: format!("n{}", node.0).into(),
             rack: RackId(node.0 % 2),
@@ -131,6 +132,7 @@ fn input(rng: &mut Rng, rm: &ResourceManager) -> Input {
         139 => Input::ExpireContainer(container),
         140 => Input::NodeSilent(node),
         141 => Input::Refresh(rm.config().clone()),
+        142 => Input::Decommission { node, timeout: rng.bool().then_some(5000) },
         _ => Input::NodeHeartbeat(heartbeat),
     }
 }

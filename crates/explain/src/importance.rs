@@ -14,6 +14,8 @@ pub enum Importance {
     AppRejected,
     NodeRemoved,
     NodeAdded,
+    NodeDecommissioning,
+    OutOfMemory,
     QueuesRefreshed,
     NodeDown,
     SubmittedOrRefused,
@@ -46,6 +48,7 @@ pub enum Importance {
     Completed,
     CompletedWithError,
     EndedWithNodeOrAttempt,
+    NodeResized,
     Unmarked,
     QueueCreated,
     QueueRemoved,
@@ -84,6 +87,8 @@ fn event_importance(event: &Event) -> Option<(StepKind, Importance)> {
     Some(match *event {
         Event::AppRejected { .. } => (K::Reject, I::AppRejected),
         Event::NodeRemoved { .. } => (K::Node, I::NodeRemoved),
+        Event::NodeDecommissioning { .. } => (K::Node, I::NodeDecommissioning),
+        Event::NodeResized { .. } => (K::Node, I::NodeResized),
         Event::NodeAdded { .. } => (K::Node, I::NodeAdded),
         Event::QueuesRefreshed => (K::Refresh, I::QueuesRefreshed),
         Event::DeadContainerDelivered { .. } => (K::Fail, I::DeadContainerDelivered),
@@ -131,6 +136,7 @@ fn world_importance(event: &WorldEvent) -> Option<(StepKind, Importance)> {
     use WorldEvent as W;
     Some(match event {
         W::NodeDown { .. } => (K::Node, I::NodeDown),
+        W::OutOfMemory { .. } => (K::Fail, I::OutOfMemory),
         W::LaunchFailed { .. } => (K::Fail, I::LaunchFailed),
         W::CompletionDropped { .. } => (K::Fail, I::CompletionDropped),
         W::TaskTimedOut { .. } => (K::Fail, I::TaskTimedOut),

@@ -174,6 +174,7 @@ impl Describer<'_> {
             Rm(E::QueuesRefreshed) => (own, ("reads new settings", ""), String::new()),
             Rm(E::NodeAdded { .. }) => (message(node?, RM), ("registers", ""), String::new()),
             Rm(E::NodeRemoved { .. }) => (own, ("gives up ", ""), host().into()),
+            Rm(E::NodeDecommissioning { .. }) => (own, ("decommissions ", ""), host().into()),
             World(W::Launched { .. } | W::LaunchQueued { .. }) => {
                 let words = if matches!(step_event, World(W::Launched { .. })) { "" } else { ": queued" };
                 (message(if is_am { RM } else { am? }, node?), ("launches ", words), who())

@@ -86,6 +86,7 @@ impl<'a> StepEvent<'a> {
                 W::Launched { container }
                 | W::LaunchQueued { container, .. }
                 | W::LaunchFailed { container, .. }
+                | W::OutOfMemory { container, .. }
                 | W::KillDelivered { container, .. }
                 | W::Exited { container, .. }
                 | W::CompletionDropped { container }
@@ -134,7 +135,11 @@ impl<'a> StepEvent<'a> {
     pub fn node(self) -> Option<NodeId> {
         match self {
             Self::Rm(
-                &(Event::NodeAdded { node } | Event::NodeRemoved { node } | Event::SchedulerStuck { node, .. }),
+                &(Event::NodeAdded { node }
+                | Event::NodeRemoved { node, .. }
+                | Event::NodeDecommissioning { node }
+                | Event::NodeResized { node, .. }
+                | Event::SchedulerStuck { node, .. }),
             )
             | Self::World(&(WorldEvent::NodeDown { node, .. } | WorldEvent::TokenRevoked { node, .. })) => Some(node),
             _ => self.container().map(|container| container.node),

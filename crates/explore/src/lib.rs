@@ -2,7 +2,7 @@
 //!
 //! An [`Explorer`] gives each seed's [`SeedResult`] from the seed alone, so threads, workers and
 //! machines can share a range in any way. [`Statistics`] sums them up, and the lowest seed of each
-//! failure is then shrunk to a [`Reproduction`].
+//! failure is then shrunk to a [`Reproduction`]. A [`Verdict`] sets several variants side by side over the same seeds.
 
 mod chain;
 mod faults;
@@ -12,10 +12,10 @@ mod shrunk_queues;
 mod statistics;
 mod subset;
 mod trial;
+mod verdict;
 mod windows;
 mod workload;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -28,9 +28,10 @@ use yarnscope_view::units::clock;
 
 pub use faults::Fault;
 pub use statistics::{BrokenInvariant, Quartiles, RunGroup, SeedResult, Statistics};
+pub use verdict::{Contenders, Row, Sweep, Verdict, VerdictOptions};
 
 use crate::shrink::Shrinker;
-use crate::trial::{FaultInjector, first_violation, longest_wait, run};
+use crate::trial::{FaultInjector, first_violation, run};
 
 /// The id of the note that a [`Reproduction`] has at its violating step.
 pub const VIOLATION_NOTE: &str = "violation";
@@ -121,15 +122,7 @@ impl Explorer {
     }
 
     pub fn run_seed(&self, seed: u64) -> SeedResult {
-        let simulation = run(&self.trial(&mut Rng::with_seed(seed)), |_| {});
-        let faults = simulation.violations().iter().filter(|violation| !violation.by_design());
-        SeedResult {
-            seed,
-            failures: faults.map(BrokenInvariant::of).collect::<BTreeSet<_>>().into_iter().collect(),
-            longest_wait_ms: longest_wait(&simulation),
-            is_cut_short: simulation.stopped() == Some(Stop::Limit),
-            lost_mb_seconds: simulation.totals().work_lost.memory().unsigned_abs(),
-        }
+        SeedResult::of(seed, &run(&self.trial(&mut Rng::with_seed(seed)), |_| {}))
     }
 
     /// `None` if the seed does not show the failure.

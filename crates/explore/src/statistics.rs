@@ -1,10 +1,10 @@
 //! Sums up the seeds of a search. The result does not depend on the order in which they finish.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use yarnscope_core::Millis;
-use yarnscope_sim::Violation;
+use yarnscope_core::{AppId, Millis};
+use yarnscope_sim::{Breach, Simulation, Stop, Violation};
 
 /// The result of one seed's run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,9 +14,38 @@ pub struct SeedResult {
     pub failures: Vec<BrokenInvariant>,
     /// The most that any application waited, over all reasons.
     pub longest_wait_ms: Millis,
+    pub longest_waiter: Option<String>,
+    /// The applications that starved beside room, or can never go on.
+    pub starved: BTreeSet<String>,
+    pub has_am_preempted: bool,
     pub lost_mb_seconds: u64,
     /// The scenario's `budget` ran out before the end.
     pub is_cut_short: bool,
+}
+
+impl SeedResult {
+    pub(crate) fn of(seed: u64, simulation: &Simulation) -> Self {
+        let apps = &simulation.scenario().apps;
+        let name = |app: AppId| apps[app.index()].name.to_string();
+        let waited = |app| simulation.waited(app).iter().map(|&(_, waited)| waited).sum::<Millis>();
+        let longest = (0..apps.len()).map(AppId::from_index).map(|app| (waited(app), app)).max();
+        let faults = || simulation.violations().iter().filter(|violation| !violation.by_design());
+        let starved = faults().flat_map(|violation| match &violation.breach {
+            Breach::StarvedDespiteRoom { app, .. } => std::slice::from_ref(app),
+            Breach::Deadlocked { apps, .. } => apps,
+            _ => &[],
+        });
+        Self {
+            seed,
+            failures: faults().map(BrokenInvariant::of).collect::<BTreeSet<_>>().into_iter().collect(),
+            longest_wait_ms: longest.map_or(0, |(waited, _)| waited),
+            longest_waiter: longest.filter(|&(waited, _)| waited > 0).map(|(_, app)| name(app)),
+            starved: starved.copied().map(name).collect(),
+            has_am_preempted: simulation.totals().ams_preempted > 0,
+            is_cut_short: simulation.stopped() == Some(Stop::Limit),
+            lost_mb_seconds: simulation.totals().work_lost.memory().unsigned_abs(),
+        }
+    }
 }
 
 /// An invariant, broken for one cause.
@@ -135,10 +164,15 @@ impl Runs {
 }
 
 impl Quartiles {
-    fn of(values: &[u64]) -> Self {
+    pub fn in_order(self) -> [u64; 5] {
+        [self.min, self.p25, self.median, self.p75, self.max]
+    }
+
+    pub(crate) fn of(values: &[u64]) -> Self {
         let mut sorted = values.to_vec();
         sorted.sort_unstable();
-        let quartile = |quarters: usize| sorted[(sorted.len() - 1) * quarters / 4];
+        let quartile =
+            |quarters: usize| sorted.get(sorted.len().saturating_sub(1) * quarters / 4).map_or(0, |&value| value);
         Self { min: quartile(0), p25: quartile(1), median: quartile(2), p75: quartile(3), max: quartile(4) }
     }
 }

@@ -34,7 +34,7 @@ pub(crate) fn without_nodes(scenario: &Scenario, gone: Range<usize>) -> Scenario
         }
     }
     scenario.events.retain_mut(|event| match &mut event.action {
-        Action::LoseNodes { nodes, .. } => {
+        Action::LoseNodes { nodes, .. } | Action::Decommission { nodes, .. } => {
             nodes.retain_mut(stays);
             !nodes.is_empty()
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use yarnscope_core::{AppId, Config, Millis};
+use yarnscope_core::Config;
 use yarnscope_sim::{Delays, Scenario, Simulation, Step, Violation};
 
 use crate::windows::WindowSampler;
@@ -67,9 +67,4 @@ pub(crate) fn run(scenario: &Scenario, mut observe: impl FnMut(&Step)) -> Simula
 pub(crate) fn first_violation(scenario: &Scenario, wanted: impl Fn(&Violation) -> bool) -> Option<Violation> {
     let mut simulation = Simulation::new(Arc::new(scenario.clone()));
     std::iter::from_fn(|| simulation.step()).flat_map(|step| step.violations).find(wanted)
-}
-
-pub(crate) fn longest_wait(simulation: &Simulation) -> Millis {
-    let apps = (0..simulation.scenario().apps.len()).map(AppId::from_index);
-    apps.map(|app| simulation.waited(app).iter().map(|&(_, waited)| waited).sum()).max().unwrap_or(0)
 }

@@ -42,7 +42,7 @@ fn blocks(advice: &Advice, fix: &Fix) -> Vec<Block> {
     let changes = fix.changes.iter().map(|change| [change.name.clone(), change.from.clone(), change.recommended()]);
     let time = |time: Option<Millis>| time.map_or("not in this run".into(), clock);
     let (before, after) = (&advice.before, &fix.after);
-    let basis = "These figures come from yarnscope's model of Hadoop 3.4, run with and without the change. \
+    let basis = "These figures come from yarnscope's model of Hadoop, run with and without the change. \
         Times are in simulated minutes and seconds.";
     let cut_short = advice.cut_short.then(|| "The search was cut short, so a smaller change may do.".to_owned());
     vec![

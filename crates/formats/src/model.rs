@@ -25,7 +25,7 @@ impl Source {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     pub variant: Option<String>,
-    /// Hadoop properties by their full names. They outrank every file.
+    /// Hadoop properties by their full names, or values of the scenario by their paths. They outrank every file.
     pub set: Vec<(String, String)>,
     pub until: Option<Millis>,
     pub seed: Option<u64>,
@@ -193,6 +193,8 @@ pub struct Checked {
     pub queues: Vec<CheckedQueue>,
     pub diagnostics: Vec<Diagnostic>,
     pub readings: Vec<Reading>,
+    /// The release that the sources name.
+    pub version: crate::hadoop::Version,
     /// One of the sources is a scenario.
     pub has_scenario: bool,
 }

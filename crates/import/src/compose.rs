@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use yarnscope_core::Release;
 use yarnscope_core::config::QueueConfig;
 use yarnscope_formats::findings::{Findings, quote};
 use yarnscope_formats::hadoop::capacity::DOMINANT_CALCULATOR;
@@ -9,7 +10,7 @@ use yarnscope_formats::hadoop::conf_file::ConfFile;
 use yarnscope_formats::hadoop::files::Files;
 use yarnscope_formats::hadoop::properties::{FALLBACK, Properties, Property, PropertyFile, Role, STOCK};
 pub(crate) use yarnscope_formats::hadoop::reader::last_part as short_name;
-use yarnscope_formats::hadoop::{FAIR_SCHEDULER, Resolved, Setup, Strictness};
+use yarnscope_formats::hadoop::{FAIR_SCHEDULER, Resolved, Setup, Strictness, Version};
 use yarnscope_formats::settings::{self, CAPACITY_PREFIX, ROOT_QUEUES, capacity, cluster};
 use yarnscope_formats::yaml::{self, Content, Map, Node};
 use yarnscope_formats::{Location, Options, scenario};
@@ -18,6 +19,14 @@ use yarnscope_sim::Source;
 use super::diagnostics::PastedDiagnostic;
 use super::{AppEntry, Facts, NodeEntry, demo, rest, traces};
 use crate::inputs::{Inputs, context};
+
+const HADOOP_FLAG: &str = "--hadoop";
+
+/// A source that names the release, as the cluster's `info` reply does. Given last, it outranks that reply.
+pub fn hadoop_version(version: &str) -> yarnscope_formats::Source {
+    let reply = serde_json::json!({"clusterInfo": {"resourceManagerVersion": version}});
+    yarnscope_formats::Source::new(HADOOP_FLAG, reply.to_string())
+}
 
 pub(super) fn value<'a>(files: &'a Files, name: &str) -> Option<&'a str> {
     let mut properties = files.properties.iter().flat_map(|file| &file.properties);
@@ -177,8 +186,11 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Findings) -> (Node, Stri
         None => {
             *is_workload_made_up = facts.jobs.is_empty() && facts.snapshot.is_none();
             fill_gaps(files, facts, report);
-            let names: Vec<&str> =
-                readings.iter().filter_map(|reading| reading.file.rsplit(['/', '\\']).next()).collect();
+            let names: Vec<&str> = readings
+                .iter()
+                .filter_map(|reading| reading.file.rsplit(['/', '\\']).next())
+                .filter(|&name| name != HADOOP_FLAG)
+                .collect();
             let title = if names == ["-"] { "Your files".to_owned() } else { names.join(", ") };
             let never_ends =
                 |job: &AppEntry| job.groups.is_empty() || job.groups.iter().any(|group| group.duration.is_none());
@@ -186,6 +198,7 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Findings) -> (Node, Stri
             Map::new().with("version", 1).with("title", title).with_some("until", until).node()
         }
     };
+    facts.hadoop.iter().for_each(|version| root.set("hadoop", version.clone()));
     assume_fallbacks(&root, files, facts);
     append(&mut root, "assumptions", facts.assumptions.iter().map(yaml::scalar), false);
     for label in &facts.non_exclusive_labels {
@@ -274,7 +287,12 @@ fn assume_queues(files: &mut Files, facts: &mut Facts) {
             let share = 100.0 / siblings.len() as f64;
             siblings.iter_mut().for_each(|(_, own)| *own = share);
         }
-        own.extend([("user-limit-factor".into(), "-1".into()), ("maximum-am-resource-percent".into(), "0.5".into())]);
+        let version = facts.hadoop.as_ref().and_then(|version| Version::read(version, &mut Findings::default()));
+        let unlimited = if version.unwrap_or_default().release() >= Release::V3_4 { "-1" } else { "100000" };
+        own.extend([
+            ("user-limit-factor".into(), unlimited.into()),
+            ("maximum-am-resource-percent".into(), "0.5".into()),
+        ]);
         "No source configures the queues, so those that the applications name get equal guarantees, no user limit, and half for AMs."
     } else {
         shares.insert("root".into(), vec![("default".into(), 100.0)]);

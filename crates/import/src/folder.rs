@@ -11,7 +11,7 @@ use crate::inputs::Inputs;
 const LARGEST_TRIED: usize = 1 << 20;
 const HADOOP_FILE_NAMES: [&str; 5] =
     ["yarn-site.xml", "capacity-scheduler.xml", "fair-scheduler.xml", "resource-types.xml", "node-resources.xml"];
-const REPLY_NAMES: [&str; 4] = ["cluster.json", "scheduler.json", "nodes.json", "apps.json"];
+const REPLY_NAMES: [&str; 5] = ["cluster.json", "info.json", "scheduler.json", "nodes.json", "apps.json"];
 
 fn base_name(name: &str) -> &str {
     name.rsplit(['/', '\\']).next().unwrap_or(name)

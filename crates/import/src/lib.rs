@@ -37,6 +37,7 @@ use yarnscope_formats::yaml::{self, Map, Node};
 use yarnscope_formats::{Location, ReadError, format_time, limits};
 use yarnscope_sim::{NodeState, Source};
 
+pub use self::compose::hadoop_version;
 pub use self::demo::MADE_UP_WORKLOAD;
 pub use self::encoding::{decode, encode};
 pub use self::load::{check, load, load_replacing};
@@ -52,6 +53,8 @@ type ReadResult = Result<String, ReadError>;
 
 #[derive(Default)]
 pub(crate) struct Facts {
+    /// The ResourceManager's version, as the last `info` reply gives it.
+    hadoop: Option<yarnscope_formats::yaml::Node>,
     node_entries: Vec<NodeEntry>,
     /// Whether `node_entries` is the whole cluster even if it is empty.
     lists_nodes: bool,

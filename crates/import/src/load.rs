@@ -2,7 +2,7 @@
 
 use yarnscope_formats::findings::Findings;
 use yarnscope_formats::hadoop::properties::Properties;
-use yarnscope_formats::hadoop::{Setup, Strictness};
+use yarnscope_formats::hadoop::{Setup, Strictness, Version};
 use yarnscope_formats::yaml::Node;
 use yarnscope_formats::{Checked, LoadError, Loaded, Options, Severity, Source, scenario};
 
@@ -39,6 +39,8 @@ pub fn check(sources: &[Source]) -> Checked {
     let mut inputs = Inputs::gather(sources, &mut report);
     let mut queues = Vec::new();
     let has_scenario = inputs.scenario.is_some();
+    let named = inputs.facts.hadoop.as_ref().or(inputs.scenario.as_ref().and_then(|(_, root)| root.get("hadoop")));
+    let version = named.and_then(|version| Version::read(version, &mut report)).unwrap_or_default();
     if has_scenario {
         if let Some((root, _)) = scenario_of(&mut inputs, &mut report) {
             let variants = root.entries_of("variants").iter().map(|(name, _)| Some(name.clone()));
@@ -52,12 +54,12 @@ pub fn check(sources: &[Source]) -> Checked {
     } else {
         compose::complete_files(&mut inputs);
         if inputs.files.count() > 0 {
-            let mut setup = Setup { properties: Properties::stock(), ..Setup::default() };
+            let mut setup = Setup { properties: Properties::stock(), version: version.clone(), ..Setup::default() };
             inputs.files.apply(&mut setup, &mut report);
             queues = setup.resolve(Strictness::AsHadoop, &mut report).queues;
         }
     }
-    Checked { queues, diagnostics: report.into_diagnostics(), readings: inputs.readings, has_scenario }
+    Checked { queues, diagnostics: report.into_diagnostics(), readings: inputs.readings, version, has_scenario }
 }
 
 /// The scenario to read beside `inputs.files`, and the text of one that includes those.

@@ -77,6 +77,11 @@ fn reply(value: &Node, inputs: &mut Inputs, report: &mut Findings) -> Option<Rea
         Some(rest::nodes(value.get("nodes").unwrap_or(value), facts))
     } else if is_reply("apps") || is_reply("app") {
         Some(rest::apps(value.get("apps").unwrap_or(value), facts))
+    } else if let Some(info) = value.get("clusterInfo") {
+        facts.hadoop = info.get("resourceManagerVersion").or(info.get("hadoopVersion")).cloned();
+        Some(Ok(format!("Hadoop {}", facts.hadoop.as_ref()?.text()?)))
+    } else if value.get("clusterMetrics").is_some() {
+        Some(Ok("REST reply: the cluster's metrics, which the other replies imply".into()))
     } else if value.get("nodeLabelInfo").is_some() {
         Some(rest::labels(value, facts))
     } else {

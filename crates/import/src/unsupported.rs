@@ -11,7 +11,7 @@ const ANY_ADDRESS: &str = "http://RESOURCEMANAGER:8088";
 
 /// One line that saves all that the ResourceManager at this address can tell, in one file.
 pub fn fetch_command(address: &str) -> String {
-    let replies = "scheduler,scheduler-conf,nodes,get-rm-node-labels,apps?states=RUNNING%2CACCEPTED";
+    let replies = "info,scheduler,scheduler-conf,nodes,get-rm-node-labels,apps?states=RUNNING%2CACCEPTED";
     let address = address.trim().trim_end_matches('/').replace('\'', "%27");
     // A standby redirects to the active one, which wants the Kerberos ticket too.
     format!(

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use yarnscope_core::config::PartitionConfig;
-use yarnscope_core::{AppId, Config, ExitStatus, NodeId, PartitionId, Place, Resource};
+use yarnscope_core::{AppId, Config, ExitStatus, NodeId, PartitionId, Place, Release, Resource};
 use yarnscope_formats::hadoop::properties::Properties;
 use yarnscope_formats::scenario::{STAGES, behaviour};
 use yarnscope_formats::yaml::{Map, list, literal, null, scalar, write};
@@ -26,6 +26,7 @@ pub fn write_scenario(scenario: &Scenario) -> String {
     let label =
         |label: &PartitionConfig| (label.name.to_string(), Map::new().with("exclusive", label.exclusive).node());
     top.nested("labels", Map(scenario.config.partitions.iter().skip(1).map(label).collect()));
+    top.unless("hadoop", <&str>::from(scenario.config.release), Release::default().into());
     top.nested("behaviour", behaviour::write(&scenario.config.behaviour));
     top.0.push(("nodes".into(), list(scenario.nodes.iter().map(|node| writer.node(node).node()))));
     let stock = Properties::stock().iter().map(|property| (property.name.clone(), property.value.clone())).collect();
@@ -71,7 +72,7 @@ impl<'a> Writer<'a> {
         self.size(&mut map, node.capacity, 8);
         map.unless("rack", self.scenario.racks[node.rack.index()].to_string(), "default-rack".into());
         map.maybe("label", self.label(Some(node.partition).filter(|&partition| partition != PartitionId::DEFAULT)));
-        map.maybe("on-shortage", (node.on_shortage == Shortage::Queue).then_some("queue"));
+        map.maybe("on-shortage", (node.on_shortage != Shortage::Fail).then_some(<&str>::from(node.on_shortage)));
         map.unless("state", node.state.into_str(), NodeState::Running.into_str());
         map.maybe("health-report", node.health_report.as_ref());
         map
@@ -162,6 +163,10 @@ impl<'a> Writer<'a> {
             Action::LoseNodes { nodes, at_once } => {
                 map.names("lose-node", nodes.iter().map(|&node| self.node_name(node)));
                 map.unless("at-once", *at_once, false);
+            }
+            Action::Decommission { nodes, timeout } => {
+                map.names("decommission-node", nodes.iter().map(|&node| self.node_name(node)));
+                map.put("timeout", format_time(*timeout));
             }
             Action::AddNode(node) => map.put("add-node", self.node_name(*node)),
             &Action::EndContainers { app, role, node, count, status } => {

@@ -6,8 +6,18 @@ use yarnscope_formats::xml::{Attribute, Element};
 use yarnscope_formats::yaml::{Content, Node, list};
 
 /// JSON names these roots too, and leaves out the others.
-const NAMED_ROOTS: [&str; 8] =
-    ["scheduler", "nodes", "node", "apps", "app", "activities", "appActivities", "bulkActivities"];
+const NAMED_ROOTS: [&str; 10] = [
+    "scheduler",
+    "nodes",
+    "node",
+    "apps",
+    "app",
+    "activities",
+    "appActivities",
+    "bulkActivities",
+    "clusterInfo",
+    "clusterMetrics",
+];
 
 pub(super) fn is_root(name: &str) -> bool {
     NAMED_ROOTS.contains(&name) || matches!(name, "nodeLabelsInfo" | "RemoteException")

@@ -25,6 +25,7 @@ mod why;
 
 pub use compare::compare;
 pub use expect::{Expectations, Mismatch};
+pub use overview::variants;
 pub use player::{Loader, Player, resolve, story};
 pub use reconcile::Reconciliation;
 pub use run::Run;

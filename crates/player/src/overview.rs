@@ -2,7 +2,7 @@
 
 use yarnscope_core::{Millis, Resource};
 use yarnscope_explain::describe::{Describer, app_state};
-use yarnscope_formats::{self as formats, VariantKind};
+use yarnscope_formats::{self as formats, Loaded, Options, VariantKind};
 use yarnscope_sim::{Arrival, Scenario};
 use yarnscope_view::units::count;
 use yarnscope_view::{AppSpan, Overview, Variant};
@@ -19,9 +19,9 @@ impl Run {
             title: loaded.title.clone().unwrap_or_default(),
             summary: loaded.summary.clone().unwrap_or_default(),
             link: loaded.ticket_url(),
-            variants: loaded.variants.iter().map(variant).collect(),
+            variants: variants(loaded, &self.options),
             variant: self.options.variant.clone(),
-            status: status(chosen.map_or(loaded.kind, |variant| variant.kind)).into(),
+            status: status(loaded, &self.options, chosen),
             progress: self.progress(),
             resources: (0..describer.rm.config().resource_types.len())
                 .map(|kind| describer.resource_kind(kind))
@@ -56,15 +56,24 @@ impl Run {
     }
 }
 
-fn variant(variant: &formats::Variant) -> Variant {
-    Variant { name: variant.name.clone(), title: variant.label.clone(), status: status(variant.kind).into() }
+/// The scenario's variants, each with what stands behind it.
+pub fn variants(loaded: &Loaded, options: &Options) -> Vec<Variant> {
+    let variant = |variant: &formats::Variant| Variant {
+        name: variant.name.clone(),
+        title: variant.label.clone(),
+        status: status(loaded, options, Some(variant)),
+    };
+    loaded.variants.iter().map(variant).collect()
 }
 
-fn status(kind: VariantKind) -> &'static str {
-    match kind {
-        VariantKind::Current => "Hadoop 3.4",
-        VariantKind::OldRelease => "Old release",
-        VariantKind::Proposal => "Proposal",
+fn status(loaded: &Loaded, options: &Options, variant: Option<&formats::Variant>) -> String {
+    let is_as_told = options.set.is_empty() && options.controls.is_empty() && options.seed.is_none();
+    let checked = variant.and_then(|variant| yarnscope_stories::checked_against(&loaded.text, &variant.name));
+    match (checked.filter(|_| is_as_told), variant.map_or(loaded.kind, |variant| variant.kind)) {
+        (Some(releases), _) => format!("Checked against Hadoop {releases}"),
+        (None, VariantKind::Current) => format!("Hadoop {}", <&str>::from(loaded.scenario.config.release)),
+        (None, VariantKind::OldRelease) => "A model of an old release".into(),
+        (None, VariantKind::Proposal) => "A model of a proposal".into(),
     }
 }
 

@@ -22,6 +22,8 @@ pub(crate) enum Scheduled {
     Exit(NodeId, ContainerId),
     Launch(ContainerId),
     NodeHeartbeat(NodeId),
+    /// A NodeManager reports the end of a container at once, unless its regular heartbeat just has.
+    ExtraHeartbeat(NodeId),
     Am(AppId, AmTrigger),
     ExpireNode(NodeId),
     ExpireAm(AppId),
@@ -58,7 +60,7 @@ pub(crate) struct EventQueue {
     planned: BTreeSet<Due>,
     /// As `planned`, for the items that are [numerous](Scheduled::is_numerous).
     buckets: BucketQueue,
-    /// Items that recur for ever. One that has gone stale is ignored when it comes up.
+    /// Items that recur for ever, and extra heartbeats. One that has gone stale is ignored when it comes up.
     recurring: BinaryHeap<Reverse<Due>>,
 }
 

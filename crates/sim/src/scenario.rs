@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use strum::{IntoStaticStr, VariantArray};
+use strum::{EnumString, IntoStaticStr, VariantArray, VariantNames};
 use yarnscope_core::{AppId, Config, ExitStatus, Millis, Name, NodeId, PartitionId, Place, RackId, Resource, Stage};
 use yarnscope_pack::Pack;
 
@@ -65,6 +65,8 @@ pub struct NodeSpec {
     pub capacity: Resource,
     /// It registers at an [`Action::AddNode`] instead of at time zero.
     pub joins_later: bool,
+    /// An [`Action::Decommission`] names it.
+    pub leaves_later: bool,
     pub on_shortage: Shortage,
     pub state: NodeState,
     /// The NodeManager's own words on why it is unhealthy.
@@ -76,7 +78,7 @@ pub struct NodeSpec {
 #[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum NodeState {
     Running,
-    /// Its capacity is what it still holds.
+    /// Its capacity is what it still holds, and it has no timeout.
     Decommissioning,
     Unhealthy,
     Lost,
@@ -90,6 +92,7 @@ impl NodeSpec {
             partition: PartitionId::DEFAULT,
             capacity,
             joins_later: false,
+            leaves_later: false,
             on_shortage: Shortage::Fail,
             state: NodeState::Running,
             health_report: None,
@@ -102,14 +105,17 @@ impl NodeSpec {
     }
 }
 
-/// What a NodeManager does with a launch for which it lacks devices: any type of resource other
-/// than memory and vcores.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// What becomes of a launch for which the node lacks resources. Devices are all types but memory and vcores.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Shortage {
+    /// It fails if devices are lacking.
     #[default]
     Fail,
-    /// The launch waits until the devices are free.
+    /// It waits until the devices are free.
     Queue,
+    /// As `Fail`. If memory is lacking, the kernel kills the largest process.
+    OomKill,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -301,6 +307,11 @@ pub enum Action {
     LoseNodes {
         nodes: Vec<NodeId>,
         at_once: bool,
+    },
+    /// Graceful decommissioning.
+    Decommission {
+        nodes: Vec<NodeId>,
+        timeout: Millis,
     },
     AddNode(NodeId),
     /// The oldest `count` running containers that match exit with this status.

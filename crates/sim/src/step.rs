@@ -48,7 +48,10 @@ impl Step {
 /// The node whose allocations or reservation an event changes.
 pub(crate) fn node_of(event: &Event) -> Option<NodeId> {
     match *event {
-        Event::NodeAdded { node } | Event::NodeRemoved { node } => Some(node),
+        Event::NodeAdded { node }
+        | Event::NodeRemoved { node, .. }
+        | Event::NodeDecommissioning { node }
+        | Event::NodeResized { node, .. } => Some(node),
         Event::Allocated { container, .. }
         | Event::Reserved { container }
         | Event::Unreserved { container, .. }
@@ -75,6 +78,11 @@ pub enum WorldEvent {
         container: ContainerInfo,
         cause: LaunchFailure,
     },
+    /// The processes need `running`, which is more memory than the node has, so its kernel kills this one.
+    OutOfMemory {
+        container: ContainerInfo,
+        running: Resource,
+    },
     KillDelivered {
         container: ContainerInfo,
         exit_at: Millis,
@@ -83,7 +91,7 @@ pub enum WorldEvent {
         node: NodeId,
         container: ContainerId,
     },
-    /// The process is gone. The RM learns of it at the node's next heartbeat.
+    /// The process is gone, and its node reports that at once.
     Exited {
         container: ContainerInfo,
         status: ExitStatus,

@@ -3,6 +3,10 @@
 //! A story is one YAML file. Its title, summary, variants and notes are in that file, and no code
 //! knows which story is running.
 
+mod recorded;
+
+pub use recorded::checked_against;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Story {
     pub id: &'static str,
@@ -25,6 +29,8 @@ pub const ALL: &[Story] = stories![
     "labels",
     "yarn-4148",
     "yarn-4148-two-nodes",
+    "yarn-4148-release",
+    "yarn-4148-memory",
     "yarn-4148-race",
     "yarn-5197",
     "yarn-2022",

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use yarnscope_formats::{Loaded, Options, Source, load};
-use yarnscope_stories::{Story, find, listed};
+use yarnscope_stories::{Story, checked_against, find, listed};
 
 fn open(story: &Story, variant: Option<&str>) -> Loaded {
     let options = Options { variant: variant.map(str::to_owned), ..Options::default() };
@@ -40,4 +40,13 @@ fn each_ticket_has_a_before_and_an_after() {
             assert!(loaded.variants.iter().any(|variant| variant.name == name), "{id} {name}");
         }
     }
+}
+
+#[test]
+fn only_a_story_as_it_was_recorded_counts_as_checked() {
+    let yaml = find("yarn-4148").unwrap().yaml;
+    assert_eq!(checked_against(yaml, "before"), Some("2.7.7"));
+    assert_eq!(checked_against(yaml, "after"), Some("2.8.0 and 3.4.3"));
+    assert_eq!(checked_against(yaml, "wait-everywhere"), None);
+    assert_eq!(checked_against(&yaml.replace("exit-delay: 3s", "exit-delay: 4s"), "before"), None);
 }

@@ -48,6 +48,9 @@ notes:
     on: {event: ask-sent, app: hbase, count: 4}
     variant: before
     text: Each failure adds one to the table. Now one lost container costs three batch tasks.
+  - id: verdict
+    at: 230s
+    text: "Verdict: of 200 runs, the ask is inflated in 200 if requests stay, and 0 if they are removed when granted."
 expect:
   - {at: 60s, event: ask-sent, app: hbase, count: 2, needed: 1, variant: before}
   - {at: 60s, event: ask-changed, app: hbase, count: 2, variant: before}

@@ -51,6 +51,11 @@ notes:
     on: {event: task-timed-out}
     variant: before
     text: Nobody tells the AM that the task is gone. It asks again only when the task times out, 30 minutes later.
+  - id: verdict
+    at: 20s
+    variant: [base, drop, after]
+    text: &verdict "Verdict: of 200 runs, a request is lost in 169 before, 169 if the container is dropped, and 0 if it is restored."
+  - {id: verdict, at: 1820s, variant: before, text: *verdict}
 expect:
   - {violation: request-lost, cause: killed-before-acquired, times: 1, variant: [before, drop]}
   - {violation: dead-container-delivered, cause: killed-before-acquired, times: 1, variant: before}
@@ -62,4 +67,4 @@ expect:
   - {event: request-restored, app: jobA, times: 1, variant: [base, after]}
   - {app: jobA, containers: 10, preempted: 1, variant: [base, before, after]}
   - {at: 6s, event: ended, cause: preempted, from: ALLOCATED}
-  - {at: 9s, event: allocated, app: jobA, variant: [base, after]}
+  - {at: 8.5s, event: allocated, app: jobA, variant: [base, after]}

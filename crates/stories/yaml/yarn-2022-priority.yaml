@@ -18,13 +18,13 @@ apps:
   - {name: J3, queue: a, am: {memory: 2GB, node: n1}, tasks: [{held: {n2: 2}, priority: 0}]}
   - {name: J4, queue: b, at: 0.5s, am: {memory: 2GB}, tasks: [{count: 2}]}
 variants:
-  priority-zero: {label: Spare priority 0 (the first patch), behaviour: {am-protection: priority-zero}}
+  priority-zero: {label: Spare priority 0 (Sunil G's first patch), behaviour: {am-protection: priority-zero}}
   am-flag: {label: Spare the real AM, behaviour: {am-protection: am-flag}}
-  quota: {label: Spare 3 GB of each job, behaviour: {am-protection: quota, protected-quota: 3GB}}
+  quota: {label: Spare 3 GB of each job (Carlo Curino's quota), behaviour: {am-protection: quota, protected-quota: 3GB}}
 notes:
   - id: abuse
     on: {event: app-submitted, app: J4}
-    text: J2 and J3 have asked for their maps at priority 0, like an AM. Nothing stops them. J1 used the usual 20.
+    text: J2 and J3 have asked for their maps at priority 0, like an AM. Nothing stops them, as Carlo Curino warned. J1 used the usual 20.
   - id: victim
     on: {event: marked}
     variant: priority-zero

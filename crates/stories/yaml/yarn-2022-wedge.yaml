@@ -25,7 +25,7 @@ variants:
 notes:
   - id: at-limit
     at: 0s
-    text: The user, ana, may hold 20% of the cluster, which is 4 GB. Her two AMs hold exactly that, so one more container is allowed.
+    text: This is Carlo Curino's example. The user, ana, may hold 20% of the cluster, which is 4 GB. Her two AMs hold exactly that.
   - id: shrink
     on: {event: node-removed}
     variant: [base, today, repair]

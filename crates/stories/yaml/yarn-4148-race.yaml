@@ -32,7 +32,7 @@ notes:
   - id: revoked
     on: {event: token-revoked}
     variant: [revoke-token, never-launched]
-    text: The node learns that A's token is void. It stays charged until it can say whether the container started.
+    text: As Jason Lowe suggested, the node learns that A's token is void. It stays charged until it can say whether the container started.
   - id: refused
     on: {event: launch-failed, app: A}
     variant: never-launched

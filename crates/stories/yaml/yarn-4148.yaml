@@ -33,15 +33,15 @@ notes:
   - id: kill
     on: {event: ended, app: A}
     variant: [base, after]
-    text: A is killed. Its queue and user are credited at once, but the node stays charged for the six GPUs.
+    text: A is killed. As Jason Lowe proposed, its queue and user are credited at once, but the node stays charged for the six GPUs.
   - id: kill
     on: {event: ended, app: A}
     variant: wait-everywhere
-    text: A is killed, and nobody is credited yet, not even its queue.
+    text: A is killed, and nobody is credited yet, not even its queue. This is the design that Jason Lowe argued against.
   - id: overcommit
     on: {event: violation, invariant: node-overcommitted}
     variant: [before, queue-on-node]
-    text: B is given three GPUs while A's process still holds six. That is nine of six.
+    text: B is given three GPUs while A's process still holds six. That is nine of six, as Jun Gong reported.
   - id: launch
     on: {event: launch-failed}
     variant: before
@@ -54,6 +54,9 @@ notes:
     on: {event: node-freed}
     variant: [base, after, wait-everywhere]
     text: The node reports that A has exited. Only now are its GPUs offered to B.
+  - id: verdict
+    at: 18s
+    text: "Verdict: of 200 runs, the node is overcommitted in 200 before, 200 with queueing, and 0 if it stays charged."
 expect:
   - {at: 10s, app: B, containers: 0}
   - {at: 11s, violation: node-overcommitted, cause: freed-before-exit, variant: [before, queue-on-node]}

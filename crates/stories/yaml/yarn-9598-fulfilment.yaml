@@ -20,9 +20,10 @@ apps:
   - {name: X, am: unmanaged, at: 0.5s, tasks: [{memory: 3GB}]}
   - {name: Y, am: unmanaged, at: 0.5s, tasks: [{memory: 1GB}]}
 variants:
-  before: {label: Stop at the first node (3.2), behaviour: {multi-node-reservation: legacy}}
-  skip-renewal: {label: The patch, behaviour: {multi-node-reservation: skip-renewal}}
-  own-node-first: {label: The alternative, behaviour: {multi-node-reservation: own-node-first}}
+  before: {label: Stop at the first node (before 3.3.1), behaviour: {multi-node-reservation: legacy}}
+  skip-renewal: {label: Tao Yang's patch, behaviour: {multi-node-reservation: skip-renewal}}
+  own-node-first: {label: Juanjuan Tian's alternative, behaviour: {multi-node-reservation: own-node-first}}
+  first-fix: {label: Try every node (3.3), kind: old-release, hadoop: 3.3.1}
   after: {label: Try every node, behaviour: {multi-node-reservation: try-all-nodes}}
 notes:
   - id: reserve
@@ -31,11 +32,15 @@ notes:
   - id: defect-2a
     on: {event: proposal-refused, app: X}
     variant: before
-    text: "Defect 2a: n2 is empty now, and the scan proposes it. The commit check accepts only the reserved node, n1."
+    text: n2 is empty now, and the scan proposes it. commonCheckContainerAllocation accepts only the reserved node, n1.
   - id: defect-3
     on: {event: proposal-refused, app: Y}
     variant: own-node-first
     text: The alternative still proposes reserved nodes. Y is refused on n1 until n2 empties.
+  - id: never-retried
+    on: {event: violation, app: X}
+    variant: first-fix
+    text: X reserved n2, which is empty now. But Hadoop 3.3 retries a reservation only when the whole partition is full.
   - id: placed
     on: {event: allocated, app: X}
     variant: [base, skip-renewal, own-node-first, after]
@@ -44,7 +49,7 @@ expect:
   - {event: reserved, app: X, node: n1, variant: [before, skip-renewal, own-node-first]}
   - {violation: starved-despite-room, app: X, cause: fulfilment-refused, variant: before}
   - {violation: starved-despite-room, never: true, variant: [base, skip-renewal, own-node-first, after]}
-  - {app: X, containers: 0, variant: before}
+  - {app: X, containers: 0, variant: [before, first-fix]}
   - {app: Y, containers: 0, variant: before}
   - {event: allocated, app: Y, node: n2, variant: skip-renewal}
   - {at: 4s, app: Y, containers: 0, variant: own-node-first}

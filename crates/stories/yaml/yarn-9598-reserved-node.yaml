@@ -20,9 +20,9 @@ apps:
   - {name: X, am: unmanaged, at: 0.5s, tasks: [{memory: 5GB}]}
   - {name: Y, am: unmanaged, at: 5.5s, tasks: [{memory: 1GB}]}
 variants:
-  before: {label: Stop at the first node (3.2), behaviour: {multi-node-reservation: legacy}}
-  skip-renewal: {label: The patch, behaviour: {multi-node-reservation: skip-renewal}}
-  own-node-first: {label: The alternative, behaviour: {multi-node-reservation: own-node-first}}
+  before: {label: Stop at the first node (before 3.3.1), behaviour: {multi-node-reservation: legacy}}
+  skip-renewal: {label: Tao Yang's patch, behaviour: {multi-node-reservation: skip-renewal}}
+  own-node-first: {label: Juanjuan Tian's alternative, behaviour: {multi-node-reservation: own-node-first}}
   after: {label: Try every node, behaviour: {multi-node-reservation: try-all-nodes}}
   skip-reserved:
     label: Try every node, skipping reserved ones
@@ -34,11 +34,11 @@ notes:
   - id: defect-2b
     on: {event: violation, app: Y}
     variant: before
-    text: "Defect 2b: renewing X's reservation uses up the queue's turn, so Y is never considered."
+    text: Renewing X's reservation uses up the queue's turn, so Y is never considered.
   - id: defect-3
     on: {event: proposal-refused, app: Y}
     variant: [base, after]
-    text: "Defect 3: n2 now holds least, so Y is proposed there, and refused because X has reserved it. n1 is never tried."
+    text: "The ticket's third fault: n2 now holds least, so Y is proposed there, and refused because X has reserved it. n1 is never tried."
   - id: placed
     on: {event: allocated, app: Y}
     variant: skip-reserved

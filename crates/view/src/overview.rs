@@ -48,7 +48,7 @@ pub struct Variant {
     pub name: String,
     /// Such as "Before the fix".
     pub title: String,
-    /// "Old release", "Hadoop 3.4" or "Proposal".
+    /// Such as "Checked against Hadoop 2.7.7" or "A model of a proposal".
     pub status: String,
 }
 
@@ -106,7 +106,11 @@ pub struct AppSpan {
 impl Variant {
     /// Its title, with the release that it stands for.
     pub fn label(&self) -> String {
-        if self.title.contains(&self.status) { self.title.clone() } else { format!("{}: {}", self.status, self.title) }
+        if self.title.contains(&self.status) {
+            self.title.clone()
+        } else {
+            format!("{} · {}", self.title, self.status)
+        }
     }
 }
 

@@ -6,7 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use yarnscope_core::{Behaviour, Millis};
-use yarnscope_formats::{LoadError, Loaded, Options, Source};
+use yarnscope_formats::document::Document;
+use yarnscope_formats::findings::Findings;
+use yarnscope_formats::{LoadError, Loaded, Location, Options, Source, xml, yaml};
 
 use crate::generate::{self, Recipe};
 
@@ -32,7 +34,7 @@ impl Case {
         })
     }
 
-    /// Each story's base and variants, where they have Hadoop 3.4's behaviour.
+    /// Each story's base and variants, where they have Hadoop 3.4's behaviour and differ from each other.
     pub fn stories() -> Result<Vec<Self>> {
         let mut cases = Vec::new();
         for story in yarnscope_stories::ALL {
@@ -42,13 +44,25 @@ impl Case {
                 variant: Some(variant.name),
                 ..base.clone()
             });
+            let mut seen = Vec::new();
             for case in [base.clone()].into_iter().chain(variants) {
-                if case.load(None)?.scenario.config.behaviour == Behaviour::default() {
+                let scenario = case.load(None)?.scenario;
+                if scenario.config.behaviour == Behaviour::default() && !seen.contains(&scenario) {
+                    seen.push(scenario);
                     cases.push(case);
                 }
             }
         }
         Ok(cases)
+    }
+
+    /// Its inline files of properties, if nothing else in it sets any.
+    pub fn xml(&self) -> Vec<String> {
+        let document = Document { text: self.text.clone(), start: Location::default() };
+        let root = yaml::parse(&document, &mut Findings::default());
+        let root = root.filter(|root| self.variant.is_none() && root.get("conf").or(root.get("queues")).is_none());
+        let files = root.iter().flat_map(|root| root.entries_of("files")).filter_map(|(_, file)| file.text());
+        files.filter(|text| xml::root_name(text) == Some("configuration")).map(str::to_owned).collect()
     }
 
     pub fn load(&self, until: Option<Millis>) -> Result<Loaded, LoadError> {

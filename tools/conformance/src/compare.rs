@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use yarnscope_core::{Event, Input, Journal, Millis, Reply, ResourceManager};
+use yarnscope_core::{Event, HeartbeatReply, Input, Journal, Millis, NodeHeartbeat, Reply, ResourceManager};
+use yarnscope_sim::Exchange;
 
-use crate::facts::{Facts, Observer};
+use crate::facts::{Facts, Observe, Observer};
 use crate::{InputLog, Transcript};
 
 /// Both sides, just after the first input on which they differ.
@@ -24,15 +25,25 @@ pub struct Divergence {
     hadoops_words: Option<String>,
 }
 
-/// Replays the log into a new core. Fields named in `ignored` are left out, for debugging.
+/// Replays the log into a new core, as users run it: without explaining, and skipping every heartbeat that it may.
+/// Fields named in `ignored` are left out.
 pub fn compare(log: &InputLog, transcript: &Transcript, ignored: &[String]) -> Result<(), Box<Divergence>> {
+    compare_by(&mut Observer::default(), log, transcript, ignored)
+}
+
+pub(crate) fn compare_by(
+    observer: &mut dyn Observe,
+    log: &InputLog,
+    transcript: &Transcript,
+    ignored: &[String],
+) -> Result<(), Box<Divergence>> {
     let mut rm = ResourceManager::new(log.config.clone());
-    let mut observer = Observer::default();
-    let mut hadoops = Facts::new();
+    let (mut hadoops, stride) = (Facts::new(), log.stride());
     for (step, (time, input)) in log.inputs.iter().enumerate() {
-        let mut journal = Journal::explaining();
-        let reply = rm.handle(*time, input, &mut journal);
-        let ours = observer.observe(&rm, input, &reply, &journal.events);
+        let mut journal = Journal::default();
+        let reply = skip(&mut rm, input).unwrap_or_else(|| rm.handle(*time, input, &mut journal));
+        let (exchange, with_state) = (Exchange { input: input.clone(), reply }, step % stride == 0);
+        let ours = observer.observe(&rm, &exchange, &journal.events, with_state);
         let stuck = journal.events.iter().any(|event| matches!(event, Event::SchedulerStuck { .. }));
         let (differences, hadoops_words) = match transcript.answers.get(step) {
             Some(answer) if stuck => (vec!["ours says that Hadoop never returns, but it does".into()], &answer.remark),
@@ -40,7 +51,9 @@ pub fn compare(log: &InputLog, transcript: &Transcript, ignored: &[String]) -> R
             None if stuck && transcript.hung => return Ok(()),
             Some(answer) => {
                 apply(&mut hadoops, &answer.changes);
-                (differences(&ours, &hadoops, ignored), &answer.remark)
+                let reply = || hadoops.get_key_value("reply").map(|(key, line)| (key.clone(), line.clone()));
+                let alone = (!with_state).then(|| Facts::from_iter(reply()));
+                (differences(&ours, alone.as_ref().unwrap_or(&hadoops), ignored), &answer.remark)
             }
             None => {
                 let failure = transcript.failure.as_deref().and_then(|failure| failure.lines().next());
@@ -52,9 +65,9 @@ pub fn compare(log: &InputLog, transcript: &Transcript, ignored: &[String]) -> R
                 step,
                 time: *time,
                 differences,
-                input: input.clone(),
-                reply,
-                events: journal.events,
+                input: exchange.input,
+                reply: exchange.reply,
+                events: explain(log, step),
                 legend: legend(&rm),
                 ours,
                 hadoops,
@@ -63,6 +76,26 @@ pub fn compare(log: &InputLog, transcript: &Transcript, ignored: &[String]) -> R
         }
     }
     Ok(())
+}
+
+/// The reply to a heartbeat that the simulator would not send.
+fn skip(rm: &mut ResourceManager, input: &Input) -> Option<Reply> {
+    let Input::NodeHeartbeat(beat) = input else { return None };
+    let is_plain = *beat == NodeHeartbeat { node: rm.node(beat.node)?.id, ..NodeHeartbeat::default() };
+    let mut skipper = rm.heartbeat_skipper();
+    let need = skipper.need(beat.node);
+    let is_skipped = is_plain && (need < skipper.threshold() || skipper.try_skip(beat.node, need));
+    is_skipped.then(|| Reply::Heartbeat(HeartbeatReply::default()))
+}
+
+/// The events of one input, with their traces.
+fn explain(log: &InputLog, step: usize) -> Vec<Event> {
+    let (mut rm, mut journal) = (ResourceManager::new(log.config.clone()), Journal::explaining());
+    for (time, input) in &log.inputs[..=step] {
+        journal.events.clear();
+        rm.handle(*time, input, &mut journal);
+    }
+    journal.events
 }
 
 fn apply(facts: &mut Facts, changes: &BTreeMap<String, Option<String>>) {

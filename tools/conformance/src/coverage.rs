@@ -66,6 +66,8 @@ fn of_event(event: &Event) -> Option<&'static str> {
         Event::AttemptState { attempt, .. } if attempt.number > 1 => "AM retry",
         Event::AppRejected { .. } => "application rejected",
         Event::QueueCreated { .. } => "queue created",
+        Event::NodeResized { .. } => "decommissioning",
+        Event::NodeRemoved { decommissioned: true, .. } => "node decommissioned",
         Event::QueuesRefreshed => "refresh",
         _ => return None,
     })

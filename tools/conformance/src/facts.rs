@@ -4,10 +4,13 @@
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 
+use yarnscope_core::config::LivenessConfig;
 use yarnscope_core::{
     App, Container, ContainerId, ContainerState, Event, Input, Node, PartitionId, QueueView, Reply, RequestKey,
     Resource, ResourceManager,
 };
+
+use yarnscope_sim::Exchange;
 
 use crate::wire::exit_code;
 
@@ -20,15 +23,25 @@ pub(crate) struct Observer {
     booked: BTreeMap<ContainerId, ContainerState>,
 }
 
-impl Observer {
-    pub fn observe(&mut self, rm: &ResourceManager, input: &Input, reply: &Reply, events: &[Event]) -> Facts {
+/// What the harness is compared with.
+pub(crate) trait Observe {
+    /// Called after every input. The facts may lack all but the reply, unless `with_state`.
+    fn observe(&mut self, rm: &ResourceManager, exchange: &Exchange, events: &[Event], with_state: bool) -> Facts;
+}
+
+impl Observe for Observer {
+    fn observe(&mut self, rm: &ResourceManager, exchange: &Exchange, events: &[Event], with_state: bool) -> Facts {
         let writer = Writer { rm };
-        let mut facts = Facts::from([("reply".into(), writer.reply(input, reply))]);
+        let mut facts = Facts::from([("reply".into(), writer.reply(&exchange.input, &exchange.reply))]);
         for event in events {
             if let Event::Ended { container, cause, .. } = event {
                 self.booked.entry(container.id).and_modify(|state| *state = cause.state());
             }
         }
+        if !with_state {
+            return facts;
+        }
+        facts.insert("timers".into(), writer.timers());
         // Those that this input took off their nodes are reported once more, with their final state.
         for (id, state) in std::mem::take(&mut self.booked) {
             facts.insert(format!("container {}", writer.id(id)), format!("state={}", upper(state)));
@@ -66,11 +79,24 @@ impl Writer<'_> {
         }
     }
 
+    fn timers(&self) -> String {
+        let LivenessConfig { node_heartbeat_interval, node_expiry, am_expiry, container_allocation_expiry, .. } =
+            self.rm.config().liveness;
+        let threads: String =
+            self.rm.timers().iter().map(|(timer, interval)| format!(" {timer:?}={interval}")).collect();
+        let next = self.rm.next_deadline().map_or(String::new(), |time| time.to_string());
+        format!(
+            "heartbeat={node_heartbeat_interval} node-expiry={node_expiry} am-expiry={am_expiry} \
+             container-expiry={container_allocation_expiry}{threads}{}",
+            self.rm.config().fair().map_or(String::new(), |_| format!(" next-kill={next}"))
+        )
+    }
+
     fn node(&self, node: &Node) -> String {
         let reservation = node.reservation.as_deref().map_or(String::new(), |Container { info, .. }| {
             format!("{}:{}:{}", self.id(info.id), key(info.key), self.size(info.size))
         });
-        format!("booked={} reservation={reservation}", self.size(node.allocated))
+        format!("capacity={} booked={} reservation={reservation}", self.size(node.capacity), self.size(node.allocated))
     }
 
     fn container(&self, container: &Container, node: &Node) -> String {
@@ -172,7 +198,7 @@ fn key(key: RequestKey) -> String {
 }
 
 /// The core's states have Hadoop's names.
-fn upper(state: impl Debug) -> String {
+pub(crate) fn upper(state: impl Debug) -> String {
     format!("{state:?}").to_ascii_uppercase()
 }
 
@@ -181,7 +207,7 @@ fn list(items: impl Iterator<Item = String>) -> String {
 }
 
 /// For lists whose order within one input is arbitrary in Hadoop.
-fn set(items: impl Iterator<Item = String>) -> String {
+pub(crate) fn set(items: impl Iterator<Item = String>) -> String {
     let mut items: Vec<_> = items.collect();
     items.sort();
     items.join(",")

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::SystemTime;
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
@@ -29,8 +29,23 @@ const FOR_COMPARING: &[&str] = &[
 /// Constant identity hashes would slow Hadoop's hash maps, so here its ties may fall differently.
 const FOR_TIMING: &[&str] = &["-XX:+UseParallelGC", "-Xms3g", "-Xmx12g"];
 
+/// The release that the harness is compiled against.
+pub const RELEASE: &str = "3.4.3";
+
+/// The harness's own libraries, which an older release lacks or has too old, and the timeline service, which stays off.
+const OWN_JARS: [&str; 6] = [
+    "asm-9",
+    "jackson-annotations",
+    "jackson-core-2",
+    "jackson-databind",
+    "commons-lang3",
+    "hadoop-yarn-server-timelineservice",
+];
+
 /// Hadoop keeps its resource types in static fields, so each set of them has its own JVM.
 pub struct Hadoop {
+    classpath: String,
+    main: &'static str,
     jvms: BTreeMap<Vec<Name>, Jvm>,
     timer: Option<Jvm>,
 }
@@ -53,13 +68,38 @@ impl Hadoop {
         let stamp = project.join("target/built");
         if last_change(&stamp).map_or(true, |built| built < source) {
             eprintln!("Building the Java harness");
-            let mut maven = Command::new("mvn");
-            maven.args(["--batch-mode", "--quiet", "compile"]).current_dir(&project).stdout(std::io::stderr());
-            let status = maven.status().context("cannot run mvn: the harness needs Maven and JDK 17")?;
-            ensure!(status.success(), "the Java harness does not build");
+            maven(&["compile"]).context("the Java harness does not build")?;
             fs::write(stamp, "")?;
         }
-        Ok(Self { jvms: BTreeMap::new(), timer: None })
+        let classpath = fs::read_to_string(project.join("target/classpath.txt"))?;
+        Ok(Self { classpath, main: "Main", jvms: BTreeMap::new(), timer: None })
+    }
+
+    /// The same harness, on the jars of this release.
+    pub fn of_release(release: &str) -> Result<Self> {
+        let own = Self::build()?;
+        if release == RELEASE {
+            return Ok(own);
+        }
+        let list = project().join(format!("target/classpath-{release}.txt"));
+        if !list.exists() {
+            let [version, output] =
+                [format!("-Dhadoop.version={release}"), format!("-Dmdep.outputFile={}", list.display())];
+            let goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath";
+            maven(&["--file", "release.xml", &version, &output, goal])
+                .with_context(|| format!("cannot get Hadoop {release}"))?;
+        }
+        let is_own = |jar: &PathBuf| {
+            OWN_JARS.iter().any(|name| jar.file_name().is_some_and(|own| own.to_string_lossy().starts_with(name)))
+        };
+        let theirs = fs::read_to_string(list)?;
+        let jars = env::split_paths(&own.classpath).filter(is_own).chain(env::split_paths(&theirs));
+        Ok(Self { classpath: env::join_paths(jars)?.to_string_lossy().into(), ..own })
+    }
+
+    /// With the adapter that reaches back to 2.4.0, and reads only what the tickets' stories tell.
+    pub(crate) fn for_tickets(release: &str) -> Result<Self> {
+        Ok(Self { main: "Tickets", ..Self::of_release(release)? })
     }
 
     pub fn replay(&mut self, script: &Script) -> Result<Transcript> {
@@ -74,7 +114,7 @@ impl Hadoop {
     pub(crate) fn ask<T: DeserializeOwned>(&mut self, types: &[Name], request: &impl Serialize) -> Result<T> {
         let jvm = match self.jvms.entry(types.into()) {
             Entry::Occupied(running) => running.into_mut(),
-            Entry::Vacant(slot) => slot.insert(Jvm::start(FOR_COMPARING)?),
+            Entry::Vacant(slot) => slot.insert(Jvm::start(FOR_COMPARING, &self.classpath, self.main)?),
         };
         jvm.ask(request)
     }
@@ -85,7 +125,7 @@ impl Hadoop {
         script.timed = true;
         let jvm = match &mut self.timer {
             Some(running) => running,
-            slot => slot.insert(Jvm::start(FOR_TIMING)?),
+            slot => slot.insert(Jvm::start(FOR_TIMING, &self.classpath, self.main)?),
         };
         let mut best: Timing = jvm.ask(&script)?;
         for _ in 1..repeats {
@@ -106,17 +146,25 @@ impl Hadoop {
     }
 }
 
+fn maven(arguments: &[&str]) -> Result<()> {
+    let mut maven = Command::new("mvn");
+    maven.args(["--batch-mode", "--quiet"]).args(arguments).current_dir(project()).stdout(std::io::stderr());
+    ensure!(maven.status().context("cannot run mvn: the harness needs Maven and JDK 17")?.success(), "Maven failed");
+    Ok(())
+}
+
 impl Jvm {
-    fn start(flags: &[&str]) -> Result<Self> {
-        let project = project();
+    fn start(flags: &[&str], classpath: &str, main: &str) -> Result<Self> {
         let mut process = Command::new("java")
             .args(flags)
             // Host names in a configuration never reach DNS.
             .arg("-Djdk.net.hosts.file=hosts")
             .arg("-javaagent:target/harness.jar")
-            .arg("yarnscope.harness.Main")
-            .env("CLASSPATH", fs::read_to_string(project.join("target/classpath.txt"))?)
-            .current_dir(project)
+            // Hadoop 2 looks up the Kerberos realm there.
+            .arg("--add-exports=java.security.jgss/sun.security.krb5=ALL-UNNAMED")
+            .arg(format!("yarnscope.harness.{main}"))
+            .env("CLASSPATH", classpath)
+            .current_dir(project())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()

@@ -9,6 +9,7 @@ pub mod corpus;
 pub mod generate;
 pub mod live;
 pub mod recording;
+pub mod tickets;
 
 mod cases;
 mod compare;
@@ -23,7 +24,7 @@ mod wire;
 pub use cases::Case;
 pub use compare::{Divergence, compare};
 pub use coverage::Coverage;
-pub use hadoop::Hadoop;
+pub use hadoop::{Hadoop, RELEASE};
 pub use log::InputLog;
 pub use script::Script;
 pub use transcript::{Answer, Timing, Transcript};

@@ -10,7 +10,7 @@ use clap::Parser;
 use yarnscope_conformance::corpus::Verdicts;
 use yarnscope_conformance::generate::{Recipe, Scheduler};
 use yarnscope_conformance::recording::{self, Recording};
-use yarnscope_conformance::{Case, Coverage, Hadoop, InputLog, Script, compare, live};
+use yarnscope_conformance::{Case, Coverage, Hadoop, InputLog, Script, compare, live, tickets};
 use yarnscope_core::{Behaviour, Millis};
 
 /// Runs scenarios through the core and through real Hadoop, and compares them after every input.
@@ -32,7 +32,10 @@ struct Arguments {
     /// Every story, in each variant that has Hadoop 3.4's behaviour
     #[arg(long)]
     stories: bool,
-    /// The committed recordings' scenarios, to record them again
+    /// The tickets' stories, on the releases before and after each fix
+    #[arg(long, conflicts_with_all = ["files", "seeds", "stories", "recorded", "release", "live"])]
+    tickets: bool,
+    /// The inputs of the release's committed recordings, to record them again
     #[arg(long)]
     recorded: bool,
     /// Stop each run at this time
@@ -42,7 +45,7 @@ struct Arguments {
     #[arg(long, requires = "files")]
     check: bool,
     /// Judge `yarnscope why` and `yarnscope fix` on Hadoop's own replies, for --seeds or --recorded
-    #[arg(long, conflicts_with_all = ["files", "variant", "scheduler", "stories", "until", "print", "hadoop_log", "ignore"])]
+    #[arg(long, conflicts_with_all = ["files", "variant", "scheduler", "stories", "until", "release", "large", "print", "hadoop_log", "ignore"])]
     live: bool,
     /// With --live: the yarnscope program to judge [default: this workspace's]
     #[arg(long, value_name = "PATH", requires = "live")]
@@ -53,7 +56,7 @@ struct Arguments {
     /// Print the scenarios instead of running them
     #[arg(long)]
     print: bool,
-    /// Write Hadoop's answers to tests/hadoop/recordings, or with --live to tests/hadoop/live
+    /// Write Hadoop's answers to tests/hadoop/recordings, or to its live or tickets
     #[arg(long)]
     record: bool,
     /// Start a new JVM for each scenario or file
@@ -97,14 +100,24 @@ fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> Result<usize> {
     if arguments.check {
         return check_files(arguments).map(Tally::report);
+    } else if arguments.tickets {
+        return check_tickets(arguments.record).map(Tally::report);
     }
     let cases = cases(arguments)?;
     if arguments.print {
         cases.for_each(|case| print!("{}", case.text));
         return Ok(0);
     }
-    let mut session =
-        Session { arguments, hadoop: Hadoop::build()?, coverage: Coverage::default(), tally: Tally::default() };
+    let hadoop = Hadoop::of_release(arguments.recipe.release())?;
+    let mut session = Session { arguments, hadoop, coverage: Coverage::default(), tally: Tally::default() };
+    for path in if arguments.recorded { recording::paths()? } else { Vec::new() } {
+        let recording = Recording::read(&path)?;
+        let log = recording.log()?;
+        if arguments.recipe.release().starts_with(<&str>::from(log.config.release)) {
+            let agrees = session.compare_log(&recording.case, &log)?;
+            session.tally.count(agrees);
+        }
+    }
     for case in cases {
         // A panic in the core is a difference too, and the other cases still run.
         let agrees = catch_unwind(AssertUnwindSafe(|| session.compare(&case))).unwrap_or_else(|_| {
@@ -155,18 +168,34 @@ fn cases(arguments: &Arguments) -> Result<impl Iterator<Item = Case>> {
     if arguments.stories {
         cases.extend(Case::stories()?);
     }
-    if arguments.recorded {
-        for path in recording::paths()? {
-            cases.push(Recording::read(&path)?.case);
+    if let Some(release) = &arguments.recipe.release {
+        cases.iter_mut().for_each(|case| case.text += &format!("\nhadoop: {release}\n"));
+    }
+    ensure!(
+        !cases.is_empty() || arguments.recorded || arguments.seeds.is_some(),
+        "nothing to compare: give files, --seeds or --stories"
+    );
+    Ok(cases.into_iter().chain(Case::generated(arguments.seeds.clone().unwrap_or_default(), &arguments.recipe)))
+}
+
+fn check_tickets(record: bool) -> Result<Tally> {
+    let (mut releases, mut tally) = (tickets::Releases::default(), Tally::default());
+    for check in tickets::checks()? {
+        let recording = check.run(&mut releases)?;
+        let verdict = check.judge(&check.told()?, &recording);
+        tally.count(verdict.is_ok());
+        println!("{check}  {}", verdict.map_or_else(|error| format!("differs: {error}"), |()| "agrees".into()));
+        if record {
+            check.record(&recording)?;
         }
     }
-    ensure!(!cases.is_empty() || arguments.seeds.is_some(), "nothing to compare: give files, --seeds or --stories");
-    Ok(cases.into_iter().chain(Case::generated(arguments.seeds.clone().unwrap_or_default(), &arguments.recipe)))
+    Ok(tally)
 }
 
 fn check_files(arguments: &Arguments) -> Result<Tally> {
     let mut hadoop = Hadoop::build()?;
     let mut tally = Tally::default();
+    ensure!(arguments.recipe.release.is_none(), "--check runs only on Hadoop {}", yarnscope_conformance::RELEASE);
     for path in &arguments.files {
         if arguments.fresh_jvm {
             hadoop.restart();
@@ -207,19 +236,24 @@ impl Session<'_> {
             }
             Err(error) => return Err(anyhow!(error)),
         };
-        ensure!(scenario.config.behaviour == Behaviour::default(), "its `behaviour` is not Hadoop 3.4's");
-        let log = InputLog::of(scenario)?;
-        let script = Script::of(&log);
+        let is_todays = scenario.config.behaviour == Behaviour::default();
+        ensure!(is_todays || self.arguments.recipe.release.is_some(), "its `behaviour` is not Hadoop 3.4's");
+        self.compare_log(case, &InputLog::of(scenario)?)
+    }
+
+    fn compare_log(&mut self, case: &Case, log: &InputLog) -> Result<bool> {
+        let mut script = Script::of(log);
+        script.xml = case.xml();
         if self.arguments.fresh_jvm {
             self.hadoop.restart();
         }
         let transcript = self.hadoop.replay(&script)?;
-        let outcome = compare(&log, &transcript, &self.arguments.ignore);
+        let outcome = compare(log, &transcript, &self.arguments.ignore);
         if self.arguments.record {
             Recording { case: case.clone(), script: script.clone(), transcript }.write()?;
         }
         let Err(divergence) = outcome else {
-            self.coverage.add(&log);
+            self.coverage.add(log);
             return Ok(true);
         };
         println!("{}: {}", case.name, divergence.summary());

@@ -20,7 +20,16 @@ pub struct Script {
     pub(crate) types: Vec<Name>,
     partitions: Vec<Partition>,
     pub(crate) settings: Settings,
+    /// The scenario's own XML files, for Hadoop to parse. What it finds there outranks `settings`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub xml: Vec<String>,
     steps: Vec<Step>,
+    /// For the tickets' adapter: the applications whose AMs never remove a request.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) never_remove: Vec<u32>,
+    /// The state is read after every so many steps.
+    #[serde(default)]
+    pub(crate) stride: usize,
     /// Hadoop writes its debug log for this step to standard error.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     logged_step: Option<usize>,
@@ -60,6 +69,8 @@ enum Message {
         rack: u32,
         partition: u32,
         capacity: Amounts,
+        #[serde(default)]
+        may_decommission: bool,
     },
     NodeHeartbeat {
         node: u32,
@@ -72,6 +83,10 @@ enum Message {
     },
     ExpireNode {
         node: u32,
+    },
+    Decommission {
+        node: u32,
+        timeout: Option<Millis>,
     },
     Submit(Submission),
     Recover {
@@ -120,6 +135,9 @@ impl Script {
             partitions: log.config.partitions.iter().map(partition).collect(),
             settings: Settings::of(&log.config),
             steps: log.inputs.iter().map(|(at, input)| Step { at: *at, input: Message::of(input) }).collect(),
+            xml: Vec::new(),
+            never_remove: Vec::new(),
+            stride: log.stride(),
             logged_step: None,
             timed: false,
         }
@@ -182,8 +200,15 @@ impl Settings {
 impl Message {
     fn of(input: &Input) -> Self {
         match input.clone() {
-            Input::RegisterNode(core::NodeRegistration { node, host, rack, partition, capacity }) => {
-                Self::RegisterNode { node: node.0, host, rack: rack.0, partition: partition.0, capacity: capacity.0 }
+            Input::RegisterNode(core::NodeRegistration { node, host, rack, partition, capacity, may_decommission }) => {
+                Self::RegisterNode {
+                    node: node.0,
+                    host,
+                    rack: rack.0,
+                    partition: partition.0,
+                    capacity: capacity.0,
+                    may_decommission,
+                }
             }
             Input::NodeHeartbeat(beat) => Self::NodeHeartbeat {
                 node: beat.node.0,
@@ -193,6 +218,7 @@ impl Message {
             },
             Input::NodeSilent(node) => Self::NodeSilent { node: node.0 },
             Input::ExpireNode(node) => Self::ExpireNode { node: node.0 },
+            Input::Decommission { node, timeout } => Self::Decommission { node: node.0, timeout },
             Input::Submit(submission) => Self::Submit(Wire::write(*submission)),
             Input::Recover(recovery) => Self::Recover { apps: Wire::write(recovery.apps) },
             Input::KillApp(app) => Self::KillApp { app: app.0 },
@@ -219,13 +245,14 @@ impl Message {
 
     fn into_input(self, configs: &[Arc<Config>]) -> Result<Input> {
         Ok(match self {
-            Self::RegisterNode { node, host, rack, partition, capacity } => {
+            Self::RegisterNode { node, host, rack, partition, capacity, may_decommission } => {
                 Input::RegisterNode(core::NodeRegistration {
                     node: core::NodeId(node),
                     host,
                     rack: core::RackId(rack),
                     partition: core::PartitionId(partition),
                     capacity: core::Resource(capacity),
+                    may_decommission,
                 })
             }
             Self::NodeHeartbeat { node, started, completed, vanished } => Input::NodeHeartbeat(core::NodeHeartbeat {
@@ -236,6 +263,7 @@ impl Message {
             }),
             Self::NodeSilent { node } => Input::NodeSilent(core::NodeId(node)),
             Self::ExpireNode { node } => Input::ExpireNode(core::NodeId(node)),
+            Self::Decommission { node, timeout } => Input::Decommission { node: core::NodeId(node), timeout },
             Self::Submit(submission) => Input::Submit(Box::new(submission.read())),
             Self::Recover { apps } => {
                 Input::Recover(Box::new(core::Recovery { apps: apps.read(), ..Default::default() }))

@@ -7,6 +7,8 @@ use yarnscope_conformance::recording::{self, Recording};
 use yarnscope_conformance::{Answer, Case, Coverage, Script, compare};
 use yarnscope_core::config::SchedulerConfig;
 use yarnscope_core::{Config, Input};
+use yarnscope_formats::settings::{self, Setting, Support};
+use yarnscope_sim::Action;
 
 fn recordings() -> impl Iterator<Item = Recording> {
     recording::paths().unwrap().into_iter().map(|path| Recording::read(&path).unwrap())
@@ -105,4 +107,31 @@ fn generated_scenarios_load() {
             assert_eq!(loaded.scenario.config.fair().is_some(), scheduler == Scheduler::Fair);
         }
     }
+}
+
+/// The settings that a scenario's ResourceManager is ever given.
+fn settings_of(case: &Case) -> Vec<&'static Setting> {
+    let scenario = case.load(None).unwrap().scenario;
+    let refreshed = scenario.events.iter().filter_map(|event| match &event.action {
+        Action::Refresh(config) => Some(config),
+        _ => None,
+    });
+    let names = refreshed.chain([&scenario.config]).flat_map(|config| config.properties.keys());
+    names.flat_map(|name| settings::candidates(name)).collect()
+}
+
+#[test]
+fn every_modelled_setting_occurs_in_a_recording() {
+    let compared: Vec<_> = recordings().flat_map(|recording| settings_of(&recording.case)).collect();
+    let all = settings::SECTIONS.iter().flat_map(|(_, settings)| settings.iter().copied());
+    let missing: Vec<_> =
+        all.filter(|setting| setting.support == Support::Modelled && !compared.contains(setting)).collect();
+    // A node's own settings only give a scenario its nodes, and the store says where its settings are read from.
+    let never_reach_the_scheduler = [
+        "yarn.nodemanager.resource.memory-mb",
+        "yarn.nodemanager.resource.cpu-vcores",
+        "yarn.nodemanager.resource-type.*",
+        "yarn.scheduler.configuration.store.class",
+    ];
+    assert_eq!(missing.iter().map(|setting| setting.name).collect::<Vec<_>>(), never_reach_the_scheduler);
 }

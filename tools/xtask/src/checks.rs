@@ -114,7 +114,8 @@ fn browser(shell: &Shell) -> Result<()> {
 }
 
 fn against_hadoop(shell: &Shell) -> Result<()> {
-    conformance(shell)?.args(["--seeds", "0..20"]).run()?;
+    conformance(shell)?.args(["--seeds", "0..12"]).run()?;
+    conformance(shell)?.args(["--seeds", "0..8", "--scheduler", "fair"]).run()?;
     conformance(shell)?.args(["--live", "--recorded"]).run()?;
     // The browser stage holds the page's export to this file, byte for byte.
     conformance(shell)?.args(["--check", "tests/browser/fixtures/exported.xml"]).run()

@@ -20,6 +20,9 @@ pub struct Arguments {
     /// What the ResourceManager runs with now: its files, its replies or both. Checks the change as a refresh would
     #[arg(long, value_name = "OLD", num_args = 1..)]
     from: Vec<PathBuf>,
+    /// The cluster's release, such as 3.3.6 [default: what its info reply says, or 3.4]
+    #[arg(long, value_name = "VERSION")]
+    hadoop: Option<String>,
     /// Print the queues and diagnostics as JSON
     #[arg(long)]
     json: bool,
@@ -56,31 +59,32 @@ pub fn check(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
         }
         _ => return Err(Exit::bad_input("check Markdown pages by themselves, without other files, --from or --json")),
     }
+    let version = arguments.hadoop.as_deref().map(yarnscope_import::hadoop_version);
     let (checked, verdict) = match &arguments.from[..] {
         [] => {
-            let checked = yarnscope_import::check(&sources);
+            let checked = yarnscope_import::check(&[&sources, version.as_slice()].concat());
             let verdict = match checked.worst_severity() {
-                Some(Severity::Malformed) => "This cannot be read",
-                Some(Severity::Refused) => "Hadoop 3.4 would refuse this",
-                _ => "Hadoop 3.4 would accept this",
+                Some(Severity::Malformed) => "This cannot be read".into(),
+                Some(Severity::Refused) => format!("{} would refuse this", checked.version),
+                _ => format!("{} would accept this", checked.version),
             };
             (checked, verdict)
         }
         old => {
-            let old = read_all(old)?;
+            let old = [read_all(old)?, Vec::from_iter(version)].concat();
             let running = yarnscope_import::load(&old, &Options::default()).map_err(|error| refusal(&error, &old))?;
             if !running.scenario.is_snapshot() {
                 tell("assumed: The queues are empty. Give --from the ResourceManager's replies too for those in use.");
             }
             let refresh = yarnscope_workbench::check_refresh(&running, &sources, &[]);
-            (refresh.proposal.checked, refresh.verdict)
+            (refresh.proposal.checked, refresh.verdict.into())
         }
     };
     let written = if arguments.json {
         json(out, &to_report(&checked))
     } else {
         checked.diagnostics.iter().for_each(|diagnostic| report(diagnostic, &sources));
-        write_text(out, &checked, verdict)
+        write_text(out, &checked, &verdict)
     };
     match checked.worst_severity() {
         Some(Severity::Malformed) => Err(Exit::BadInput),

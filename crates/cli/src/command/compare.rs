@@ -1,10 +1,12 @@
 //! `yarnscope compare`.
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::PathBuf;
 
 use serde::Serialize;
 use yarnscope_explain::json::VERSION;
+use yarnscope_explore::{Sweep, VerdictOptions};
 use yarnscope_formats::{Options, Severity, Source};
 use yarnscope_import::is_configuration;
 use yarnscope_player::Run;
@@ -16,14 +18,25 @@ use crate::Exit;
 use crate::input::{Input, finish, load, property, read_all, simulate};
 use crate::output::{json, line, report, table, tell};
 use crate::run::write_step;
+use crate::seeds;
+use crate::verdict::verdict;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     input: Input,
-    /// The variants of the two sides [default: before,after, unless the sides differ otherwise]
-    #[arg(long, value_name = "LEFT,RIGHT", value_parser = pair)]
-    variants: Option<(String, String)>,
+    /// The variants to compare, or all [default: before,after, unless the sides differ otherwise]
+    #[arg(long, value_name = "A,B,...")]
+    variants: Option<String>,
+    /// Give one table over these seeds, without B, each with other timing
+    #[arg(long, value_name = "A..B", value_parser = seeds::range, conflicts_with_all = ["left", "right", "change", "seed"])]
+    seeds: Option<Range<u64>>,
+    /// Give one table over these values of a Hadoop property, or of a path in the scenario
+    #[arg(long, value_name = "NAME=A,B,...", conflicts_with_all = ["left", "right", "change"])]
+    sweep: Option<Sweep>,
+    /// Give each seed applications of its own
+    #[arg(long, requires = "seeds")]
+    vary_workload: bool,
     /// A file for the left side alone
     #[arg(long, value_name = "FILE")]
     left: Vec<PathBuf>,
@@ -69,15 +82,22 @@ struct AppOutcomeJson<'a> {
     right: Option<u64>,
 }
 
-fn pair(text: &str) -> Result<(String, String), String> {
-    let (left, right) = text.split_once(',').ok_or("name two variants, such as before,after")?;
-    Ok((left.trim().into(), right.trim().into()))
-}
-
 pub fn compare(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
-    let Arguments { input, variants, left, right, change, json: as_json } = arguments;
-    let shared = input.sources()?;
+    let Arguments { input, variants, seeds, sweep, vary_workload, left, right, change, json: as_json } = arguments;
     let alike = left.is_empty() && right.is_empty() && change.is_empty();
+    let names: Vec<String> =
+        variants.iter().flat_map(|names| names.split(',')).map(|name| name.trim().into()).collect();
+    let variants = match &names[..] {
+        [] if seeds.is_none() && sweep.is_none() => None,
+        [left, right] if seeds.is_none() && sweep.is_none() => Some((left.clone(), right.clone())),
+        _ if alike => {
+            let variants = if names == ["all"] { Vec::new() } else { names };
+            let wanted = VerdictOptions { variants, sweep, vary_workload: vary_workload.then_some(true) };
+            return verdict(&input, &wanted, seeds, as_json, out);
+        }
+        _ => return Err(Exit::bad_input("--left, --right and --change need two variants, such as before,after")),
+    };
+    let shared = input.sources()?;
     let (left_variant, right_variant) = variants.or(alike.then(|| ("before".into(), "after".into()))).unzip();
     let options = |variant: Option<String>| input.options(variant.filter(|name| !name.is_empty()));
     let (left_options, mut right_options) = (options(left_variant), options(right_variant));

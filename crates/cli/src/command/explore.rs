@@ -1,10 +1,9 @@
 //! `yarnscope explore`.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, mpsc};
 
 use serde::Serialize;
 use yarnscope_explain::json::VERSION;
@@ -14,8 +13,9 @@ use yarnscope_explore::{
 use yarnscope_view::units::clock;
 
 use crate::Exit;
-use crate::input::{ERASE_LINE, OneRun, refusal};
+use crate::input::{OneRun, refusal};
 use crate::output::{json, line, table, tell, write_new};
+use crate::seeds::{self, in_parallel, show_progress};
 
 const PLOT_WIDTH: u64 = 40;
 
@@ -24,7 +24,7 @@ pub struct Arguments {
     #[command(flatten)]
     input: OneRun,
     /// The seeds to try, without B. Each gives the same run in any range
-    #[arg(long, value_name = "A..B", default_value = "0..200", value_parser = seeds)]
+    #[arg(long, value_name = "A..B", default_value = "0..200", value_parser = seeds::range)]
     seeds: Range<u64>,
     /// Inject only these: kill-app, lose-node, lose-rack, pause-am, fail-container, drop-completion, shrink-queue, or none
     #[arg(long, value_name = "LIST", value_parser = faults)]
@@ -76,11 +76,6 @@ struct FindingJson<'a> {
     lost_mb_seconds: [u64; 5],
 }
 
-fn seeds(text: &str) -> Result<Range<u64>, String> {
-    let range = text.split_once("..").and_then(|(from, to)| Some(from.trim().parse().ok()?..to.trim().parse().ok()?));
-    range.filter(|range| !range.is_empty()).ok_or("write A..B with A below B, such as 0..1000".into())
-}
-
 fn faults(text: &str) -> Result<FaultList, String> {
     let fault = |name: &str| {
         let names = || <Fault as strum::VariantNames>::VARIANTS.join(", ");
@@ -96,7 +91,7 @@ pub fn explore(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let explorer = Explorer::new(&sources, &options, &plan);
     let explorer = explorer.map_err(|error| refusal(&error, &sources))?;
     explorer.remarks().iter().for_each(|remark| tell(remark));
-    let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let threads = arguments.threads;
 
     let (mut statistics, total) = (Statistics::default(), arguments.seeds.end - arguments.seeds.start);
     in_parallel(
@@ -138,30 +133,6 @@ pub fn explore(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     if findings.is_empty() { Ok(()) } else { Err(Exit::Failed) }
 }
 
-/// `collect` sees the results in whatever order they finish.
-fn in_parallel<T, R: Send>(
-    threads: usize,
-    items: impl Iterator<Item = T> + Send,
-    work: impl Fn(T) -> R + Sync,
-    collect: impl FnMut(R),
-) {
-    let (items, (sender, results)) = (Mutex::new(items), mpsc::channel());
-    let next = || items.lock().ok()?.next();
-    std::thread::scope(|scope| {
-        for sender in vec![sender; threads.min(1024)] {
-            let work = &work;
-            scope.spawn(move || std::iter::from_fn(next).try_for_each(|item| sender.send(work(item))));
-        }
-        results.into_iter().for_each(collect);
-    });
-}
-
-fn show_progress(text: &str) {
-    if io::stderr().is_terminal() {
-        _ = write!(io::stderr(), "{ERASE_LINE}{text}");
-    }
-}
-
 /// A name that an earlier search has taken gets a number.
 fn free_path(directory: &Path, BrokenInvariant { invariant, cause }: &BrokenInvariant) -> PathBuf {
     let mut path = directory.join(format!("{invariant}.{cause}.yaml"));
@@ -183,7 +154,6 @@ fn save(directory: &Path, findings: &[Finding]) -> Result<(), Exit> {
 }
 
 fn to_json(finding: &Finding) -> FindingJson<'_> {
-    let five = |spread: Quartiles| [spread.min, spread.p25, spread.median, spread.p75, spread.max];
     FindingJson {
         invariant: &finding.failure.invariant,
         cause: &finding.failure.cause,
@@ -191,8 +161,8 @@ fn to_json(finding: &Finding) -> FindingJson<'_> {
         seed: finding.group.seed,
         scenario: finding.reproduction.as_ref().map(|shrunk| shrunk.scenario.as_str()),
         time_ms: finding.reproduction.as_ref().map(|shrunk| shrunk.time_ms),
-        longest_wait_ms: five(finding.group.longest_wait_ms),
-        lost_mb_seconds: five(finding.group.lost_mb_seconds),
+        longest_wait_ms: finding.group.longest_wait_ms.in_order(),
+        lost_mb_seconds: finding.group.lost_mb_seconds.in_order(),
     }
 }
 

@@ -140,7 +140,9 @@ fn check_block(block: &Block, text: Source, page: &Source) -> Result<u32, Failur
                 .map_err(|_| Failure::new(format!("`src` names {src}, which cannot be read from here.")))?
                 .pop()
         }
-        None => Some(text).filter(|_| block.has_scenario),
+        None => {
+            block.get("scenario").map(|own| Source::new(&page.name, own)).or(Some(text).filter(|_| block.has_scenario))
+        }
     };
     let file =
         |own: Source| File { text: Recording::split(&String::from_utf8_lossy(&own.bytes)).0.into(), name: own.name };

@@ -25,9 +25,12 @@ pub struct Input {
     /// Start from a built-in story (see `yarnscope stories`)
     #[arg(long, value_name = "ID")]
     story: Option<String>,
-    /// Set a Hadoop property, above all files
+    /// Set a Hadoop property, or a value of the scenario by its path, above all files
     #[arg(long, value_name = "PROPERTY=VALUE", value_parser = property)]
     set: Vec<(String, String)>,
+    /// The cluster's release, such as 3.3.6 [default: what its info reply says, or 3.4]
+    #[arg(long, value_name = "VERSION")]
+    hadoop: Option<String>,
     /// Stop at this virtual time, such as 90s or 15m
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     until: Option<Millis>,
@@ -48,7 +51,8 @@ impl Input {
         let option = |name| block.as_ref()?.get(name);
         files.retain(|_| block.as_ref().is_none_or(|block| block.has_scenario));
         let story = self.story.clone().or(option("story")).as_deref().map(yarnscope_player::story).transpose()?;
-        Ok((story.into_iter().chain(files).collect(), option("variant")))
+        let version = self.hadoop.as_deref().map(yarnscope_import::hadoop_version);
+        Ok((story.into_iter().chain(files).chain(version).collect(), option("variant")))
     }
 
     pub fn options(&self, variant: Option<String>) -> Options {

@@ -10,7 +10,9 @@ mod output;
 mod record;
 mod render;
 mod run;
+mod seeds;
 mod stories;
+mod verdict;
 mod why;
 
 use std::io::{self, BufWriter, Write};

@@ -5,7 +5,7 @@ use super::CapacityScheduler;
 use super::leaf::fifo_order;
 use crate::container::Owner;
 use crate::rm_state::{Context, RmState};
-use crate::{AppId, Check, PartitionId, QueueId, Resource, Rule, Trace};
+use crate::{AppId, Check, PartitionId, QueueId, Release, Resource, Rule, Trace};
 
 /// A user's AM limit, and the fraction of the queue that it assumes for the user.
 #[derive(Clone, Copy)]
@@ -131,7 +131,8 @@ impl CapacityScheduler {
         let equal_split = 1.0 / users.users_for_am_limit().max(1) as f32;
         let user_share =
             ((queue.config.minimum_user_limit_percent / 100.0).max(equal_split) * users.weight(owner.user)).min(1.0);
-        let fraction = if factor == -1.0 { share.am_fraction() } else { share.am_fraction() * user_share * factor };
+        let is_unlimited = factor == -1.0 && rm.config.release >= Release::V3_4;
+        let fraction = if is_unlimited { share.am_fraction() } else { share.am_fraction() * user_share * factor };
         let limit = self.config.calculator.scale_up(share.guarantee, fraction.into(), rm.config.minimum_allocation);
         UserAmLimit { limit: self.comparator(rm).min(limit, share.am_limit), user_share }
     }

@@ -3,9 +3,11 @@
 use super::CapacityScheduler;
 use super::leaf::CapacityApp;
 use crate::behaviour::ReleaseAccounting;
+use crate::config::{Capacity, LabelCapacity};
+use crate::java_order::{HashTable, string_hash};
 use crate::rm_state::{Context, RmState};
 use crate::scheduler::Placement;
-use crate::{AppId, QueueId, QueueState, Refusal};
+use crate::{AppId, PartitionId, QueueId, QueueState, Refusal, Release};
 
 impl CapacityScheduler {
     /// `CapacityScheduler.addApplication` and `AbstractLeafQueue.validateSubmitApplication`.
@@ -16,6 +18,7 @@ impl CapacityScheduler {
         }
         let queue = match placement.queue {
             Some(queue) => queue,
+            None if !placement.by_rule && cx.rm.config.release == Release::V3_3 => self.tree.find(&placement.path)?,
             None => self.create_queue(cx, &placement.path)?,
         };
         if !self.tree[queue].is_leaf {
@@ -28,7 +31,9 @@ impl CapacityScheduler {
         if let Some(queue) = self.tree.ancestry(queue).find(|&id| self.tree[id].state != QueueState::Running) {
             return Err(Refusal::QueueStopped { queue });
         }
-        let (limit, user_limit) = if managed { (u32::MAX, u32::MAX) } else { self.tree[queue].leaf.application_limits };
+        let is_exempt = managed && cx.rm.config.release >= Release::V3_4;
+        let (limit, user_limit) =
+            if is_exempt { (u32::MAX, u32::MAX) } else { self.tree[queue].leaf.application_limits };
         let leaf = self.tree.edit(queue);
         if leaf.leaf.app_count() >= limit as usize {
             return Err(Refusal::QueueApplicationLimit { queue, limit });
@@ -51,18 +56,46 @@ impl CapacityScheduler {
     }
 
     /// The most applications that the queue may hold, in all and for one user.
-    pub(super) fn application_limits(&self, id: QueueId) -> (u32, u32) {
+    pub(super) fn application_limits(&self, rm: &RmState, id: QueueId) -> (u32, u32) {
         let (queue, system) = (&self.tree[id], self.config.maximum_applications);
-        let per_queue = self.config.global_queue_max_applications.map(|limit| limit.min(system));
-        let limit = queue.config.maximum_applications.or(per_queue.filter(|_| !queue.has_absolute_capacity()));
+        let is_3_3 = rm.config.release == Release::V3_3;
+        let per_queue =
+            self.config.global_queue_max_applications.map(|limit| if is_3_3 { limit } else { limit.min(system) });
+        // Without `legacy-queue-mode` labels may differ in kind, and the default partition decides.
+        let in_amounts =
+            matches!(queue.config.capacities.get(""), Some(LabelCapacity { capacity: Capacity::Amounts(_), .. }));
+        let limit = queue.config.maximum_applications.or(per_queue.filter(|_| !in_amounts));
         let limit = limit.unwrap_or_else(|| {
             let base = per_queue.unwrap_or(system) as f32;
-            queue.shares.values().map(|share| (base * share.absolute_capacity) as u32).max().unwrap_or(0)
+            match is_3_3 {
+                true => (base * self.fraction_for_limits(rm, id)) as u32,
+                false => queue.shares.values().map(|share| (base * share.absolute_capacity) as u32).max().unwrap_or(0),
+            }
         });
         let (percent, factor) = (queue.config.minimum_user_limit_percent, queue.config.user_limit_factor);
-        let per_user =
-            if factor == -1.0 { limit } else { limit.min((limit as f32 * (percent / 100.0) * factor) as u32) };
+        let per_user = if factor == -1.0 && !is_3_3 {
+            limit
+        } else {
+            limit.min((limit as f32 * (percent / 100.0) * factor) as u32)
+        };
         (limit, per_user)
+    }
+
+    /// Hadoop 3.3 goes by one partition: the default or, with amounts, the parent's last. A managed leaf goes by its
+    /// template.
+    fn fraction_for_limits(&self, rm: &RmState, id: QueueId) -> f32 {
+        let queue = &self.tree[id];
+        let (parent, default) = (queue.parent.unwrap_or(id), PartitionId::DEFAULT);
+        let above = &self.tree[parent].shares;
+        if queue.has_absolute_capacity() {
+            let mut partitions: Vec<_> = self.tree.partitions().filter(|&id| above[id].configured.is_some()).collect();
+            HashTable::holding(partitions.len()).sort(&mut partitions, |&id| string_hash(self.tree.label(id)));
+            queue.shares[partitions.pop().unwrap_or(default)].absolute_capacity
+        } else if self.is_managed_parent(parent) {
+            self.template_fraction(rm, parent, default) * above[default].absolute_capacity
+        } else {
+            queue.shares[default].absolute_capacity
+        }
     }
 
     pub(super) fn attempt_arrived(&mut self, cx: &mut Context, app: AppId) {

@@ -3,7 +3,7 @@
 use super::CapacityScheduler;
 use crate::config::{AutoCreateStyle, Capacity, QueueConfig};
 use crate::rm_state::{Context, RmState};
-use crate::{Event, PartitionId, QueueId, Refusal, Resource};
+use crate::{Event, PartitionId, QueueId, Refusal, Release, Resource};
 
 /// Hadoop's tolerance when it adds up capacities.
 const EPSILON: f32 = 0.001;
@@ -70,10 +70,32 @@ impl CapacityScheduler {
             self.zero_unless_entitled(id, true);
         }
         cx.journal.record(Event::QueueCreated { queue: id });
+        if cx.rm.config.release == Release::V3_3 {
+            self.compute_new_leaf(cx.rm, parent, id);
+            return Ok(id);
+        }
         // Without `legacy-queue-mode`, Hadoop begins one level higher.
         let above = self.tree[parent].parent.filter(|_| !self.config.legacy_queue_mode);
         self.update_shares(cx, above.unwrap_or(parent));
         Ok(id)
+    }
+
+    /// Hadoop 3.3 computes only the new leaf, and only from percentages. Until the leaf is offered a limit, it takes
+    /// the whole cluster for one.
+    fn compute_new_leaf(&mut self, rm: &RmState, parent: QueueId, id: QueueId) {
+        self.compute_shares(rm, id);
+        if self.tree[id].has_absolute_capacity() {
+            for partition in self.tree.partitions() {
+                let reach = self.tree[parent].shares[partition].absolute_maximum;
+                let share = &mut self.tree.reshape(id).shares[partition];
+                (share.guarantee, share.absolute_capacity) = (Resource::ZERO, 0.0);
+                share.maximum =
+                    rm.cluster.partitions[partition].total.scale(share.configured.map_or(0.0, |_| reach.into()));
+            }
+            self.tree.reshape(id).leaf.application_limits = self.application_limits(rm, id);
+        }
+        self.tree.reshape(id).leaf.current_limit = rm.cluster.total;
+        self.update_am_limits(rm, id);
     }
 
     /// A managed leaf reads its guaranteed amounts from the last settings that were accepted. Its parent's settings
@@ -93,15 +115,20 @@ impl CapacityScheduler {
 
     /// A managed parent's template, as a fraction of the partition.
     fn template_capacity(&self, rm: &RmState, parent: QueueId, partition: PartitionId) -> f32 {
+        let share = &self.tree[parent].shares[partition];
+        self.template_fraction(rm, parent, partition) * share.template_base.unwrap_or(share.absolute_capacity)
+    }
+
+    /// As a fraction of the parent.
+    pub(super) fn template_fraction(&self, rm: &RmState, parent: QueueId, partition: PartitionId) -> f32 {
         let (queue, label) = (&self.tree[parent], self.tree.label(partition));
         let share = &queue.shares[partition];
         let template = queue.config.auto_create.as_ref().and_then(|policy| policy.leaf.capacities.get(label));
-        let fraction = match template.map(|template| template.capacity) {
+        match template.map(|template| template.capacity) {
             Some(Capacity::Fraction(fraction)) => fraction,
             Some(Capacity::Amounts(amounts)) => self.comparator(rm).divide(amounts, share.configured_minimum()),
             _ => 0.0,
-        };
-        fraction * share.absolute_capacity
+        }
     }
 
     /// `GuaranteedOrZeroCapacityOverTimePolicy`: gives a managed leaf its template's capacity in each

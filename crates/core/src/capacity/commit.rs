@@ -14,12 +14,14 @@ impl CapacityScheduler {
     /// Returns whether the proposal was accepted. It can fail even in synchronous scheduling,
     /// because the search ranks by dominant share and overlooks other applications' reservations.
     pub(super) fn commit(&mut self, cx: &mut Context, proposal: &Proposal, mode: SchedulingMode) -> bool {
-        if proposal.action == Action::Renew {
+        let node = cx.rm.cluster.get(proposal.node);
+        let leaves = node.is_none_or(|node| node.decommissioning.is_some()).then_some(Rule::NodeDecommissioning);
+        if proposal.action == Action::Renew && leaves.is_none() {
             self.renew(cx, proposal);
             return true;
         }
         let victims = self.lazy_victims(cx.rm, proposal);
-        if let Some(rule) = self.violated_rule(cx.rm, proposal, mode, &victims) {
+        if let Some(rule) = leaves.or_else(|| self.violated_rule(cx.rm, proposal, mode, &victims)) {
             let Proposal { app, node, size, .. } = *proposal;
             cx.journal.trace(|| Trace::ProposalRefused { app, node, size, rule });
             return false;

@@ -3,7 +3,7 @@
 //! A real pass leaves a full node before it looks at any application, so the reason for a wait
 //! cannot be read from its trace alone.
 
-use super::heartbeat::Pass;
+use super::heartbeat::{Pass, first_candidate};
 use super::search::Limits;
 use super::{CapacityScheduler, SchedulingMode};
 use crate::container::Owner;
@@ -59,13 +59,23 @@ impl CapacityScheduler {
 
         if checks.iter().all(|check| check.passed) {
             if !is_covered {
-                checks
-                    .extend(self.withheld_from(rm, app, ask, charged).or_else(|| self.delay(rm, app, ask)).map(failed));
+                let rule = self.withheld_from(rm, app, ask, charged).or_else(|| self.delay(rm, app, ask));
+                checks.extend(rule.or_else(|| self.only_candidate_rule(rm, attempt, ask)).map(failed));
             }
         } else if let Some(borrowing) = self.borrowing_checks(rm, app, ask) {
             return borrowing;
         }
         checks
+    }
+
+    /// What rules out the one node that multi-node placement tries for a queue without a sorting policy.
+    fn only_candidate_rule(&self, rm: &RmState, attempt: &Attempt, ask: Outstanding) -> Option<Rule> {
+        let tries_one = self.config.multi_node_placement && !self.apps[attempt.id.app.index()].sorts_nodes;
+        let node = tries_one.then(|| first_candidate(&rm.config, &rm.cluster, ask.partition))??;
+        let (request, free) = (ask.size, node.free());
+        let lacks_room =
+            (!self.config.calculator.holds_one(free, request)).then_some(Rule::NodeHasRoom { request, free });
+        attempt.blacklists(node).then_some(Rule::NodeBlacklisted).or(lacks_room)
     }
 
     fn user_check(&self, rm: &RmState, attempt: &Attempt, pass: Pass, charged: Resource) -> Check {
@@ -281,7 +291,9 @@ impl CapacityScheduler {
         apps.filter(|app| self.idle_app_users[app.index()].is_none()).find_map(|app| {
             let attempt = rm.apps.attempt(app);
             let ask = attempt.outstanding().find(|ask| ask.partition == pass.partition);
-            let ask = ask.filter(|ask| !self.fits_headroom(attempt, pass.partition, ask.size, limits))?;
+            let ask = ask.filter(|ask| {
+                !self.fits_headroom((&rm.config, &rm.cluster), attempt, pass.partition, ask.size, limits)
+            })?;
             let (limit, _) = self.explain_user_limit(rm, attempt.owner, pass.partition, pass.mode);
             let reserved = attempt.usage[PartitionId::DEFAULT].reserved;
             self.within_user_limit(rm, attempt.owner, reserved, pass.partition, limit).map(|_| (app, ask.size))

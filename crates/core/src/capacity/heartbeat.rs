@@ -6,10 +6,11 @@ use super::failed_search::FailedSearch;
 use super::search::{Limits, Outcome};
 use super::{CapacityScheduler, SchedulingMode};
 use crate::behaviour::MultiNodeReservation;
+use crate::cluster::Cluster;
 use crate::java_order::HashTable;
 use crate::rm_state::{Context, RmState};
 use crate::skipping::Skipping;
-use crate::{Event, Locality, Node, NodeId, PartitionId, QueueId, Rule, Trace, UnreserveCause};
+use crate::{Config, Event, Locality, Node, NodeId, PartitionId, QueueId, Release, Rule, Trace, UnreserveCause};
 
 /// One walk from root, which ends at the first proposal.
 #[derive(Clone, Copy)]
@@ -38,14 +39,18 @@ struct PassResult {
 
 impl CapacityScheduler {
     pub(super) fn serve_heartbeat(&mut self, cx: &mut Context, node: NodeId) {
-        if self.try_skip(cx.rm, node) {
+        if cx.rm.cluster[node].is_candidate() && self.try_skip(cx.rm, node) {
             self.trace_skipped(cx, node);
             return;
         }
         let partition = cx.rm.cluster[node].partition;
-        let nodes = &cx.rm.cluster.partitions[partition];
-        let several = self.config.multi_node_placement && nodes.node_count - nodes.silent_count > 1;
-        let pass = Pass::new(partition, (!several).then_some(node));
+        let only = match candidate_count(&cx.rm.config, &cx.rm.cluster, partition) {
+            _ if !self.config.multi_node_placement => Some(node),
+            0 => Some(node),
+            1 => cx.rm.cluster.members(partition).find(|node| is_candidate(&cx.rm.config, node)).map(|node| node.id),
+            _ => None,
+        };
+        let pass = Pass::new(partition, only);
 
         // Asynchronous scheduling visits a node every few milliseconds. It is approximated by
         // lifting the batch limits, so that the node fills up at its heartbeat.
@@ -144,10 +149,14 @@ impl CapacityScheduler {
     fn serve_reservations(&mut self, cx: &mut Context, node: NodeId, pass: Pass) -> bool {
         match cx.rm.config.behaviour.multi_node_reservation {
             MultiNodeReservation::TryAllNodes => {
-                for reserved in reserved_candidates(cx.rm, pass.partition) {
+                // Hadoop 3.3 retries reservations only in a full partition, and then does not search it (YARN-9432).
+                let is_full = self.tree[QueueId::ROOT].shares[pass.partition].utilisation >= 1.0;
+                let does_both = cx.rm.config.release >= Release::V3_4;
+                let retries = does_both || (is_full && self.killable_by_node.is_empty());
+                for reserved in if retries { reserved_candidates(cx.rm, pass.partition) } else { Vec::new() } {
                     self.retry_reservation(cx, reserved);
                 }
-                return true;
+                return does_both || !retries;
             }
             MultiNodeReservation::OwnNodeFirst => {
                 self.retry_reservation(cx, node);
@@ -189,7 +198,7 @@ impl CapacityScheduler {
     pub(crate) fn node_order(&self, rm: &RmState, partition: PartitionId) -> Vec<NodeId> {
         if !(self.config.multi_node_placement && self.tree.ids().any(|id| self.tree[id].config.sorts_nodes)) {
             Vec::new()
-        } else if self.config.node_sorting_interval == 0 {
+        } else if self.config.node_sorting_interval == Some(0) {
             rm.cluster.by_usage(partition).collect()
         } else {
             self.sorted_nodes.get(partition.index()).cloned().unwrap_or_default()
@@ -198,6 +207,7 @@ impl CapacityScheduler {
 
     pub(super) fn sort_nodes(&mut self, rm: &RmState) {
         self.tree.invalidate_all_searches();
+        self.removed_since_sort.clear();
         self.sorted_nodes.resize(rm.config.partitions.len(), Vec::new());
         for (index, order) in self.sorted_nodes.iter_mut().enumerate() {
             order.clear();
@@ -206,16 +216,35 @@ impl CapacityScheduler {
     }
 }
 
+/// Hadoop 3.3 leaves no node out of multi-node placement.
+pub(super) fn is_candidate(config: &Config, node: &Node) -> bool {
+    node.is_candidate() || config.release < Release::V3_4
+}
+
+fn candidate_count(config: &Config, cluster: &Cluster, partition: PartitionId) -> u32 {
+    let nodes = &cluster.partitions[partition];
+    if config.release < Release::V3_4 { nodes.node_count } else { nodes.candidate_count }
+}
+
+/// Without a sorting policy Hadoop tries only the first node of its map.
+pub(super) fn first_candidate<'a>(config: &Config, cluster: &'a Cluster, partition: PartitionId) -> Option<&'a Node> {
+    let candidates = cluster.members(partition).filter(|node| is_candidate(config, node));
+    candidates.min_by_key(candidate_map_order(config, cluster, partition))
+}
+
 /// A sort key that gives the order of Hadoop's map of a partition's candidate nodes.
-pub(super) fn candidate_map_order(nodes: u32) -> impl Fn(&&Node) -> (u32, u32) {
-    let table = HashTable::holding(nodes as usize);
+fn candidate_map_order(
+    config: &Config,
+    cluster: &Cluster,
+    partition: PartitionId,
+) -> impl Fn(&&Node) -> (u32, u32) + use<> {
+    let table = HashTable::holding(candidate_count(config, cluster, partition) as usize);
     move |node| (table.bucket(node.java_hash), node.arrival)
 }
 
 pub(super) fn reserved_candidates(rm: &RmState, partition: PartitionId) -> Vec<NodeId> {
-    let partition = &rm.cluster.partitions[partition];
-    let mut nodes: Vec<_> =
-        partition.reserved.iter().map(|&node| &rm.cluster[node]).filter(|node| !node.silent).collect();
-    nodes.sort_unstable_by_key(candidate_map_order(partition.node_count - partition.silent_count));
+    let reserved = rm.cluster.partitions[partition].reserved.iter().map(|&node| &rm.cluster[node]);
+    let mut nodes: Vec<_> = reserved.filter(|node| is_candidate(&rm.config, node)).collect();
+    nodes.sort_unstable_by_key(candidate_map_order(&rm.config, &rm.cluster, partition));
     nodes.into_iter().map(|node| node.id).collect()
 }

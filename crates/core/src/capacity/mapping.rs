@@ -27,10 +27,21 @@ pub(super) fn place(config: &CapacityConfig, tree: &QueueTree, submission: &Subm
                 (None, MappingFallback::Reject) => None,
             };
             let path = path.ok_or(Refusal::RejectedByPlacement)?;
-            return Ok(Placement { queue: tree.find(&path).ok(), path: path.into(), by_rule: true });
+            return Ok(mapper.placement(Some(path)));
         }
     }
-    Ok(Placement { path: submission.queue.clone(), queue: tree.find(&submission.queue).ok(), by_rule: false })
+    Ok(mapper.placement(None))
+}
+
+/// Hadoop 3.3's `UserGroupMappingPlacementRule`. A rule that leads nowhere leaves the queue that was named.
+pub(super) fn place_by_first_match(config: &CapacityConfig, tree: &QueueTree, submission: &Submission) -> Placement {
+    let mapper = Mapper { tree, submission, default: String::new() };
+    let path = match config.mappings.iter().find(|rule| mapper.matches(&rule.matches)).map(|rule| &rule.action) {
+        Some(MappingAction::Place { path, create }) => mapper.usable_leaf(&mapper.expand(path), *create),
+        _ => None,
+    };
+    let is_named = |path: &String| path.rsplit('.').next() == Some(mapper.specified());
+    mapper.placement(path.filter(|path| mapper.specified().is_empty() || config.mappings_override || is_named(path)))
 }
 
 struct Mapper<'a> {
@@ -45,6 +56,12 @@ fn as_queue_name(name: &str) -> String {
 }
 
 impl Mapper<'_> {
+    /// Without a path from a rule, the queue that the submission names.
+    fn placement(&self, path: Option<String>) -> Placement {
+        let (by_rule, path) = (path.is_some(), path.map_or_else(|| self.submission.queue.clone(), Into::into));
+        Placement { queue: self.tree.find(&path).ok(), path, by_rule }
+    }
+
     fn specified(&self) -> &str {
         if *self.submission.queue == *"default" { "" } else { &self.submission.queue }
     }

@@ -49,8 +49,8 @@ use crate::per_partition::PerPartition;
 use crate::rm_state::{Context, RmState};
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
-    AppId, Calculator, Check, Competitor, Config, Container, ContainerId, Millis, Name, NodeId, Outstanding,
-    PartitionId, QueueId, QueueView, Recovery, Refusal, Resource, Stage, Submission, Timer, UserId,
+    AppId, Calculator, Check, Competitor, Config, Container, ContainerId, Millis, Name, Node, NodeId, Outstanding,
+    PartitionId, QueueId, QueueView, Recovery, Refusal, Release, Resource, Stage, Submission, Timer, UserId,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -65,6 +65,8 @@ pub(crate) struct CapacityScheduler {
     parallel_apps: ParallelApps,
     /// Each partition's nodes, as the multi-node sorting policy last ordered them.
     sorted_nodes: Vec<Vec<NodeId>>,
+    /// They look empty and draw proposals, which are refused.
+    removed_since_sort: Vec<Node>,
     /// What lazy preemption may kill.
     killable: Vec<Killable>,
     /// Hadoop's map of each node's killable containers, in order of entry. Some may have left the node since.
@@ -153,6 +155,7 @@ impl CapacityScheduler {
             idle_app_users: Vec::new(),
             parallel_apps: ParallelApps::default(),
             sorted_nodes: Vec::new(),
+            removed_since_sort: Vec::new(),
             killable: Vec::new(),
             killable_by_node: BTreeMap::new(),
             last_seen_usage: BTreeMap::new(),
@@ -200,8 +203,11 @@ impl Scheduler for CapacityScheduler {
         self.tree.may_use(queue, partition)
     }
 
-    fn place(&self, _rm: &RmState, submission: &Submission) -> Result<Placement, Refusal> {
-        mapping::place(&self.config, &self.tree, submission)
+    fn place(&self, rm: &RmState, submission: &Submission) -> Result<Placement, Refusal> {
+        match rm.config.release {
+            Release::V3_3 => Ok(mapping::place_by_first_match(&self.config, &self.tree, submission)),
+            Release::V3_4 => mapping::place(&self.config, &self.tree, submission),
+        }
     }
 
     fn add_app(
@@ -265,6 +271,12 @@ impl Scheduler for CapacityScheduler {
         self.app_headroom(rm, app)
     }
 
+    fn node_removed(&mut self, node: Node) {
+        if self.sorted_nodes.get(node.partition.index()).is_some_and(|sorted| sorted.contains(&node.id)) {
+            self.removed_since_sort.push(node);
+        }
+    }
+
     fn cluster_resized(&mut self, cx: &mut Context, _node: NodeId) {
         self.shares_due = Some(cx.now);
         // With no application to notice, a large cluster's start-up need not divide it anew for each node.
@@ -282,8 +294,8 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn timers(&self, _config: &Config) -> Vec<(Timer, Millis)> {
-        let sorts = self.config.multi_node_placement && self.config.node_sorting_interval > 0;
-        let sorting = sorts.then_some((Timer::SortNodes, self.config.node_sorting_interval));
+        let sorting = self.config.node_sorting_interval.filter(|&every| self.config.multi_node_placement && every > 0);
+        let sorting = sorting.map(|interval| (Timer::SortNodes, interval));
         let monitor =
             self.config.preemption.as_ref().map(|policy| (Timer::PreemptionMonitor, policy.monitoring_interval));
         sorting.into_iter().chain(monitor).collect()

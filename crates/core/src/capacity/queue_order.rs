@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::CapacityScheduler;
 use super::heartbeat::Pass;
 use crate::rm_state::RmState;
-use crate::{PartitionId, QueueId, Resource};
+use crate::{PartitionId, QueueId, Release};
 
 impl CapacityScheduler {
     /// The children that have asks, least served first.
@@ -23,7 +23,8 @@ impl CapacityScheduler {
                 children.push((if by_priority { 0 } else { self.order_key(pass.partition, child) }, child));
             }
         }
-        children.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| self.queue_order(pass.partition, by_priority, a.1, b.1)));
+        children
+            .sort_by(|a, b| a.0.cmp(&b.0).then_with(|| self.queue_order(rm, pass.partition, by_priority, a.1, b.1)));
         children.into_iter().map(|(_, child)| child)
     }
 
@@ -40,15 +41,18 @@ impl CapacityScheduler {
 
     /// `PriorityUtilizationQueueOrderingPolicy`.
     #[inline(never)]
-    fn queue_order(&self, partition: PartitionId, by_priority: bool, a: QueueId, b: QueueId) -> Ordering {
+    fn queue_order(&self, rm: &RmState, partition: PartitionId, by_priority: bool, a: QueueId, b: QueueId) -> Ordering {
         let (x, y) = (&self.tree[a].shares[partition], &self.tree[b].shares[partition]);
         let priority = || match by_priority && (x.utilisation < 1.0) == (y.utilisation < 1.0) {
             true => self.tree[b].config.priority.cmp(&self.tree[a].config.priority),
             false => Ordering::Equal,
         };
-        let larger_first = || match (x.configured_minimum(), y.configured_minimum()) {
-            (Resource::ZERO, Resource::ZERO) => y.absolute_capacity.total_cmp(&x.absolute_capacity),
-            (x, y) => y.cmp(&x),
+        let larger_first = || {
+            let amounts = [x, y].map(|share| share.configured_minimum());
+            match (amounts.iter().filter(|amounts| !amounts.is_zero()).count(), rm.config.release) {
+                (0, _) | (1, Release::V3_3) => y.absolute_capacity.total_cmp(&x.absolute_capacity),
+                _ => amounts[1].cmp(&amounts[0]),
+            }
         };
         self.tree
             .may_use(b, partition)

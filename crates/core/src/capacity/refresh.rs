@@ -12,7 +12,7 @@ use crate::config::{AutoCreateStyle, Capacity, CapacityConfig, ConfiguredState, 
 use crate::java_order::{HashTable, string_hash};
 use crate::per_partition::Empty;
 use crate::rm_state::{Context, RmState};
-use crate::{Config, Name, PartitionId, QueueId, QueueState, Refusal, Resource};
+use crate::{Config, Name, PartitionId, QueueId, QueueState, Refusal, Release, Resource};
 
 /// The cluster's maximum allocation before and after.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ impl CapacityScheduler {
         let hierarchy = self.check_hierarchy(QueueId::ROOT, &new.root).and_then(|()| self.check_orphans(&new.root));
         let verdict = hierarchy.and_then(|()| {
             self.note_orphans(&new.root, "root".into());
-            self.reconfigure(cx.rm, QueueId::ROOT, &new.root, maximums)
+            self.reconfigure(cx, QueueId::ROOT, &new.root, maximums)
         });
         if verdict.is_ok() {
             self.orphans.clear();
@@ -44,12 +44,12 @@ impl CapacityScheduler {
                 schedule_asynchronously,
                 ..new.clone()
             });
-        } else if !self.orphans.is_empty() {
-            // Restoring the old settings would remove the orphaned queues, so Hadoop stops half-way.
+        } else if !self.orphans.is_empty() || cx.rm.config.release == Release::V3_3 {
+            // Restoring the old settings would remove the orphaned queues, so Hadoop stops half-way. 3.3 always does.
             return verdict;
         } else {
             self.check_hierarchy(QueueId::ROOT, &old.root)?;
-            self.reconfigure(cx.rm, QueueId::ROOT, &old.root, Maximums { before, after: before })?;
+            self.reconfigure(cx, QueueId::ROOT, &old.root, Maximums { before, after: before })?;
         }
         for id in self.tree.subtree(QueueId::ROOT) {
             self.tree.reshape(id).leaf.saw_refresh = true;
@@ -155,7 +155,7 @@ impl CapacityScheduler {
 
     fn reconfigure(
         &mut self,
-        rm: &RmState,
+        cx: &mut Context,
         id: QueueId,
         config: &QueueConfig,
         maximums: Maximums,
@@ -166,7 +166,12 @@ impl CapacityScheduler {
         {
             current.style = policy.style.clone();
         }
+        let rm = &*cx.rm;
         self.check_queue(rm, id, config, maximums)?;
+        if rm.config.release == Release::V3_3 && self.is_managed_parent(id) {
+            let share = &mut self.tree.reshape(id).shares[PartitionId::DEFAULT];
+            share.template_base = Some(share.absolute_capacity);
+        }
         self.tree.reconfigure(id, config);
         self.apply_old_weights(rm, id);
         match config.state {
@@ -183,9 +188,14 @@ impl CapacityScheduler {
         for app in std::mem::take(&mut queue.leaf.active) {
             self.insert_active(rm, id, app);
         }
-        self.reconfigure_children(rm, id, config, maximums)?;
+        if rm.config.release == Release::V3_3 && self.tree[id].is_leaf {
+            // With the new AM percentage, though still with the old guarantee.
+            self.tree.reshape(id).leaf.application_limits = self.application_limits(rm, id);
+            self.activate_apps(cx, id);
+        }
+        self.reconfigure_children(cx, id, config, maximums)?;
         if self.is_managed_parent(id) {
-            self.reassign_entitlements(rm, id);
+            self.reassign_entitlements(cx.rm, id);
         }
         Ok(())
     }
@@ -208,7 +218,7 @@ impl CapacityScheduler {
 
     fn reconfigure_children(
         &mut self,
-        rm: &RmState,
+        cx: &mut Context,
         id: QueueId,
         config: &QueueConfig,
         maximums: Maximums,
@@ -219,7 +229,7 @@ impl CapacityScheduler {
             let old = &self.tree[child];
             if config.children.iter().all(|new| new.name != old.config.name) {
                 match template(config, &old.config.name, old.is_leaf).filter(|_| old.dynamic) {
-                    Some(settings) => self.reconfigure(rm, child, &settings, maximums)?,
+                    Some(settings) => self.reconfigure(cx, child, &settings, maximums)?,
                     None => removed.push(child),
                 }
             }
@@ -230,7 +240,7 @@ impl CapacityScheduler {
             match existing.iter().find(|&&child| self.tree[child].config.name == new.name) {
                 Some(&child) => {
                     self.tree.reshape(child).dynamic = false;
-                    self.reconfigure(rm, child, new, maximums)?;
+                    self.reconfigure(cx, child, new, maximums)?;
                 }
                 None => added.push(new),
             }

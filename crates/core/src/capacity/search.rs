@@ -6,10 +6,10 @@ use super::failed_search::FailedSearch;
 use super::heartbeat::{Pass, reserved_candidates};
 use super::users::UserLimitScope;
 use super::{CapacityScheduler, SchedulingMode};
-use crate::behaviour::MultiNodeReservation;
+use crate::behaviour::{MultiNodeReservation, PatchFulfilment};
 use crate::container::Owner;
 use crate::rm_state::{Context, RmState};
-use crate::{AppId, Attempt, PartitionId, QueueId, Resource, Rule, Trace, UserId};
+use crate::{AppId, Attempt, PartitionId, QueueId, Release, Resource, Rule, Trace, UserId};
 
 pub(super) enum Outcome {
     Proposal(Proposal),
@@ -213,23 +213,26 @@ impl CapacityScheduler {
 
     /// Until YARN-10259, a leaf began by looking for its reservations among all the candidates.
     fn legacy_reservation_search(&mut self, cx: &mut Context, pass: Pass, id: QueueId) -> Option<Outcome> {
-        let behaviour = cx.rm.config.behaviour.multi_node_reservation;
-        if pass.node.is_some()
-            || matches!(behaviour, MultiNodeReservation::TryAllNodes | MultiNodeReservation::OwnNodeFirst)
-        {
-            return None;
-        }
-        for node in reserved_candidates(cx.rm, pass.partition) {
+        let behaviour = &cx.rm.config.behaviour;
+        let fulfilment = match behaviour.multi_node_reservation {
+            MultiNodeReservation::Legacy => PatchFulfilment::AnyNode,
+            MultiNodeReservation::SkipRenewal => behaviour.patch_fulfilment,
+            MultiNodeReservation::TryAllNodes | MultiNodeReservation::OwnNodeFirst => return None,
+        };
+        for node in if pass.node.is_none() { reserved_candidates(cx.rm, pass.partition) } else { Vec::new() } {
             if cx.rm.cluster[node].reservation.as_ref().is_none_or(|reservation| reservation.owner.queue != id) {
                 continue;
             }
-            if behaviour == MultiNodeReservation::Legacy {
-                // Hadoop tried the first reservation on every node, and left the queue whatever the result.
-                return Some(self.propose_for_reservation(cx, pass, node).map_or(Outcome::Nothing, Outcome::Proposal));
-            }
-            let proposal = self.propose_for_reservation(cx, Pass { node: Some(node), ..pass }, node);
-            if let Some(fulfilment) = proposal.filter(|proposal| proposal.action != Action::Renew) {
-                return Some(Outcome::Proposal(fulfilment));
+            let only = (fulfilment != PatchFulfilment::AnyNode).then_some(node);
+            match self.propose_for_reservation(cx, Pass { node: only, ..pass }, node) {
+                Some(proposal) => return Some(Outcome::Proposal(proposal)),
+                None if fulfilment == PatchFulfilment::ReservedNode => {}
+                None => {
+                    if let Some(held) = &cx.rm.cluster[node].reservation {
+                        cx.journal.trace(|| Trace::TurnEnded { reservation: held.info });
+                    }
+                    return Some(Outcome::Nothing);
+                }
             }
         }
         None
@@ -245,8 +248,12 @@ impl CapacityScheduler {
 
     fn node_is_open(&self, rm: &RmState, pass: Pass) -> bool {
         pass.node.map(|node| &rm.cluster[node]).is_none_or(|node| {
+            let (free, minimum) = (node.free() + node.killable, rm.config.minimum_allocation);
             node.reservation.is_none()
-                && self.config.calculator.fits(rm.config.minimum_allocation, node.free() + node.killable)
+                && match rm.config.release {
+                    Release::V3_3 => !self.comparator(rm).less(free, minimum),
+                    Release::V3_4 => self.config.calculator.fits(minimum, free),
+                }
         })
     }
 
@@ -310,7 +317,7 @@ impl CapacityScheduler {
         child: QueueId,
         limits: &Limits,
     ) -> Limits {
-        let limit = self.comparator(rm).min(limits.limit, self.tree[parent].shares[pass.partition].maximum);
+        let limit = self.limit_to_share_out(rm, parent, pass.partition, limits.limit);
         Limits::new(self.child_limit(rm, parent, child, pass.partition, limit - limits.withheld))
     }
 

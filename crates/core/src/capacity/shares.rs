@@ -8,7 +8,7 @@ use crate::config::{Capacity, LabelCapacity};
 use crate::container::Owner;
 use crate::per_partition::Empty;
 use crate::rm_state::{Context, RmState};
-use crate::{AppId, PartitionId, QueueId, Resource};
+use crate::{AppId, PartitionId, QueueId, Release, Resource};
 
 /// One queue's figures in one partition (Hadoop's `QueueCapacities`, `QueueResourceQuotas` and `ResourceUsage`).
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -34,6 +34,8 @@ pub(super) struct QueuePartition {
     pub killable: Resource,
     /// `used` as a fraction of the guarantee or, without any capacity, of the partition.
     pub utilisation: f32,
+    /// In Hadoop 3.3, a managed parent's template stays a fraction of what the parent had before the last refresh.
+    pub template_base: Option<f32>,
     pub am_used: Resource,
     /// The AM limit as of the last activation pass, and the amount of which it is a fraction.
     pub am_limit: Resource,
@@ -55,6 +57,7 @@ impl Empty for QueuePartition {
         pending: Resource::ZERO,
         killable: Resource::ZERO,
         utilisation: 0.0,
+        template_base: None,
         am_used: Resource::ZERO,
         am_limit: Resource::ZERO,
         am_limit_base: Resource::ZERO,
@@ -207,7 +210,7 @@ impl CapacityScheduler {
     fn compute_below(&mut self, rm: &RmState, id: QueueId, limit: Resource, leaves: &mut Vec<QueueId>) {
         if self.tree[id].is_leaf {
             self.tree.reshape(id).leaf.current_limit = self.capped_limit(rm, id, limit);
-            self.tree.reshape(id).leaf.application_limits = self.application_limits(id);
+            self.tree.reshape(id).leaf.application_limits = self.application_limits(rm, id);
             self.update_am_limits(rm, id);
             leaves.push(id);
             return;
@@ -215,7 +218,7 @@ impl CapacityScheduler {
         for partition in self.tree.partitions() {
             self.divide_among_children(rm, id, partition, None);
         }
-        let limit = self.comparator(rm).min(limit, self.tree[id].shares[PartitionId::DEFAULT].maximum);
+        let limit = self.limit_to_share_out(rm, id, PartitionId::DEFAULT, limit);
         for at in 0..self.tree[id].children.len() {
             let child = self.tree[id].children[at];
             self.compute_below(rm, child, self.child_limit(rm, id, child, PartitionId::DEFAULT, limit), leaves);
@@ -247,8 +250,10 @@ impl CapacityScheduler {
             let child = self.tree[id].children[at];
             let in_amounts = self.tree[child].has_absolute_capacity();
             let weight = weight_of(&self.tree[child]);
+            let inherits_maximum = in_amounts && parent.configured.is_some() && rm.config.release == Release::V3_3;
             let absent = partition != PartitionId::DEFAULT
                 && weight.is_none()
+                && !inherits_maximum
                 && *QueuePartition::EMPTY == self.tree[child].shares[partition];
             if absent || only.is_some_and(|only| only != child) {
                 continue;
@@ -261,6 +266,7 @@ impl CapacityScheduler {
                 None if weight.is_some() => {
                     share.absolute_capacity = share.normalised_weight * parent.absolute_capacity
                 }
+                None if inherits_maximum => share.maximum = inherited_maximum(&parent, Resource::ZERO, &comparator),
                 // What a refresh no longer names keeps its last amounts in Hadoop.
                 None => (share.absolute_capacity, share.absolute_maximum) = (0.0, 0.0),
                 Some(configured) if in_amounts => {
@@ -289,6 +295,21 @@ impl CapacityScheduler {
         }
     }
 
+    /// Hadoop 3.4 applies a parent's maximum here. Hadoop 3.3 has applied it in [`child_limit`](Self::child_limit).
+    #[inline]
+    pub(super) fn limit_to_share_out(
+        &self,
+        rm: &RmState,
+        id: QueueId,
+        partition: PartitionId,
+        limit: Resource,
+    ) -> Resource {
+        match rm.config.release {
+            Release::V3_3 => limit,
+            Release::V3_4 => self.comparator(rm).min(limit, self.tree[id].shares[partition].maximum),
+        }
+    }
+
     /// A child may reach its own usage plus what its parent has left, rounded down to the minimum allocation.
     #[inline]
     pub(super) fn child_limit(
@@ -299,9 +320,13 @@ impl CapacityScheduler {
         partition: PartitionId,
         parent_limit: Resource,
     ) -> Resource {
-        let parent = &self.tree[parent].shares[partition];
-        let reach = parent_limit - parent.used + parent.killable + self.tree[child].shares[partition].used;
-        self.config.calculator.round_down(reach, rm.config.minimum_allocation)
+        let (parent, child) = (&self.tree[parent].shares[partition], &self.tree[child].shares[partition]);
+        let round_down = |amount| self.config.calculator.round_down(amount, rm.config.minimum_allocation);
+        let reach = parent_limit - parent.used + parent.killable + child.used;
+        round_down(match rm.config.release {
+            Release::V3_3 => self.comparator(rm).min(reach, round_down(child.maximum)),
+            Release::V3_4 => reach,
+        })
     }
 
     /// What a leaf remembers of the limit that it was offered. Hadoop caps it by the maximum in

@@ -4,7 +4,7 @@ use super::users::UserLimitScope;
 use super::{CapacityScheduler, SchedulingMode};
 use crate::container::Owner;
 use crate::rm_state::RmState;
-use crate::{AppId, PartitionId, QueueId, Resource, Rule, UserLimitBasis, UserLimitBound};
+use crate::{AppId, PartitionId, QueueId, Release, Resource, Rule, UserLimitBasis, UserLimitBound};
 
 impl CapacityScheduler {
     /// `UsersManager.computeUserLimit`, before the user's weight: what the active users hold, plus one minimum
@@ -44,10 +44,10 @@ impl CapacityScheduler {
             (equal_share, UserLimitBound::EqualShare)
         };
 
-        let factor = queue.config.user_limit_factor;
+        let (factor, lifts_ceiling) = (queue.config.user_limit_factor, rm.config.release >= Release::V3_4);
         let ceiling = match mode {
             SchedulingMode::IgnoreExclusivity => (comparator.total, UserLimitBound::QueueMaximum),
-            SchedulingMode::RespectExclusivity if factor == -1.0 || share.guarantee.is_zero() => {
+            SchedulingMode::RespectExclusivity if lifts_ceiling && (factor == -1.0 || share.guarantee.is_zero()) => {
                 (calculator.round_down(share.maximum, step), UserLimitBound::QueueMaximum)
             }
             SchedulingMode::RespectExclusivity => (guarantee.scale(factor.into()), UserLimitBound::Factor),

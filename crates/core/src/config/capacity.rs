@@ -27,8 +27,8 @@ pub struct CapacityConfig {
     pub max_assignments_per_heartbeat: u32,
     pub max_offswitch_per_heartbeat: u32,
     pub multi_node_placement: bool,
-    /// How often the sorting policy re-sorts the nodes; 0 sorts on every lookup.
-    pub node_sorting_interval: Millis,
+    /// How often the sorting policy re-sorts the nodes, if one is started; 0 sorts on every lookup.
+    pub node_sorting_interval: Option<Millis>,
     pub schedule_asynchronously: bool,
     pub mappings: Vec<MappingRule>,
     /// Whether mappings override a queue that the submission names.
@@ -236,7 +236,7 @@ impl Default for CapacityConfig {
             max_assignments_per_heartbeat: 100,
             max_offswitch_per_heartbeat: 1,
             multi_node_placement: false,
-            node_sorting_interval: 1000,
+            node_sorting_interval: None,
             schedule_asynchronously: false,
             mappings: Vec::new(),
             mappings_override: false,

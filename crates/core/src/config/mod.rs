@@ -12,7 +12,7 @@ pub use fair::*;
 pub use mapping::*;
 pub use preemption::*;
 
-use crate::{Behaviour, Millis, Name, PartitionId, Resource};
+use crate::{Behaviour, Millis, Name, PartitionId, Release, Resource};
 
 /// A refresh may change `scheduler` and `maximum_allocation`; the rest holds from start-up.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,7 @@ pub struct Config {
     pub max_application_priority: i32,
     pub am: AmConfig,
     pub liveness: LivenessConfig,
+    pub release: Release,
     pub behaviour: Behaviour,
     pub scheduler: SchedulerConfig,
     /// The Hadoop properties that this was read from. No decision reads them.
@@ -114,6 +115,7 @@ impl Default for Config {
                 am_expiry: 900_000,
                 container_allocation_expiry: 600_000,
             },
+            release: Release::default(),
             behaviour: Behaviour::default(),
             scheduler: SchedulerConfig::Capacity(Box::default()),
             properties: BTreeMap::new(),

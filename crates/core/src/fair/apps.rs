@@ -120,6 +120,10 @@ impl Apps {
         self.0.get_mut(attempt.app.index())?.as_deref_mut().filter(|app| app.attempt == attempt)
     }
 
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut FairApp> {
+        self.0.iter_mut().flatten().map(Box::as_mut)
+    }
+
     pub fn insert(&mut self, app: FairApp) {
         let index = app.attempt.app.index();
         if self.0.len() <= index {

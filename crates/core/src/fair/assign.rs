@@ -11,6 +11,7 @@ use super::queues::Queue;
 use crate::asks::AskRow;
 use crate::config::Batch;
 use crate::rm_state::{Context, RmState};
+use crate::scheduler::Scheduler;
 use crate::{
     AppId, ContainerInfo, Journal, Locality, Node, NodeId, PartitionId, QueueId, RequestKey, Resource, Rule, Trace,
     UnreserveCause,
@@ -62,6 +63,10 @@ impl FairScheduler {
         while !earmarked.is_zero()
             && let Some(choice) = self.search(cx, offer, |search| search.app(app))
         {
+            // Hadoop puts a new reservation in the place of the application's own.
+            if let Some(replaced) = (!choice.fits).then(|| cx.take_reservation(offer.node)).flatten() {
+                self.reservation_dropped(cx, &replaced, cx.rm.cluster[offer.node].partition);
+            }
             let reservation = cx.rm.cluster.set_reservation(offer.node, None);
             let assigned = self.commit(cx, offer.node, choice);
             if reservation.is_some() {
@@ -260,7 +265,8 @@ impl Search<'_> {
             return Some(choice);
         }
         self.skip::<()>(Some(id), Rule::NodeHasRoom { request, free });
-        if self.node.reservation.is_some() || scheduler.preemptions.is_earmarked(self.node.id, app.attempt) {
+        let is_taken = self.node.reservation.as_ref().is_some_and(|held| held.info.id.attempt != app.attempt);
+        if is_taken || scheduler.preemptions.is_earmarked(self.node.id, app.attempt) {
             return None;
         }
         let verdict = scheduler.may_reserve(self.rm, app, self.node, request, locality);

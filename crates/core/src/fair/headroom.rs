@@ -38,6 +38,14 @@ impl FairScheduler {
         Resource::new(within_share.memory(), vcores)
     }
 
+    /// A node that leaves goes on counting against those who blacklisted it, with the capacity that it had last.
+    pub(super) fn note_capacity(&mut self, node: &Node) {
+        if node.decommissioning.is_some() {
+            let remembered = self.apps.iter_mut().flat_map(|app| &mut app.blacklisted.capacities);
+            remembered.filter(|(id, _)| *id == node.id).for_each(|(_, capacity)| *capacity = node.capacity);
+        }
+    }
+
     fn nodes_at<'a>(&'a self, place: &'a Place) -> &'a [NodeId] {
         match place {
             Place::Node(node) => std::slice::from_ref(node),

@@ -54,7 +54,7 @@ use crate::rm_state::{Context, RmState};
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
     AppId, Calculator, Check, Competitor, Config, Container, Journal, Millis, NodeId, Outstanding, PartitionId,
-    QueueId, QueueView, RackId, Recovery, Refusal, Resource, Stage, Submission, Timer, UserId,
+    QueueId, QueueView, RackId, Recovery, Refusal, Release, Resource, Stage, Submission, Timer, UserId,
 };
 
 /// `AllocationFileLoaderService.ALLOC_RELOAD_INTERVAL_MS`.
@@ -111,7 +111,12 @@ impl FairScheduler {
             newer_steady_shares: None,
             unusable_free: Cached::default(),
         };
+        if rm.config.release == Release::V3_3 {
+            let default = scheduler.queues.add(QueueId::ROOT, "root.default".into(), true, &config.allocations, 0);
+            scheduler.queues[default].dynamic = false;
+        }
         scheduler.adopt_allocations(rm, 0, &mut Journal::default());
+        scheduler.queues.apply_all_max_child_resources();
         scheduler.rescale(rm);
         scheduler
     }
@@ -223,8 +228,11 @@ impl Scheduler for FairScheduler {
 
     fn cluster_resized(&mut self, cx: &mut Context, id: NodeId) {
         if let Some(node) = cx.rm.cluster.get(id) {
-            self.racks.entry(node.rack).or_default().push(id);
+            let rack = self.racks.entry(node.rack).or_default();
+            rack.retain(|&other| node.decommissioning.is_none() || other != id);
+            rack.push(id);
             self.node_table.grow(cx.rm.cluster.node_count as usize);
+            self.note_capacity(node);
         } else {
             self.racks.values_mut().for_each(|nodes| nodes.retain(|&node| node != id));
             self.preemptions.earmarks.remove(&id);

@@ -196,7 +196,11 @@ impl Queues {
         id
     }
 
-    pub fn apply_max_child_resources(&mut self, id: QueueId) {
+    pub fn apply_all_max_child_resources(&mut self) {
+        self.subtree(QueueId::ROOT).into_iter().for_each(|id| self.apply_max_child_resources(id));
+    }
+
+    fn apply_max_child_resources(&mut self, id: QueueId) {
         if !self.declared.contains_key(&self[id].path)
             && let Some(maximum) = self[id].parent.and_then(|parent| self[parent].settings.max_child_resources)
         {

@@ -53,7 +53,7 @@ impl FairScheduler {
             found.inspect(|&id| self.queues[id].dynamic = id != QueueId::ROOT).is_some()
         });
         if completed {
-            self.queues.subtree(QueueId::ROOT).into_iter().for_each(|id| self.queues.apply_max_child_resources(id));
+            self.queues.apply_all_max_child_resources();
         }
         self.rescale(cx.rm);
         if completed {
@@ -118,9 +118,13 @@ impl FairScheduler {
     /// What the allocation file's watcher does each time it wakes.
     pub(super) fn remove_empty_queues(&mut self, cx: &mut Context) {
         self.store_steady_shares(cx.rm);
-        for id in self.queues.subtree(QueueId::ROOT).into_iter().rev() {
+        let mut due = self.queues.subtree(QueueId::ROOT);
+        due.retain(|&id| self.queues[id].children.is_empty());
+        while let Some(id) = due.pop() {
             let queue = &self.queues[id];
-            if queue.dynamic && queue.children.is_empty() && queue.is_empty() {
+            // A parent that is not configured follows its child, and takes even configured queues with it.
+            if queue.present && queue.dynamic && queue.is_empty() {
+                due.extend(queue.parent);
                 self.remove_queue(id, cx.journal);
             }
         }

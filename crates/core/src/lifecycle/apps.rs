@@ -22,7 +22,7 @@ impl Context<'_> {
             Ok(queue) => {
                 self.rm.apps[app].queue = Some(queue);
                 self.set_app_state(app, AppState::Accepted);
-                self.rm.follow_ups.push_back(FollowUp::AddAttempt(AttemptId { app, number: 1 }));
+                self.defer(FollowUp::AddAttempt(AttemptId { app, number: 1 }));
                 Ok(())
             }
             Err(refusal) => {
@@ -97,7 +97,7 @@ impl Context<'_> {
         self.journal.record(Event::AttemptState { attempt: id, state });
         scheduler.add_attempt(self, id.app);
         if state != AttemptState::Submitted {
-            self.rm.follow_ups.push_back(FollowUp::AskForAm(id));
+            self.defer(FollowUp::AskForAm(id));
         }
     }
 
@@ -181,7 +181,7 @@ impl Context<'_> {
 
     pub(super) fn end_attempt(&mut self, attempt: AttemptId, state: AttemptState, then: AppState) {
         self.set_attempt_state(attempt, state);
-        self.rm.follow_ups.push_back(FollowUp::RemoveAttempt { attempt, then });
+        self.defer(FollowUp::RemoveAttempt { attempt, then });
     }
 
     pub(super) fn remove_attempt(&mut self, scheduler: &mut dyn Scheduler, id: AttemptId, then: AppState) {
@@ -206,7 +206,7 @@ impl Context<'_> {
         }
         scheduler.remove_attempt(self, app);
         self.rm.apps[app].attempt = None;
-        self.rm.follow_ups.push_back(match then {
+        self.defer(match then {
             AppState::Accepted => FollowUp::AddAttempt(AttemptId { app, number: id.number + 1 }),
             _ => FollowUp::RemoveApp(app),
         });

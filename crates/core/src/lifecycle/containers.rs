@@ -33,7 +33,7 @@ impl Context<'_> {
         self.apply_demand_change(scheduler, app, change);
         self.journal.record(Event::Allocated { container: info, locality, from_reservation: reservation.is_some() });
         if info.is_am {
-            self.rm.follow_ups.push_back(FollowUp::CollectAm(info.id.attempt));
+            self.defer(FollowUp::CollectAm(info.id.attempt));
         }
         info
     }

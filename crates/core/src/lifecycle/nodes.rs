@@ -2,12 +2,13 @@
 
 use std::mem::take;
 
+use super::decommissioning::Departure;
 use crate::behaviour::LostCompletion;
 use crate::rm_state::Context;
 use crate::scheduler::Scheduler;
 use crate::{
     ContainerId, ContainerState, EndCause, Event, HeartbeatReply, NodeHeartbeat, NodeId, NodeRegistration, Refusal,
-    UnreserveCause,
+    Release, UnreserveCause,
 };
 
 impl Context<'_> {
@@ -33,6 +34,14 @@ impl Context<'_> {
     ) -> Result<HeartbeatReply, Refusal> {
         let id = heartbeat.node;
         self.set_silent(id, false)?;
+        if let Some(departure) = self.departure(heartbeat) {
+            let orders = take(&mut self.rm.cluster[id].kill_orders);
+            self.remove_node(scheduler, id, true)?;
+            let kill = if departure == Departure::AfterReply { orders } else { Vec::new() };
+            return Ok(HeartbeatReply { kill, revoke: Vec::new() });
+        }
+        let listed = heartbeat.started.iter().chain(heartbeat.completed.iter().map(|(container, _)| container));
+        self.rm.cluster[id].note_apps(listed.map(|container| container.app()));
         // The reply is drawn up before the statuses are read, so orders that this heartbeat
         // gives rise to travel with the next.
         let mut reply = HeartbeatReply { kill: take(&mut self.rm.cluster[id].kill_orders), revoke: Vec::new() };
@@ -53,26 +62,36 @@ impl Context<'_> {
         if !self.rm.cluster[id].revocations.is_empty() {
             reply.revoke = self.advance_revocations(scheduler, id);
         }
+        self.shrink_if_decommissioning(id);
         scheduler.schedule(self, id);
         Ok(reply)
     }
 
+    /// Only since Hadoop 3.4 does multi-node placement look at a node's last heartbeat.
     pub fn set_silent(&mut self, node: NodeId, silent: bool) -> Result<(), Refusal> {
-        self.rm.cluster.get(node).ok_or(Refusal::UnknownNode)?;
-        self.rm.cluster.set_silent(node, silent);
+        let silent = silent && self.rm.config.release >= Release::V3_4;
+        if self.rm.cluster.get(node).ok_or(Refusal::UnknownNode)?.silent != silent {
+            self.rm.cluster.edit_standing(node, |node| node.silent = silent);
+        }
         Ok(())
     }
 
-    pub fn remove_node(&mut self, scheduler: &mut dyn Scheduler, id: NodeId) -> Result<(), Refusal> {
+    pub fn remove_node(
+        &mut self,
+        scheduler: &mut dyn Scheduler,
+        id: NodeId,
+        decommissioned: bool,
+    ) -> Result<(), Refusal> {
         let node = self.rm.cluster.get(id).ok_or(Refusal::UnknownNode)?;
+        let capacity = node.capacity;
         let held: Vec<_> = self.rm.containers_in_java_order(node).iter().map(|held| held.info.id).collect();
         for container in held {
             self.end_container(scheduler, container, EndCause::NodeLost);
             self.confirm_exit(scheduler, id, container);
         }
         self.drop_reservation(scheduler, id, UnreserveCause::NodeLost);
-        self.rm.cluster.remove(id);
-        self.journal.record(Event::NodeRemoved { node: id });
+        self.rm.cluster.remove(id).into_iter().for_each(|node| scheduler.node_removed(node));
+        self.journal.record(Event::NodeRemoved { node: id, capacity, decommissioned });
         scheduler.cluster_resized(self, id);
         Ok(())
     }

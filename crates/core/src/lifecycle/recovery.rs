@@ -130,6 +130,7 @@ impl Context<'_> {
         } else {
             attempt.am_container = attempt.am_container.or(info.is_am.then_some(info.id));
             self.put_container(container.clone());
+            self.rm.cluster[info.node].note_apps([app].into_iter());
             self.journal.record(Event::Allocated {
                 container: info,
                 locality: Locality::OffSwitch,

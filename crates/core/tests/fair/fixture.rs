@@ -66,7 +66,14 @@ impl Plan {
 
 pub fn register(node: NodeId, capacity: Resource) -> Input {
     let (host, rack) = (format!("n{}", node.0).into(), RackId(node.0 % 2));
-    Input::RegisterNode(NodeRegistration { node, host, rack, partition: PartitionId::DEFAULT, capacity })
+    Input::RegisterNode(NodeRegistration {
+        node,
+        host,
+        rack,
+        partition: PartitionId::DEFAULT,
+        capacity,
+        may_decommission: false,
+    })
 }
 
 pub fn submission(app: AppId, user: &str, queue: &str, am: Option<Resource>) -> Input {

@@ -87,7 +87,14 @@ impl Cluster {
         let node = NodeId::from_index(self.nodes.len());
         let host = format!("n{}", node.0 + 1).into();
         self.nodes.push(NodeHeartbeat { node, ..NodeHeartbeat::default() });
-        self.send(Input::RegisterNode(NodeRegistration { node, host, rack: RackId(0), partition, capacity }));
+        self.send(Input::RegisterNode(NodeRegistration {
+            node,
+            host,
+            rack: RackId(0),
+            partition,
+            capacity,
+            may_decommission: false,
+        }));
     }
 
     pub fn send(&mut self, input: Input) -> Reply {

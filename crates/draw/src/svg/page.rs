@@ -63,7 +63,7 @@ fn stage(frame: &Frame, width: i32, height: i32) -> Scene {
 fn caption(name: &str, frame: &Frame, width: i32) -> Item {
     let step = &frame.step;
     let item = Item::new("caption", Rect::new(0, 0, width, 0), Layer::Detail).coloured(crate::tone(step.kind));
-    let when = format!("{} · {}", clock(frame.time_ms), step.kind.into_str().to_uppercase());
+    let when = format!("{} · {}", clock(frame.time_ms), step.kind.into_str().to_ascii_uppercase());
     let name = text::fit(name, 12, width - text::width(&when, 10) - 50);
     let mut item = item.text(16, 24, "tiny own", when).text(width - 16, 24, "strong end", name);
     let notes = step.notes.iter().map(|note| (&note.text, 13, "prose"));

@@ -132,6 +132,7 @@ fn implied(group: &EventGroup) -> bool {
     match (headline_event, member) {
         (StepEvent::Rm(Event::Launched { .. }), _) => false,
         (StepEvent::Rm(_), StepEvent::Rm(Event::Launched { .. })) => true,
+        (StepEvent::World(WorldEvent::OutOfMemory { .. }), StepEvent::World(WorldEvent::Exited { .. })) => true,
         (StepEvent::Rm(Event::NodeRemoved { .. }), StepEvent::World(WorldEvent::NodeDown { .. })) => true,
         (
             StepEvent::Submitted(_) | StepEvent::Rm(Event::Ended { .. } | Event::AttemptFailed { .. }),

@@ -80,6 +80,7 @@ impl Describer<'_> {
             UnreserveCause::TradedFor(node) => format!("{} serves it better", self.node(node)),
             UnreserveCause::Preempted => "preemption drops reservations at once, with no warning".into(),
             UnreserveCause::AttemptEnded => "its attempt has ended".into(),
+            UnreserveCause::NodeResized => "the node is being decommissioned".into(),
             UnreserveCause::NodeLost => "the node is lost".into(),
             UnreserveCause::Restart => "the ResourceManager has restarted".into(),
         }

@@ -19,7 +19,18 @@ impl Describer<'_> {
                 format!("{nodes} joins the cluster with {}.", self.size(self.scenario.nodes[node.index()].capacity)),
                 self.cluster_resized(node),
             ),
-            Event::NodeRemoved { node } => {
+            Event::NodeDecommissioning { .. } => Caption::new(
+                format!("{nodes} is being decommissioned."),
+                "It leaves once every application that has run on it has ended, or at the timeout.",
+            ),
+            Event::NodeResized { node, capacity, .. } => Caption::new(
+                format!("{nodes} shrinks to the {} that it holds.", self.size(capacity)),
+                self.cluster_resized(node),
+            ),
+            Event::NodeRemoved { node, decommissioned: true, .. } => {
+                Caption::new(format!("{nodes} is decommissioned."), self.cluster_resized(node))
+            }
+            Event::NodeRemoved { node, .. } => {
                 Caption::new(format!("The RM gives {nodes} up as lost."), self.cluster_resized(node))
             }
             Event::QueueCreated { queue } => {

@@ -191,6 +191,14 @@ impl Describer<'_> {
                     "This repeats at every heartbeat until something changes.",
                 )
             }
+            Trace::TurnEnded { reservation } => Caption::new(
+                format!(
+                    "{}'s reservation on {} cannot be fulfilled, and that ends its queue's turn.",
+                    self.app(reservation.id.app()),
+                    self.node(reservation.node)
+                ),
+                "The queue's other applications are not tried on this heartbeat.",
+            ),
             Trace::PreemptionRound(ref round) => self.idle_round(round),
             Trace::Candidates { .. } | Trace::Skipped { .. } | Trace::WithinUserLimit(_) | Trace::Starved { .. } => {
                 Caption::default()

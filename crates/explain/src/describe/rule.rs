@@ -107,6 +107,7 @@ impl Describer<'_> {
             Rule::NodeReserved { node, .. } => {
                 either("The node is not reserved", format!("{} is taken", self.node(node)))
             }
+            Rule::NodeDecommissioning => plain("The node is in service", "The node is ruled out"),
             Rule::NodeBlacklisted => plain("The node is not blacklisted", "The node is ruled out"),
             Rule::PartitionMatches { .. } => plain("The node has the label", "The node is in another partition"),
             Rule::LocalityDelay { .. } => plain("Locality allows the node", "It holds out for a node near its data"),
@@ -204,6 +205,7 @@ impl Describer<'_> {
                 format!("{capacity} in all, needs {request}")
             }
             Rule::NodeReserved { holder, .. } => format!("reserved for {}", self.app(holder)),
+            Rule::NodeDecommissioning => "being decommissioned".into(),
             Rule::NodeBlacklisted => "blacklisted by the application".into(),
             Rule::PartitionMatches { requested } => format!("asks for {}", self.partition(requested)),
             Rule::LocalityDelay { level, missed, needed } => {

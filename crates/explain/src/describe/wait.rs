@@ -97,7 +97,7 @@ impl Describer<'_> {
                 .find_map(|node| Some(format!(" {} reports: \"{}\".", node.name, node.health_report.as_ref()?)));
             let (is, all) = (if out.len() == 1 { "is" } else { "are" }, count(nodes().count() as i64, "node"));
             let names = list(out.iter().map(|node| node.name.to_string()));
-            let (state, report) = (state.into_str().to_uppercase(), report.unwrap_or_default());
+            let (state, report) = (state.into_str().to_ascii_uppercase(), report.unwrap_or_default());
             (!out.is_empty()).then(|| format!("{} of {all} {is} {state}, {meaning}: {names}.{report}", out.len()))
         };
         let unhealthy = sentence(NodeState::Unhealthy, "which takes a node out of the cluster");

@@ -27,6 +27,10 @@ impl Describer<'_> {
                 };
                 (format!("{who} cannot be launched on {nodes}."), detail)
             }
+            WorldEvent::OutOfMemory { running, .. } => (
+                format!("{nodes} runs out of memory, and its kernel kills {who}."),
+                format!("Its processes need {}. The largest one dies, whoever is to blame.", self.size(running)),
+            ),
             WorldEvent::KillDelivered { exit_at, .. } => (
                 format!("{nodes} receives the order to kill {who}."),
                 format!("The process holds its resources until it exits, at {}.", clock(exit_at)),
@@ -41,7 +45,7 @@ impl Describer<'_> {
                     ExitStatus::Failed => group.agree("crashes", "crash"),
                     _ => group.agree("exits", "exit"),
                 };
-                let detail = format!("It ran for {}. The RM will hear at the node's next heartbeat.", duration(ran));
+                let detail = format!("It ran for {}. The node tells the RM at once.", duration(ran));
                 (format!("{who} {verb} on {nodes}."), detail)
             }
             WorldEvent::CompletionDropped { .. } => (

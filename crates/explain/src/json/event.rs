@@ -110,12 +110,15 @@ pub enum EventType {
     Refused,
     NodeAdded,
     NodeRemoved,
+    NodeDecommissioning,
+    NodeResized,
     QueueCreated,
     QueueRemoved,
     QueuesRefreshed,
     Launched,
     LaunchQueued,
     LaunchFailed,
+    OutOfMemory,
     KillDelivered,
     TokenRevoked,
     Exited,
@@ -235,6 +238,10 @@ impl Describer<'_> {
                     Locality::OffSwitch => "off-switch",
                 });
             }
+            Rm::NodeRemoved { decommissioned, .. } => {
+                json.cause = text(if decommissioned { "decommissioned" } else { "lost" })
+            }
+            Rm::NodeResized { capacity, .. } => json.size = Some(self.amounts(capacity)),
             Rm::Unreserved { cause, .. } => json.cause = text(unreserve_cause(cause)),
             Rm::Ended { from, cause, node_freed, .. } => {
                 (json.from, json.state) =
@@ -286,6 +293,8 @@ fn rm_type(event: &Rm) -> EventType {
     match event {
         Rm::NodeAdded { .. } => EventType::NodeAdded,
         Rm::NodeRemoved { .. } => EventType::NodeRemoved,
+        Rm::NodeDecommissioning { .. } => EventType::NodeDecommissioning,
+        Rm::NodeResized { .. } => EventType::NodeResized,
         Rm::QueueCreated { .. } => EventType::QueueCreated,
         Rm::QueueRemoved { .. } => EventType::QueueRemoved,
         Rm::QueuesRefreshed => EventType::QueuesRefreshed,
@@ -317,6 +326,7 @@ fn world_type(event: &World) -> EventType {
         World::Launched { .. } => EventType::Launched,
         World::LaunchQueued { .. } => EventType::LaunchQueued,
         World::LaunchFailed { .. } => EventType::LaunchFailed,
+        World::OutOfMemory { .. } => EventType::OutOfMemory,
         World::KillDelivered { .. } => EventType::KillDelivered,
         World::TokenRevoked { .. } => EventType::TokenRevoked,
         World::Exited { .. } => EventType::Exited,
@@ -379,6 +389,7 @@ fn unreserve_cause(cause: UnreserveCause) -> &'static str {
         UnreserveCause::Preempted => "preempted",
         UnreserveCause::AttemptEnded => "attempt-ended",
         UnreserveCause::NodeLost => "node-lost",
+        UnreserveCause::NodeResized => "node-resized",
         UnreserveCause::Restart => "restart",
     }
 }

@@ -126,8 +126,11 @@ fn liveness(reader: &mut Reader) -> LivenessConfig {
 
 /// Of the three timers, `AMLivelinessMonitor` alone takes a unit, as in `15m`.
 fn am_expiry(reader: &mut Reader) -> Millis {
-    let with_unit =
-        reader.properties.value(AM_EXPIRY.name).map(trim).filter(|value| value.ends_with(char::is_alphabetic));
+    let with_unit = reader
+        .properties
+        .value(AM_EXPIRY.name)
+        .map(trim)
+        .filter(|value| value.ends_with(|unit: char| unit.is_ascii_alphabetic()));
     let parsed = with_unit.and_then(|value| crate::parse_time(value).ok()).filter(|&expiry| expiry > 0);
     parsed.unwrap_or_else(|| reader.interval(AM_EXPIRY))
 }

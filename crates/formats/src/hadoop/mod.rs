@@ -1,4 +1,4 @@
-//! Hadoop's properties, read into a [`Config`] as Hadoop 3.4 reads them.
+//! Hadoop's properties, read into a [`Config`] as Hadoop reads them.
 
 pub mod capacity;
 mod cluster;
@@ -9,6 +9,7 @@ mod ignored;
 pub mod properties;
 pub mod reader;
 pub mod settings;
+mod version;
 
 use yarnscope_core::config::{PartitionConfig, SchedulerConfig};
 use yarnscope_core::{Behaviour, Config};
@@ -16,6 +17,7 @@ use yarnscope_core::{Behaviour, Config};
 use self::properties::{Properties, Property};
 use self::reader::{Reader, split_list};
 use self::settings::cluster::{LABELS_ENABLED, RESOURCE_TYPES, SCHEDULER_CLASS};
+pub use self::version::Version;
 use crate::document::Document;
 use crate::findings::Findings;
 use crate::xml::Element;
@@ -41,6 +43,7 @@ pub struct Setup {
     pub resources: Vec<(String, Location)>,
     pub labels: Vec<PartitionConfig>,
     pub behaviour: Behaviour,
+    pub version: Version,
     /// Whether this is for `refreshQueues` rather than start-up.
     pub is_refresh: bool,
 }
@@ -88,6 +91,8 @@ impl Setup {
     /// The properties with what the scenario implies spelled out, so that real Hadoop would do the same.
     fn effective_properties(&self, report: &mut Findings) -> Properties {
         let mut properties = self.properties.substituted(settings::bears_on_scheduling, report);
+        self.version.check_templates(&self.properties, report);
+        self.version.adapt(&mut properties, report);
         if let Some(file) = &self.allocations
             && properties.get(SCHEDULER_CLASS.name).is_none()
         {
@@ -114,6 +119,7 @@ impl Setup {
             class => class == Some(FAIR_SCHEDULER),
         };
         let mut config = Config { behaviour: self.behaviour, ..cluster::read(&self.labels, is_fair, reader) };
+        self.version.apply(&mut config);
         let queues;
         if is_fair {
             let file = self.allocations.as_ref().map(|file| (&file.document, &file.root));

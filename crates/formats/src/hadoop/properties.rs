@@ -180,7 +180,7 @@ impl Properties {
         self.0.remove(name);
     }
 
-    pub fn retain(&mut self, keep: impl Fn(&Property) -> bool) {
+    pub fn retain(&mut self, mut keep: impl FnMut(&Property) -> bool) {
         self.0.retain(|_, property| keep(property));
     }
 

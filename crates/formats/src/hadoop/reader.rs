@@ -172,6 +172,18 @@ impl FromProperty for i32 {
     }
 }
 
+/// A number that Hadoop hands to `Integer.valueOf` as it stands.
+#[derive(Default)]
+pub struct Untrimmed(pub i32);
+
+impl FromProperty for Untrimmed {
+    const EXPECTED: &'static str = "a whole number without spaces around it";
+
+    fn from_property(value: &str) -> Option<Self> {
+        value.parse().ok().map(Self)
+    }
+}
+
 /// Java allows a type suffix on a floating-point number.
 fn without_suffix(value: &str) -> &str {
     let value = trim(value);

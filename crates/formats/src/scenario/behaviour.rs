@@ -6,6 +6,7 @@ use yarnscope_core::behaviour::*;
 
 use super::schema::{Key, Shape, Type};
 use super::size;
+use crate::findings::Findings;
 use crate::yaml::{Map, Node};
 use crate::{VariantKind, format_size};
 
@@ -65,6 +66,12 @@ switches! {
         "A container killed before its AM collected it (YARN-1408).";
     "multi-node-reservation" => multi_node_reservation: MultiNodeReservation, Some("legacy"),
         "Reservations under multi-node placement (YARN-9598).";
+    "patch-renewal" => patch_renewal: PatchRenewal, None,
+        "Under `skip-renewal`, the patch's first change: a retry that lacks room is skipped.";
+    "patch-fulfilment" => patch_fulfilment: PatchFulfilment, None,
+        "Under `skip-renewal`, its second: where a reservation is retried, and whether that ends its queue's turn.";
+    "patch-reserved-nodes" => patch_reserved_nodes: PatchReservedNodes, None,
+        "Under `skip-renewal`, its third: a scan passes over reserved nodes.";
 }
 
 /// The switches, each from the first of `scenarios` that sets it, and the Hadoop that they describe.
@@ -86,6 +93,16 @@ pub(super) fn read(scenarios: &[&Node]) -> (Behaviour, VariantKind) {
         if switch.old_release == Some(name) { VariantKind::OldRelease } else { VariantKind::Proposal }
     };
     (behaviour, changed(&behaviour).map(kind).max().unwrap_or(VariantKind::Current))
+}
+
+/// A change of the patch would do nothing without the patch.
+pub(super) fn check(root: &Node, report: &mut Findings) {
+    let behaviour = read(&[root]).0;
+    let idle = changed(&behaviour).find(|(switch, _)| switch.key.starts_with("patch-"));
+    if let Some((switch, _)) = idle.filter(|_| behaviour.multi_node_reservation != MultiNodeReservation::SkipRenewal) {
+        let message = format!("`{}` needs `multi-node-reservation: skip-renewal`", switch.key);
+        report.malformed(root.location_of("behaviour"), message);
+    }
 }
 
 /// Leaves out the switches that are at their defaults.

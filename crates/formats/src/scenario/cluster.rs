@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use strum::VariantArray;
 use yarnscope_core::{NodeId, PartitionId, Place, RackId, Resource};
-use yarnscope_sim::{NodeSpec, NodeState, Shortage};
+use yarnscope_sim::{NodeSpec, NodeState};
 
 use super::{Builder, DEFAULT_NODE, size};
 use crate::Location;
@@ -22,7 +22,8 @@ impl Builder<'_> {
             partition: self.partition(entry).unwrap_or(PartitionId::DEFAULT),
             capacity: self.resource(entry, 0, 8),
             joins_later: false,
-            on_shortage: if entry.text_of("on-shortage") == Some("queue") { Shortage::Queue } else { Shortage::Fail },
+            leaves_later: false,
+            on_shortage: entry.text_of("on-shortage").and_then(|name| name.parse().ok()).unwrap_or_default(),
             state: state.copied().unwrap_or(NodeState::Running),
             health_report: entry.text_of("health-report").map(Into::into),
         };

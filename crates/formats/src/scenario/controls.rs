@@ -4,7 +4,7 @@ use yarnscope_view::{Control, ControlKind, Plot, Positions};
 
 use crate::findings::{Findings, quote, suggestion};
 use crate::yaml::{self, Content, Node};
-use crate::{float, format_time, parse_time};
+use crate::{Location, float, format_time, parse_time};
 
 const KINDS: [(&str, ControlKind); 4] = [
     ("slider", ControlKind::Slider),
@@ -144,6 +144,25 @@ pub(super) fn apply(root: &Node, positions: &Positions) -> Node {
         }
     }
     moved
+}
+
+/// Whether `--set` names a value of the scenario by its path, and not a Hadoop property.
+pub(super) fn is_path(name: &str) -> bool {
+    name.split_once('.').is_some_and(|(key, _)| ["nodes", "apps", "events", "behaviour"].contains(&key))
+}
+
+/// Only a switch need not be written out.
+pub(super) fn set(root: &mut Node, path: &str, value: &str, report: &mut Findings) {
+    let value = Node { location: Location::whole("--set"), ..yaml::scalar(value) };
+    if let Some(switch) = path.strip_prefix("behaviour.") {
+        let mut switches = root.get("behaviour").cloned().unwrap_or_else(|| yaml::Map::new().node());
+        switches.set(switch, value);
+        return root.set("behaviour", switches);
+    }
+    match locate(root, path) {
+        Ok((way, _)) => *at_mut(root, &way) = value,
+        Err(message) => report.malformed(&value.location, message),
+    }
 }
 
 /// Hadoop wants the percentages of siblings to make 100, so the others share what is left, in proportion.

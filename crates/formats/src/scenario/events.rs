@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use yarnscope_core::{AppId, Config, ExitStatus, NodeId, Place};
+use yarnscope_core::{AppId, Config, ExitStatus, Millis, NodeId, Place};
 use yarnscope_sim::{Action, Role, TimedEvent};
 
 use super::{Builder, setup, time};
@@ -13,11 +13,15 @@ use crate::hadoop::{Setup, Strictness};
 use crate::yaml::Node;
 use crate::{REFUSED_CHANGE, ReloadKind, Severity, limits};
 
+/// `yarn.resourcemanager.nodemanager-graceful-decommission-timeout-secs`. Hadoop counts in whole seconds.
+const DECOMMISSION_TIMEOUT: Millis = 3_600_000;
+
 /// Each action, with the further keys that it takes.
-const ACTIONS: [(&str, &[&str]); 11] = [
+const ACTIONS: [(&str, &[&str]); 12] = [
     ("kill-app", &[]),
     ("finish-app", &[]),
     ("lose-node", &["at-once"]),
+    ("decommission-node", &["timeout"]),
     ("add-node", &[]),
     ("fail-container", &["group", "am", "number", "node", "count"]),
     ("finish-container", &["group", "number", "node", "count"]),
@@ -56,7 +60,10 @@ impl Builder<'_> {
             let actions = match key {
                 "set" | "refresh" => self.reload(event, &mut setup, &mut running, strictness).into_iter().collect(),
                 "add-node" => self.add_node(event, joining),
-                "lose-node" => vec![self.lose_nodes(event)],
+                "lose-node" => {
+                    vec![Action::LoseNodes { nodes: self.leaving(event, key), at_once: event.flag("at-once") }]
+                }
+                "decommission-node" => vec![self.decommission(event, key)],
                 _ => self.app_actions(event, key),
             };
             let at = time(event, "at").unwrap_or(0);
@@ -132,9 +139,16 @@ impl Builder<'_> {
         nodes.map(|index| Action::AddNode(NodeId::from_index(index))).collect()
     }
 
-    fn lose_nodes(&mut self, event: &Node) -> Action {
+    fn decommission(&mut self, event: &Node, key: &str) -> Action {
+        let nodes = self.leaving(event, key);
+        nodes.iter().for_each(|node| self.scenario.nodes[node.index()].leaves_later = true);
+        let timeout = time(event, "timeout").unwrap_or(DECOMMISSION_TIMEOUT);
+        Action::Decommission { nodes, timeout: timeout.next_multiple_of(1000) }
+    }
+
+    fn leaving(&mut self, event: &Node, key: &str) -> Vec<NodeId> {
         let mut nodes = Vec::new();
-        for place in self.places(event, "lose-node") {
+        for place in self.places(event, key) {
             match place {
                 Place::Node(node) => nodes.push(node),
                 Place::Rack(rack) if self.count_parts(self.scenario.nodes.len(), &event.location) => {
@@ -145,7 +159,7 @@ impl Builder<'_> {
             }
         }
         self.lost.extend(nodes.iter().map(|node| node.index()));
-        Action::LoseNodes { nodes, at_once: event.flag("at-once") }
+        nodes
     }
 
     fn app_actions(&mut self, event: &Node, key: &str) -> Vec<Action> {

@@ -61,7 +61,10 @@ pub fn read(
     let merged = variant.map(|variant| variants::apply(base, variant));
     let controls = controls::read(merged.as_ref().unwrap_or(base), report);
     let is_moved = !options.controls.is_empty();
-    let merged = is_moved.then(|| controls::apply(merged.as_ref().unwrap_or(base), &options.controls)).or(merged);
+    let mut merged = is_moved.then(|| controls::apply(merged.as_ref().unwrap_or(base), &options.controls)).or(merged);
+    for (path, value) in options.set.iter().filter(|(name, _)| controls::is_path(name)) {
+        controls::set(merged.get_or_insert_with(|| base.clone()), path, value, report);
+    }
     merged.iter().for_each(|merged| validate::scenario(merged, report));
     if report.has(Severity::Malformed) {
         return None;

@@ -80,6 +80,7 @@ shapes! {
         "queues": Queues, "CapacityScheduler queues in order, each with Hadoop's settings for it.";
         "conf": Conf, "Any Hadoop property, by its full name.";
         "files": Map(&Text), "Hadoop files inline, by name.";
+        "hadoop": Text, "The release that the cluster runs, such as 3.3.6. The default is 3.4.";
         "behaviour": Object(&BEHAVIOUR), "Behaviours of old releases and proposals. The default is Hadoop 3.4.";
         "apps": List(&Object(&APP)), "The applications.";
         "generate": Object(&GENERATE), "A large cluster, its queues and its workload, beside those that are listed.";
@@ -122,7 +123,7 @@ shapes! {
         "resources": Map(&AMOUNT), "Further resources, such as yarn.io/gpu. Naming one declares it.";
         "rack": Text, "The default is default-rack.";
         "label": Text, "The node's partition. Naming one declares it.";
-        "on-shortage": Choice(&["fail", "queue"]), "Whether a launch that lacks GPUs fails or waits.";
+        "on-shortage": Choice(yarnscope_sim::Shortage::VARIANTS), "A launch that lacks GPUs fails, or waits. With `oom-kill`, one that lacks memory kills the largest process.";
         "state": Choice(&["running", "decommissioning", "unhealthy", "lost"]),
             "At time zero. The scheduler does not count an unhealthy or a lost node.";
         "health-report": Text, "Why it is unhealthy.";
@@ -200,6 +201,7 @@ shapes! {
         "kill-app": Text, "Kills this application.";
         "finish-app": Text, "This application's AM unregisters.";
         "lose-node": Names, "These nodes or racks stop.";
+        "decommission-node": Names, "These nodes or racks take no more, and leave once the applications that ran there have ended.";
         "add-node": Either(&Text, &Object(&NODE)), "A new node joins, or one of `nodes` joins only now.";
         "fail-container": Text, "The oldest running task of this application crashes.";
         "finish-container": Text, "The oldest running task of this application succeeds now.";
@@ -215,6 +217,7 @@ shapes! {
         "number": COUNT, "For a container's end: this one instead, such as 3 for J1#3.";
         "node": Text, "For a container's end and drop-completion: only on this node.";
         "count": COUNT, "For a container's end and flex: how many.";
+        "timeout": Time, "For decommission-node: when they leave at the latest. The default is 1h.";
         "for": Time, "For pause-am: how long. Without it, for ever.";
     }
     REFRESH "`refresh`" [] {

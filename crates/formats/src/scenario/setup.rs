@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use yarnscope_core::config::PartitionConfig;
 
-use super::{Context, ReadFile, behaviour, generate, node_entries};
+use super::{Context, ReadFile, behaviour, controls, generate, node_entries};
 use crate::Location;
 use crate::document::Document;
 use crate::findings::{Findings, quote};
-use crate::hadoop::Setup;
 use crate::hadoop::conf_file::ConfFile;
 use crate::hadoop::files::Files;
 use crate::hadoop::properties::{Properties, Property, STOCK};
 use crate::hadoop::reader::split_list;
+use crate::hadoop::{Setup, Version};
 use crate::settings::{self, CAPACITY_PREFIX};
 use crate::yaml::{Content, Node};
 
@@ -23,8 +23,10 @@ pub fn read(
     Context { beside, options, read_file }: Context,
     report: &mut Findings,
 ) -> Setup {
+    behaviour::check(root, report);
+    let version = root.get("hadoop").and_then(|version| Version::read(version, report)).unwrap_or_default();
     let mut setup =
-        Setup { properties: Properties::stock(), behaviour: behaviour::read(&[root]).0, ..Setup::default() };
+        Setup { properties: Properties::stock(), behaviour: behaviour::read(&[root]).0, version, ..Setup::default() };
     if let Some(entry) = root.get("generate") {
         generate::add_queues(entry, &mut setup, report);
     }
@@ -37,7 +39,7 @@ pub fn read(
     if let Some(variant) = variant {
         overlay(variant, &mut setup, read_file, report);
     }
-    for (name, value) in &options.set {
+    for (name, value) in options.set.iter().filter(|(name, _)| !controls::is_path(name)) {
         set(Property::new(name.trim(), value, &Location::whole("--set")), &mut setup, report);
     }
     declare_named(root, &mut setup);

@@ -64,7 +64,8 @@ impl Consistency {
     }
 
     fn check_node(&mut self, run: &RunState, id: NodeId) -> Option<Violation> {
-        let node = run.rm.node(id)?;
+        // A decommissioning node's capacity is no measure of the machine.
+        let node = run.rm.node(id).filter(|node| node.decommissioning.is_none())?;
         let mut unaccounted_processes = run.nodes[id.index()].unaccounted_processes();
         let unaccounted: Resource = unaccounted_processes.clone().map(|process| process.container.size).sum();
 

@@ -39,7 +39,7 @@ fn exceeds_am_limit(run: &RunState, view: &QueueView, limit: Resource) -> bool {
 impl Limits {
     pub fn observe(&mut self, run: &RunState, event: &Event) {
         let container = match *event {
-            Event::NodeRemoved { .. } => return self.shrink(run.now, Cause::ClusterShrank),
+            Event::NodeRemoved { .. } | Event::NodeResized { .. } => return self.shrink(run.now, Cause::ClusterShrank),
             Event::QueuesRefreshed => return self.shrink(run.now, Cause::LimitLowered),
             Event::Allocated { container, .. } | Event::Ended { container, .. } => container,
             _ => return,

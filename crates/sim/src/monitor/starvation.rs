@@ -115,6 +115,7 @@ fn obstruction(trace: &Trace, scanning_for: Option<AppId>) -> Option<(AppId, Cau
         Trace::ReservationRenewed { container, .. } if scanning_for == Some(container.id.app()) => {
             Some((container.id.app(), Cause::ReservationStopsScan))
         }
+        Trace::TurnEnded { reservation } => Some((reservation.id.app(), Cause::ReservationEndsTurn)),
         Trace::ProposalRefused { app, node, rule: Rule::NodeReserved { node: reserved, .. }, .. }
             if reserved == node =>
         {

@@ -82,7 +82,8 @@ impl RunningTotals {
     fn count(&mut self, scenario: &Scenario, event: &Event) {
         match *event {
             Event::NodeAdded { node } => self.free += scenario.nodes[node.index()].capacity,
-            Event::NodeRemoved { node } => self.free -= scenario.nodes[node.index()].capacity,
+            Event::NodeRemoved { capacity, .. } => self.free -= capacity,
+            Event::NodeResized { before, capacity, .. } => self.free += capacity - before,
             Event::Reserved { .. } => self.reservations += 1,
             Event::Unreserved { .. } => self.reservations = self.reservations.saturating_sub(1),
             Event::Allocated { container, from_reservation, .. } => {

@@ -159,6 +159,10 @@ impl NodeManager {
         Some(process)
     }
 
+    pub(crate) fn has_exits(&self) -> bool {
+        !self.exits.is_empty()
+    }
+
     pub(crate) fn has_updates(&self) -> bool {
         !(self.unlisted.is_empty() && self.exits.is_empty())
     }

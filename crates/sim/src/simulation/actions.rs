@@ -27,7 +27,7 @@ impl Simulation {
         for (index, event) in (0..).zip(&self.scenario.events).skip(first_event) {
             match &event.action {
                 Action::AddNode(node) => self.event_queue.plan(event.at, Scheduled::Register(*node)),
-                Action::LoseNodes { nodes, .. } => {
+                Action::LoseNodes { nodes, .. } | Action::Decommission { nodes, .. } => {
                     (0..nodes.len() as u32)
                         .for_each(|part| self.event_queue.plan(event.at, Scheduled::Event { index, part }));
                 }
@@ -55,6 +55,10 @@ impl Simulation {
                 self.wake(app);
             }
             Action::LoseNodes { ref nodes, at_once } => self.lose_node(nodes[part], at_once, step).then_some(())?,
+            Action::Decommission { ref nodes, timeout } => {
+                self.rm.node(nodes[part])?;
+                self.send(Input::Decommission { node: nodes[part], timeout: Some(timeout) }, step);
+            }
             Action::AddNode(node) => self.register_node(node, step),
             Action::EndContainers { app, role, node, count, status } => {
                 let containers = self.running_containers(app, role, node, count)?;

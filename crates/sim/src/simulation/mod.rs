@@ -297,6 +297,8 @@ impl Simulation {
             Scheduled::Exit(node, container) => self.exit_on_time(node, container, step),
             Scheduled::Launch(container) => self.launch(container, step),
             Scheduled::NodeHeartbeat(node) => self.send_heartbeat(node, step),
+            Scheduled::ExtraHeartbeat(node) if self.nodes[node.index()].has_exits() => self.send_heartbeat(node, step),
+            Scheduled::ExtraHeartbeat(_) => {}
             Scheduled::Am(app, item) => self.run_master(app, item, step),
             Scheduled::ExpireNode(node) => self.send(Input::ExpireNode(node), step),
             Scheduled::ExpireAm(app) => self.expire_am(app, step),

@@ -10,7 +10,8 @@ use super::Simulation;
 use crate::event_queue::{Due, Scheduled};
 use crate::jitter::{Draw, jitter};
 use crate::{
-    Cause, Delays, GroupKind, LaunchFailure, Process, ProcessState, Row, Shortage, Step, TaskGroup, WorldEvent,
+    Cause, Delays, GroupKind, LaunchFailure, NodeState, Process, ProcessState, Row, Shortage, Step, TaskGroup,
+    WorldEvent,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -26,8 +27,12 @@ impl Simulation {
         }
         let spec = &self.scenario.nodes[node.index()];
         let (host, rack, partition, capacity) = (spec.name.clone(), spec.rack, spec.partition, spec.capacity);
+        let may_decommission = spec.leaves_later || spec.state == NodeState::Decommissioning;
         self.nodes[node.index()].up_since = Some(self.now);
-        self.send(Input::RegisterNode(NodeRegistration { node, host, rack, partition, capacity }), step);
+        self.send(
+            Input::RegisterNode(NodeRegistration { node, host, rack, partition, capacity, may_decommission }),
+            step,
+        );
     }
 
     pub(super) fn update_heartbeat_need(&mut self, node: NodeId) {
@@ -70,7 +75,9 @@ impl Simulation {
                 .is_some()
         });
         self.call(Input::NodeHeartbeat(heartbeat), step, |sim, reply, step| {
-            if let Reply::Heartbeat(orders) = reply {
+            if sim.rm.node(node).is_none() {
+                sim.shut_down(node);
+            } else if let Reply::Heartbeat(orders) = reply {
                 sim.apply_heartbeat_reply(node, orders, step);
             }
         });
@@ -132,13 +139,29 @@ impl Simulation {
         let free = || spec.capacity.saturating_sub(manager.running());
         if !container.size.has_devices() || manager.has_devices(container.size, spec.capacity) {
             self.start_process(container, step);
+            self.kill_for_memory(container.node, step);
         } else if spec.on_shortage == Shortage::Queue {
             step.world.push(WorldEvent::LaunchQueued { container, free: free() });
         } else {
             step.world.push(WorldEvent::LaunchFailed { container, cause: LaunchFailure::NoDevices { free: free() } });
+            // A real launch fails only after localisation, whose time is not modelled. The next heartbeat reports it.
             manager.remove(id, ExitStatus::Failed);
         }
         self.update_heartbeat_need(container.node);
+    }
+
+    fn kill_for_memory(&mut self, node: NodeId, step: &mut Step) {
+        let spec = &self.scenario.nodes[node.index()];
+        let memory = if spec.on_shortage == Shortage::OomKill { spec.capacity.memory() } else { return };
+        while let manager = &self.nodes[node.index()]
+            && let running = manager.running()
+            && running.memory() > memory
+            && let Some(&Process { container, .. }) =
+                manager.processes().iter().max_by_key(|own| own.container.size.memory())
+        {
+            step.world.push(WorldEvent::OutOfMemory { container, running });
+            self.exit(node, container.id, ExitStatus::Failed, step);
+        }
     }
 
     pub(super) fn start_process(&mut self, container: ContainerInfo, step: &mut Step) {
@@ -170,6 +193,7 @@ impl Simulation {
         let container = process.container;
         let ran = self.end_process(process, status == ExitStatus::Failed);
         step.world.push(WorldEvent::Exited { container, status, ran });
+        self.event_queue.recur(self.now, Scheduled::ExtraHeartbeat(node));
         while self.nodes[node.index()].has_queue()
             && let Some(next) = self.nodes[node.index()].next_in_queue(self.scenario.nodes[node.index()].capacity)
         {
@@ -190,16 +214,21 @@ impl Simulation {
         ran
     }
 
-    /// Returns false if the node is not up.
-    pub(super) fn lose_node(&mut self, node: NodeId, at_once: bool, step: &mut Step) -> bool {
-        let Some(up_since) = self.nodes[node.index()].up_since else { return false };
+    /// Returns the containers that die with the NodeManager.
+    fn shut_down(&mut self, node: NodeId) -> Vec<ContainerInfo> {
         let processes = self.nodes[node.index()].shut_down();
         let containers = processes.iter().map(|process| process.container).collect();
-        step.world.push(WorldEvent::NodeDown { node, containers });
         for process in processes {
             self.end_process(process, true);
         }
         self.update_heartbeat_need(node);
+        containers
+    }
+
+    /// Returns false if the node is not up.
+    pub(super) fn lose_node(&mut self, node: NodeId, at_once: bool, step: &mut Step) -> bool {
+        let Some(up_since) = self.nodes[node.index()].up_since else { return false };
+        step.world.push(WorldEvent::NodeDown { node, containers: self.shut_down(node) });
         if at_once {
             self.send(Input::ExpireNode(node), step);
         } else {

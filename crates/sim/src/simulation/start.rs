@@ -9,7 +9,7 @@ use yarnscope_pack::Pack;
 use super::Simulation;
 use crate::master::{Phase, key_of};
 use crate::snapshot::Differences;
-use crate::{AppSpec, Arrival, Scenario, Step};
+use crate::{AppSpec, Arrival, NodeSpec, NodeState, Scenario, Step};
 
 /// Part of the starting state for which no node has the room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pack)]
@@ -35,7 +35,8 @@ impl Simulation {
                 present.push((RecoveredApp { submission, stage, containers, borrowing, reservations, asks }, am_node));
             }
         }
-        if present.is_empty() {
+        let is_leaving = |node: &NodeSpec| node.state == NodeState::Decommissioning && !node.joins_later;
+        if present.is_empty() && !scenario.nodes.iter().any(is_leaving) {
             return self.compare_with_snapshot(observe);
         }
         for (index, _) in scenario.nodes.iter().enumerate().filter(|(_, node)| node.is_there_at_start()) {
@@ -57,7 +58,11 @@ impl Simulation {
             sim.send(Input::Recover(Box::new(recovery.clone())), step);
             recovery.apps.iter().for_each(|app| sim.resume_processes(app, step));
         });
-        for index in 0..self.nodes.len() {
+        for (index, node) in scenario.nodes.iter().enumerate() {
+            if is_leaving(node) {
+                let input = Input::Decommission { node: NodeId::from_index(index), timeout: None };
+                self.start_step(observe, |sim, step| sim.send(input, step));
+            }
             // The RM knows already what a first heartbeat would list.
             self.nodes[index].report(NodeId::from_index(index), |_| false);
             self.update_heartbeat_need(NodeId::from_index(index));

@@ -72,7 +72,7 @@ fn capacity(rng: &mut Rng) -> SchedulerConfig {
     let mut capacity = CapacityConfig {
         calculator: pick(rng, &[Calculator::Memory, Calculator::Dominant]),
         multi_node_placement: one_in(rng, 3),
-        node_sorting_interval: pick(rng, &[0, 1000]),
+        node_sorting_interval: Some(pick(rng, &[0, 1000])),
         preemption: (!one_in(rng, 4)).then(|| PreemptionConfig {
             max_wait_before_kill: pick(rng, &[1000, 6000]),
             total_preemption_per_round: 1.0,

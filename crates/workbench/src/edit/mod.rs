@@ -63,7 +63,7 @@ impl Section {
     /// The keys under which an event names an entry.
     fn event_keys(self) -> &'static [&'static str] {
         match self {
-            Self::Nodes => &["lose-node", "add-node", "node"],
+            Self::Nodes => &["lose-node", "decommission-node", "add-node", "node"],
             Self::Apps => {
                 &["kill-app", "finish-app", "fail-container", "finish-container", "flex", "pause-am", "drop-completion"]
             }

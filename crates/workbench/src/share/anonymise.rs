@@ -23,7 +23,7 @@ const LEFT_OUT: [&str; 11] = [
     "reported",
     "$schema",
 ];
-const MEMBERS: [&str; 18] = [
+const MEMBERS: [&str; 19] = [
     "reserved",
     "name",
     "node",
@@ -36,6 +36,7 @@ const MEMBERS: [&str; 18] = [
     "kill-app",
     "finish-app",
     "lose-node",
+    "decommission-node",
     "add-node",
     "fail-container",
     "finish-container",

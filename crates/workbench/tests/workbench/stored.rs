@@ -17,28 +17,50 @@ fn a_scenario_of_version_1_runs() {
     assert_eq!(app(text, "query-2").used["memory-mb"], 2048);
 }
 
-/// A line for each application: its name, queue and user, and when it was submitted, started and finished.
-fn timeline(text: &str) -> String {
-    let line = |app: &App| {
-        let [submitted, started, finished] = [app.submitted_ms, app.started_ms, app.finished_ms].map(Option::unwrap);
-        format!("{} {} {} {submitted} {started} {finished}\n", app.name, app.queue, app.user)
-    };
-    run(text).apps.iter().map(line).collect()
+/// Holds the applications' names, queues, users and arrivals against release 1's own run, and their tasks against a
+/// listing of the same draws. That run's later columns are its outcome, which follows the model.
+fn assert_draws(text: &str, first_run: &str, tasks: &str) {
+    let arrival = |app: &App| format!("{} {} {} {} ", app.name, app.queue, app.user, app.submitted_ms.unwrap());
+    let arrivals: Vec<_> = run(text).apps.iter().map(arrival).collect();
+    assert_eq!(arrivals.len(), first_run.lines().count());
+    arrivals
+        .iter()
+        .zip(first_run.lines())
+        .for_each(|(own, stored)| assert!(stored.starts_with(own), "{own}: {stored}"));
+
+    let loaded =
+        yarnscope_import::load(&[yarnscope_formats::Source::new("stored", text)], &Default::default()).unwrap();
+    let groups = loaded.scenario.apps.iter().flat_map(|app| app.groups.iter().map(move |group| (&app.name, group)));
+    let lines = groups
+        .map(|(app, group)| format!("{app} {} {} {}\n", group.count, group.size.memory(), group.duration.unwrap()));
+    assert_eq!(lines.collect::<String>(), tasks);
 }
 
 #[test]
 fn a_generated_scenario_of_version_1_keeps_its_draws() {
-    assert_eq!(timeline(include_str!("stored/generate-v1.yaml")), include_str!("stored/generate-v1.txt"));
+    assert_draws(
+        include_str!("stored/generate-v1.yaml"),
+        include_str!("stored/generate-v1.txt"),
+        include_str!("stored/generate-v1-tasks.txt"),
+    );
 }
 
 #[test]
 fn a_synth_trace_keeps_its_draws() {
-    assert_eq!(timeline(include_str!("stored/synth-v1.json")), include_str!("stored/synth-v1.txt"));
+    assert_draws(
+        include_str!("stored/synth-v1.json"),
+        include_str!("stored/synth-v1.txt"),
+        include_str!("stored/synth-v1-tasks.txt"),
+    );
 }
 
 #[test]
-fn a_scenario_of_version_1_that_was_made_from_a_synth_trace_runs_alike() {
-    assert_eq!(timeline(include_str!("stored/from-synth-v1.yaml")), include_str!("stored/from-synth-v1.txt"));
+fn a_scenario_of_version_1_that_was_made_from_a_synth_trace_keeps_its_tasks() {
+    assert_draws(
+        include_str!("stored/from-synth-v1.yaml"),
+        include_str!("stored/from-synth-v1.txt"),
+        include_str!("stored/from-synth-v1-tasks.txt"),
+    );
 }
 
 #[test]

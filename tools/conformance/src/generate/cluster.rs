@@ -36,6 +36,7 @@ impl Cluster {
         }
         // Past 12 entries, Java's hash maps grow and change their order.
         let count = if draft.dice.chance(6) { 14 } else { draft.dice.between(2, 6) } as usize + cluster.labels.len();
+        let count = if draft.is_large { 200 } else { count };
         let sizes = draft.dice.some(&[4096, 6144, 8192, 8192, 10_000, 12_288, 16_384], 3);
         let prefix = draft.dice.pick(&["n", "host-", "worker"]);
         for index in 0..count {
@@ -86,6 +87,14 @@ impl Cluster {
         if draft.dice.chance(50) {
             let memory = draft.dice.pick(&[4096, 8192, 16_384]);
             draft.happen(json!({"add-node": {"name": "late", "memory": memory, "rack": "r4"}}));
+        }
+    }
+
+    /// The first node stays.
+    pub fn decommission(&self, draft: &mut Draft) {
+        for host in draft.dice.some(&self.hosts[1..], 2) {
+            let timeout = draft.dice.pick(&[0, 5, 15, 3600]);
+            draft.happen(json!({"decommission-node": host, "timeout": timeout}));
         }
     }
 

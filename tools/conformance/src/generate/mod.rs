@@ -5,8 +5,10 @@ mod cluster;
 mod dice;
 mod fair;
 mod queues;
+mod rare;
 mod vectors;
 mod workload;
+mod xml;
 
 use std::collections::BTreeMap;
 
@@ -55,15 +57,29 @@ pub enum Feature {
     Timing,
     /// Capacity vectors, and siblings of mixed kinds. Only where it is asked for.
     Vectors,
+    Decommissioning,
+    /// Settings that few clusters change.
+    RareSettings,
+    /// The settings are in Hadoop's XML files, which Hadoop parses itself.
+    Xml,
 }
 
 impl Feature {
+    /// These are drawn when the rest of the scenario is complete, so that they leave the rest as it is.
+    pub const LATE: [Self; 3] = [Self::Decommissioning, Self::RareSettings, Self::Xml];
+
     /// In how many scenarios of a hundred it appears.
     fn frequency(self) -> u32 {
         match self {
             Self::Preemption | Self::Timing => 55,
             Self::Dominant | Self::Priorities | Self::Failures | Self::IntraQueue => 40,
-            Self::Gpus | Self::Absolute | Self::AppLimits | Self::Blacklists | Self::Lazy | Self::AutoQueues => 15,
+            Self::Decommissioning
+            | Self::Gpus
+            | Self::Absolute
+            | Self::AppLimits
+            | Self::Blacklists
+            | Self::Lazy
+            | Self::AutoQueues => 15,
             _ => 28,
         }
     }
@@ -83,6 +99,28 @@ pub struct Recipe {
     /// No features but those of --with
     #[arg(long)]
     pub plain: bool,
+    /// 200 nodes and 100 applications
+    #[arg(long)]
+    pub large: bool,
+    /// Compare with this release of Hadoop, such as 3.3.6 [default: 3.4.3]
+    #[arg(long, value_name = "VERSION")]
+    pub release: Option<String>,
+}
+
+impl Recipe {
+    pub fn release(&self) -> &str {
+        self.release.as_deref().unwrap_or(crate::RELEASE)
+    }
+
+    fn draws(&self, feature: Feature, dice: &mut Dice) -> bool {
+        let is_lacked = match feature {
+            Feature::Weights => self.release() < "3.4",
+            Feature::Absolute | Feature::AutoQueues => self.release() < "3",
+            _ => false,
+        };
+        let drawn = feature != Feature::Vectors && dice.chance(feature.frequency());
+        (drawn && !self.plain && !is_lacked && !self.without.contains(&feature)) || self.with.contains(&feature)
+    }
 }
 
 /// Hadoop properties by their full names.
@@ -99,6 +137,11 @@ struct Draft {
     events: Vec<Value>,
     /// Whether every queue would take an application that is running at time zero, and there is none yet.
     may_start_running: bool,
+    is_large: bool,
+    /// Hadoop 3.3 takes amounts of zero for a percentage, and so refuses them beside other amounts.
+    refuses_zero_amounts: bool,
+    /// Before 3.3, a leaf goes only by its own name.
+    knows_paths: bool,
 }
 
 /// Where applications may be submitted.
@@ -140,19 +183,15 @@ impl Draft {
 pub fn scenario(seed: u64, recipe: &Recipe) -> String {
     let mut dice = Dice::new(seed);
     let mut features = Feature::value_variants().to_vec();
-    features.retain(|feature| {
-        let drawn = *feature != Feature::Vectors
-            && dice.chance(feature.frequency())
-            && !recipe.plain
-            && !recipe.without.contains(feature);
-        drawn || recipe.with.contains(feature)
-    });
+    features.retain(|&feature| !Feature::LATE.contains(&feature) && recipe.draws(feature, &mut dice));
     if recipe.scheduler == Scheduler::Fair {
         features.retain(|&feature| feature != Feature::Labels);
     }
     let refusing = [Feature::AppLimits, Feature::Mappings, Feature::AutoQueues, Feature::Refresh];
-    let may_start_running = !features.iter().any(|feature| refusing.contains(feature));
+    // The harness cannot store a starting state in the records of Hadoop 3.2.
+    let may_start_running = recipe.release() >= "3.3" && !features.iter().any(|feature| refusing.contains(feature));
     let until = dice.between(35, 70);
+    let refuses_zero_amounts = features.contains(&Feature::Absolute) && recipe.release() < "3.4";
     let mut draft = Draft {
         dice,
         features,
@@ -161,6 +200,9 @@ pub fn scenario(seed: u64, recipe: &Recipe) -> String {
         files: BTreeMap::new(),
         events: Vec::new(),
         may_start_running,
+        is_large: recipe.large,
+        refuses_zero_amounts,
+        knows_paths: recipe.release() >= "3.3",
     };
 
     let cluster = Cluster::draw(&mut draft);
@@ -173,8 +215,19 @@ pub fn scenario(seed: u64, recipe: &Recipe) -> String {
     }
     let apps = workload::draw(&mut draft, &cluster, &targets);
     let phase = if draft.has(Feature::Timing) { draft.dice.between(0, 1000) } else { 0 };
+    let [decommissions, is_rare, is_xml] = Feature::LATE.map(|feature| recipe.draws(feature, &mut draft.dice));
+    if decommissions {
+        cluster.decommission(&mut draft);
+    }
+    if is_rare {
+        rare::vary(&mut draft, &cluster, recipe);
+    }
+    if is_xml {
+        xml::move_conf_to_files(&mut draft, recipe);
+    }
     let sections = [
         ("version", json!(1)),
+        ("hadoop", recipe.release.as_ref().map_or(json!([]), |release| json!(release))),
         ("title", json!(format!("Seed {seed}: {:?}", draft.features))),
         ("until", json!(until)),
         ("seed", json!(phase)),

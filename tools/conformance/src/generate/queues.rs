@@ -87,7 +87,7 @@ impl Queue {
     }
 
     pub fn target(&self, draft: &mut Draft) -> Target {
-        let queue = if draft.dice.chance(70) { self.name() } else { &self.path };
+        let queue = if draft.dice.chance(70) || !draft.knows_paths { self.name() } else { &self.path };
         Target { queue: queue.into(), labels: self.labels.clone() }
     }
 
@@ -138,15 +138,21 @@ impl Queue {
 
     /// Hadoop refuses shares under a parent without one, so only leaves get none.
     fn shares(&self, draft: &mut Draft) -> Vec<u32> {
+        let is_strict = draft.refuses_zero_amounts;
+        let may_get_none =
+            |child: &Self| child.is_leaf() && (!is_strict || (self.path == "root" && child.labels.is_empty()));
         loop {
             let shares = draft.dice.split(100, self.children.len());
-            if self.children.iter().zip(&shares).all(|(child, &share)| share > 0 || child.is_leaf()) {
+            if self.children.iter().zip(&shares).all(|(child, &share)| share > 0 || may_get_none(child)) {
                 return shares;
             }
         }
     }
 
     fn set_capacity(&self, draft: &mut Draft, label: &str, share: u32, of: Amounts) {
+        if share == 0 && !label.is_empty() && draft.refuses_zero_amounts {
+            return draft.conf.retain(|name, _| !name.starts_with(&self.property(label)));
+        }
         let ceiling = if draft.dice.chance(35) { draft.dice.between(share.max(10), 100) } else { 100 };
         let (capacity, maximum) = if draft.has(Feature::Absolute) {
             // A parent's maximum would bind its children's too.
@@ -199,7 +205,7 @@ impl Queue {
         if !self.labels.is_empty() {
             draft.vary(20, &self.property("default-node-label-expression"), &self.labels);
             let am_percent = format!("accessible-node-labels.{}.maximum-am-resource-percent", self.labels[0]);
-            draft.vary(30, &self.property(&am_percent), &[0.3, 1.0]);
+            draft.vary(if draft.refuses_zero_amounts { 0 } else { 30 }, &self.property(&am_percent), &[0.3, 1.0]);
         }
         if draft.has(Feature::AppLimits) {
             draft.vary(40, &self.property("maximum-applications"), &[1, 2, 4]);

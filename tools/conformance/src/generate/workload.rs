@@ -12,7 +12,7 @@ pub(super) const USERS: &[(&str, &[&str])] =
 pub(super) fn draw(draft: &mut Draft, cluster: &Cluster, targets: &[Target]) -> Vec<Value> {
     let users = draft.dice.some(USERS, 4);
     let mut apps = Vec::new();
-    for index in 0..draft.dice.between(3, 9) {
+    for index in 0..if draft.is_large { 100 } else { draft.dice.between(3, 9) } {
         let (user, groups) = draft.dice.pick(&users);
         let target = draft.dice.pick(targets);
         let mut app = json!({"name": format!("J{}", index + 1), "user": user, "groups": groups, "queue": target.queue});

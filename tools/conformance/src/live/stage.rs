@@ -22,6 +22,9 @@ pub const LEFT_OUT: &[Feature] = &[
     Feature::Expiry,
     Feature::Refresh,
     Feature::AppKinds,
+    Feature::Decommissioning,
+    Feature::RareSettings,
+    Feature::Xml,
 ];
 
 /// The scenarios that a seed may draw until one has a wait. No two seeds share any.

@@ -1,13 +1,15 @@
-//! The Explore dialog: many seeds with shifted timing and faults, and what breaks.
+//! The Explore dialog: many seeds with shifted timing and faults, and what breaks; or a table of all variants.
 
 mod findings;
 mod pool;
 mod service;
+mod verdict;
 
 use std::rc::Rc;
 
 use pool::Results;
 pub use service::SearchService;
+use verdict::VerdictPanel;
 use web_sys::HtmlInputElement;
 use yarnscope_explore::{Fault, Reproduction, SearchOptions};
 use yarnscope_import::MADE_UP_WORKLOAD;
@@ -35,6 +37,7 @@ pub struct ExploreProps {
 }
 
 pub enum Message {
+    ShowVerdict(bool),
     Seeds(usize),
     Fault(Fault, bool),
     VaryWorkload(bool),
@@ -47,6 +50,7 @@ pub enum Message {
 }
 
 pub struct Explore {
+    shows_verdict: bool,
     options: SearchOptions,
     /// An index into [`SEED_COUNTS`].
     seeds: usize,
@@ -95,6 +99,36 @@ impl Explore {
         }
     }
 
+    fn search_panel(&self, context: &Context<Self>) -> Html {
+        let (link, searching, total) = (context.link(), self.search.is_some(), SEED_COUNTS[self.seeds]);
+        let fault = |fault| {
+            tick(label(fault), self.options.faults.contains(&fault), link.callback(move |on| Message::Fault(fault, on)))
+        };
+        let counts = SEED_COUNTS.iter().map(|count| format!("{count} seeds")).collect();
+        html! {
+            <>
+                <p>{"Runs this scenario many times, each with other timing and a few faults, and shrinks whatever breaks an invariant."}</p>
+                <fieldset disabled={searching}>
+                    <legend class="sum">{"What may happen"}</legend>
+                    {for Fault::ALL.iter().copied().map(fault)}
+                    {tick("Other applications each time", self.options(context.props()).vary_workload == Some(true), link.callback(Message::VaryWorkload))}
+                </fieldset>
+                {for context.props().estimate(total).map(|estimate| html! { <p class="estimate"><b>{estimate}</b></p> })}
+                <div class="actions">
+                    if searching {
+                        <progress aria-label="Seeds run" max={total.to_string()} value={self.results.runs.to_string()} />
+                        <button type="button" class="button" onclick={link.callback(|_| Message::Cancel)}>{"Cancel"}</button>
+                    } else {
+                        {choice("How many seeds", counts, self.seeds, link.callback(Message::Seeds))}
+                        <button type="button" class="button primary" onclick={link.callback(|_| Message::Start)}>{"Search"}</button>
+                    }
+                </div>
+                {for self.failure.iter().map(|failure| failure_notice(failure, None))}
+                {findings::view(&self.results, &self.subject(context.props()), searching, &link.callback(Message::Shrink))}
+            </>
+        }
+    }
+
     fn subject(&self, props: &ExploreProps) -> String {
         let Some(Searched { title, source, .. }) = &self.searched else { return String::new() };
         let title = if title.is_empty() { "a scenario without a title" } else { title };
@@ -111,6 +145,7 @@ impl Component for Explore {
 
     fn create(_: &Context<Self>) -> Self {
         Self {
+            shows_verdict: false,
             options: SearchOptions::default(),
             seeds: 1,
             search: None,
@@ -122,6 +157,7 @@ impl Component for Explore {
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
+            Message::ShowVerdict(on) => self.shows_verdict = on,
             Message::Seeds(index) => self.seeds = index,
             Message::Fault(toggled, on) => {
                 let chosen = |fault: &Fault| if *fault == toggled { on } else { self.options.faults.contains(fault) };
@@ -166,32 +202,15 @@ impl Component for Explore {
         if !context.props().open {
             return Html::default();
         }
-        let (link, searching, total) = (context.link(), self.search.is_some(), SEED_COUNTS[self.seeds]);
-        let fault = |fault| {
-            tick(label(fault), self.options.faults.contains(&fault), link.callback(move |on| Message::Fault(fault, on)))
+        let mode = |label: &'static str, verdict: bool| {
+            let onclick = context.link().callback(move |_| Message::ShowVerdict(verdict));
+            html! { <button type="button" aria-pressed={(self.shows_verdict == verdict).to_string()} {onclick}>{label}</button> }
         };
-        let counts = SEED_COUNTS.iter().map(|count| format!("{count} seeds")).collect();
         html! {
             <Modal title="Explore" on_close={&context.props().on_close}>
                 <div class="explore">
-                    <p>{"Runs this scenario many times, each with other timing and a few faults, and shrinks whatever breaks an invariant."}</p>
-                    <fieldset disabled={searching}>
-                        <legend class="sum">{"What may happen"}</legend>
-                        {for Fault::ALL.iter().copied().map(fault)}
-                        {tick("Other applications each time", self.options(context.props()).vary_workload == Some(true), link.callback(Message::VaryWorkload))}
-                    </fieldset>
-                    {for context.props().estimate(total).map(|estimate| html! { <p class="estimate"><b>{estimate}</b></p> })}
-                    <div class="actions">
-                        if searching {
-                            <progress aria-label="Seeds run" max={total.to_string()} value={self.results.runs.to_string()} />
-                            <button type="button" class="button" onclick={link.callback(|_| Message::Cancel)}>{"Cancel"}</button>
-                        } else {
-                            {choice("How many seeds", counts, self.seeds, link.callback(Message::Seeds))}
-                            <button type="button" class="button primary" onclick={link.callback(|_| Message::Start)}>{"Search"}</button>
-                        }
-                    </div>
-                    {for self.failure.iter().map(|failure| failure_notice(failure, None))}
-                    {findings::view(&self.results, &self.subject(context.props()), searching, &link.callback(Message::Shrink))}
+                    <div class="switch" role="group" aria-label="Aim">{mode("Find faults", false)}{mode("Compare variants", true)}</div>
+                    if self.shows_verdict { <VerdictPanel source={context.props().source()} /> } else { {self.search_panel(context)} }
                 </div>
             </Modal>
         }

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use futures_util::future::try_join_all;
 use gloo::utils::window;
-use yarnscope_explore::{BrokenInvariant, Reproduction, RunGroup, SearchOptions, Statistics};
+use yarnscope_explore::{BrokenInvariant, Reproduction, RunGroup, SearchOptions, Statistics, Verdict, VerdictOptions};
 use yarnscope_view::{Call, Failure, Source};
 
-use super::service::{Prepare, RunSeeds, SearchRequest, SearchService, Shrink};
+use super::service::{Prepare, PrepareVerdict, RunRows, RunSeeds, SearchRequest, SearchService, Shrink};
 use crate::worker::Worker;
 
 const MOST_WORKERS: u32 = 8;
@@ -37,7 +37,7 @@ pub async fn search(
     seeds: Range<u64>,
     show: impl Fn(Results),
 ) -> Result<(), Failure> {
-    let (pool, scope) = prepare(workers(), &source, &options).await?;
+    let (pool, scope) = prepare(workers(), Prepare { source: source.into(), options }).await?;
     let (mut statistics, mut results) = (Statistics::default(), Results::default());
     let chunks = seeds
         .clone()
@@ -47,7 +47,7 @@ pub async fn search(
         outcomes.iter().for_each(|outcome| statistics.add(outcome));
         let findings =
             statistics.failures().into_iter().map(|(failure, group)| Finding { failure, group, shrunk: None });
-        let scope = [scope.clone()].into_iter().chain(statistics.caveat()).collect::<Vec<_>>().join(" ");
+        let scope = [scope.to_string()].into_iter().chain(statistics.caveat()).collect::<Vec<_>>().join(" ");
         results = Results { runs: statistics.runs(), scope, clean: statistics.clean(), findings: findings.collect() };
         show(results.clone());
     })
@@ -63,23 +63,37 @@ pub async fn search(
 
 /// For a finding of a search that was cancelled.
 pub async fn shrink(source: Source, options: SearchOptions, finding: Finding) -> Result<Option<Reproduction>, Failure> {
-    let (pool, _) = prepare(1, &source, &options).await?;
+    let (pool, _) = prepare(1, Prepare { source: source.into(), options }).await?;
     pool[0].call(Shrink { seed: finding.group.seed, failure: finding.failure }).await
+}
+
+/// Shows the table as it grows. With no seeds, each row is one run of the scenario as it is written.
+pub async fn verdict(
+    source: Source,
+    options: VerdictOptions,
+    seeds: u64,
+    show: impl Fn(Verdict),
+) -> Result<(), Failure> {
+    let (pool, mut verdict) = prepare(workers(), PrepareVerdict { source: source.into(), options }).await?;
+    let calls = (0..seeds).map(Some).chain((seeds == 0).then_some(None)).map(|seed| RunRows { seed });
+    share(&pool, calls, |_, results| {
+        verdict.rows.iter_mut().zip(results).for_each(|(row, result)| row.add(&result));
+        show(verdict.clone());
+    })
+    .await
 }
 
 pub fn workers() -> u32 {
     (window().navigator().hardware_concurrency() as u32).clamp(1, MOST_WORKERS)
 }
 
-async fn prepare(
+async fn prepare<C: Call<Request = SearchRequest> + Clone>(
     count: u32,
-    source: &Source,
-    options: &SearchOptions,
-) -> Result<(Vec<Worker<SearchService>>, String), Failure> {
+    call: C,
+) -> Result<(Vec<Worker<SearchService>>, C::Output), Failure> {
     let pool: Vec<_> = (0..count).map(|_| Worker::default()).collect();
-    let prepare = Prepare { source: Box::new(source.clone()), options: options.clone() };
-    let scope = try_join_all(pool.iter().map(|worker| worker.call(prepare.clone()))).await?[0].to_string();
-    Ok((pool, scope))
+    let answer = try_join_all(pool.iter().map(|worker| worker.call(call.clone()))).await?.swap_remove(0);
+    Ok((pool, answer))
 }
 
 /// Each worker takes the next call when it is free. `collect` is told the call's index.

@@ -7,12 +7,12 @@ use super::heartbeat::Pass;
 use super::search::Limits;
 use super::{CapacityScheduler, SchedulingMode};
 use crate::asks::AskRow;
-
+use crate::behaviour::{Behaviour, MultiNodeReservation, PatchRenewal};
 use crate::cluster::Cluster;
 use crate::rm_state::Context;
 use crate::{
-    AppId, Attempt, Config, ContainerInfo, Journal, Locality, Node, NodeId, PartitionId, Place, QueueId, RequestKey,
-    Resource, Rule, Trace,
+    AppId, Attempt, Config, ContainerInfo, Journal, Locality, Node, NodeId, PartitionId, Place, QueueId, Release,
+    RequestKey, Resource, Rule, Trace,
 };
 
 /// A container or reservation that has yet to be committed (Hadoop's `ResourceCommitRequest`).
@@ -117,6 +117,7 @@ impl CapacityScheduler {
     /// `checkHeadroom`: whether the ask fits its queue's room, counting reservations that could be given up for it.
     pub(super) fn fits_headroom(
         &self,
+        (config, cluster): (&Config, &Cluster),
         attempt: &Attempt,
         partition: PartitionId,
         size: Resource,
@@ -124,7 +125,10 @@ impl CapacityScheduler {
     ) -> bool {
         let tradable =
             if self.config.reservations_continue_looking { attempt.usage[partition].reserved } else { Resource::ZERO };
-        self.config.calculator.fits(size, limits.headroom + tradable)
+        match config.release {
+            Release::V3_3 => !self.config.calculator.less(cluster.total, limits.headroom + tradable, size),
+            Release::V3_4 => self.config.calculator.fits(size, limits.headroom + tradable),
+        }
     }
 }
 
@@ -175,7 +179,7 @@ impl Allocator<'_> {
             self.note(node, Self::enough_reservations);
             return Some(Verdict::SkipKey);
         }
-        if !self.scheduler.fits_headroom(self.attempt, node.partition, size, self.limits) {
+        if !self.scheduler.fits_headroom((self.config, self.cluster), self.attempt, node.partition, size, self.limits) {
             self.note(node, |this| this.scheduler.room_rule(this.pass, this.queue(), size, this.limits));
             return Some(Verdict::SkipQueue);
         }
@@ -264,6 +268,7 @@ impl Allocator<'_> {
         }
         let action = match (has_room || kills, self.retried) {
             (true, Some(_)) => Action::Allocate { trade: None, kills },
+            (false, Some(_)) if self.skips_renewal() => return None,
             (false, Some(_)) => Action::Renew,
             (true, None) => Action::Allocate { trade: self.reservation_to_trade(node).ok()?, kills },
             (false, None) if self.may_add_container() && self.excess().is_none() => Action::Reserve,
@@ -278,6 +283,12 @@ impl Allocator<'_> {
             action,
             retried: self.retried,
         })
+    }
+
+    fn skips_renewal(&self) -> bool {
+        let Behaviour { multi_node_reservation, patch_renewal, .. } = self.config.behaviour;
+        self.scheduler.config.multi_node_placement
+            && (multi_node_reservation, patch_renewal) == (MultiNodeReservation::SkipRenewal, PatchRenewal::Skip)
     }
 
     /// By how much one more container would overstep the queue's or the user's limit.

@@ -1,27 +1,27 @@
 //! Offers one ask the candidate nodes, in order.
 
 use super::{Action, Allocator, Verdict};
-use crate::behaviour::MultiNodeReservation;
+use crate::behaviour::{MultiNodeReservation, PatchReservedNodes};
 use crate::capacity::SchedulingMode;
-use crate::capacity::heartbeat::candidate_map_order;
-use crate::{Node, Rule, Trace};
+use crate::capacity::heartbeat::{first_candidate, is_candidate};
+use crate::{Node, Release, Rule, Trace};
 
 impl Allocator<'_> {
     pub(super) fn scan_candidates(&mut self) -> Verdict {
         let (cluster, scheduler, partition) = (self.cluster, self.scheduler, self.pass.partition);
-        let heartbeating = |node: &&Node| !node.silent;
+        let config = self.config;
+        let is_candidate = |node: &&Node| is_candidate(config, node);
         if let Some(node) = self.pass.node {
             self.scan(std::iter::once(&cluster[node]))
         } else if !scheduler.apps[self.attempt.id.app.index()].sorts_nodes {
-            // Without a sorting policy Hadoop tries only the first node of its map.
-            let nodes = &cluster.partitions[partition];
-            let order = candidate_map_order(nodes.node_count - nodes.silent_count);
-            self.scan(cluster.members(partition).filter(heartbeating).min_by_key(order).into_iter())
-        } else if scheduler.config.node_sorting_interval == 0 {
-            self.scan(cluster.by_usage(partition).map(|node| &cluster[node]).filter(heartbeating))
+            self.scan(first_candidate(config, cluster, partition).into_iter())
+        } else if scheduler.config.node_sorting_interval == Some(0) {
+            self.scan(cluster.by_usage(partition).map(|node| &cluster[node]).filter(is_candidate))
         } else {
+            // The last sort has decommissioning nodes too.
             let sorted = scheduler.sorted_nodes.get(partition.index()).into_iter().flatten();
-            self.scan(sorted.filter_map(|&node| cluster.get(node)).filter(heartbeating))
+            let find = |&id| cluster.get(id).or_else(|| scheduler.removed_since_sort.iter().find(|node| node.id == id));
+            self.scan(sorted.filter_map(find).filter(|node| !node.silent || config.release < Release::V3_4))
         }
     }
 
@@ -47,7 +47,9 @@ impl Allocator<'_> {
             let last = nodes.peek().is_none();
             let passes_over_reserved = match behaviour {
                 MultiNodeReservation::TryAllNodes => self.scheduler.config.skip_nodes_with_reservations && !last,
-                MultiNodeReservation::SkipRenewal => self.retried.is_none(),
+                MultiNodeReservation::SkipRenewal => {
+                    self.retried.is_none() && self.config.behaviour.patch_reserved_nodes == PatchReservedNodes::PassOver
+                }
                 MultiNodeReservation::Legacy | MultiNodeReservation::OwnNodeFirst => false,
             };
             if let Some(reservation) = node.reservation.as_ref().filter(|_| passes_over_reserved) {

@@ -6,7 +6,7 @@ use super::temp_queues::TempQueue;
 use crate::behaviour::IdealShares;
 use crate::capacity::ResourceComparator;
 use crate::java_order::Heap;
-use crate::{Calculator, QueueId, Resource};
+use crate::{Calculator, Config, QueueId, Release, Resource};
 
 /// How a selector has ideal shares computed.
 #[derive(Clone, Copy, Default)]
@@ -22,6 +22,7 @@ pub(super) struct IdealShareCalculator<'a> {
     options: IdealShareOptions,
     /// Whether maximums bind, and queues without a guarantee share what is left (YARN-1957).
     bounded: bool,
+    release: Release,
     /// The parent's ideal share, which is also what dominant shares are measured against.
     whole: ResourceComparator,
     unassigned: Resource,
@@ -33,10 +34,11 @@ impl<'a> IdealShareCalculator<'a> {
     pub fn new(
         whole: ResourceComparator,
         options: IdealShareOptions,
-        behaviour: IdealShares,
+        config: &Config,
         underserved: &'a mut Vec<QueueId>,
     ) -> Self {
-        Self { options, bounded: behaviour == IdealShares::Bounded, whole, unassigned: whole.total, underserved }
+        let (bounded, release) = (config.behaviour.ideal_shares == IdealShares::Bounded, config.release);
+        Self { options, bounded, release, whole, unassigned: whole.total, underserved }
     }
 
     /// Sets each sibling's `ideal`. A queue without a guarantee keeps the one that it has unless
@@ -71,7 +73,7 @@ impl<'a> IdealShareCalculator<'a> {
         }
         let (mut turn, mut after_first_offer) = (Vec::new(), None);
         while !underserved.heap.is_empty() && self.whole.positive(self.unassigned) {
-            let weights = underserved.weights(siblings, guaranteed);
+            let weights = underserved.weights(siblings, guaranteed, self.release);
             self.take_least_served(&mut underserved, siblings, &mut turn);
             let to_offer = self.unassigned;
             for at in turn.drain(..) {
@@ -194,10 +196,12 @@ impl UnderservedQueues {
         }
     }
 
-    fn weights(&self, siblings: &[TempQueue], guaranteed: bool) -> Weights {
+    fn weights(&self, siblings: &[TempQueue], guaranteed: bool, release: Release) -> Weights {
         Weights(std::array::from_fn(|kind| {
             let guarantees = self.guarantees[kind];
-            if !guaranteed || guarantees == 0 || self.with_capacity == 0 {
+            if guaranteed && release == Release::V3_3 {
+                Weighting::ByGuarantee(guarantees.max(1))
+            } else if !guaranteed || guarantees == 0 || self.with_capacity == 0 {
                 Weighting::Even(self.heap.iter().len())
             } else if self.truncated[kind] > 0 {
                 Weighting::ByCapacity(self.heap.iter().map(|demand| siblings[demand.at].capacity).sum())

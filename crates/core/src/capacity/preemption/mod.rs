@@ -126,9 +126,8 @@ impl Round<'_, '_> {
 
     /// Works out every ideal share, and what each leaf is to give up from the remaining budget.
     fn compute_ideal_shares(&mut self, options: IdealShareOptions) {
-        let behaviour = self.cx.rm.config.behaviour.ideal_shares;
         for temp_queues in &mut self.snapshot.partitions {
-            temp_queues.compute_ideal_shares(self.scope, options, behaviour, self.selection.budget);
+            temp_queues.compute_ideal_shares(self.scope, options, &self.cx.rm.config, self.selection.budget);
             if !options.count_reserved_demand {
                 temp_queues.apply_natural_termination(self.policy.natural_termination_factor);
             }

@@ -11,7 +11,7 @@ use crate::capacity::{CapacityScheduler, SchedulingMode};
 use crate::config::PreemptionConfig;
 use crate::java_order::{HashTable, string_hash};
 use crate::rm_state::Context;
-use crate::{PartitionId, QueueId};
+use crate::{PartitionId, QueueId, Release};
 
 pub(super) struct QueueSnapshot {
     /// One for each partition, in Hadoop's order.
@@ -98,7 +98,8 @@ impl CapacityScheduler {
             (1..cx.rm.config.partitions.len()).chain([0]).map(PartitionId::from_index).collect();
         HashTable::holding(partitions.len()).sort(&mut partitions, |&id| string_hash(tree.label(id)));
         let leaves: Vec<_> = leaves_in_java_order(tree, QueueId::ROOT).into_iter().map(|(leaf, _)| leaf).collect();
-        let ends_round = |&id: &QueueId| !tree[id].is_leaf && !tree[id].config.preemption_disabled;
+        let has_fault = cx.rm.config.release >= Release::V3_4;
+        let ends_round = |&id: &QueueId| has_fault && !tree[id].is_leaf && !tree[id].config.preemption_disabled;
         QueueSnapshot {
             partitions: partitions.into_iter().map(|partition| TempQueues::new(self, cx.rm, partition)).collect(),
             childless: leaves.iter().copied().filter(ends_round).collect(),

@@ -4,10 +4,9 @@
 use std::ops::Range;
 
 use super::ideal::{IdealShareCalculator, IdealShareOptions};
-use crate::behaviour::IdealShares;
 use crate::capacity::users::UserLimitScope;
 use crate::capacity::{CapacityScheduler, ResourceComparator, SchedulingMode};
-use crate::config::PreemptionConfig;
+use crate::config::{Config, PreemptionConfig};
 use crate::container::Owner;
 use crate::rm_state::RmState;
 use crate::{IdealShare, PartitionId, QueueId, Resource, UserId};
@@ -241,7 +240,7 @@ impl TempQueues {
         &mut self,
         scope: SharesNeeded,
         options: IdealShareOptions,
-        behaviour: IdealShares,
+        config: &Config,
         budget: Resource,
     ) {
         self.queues[0].ideal = self.queues[0].guarantee;
@@ -265,7 +264,7 @@ impl TempQueues {
                     queue.ideal = Resource::ZERO;
                 }
             }
-            IdealShareCalculator::new(whole, options, behaviour, &mut self.underserved).divide(siblings);
+            IdealShareCalculator::new(whole, options, config, &mut self.underserved).divide(siblings);
             spread_budget(whole, siblings, budget);
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use yarnscope_core::Release;
 use yarnscope_core::config::{AutoCreate, AutoCreateStyle, Capacity, QueueConfig};
 
 use super::queues::{Parent, Tree};
@@ -30,14 +31,17 @@ impl<'a> Tree<'_, 'a> {
         self.flexible(scope, parent, children, depth.min(limits::QUEUE_DEPTH as u32))
     }
 
-    /// `ManagedParentQueue`, whose template overrides a leaf's own properties.
+    /// `ManagedParentQueue`, whose template overrides a leaf's own properties. Before 3.4, a leaf reads nothing else.
     fn managed(&mut self, scope: &Scope<'a>, parent: &Parent, children: &[QueueConfig]) -> AutoCreate {
         let template = format!("{}leaf-queue-template.", prefix(&scope.path));
         let listed_at = scope.location(scope.get(MANAGED));
         let mut leaf_named = |name: &str| {
             let path = format!("{}.{name}", scope.path);
-            let prefixes = vec![template.clone(), prefix(&path)];
-            self.queue(&Scope::new(path, prefixes, self.reader.properties, &listed_at), Some(parent), true)
+            let sees_all = self.cluster.release >= Release::V3_4;
+            let prefixes = [template.clone()].into_iter().chain(sees_all.then(|| prefix(&path))).collect();
+            let mut own = Scope::new(path, prefixes, self.reader.properties, &listed_at);
+            own.sees_globals = sees_all;
+            self.queue(&own, Some(parent), true)
         };
         let leaf = leaf_named("*");
         let named_leaves = unlisted_names(scope, children).into_iter().map(leaf_named).collect();

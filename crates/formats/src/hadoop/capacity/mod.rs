@@ -14,7 +14,7 @@ use yarnscope_core::{Calculator, Config, Millis};
 
 use super::cluster::declare_label;
 use super::properties::Properties;
-use super::reader::{FromProperty, Reader, count, split_list};
+use super::reader::{FromProperty, Reader, Untrimmed, count, split_list};
 use super::settings::capacity::*;
 use super::settings::cluster::RESOURCE_TYPES;
 use super::settings::{CAPACITY_PREFIX, preemption::LAZY};
@@ -33,7 +33,7 @@ pub(super) fn read(cluster: &Config, reader: &mut Reader) -> CapacityConfig {
     let by_user =
         reader.properties.under(&format!("{CAPACITY_PREFIX}user.")).into_iter().filter_map(|(_, property)| {
             let user = NAMED_USER_MAX_PARALLEL_APPS.capture(&property.name)?;
-            Some((user.into(), count(reader.parse(property)?)))
+            Some((user.into(), count(reader.parse::<Untrimmed>(property)?.0)))
         });
     let config = CapacityConfig {
         max_parallel_apps_by_user: by_user.collect(),
@@ -55,8 +55,7 @@ pub(super) fn read(cluster: &Config, reader: &mut Reader) -> CapacityConfig {
         },
         max_offswitch_per_heartbeat: count(reader.get(MAX_OFFSWITCH)).max(1),
         multi_node_placement: reader.get(MULTI_NODE),
-        node_sorting_interval: node_sorting_interval
-            .unwrap_or_else(|| SORTING_INTERVAL.default_value::<i64>() as Millis),
+        node_sorting_interval,
         schedule_asynchronously: reader.get(ASYNCHRONOUS),
         mappings: mappings::read(&root, reader),
         mappings_override: reader.get(MAPPINGS_OVERRIDE),

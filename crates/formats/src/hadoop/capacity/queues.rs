@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use yarnscope_core::config::{AppOrdering, Capacity, ConfiguredState, LabelAccess, QueueConfig};
-use yarnscope_core::{Calculator, Config, Name, Resource};
+use yarnscope_core::{Calculator, Config, Name, Release, Resource};
 
 use super::labels::default_label;
 use super::scope::{Scope, prefix};
 use super::{amounts, missing_sorting_class};
 use crate::findings::quote;
-use crate::hadoop::reader::{FromProperty, Reader, count, last_part, trim};
+use crate::hadoop::reader::{FromProperty, Reader, Untrimmed, count, last_part, trim};
 use crate::settings::queue::*;
 use crate::settings::{ROOT_QUEUES, Setting, capacity as global};
 use crate::{Location, limits};
@@ -55,6 +55,9 @@ impl<'a> Tree<'_, 'a> {
         let creates_queues = self.value::<bool>(&scope, MANAGED) || self.value::<bool>(&scope, FLEXIBLE);
         let is_leaf = names.is_empty() && !creates_queues;
         let mut queue = self.queue(&scope, parent, is_leaf);
+        if let Some(parent) = parent.filter(|_| self.cluster.release < Release::V3_4) {
+            self.check_zero_amounts(&scope, &mut queue, parent);
+        }
         if !is_leaf && self.value::<bool>(&scope, RESERVABLE) {
             self.refuse(&scope, RESERVABLE, format!("only a leaf can be reservable, and {path} is a parent"));
         }
@@ -113,7 +116,7 @@ impl<'a> Tree<'_, 'a> {
             state: self.state(scope, parent),
             priority: self.value(scope, PRIORITY),
             user_weights: self.user_weights(scope, above),
-            max_parallel_apps: count(self.or_global(scope, MAX_PARALLEL_APPS, global::MAX_PARALLEL_APPS)),
+            max_parallel_apps: count(self.max_parallel_apps(scope)),
             maximum_allocation: self.maximum_allocation(scope, above),
             sorts_nodes: self.sorts_nodes(scope),
             preemption_disabled: self
@@ -263,7 +266,8 @@ impl<'a> Tree<'_, 'a> {
     /// `getMultiNodesSortingAlgorithmPolicy`.
     fn sorts_nodes(&mut self, scope: &Scope<'a>) -> bool {
         let properties = self.reader.properties;
-        let policy = scope.get(SORTING_POLICY).or(properties.get(global::SORTING_POLICY.name));
+        let policy =
+            scope.get(SORTING_POLICY).or(properties.get(global::SORTING_POLICY.name).filter(|_| scope.sees_globals));
         let Some(policy) = policy.filter(|policy| !policy.value.is_empty()) else { return false };
         match properties.get(&global::SORTING_CLASS.named(trim(&policy.value))) {
             Some(class) => drop(self.reader.parse_class(class, &[super::USAGE_SORTING])),
@@ -281,8 +285,17 @@ impl<'a> Tree<'_, 'a> {
     }
 
     pub fn or_global<T: FromProperty>(&mut self, scope: &Scope<'a>, setting: &Setting, global: &Setting) -> T {
-        let default = self.reader.get(global);
+        let default = self.global(scope, global);
         self.find(scope, setting).unwrap_or(default)
+    }
+
+    fn global<T: FromProperty>(&mut self, scope: &Scope<'a>, setting: &Setting) -> T {
+        if scope.sees_globals { self.reader.get(setting) } else { setting.default_value() }
+    }
+
+    fn max_parallel_apps(&mut self, scope: &Scope<'a>) -> i32 {
+        let global = self.global(scope, global::MAX_PARALLEL_APPS);
+        self.find(scope, MAX_PARALLEL_APPS).map_or(global, |Untrimmed(own)| own)
     }
 
     pub fn refuse(&mut self, scope: &Scope<'a>, setting: &Setting, message: String) {

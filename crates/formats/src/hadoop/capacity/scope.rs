@@ -8,6 +8,8 @@ use crate::settings::{CAPACITY_PREFIX, Setting};
 
 #[derive(Clone)]
 pub(super) struct Scope<'a> {
+    /// Whether a cluster-wide setting stands in for one that the queue lacks.
+    pub sees_globals: bool,
     /// The queue's path, with `*` for the name of one that is yet to be created.
     pub path: String,
     properties: &'a Properties,
@@ -24,7 +26,7 @@ pub(super) fn prefix(path: &str) -> String {
 
 impl<'a> Scope<'a> {
     pub fn new(path: String, prefixes: Vec<String>, properties: &'a Properties, listed_at: &Location) -> Self {
-        Self { path, properties, prefixes, listed_at: listed_at.clone() }
+        Self { sees_globals: true, path, properties, prefixes, listed_at: listed_at.clone() }
     }
 
     pub fn is_root(&self) -> bool {

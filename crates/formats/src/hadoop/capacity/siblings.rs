@@ -3,7 +3,7 @@
 use yarnscope_core::Resource;
 use yarnscope_core::config::{Capacity, QueueConfig};
 
-use super::queues::Tree;
+use super::queues::{Parent, Tree};
 use super::scope::{LABEL_KEY, Scope, prefix};
 use crate::findings::quote;
 use crate::settings::capacity::LEGACY_QUEUE_MODE;
@@ -81,6 +81,19 @@ impl<'a> Tree<'_, 'a> {
                 Mode::Percentages => self.check_percentages(scope, parent, label, own),
                 Mode::Amounts => self.check_amounts(scope, parent, label),
                 Mode::Weights => {}
+            }
+        }
+    }
+
+    /// Hadoop 3.3 takes amounts of zero for 0%, which it refuses beside other amounts.
+    pub fn check_zero_amounts(&mut self, scope: &Scope<'a>, queue: &mut QueueConfig, parent: &Parent) {
+        let has_amounts = |queue: &QueueConfig| queue.capacities.keys().any(|label| !minimum(queue, label).is_zero());
+        let is_refused = has_amounts(queue) || has_amounts(parent.queue);
+        for zero in queue.capacities.values_mut().filter(|own| own.capacity == Capacity::Amounts(Resource::ZERO)) {
+            zero.capacity = Capacity::Fraction(0.0);
+            if is_refused {
+                let message = format!("before Hadoop 3.4, {} cannot have amounts of zero among others", scope.path);
+                self.refuse(scope, CAPACITY, message);
             }
         }
     }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 pub use allocations::TOP_LEVEL;
 pub(crate) use properties::SETTINGS;
+pub(super) use properties::{AM_PREEMPTION, QUEUE_AM_PREEMPTION};
 pub use queue::ELEMENTS;
 use yarnscope_core::config::{Config, FairConfig, SchedulerConfig};
 use yarnscope_core::{PartitionId, ResourceManager};

@@ -11,9 +11,9 @@ pub(super) fn parse(text: &str, types: &[Name], unnamed: i64) -> Result<Resource
     if text.contains('=') {
         by_name(text, types, unnamed)
     } else if text.contains('%') {
-        as_percentages(&text.to_lowercase()).ok_or_else(|| "write `50%`, or `50% memory, 25% cpu`".into())
+        as_percentages(&text.to_ascii_lowercase()).ok_or_else(|| "write `50%`, or `50% memory, 25% cpu`".into())
     } else {
-        as_amounts(&text.to_lowercase())
+        as_amounts(&text.to_ascii_lowercase())
             .ok_or_else(|| "write both memory in mb and vcores, as in `4096 mb, 2 vcores`".into())
     }
 }

@@ -79,7 +79,11 @@ final class Applications {
       context.setPriority(Priority.newInstance(step.get("priority").asInt()));
     }
     if (step.hasNonNull("am")) {
-      context.setResource(names.resource(step.get("am")));
+      ResourceRequest am =
+          ResourceRequest.newInstance(Priority.newInstance(0), ResourceRequest.ANY, names.resource(step.get("am")), 1);
+      // The default, since 3.0.
+      am.setAllocationRequestId(-1);
+      context.setAMContainerResourceRequests(new ArrayList<>(List.of(am)));
     } else {
       context.setUnmanagedAM(true);
     }

@@ -3,6 +3,7 @@ package yarnscope.harness;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Timer;
@@ -42,6 +43,12 @@ public final class Environment {
 
   static void advanceTo(long millis) {
     now = millis;
+  }
+
+  static String nextTimer() {
+    // A search that found no victim sets a timer too.
+    return KILL_TIMERS.stream().filter(timer -> !Internals.<List<?>>read(timer.task, "containers").isEmpty())
+        .map(timer -> timer.at).min(Long::compare).map(String::valueOf).orElse("");
   }
 
   static void fireDueTimers() {

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
@@ -30,9 +31,14 @@ final class Facts {
   interface OfScheduler {
     void addQueues(Map<String, String> facts);
 
+    /** The intervals of its threads, and its next timer, each after a space. */
+    String timers();
+
     String queuePath(SchedulerApplicationAttempt attempt);
 
     boolean isActive(SchedulerApplicationAttempt attempt);
+
+    Resource reserved(SchedulerApplicationAttempt attempt);
 
     Collection<RMContainer> markedForPreemption(SchedulerNode node);
 
@@ -42,36 +48,46 @@ final class Facts {
   private final InProcessRm rm;
   private final Names names;
   private final OfScheduler scheduler;
-  private Map<String, String> reported = Map.of();
+  private final String expiries;
+  private final Changes state = new Changes();
+  private String lastReply;
   private List<RMContainer> booked = List.of();
 
   Facts(InProcessRm rm, Names names) {
     this.rm = rm;
     this.names = names;
+    expiries = "heartbeat=" + Internals.read(rm.getResourceTrackerService(), "nextHeartBeatInterval")
+        + " node-expiry=" + expiry(Internals.read(rm, "nmLivelinessMonitor"))
+        + " am-expiry=" + expiry(rm.getRMContext().getAMLivelinessMonitor())
+        + " container-expiry=" + expiry(rm.getRMContext().getContainerAllocationExpirer());
     scheduler = rm.scheduler() instanceof FairScheduler fair
         ? new FairFacts(fair, names)
         : new CapacityFacts(rm, (CapacityScheduler) rm.scheduler(), names);
   }
 
-  /** The facts that changed since the last call, with null for a subject that is gone. */
-  Map<String, String> changes(String reply) {
+  /** The reply, and with {@code withState} the facts that changed since the state was last read. */
+  Map<String, String> changes(String reply, boolean withState) {
+    Map<String, String> changes = withState ? state.to(read()) : new TreeMap<>();
+    if (!reply.equals(lastReply)) {
+      changes.put("reply", reply);
+    }
+    lastReply = reply;
+    return changes;
+  }
+
+  private Map<String, String> read() {
     Map<String, String> facts = new HashMap<>();
-    facts.put("reply", reply);
+    facts.put("timers", expiries + scheduler.timers());
     addNodes(facts);
     for (int number = 1; number <= names.submissions(); number++) {
       facts.put("app " + number, describe(rm.getRMContext().getRMApps().get(ApplicationId.newInstance(0, number))));
     }
     scheduler.addQueues(facts);
+    return facts;
+  }
 
-    Map<String, String> changes = new TreeMap<>();
-    reported.keySet().stream().filter(subject -> !facts.containsKey(subject)).forEach(gone -> changes.put(gone, null));
-    facts.forEach((subject, fields) -> {
-      if (!fields.equals(reported.get(subject))) {
-        changes.put(subject, fields);
-      }
-    });
-    reported = facts;
-    return changes;
+  private static Object expiry(Object monitor) {
+    return Internals.read(monitor, "expireInterval");
   }
 
   private void addNodes(Map<String, String> facts) {
@@ -104,7 +120,8 @@ final class Facts {
     RMContainer reserved = node.getReservedContainer();
     String reservation = reserved == null ? "" : Names.of(reserved.getContainerId())
         + ":" + describe(reserved.getReservedSchedulerKey()) + ":" + names.of(reserved.getReservedResource());
-    return "booked=" + names.of(node.getAllocatedResource()) + " reservation=" + reservation;
+    return "capacity=" + names.of(node.getTotalResource()) + " booked=" + names.of(node.getAllocatedResource())
+        + " reservation=" + reservation;
   }
 
   private String describe(RMApp app) {
@@ -126,7 +143,7 @@ final class Facts {
         + " attempt=" + attempt.getAppAttemptId().getAttemptId() + ":" + state
         + " active=" + scheduler.isActive(books)
         + " used=" + names.of(books.getAppAttemptResourceUsage().getAllUsed())
-        + " reserved=" + names.of(books.getAppAttemptResourceUsage().getAllReserved())
+        + " reserved=" + names.of(scheduler.reserved(books))
         + " asks=" + asks(books);
   }
 

@@ -23,6 +23,22 @@ record FairFacts(FairScheduler scheduler, Names names) implements Facts.OfSchedu
     }
   }
 
+  @Override
+  public String timers() {
+    Object loader = Internals.read(scheduler, "allocsLoader");
+    return " FairUpdate=" + Internals.read(scheduler, "updateInterval")
+        + (Internals.read(loader, "allocFile") == null ? ""
+            : " AllocationCheck=" + Internals.read(loader, "reloadIntervalMs"))
+        + " next-kill=" + Environment.nextTimer();
+  }
+
+  /** Its own sum goes on counting a reservation that it has replaced. No decision reads that sum. */
+  @Override
+  public Resource reserved(SchedulerApplicationAttempt attempt) {
+    return attempt.getReservedContainers().stream().map(RMContainer::getReservedResource)
+        .reduce(Resources.none(), Resources::add);
+  }
+
   private String describe(FSQueue queue) {
     String fields = "";
     if (queue instanceof FSLeafQueue leaf) {

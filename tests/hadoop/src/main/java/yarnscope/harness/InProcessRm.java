@@ -1,5 +1,7 @@
 package yarnscope.harness;
 
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Timer;
 import org.apache.hadoop.conf.Configuration;
@@ -22,6 +24,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnSched
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
+import org.apache.hadoop.yarn.util.MonotonicClock;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /**
@@ -31,6 +34,7 @@ import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 final class InProcessRm extends ResourceManager {
   final FifoDispatcher events = new FifoDispatcher();
   private FifoStateStore store = new FifoStateStore();
+  private final boolean sortsNodes = Internals.has(this, "createMultiNodeSortingManager");
   private long callStart;
 
   void boot(Configuration conf) {
@@ -76,20 +80,37 @@ final class InProcessRm extends ResourceManager {
     Internals.call(rmContext, "setHAServiceState", HAServiceState.ACTIVE);
     store.attach(events);
     rmContext.setStateStore(store);
+    // The monotonic clock stands still elsewhere. The watcher's own thread only looks after nodes that are silent.
+    Object watcher = Internals.read(getResourceTrackerService(), "decommissioningWatcher");
+    Internals.<Timer>read(watcher, "pollTimer").cancel();
+    Internals.write(watcher, "mclock", new MonotonicClock() {
+      @Override
+      public long getTime() {
+        return Environment.now();
+      }
+    });
   }
 
   private void startSecrets() {
     rmContext.getAMRMTokenSecretManager().start();
     rmContext.getContainerTokenSecretManager().start();
     rmContext.getNMTokenSecretManager().start();
-    rmContext.getMultiNodeSortingManager().start();
+    if (sortsNodes) {
+      rmContext.getMultiNodeSortingManager().start();
+    }
+  }
+
+  /** The multi-node sorting policies that run. */
+  Collection<Object> sorters() {
+    return !sortsNodes ? List.of()
+        : Internals.<Map<String, Object>>read(rmContext.getMultiNodeSortingManager(), "runningMultiNodeSorters").values();
   }
 
   private static void resetStatics(Configuration conf) {
     setClusterTimeStamp(0);
     ResourceUtils.resetResourceTypes(conf);
     QueueMetrics.clearQueueMetrics();
-    ClusterMetrics.destroy();
+    Internals.call(ClusterMetrics.getMetrics(), "destroy");
     YarnAuthorizationProvider.destroy();
     DefaultMetricsSystem.setMiniClusterMode(true);
     DefaultMetricsSystem.setInstance(new MetricsSystemImpl());
@@ -110,7 +131,7 @@ final class InProcessRm extends ResourceManager {
 
   /** The CapacityScheduler's preemption policy, or null. */
   SchedulingEditPolicy preemptionPolicy() {
-    SchedulingMonitor monitor = scheduler().getSchedulingMonitorManager().getAvailableSchedulingMonitor();
+    SchedulingMonitor monitor = AnyRelease.monitorOf(this);
     return monitor == null ? null : monitor.getSchedulingEditPolicy();
   }
 
@@ -152,6 +173,8 @@ final class InProcessRm extends ResourceManager {
     if (activeServices != null) {
       activeServices.stop();
     }
-    super.serviceStop();
+    if (rmContext != null) {
+      super.serviceStop();
+    }
   }
 }

@@ -1,5 +1,7 @@
 package yarnscope.harness;
 
+import java.util.Arrays;
+import java.util.List;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
 
@@ -23,6 +25,21 @@ final class Internals {
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** For what not every release has. */
+  static boolean has(Object target, String method) {
+    for (Class<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
+      if (Arrays.stream(type.getDeclaredMethods()).anyMatch(declared -> declared.getName().equals(method))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Calls the first of these methods that this release has. */
+  static <T> T callAny(Object target, List<String> methods, Object... arguments) {
+    return call(target, methods.stream().filter(method -> has(target, method)).findFirst().orElseThrow(), arguments);
   }
 
   static void write(Object target, String field, Object value) {

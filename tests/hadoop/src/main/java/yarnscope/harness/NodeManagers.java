@@ -17,14 +17,13 @@ import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceUtilization;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.api.protocolrecords.NMContainerStatus;
 import org.apache.hadoop.yarn.server.api.protocolrecords.NodeHeartbeatRequest;
-import org.apache.hadoop.yarn.server.api.protocolrecords.NodeHeartbeatResponse;
 import org.apache.hadoop.yarn.server.api.protocolrecords.RegisterNodeManagerRequest;
-import org.apache.hadoop.yarn.server.api.protocolrecords.RegisterNodeManagerResponse;
 import org.apache.hadoop.yarn.server.api.records.MasterKey;
 import org.apache.hadoop.yarn.server.api.records.NodeAction;
 import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
@@ -34,6 +33,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeDecommissioningEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
@@ -94,12 +94,12 @@ final class NodeManagers {
         .map(container -> container.getContainerId().getApplicationAttemptId().getApplicationId()).distinct().toList();
     RegisterNodeManagerRequest request =
         RegisterNodeManagerRequest.newInstance(node, HTTP_PORT, machine.capacity, "", machine.containers, apps);
-    request.setNodeStatus(status(node, 0, List.of()));
-    RegisterNodeManagerResponse response = rm.getResourceTrackerService().registerNodeManager(request);
-    requireNormal(response.getNodeAction(), response.getDiagnosticsMessage());
+    // The replies were interfaces until 3.0, so they are read by reflection.
+    Object response = rm.getResourceTrackerService().registerNodeManager(request);
+    requireNormal(Internals.call(response, "getNodeAction"), Internals.call(response, "getDiagnosticsMessage"));
     Session session = new Session();
-    session.containerKey = response.getContainerTokenMasterKey();
-    session.nodeKey = response.getNMTokenMasterKey();
+    session.containerKey = Internals.call(response, "getContainerTokenMasterKey");
+    session.nodeKey = Internals.call(response, "getNMTokenMasterKey");
     machine.containers.forEach(container -> session.running.add(container.getContainerId()));
     sessions.put(node, session);
   }
@@ -174,12 +174,17 @@ final class NodeManagers {
   private List<ContainerId> send(NodeId node, Session session, List<ContainerStatus> containers)
       throws IOException, YarnException {
     NodeStatus status = status(node, session.responseId, containers);
+    RMNode known = rm.getRMContext().getRMNodes().get(node);
+    boolean isLeaving = known != null && known.getState() == NodeState.DECOMMISSIONING;
     rm.markCall();
-    NodeHeartbeatResponse response = rm.getResourceTrackerService()
+    Object response = rm.getResourceTrackerService()
         .nodeHeartbeat(NodeHeartbeatRequest.newInstance(status, session.containerKey, session.nodeKey, null));
-    requireNormal(response.getNodeAction(), response.getDiagnosticsMessage());
-    session.responseId = response.getResponseId();
-    List<ContainerId> doomed = response.getContainersToCleanup();
+    if (isLeaving && Internals.call(response, "getNodeAction") == NodeAction.SHUTDOWN) {
+      return List.of();
+    }
+    requireNormal(Internals.call(response, "getNodeAction"), Internals.call(response, "getDiagnosticsMessage"));
+    session.responseId = Internals.call(response, "getResponseId");
+    List<ContainerId> doomed = Internals.call(response, "getContainersToCleanup");
     session.doomed.addAll(doomed);
     return doomed;
   }
@@ -208,9 +213,15 @@ final class NodeManagers {
 
   void silence(JsonNode step) {
     SchedulerNode node = rm.scheduler().getSchedulerNode(names.node(step.get("node")));
-    if (node != null) {
+    if (node != null && Internals.has(node, "getLastHeartbeatMonotonicTime")) {
       Internals.write(node, "lastHeartbeatMonotonicTime", 0L);
     }
+  }
+
+  /** What {@code yarn rmadmin -refreshNodes -g} posts for a node on the exclude list. */
+  void decommission(JsonNode step) {
+    int seconds = step.hasNonNull("timeout") ? step.get("timeout").asInt() / 1000 : -1;
+    rm.events.post(new RMNodeDecommissioningEvent(names.node(step.get("node")), seconds));
   }
 
   void expire(JsonNode step) {

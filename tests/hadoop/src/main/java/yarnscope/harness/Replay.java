@@ -3,13 +3,11 @@ package yarnscope.harness;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerExpiredSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.AllocationFileLoaderService;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.MultiNodeSorter;
 
 /** Gives one script's inputs to one ResourceManager. */
 final class Replay {
@@ -32,7 +30,7 @@ final class Replay {
   }
 
   void start(JsonNode script) throws IOException {
-    rm.boot(settings.atStartUp(script.get("settings")));
+    rm.boot(settings.atStartUp(script));
     addLabels(script);
   }
 
@@ -81,6 +79,7 @@ final class Replay {
       case "register-node" -> nodes.register(step);
       case "node-silent" -> nodes.silence(step);
       case "expire-node" -> nodes.expire(step);
+      case "decommission" -> nodes.decommission(step);
       case "submit" -> apps.submit(step);
       case "recover" -> new StartingState(rm, names, nodes, apps).enter(step);
       case "kill-app" -> apps.kill(step);
@@ -90,7 +89,7 @@ final class Replay {
       case "expire-container" ->
           rm.events.post(new ContainerExpiredSchedulerEvent(names.container(step.get("container"))));
       case "deadline" -> Environment.fireDueTimers();
-      case "sort-nodes" -> sortNodes();
+      case "sort-nodes" -> rm.sorters().forEach(sorter -> Internals.call(sorter, "reSortClusterNodes"));
       case "preemption-monitor" -> monitor();
       case "fair-update" -> fairUpdate();
       case "allocation-check" -> checkAllocations();
@@ -98,12 +97,6 @@ final class Replay {
       default -> throw new IllegalArgumentException("Unknown input " + input);
     }
     return () -> "";
-  }
-
-  private void sortNodes() {
-    Map<String, MultiNodeSorter<?>> sorters =
-        Internals.read(rm.getRMContext().getMultiNodeSortingManager(), "runningMultiNodeSorters");
-    sorters.values().forEach(MultiNodeSorter::reSortClusterNodes);
   }
 
   /** {@code SchedulingMonitor} logs an exception and carries on, so it only ends the round. */

@@ -3,6 +3,7 @@ package yarnscope.harness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,8 +43,14 @@ final class Settings {
     allocationFile.toFile().deleteOnExit();
   }
 
-  Configuration atStartUp(JsonNode settings) throws IOException {
-    return apply(settings, new YarnConfiguration(defaults));
+  /** What Hadoop itself reads from the script's XML takes the place of the script's properties. */
+  Configuration atStartUp(JsonNode script) throws IOException {
+    Configuration conf = apply(script.get("settings"), new YarnConfiguration(defaults));
+    Configuration files = new Configuration(false);
+    script.path("xml").forEach(text -> files.addResource(new ByteArrayInputStream(text.asText().getBytes(UTF_8))));
+    files.forEach(property -> conf.set(property.getKey(), property.getValue()));
+    PINNED.forEach(conf::set);
+    return conf;
   }
 
   /** {@code AdminService.loadNewConfiguration} reads the site's files without the defaults. */

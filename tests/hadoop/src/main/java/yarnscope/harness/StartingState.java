@@ -18,6 +18,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AppSchedulingInfo;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
 
 /**
@@ -53,7 +54,7 @@ record StartingState(InProcessRm rm, Names names, NodeManagers nodes, Applicatio
     ApplicationSubmissionContext context = apps.submission(submission);
     ApplicationPlacementContext place = rm.getRMContext().getQueuePlacementManager().placeApplication(context, user);
     if (place != null) {
-      context.setQueue(place.getFullQueuePath());
+      context.setQueue(place.hasParentQueue() ? place.getParentQueue() + "." + place.getQueue() : place.getQueue());
     }
     context.setPriority(rm.scheduler().checkAndGetApplicationPriority(context.getPriority(),
         UserGroupInformation.createRemoteUser(user), context.getQueue(), context.getApplicationId()));
@@ -77,7 +78,7 @@ record StartingState(InProcessRm rm, Names names, NodeManagers nodes, Applicatio
     // Recovery leaves the application's use at zero in a fair ordering. A stated start stands for ordinary grants.
     RMContainer recovered = rm.scheduler().getRMContainer(container.getId());
     if (rm.scheduler().getApplicationAttempt(recovered.getApplicationAttemptId()) instanceof FiCaSchedulerApp app) {
-      app.getCSLeafQueue().getOrderingPolicy().containerAllocated(app, recovered);
+      Internals.<OrderingPolicy<FiCaSchedulerApp>>call(app.getQueue(), "getOrderingPolicy").containerAllocated(app, recovered);
     }
   }
 
