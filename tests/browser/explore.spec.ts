@@ -71,3 +71,26 @@ test("a search of a large scenario is estimated before it starts", async ({ page
   await page.getByRole("button", { name: "Explore", exact: true }).click();
   await expect(page.locator(".estimate")).toContainText(/200 seeds may take \d+ h/);
 });
+
+test("all variants are compared in one table, over seeds or a swept value", async ({ page }) => {
+  await page.goto("./#v=1&story=yarn-4148&variant=before");
+  await page.getByRole("button", { name: "Explore", exact: true }).click();
+  await page.getByRole("button", { name: "Compare variants" }).click();
+  const compare = page.getByRole("dialog").getByRole("button", { name: "Compare", exact: true });
+  const rows = page.locator('.verdict[aria-busy="false"] tbody tr');
+  await page.getByLabel("How many seeds").selectOption({ label: "50 seeds" });
+  await compare.click();
+  await expect(rows).toHaveText(
+    [/Checked against Hadoop 2.7.7.*node-overcommitted 50/, /none/, /A model of a proposal.*node-overcommitted 50/, /none/],
+    { timeout: 60_000 },
+  );
+
+  await page.getByLabel("How many seeds").selectOption({ label: "As written" });
+  await page.getByLabel("Sweep a value").fill("apps.A.tasks.exit-dely=0s,6s");
+  await compare.click();
+  await expect(page.getByRole("dialog")).toContainText("did you mean");
+  await page.getByLabel("Sweep a value").fill("apps.A.tasks.exit-delay=0s,6s");
+  await compare.click();
+  await expect(rows).toHaveCount(8);
+  await expect(rows.nth(3)).toContainText("12.0 s (B)");
+});

@@ -81,6 +81,6 @@ test("a comparison is exported whole: both sides by name, and the outcome", asyn
     texts.push(await page.getByLabel("Copied text").inputValue());
   }
   for (const text of texts) {
-    for (const part of ["YARN-1408", "Deliver it dead (before 2.5)", "Hadoop 3.4", "Outcome", "✓"]) expect(text).toContain(part);
+    for (const part of ["YARN-1408", "Deliver it dead (before 2.5)", "Checked against Hadoop 2.4.1", "Outcome", "✓"]) expect(text).toContain(part);
   }
 });

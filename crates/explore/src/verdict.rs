@@ -79,8 +79,8 @@ pub struct Row {
 impl Contenders {
     /// Gives the table too, without any runs yet.
     pub fn new(sources: &[Source], options: &Options, wanted: &VerdictOptions) -> Result<(Self, Verdict), LoadError> {
-        let known = yarnscope_player::variants(&load(sources, options)?, options);
-        let names: Vec<&str> = match (&wanted.variants[..], &known[..]) {
+        let loaded = load(sources, options)?;
+        let names: Vec<&str> = match (&wanted.variants[..], &loaded.variants[..]) {
             ([], []) => vec![""],
             ([], known) => known.iter().map(|variant| &*variant.name).collect(),
             (names, _) => names.iter().map(String::as_str).collect(),
@@ -92,16 +92,16 @@ impl Contenders {
         let search = SearchOptions { faults: Vec::new(), vary_workload: wanted.vary_workload };
         let (mut explorers, mut rows) = (Vec::new(), Vec::new());
         for name in names {
-            let known = known.iter().find(|variant| variant.name == name);
             for value in &values {
                 let variant = (!name.is_empty()).then(|| name.to_owned());
                 let set = options.set.iter().chain(value).cloned().collect();
                 let own = Options { variant: variant.clone(), set, ..options.clone() };
+                let known = yarnscope_player::variants(&loaded, &own).into_iter().find(|variant| variant.name == name);
                 explorers.push(Explorer::new(sources, &own, &search)?);
                 rows.push(Row {
                     variant,
-                    title: known.map_or("Base".into(), |variant| variant.title.clone()),
-                    status: known.map(|variant| variant.status.clone()),
+                    title: known.as_ref().map_or("Base".into(), |variant| variant.title.clone()),
+                    status: known.map(|variant| variant.status),
                     value: value.clone().map(|(_, value)| value),
                     ..Row::default()
                 });

@@ -39,6 +39,11 @@ impl Findings {
         self.add(Severity::Note, location, message);
     }
 
+    /// Whether a further one would be listed, and so is worth wording. The rest are only said to exist.
+    pub fn has_room_for(&self, severity: Severity) -> bool {
+        self.counts[severity as usize] < limits::DIAGNOSTICS
+    }
+
     pub fn has(&self, severity: Severity) -> bool {
         self.counts[severity as usize] > 0
     }

@@ -6,7 +6,7 @@ use yarnscope_core::Millis;
 use yarnscope_explain::describe::{Describer, INVARIANTS, list};
 use yarnscope_explain::json::{Event, EventType, FIELDS};
 use yarnscope_formats::{Claim, Expectation, Fields, Location, Pattern, Subject, Times, Value};
-use yarnscope_sim::{Cause, Moment, Stop};
+use yarnscope_sim::{Cause, Moment, Simulation, Stop};
 use yarnscope_view::Check;
 use yarnscope_view::units::{clock, count};
 
@@ -59,8 +59,9 @@ impl Run {
 
     fn tally(&mut self, expectations: &[Expectation], tally: &mut Expectations) {
         self.finish();
+        let mut replay = None;
         for (expectation, times) in expectations.iter().zip(self.occurrences(expectations)) {
-            match self.judge(expectation, &times) {
+            match self.judge(expectation, &times, &mut replay) {
                 Ok(()) => tally.passed += 1,
                 Err(Failed::Undecided) => tally.skipped += 1,
                 Err(Failed::Because(message)) => {
@@ -98,7 +99,13 @@ impl Run {
         found
     }
 
-    pub(crate) fn judge(&self, expectation: &Expectation, times: &[Millis]) -> Result<(), Failed> {
+    /// `replay` is kept from one line to the next, so that lines in the order of time share it.
+    pub(crate) fn judge(
+        &self,
+        expectation: &Expectation,
+        times: &[Millis],
+        replay: &mut Option<Simulation>,
+    ) -> Result<(), Failed> {
         let end = self.frontier();
         let cut_short = self.options().until.is_some() && end.stopped() == Some(Stop::Until);
         if let Some(at) = expectation.at.filter(|&at| at > end.now() && end.stopped() != Some(Stop::Idle)) {
@@ -119,8 +126,12 @@ impl Run {
                 }))
             }
             Claim::State { subject, fields } => {
-                let then = expectation.at.filter(|&at| at < end.now()).map(|at| self.simulation_at(Moment::Time(at)));
-                check_state(Describer::new(then.as_ref().unwrap_or(end)), subject, fields).map_err(Failed::Because)
+                let then = expectation.at.filter(|&at| at < end.now()).map(|at| {
+                    let sim = replay.get_or_insert_with(|| self.timeline.checkpoint(Moment::Time(at)));
+                    self.timeline.seek(sim, Moment::Time(at), u64::MAX);
+                    &*sim
+                });
+                check_state(Describer::new(then.unwrap_or(end)), subject, fields).map_err(Failed::Because)
             }
             Claim::Event { pattern, times: wanted } | Claim::Violation { pattern, times: wanted } => {
                 let of_violation = matches!(expectation.claim, Claim::Violation { .. });

@@ -22,7 +22,10 @@ impl Run {
     pub(crate) fn judge_challenge(&mut self) {
         let checks = self.loaded.checks.clone();
         for (index, (check, times)) in checks.iter().zip(self.occurrences(&checks)).enumerate() {
-            let hint = self.judge(check, &times).err().map(|failed| self.hint(check, &times, failed.into_message()));
+            let hint = self
+                .judge(check, &times, &mut None)
+                .err()
+                .map(|failed| self.hint(check, &times, failed.into_message()));
             let judged = &mut self.loaded.lesson.checks[index];
             (judged.holds, judged.hint) = (hint.is_none(), hint);
         }

@@ -1,9 +1,9 @@
 //! Matches what a scenario's author wrote against the JSON output.
 
 use serde_json::Value as Json;
-use yarnscope_explain::describe::is_path_of;
 use yarnscope_explain::json::Event;
 use yarnscope_formats::{Fields, Pattern, Value};
+use yarnscope_view::is_path_of;
 
 pub(crate) fn matches_event(pattern: &Pattern, event: &Event) -> bool {
     let is_kind = event.event == pattern.kind || event.invariant.as_ref() == Some(&pattern.kind);

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use yarnscope_core::{AppId, Millis};
 use yarnscope_explain::describe::Describer;
 use yarnscope_explain::json;
-use yarnscope_formats::{Loaded, Options};
+use yarnscope_formats::{Claim, Loaded, Options};
 use yarnscope_sim::{Moment, Simulation, Stop, Storage, Timeline};
 use yarnscope_view::{Failure, Granularity, Grouping, HeatMap, Position, Progress, Step, Stopped};
 
@@ -34,6 +34,7 @@ pub struct Run {
     pub(crate) continuation: OnceCell<Continuation>,
     /// In a snapshot, those that wait at time zero, the one most in need first.
     pub(crate) waiting_at_start: Vec<AppId>,
+    is_indexed: bool,
 }
 
 impl Run {
@@ -61,7 +62,19 @@ impl Run {
             resource,
             continuation,
             waiting_at_start,
+            is_indexed: true,
         }
+    }
+
+    /// For a caller that wants only the final state and the expectations: leaves out the steps and the checkpoints,
+    /// unless an expectation needs them.
+    pub fn for_final_state(mut self) -> Self {
+        let lines = || self.loaded.expectations.iter().chain(&self.loaded.checks);
+        self.is_indexed = lines().any(|line| matches!(line.claim, Claim::Event { .. }));
+        if !self.is_indexed && lines().all(|line| line.at.is_none()) {
+            self.timeline = self.timeline.without_checkpoints();
+        }
+        self
     }
 
     pub fn loaded(&self) -> &Loaded {
@@ -79,9 +92,13 @@ impl Run {
 
     /// Simulates at most `work` more messages.
     pub fn advance(&mut self, work: u64) -> Progress {
-        let Self { timeline, index, .. } = self;
+        let Self { timeline, index, is_indexed, .. } = self;
         if !index.ended {
-            timeline.extend(work, |step, sim| index.observe(step, sim));
+            timeline.extend(work, |step, sim| {
+                if *is_indexed {
+                    index.observe(step, sim)
+                }
+            });
             if let Some(stop) = timeline.frontier().stopped() {
                 index.end(timeline.frontier(), stop);
                 if !self.loaded.checks.is_empty() {

@@ -59,6 +59,11 @@ impl Timeline {
         Self { spacing: STEP_COST * steps, ..self }
     }
 
+    /// Keeps only the start, from which every seek then replays.
+    pub fn without_checkpoints(self) -> Self {
+        Self { spacing: u64::MAX / 2, ..self }
+    }
+
     /// The furthest state computed.
     pub fn frontier(&self) -> &Simulation {
         &self.frontier

@@ -140,7 +140,8 @@ impl FigureOptions<'_> {
     }
 }
 
-fn is_queue_named(path: &str, name: &str) -> bool {
+/// Whether `name` is the end of `path`, in whole parts.
+pub fn is_path_of(path: &str, name: &str) -> bool {
     path.strip_suffix(name).is_some_and(|before| before.is_empty() || before.ends_with('.'))
 }
 
@@ -149,7 +150,7 @@ impl Figure {
     pub fn crop(&self, frame: &Frame) -> Frame {
         let mut frame = frame.clone();
         self.keep(&mut frame.nodes, |node, name| node.name == name);
-        self.keep(&mut frame.queues, |queue, name| is_queue_named(&queue.path, name));
+        self.keep(&mut frame.queues, |queue, name| is_path_of(&queue.path, name));
         let is_shown = |id: u32| self.only.is_empty() || frame.queues.items.iter().any(|queue| queue.id == id);
         frame.apps.items.retain(|app| app.queue.is_none_or(is_shown));
         frame
@@ -167,7 +168,7 @@ impl Figure {
     pub fn check_names(&self, last: &Frame) -> Result<(), String> {
         let is_known = |name: &&String| {
             last.nodes.items.iter().any(|node| node.name == **name)
-                || last.queues.items.iter().any(|queue| is_queue_named(&queue.path, name))
+                || last.queues.items.iter().any(|queue| is_path_of(&queue.path, name))
         };
         let unknown = self.only.iter().find(|name| !is_known(name));
         unknown.map_or(Ok(()), |name| Err(format!("`only` names `{name}`, which is neither a node nor a queue here.")))

@@ -27,7 +27,7 @@ mod recording;
 pub use answer::*;
 pub use call::{Call, Reply, decode, encode};
 pub use failure::{Failure, Problem, Severity, quote};
-pub use figure::{Figure, FigureOptions, Panel, Panels};
+pub use figure::{Figure, FigureOptions, Panel, Panels, is_path_of};
 pub use frame::*;
 pub use heat_map::*;
 pub use intervention::Intervention;

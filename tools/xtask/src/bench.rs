@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use crate::shell::{Run, Shell};
 use crate::tools::{self, WASM};
 
-const PARTS: [&str; 6] = ["core", "day", "picture", "replies", "scaling", "tab"];
+const PARTS: [&str; 7] = ["core", "day", "growth", "picture", "replies", "scaling", "tab"];
 const CRATE: &str = "--quiet --package yarnscope-bench --profile measure";
 /// Beside the packages that it imports.
 const SCRIPT: &str = "node_modules/.cache/bench-core.mjs";
@@ -15,7 +15,8 @@ pub fn run(shell: &Shell, arguments: &[&str]) -> Result<()> {
         [] => PARTS.iter().try_for_each(|part| run(shell, &[part])),
         ["core", options @ ..] => core(shell, options),
         ["day" | "scaling" | "--help" | "-h", ..] => native(shell).args(arguments).run(),
-        ["replies"] => replies(shell),
+        ["growth", axes @ ..] => on_command(shell, "growth")?.args(axes).run(),
+        ["replies"] => on_command(shell, "replies")?.run(),
         [part @ ("picture" | "tab")] => in_browser(shell, part),
         _ => bail!("there is no benchmark `{}`. The parts are: {}", arguments.join(" "), PARTS.join(", ")),
     }
@@ -43,9 +44,12 @@ fn core(shell: &Shell, options: &[&str]) -> Result<()> {
     bench.run()
 }
 
-fn replies(shell: &Shell) -> Result<()> {
+/// A part that times the release build of the command, and writes its inputs under `target`.
+fn on_command(shell: &Shell, part: &str) -> Result<std::process::Command> {
     shell.line("cargo build --quiet --release --package yarnscope").run()?;
-    native(shell).arg("replies").args(["release/yarnscope", "bench-replies"].map(|path| shell.target.join(path))).run()
+    let mut bench = native(shell);
+    bench.arg(part).args(["release/yarnscope", &format!("bench-{part}")].map(|path| shell.target.join(path)));
+    Ok(bench)
 }
 
 fn in_browser(shell: &Shell, part: &str) -> Result<()> {

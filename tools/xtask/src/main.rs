@@ -20,7 +20,7 @@ Usage: cargo xtask COMMAND
   dist [embed | manual]   write the static site to dist/, or only one part of it
   archive                 pack the static site as target/yarnscope-VERSION.tar.gz
   conformance [ARG]...    compare the simulator with real Hadoop
-  bench [PART] [ARG]...   measure speed and memory: core, day, picture, replies, scaling, tab, or all
+  bench [PART] [ARG]...   measure speed and memory: core, day, growth, picture, replies, scaling, tab, or all
 
 Missing tools are installed into $YARNSCOPE_CACHE (default: ~/.cache/yarnscope).";
 

@@ -162,20 +162,30 @@ pub fn refusal(error: &LoadError, sources: &[Source]) -> Exit {
     if error.is_malformed() { Exit::BadInput } else { Exit::Failed }
 }
 
-/// Reports warnings and guesses too, and shows progress on a terminal.
-pub fn simulate(sources: &[Source], options: Options) -> Result<Run, Exit> {
-    let mut run = load(sources, options)?;
+/// Reports warnings and guesses too.
+pub fn open(sources: &[Source], options: Options) -> Result<Run, Exit> {
+    let run = load(sources, options)?;
     run.loaded().diagnostics.iter().for_each(|diagnostic| report(diagnostic, sources));
     run.assumptions().iter().for_each(|assumption| tell(&format!("assumed: {assumption}")));
+    Ok(run)
+}
+
+pub fn simulate(sources: &[Source], options: Options) -> Result<Run, Exit> {
+    let mut run = open(sources, options)?;
     finish(&mut run);
     Ok(run)
 }
 
 pub fn finish(run: &mut Run) {
+    advance_past(run, Millis::MAX);
+}
+
+/// Shows progress on a terminal.
+pub fn advance_past(run: &mut Run, time: Millis) {
     let (terminal, mut shown_at, mut shown) = (io::stderr().is_terminal(), Instant::now(), false);
     loop {
         let progress = run.advance(20_000);
-        if progress.stopped.is_some() {
+        if progress.stopped.is_some() || progress.time_ms > time {
             break;
         }
         if terminal && shown_at.elapsed() > Duration::from_millis(250) {

@@ -2,12 +2,13 @@
 
 use std::io::Write;
 
+use yarnscope_core::Millis;
 use yarnscope_draw::report::Report;
 use yarnscope_draw::svg::{self, Theme};
 use yarnscope_view::{Granularity, Position, View};
 
 use crate::Exit;
-use crate::input::{OneRun, position, simulate};
+use crate::input::{OneRun, advance_past, open, position};
 
 /// A longer film is too heavy for a page, and too long to watch.
 const MAX_FRAMES: usize = 200;
@@ -35,11 +36,13 @@ pub struct Arguments {
 
 pub fn render(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let (sources, options) = arguments.input.read()?;
-    let mut run = simulate(&sources, options)?;
+    let mut run = open(&sources, options)?;
     let options =
         svg::Options { width: arguments.width, theme: if arguments.dark { Theme::Dark } else { Theme::Light } };
     let [at, from, to] =
         [arguments.at, arguments.from, arguments.to].map(|moment| moment.map(|text| position(&run, text)));
+    let last = if let Some(Ok(Position::Time(time))) = at.as_ref().or(to.as_ref()) { *time } else { Millis::MAX };
+    advance_past(&mut run, last);
     let overview = run.overview();
     let report = |frame| Report::new([(&overview, frame)], None);
     let mut frame = |at: Position| run.frame(&at, &View::default());

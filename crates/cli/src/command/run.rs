@@ -11,7 +11,7 @@ use yarnscope_view::units::{clock, count, duration};
 use yarnscope_view::{Granularity, Step};
 
 use crate::Exit;
-use crate::input::{OneRun, simulate};
+use crate::input::{OneRun, finish, open};
 use crate::output::{json, json_line, line, table, tell, tell_at};
 
 /// A run with more steps is told by its key moments, unless `--by` says otherwise.
@@ -47,7 +47,9 @@ enum By {
 
 pub fn run(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     let (sources, options) = arguments.input.read()?;
-    let mut run = simulate(&sources, options)?;
+    let run = open(&sources, options)?;
+    let mut run = if arguments.json { run.for_final_state() } else { run };
+    finish(&mut run);
     let find =
         |name| run.find_app(name).ok_or_else(|| Exit::bad_input(&format!("there is no application named {name}")));
     let follow = arguments.follow.as_deref().map(find).transpose()?;

@@ -171,3 +171,52 @@ fn render_draws_a_still_or_a_film() {
     assert!(still.starts_with("<svg") && still.contains("J-1"));
     assert!(film.matches("@keyframes").count() > still.matches("@keyframes").count());
 }
+
+#[test]
+fn compare_gives_one_table_for_many_variants() {
+    let report =
+        yarnscope("compare --story yarn-9598 --variants before,skip-renewal,objection --seeds 0..5 --json", "").json();
+    let row = |row: &Value| (row["variant"].clone(), row["status"].clone(), row["starved_apps"].clone());
+    let rows: Vec<_> = report["rows"].as_array().unwrap().iter().map(row).collect();
+    let wanted = [
+        ("before", "Checked against Hadoop 3.3.0", json!({"X": 5, "Y": 5})),
+        ("skip-renewal", "A model of a proposal", json!({})),
+        ("objection", "A model of a proposal", json!({"X": 5})),
+    ];
+    assert_eq!(rows, wanted.map(|(variant, status, starved)| (json!(variant), json!(status), starved)));
+    assert_eq!(yarnscope("compare --story yarn-9598 --variants before,nonesuch,after", "").status, Some(2));
+}
+
+#[test]
+fn a_changed_story_claims_no_check() {
+    for change in ["--sweep apps.A.tasks.exit-delay=9s", "--seeds 0..1 --set yarn.scheduler.minimum-allocation-mb=512"]
+    {
+        let report = yarnscope(&format!("compare --story yarn-4148 --variants before --json {change}"), "").json();
+        assert_eq!(report["rows"][0]["status"], "A model of an old release", "{change}");
+    }
+}
+
+#[test]
+fn the_release_comes_from_the_flag_or_the_info_reply() {
+    let weights = "version: 1\nnodes: [{memory: 8GB}]\napps: []\nqueues: {default: {capacity: 1w}}\n";
+    assert_eq!(yarnscope("check -", weights).status, Some(0));
+    let refused = yarnscope("check - --hadoop 3.3.6", weights);
+    assert!(refused.status == Some(1) && refused.out.contains("Hadoop 3.3 would refuse"), "{}", refused.out);
+    for info in [
+        r#"{"clusterInfo": {"resourceManagerVersion": "3.1.1.7.1.9.0-387"}}"#,
+        "<clusterInfo><id>1</id><resourceManagerVersion>3.1.1</resourceManagerVersion></clusterInfo>",
+    ] {
+        let outcome = yarnscope("run --story allocation - --json", info);
+        assert!(outcome.err.contains("Hadoop 3.1 is run by the rules of 3.3"), "{}", outcome.err);
+    }
+}
+
+#[test]
+fn a_backlog_behind_the_am_limit_is_activated_in_order_past_what_does_not_fit() {
+    let large = (0..100).map(|index| format!("  - {{name: large{index}, am: {{memory: 3GB}}, tasks: [{{}}]}}\n"));
+    let small = "  - {name: small, at: 2s, am: {memory: 1GB}, tasks: [{}]}\n";
+    let text = format!("version: 1\nuntil: 9s\nnodes: [{{memory: 40GB}}]\napps:\n{}{small}", large.collect::<String>());
+    let state = yarnscope("run - --json", &text).json();
+    let running = state["apps"].as_array().unwrap().iter().filter(|app| app["state"] == "RUNNING");
+    assert_eq!(running.map(|app| app["name"].clone()).collect::<Vec<_>>(), ["large0", "small"]);
+}

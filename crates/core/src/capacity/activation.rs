@@ -2,10 +2,14 @@
 //! `AbstractLeafQueue.activateApplications`).
 
 use super::CapacityScheduler;
-use super::leaf::fifo_order;
+use super::leaf::{CapacityApp, fifo_order};
+use super::pending::Am;
 use crate::container::Owner;
 use crate::rm_state::{Context, RmState};
 use crate::{AppId, Check, PartitionId, QueueId, Release, Resource, Rule, Trace};
+
+/// A pass that explains itself goes on until it has named this many of the applications that it leaves pending.
+const TRACED_APPS: usize = 64;
 
 /// A user's AM limit, and the fraction of the queue that it assumes for the user.
 #[derive(Clone, Copy)]
@@ -24,11 +28,16 @@ impl CapacityScheduler {
     }
 
     pub(super) fn add_pending(&mut self, rm: &RmState, app: AppId) {
-        let owner = rm.apps.attempt(app).owner;
+        let (owner, am) = (rm.apps.attempt(app).owner, self.am_of(rm, app));
         let queue = self.tree.edit(owner.queue);
         queue.leaf.users.get_or_add(owner.user, rm, &queue.config).pending_apps += 1;
-        let at = queue.leaf.pending.partition_point(|&other| fifo_order(rm, other, app).is_lt());
-        queue.leaf.pending.insert(at, app);
+        let at = queue.leaf.pending.apps().partition_point(|&other| fifo_order(rm, other, app).is_lt());
+        queue.leaf.pending.insert(at, app, am);
+    }
+
+    pub(super) fn am_of(&self, rm: &RmState, app: AppId) -> Am {
+        let CapacityApp { am_partition, am_size, .. } = self.apps[app.index()];
+        Am { partition: am_partition, size: am_size, user: rm.apps[app].user_id }
     }
 
     /// `calculateAndGetAMResourceLimitPerPartition`. The limit is a fraction of the guarantee or, in the default
@@ -58,10 +67,14 @@ impl CapacityScheduler {
         // Hadoop computes one user's limit in each partition, and applies it to all for the pass.
         let mut user_limits: Vec<(PartitionId, UserAmLimit)> = Vec::new();
         let mut pending = std::mem::take(&mut self.tree.edit(id).leaf.pending);
-        pending.retain(|&app| {
-            let owner = Owner { queue: id, user: cx.rm.apps[app].user_id };
-            let partition = self.apps[app.index()].am_partition;
+        let mut at = 0;
+        while let Some(&app) = pending.apps().get(at)
+            && (pending.may_any_pass() || (cx.journal.explain && at < TRACED_APPS))
+        {
+            let am = self.am_of(cx.rm, app);
+            let (owner, partition) = (Owner { queue: id, user: am.user }, am.partition);
             let mut check = self.queue_am_check(cx.rm, app);
+            let is_at_queue_limit = !check.passed;
             if check.passed {
                 let queue = self.tree.edit(id);
                 queue.leaf.users.get_or_add(owner.user, cx.rm, &queue.config);
@@ -70,14 +83,16 @@ impl CapacityScheduler {
                 user_limits.extend(known.is_none().then_some((partition, limit)));
                 check = self.user_am_check(cx.rm, app, limit);
             }
-            let passed = check.passed;
-            if passed {
+            if check.passed {
                 self.activate(cx, app, owner);
+                pending.remove(at, am);
             } else {
                 cx.journal.trace(|| Trace::Skipped { app: Some(app), node: None, rule: check.rule });
+                pending.note_failure(am, is_at_queue_limit);
+                at += 1;
             }
-            !passed
-        });
+        }
+        pending.end_pass();
         self.tree.edit(id).leaf.pending = pending;
     }
 

@@ -87,7 +87,7 @@ impl CapacityScheduler {
         let queue = &self.tree[id];
         let (parent, default) = (queue.parent.unwrap_or(id), PartitionId::DEFAULT);
         let above = &self.tree[parent].shares;
-        if queue.has_absolute_capacity() {
+        if queue.has_absolute_capacity {
             let mut partitions: Vec<_> = self.tree.partitions().filter(|&id| above[id].configured.is_some()).collect();
             HashTable::holding(partitions.len()).sort(&mut partitions, |&id| string_hash(self.tree.label(id)));
             queue.shares[partitions.pop().unwrap_or(default)].absolute_capacity
@@ -122,12 +122,21 @@ impl CapacityScheduler {
 
     pub(super) fn attempt_left(&mut self, cx: &mut Context, app: AppId) {
         let (attempt, capacity_app) = (cx.rm.apps.attempt(app), self.apps[app.index()]);
-        let (owner, queue) = (attempt.owner, self.tree.edit(capacity_app.queue));
+        let (owner, am) = (attempt.owner, self.am_of(cx.rm, app));
+        let queue = self.tree.edit(capacity_app.queue);
         let leaf = &mut queue.leaf;
         // An application that `reorder_apps` activated is on both lists, and Hadoop leaves it on the pending one.
-        let own_list = if attempt.active { &mut leaf.active } else { &mut leaf.pending };
-        for list in [own_list, &mut leaf.held_back, &mut leaf.moved] {
-            list.retain(|&other| other != app);
+        while !attempt.active
+            && let Some(at) = leaf.pending.apps().iter().position(|&other| other == app)
+        {
+            leaf.pending.remove(at, am);
+        }
+        for (list, may_have_it) in
+            [(&mut leaf.active, attempt.active), (&mut leaf.held_back, !capacity_app.runnable), (&mut leaf.moved, true)]
+        {
+            if may_have_it {
+                list.retain(|&other| other != app);
+            }
         }
         self.last_seen_usage.remove(&app);
         let user = leaf.users.get_or_add(owner.user, cx.rm, &queue.config);

@@ -84,7 +84,7 @@ impl CapacityScheduler {
     /// the whole cluster for one.
     fn compute_new_leaf(&mut self, rm: &RmState, parent: QueueId, id: QueueId) {
         self.compute_shares(rm, id);
-        if self.tree[id].has_absolute_capacity() {
+        if self.tree[id].has_absolute_capacity {
             for partition in self.tree.partitions() {
                 let reach = self.tree[parent].shares[partition].absolute_maximum;
                 let share = &mut self.tree.reshape(id).shares[partition];

@@ -164,7 +164,8 @@ impl CapacityScheduler {
         }
         // An activation pass applies to every user the AM limit of the first user who passes the queue's AM limit.
         let of_queue = self.queue_am_check(rm, app);
-        let mut pending = self.tree[capacity_app.queue].leaf.pending.iter().copied().take_while(|_| of_queue.passed);
+        let mut pending =
+            self.tree[capacity_app.queue].leaf.pending.apps().iter().copied().take_while(|_| of_queue.passed);
         let is_first = |&other: &AppId| {
             self.apps[other.index()].am_partition == capacity_app.am_partition && self.queue_am_check(rm, other).passed
         };

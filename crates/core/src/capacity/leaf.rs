@@ -5,6 +5,7 @@ use std::cmp::{Ordering, Reverse};
 use yarnscope_pack::Pack;
 
 use super::CapacityScheduler;
+use super::pending::PendingApps;
 use super::users::LeafUsers;
 use crate::config::AppOrdering;
 use crate::rm_state::{Context, RmState};
@@ -14,8 +15,7 @@ use crate::{AppId, Attempt, Container, PartitionId, QueueId, Resource};
 pub(super) struct Leaf {
     /// The activated applications, in scheduling order as of the last [`CapacityScheduler::reorder_apps`].
     pub active: Vec<AppId>,
-    /// Applications that an AM limit keeps inactive, in the order in which they will be tried.
-    pub pending: Vec<AppId>,
+    pub pending: PendingApps,
     /// Applications that `max-parallel-apps` holds back (Hadoop's `nonRunnableApps`), oldest first.
     pub held_back: Vec<AppId>,
     pub users: LeafUsers,
@@ -58,7 +58,7 @@ pub(super) struct CapacityApp {
 
 impl Leaf {
     pub fn app_count(&self) -> usize {
-        self.active_count() + self.pending.len() + self.held_back.len()
+        self.active_count() + self.pending.apps().len() + self.held_back.len()
     }
 
     pub fn active_count(&self) -> usize {
@@ -67,7 +67,7 @@ impl Leaf {
 
     /// The attempts of the pending and the active applications, each once.
     pub fn attempts<'a>(&'a self, rm: &'a RmState) -> impl Iterator<Item = &'a Attempt> {
-        let pending = self.pending.iter().filter_map(|&app| rm.apps[app].attempt.as_deref());
+        let pending = self.pending.apps().iter().filter_map(|&app| rm.apps[app].attempt.as_deref());
         pending.filter(|attempt| !attempt.active).chain(self.active.iter().map(|&app| rm.apps.attempt(app)))
     }
 

@@ -20,6 +20,7 @@ mod lazy;
 mod leaf;
 mod mapping;
 mod parallel_apps;
+mod pending;
 mod preemption;
 mod queue_order;
 mod recovery;
@@ -368,7 +369,7 @@ impl Scheduler for CapacityScheduler {
             am_used: share.am_used,
             am_limit: queue.is_leaf.then_some(share.am_limit),
             active_apps: queue.leaf.active_count() as u32,
-            pending_apps: (queue.leaf.pending.len() + queue.leaf.held_back.len()) as u32,
+            pending_apps: (queue.leaf.pending.apps().len() + queue.leaf.held_back.len()) as u32,
             fair: None,
         }
     }

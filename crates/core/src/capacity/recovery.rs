@@ -29,7 +29,7 @@ impl CapacityScheduler {
         if stage >= Stage::Activated {
             self.make_runnable(cx, app);
             self.add_pending(cx.rm, app);
-            self.tree.edit(owner.queue).leaf.pending.clear();
+            self.tree.edit(owner.queue).leaf.pending = Default::default();
             self.activate(cx, app, owner);
         } else if self.run_or_hold_back(cx, app) {
             self.add_pending(cx.rm, app);

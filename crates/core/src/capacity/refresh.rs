@@ -276,12 +276,12 @@ impl CapacityScheduler {
                 self.tree.reshape(child).shares[partition].entitled = false;
             }
             let leaf = &self.tree[child].leaf;
-            let oldest = leaf.active.iter().chain(&leaf.pending).map(|&app| rm.apps[app].sequence).min();
+            let oldest = leaf.active.iter().chain(leaf.pending.apps()).map(|&app| rm.apps[app].sequence).min();
             by_age.extend(oldest.map(|oldest| (oldest, child)));
         }
         by_age.sort_by_cached_key(|&(oldest, _)| oldest);
         // At this point in Hadoop's refresh, a parent with amounts has a capacity of zero to give.
-        if !self.tree[parent].has_absolute_capacity() {
+        if !self.tree[parent].has_absolute_capacity {
             by_age.into_iter().for_each(|(_, child)| self.entitle(rm, child));
         }
         for child in children {

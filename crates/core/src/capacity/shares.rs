@@ -119,14 +119,6 @@ pub(super) fn finite(fraction: f32) -> f32 {
     if fraction.is_finite() { fraction } else { 0.0 }
 }
 
-impl Queue {
-    /// Whether its capacity is given as amounts. Root always has the whole partition.
-    pub fn has_absolute_capacity(&self) -> bool {
-        let amounts = |capacity: &LabelCapacity| matches!(capacity.capacity, Capacity::Amounts(_));
-        self.parent.is_some() && self.config.capacities.values().any(amounts)
-    }
-}
-
 impl CapacityScheduler {
     /// Charges a queue, its ancestors and the user. A negative amount credits them.
     pub(super) fn charge(&mut self, rm: &RmState, app: AppId, owner: Owner, partition: PartitionId, amount: Resource) {
@@ -248,7 +240,7 @@ impl CapacityScheduler {
 
         for at in 0..self.tree[id].children.len() {
             let child = self.tree[id].children[at];
-            let in_amounts = self.tree[child].has_absolute_capacity();
+            let in_amounts = self.tree[child].has_absolute_capacity;
             let weight = weight_of(&self.tree[child]);
             let inherits_maximum = in_amounts && parent.configured.is_some() && rm.config.release == Release::V3_3;
             let absent = partition != PartitionId::DEFAULT

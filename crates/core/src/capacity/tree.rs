@@ -14,7 +14,7 @@ use super::failed_search::FailedSearch;
 use super::leaf::Leaf;
 use super::shares::QueuePartition;
 use crate::asks::DemandChange;
-use crate::config::{ConfiguredState, QueueConfig};
+use crate::config::{Capacity, ConfiguredState, QueueConfig};
 use crate::per_partition::PerPartition;
 use crate::{Config, Name, PartitionId, QueueId, QueueState, Refusal};
 
@@ -45,6 +45,8 @@ pub(super) struct Queue {
     /// The queue's settings, without its children's.
     pub config: Arc<QueueConfig>,
     pub is_leaf: bool,
+    /// Whether its capacity is given as amounts. Root always has the whole partition.
+    pub has_absolute_capacity: bool,
     /// Created on demand, not by the configuration.
     pub dynamic: bool,
     pub state: QueueState,
@@ -94,6 +96,7 @@ impl QueueTree {
             children: Vec::new(),
             config: without_children(config),
             is_leaf: config.is_leaf(),
+            has_absolute_capacity: false,
             dynamic: false,
             state: if stopped { QueueState::Stopped } else { QueueState::Running },
             shares: PerPartition::default(),
@@ -129,6 +132,8 @@ impl QueueTree {
 
     fn load_capacities(&mut self, id: QueueId) {
         let config = self[id].config.clone();
+        let in_amounts = config.capacities.values().any(|label| matches!(label.capacity, Capacity::Amounts(_)));
+        self.reshape(id).has_absolute_capacity = in_amounts && id != QueueId::ROOT;
         let partitions: Vec<_> = self[id].shares.iter().map(|(partition, _)| partition).collect();
         for partition in partitions {
             self.reshape(id).shares[partition].configured = None;

@@ -13,8 +13,12 @@ use crate::{PartitionId, Resource, UserId};
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct LeafUsers {
-    /// In order of arrival.
+    /// In the order of their ids.
     users: Vec<User>,
+    arrivals: u32,
+    /// How many weigh other than 1, and how many are `counted_active`.
+    weighted: u32,
+    active: u32,
     table: HashTable,
     /// How many of each user's applications have an outstanding ask. These users are "active".
     /// An entry outlives its [`User`] while the user's only application is between attempts.
@@ -49,6 +53,7 @@ pub(super) struct User {
     share: PerPartition<f32>,
     counted_active: bool,
     name_hash: i32,
+    arrival: u32,
 }
 
 /// Whom a user limit divides the queue among. Intra-queue preemption counts idle users too.
@@ -63,12 +68,16 @@ const USUAL: LimitKey = (PartitionId::DEFAULT, SchedulingMode::RespectExclusivit
 type RefusalKey = (UserId, PartitionId, SchedulingMode);
 
 impl LeafUsers {
+    fn position(&self, id: UserId) -> Result<usize, usize> {
+        self.users.binary_search_by_key(&id, |user| user.id)
+    }
+
     pub fn get(&self, id: UserId) -> Option<&User> {
-        self.users.iter().find(|user| user.id == id)
+        self.position(id).ok().map(|at| &self.users[at])
     }
 
     pub fn get_mut(&mut self, id: UserId) -> Option<&mut User> {
-        self.users.iter_mut().find(|user| user.id == id)
+        self.position(id).ok().map(|at| &mut self.users[at])
     }
 
     pub fn used(&self, id: UserId, partition: PartitionId) -> Resource {
@@ -86,28 +95,38 @@ impl LeafUsers {
 
     /// `getUserAndAddIfAbsent`.
     pub fn get_or_add(&mut self, id: UserId, rm: &RmState, config: &QueueConfig) -> &mut User {
-        let at = self.users.iter().position(|user| user.id == id).unwrap_or_else(|| {
+        let at = self.position(id).unwrap_or_else(|at| {
             let name = rm.users.name(id);
-            self.users.push(User {
-                id,
-                weight: config.user_weights.get(name).copied().unwrap_or(1.0),
-                used: PerPartition::default(),
-                am_used: PerPartition::default(),
-                pending_apps: 0,
-                active_apps: 0,
-                share: PerPartition::default(),
-                counted_active: false,
-                name_hash: string_hash(name),
-            });
+            self.users.insert(
+                at,
+                User {
+                    id,
+                    weight: config.user_weights.get(name).copied().unwrap_or(1.0),
+                    used: PerPartition::default(),
+                    am_used: PerPartition::default(),
+                    pending_apps: 0,
+                    active_apps: 0,
+                    share: PerPartition::default(),
+                    counted_active: false,
+                    name_hash: string_hash(name),
+                    arrival: self.arrivals,
+                },
+            );
+            self.arrivals += 1;
+            self.weighted += u32::from(self.users[at].weight != 1.0);
             self.table.grow_concurrent(self.users.len());
             self.sum_weights();
-            self.users.len() - 1
+            at
         });
         &mut self.users[at]
     }
 
     pub fn remove(&mut self, id: UserId) {
-        self.users.retain(|user| user.id != id);
+        if let Ok(at) = self.position(id) {
+            let user = self.users.remove(at);
+            self.weighted -= u32::from(user.weight != 1.0);
+            self.active -= u32::from(user.counted_active);
+        }
         self.sum_weights();
     }
 
@@ -115,6 +134,7 @@ impl LeafUsers {
         for user in &mut self.users {
             user.weight = config.user_weights.get(rm.users.name(user.id)).copied().unwrap_or(1.0);
         }
+        self.weighted = self.users.iter().filter(|user| user.weight != 1.0).count() as u32;
         self.sum_weights();
         self.forget_limits();
     }
@@ -144,9 +164,9 @@ impl LeafUsers {
 
     fn count_active(&mut self, id: UserId, active: bool) {
         self.forget_limits();
-        let Some(user) = self.users.iter_mut().find(|user| user.id == id && user.counted_active != active) else {
-            return;
-        };
+        let found = self.position(id).ok().map(|at| &mut self.users[at]);
+        let Some(user) = found.filter(|user| user.counted_active != active) else { return };
+        self.active = if active { self.active + 1 } else { self.active - 1 };
         user.counted_active = active;
         for (partition, &used) in user.used.iter() {
             self.active_used[partition] += if active { used } else { Resource::ZERO - used };
@@ -165,7 +185,7 @@ impl LeafUsers {
 
     pub fn charge(&mut self, id: UserId, partition: PartitionId, amount: Resource, comparator: &ResourceComparator) {
         self.forget_limits();
-        let Some(user) = self.users.iter_mut().find(|user| user.id == id) else { return };
+        let Ok(user) = self.position(id).map(|at| &mut self.users[at]) else { return };
         user.used[partition] += amount;
         if user.counted_active {
             self.active_used[partition] += amount;
@@ -182,14 +202,18 @@ impl LeafUsers {
     }
 
     fn sum_weights(&mut self) {
+        // A sum of ones is the same in any order.
+        if self.weighted == 0 {
+            return (self.total_weight, self.active_weight) = (self.users.len() as f32, self.active as f32);
+        }
         self.total_weight = self.sum_in_java_order(|user| user.weight);
         self.active_weight = self.sum_in_java_order(|user| if user.counted_active { user.weight } else { 0.0 });
     }
 
     fn sum_in_java_order(&self, term: impl Fn(&User) -> f32) -> f32 {
-        let mut terms: Vec<_> = self.users.iter().map(|user| (user.name_hash, term(user))).collect();
-        self.table.sort(&mut terms, |&(hash, _)| hash);
-        terms.iter().fold(0.0, |sum, (_, term)| sum + term)
+        let mut users: Vec<_> = self.users.iter().collect();
+        users.sort_by_cached_key(|user| u64::from(self.table.bucket(user.name_hash)) << 32 | u64::from(user.arrival));
+        users.into_iter().fold(0.0, |sum, user| sum + term(user))
     }
 
     #[inline]

@@ -38,8 +38,8 @@ impl FollowUp {
         match self {
             Self::CollectAm(_) => 0,
             Self::Resize(..) | Self::RemoveAttempt { then: AppState::Finished, .. } => 1,
-            Self::Relabel(_) => 3,
-            _ => 2,
+            Self::Relabel(_) => 2,
+            _ => 3,
         }
     }
 }

@@ -7,8 +7,8 @@ use crate::behaviour::LostCompletion;
 use crate::rm_state::Context;
 use crate::scheduler::Scheduler;
 use crate::{
-    ContainerId, ContainerState, EndCause, Event, HeartbeatReply, NodeHeartbeat, NodeId, NodeRegistration, Refusal,
-    Release, UnreserveCause,
+    ContainerId, ContainerState, EndCause, Event, HeartbeatReply, Node, NodeHeartbeat, NodeId, NodeRegistration,
+    Refusal, Release, UnreserveCause,
 };
 
 impl Context<'_> {
@@ -90,7 +90,9 @@ impl Context<'_> {
             self.confirm_exit(scheduler, id, container);
         }
         self.drop_reservation(scheduler, id, UnreserveCause::NodeLost);
-        self.rm.cluster.remove(id).into_iter().for_each(|node| scheduler.node_removed(node));
+        if let Some(node) = self.rm.cluster.remove(id) {
+            scheduler.node_removed(Node { silent: node.silent || !decommissioned, ..node });
+        }
         self.journal.record(Event::NodeRemoved { node: id, capacity, decommissioned });
         scheduler.cluster_resized(self, id);
         Ok(())

@@ -21,7 +21,7 @@ use yarnscope_core::{
     NodeId, PartitionId, QueueId, Resource, ResourceManager,
 };
 use yarnscope_sim::{Scenario, Simulation};
-use yarnscope_view::{self as view, ResourceKind, units};
+use yarnscope_view::{self as view, ResourceKind, is_path_of, units};
 
 /// Names things as they stand in one state of a simulation.
 #[derive(Clone, Copy)]
@@ -200,11 +200,6 @@ impl<'a> Describer<'a> {
         // An overbooked node has nothing free, not less than nothing.
         amounts.map(|amount| self.amount(kind, amount[kind].max(0)))
     }
-}
-
-/// Whether `name` is the end of `path`, in whole parts.
-pub fn is_path_of(path: &str, name: &str) -> bool {
-    path.strip_suffix(name).is_some_and(|parents| parents.is_empty() || parents.ends_with('.'))
 }
 
 /// "a", "a and b", "a, b, c and 4 more".

@@ -1,5 +1,7 @@
 //! Why a container went where it did, or went nowhere.
 
+use std::collections::BTreeSet;
+
 use yarnscope_core::{AppId, ContainerInfo, Input, Locality, NodeId, PartitionId, Resource, Rule, Trace};
 
 use super::caption::EventGroup;
@@ -77,7 +79,7 @@ impl Describer<'_> {
 
     /// The nodes and applications that were tried first.
     fn passed_over(&self, container: &ContainerInfo, group: &EventGroup) -> String {
-        let mut tried = Vec::new();
+        let (mut tried, mut named) = (Vec::new(), BTreeSet::new());
         for trace in group.traces() {
             let &Trace::Skipped { app: Some(app), node, ref rule } = trace else { continue };
             let who = match node {
@@ -98,7 +100,7 @@ impl Describer<'_> {
                 }
                 _ => self.verdict(rule),
             };
-            if tried.iter().all(|(other, _)| *other != who) {
+            if named.insert(who) {
                 tried.push((who, why));
             }
         }

@@ -153,9 +153,10 @@ impl FrameBuilder<'_> {
         for trace in traces(step) {
             if let Trace::Skipped { app: Some(other), rule, .. } = trace
                 && *other != app
+                && rows.len() < MOST_ROWS
             {
                 let skipped = self.ruled(rule, false, format!("{} is passed over. ", describer.app(*other)));
-                rows.extend((rows.len() < MOST_ROWS && !rows.contains(&skipped)).then_some(skipped));
+                rows.extend((!rows.contains(&skipped)).then_some(skipped));
             }
         }
         rows.push(row(

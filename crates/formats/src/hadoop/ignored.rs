@@ -9,6 +9,7 @@ use super::capacity::walk;
 use super::properties::{Properties, Property, STOCK};
 use super::reader::{FromProperty, Reader, last_part};
 use super::settings::{self, CAPACITY_PREFIX, ROOT_PREFIX, ROOT_QUEUES, Scope, Setting, Support, cluster, queue};
+use crate::Severity;
 use crate::findings::{Findings, nearest, quote, suggestion};
 
 /// Warns of a property that seems unrelated to scheduling, but whose name is a typing error away from a setting.
@@ -165,6 +166,8 @@ impl<'a> UnreadCheck<'a> {
     fn report_unknown_path(&mut self, path: &'a str, rest: &str, property: &Property) {
         if !self.unknown_paths.insert(path) {
             return;
+        } else if !self.report.has_room_for(Severity::Warning) {
+            return self.report.warn(&property.location, "");
         }
         let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
         let namesake = self.queues.keys().find(|known| last_part(known) == name);

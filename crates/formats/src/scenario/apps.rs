@@ -6,6 +6,7 @@ use yarnscope_core::{AppId, Config, Resource, Stage};
 use yarnscope_sim::{AppSpec, Arrival, AskTable, Batch, Delays, GroupKind, Held, Placement, Pool, TaskGroup};
 
 use super::{Builder, DEFAULT_APP, time};
+use crate::Severity;
 use crate::findings::{Findings, quote, suggestion};
 use crate::hadoop::reader::last_part;
 use crate::settings::queue::LABEL_CAPACITY;
@@ -288,7 +289,8 @@ pub(super) fn warn_of_closed_queues(root: &Node, config: &Config, queues: &[Chec
     let known: BTreeSet<&str> = queues.iter().map(|queue| last_part(&queue.path)).collect();
     for (name, location) in root.items_of("apps").iter().flat_map(|app| app.names_of("queue")) {
         if location.line > 0 && !name.contains('.') && !known.contains(name) {
-            let hint = suggestion(name, known.iter().copied());
+            let is_listed = report.has_room_for(Severity::Warning);
+            let hint = suggestion(name, known.iter().copied().take_while(|_| is_listed));
             report.warn(
                 location,
                 format!("there is no queue {}, so the application will be rejected{hint}", quote(name)),

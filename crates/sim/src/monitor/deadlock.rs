@@ -101,7 +101,7 @@ impl Deadlocks {
             }
         }
         // The check visits every application for each scope, so a large run is checked less often.
-        self.next_review = run.now + ((1 + scopes.len()) * run.scenario.apps.len()) as Millis / 4;
+        self.next_review = run.now + ((1 + scopes.len()) * run.scenario.apps.len()) as Millis;
         let mut deadlocked = BTreeSet::new();
         let live: Vec<_> =
             run.rm.apps().take_while(|_| !scopes.is_empty()).filter(|app| app.attempt.is_some()).collect();

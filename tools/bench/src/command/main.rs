@@ -1,6 +1,7 @@
 //! The native side of `cargo xtask bench`. docs/src/performance.md explains the figures.
 
 mod day;
+mod growth;
 mod process;
 mod replay;
 mod replies;
@@ -21,6 +22,8 @@ enum Part {
     Core(replay::Arguments),
     /// The generated day against real time, with its checkpoints and seeks
     Day(day::Arguments),
+    /// Time and memory at ten times the input, along one axis at a time
+    Growth(growth::Arguments),
     /// `why` and `fix` on a large cluster's replies, against reading them
     Replies(replies::Arguments),
     /// Time and memory at ten times the nodes and the work
@@ -34,6 +37,7 @@ fn main() -> Result<()> {
     match Part::parse() {
         Part::Core(arguments) => replay::run(&arguments),
         Part::Day(arguments) => day::run(&arguments),
+        Part::Growth(arguments) => growth::run(&arguments),
         Part::Replies(arguments) => replies::run(&arguments),
         Part::Scaling => scaling::run(),
         Part::Simulate(run) => scaling::simulate(&run),
