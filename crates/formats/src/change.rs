@@ -7,7 +7,7 @@ use crate::document::Document;
 use crate::findings::{Findings, quote};
 use crate::hadoop::files::Files;
 use crate::hadoop::properties::{Properties, Property};
-use crate::hadoop::{Resolved, Setup, Strictness};
+use crate::hadoop::{Resolved, Setup, Strictness, Version};
 use crate::settings::CAPACITY_PREFIX;
 use crate::settings::preemption::{ENABLED, POLICIES};
 use crate::{LoadError, Location};
@@ -84,7 +84,8 @@ impl Setup {
     /// The settings that `config` was read from, with `allocations` in place of its own file.
     pub fn of(config: &Config, allocations: Option<&str>, report: &mut Findings) -> Self {
         let (labels, location) = (config.partitions[1..].to_vec(), Location::whole(RUNNING));
-        let mut setup = Self { labels, behaviour: config.behaviour, ..Self::default() };
+        let version = Version::of(config.release);
+        let mut setup = Self { labels, behaviour: config.behaviour, version, ..Self::default() };
         config.properties.iter().for_each(|(name, value)| setup.properties.set(Property::new(name, value, &location)));
         if let Some(text) = allocations.or_else(|| config.fair()?.allocations.text.as_deref()) {
             let mut files = Files::default();

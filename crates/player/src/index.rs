@@ -149,9 +149,10 @@ impl Index {
     }
 
     pub fn end(&mut self, sim: &Simulation, stop: Stop) {
-        let limit = if stop == Stop::Idle { Millis::MAX } else { sim.now().saturating_add(1) };
-        self.place_timed_notes(limit, sim.steps());
+        self.place_timed_notes(if stop == Stop::Idle { Millis::MAX } else { sim.now() }, sim.steps());
         self.add_synthetic_step(sim.steps(), sim.now().max(self.last.time), StepContent::End(stop));
+        // A note on the last moment goes with the end.
+        self.place_timed_notes(sim.now().saturating_add(1), sim.steps());
         self.series.sample(Describer::new(sim), true);
         self.ended = true;
     }

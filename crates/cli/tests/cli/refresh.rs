@@ -52,3 +52,11 @@ fn a_run_that_stops_after_a_day_does_not_say_never() {
     assert!(outcome.out.contains("not by 24:00:00") && !outcome.out.contains("never"), "{}", outcome.out);
     assert!(outcome.err.contains("--until"));
 }
+
+#[test]
+fn a_change_is_judged_by_the_running_release() {
+    let weights = queues(50, 50).replace(">50<", ">1w<");
+    assert_eq!(with_change("release", &weights, "check new.xml --from -").status, Some(0));
+    let outcome = with_change("release", &weights, "check new.xml --hadoop 3.3.6 --from -");
+    assert!(outcome.status == Some(1) && outcome.err.contains("Hadoop 3.3 cannot read"), "{}", outcome.err);
+}

@@ -14,6 +14,12 @@ impl CapacityScheduler {
     /// Returns whether the proposal was accepted. It can fail even in synchronous scheduling,
     /// because the search ranks by dominant share and overlooks other applications' reservations.
     pub(super) fn commit(&mut self, cx: &mut Context, proposal: &Proposal, mode: SchedulingMode) -> bool {
+        // Of a proposal for a node that has gone, Hadoop carries out only what is to be given up.
+        if let (None, Action::Allocate { trade: Some(traded), .. }) =
+            (cx.rm.cluster.get(proposal.node), proposal.action)
+        {
+            cx.drop_reservation(self, traded, UnreserveCause::TradedFor(proposal.node));
+        }
         let node = cx.rm.cluster.get(proposal.node);
         let leaves = node.is_none_or(|node| node.decommissioning.is_some()).then_some(Rule::NodeDecommissioning);
         if proposal.action == Action::Renew && leaves.is_none() {

@@ -90,6 +90,10 @@ impl Version {
         Some(Self { line: (major, minor), has_yarn_9598, location: version.location.clone() })
     }
 
+    pub fn of(release: Release) -> Self {
+        Self { line: if release == Release::V3_3 { (3, 3) } else { (3, 4) }, ..Self::default() }
+    }
+
     pub fn release(&self) -> Release {
         if self.line < (3, 4) { Release::V3_3 } else { Release::V3_4 }
     }
