@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use yarnscope_core::{Behaviour, Millis};
+use yarnscope_core::{Behaviour, Config, Millis, Release};
 use yarnscope_formats::document::Document;
 use yarnscope_formats::findings::Findings;
 use yarnscope_formats::{LoadError, Loaded, Location, Options, Source, xml, yaml};
@@ -18,6 +18,11 @@ pub struct Case {
     pub name: String,
     pub text: String,
     pub variant: Option<String>,
+}
+
+/// Whether Hadoop 3.4 is what it claims to be.
+pub fn is_todays(config: &Config) -> bool {
+    config.behaviour == Behaviour::default() && config.release == Release::default()
 }
 
 impl Case {
@@ -47,7 +52,7 @@ impl Case {
             let mut seen = Vec::new();
             for case in [base.clone()].into_iter().chain(variants) {
                 let scenario = case.load(None)?.scenario;
-                if scenario.config.behaviour == Behaviour::default() && !seen.contains(&scenario) {
+                if is_todays(&scenario.config) && !seen.contains(&scenario) {
                     seen.push(scenario);
                     cases.push(case);
                 }

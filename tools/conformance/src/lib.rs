@@ -21,7 +21,7 @@ mod script;
 mod transcript;
 mod wire;
 
-pub use cases::Case;
+pub use cases::{Case, is_todays};
 pub use compare::{Divergence, compare};
 pub use coverage::Coverage;
 pub use hadoop::{Hadoop, RELEASE};

@@ -10,8 +10,8 @@ use clap::Parser;
 use yarnscope_conformance::corpus::Verdicts;
 use yarnscope_conformance::generate::{Recipe, Scheduler};
 use yarnscope_conformance::recording::{self, Recording};
-use yarnscope_conformance::{Case, Coverage, Hadoop, InputLog, Script, compare, live, tickets};
-use yarnscope_core::{Behaviour, Millis};
+use yarnscope_conformance::{Case, Coverage, Hadoop, InputLog, Script, compare, is_todays, live, tickets};
+use yarnscope_core::Millis;
 
 /// Runs scenarios through the core and through real Hadoop, and compares them after every input.
 ///
@@ -236,8 +236,10 @@ impl Session<'_> {
             }
             Err(error) => return Err(anyhow!(error)),
         };
-        let is_todays = scenario.config.behaviour == Behaviour::default();
-        ensure!(is_todays || self.arguments.recipe.release.is_some(), "its `behaviour` is not Hadoop 3.4's");
+        ensure!(
+            is_todays(&scenario.config) || self.arguments.recipe.release.is_some(),
+            "its `behaviour` or `hadoop` is not Hadoop 3.4's"
+        );
         self.compare_log(case, &InputLog::of(scenario)?)
     }
 

@@ -36,7 +36,7 @@ const AXES: [Axis; 12] = [
         let queues: Map<_, _> = (0..n).map(|i| (format!("q{i}"), json!({"capacity": "1w"}))).collect();
         json!({"until": "2m", "queues": queues, "apps": each(n, |i| with(job(i), json!({"queue": format!("q{i}")})))})
     }),
-    ("deep-queues", 3, |n| {
+    ("deep-queues", 2, |n| {
         let nest = |below, level| json!({format!("d{level}"): {"capacity": 100, "queues": below}});
         json!({"queues": (1..n).fold(json!({"a": {"capacity": 100}}), nest)})
     }),
@@ -121,11 +121,18 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-/// CPU seconds, and peak resident bytes.
+/// CPU seconds, and peak resident bytes. A child's peak begins at its parent's, so a small process stands between.
 fn measure(Arguments { yarnscope, file, .. }: &Arguments, command: &[&str], scenario: &Value) -> Result<(f64, f64)> {
     fs::write(file, scenario.to_string())?;
-    let used =
-        Command::new(yarnscope).args(command).arg(file).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
-    ensure!(used.status.success(), "`yarnscope {} {}` failed", command.join(" "), file.display());
-    Ok(((used.rusage.utime + used.rusage.stime).as_secs_f64(), used.rusage.maxrss as f64))
+    let output =
+        Command::new(std::env::current_exe()?).args(["usage", "--"]).arg(yarnscope).args(command).arg(file).output()?;
+    ensure!(output.status.success(), "`yarnscope {} {}` failed", command.join(" "), file.display());
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+pub fn print_usage(command: &[String]) -> Result<()> {
+    let used = Command::new(&command[0]).args(&command[1..]).stdout(Stdio::null()).spawn()?.wait4()?;
+    ensure!(used.status.success(), "{command:?} failed");
+    println!("{}", json!([(used.rusage.utime + used.rusage.stime).as_secs_f64(), used.rusage.maxrss]));
+    Ok(())
 }

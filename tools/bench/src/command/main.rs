@@ -31,6 +31,12 @@ enum Part {
     /// One run of `scaling`, in a process of its own
     #[command(hide = true)]
     Simulate(scaling::Run),
+    /// One run of `growth`
+    #[command(hide = true)]
+    Usage {
+        #[arg(required = true)]
+        command: Vec<String>,
+    },
 }
 
 fn main() -> Result<()> {
@@ -39,6 +45,7 @@ fn main() -> Result<()> {
         Part::Day(arguments) => day::run(&arguments),
         Part::Growth(arguments) => growth::run(&arguments),
         Part::Replies(arguments) => replies::run(&arguments),
+        Part::Usage { command } => growth::print_usage(&command),
         Part::Scaling => scaling::run(),
         Part::Simulate(run) => scaling::simulate(&run),
     }
