@@ -278,7 +278,16 @@ impl Scheduler for CapacityScheduler {
         }
     }
 
-    fn cluster_resized(&mut self, cx: &mut Context, _node: NodeId) {
+    fn cluster_resized(&mut self, cx: &mut Context, node: NodeId) {
+        // After `nodePartitionUpdated`, Hadoop never credits an AM that borrows its node to the AM limit it was charged to.
+        for node in cx.rm.cluster.get(node).into_iter().filter(|node| node.decommissioning.is_some()) {
+            for am in node.containers.iter().filter(|held| held.info.is_am && !held.state.is_final()) {
+                let app = &mut self.apps[am.info.id.app().index()];
+                if app.am_partition != node.partition {
+                    app.am_size = Resource::ZERO;
+                }
+            }
+        }
         self.shares_due = Some(cx.now);
         // With no application to notice, a large cluster's start-up need not divide it anew for each node.
         if cx.rm.cluster.node_count <= 256 || cx.rm.apps.submissions > 0 {
