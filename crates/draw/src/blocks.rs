@@ -54,9 +54,12 @@ pub(super) fn shaped(item: Item, state: BlockState) -> Item {
 
 /// What a container is called in captions, in full and in short.
 pub(super) fn names(block: &Block) -> [String; 2] {
+    // Hadoop's own id, as a log has it, is too long.
+    let number = || format!("#{}", block.id.rsplit('_').next().unwrap_or_default().trim_start_matches('0'));
+    let short = block.id.strip_prefix(&block.app_name).map_or_else(number, String::from);
     match block.is_am {
         true => [format!("{} AM", block.app_name), "AM".into()],
-        false => [block.id.clone(), block.id.get(block.app_name.len()..).unwrap_or_default().into()],
+        false => [format!("{}{short}", block.app_name), short],
     }
 }
 

@@ -1,6 +1,6 @@
 //! The timeline: each queue's use over the run, with key moments and violations.
 
-use yarnscope_view::units::{clock, duration};
+use yarnscope_view::units::{MAX_TIME, clock, duration};
 use yarnscope_view::{Millis, Overview, Severity};
 
 use super::blocks::owner;
@@ -166,7 +166,7 @@ fn add_ticks(scene: &mut Scene, scale: &TimeScale, plot: Rect) {
     let mut item = Item::new("ticks", Rect::default(), Layer::Detail);
     for time in (from.div_ceil(gap)..=to / gap).map(|count| count * gap) {
         let x = scale.x(time);
-        let label = if gap >= 3_600_000 { format!("{} h", time / 3_600_000) } else { clock(time) };
+        let label = if gap >= 3_600_000 && time <= MAX_TIME { format!("{} h", time / 3_600_000) } else { clock(time) };
         let class = match x {
             _ if x < plot.x + 20 => "small muted",
             _ if x > plot.right() - 20 => "small muted end",

@@ -20,6 +20,7 @@ pub fn heat_colour(NodeLoad { booked, flag }: NodeLoad, theme: Theme) -> [u8; 3]
         NodeFlag::Preempting => themed(0xe02f4b, 0xff5d73),
         NodeFlag::Overcommitted => themed(0xb525c4, 0xe879f5),
         NodeFlag::Down | NodeFlag::Absent => themed(0x6b7484, 0x8590a3),
+        NodeFlag::Unknown => themed(0xcfc9bd, 0x57534a),
         NodeFlag::None => {
             let stop = usize::from(booked.min(99) / 25);
             let [low, high] = [stop, stop + 1].map(|stop| themed(LIGHT[stop], DARK[stop]));

@@ -44,12 +44,13 @@ pub(super) fn add(scene: &mut Scene, frame: &Frame, step_timing: &StepTiming, ar
     let room = if area.height > 0 { (area.height + GAP) / rows - GAP } else { 150 - 25 * rows };
     let density = Density::fitting(room, frame.reserves || nodes.iter().any(|node| node.reservation.is_some()));
     let width = (area.width - (columns - 1) * GAP) / columns;
-    let longest = nodes.iter().map(|node| node.capacity.max(extent(node))).max().unwrap_or(0);
+    let longest = nodes.iter().filter(|node| node.capacity > 0).map(|node| node.capacity.max(extent(node))).max();
     let pitch = density.height() + GAP;
     for (index, node) in (0..).zip(nodes) {
         let (x, y) = (area.x + index % columns * (width + GAP), area.y + index / columns * pitch);
         // Nodes share one scale, except that a small one is not drawn too small to read.
-        let full = longest.min(node.capacity.max(extent(node)).saturating_mul(3));
+        let own = node.capacity.max(extent(node));
+        let full = longest.unwrap_or(own).clamp(own, own.saturating_mul(3));
         let card = Card { frame, node, rect: Rect::new(x, y, width, density.height()), density, full };
         card.add_header(scene, step_timing, has_handles);
         card.add_lanes(scene);
@@ -81,6 +82,10 @@ impl Card<'_> {
         amount(&self.frame.resource.name, value)
     }
 
+    fn size_of(&self, block: &Block) -> String {
+        if block.size == 0 && self.frame.is_logged { "size unknown".into() } else { self.amount(block.size) }
+    }
+
     fn key(&self, part: &str) -> String {
         format!("node:{}:{part}", self.node.id)
     }
@@ -92,9 +97,11 @@ impl Card<'_> {
     fn add_header(&self, scene: &mut Scene, step_timing: &StepTiming, has_handles: bool) {
         let Self { node, rect, .. } = *self;
         let [booked, running, capacity] = [node.booked, node.running, node.capacity].map(|value| self.amount(value));
-        let look = if node.state == NodeState::Up { "card" } else { "absent" };
+        let look = if matches!(node.state, NodeState::Up | NodeState::Unknown) { "card" } else { "absent" };
         let card = Item::new(format!("node:{}", node.id), rect, Layer::Card).body(10, look);
-        scene.add(card.titled(format!("Node {}: {booked} booked and {running} running, of {capacity}", node.name)));
+        let figures = format!(": {booked} booked and {running} running, of {capacity}");
+        scene.add(card.titled(format!("Node {}{}", node.name, if self.frame.is_logged { "" } else { &figures })));
+        let capacity = if node.capacity == 0 && self.frame.is_logged { String::new() } else { capacity };
 
         let width = rect.width - 2 * PADDING - if has_handles { handles::FAIL_WIDTH } else { 0 };
         let mut header = Rect::new(rect.x + PADDING, rect.y + self.density.header / 2 - 10, width, 20);
@@ -127,6 +134,8 @@ impl Card<'_> {
         let (colour, words) = match node.state {
             NodeState::Lost => ("is-bad", "lost".to_owned()),
             NodeState::Silent => ("is-warn", "down, and not missed yet".to_owned()),
+            NodeState::Unknown if node.capacity == 0 => ("", format!("{} known", self.amount(node.booked))),
+            NodeState::Unknown => ("", "free room unknown".to_owned()),
             NodeState::Up if node.overflow > 0 => {
                 ("is-bad", format!("overcommitted by {}", self.amount(node.overflow)))
             }
@@ -191,7 +200,7 @@ impl Card<'_> {
     fn agrees(&self, booking: &Block) -> bool {
         match self.process_of(booking) {
             Some(process) => process.state == BlockState::Running && booking.state != BlockState::Exiting,
-            None => booking.state == BlockState::NotLaunched,
+            None => booking.state == BlockState::NotLaunched || self.frame.is_logged,
         }
     }
 
@@ -206,11 +215,13 @@ impl Card<'_> {
             occupants(node).count() > node.containers.len() || !node.containers.iter().all(|block| self.agrees(block));
         let lanes: &[_] = match is_split {
             true => &[(books, ["The RM's view", "RM"], BOOKS), (machine, ["On the machine", "Machine"], RUNNING)],
+            false if self.frame.is_logged => &[(whole, ["Booked"; 2], BOOKS)],
             false => &[(whole, ["Containers", "In use"], AGREED)],
         };
         for (&(lane, labels, meaning), key) in lanes.iter().zip(["books", "processes"]) {
             self.add_label(scene, lane, labels, meaning);
-            scene.add(Item::new(self.key(key), self.span(lane, 0, node.capacity), Layer::Detail).body(6, "track"));
+            let look = if node.state == NodeState::Unknown { "absent" } else { "track" };
+            scene.add(Item::new(self.key(key), self.span(lane, 0, node.capacity), Layer::Detail).body(6, look));
         }
 
         // A process stands under its booking. One without a booking comes after them all, which may be past the end.
@@ -238,13 +249,14 @@ impl Card<'_> {
         if let Some(block) = &node.reservation {
             let lane = Rect { y: whole.bottom() + 4, height: density.reservation - 4, ..whole };
             self.add_label(scene, lane, ["Reservation", "Reserved"], blocks::meaning("reservation"));
-            scene.add(self.booking(block, self.span(lane, (node.capacity - block.size).max(0), block.size)));
+            let size = if block.size == 0 && self.frame.is_logged { self.full } else { block.size };
+            scene.add(self.booking(block, self.span(lane, (node.capacity - size).max(0), size)));
         }
     }
 
     fn block(&self, lane: &str, block: &Block, rect: Rect) -> Item {
         let role = if block.is_am { " (AM)" } else { "" };
-        let (size, state) = (self.amount(block.size), blocks::state_name(block.state));
+        let (size, state) = (self.size_of(block), blocks::state_name(block.state));
         let item = Item::new(format!("{lane}:{}", block.id), rect, Layer::Block).coloured(owner(block.app));
         blocks::shaped(item, block.state).titled(format!("{}{role}, {size} on {}: {state}", block.id, self.node.name))
     }
@@ -256,7 +268,7 @@ impl Card<'_> {
     fn booking(&self, block: &Block, rect: Rect) -> Item {
         let mut item = self.block("book", block, rect).offering(Action::SelectContainer(block.id.clone()));
         let (size, left, renewed) =
-            (self.amount(block.size), self.seconds_left(block), format!("renewed {}×", block.renewals));
+            (self.size_of(block), self.seconds_left(block), format!("renewed {}×", block.renewals));
         let is_spared =
             self.frame.victims.iter().any(|victim| victim.fate == Fate::Spared && victim.block.id == block.id);
         let remarks: &[&str] = match block.state {
@@ -265,6 +277,7 @@ impl Card<'_> {
             BlockState::ToBePreempted if block.due_ms > Some(self.frame.time_ms) => {
                 &[&format!("killed {left}"), &left, &left[3..]]
             }
+            BlockState::ToBePreempted if block.due_ms.is_none() && self.frame.is_logged => &["marked"],
             BlockState::ToBePreempted => &["due"],
             BlockState::Exiting => &["killed, but still charged", "killed"],
             _ if is_spared => &["spared: AMs go last", "spared"],

@@ -162,6 +162,10 @@ impl Column<'_> {
 
     fn add_limits(&mut self, key: &str, queue: &QueueRow, bar: Rect) {
         let row = self.take(LINE + 4);
+        if queue.are_limits_unknown {
+            let item = Item::new(format!("{key}:maximum"), row, Layer::Card);
+            return self.scene.add(item.text(row.width, 15, "small muted end", "limits unknown"));
+        }
         let (term, promised) =
             queue.fair.as_ref().map_or(("guarantee", queue.guarantee), |fair| ("fair share", fair.instantaneous));
         let offset = portion(promised, queue.total, bar.width);

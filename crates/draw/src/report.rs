@@ -69,11 +69,12 @@ impl Report {
             format!("{bar} {} {bar}{rule}", cells.map(|cell| plain(&cell)).join(&format!(" {bar} ")))
         });
         blocks.push(rows.collect::<Vec<_>>().join("\n"));
-        const WORDS: &str = "Simulated by yarnscope";
+        let is_logged = self.sides.iter().any(|(_, frame)| frame.is_logged);
+        let words = if is_logged { "Read from a log by yarnscope" } else { "Simulated by yarnscope" };
         blocks.push(match link {
-            Some(link) if is_jira => format!("[{WORDS}|{link}]"),
-            Some(link) => format!("[{WORDS}](<{link}>)"),
-            None => format!("{WORDS}."),
+            Some(link) if is_jira => format!("[{words}|{link}]"),
+            Some(link) => format!("[{words}](<{link}>)"),
+            None => format!("{words}."),
         });
         blocks.retain(|block| !block.is_empty());
         blocks.join("\n\n") + "\n"

@@ -64,6 +64,7 @@ pub(crate) fn complete_files(inputs: &mut Inputs) {
         return;
     }
     rest::assemble(facts);
+    facts.log.take().into_iter().for_each(|log| log.replace(facts));
     choose_scheduler(files, facts);
     let has_settings = has_queues(files)
         || scenario.as_ref().is_some_and(|(_, root)| root.get("queues").or(root.get("files")).is_some());
@@ -167,8 +168,8 @@ pub(crate) fn drop_overridden_sections(inputs: &mut Inputs) {
     };
     let conf = root.entries_of("conf").iter().filter(|(name, _)| !is_replaced(name)).cloned().collect();
     root.set("conf", Map(conf).node());
-    let (has_nodes, has_jobs) = (!facts.node_entries.is_empty(), !facts.jobs.is_empty() || facts.snapshot.is_some());
-    let of_the_moment = [("snapshot", has_jobs), ("reported", has_jobs)];
+    let (has_nodes, has_jobs) = (!facts.node_entries.is_empty(), !facts.lacks_workload());
+    let of_the_moment = [("snapshot", has_jobs), ("reported", has_jobs), ("events", facts.has_all_apps)];
     let given = [("queues", has_queues), ("files", has_queues), ("nodes", has_nodes), ("apps", has_jobs)];
     for (key, is_given) in given.into_iter().chain(of_the_moment) {
         if is_given {
@@ -184,7 +185,7 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Findings) -> (Node, Stri
     let mut root = match scenario.take() {
         Some((_, root)) => root,
         None => {
-            *is_workload_made_up = facts.jobs.is_empty() && facts.snapshot.is_none();
+            *is_workload_made_up = facts.lacks_workload();
             fill_gaps(files, facts, report);
             let names: Vec<&str> = readings
                 .iter()
@@ -199,6 +200,7 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Findings) -> (Node, Stri
         }
     };
     facts.hadoop.iter().for_each(|version| root.set("hadoop", version.clone()));
+    facts.seed.iter().for_each(|seed| root.set("seed", yaml::scalar(seed)));
     assume_fallbacks(&root, files, facts);
     append(&mut root, "assumptions", facts.assumptions.iter().map(yaml::scalar), false);
     for label in &facts.non_exclusive_labels {
@@ -207,10 +209,11 @@ pub(crate) fn compose(inputs: &mut Inputs, report: &mut Findings) -> (Node, Stri
         root.set("labels", labels);
     }
     // A reply of half a million applications is held in one form at a time.
-    let Facts { node_entries, jobs, reported, snapshot, lists_nodes, app_names, .. } = std::mem::take(facts);
+    let Facts { node_entries, jobs, events, reported, snapshot, lists_nodes, app_names, .. } = std::mem::take(facts);
     facts.app_names = app_names;
     append(&mut root, "nodes", node_entries.into_iter().map(|entry| entry.node()), lists_nodes);
     append(&mut root, "apps", jobs.into_iter().map(|job| job.node()), lists_nodes);
+    append(&mut root, "events", events.into_iter(), false);
     append(&mut root, "reported", reported.into_iter(), false);
     snapshot.iter().for_each(|snapshot| root.set("snapshot", snapshot.node()));
     let given = embed_configuration(&mut root, files);
@@ -258,7 +261,7 @@ fn fill_gaps(files: &mut Files, facts: &mut Facts, report: &mut Findings) {
     } else if facts.node_entries.is_empty() && !facts.lists_nodes {
         demo::cluster(&resolved.config, &leaves, facts);
     }
-    if facts.jobs.is_empty() && facts.snapshot.is_none() {
+    if facts.lacks_workload() {
         demo::workload(&resolved.config, &leaves, facts);
         files.allocations.iter_mut().for_each(|file| demo::admit_users(file, facts));
     } else if resolved.config.capacity().is_some_and(|capacity| capacity.mappings.is_empty()) {

@@ -29,6 +29,17 @@ pub fn must_matter(name: &str) -> bool {
     HADOOP_FILE_NAMES.iter().chain(&REPLY_NAMES).any(|known| *known == base_name(name))
 }
 
+/// Whether a file of this name in a folder is the ResourceManager's log, or a rotated part of it.
+pub fn is_log_name(name: &str) -> bool {
+    let name = base_name(name).to_ascii_lowercase();
+    name.contains("resourcemanager") && name.contains(".log") && !name.starts_with("gc")
+}
+
+/// Whether a folder with these files is about its log. One with a scenario or replies is about those.
+pub fn leaves_room_for_log(files: &[Source]) -> bool {
+    files.iter().all(crate::is_configuration)
+}
+
 pub fn passed_over(names: &[String]) -> String {
     format!("passed over, as having no bearing on scheduling: {}", names.join(", "))
 }

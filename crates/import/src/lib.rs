@@ -1,4 +1,4 @@
-//! Internal to yarnscope: makes a scenario of configuration in any form, REST replies and traces.
+//! Internal to yarnscope: makes a scenario of configuration in any form, REST replies, traces and logs.
 //!
 //! Each reader adds what its source says to `Facts`. `compose` fills the gaps with stated
 //! guesses and writes one scenario.
@@ -13,6 +13,7 @@ pub mod folder;
 mod inputs;
 mod json;
 mod load;
+pub mod log;
 mod needed;
 mod node_list;
 mod proposal;
@@ -30,6 +31,7 @@ mod xml_reply;
 use std::collections::BTreeMap;
 
 use yarnscope_core::{Millis, Stage};
+use yarnscope_formats::findings::counted;
 use yarnscope_formats::hadoop::AllocationFile;
 use yarnscope_formats::hadoop::properties::PropertyFile;
 use yarnscope_formats::scenario::STAGES;
@@ -64,6 +66,11 @@ pub(crate) struct Facts {
     /// The size of each partition, in case no source lists the nodes.
     totals: BTreeMap<String, Size>,
     jobs: Vec<AppEntry>,
+    /// Whether `jobs` is the whole workload even if it is empty.
+    has_all_apps: bool,
+    events: Vec<Node>,
+    seed: Option<u64>,
+    log: Option<log::Derived>,
     /// The memory of the whole cluster, as an application's percentage of it implies.
     cluster_memory: Option<i64>,
     replies: rest::Replies,
@@ -81,6 +88,10 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
+    fn lacks_workload(&self) -> bool {
+        self.jobs.is_empty() && self.snapshot.is_none() && !self.has_all_apps
+    }
+
     fn assume(&mut self, assumption: impl Into<String>) {
         let assumption = assumption.into();
         if !self.assumptions.contains(&assumption) {
@@ -148,6 +159,9 @@ struct AppEntry {
     start: Start,
     /// `None` for an unmanaged AM.
     am: Option<Size>,
+    max_attempts: Option<i64>,
+    am_launch_delay: Millis,
+    am_heartbeat: Millis,
     am_node: Option<String>,
     am_reserved: Option<String>,
     diagnostic: Option<diagnostics::AppDiagnostic>,
@@ -170,6 +184,9 @@ impl AppEntry {
             priority: None,
             start,
             am,
+            max_attempts: None,
+            am_launch_delay: 0,
+            am_heartbeat: 1000,
             am_node: None,
             am_reserved: None,
             diagnostic: None,
@@ -197,7 +214,8 @@ impl AppEntry {
         let map = map
             .with_some("groups", self.user_group.as_ref())
             .with_some("label", self.label.as_ref())
-            .with_some("priority", self.priority);
+            .with_some("priority", self.priority)
+            .with_some("max-attempts", self.max_attempts);
         let map = match self.start {
             Start::Present(stage) => match STAGES.iter().find(|&&(_, known)| known == stage) {
                 Some((name, _)) => map.with("accepted", name),
@@ -207,6 +225,9 @@ impl AppEntry {
         };
         let am = self.am.as_ref().map_or(yaml::scalar("unmanaged"), |am| {
             let am = am.write(Map::new(), 1).with_some("node", self.am_node.as_ref());
+            let am =
+                am.with_some("launch-delay", (self.am_launch_delay > 0).then(|| format_time(self.am_launch_delay)));
+            let am = am.with_some("heartbeat", (self.am_heartbeat != 1000).then(|| format_time(self.am_heartbeat)));
             am.with_some("reserved", self.am_reserved.as_ref()).node()
         });
         let map = self
@@ -230,17 +251,30 @@ struct TaskGroupEntry {
     nodes: Vec<String>,
     racks: Vec<String>,
     strict: bool,
-    /// Containers by node. If there is any, all of `count` is running at time zero.
+    /// The part of `count` that is running at time zero, by node.
     held: Vec<(String, i64)>,
+    /// In place of that, where the nodes are not known.
+    held_anywhere: i64,
     reserved: Vec<String>,
 }
 
 impl TaskGroupEntry {
+    /// Adds a container that is running at time zero.
+    fn hold(&mut self, node: Option<String>) {
+        self.count += 1;
+        let Some(node) = node else { return self.held_anywhere += 1 };
+        match self.held.binary_search_by(|(known, _)| known.cmp(&node)) {
+            Ok(place) => self.held[place].1 += 1,
+            Err(place) => self.held.insert(place, (node, 1)),
+        }
+    }
+
     fn node(&self) -> Node {
         let names = |names: &[String]| yaml::list(names.iter().map(yaml::scalar));
         let held = self.held.iter().fold(Map::new(), |held, (node, count)| held.with(node, count));
+        let is_all_held = !self.held.is_empty() && self.held.iter().map(|(_, count)| count).sum::<i64>() >= self.count;
         let map = Map::new().with_some("name", self.name.as_ref());
-        (self.size.write(map.with_some("count", self.held.is_empty().then_some(self.count)), 1))
+        (self.size.write(map.with_some("count", (!is_all_held).then_some(self.count)), 1))
             .with_some("priority", self.priority)
             .with_some("label", self.label.as_ref())
             .with_some("duration", self.duration.map(format_time))
@@ -250,6 +284,7 @@ impl TaskGroupEntry {
             .with_nonempty("racks", names(&self.racks))
             .with_some("strict", self.strict.then_some(true))
             .with_nonempty("held", held.node())
+            .with_some("held", (self.held_anywhere > 0).then_some(self.held_anywhere))
             .with_nonempty("reserved", names(&self.reserved))
             .node()
     }

@@ -24,7 +24,10 @@ pub fn load_replacing(sources: &[Source], options: &Options) -> Result<Loaded, L
     load_inputs(inputs, options, report)
 }
 
-fn load_inputs(mut inputs: Inputs, options: &Options, mut report: Findings) -> Result<Loaded, LoadError> {
+pub(crate) fn load_inputs(mut inputs: Inputs, options: &Options, mut report: Findings) -> Result<Loaded, LoadError> {
+    if inputs.facts.log.is_some() {
+        compose::drop_overridden_sections(&mut inputs);
+    }
     let loaded = scenario_of(&mut inputs, &mut report).and_then(|(root, text)| {
         let (loaded, _) = scenario::read(&root, context(&inputs.files, options), Strictness::Lenient, &mut report)?;
         let loaded = Loaded { app_names: inputs.facts.app_names, ..loaded };

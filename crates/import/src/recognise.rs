@@ -7,8 +7,8 @@ use yarnscope_formats::yaml::Node;
 use yarnscope_formats::{Location, xml, yaml};
 
 use super::{
-    ReadResult, cloudera, diagnostics, documents, json, node_list, rest, settings_forms, synth, traces, unsupported,
-    xml_reply,
+    ReadResult, cloudera, diagnostics, documents, json, log, node_list, rest, settings_forms, synth, traces,
+    unsupported, xml_reply,
 };
 use crate::inputs::Inputs;
 
@@ -17,6 +17,8 @@ pub(crate) fn recognise(document: &Document, inputs: &mut Inputs, report: &mut F
     let text = document.text.trim_start();
     if is_scenario(text) {
         None
+    } else if yarnscope_log::is_stored(text.as_bytes()) {
+        Some(log::read(text, &mut inputs.facts).map_err(|message| (Location::whole(&document.start.file), message)))
     } else if let Some(problem) = unsupported::lookalike(document) {
         Some(Err(problem))
     } else if text.starts_with('<') {

@@ -105,8 +105,9 @@ pub(super) fn log(text: &str) -> Option<String> {
     let id = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').find(|word| word.starts_with("application_"));
     text.lines().take(50).any(is_log_line).then(|| {
         format!(
-            "this seems to be a log, and it names no cause. While the job waits, run `yarn application -status {}` and paste \
-             what that prints, or bring what this fetches: {}",
+            "this seems to be a log, and it names no cause. {}. While the job waits, run `yarn application -status {}` \
+             and paste what that prints, or bring what this fetches: {}",
+            yarnscope_log::WHAT_IS_PLAYED,
             id.unwrap_or("APPLICATION_ID"),
             fetch_command(ANY_ADDRESS)
         )

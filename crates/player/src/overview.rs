@@ -22,6 +22,7 @@ impl Run {
             variants: variants(loaded, &self.options),
             variant: self.options.variant.clone(),
             status: status(loaded, &self.options, chosen),
+            start_ms: 0,
             progress: self.progress(),
             resources: (0..describer.rm.config().resource_types.len())
                 .map(|kind| describer.resource_kind(kind))

@@ -4,7 +4,7 @@
 //! alone means the last step by then. A kind of step and a place in the instant may follow. Where a later release has
 //! another kind of step in that place, the instant's first step of the kind is meant.
 
-use crate::units::{decimal, parse_time};
+use crate::units::{decimal, parse_time_up_to};
 use crate::{Frame, Millis, Positions, View};
 
 /// It comes last, since an application's name may hold any character.
@@ -51,7 +51,7 @@ pub fn split(address: &str) -> (&str, &str) {
 /// The moment of one side. `None` if the address does not hold a time.
 pub fn moment(address: &str, side: usize) -> Option<Moment<'_>> {
     let mut parts = split(address).0.split(',').take(side + 1).last()?.split('/');
-    let mut moment = Moment { time_ms: parse_time(parts.next()?).ok()?, kind: None, place: None };
+    let mut moment = Moment { time_ms: parse_time_up_to(parts.next()?, 1 << 50).ok()?, kind: None, place: None };
     for part in parts {
         match part.parse() {
             Ok(place) => moment.place = Some(place),

@@ -15,6 +15,8 @@ pub struct Frame {
     pub time_ms: Millis,
     /// No later step has been simulated.
     pub last: bool,
+    /// It is read from a log, which tells neither what is asked for nor what runs on a machine.
+    pub is_logged: bool,
     pub resource: ResourceKind,
     /// What the ResourceManager is at, such as "placing J4". Empty when the step is not its own.
     pub activity: String,
@@ -102,6 +104,8 @@ pub struct QueueRow {
     pub pending: i64,
     pub guarantee: i64,
     pub maximum: i64,
+    /// Then the two above mean nothing.
+    pub are_limits_unknown: bool,
     /// By the preemption monitor's latest round, in its own step and for as long as it has victims.
     pub ideal: Option<i64>,
     pub fair: Option<FairRow>,
@@ -146,7 +150,7 @@ pub struct AppRow {
     pub reserved: i64,
     pub preempted: u32,
     pub asks: Vec<AskRow>,
-    /// A wait that a fault has caused.
+    /// A wait that a fault has caused, or that a log shows.
     pub hang: Option<Countdown>,
 }
 
@@ -216,11 +220,12 @@ pub enum Fate {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Block {
-    /// Such as `J1#3`, or `J1#2.3` in a second attempt. A container has the same id in both lanes.
+    /// Such as `J1#3`, `J1#2.3` in a second attempt, or Hadoop's own id in a log. A container has the same id in both lanes.
     pub id: String,
     pub app: u32,
     pub app_name: String,
     pub is_am: bool,
+    /// 0 if a log does not give it.
     pub size: i64,
     pub state: BlockState,
     /// For a countdown: when preemption may kill it or, for a process that was told to stop, when it exits.
@@ -331,6 +336,8 @@ pub enum NodeState {
     /// Down, and the ResourceManager does not know yet.
     Silent,
     Lost,
+    /// A log does not settle what it holds, or how large it is.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr)]
@@ -383,6 +390,8 @@ pub enum AppState {
     Finished,
     Failed,
     Killed,
+    /// A log has yet to show it.
+    Unknown,
 }
 
 /// The states of Hadoop's `RMContainerImpl`.

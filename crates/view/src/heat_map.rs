@@ -81,6 +81,8 @@ pub enum NodeFlag {
     Down,
     #[strum(serialize = "yet to join")]
     Absent,
+    /// A log does not settle what it holds.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr)]

@@ -57,7 +57,7 @@ impl Cell {
     pub fn summary(&self) -> String {
         match self.load.flag {
             NodeFlag::None => format!("{}% booked", self.load.booked),
-            flag @ (NodeFlag::Down | NodeFlag::Absent) => flag.into_str().into(),
+            flag @ (NodeFlag::Down | NodeFlag::Absent | NodeFlag::Unknown) => flag.into_str().into(),
             flag => format!("{}% booked, {}", self.load.booked, flag.into_str()),
         }
     }

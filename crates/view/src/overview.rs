@@ -14,6 +14,8 @@ pub struct Overview {
     pub variant: Option<String>,
     /// The [`Variant::status`] of what runs, even without a variant.
     pub status: String,
+    /// The time of step 0, which is 0 except in a log.
+    pub start_ms: Millis,
     pub progress: Progress,
     pub resources: Vec<ResourceKind>,
     /// The one that matters, which the series are in.

@@ -18,7 +18,7 @@ use crate::{
 /// Starts the comment. The format's version and a colon follow.
 const HEADING: &str = "# yarnscope recording ";
 /// Raise it when a type in a recording changes, which a test notices.
-const VERSION: &str = "1";
+const VERSION: &str = "2";
 /// After decompression.
 const MOST_BYTES: usize = 64 << 20;
 

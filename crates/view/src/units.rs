@@ -2,8 +2,9 @@
 
 use crate::{Millis, quote};
 
-/// Ten years: the latest time that may be written.
-pub const MAX_TIME: Millis = 10 * 365 * 86_400_000;
+pub const DAY: Millis = 86_400_000;
+/// Ten years: the latest time that may be written. A later one is on the clock of a log, and counts from 1970.
+pub const MAX_TIME: Millis = 10 * 365 * DAY;
 
 /// An amount of the resource type with this Hadoop name: "1.5 GB", "1 vcore", "6 GPUs".
 pub fn amount(resource: &str, amount: i64) -> String {
@@ -69,11 +70,15 @@ pub fn count(count: i64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// A moment: "0:19", "0:10.5", "2:00:00".
+/// A moment: "0:19", "0:10.5", "2:00:00", or a log's time of day: "05:53:07.223".
 pub fn clock(time: Millis) -> String {
     let (minutes, within) = (time / 60_000, time % 60_000);
     let seconds = format!("{}{}", if within < 10_000 { "0" } else { "" }, decimal(within, 3));
     match minutes {
+        _ if time > MAX_TIME => {
+            let width = if within % 1000 == 0 { 2 } else { 6 };
+            format!("{:02}:{:02}:{seconds:0<width$}", minutes / 60 % 24, minutes % 60)
+        }
         ..60 => format!("{minutes}:{seconds}"),
         _ => format!("{}:{:02}:{seconds}", minutes / 60, minutes % 60),
     }
@@ -95,6 +100,10 @@ pub fn duration(length: Millis) -> String {
 /// Reads `250ms`, `10.5s`, `5m`, `2h`, `1d`, a bare number of seconds, or a moment as it is printed: `4:00` or
 /// `2:00:10.5`. The error is a sentence.
 pub fn parse_time(text: &str) -> Result<Millis, String> {
+    parse_time_up_to(text, MAX_TIME)
+}
+
+pub(crate) fn parse_time_up_to(text: &str, latest: Millis) -> Result<Millis, String> {
     let trimmed = text.trim();
     let (number, unit) =
         trimmed.split_at(trimmed.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(trimmed.len()));
@@ -103,15 +112,13 @@ pub fn parse_time(text: &str) -> Result<Millis, String> {
         "" | "s" | "sec" => Some(1000),
         "m" | "min" => Some(60_000),
         "h" => Some(3_600_000),
-        "d" => Some(86_400_000),
+        "d" => Some(DAY),
         _ => None,
     };
     let scaled = |unit| Some(billionths(number)?.saturating_mul(u128::from(unit)));
     match unit.map_or_else(|| on_the_clock(trimmed), scaled).map(|time| (time / BILLION, time % BILLION)) {
         None => Err(format!("{} is not a time; write 250ms, 10.5s, 5m, 2h or a number of seconds", quote(text))),
-        Some((millis, _)) if millis > MAX_TIME.into() => {
-            Err(format!("{} is beyond the limit of ten years", quote(text)))
-        }
+        Some((millis, _)) if millis > latest.into() => Err(format!("{} is beyond the limit of ten years", quote(text))),
         Some((millis, ..=1_000_000)) => Ok(millis as Millis),
         Some((millis, 999_000_000..)) => Ok(millis as Millis + 1),
         Some(_) => Err(format!("{} is not a whole number of milliseconds", quote(text))),

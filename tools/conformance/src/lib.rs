@@ -8,6 +8,7 @@
 pub mod corpus;
 pub mod generate;
 pub mod live;
+pub mod logs;
 pub mod recording;
 pub mod tickets;
 

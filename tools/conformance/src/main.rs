@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Parser;
 use yarnscope_conformance::corpus::Verdicts;
 use yarnscope_conformance::generate::{Recipe, Scheduler};
 use yarnscope_conformance::recording::{self, Recording};
-use yarnscope_conformance::{Case, Coverage, Hadoop, InputLog, Script, compare, is_todays, live, tickets};
+use yarnscope_conformance::{Case, Coverage, Hadoop, InputLog, Script, compare, is_todays, live, logs, tickets};
 use yarnscope_core::Millis;
 
 /// Runs scenarios through the core and through real Hadoop, and compares them after every input.
@@ -47,6 +48,12 @@ struct Arguments {
     /// Judge `yarnscope why` and `yarnscope fix` on Hadoop's own replies, for --seeds or --recorded
     #[arg(long, conflicts_with_all = ["files", "variant", "scheduler", "stories", "until", "release", "large", "print", "hadoop_log", "ignore"])]
     live: bool,
+    /// Have Hadoop write its log, and hold what is read from that against its state after every input
+    #[arg(long, conflicts_with_all = ["live", "check", "tickets", "recorded", "large", "print", "hadoop_log", "ignore"])]
+    logs: bool,
+    /// With --logs: predict a change of settings from each log, until so many runs have been held against Hadoop
+    #[arg(long, value_name = "RUNS", requires = "logs", conflicts_with = "record")]
+    what_if: Option<usize>,
     /// With --live: the yarnscope program to judge [default: this workspace's]
     #[arg(long, value_name = "PATH", requires = "live")]
     command: Option<PathBuf>,
@@ -56,7 +63,7 @@ struct Arguments {
     /// Print the scenarios instead of running them
     #[arg(long)]
     print: bool,
-    /// Write Hadoop's answers to tests/hadoop/recordings, or to its live or tickets
+    /// Write Hadoop's answers to tests/hadoop/recordings, or to its live, logs or tickets
     #[arg(long)]
     record: bool,
     /// Start a new JVM for each scenario or file
@@ -102,6 +109,10 @@ fn run(arguments: &Arguments) -> Result<usize> {
         return check_files(arguments).map(Tally::report);
     } else if arguments.tickets {
         return check_tickets(arguments.record).map(Tally::report);
+    } else if let Some(runs) = arguments.what_if {
+        return check_predictions(arguments, runs);
+    } else if arguments.logs {
+        return check_logs(arguments).map(Tally::report);
     }
     let cases = cases(arguments)?;
     if arguments.print {
@@ -192,6 +203,36 @@ fn check_tickets(record: bool) -> Result<Tally> {
     Ok(tally)
 }
 
+fn check_logs(arguments: &Arguments) -> Result<Tally> {
+    let (mut hadoop, mut tally) = (Hadoop::of_release(arguments.recipe.release())?, Tally::default());
+    for (case, level) in cases(arguments)?.zip([logs::Level::Info, logs::Level::WithFairNodes].into_iter().cycle()) {
+        let scenario = Arc::unwrap_or_clone(case.load(arguments.until).map_err(|error| anyhow!(error))?.scenario);
+        let Some(run) = logs::LoggedRun::of(&mut hadoop, &case, scenario, level)? else {
+            println!("{}: Hadoop does not survive it", case.name);
+            continue;
+        };
+        if arguments.record {
+            let name = Path::new(&case.name).file_stem().unwrap_or_default().to_string_lossy().replace(' ', "-");
+            run.record(&arguments.recipe.release.iter().fold(name, |name, release| format!("{name}-{release}")))?;
+        }
+        tally.count(run.judge().inspect_err(|difference| println!("{}: {difference:#}", case.name)).is_ok());
+    }
+    Ok(tally)
+}
+
+/// Gives 1 if the median error is 10% or more.
+fn check_predictions(arguments: &Arguments, runs: usize) -> Result<usize> {
+    let (mut hadoop, mut predictions) = (Hadoop::of_release(arguments.recipe.release())?, logs::Predictions::default());
+    for (turn, case) in cases(arguments)?.enumerate() {
+        if predictions.runs() < runs {
+            logs::what_if(&mut hadoop, &case, turn, &mut predictions).with_context(|| case.name.clone())?;
+        }
+    }
+    print!("{predictions}");
+    ensure!(predictions.runs() == runs, "in too few of these seeds does a change matter");
+    Ok(usize::from(predictions.median_error() >= 0.1))
+}
+
 fn check_files(arguments: &Arguments) -> Result<Tally> {
     let mut hadoop = Hadoop::build()?;
     let mut tally = Tally::default();
@@ -229,7 +270,7 @@ struct Session<'a> {
 impl Session<'_> {
     fn compare(&mut self, case: &Case) -> Result<bool> {
         let scenario = match case.load(self.arguments.until) {
-            Ok(loaded) => std::sync::Arc::unwrap_or_clone(loaded.scenario),
+            Ok(loaded) => Arc::unwrap_or_clone(loaded.scenario),
             Err(error) if self.arguments.seeds.is_some() => {
                 println!("{error}");
                 return Ok(false);

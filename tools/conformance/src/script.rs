@@ -33,6 +33,9 @@ pub struct Script {
     /// Hadoop writes its debug log for this step to standard error.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     logged_step: Option<usize>,
+    /// Hadoop answers with a [`LoggedRun`](crate::logs::LoggedRun) instead of a transcript.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) log: Option<crate::logs::Level>,
     /// Hadoop answers with a [`Timing`](crate::Timing) instead of a transcript.
     #[serde(default)]
     pub(crate) timed: bool,
@@ -139,6 +142,7 @@ impl Script {
             never_remove: Vec::new(),
             stride: log.stride(),
             logged_step: None,
+            log: None,
             timed: false,
         }
     }

@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use crate::shell::{Run, Shell};
 use crate::tools::{self, WASM};
 
-const PARTS: [&str; 7] = ["core", "day", "growth", "picture", "replies", "scaling", "tab"];
+const PARTS: [&str; 8] = ["core", "day", "growth", "log", "picture", "replies", "scaling", "tab"];
 const CRATE: &str = "--quiet --package yarnscope-bench --profile measure";
 /// Beside the packages that it imports.
 const SCRIPT: &str = "node_modules/.cache/bench-core.mjs";
@@ -16,6 +16,7 @@ pub fn run(shell: &Shell, arguments: &[&str]) -> Result<()> {
         ["core", options @ ..] => core(shell, options),
         ["day" | "scaling" | "--help" | "-h", ..] => native(shell).args(arguments).run(),
         ["growth", axes @ ..] => on_command(shell, "growth")?.args(axes).run(),
+        ["log"] => on_command(shell, "log")?.run().and_then(|()| in_browser(shell, "log")),
         ["replies"] => on_command(shell, "replies")?.run(),
         [part @ ("picture" | "tab")] => in_browser(shell, part),
         _ => bail!("there is no benchmark `{}`. The parts are: {}", arguments.join(" "), PARTS.join(", ")),
@@ -55,5 +56,5 @@ fn on_command(shell: &Shell, part: &str) -> Result<std::process::Command> {
 fn in_browser(shell: &Shell, part: &str) -> Result<()> {
     crate::dist::build(shell)?;
     let mut playwright = shell.line(&format!("npx playwright test --config tests/browser/bench {part}.bench"));
-    playwright.env("CHROMIUM", tools::browser(shell)?.chromium).run()
+    playwright.env("CHROMIUM", tools::browser(shell)?.chromium).env("LOG", shell.target.join("bench-log/200.log")).run()
 }

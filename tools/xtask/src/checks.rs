@@ -26,7 +26,7 @@ const STAGES: &[Stage] = &[
     Stage { name: "browser", about: "Playwright against dist/", run: browser },
     Stage {
         name: "conformance",
-        about: "a small batch against real Hadoop, input by input and with --live",
+        about: "a small batch against real Hadoop, input by input, with --logs and with --live",
         run: against_hadoop,
     },
 ];
@@ -116,6 +116,7 @@ fn browser(shell: &Shell) -> Result<()> {
 fn against_hadoop(shell: &Shell) -> Result<()> {
     conformance(shell)?.args(["--seeds", "0..12"]).run()?;
     conformance(shell)?.args(["--seeds", "0..8", "--scheduler", "fair"]).run()?;
+    conformance(shell)?.args(["--logs", "--seeds", "0..2"]).run()?;
     conformance(shell)?.args(["--live", "--recorded"]).run()?;
     // The browser stage holds the page's export to this file, byte for byte.
     conformance(shell)?.args(["--check", "tests/browser/fixtures/exported.xml"]).run()

@@ -10,10 +10,11 @@ use yew::prelude::*;
 
 use crate::curl::Curl;
 use crate::dialog::Modal;
-use crate::state::Act;
+use crate::log;
+use crate::state::{Act, Message};
 use crate::workbench::Tab;
 
-const MOST_BYTES: u64 = yarnscope_formats::limits::FILE_BYTES as u64;
+pub const MOST_BYTES: u64 = yarnscope_formats::limits::FILE_BYTES as u64;
 const SAMPLES: [(&str, &str); 2] = [
     ("capacity-scheduler.xml", include_str!("../samples/capacity-scheduler.xml")),
     ("workload.yaml", include_str!("../samples/workload.yaml")),
@@ -22,7 +23,8 @@ const SAMPLES: [(&str, &str); 2] = [
 type Opened = Result<Vec<File>, Failure>;
 
 pub fn pasted(text: String) -> File {
-    File { name: "pasted text".to_owned(), text }
+    const NAME: &str = "pasted text";
+    log::facts_of(NAME, text.as_bytes()).unwrap_or(File { name: NAME.to_owned(), text })
 }
 
 pub fn typed_in(area: &NodeRef) -> File {
@@ -32,6 +34,12 @@ pub fn typed_in(area: &NodeRef) -> File {
 pub fn read(list: Option<FileList>, done: Callback<Opened>) {
     let Some(list) = list.map(gloo::file::FileList::from).filter(|list| !list.is_empty()) else { return };
     wasm_bindgen_futures::spawn_local(async move { done.emit(read_all(&list).await) });
+}
+
+/// As [`read`], for files among which there may be a log.
+pub fn open(list: Option<FileList>, done: Callback<Opened>, send: Callback<Message>) {
+    let Some(list) = list.map(gloo::file::FileList::from).filter(|list| !list.is_empty()) else { return };
+    wasm_bindgen_futures::spawn_local(async move { done.emit(log::read(&list, &send).await) });
 }
 
 async fn read_all(list: &[gloo::file::File]) -> Opened {
@@ -59,16 +67,19 @@ pub fn decoded(source: &Source) -> File {
 pub struct OpenFilesProps {
     /// Those on screen.
     pub open: Vec<File>,
-    pub on_open: Callback<Opened>,
+    /// How much of a log has been read, in per cent.
+    pub reading: Option<u8>,
+    pub send: Callback<Message>,
     pub on_close: Callback<()>,
 }
 
 #[component]
 pub fn OpenFiles(props: &OpenFilesProps) -> Html {
     let (text, keep) = (use_node_ref(), use_node_ref());
+    let (send, on_open) = (props.send.clone(), props.send.reform(Message::Open));
     let add = {
         let (open, keep) = (props.open.clone(), keep.clone());
-        props.on_open.reform(move |opened: Opened| {
+        on_open.reform(move |opened: Opened| {
             let new = opened?;
             let keeping = keep.cast::<HtmlInputElement>().is_some_and(|keep| keep.checked());
             let kept = open.iter().filter(|old| keeping && new.iter().all(|file| file.name != old.name));
@@ -79,9 +90,10 @@ pub fn OpenFiles(props: &OpenFilesProps) -> Html {
         let text = text.clone();
         add.reform(move |_| Ok(vec![typed_in(&text)]))
     };
-    let pick = move |event: Event| read(event.target_unchecked_into::<HtmlInputElement>().files(), add.clone());
+    let pick =
+        move |event: Event| open(event.target_unchecked_into::<HtmlInputElement>().files(), add.clone(), send.clone());
     let samples =
-        props.on_open.reform(|_| Ok(SAMPLES.map(|(name, text)| File { name: name.into(), text: text.into() }).into()));
+        on_open.reform(|_| Ok(SAMPLES.map(|(name, text)| File { name: name.into(), text: text.into() }).into()));
     let names: Vec<_> = props.open.iter().map(|file| file.name.as_str()).collect();
     html! {
         <Modal title="Why is my job waiting?" on_close={&props.on_close}>
@@ -91,6 +103,8 @@ pub fn OpenFiles(props: &OpenFilesProps) -> Html {
                 diagnostic, a trace or a scenario work too. What they leave out is generated, and stated. \
                 Your files stay in this browser."}
             </p>
+            <p>{"For what has happened already, open the ResourceManager's log, gzipped or not, with those files beside it."}</p>
+            {for props.reading.map(log::progress)}
             <label class="drop">
                 <b>{"Choose files"}</b><span class="sum">{"or drop them, or a folder such as /etc/hadoop/conf, anywhere on the page"}</span>
                 <input type="file" multiple=true onchange={pick} />
@@ -102,6 +116,7 @@ pub fn OpenFiles(props: &OpenFilesProps) -> Html {
             <Curl />
             <div class="actions">
                 <button type="button" class="button" onclick={samples}>{"Use the samples"}</button>
+                <button type="button" class="button" onclick={on_open.reform(|_| Ok(log::sample()))}>{"Play a sample log"}</button>
                 <button type="button" class="button primary" onclick={run_text}>{"Run the text"}</button>
             </div>
         </Modal>

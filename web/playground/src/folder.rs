@@ -9,8 +9,8 @@ use yarnscope_import::folder;
 use yarnscope_view::{Failure, File};
 use yew::prelude::*;
 
-use crate::files;
 use crate::state::Message;
+use crate::{files, log};
 
 /// Opens what was dropped, if there is a folder among it. The entries can be had only while the event lasts.
 pub fn open(transfer: &DataTransfer, send: &Callback<Message>) -> bool {
@@ -22,7 +22,7 @@ pub fn open(transfer: &DataTransfer, send: &Callback<Message>) -> bool {
     if has_folder {
         spawn_local(async move {
             let mut passed = Vec::new();
-            send.emit(Message::Open(read(entries, &mut passed).await));
+            send.emit(Message::Open(read(entries, &mut passed, &send).await));
             if !passed.is_empty() {
                 send.emit(Message::PassedOver(format!("Files {}.", folder::passed_over(&passed))));
             }
@@ -31,11 +31,15 @@ pub fn open(transfer: &DataTransfer, send: &Callback<Message>) -> bool {
     has_folder
 }
 
-async fn read(entries: Vec<FileSystemEntry>, passed: &mut Vec<String>) -> Result<Vec<File>, Failure> {
-    let mut opened = Vec::new();
+async fn read(
+    entries: Vec<FileSystemEntry>,
+    passed: &mut Vec<String>,
+    send: &Callback<Message>,
+) -> Result<Vec<File>, Failure> {
+    let (mut opened, mut loose) = (Vec::new(), Vec::new());
     for entry in entries {
         if entry.is_file() {
-            opened.push(source(&entry).await?);
+            loose.push(file(&entry).await?);
             continue;
         }
         let (children, mut sources) = (children(entry.unchecked_ref()).await?, Vec::new());
@@ -47,13 +51,21 @@ async fn read(entries: Vec<FileSystemEntry>, passed: &mut Vec<String>) -> Result
             }
         }
         let sources = folder::of_folder(sources);
+        let takes_log = folder::leaves_room_for_log(&sources);
+        let (logs, children): (Vec<_>, Vec<_>) =
+            children.into_iter().partition(|child| takes_log && child.is_file() && folder::is_log_name(&child.name()));
+        for log in &logs {
+            loose.push(file(log).await?);
+        }
         let others = children.iter().filter(|child| sources.iter().all(|source| source.name != child.name()));
         passed.extend(others.map(|child| child.name() + if child.is_directory() { "/" } else { "" }));
         opened.extend(sources);
     }
+    let opened: Vec<File> =
+        log::read(&loose, send).await?.into_iter().chain(opened.iter().map(files::decoded)).collect();
     match opened.is_empty() {
         true => Err(Failure::new("This folder holds no scenario, reply or configuration file, such as yarn-site.xml.")),
-        false => Ok(opened.iter().map(files::decoded).collect()),
+        false => Ok(opened),
     }
 }
 
@@ -72,10 +84,14 @@ async fn children(folder: &FileSystemDirectoryEntry) -> Result<Vec<FileSystemEnt
 }
 
 async fn source(entry: &FileSystemEntry) -> Result<Source, Failure> {
+    files::source(&file(entry).await?).await
+}
+
+async fn file(entry: &FileSystemEntry) -> Result<gloo::file::File, Failure> {
     let ask = |done: Function, fail: Function| {
         entry.unchecked_ref::<FileSystemFileEntry>().file_with_callback_and_callback(&done, &fail)
     };
-    files::source(&answer(entry, ask).await?.unchecked_into::<web_sys::File>().into()).await
+    Ok(answer(entry, ask).await?.unchecked_into::<web_sys::File>().into())
 }
 
 async fn answer(entry: &FileSystemEntry, mut ask: impl FnMut(Function, Function)) -> Result<JsValue, Failure> {

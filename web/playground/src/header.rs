@@ -43,6 +43,12 @@ impl Playground {
                 <button type="button" class="button" onclick={link.callback(move |_| Message::Dialog(Some(dialog)))}>{label}</button>
             }
         };
+        let what_if = |label: &str, from_here| {
+            html! {
+                <button type="button" class="button" title="Simulate the log's workload, and change the settings" disabled={state.notices.is_replaying}
+                    onclick={link.callback(move |_| Message::WhatIf { from_here })}>{label}</button>
+            }
+        };
         let door = |name: &str, to: Link| {
             let is_here = if to.gallery.is_some() {
                 to.gallery == state.gallery()
@@ -75,7 +81,12 @@ impl Playground {
                         {for overview.and_then(|overview| overview.link.as_deref()).and_then(source_link)}
                         <h1 title={title.to_owned()}>{title}</h1>
                     </div>
-                    if let Some(overview) = overview {
+                    if overview.is_some() && state.shows_log() {
+                        <div class="tools" role="group" aria-label="Tools">
+                            if state.notices.is_replaying { <span class="sum" role="status">{"Replaying the log's workload…"}</span> }
+                            {what_if("What if…", false)}{what_if("What if, from here…", true)}{opener("Share", Dialog::Share)}
+                        </div>
+                    } else if let Some(overview) = overview {
                         <div class="tools" role="group" aria-label="Tools">
                             if !comparing { {variant_switch(&overview.variants, overview.variant.as_deref(), &link.callback(Message::Variant))} }
                             <button type="button" class="button" aria-pressed={comparing.to_string()} onclick={compare}>{"Compare"}</button>

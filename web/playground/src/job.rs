@@ -7,7 +7,7 @@ use yarnscope_view::{Failure, File, Link, RunId};
 use yarnscope_viewer::Handle;
 use yarnscope_workbench::{Draft, Saved};
 
-use crate::services::{ApplyEdits, MakeShareable, Open, WorkbenchClient};
+use crate::services::{ApplyEdits, MakeShareable, Open, WhatIf, WorkbenchClient};
 use crate::shareable::shareable;
 use crate::state::{Message, TaskKind};
 
@@ -23,6 +23,7 @@ pub enum Job {
     Publish(Box<Link>),
     CatchUp(RunId),
     Open(Open),
+    WhatIf(WhatIf),
     Edit(ApplyEdits),
     /// With what scheduling needs of the work's files, if that is known already.
     Reduce(Saved, Option<File>),
@@ -34,7 +35,7 @@ impl Job {
             Self::DelayAddress => TaskKind::Address,
             Self::Publish(_) => TaskKind::Publish,
             Self::CatchUp(_) => TaskKind::CatchUp,
-            Self::Open(_) | Self::Edit(_) => TaskKind::Edit,
+            Self::Open(_) | Self::WhatIf(_) | Self::Edit(_) => TaskKind::Edit,
             Self::Reduce(..) => TaskKind::Reduce,
         }
     }
@@ -55,6 +56,7 @@ impl Job {
                 Message::CaughtUp(client.call_at_once(GetOverview { run }).await.ok()?.into())
             }
             Self::Open(call) => Message::Edited(workbench.call(call).await),
+            Self::WhatIf(call) => Message::Derived(workbench.call(call).await),
             Self::Edit(call) => Message::Edited(workbench.call(call).await),
             Self::Reduce(whole, needed) => Message::Reduced(reduce(workbench, whole, needed).await),
         })

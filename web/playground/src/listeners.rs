@@ -36,7 +36,11 @@ pub fn listen(send: &Callback<Input>, handle: &Handle) -> Vec<EventListener> {
                     event.prevent_default();
                 } else if !is_aimed_at(event, "input[type=file]") {
                     event.prevent_default();
-                    files::read(transfer.files(), send.reform(|files| Message::Open(files).into()));
+                    files::open(
+                        transfer.files(),
+                        send.reform(|files| Message::Open(files).into()),
+                        send.reform(Input::State),
+                    );
                 }
             }
         }),
@@ -59,7 +63,7 @@ fn paste(event: &Event, send: &Callback<Message>) {
     let Some(transfer) = transfer.filter(|_| !is_aimed_at(event, FIELDS)) else { return };
     match transfer.get_data("text/plain") {
         _ if transfer.files().is_some_and(|files| files.length() > 0) => {
-            files::read(transfer.files(), send.reform(Message::Open))
+            files::open(transfer.files(), send.reform(Message::Open), send.clone())
         }
         Ok(text) if !text.trim().is_empty() => send.emit(Message::Open(Ok(vec![files::pasted(text)]))),
         _ => {}

@@ -17,6 +17,7 @@ mod header;
 mod job;
 mod latest;
 mod listeners;
+mod log;
 mod mend;
 mod page;
 mod services;

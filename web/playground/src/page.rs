@@ -22,7 +22,7 @@ use crate::services::{WorkbenchClient, connect_to_player};
 use crate::share::Share;
 use crate::state::{Act, Address, Dialog, Effect, Message, Screen, State, TaskKind, Work};
 use crate::workbench::{Tools, Workbench};
-use crate::{header, listeners, storage};
+use crate::{header, listeners, log, storage};
 
 /// What reaches the page: a message for its state, or what only the browser cares about.
 pub enum Input {
@@ -110,6 +110,7 @@ impl Component for Playground {
         let (link, state) = (context.link(), &self.state);
         let (wanted, in_gallery) = (state.wanted.clone(), state.gallery().is_some());
         let source = Rc::new(Source { story: wanted.story, files: wanted.files, ..Source::default() });
+        let is_log = state.shows_log();
         // The header has the variants.
         let figure =
             Rc::new(Figure { panels: Figure::default().panels.without(&[Panel::Variants]), ..Figure::default() });
@@ -128,12 +129,16 @@ impl Component for Playground {
                         }
                         {for state.notices.passed_over.iter().filter(|_| !in_gallery).map(|sentence| html! { <p class="sum passed-over">{sentence}</p> })}
                         if state.screen == Screen::Welcome { {header::saved_work()} }
-                        {for state.run.overview.iter().filter(|_| !in_gallery).map(|overview| files::remarks(overview, &self.on_act))}
+                        {for state.notices.reading.filter(|_| state.dialog.is_none()).map(log::progress)}
+                        {for state.run.overview.iter().filter(|_| !in_gallery).map(|overview| match is_log {
+                            true => log::findings(overview, &self.handle),
+                            false => files::remarks(overview, &self.on_act),
+                        })}
                     </div>
                     <div class="screen" hidden={in_gallery}>
                         <Viewer connect={&self.connect} extras={self.extras.clone()} is_edit={state.is_edit()} autoplay={state.plays_at_once()} large_cluster={LargeCluster::default()} {source} variant={wanted.variant} compare={wanted.compare} at={wanted.at} suspended={in_gallery}
                             {figure} handle={self.handle.clone()}
-                            compared={wanted.compared.map(Rc::new)} on_fix={&self.on_fix} on_event={link.callback(Message::Viewer)} />
+                            compared={wanted.compared.map(Rc::new)} on_fix={(!is_log).then(|| self.on_fix.clone())} on_event={link.callback(Message::Viewer)} />
                         // Apart, because Yew would make the viewer anew when a keyed sibling comes or goes.
                         <div class="beside">{self.workbench_panel().unwrap_or_default()}</div>
                     </div>
@@ -220,7 +225,7 @@ impl Playground {
         let (on_close, workbench) = (link.callback(|()| Message::Dialog(None)), self.workbench.clone());
         Some(match state.dialog? {
             Dialog::Files => {
-                html! { <OpenFiles open={state.shown.files.clone()} on_open={link.callback(Message::Open)} {on_close} /> }
+                html! { <OpenFiles open={state.shown.files.clone()} reading={state.notices.reading} send={link.callback(|message: Message| message)} {on_close} /> }
             }
             Dialog::Embed => {
                 html! { <Embed {workbench} link={state.shown.clone()} {on_close} /> }

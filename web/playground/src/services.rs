@@ -3,23 +3,29 @@
 use std::rc::Rc;
 
 use yarnscope_fix::{Advice, Goal, ReportFormat};
+use yarnscope_incident::IncidentPlayer;
 use yarnscope_player::Player;
 use yarnscope_view::request::Advance;
-use yarnscope_view::{File, FrameSource, Problem, Reply, Request};
+use yarnscope_view::{File, FrameSource, Millis, Problem, Reply, Request};
 use yarnscope_viewer::Connection;
 use yarnscope_workbench as workbench;
 use yarnscope_workbench::{Cost, Draft, Exported, Form, Job, ResultsFormat, Review, Verdict};
 
+use crate::log;
 use crate::worker::{Service, Worker};
 
 /// A run's first steps come back at once, for those who want no more.
 const FIRST_STEPS: u64 = 2000;
 
-pub struct PlayerService(Player);
+pub struct PlayerService {
+    player: Player,
+    /// Takes the player's place while a log is shown.
+    incident: Option<IncidentPlayer>,
+}
 
 impl Default for PlayerService {
     fn default() -> Self {
-        Self(Player::new(yarnscope_import::load))
+        Self { player: Player::new(yarnscope_import::load), incident: None }
     }
 }
 
@@ -28,7 +34,13 @@ impl Service for PlayerService {
     type Request = Request;
 
     fn answer(&mut self, request: Request) -> Reply {
-        self.0.answer(request)
+        if let Request::Load(call) = &request {
+            self.incident = log::is_among(&call.source.files).then(IncidentPlayer::default);
+        }
+        match &mut self.incident {
+            Some(incident) => incident.answer(request),
+            None => self.player.answer(request),
+        }
     }
 
     fn has_more_to_do(request: &Request, reply: &Reply) -> bool {
@@ -65,6 +77,10 @@ yarnscope_view::calls! {
     Report { advice: Box<Advice>, fix: usize, format: ReportFormat } -> String;
     /// The scenario without what does not bear on scheduling.
     MakeShareable { draft: Draft, anonymise: bool } -> String;
+    /// A log's facts, and the settings beside it, as they may be shared.
+    ShareLog { files: Vec<File>, anonymise: bool } -> Vec<File>;
+    /// A log's workload as a scenario.
+    WhatIf { files: Vec<File>, since: Option<Millis> } -> String;
     /// The state at the end of the run.
     Results { draft: Draft, format: ResultsFormat } -> String;
 }
@@ -94,6 +110,8 @@ impl Service for WorkbenchService {
             R::Export(call) => Reply::to(call, |call| workbench::export(&call.files, &call.draft)),
             R::Report(call) => Reply::to(call, |call| yarnscope_fix::report(&call.advice, call.fix, call.format)),
             R::MakeShareable(call) => Reply::to(call, |call| workbench::share(&call.draft, call.anonymise)),
+            R::ShareLog(call) => Reply::to(call, |call| workbench::share_log(&call.files, call.anonymise)),
+            R::WhatIf(call) => Reply::to(call, |call| workbench::what_if(&call.files, call.since)),
             R::Results(call) => Reply::to(call, |call| workbench::results(&call.draft, call.format)),
         }
     }

@@ -6,7 +6,8 @@ use yarnscope_workbench::{DRAFT_NAME, Draft};
 use yew::prelude::*;
 
 use crate::latest::use_latest;
-use crate::services::{MakeShareable, Open, WorkbenchClient};
+use crate::log;
+use crate::services::{MakeShareable, Open, ShareLog, WorkbenchClient};
 
 pub fn is_private(link: &Link) -> bool {
     !link.files.is_empty() || link.compared.is_some()
@@ -15,7 +16,9 @@ pub fn is_private(link: &Link) -> bool {
 /// The same moment, with the reader's files made into one scenario that has no hosts or keytab paths from them.
 pub async fn shareable(workbench: WorkbenchClient, mut link: Link, anonymise: bool) -> Result<Link, Failure> {
     let share = async |text, variant| workbench.call(MakeShareable { draft: Draft { text, variant }, anonymise }).await;
-    if !link.files.is_empty() {
+    if log::is_among(&link.files) {
+        link.files = workbench.call(ShareLog { files: link.files, anonymise }).await?;
+    } else if !link.files.is_empty() {
         let text = workbench.call(Open { story: link.story.take(), files: link.files }).await?;
         link.files = vec![File { name: DRAFT_NAME.to_owned(), text: share(text, link.variant.clone()).await? }];
     }
@@ -45,6 +48,9 @@ pub fn use_shareable(workbench: &WorkbenchClient, link: &Link) -> (Option<Result
         if is_private(link) {
             <div>
                 <label class="tick"><input type="checkbox" {checked} {onchange} />{"Anonymise the names of queues, users, nodes and applications"}</label>
+                if log::is_among(&link.files) {
+                    <p class="sum">{"No line of the log is shared, only its times, sizes, states and names. An anonymous one has no settings beside it."}</p>
+                }
                 <p class="sum">{"Only the settings that scheduling needs are shared. Addresses, passwords, access lists and comments are always left out."}</p>
             </div>
         }

@@ -85,7 +85,9 @@ pub fn Body(props: &BodyProps) -> Html {
             .and_then(|body| body.query_selector(".reasons .why").ok()?);
         answer.iter().for_each(show_nearby);
     });
-    let bars = i32::from(!pagers.is_empty()) + i32::from(extras.is_some());
+    // What a log tells cannot be changed.
+    let handles = extras.filter(|_| !props.sides[0].frame.is_logged);
+    let bars = i32::from(!pagers.is_empty()) + i32::from(handles.is_some());
     let stage = |side: &Side, room: i32| {
         if let Some((large, heat)) = props.large_cluster.zip(props.preview.clone().or_else(|| side.frame.heat.clone()))
         {
@@ -107,14 +109,14 @@ pub fn Body(props: &BodyProps) -> Html {
             victims: shows(Panel::Victims),
             is_frameless: props.figure.is_frameless,
             key,
-            handles: extras.is_some(),
+            handles: handles.is_some(),
             selected: props.view.selected,
         };
         html! {
             if queues || nodes || options.victims {
                 <div class="scenery" part="stage">
                     if !pagers.is_empty() { <div class="pagers">{for pagers.iter().cloned()}</div> }
-                    <Stage side={side.clone()} {options} figure={&props.figure} speed={props.speed} act={&props.act} extras={extras.cloned()} />
+                    <Stage side={side.clone()} {options} figure={&props.figure} speed={props.speed} act={&props.act} extras={handles.cloned()} />
                 </div>
             }
         }

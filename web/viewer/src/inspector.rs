@@ -206,6 +206,9 @@ fn invariants(rows: &[InvariantRow]) -> Html {
             </li>
         }
     };
+    if rows.is_empty() {
+        return Html::default();
+    }
     let holding = rows.iter().filter(|row| row.broken.is_none()).count();
     let count = html! { <span class="sum">{format!("{holding} of {} hold", rows.len())}</span> };
     section("invariants", "Invariants", count, html! { <ul class="checks">{for rows.iter().map(row)}</ul> })

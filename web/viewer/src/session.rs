@@ -206,7 +206,7 @@ impl Session {
     pub fn stretch(&self) -> (Millis, Millis) {
         let end = |run: &Overview| if run.runs_evenly() { run.progress.horizon_ms } else { run.progress.time_ms };
         let simulated = self.sides.iter().map(|side| end(&side.overview)).max().unwrap_or(0);
-        let from = self.from.first().map_or(0, |step| step.time_ms);
+        let from = self.from.first().map_or(self.sides[0].overview.start_ms, |step| step.time_ms);
         (from, self.to.first().map_or(simulated, |step| step.time_ms).max(from))
     }
 

@@ -8,7 +8,8 @@ use yarnscope_explain::json::VERSION;
 use yarnscope_formats::{Checked, Options, Severity};
 use yarnscope_view::units::{count, factor};
 
-use crate::input::{read_all, refusal};
+use crate::files::read_all;
+use crate::input::refusal;
 use crate::output::{json, line, report, table, tell};
 use crate::{Exit, fence};
 

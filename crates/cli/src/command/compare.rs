@@ -15,7 +15,8 @@ use yarnscope_view::{Comparison, Step, Stopped};
 use yarnscope_workbench::{DRAFT_NAME, Draft, check_refresh};
 
 use crate::Exit;
-use crate::input::{Input, finish, load, property, read_all, simulate};
+use crate::files::read_all;
+use crate::input::{Input, finish, load, property, simulate};
 use crate::output::{json, line, report, table, tell};
 use crate::run::write_step;
 use crate::seeds;
@@ -97,11 +98,13 @@ pub fn compare(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
         }
         _ => return Err(Exit::bad_input("--left, --right and --change need two variants, such as before,after")),
     };
-    let shared = input.sources()?;
+    let (left_files, right_files) = (read_all(&left)?, read_all(&right)?);
+    let (shared, options) = input.read(&left_files)?;
     let (left_variant, right_variant) = variants.or(alike.then(|| ("before".into(), "after".into()))).unzip();
-    let options = |variant: Option<String>| input.options(variant.filter(|name| !name.is_empty()));
+    let options =
+        |variant: Option<String>| Options { variant: variant.filter(|name| !name.is_empty()), ..options.clone() };
     let (left_options, mut right_options) = (options(left_variant), options(right_variant));
-    let (left_sources, right_files) = ([shared.clone(), read_all(&left)?].concat(), read_all(&right)?);
+    let left_sources = [shared.clone(), left_files].concat();
     let mut left = simulate(&left_sources, left_options.clone())?;
     let is_change = !alike && left_options == right_options && left.loaded().scenario.is_snapshot();
     let refreshed = if is_change { refreshed(&left, &right_files, &change)? } else { None };

@@ -12,7 +12,8 @@ use yarnscope_view::units::count;
 use yarnscope_view::{Failure, FigureOptions, File, Link, Position, Recording, View, address};
 
 use crate::Exit;
-use crate::input::{read_all, refusal};
+use crate::files::read_all;
+use crate::input::refusal;
 use crate::output::{tell, tell_at};
 
 const OPTIONS: [&str; 20] = [

@@ -1,25 +1,27 @@
 //! From arguments to a finished run.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use yarnscope_core::Millis;
-use yarnscope_formats::{LoadError, Options, Source, limits, parse_time};
+use yarnscope_formats::{LoadError, Options, Source, parse_time};
+use yarnscope_incident::Incident;
 use yarnscope_player::Run;
 use yarnscope_view::Position;
 use yarnscope_view::units::clock;
 
 use crate::Exit;
 use crate::fence::Block;
+use crate::files::read_with_log;
+use crate::log::Log;
 use crate::output::{report, tell};
 
 pub const ERASE_LINE: &str = "\r\x1b[K";
 
 #[derive(clap::Args)]
 pub struct Input {
-    /// Scenarios, Hadoop's files or a folder of them, in any order; - is standard input
+    /// Scenarios, Hadoop's files, a ResourceManager's log, or a folder of them, in any order; - is standard input
     #[arg(value_name = "FILE", required_unless_present = "story")]
     files: Vec<PathBuf>,
     /// Start from a built-in story (see `yarnscope stories`)
@@ -31,33 +33,64 @@ pub struct Input {
     /// The cluster's release, such as 3.3.6 [default: what its info reply says, or 3.4]
     #[arg(long, value_name = "VERSION")]
     hadoop: Option<String>,
-    /// Stop at this virtual time, such as 90s or 15m
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    until: Option<Millis>,
+    /// Start a log at this time of its clock, such as 02:30 or "2026-12-27 02:30"
+    #[arg(long, value_name = "TIME")]
+    since: Option<String>,
+    /// Stop at this virtual time, such as 90s or 15m, or at this time of a log's clock
+    #[arg(long, value_name = "TIME")]
+    until: Option<String>,
     /// 0 runs in lock step; other seeds spread heartbeats and delays
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 }
 
+/// What the arguments name.
+struct Given {
+    log: Option<Log>,
+    sources: Vec<Source>,
+    options: Options,
+}
+
 impl Input {
-    pub fn sources(&self) -> Result<Vec<Source>, Exit> {
-        Ok(self.sources_and_variant()?.0)
+    /// A log becomes its workload. `settings` are the cluster's own, where they are not among the files.
+    pub fn read(&self, settings: &[Source]) -> Result<(Vec<Source>, Options), Exit> {
+        self.given()?.into_scenario(settings)
     }
 
     /// The text of a fenced block may name a story and a variant.
-    fn sources_and_variant(&self) -> Result<(Vec<Source>, Option<String>), Exit> {
-        let mut files = read_all(&self.files)?;
+    fn given(&self) -> Result<Given, Exit> {
+        let (mut log, mut files) = read_with_log(&self.files)?;
         let block = if let [file] = &files[..] { Some(Block::read(file)?) } else { None };
         let option = |name| block.as_ref()?.get(name);
         files.retain(|_| block.as_ref().is_none_or(|block| block.has_scenario));
         let story = self.story.clone().or(option("story")).as_deref().map(yarnscope_player::story).transpose()?;
         let version = self.hadoop.as_deref().map(yarnscope_import::hadoop_version);
-        Ok((story.into_iter().chain(files).chain(version).collect(), option("variant")))
+        let until = match &mut log {
+            Some(log) => log.facts.confine(self.since.as_deref(), self.until.as_deref()).map(|()| None),
+            None if self.since.is_some() => Err("--since needs a ResourceManager's log".into()),
+            None => self.until.as_deref().map(parse_time).transpose().map_err(|cause| format!("--until: {cause}")),
+        };
+        let until = until.map_err(|cause| Exit::bad_input(&cause))?;
+        let options =
+            Options { variant: option("variant"), set: self.set.clone(), until, seed: self.seed, controls: Vec::new() };
+        Ok(Given { log, sources: story.into_iter().chain(files).chain(version).collect(), options })
     }
+}
 
-    pub fn options(&self, variant: Option<String>) -> Options {
-        Options { variant, set: self.set.clone(), until: self.until, seed: self.seed, controls: Vec::new() }
+impl Given {
+    fn into_scenario(mut self, settings: &[Source]) -> Result<(Vec<Source>, Options), Exit> {
+        if let Some(log) = self.log {
+            let (workload, seed) = log.workload(&[&self.sources, settings].concat())?;
+            self.sources.push(workload);
+            self.options.seed.get_or_insert(seed);
+        }
+        Ok((self.sources, self.options))
     }
+}
+
+pub enum Opened {
+    Log(Box<Incident>),
+    Scenario(Vec<Source>, Options),
 }
 
 /// The input of a command that runs one variant.
@@ -71,9 +104,25 @@ pub struct OneRun {
 }
 
 impl OneRun {
+    fn given(&self) -> Result<Given, Exit> {
+        let mut given = self.input.given()?;
+        given.options.variant = self.variant.clone().or(given.options.variant);
+        Ok(given)
+    }
+
+    /// A log becomes its workload.
     pub fn read(&self) -> Result<(Vec<Source>, Options), Exit> {
-        let (sources, variant) = self.input.sources_and_variant()?;
-        Ok((sources, self.input.options(self.variant.clone().or(variant))))
+        self.given()?.into_scenario(&[])
+    }
+
+    /// A log is played as it is, unless `--set` asks what would have happened otherwise.
+    pub fn open(&self) -> Result<Opened, Exit> {
+        match self.given()? {
+            Given { log: Some(log), sources, options } if options.set.is_empty() => {
+                Ok(Opened::Log(log.open(&sources)?.into()))
+            }
+            given => given.into_scenario(&[]).map(|(sources, options)| Opened::Scenario(sources, options)),
+        }
     }
 }
 
@@ -91,64 +140,6 @@ pub fn position(run: &Run, moment: String) -> Result<Position, Exit> {
     }
     let unknown = |_| Exit::bad_input(&format!("\"{moment}\" is neither a time, such as 90s, nor the id of a note"));
     parse_time(&moment).map(Position::Time).map_err(unknown)
-}
-
-pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Source>, Exit> {
-    if paths.iter().filter(|path| is_stdin(path)).count() > 1 {
-        return Err(Exit::bad_input("standard input (-) can be read only once"));
-    }
-    let mut sources = Vec::new();
-    for path in paths {
-        if path.is_dir() { sources.extend(folder(path)?) } else { sources.push(source(path)?) }
-    }
-    Ok(sources)
-}
-
-fn source(path: &Path) -> Result<Source, Exit> {
-    let name = if is_stdin(path) { "<stdin>".into() } else { path.display().to_string() };
-    let bytes = read(path).map_err(|error| Exit::bad_input(&format!("cannot read {name}: {error}")))?;
-    Ok(Source::new(name, bytes))
-}
-
-/// The folder's files that bear on scheduling. Its other files and folders are listed in a note.
-fn folder(folder: &Path) -> Result<Vec<Source>, Exit> {
-    let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> =
-        entries.map_err(|error| Exit::bad_input(&format!("cannot read {}: {error}", folder.display())))?;
-    paths.sort();
-    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let mut files = Vec::new();
-    for path in paths.iter().filter(|path| path.is_file() && yarnscope_import::folder::may_matter(&name(path))) {
-        match read(path) {
-            Ok(bytes) => files.push(Source::new(path.display().to_string(), bytes)),
-            // Such as ssl-server.xml, which only the daemons may read.
-            Err(_) if !yarnscope_import::folder::must_matter(&name(path)) => {}
-            Err(error) => return Err(Exit::bad_input(&format!("cannot read {}: {error}", path.display()))),
-        }
-    }
-    let files = yarnscope_import::folder::of_folder(files);
-    let passed = paths.iter().filter(|path| files.iter().all(|file| file.name != path.display().to_string()));
-    let passed: Vec<String> = passed.map(|path| name(path) + if path.is_dir() { "/" } else { "" }).collect();
-    if !passed.is_empty() {
-        tell(&format!("{}: note: {}", folder.display(), yarnscope_import::folder::passed_over(&passed)));
-    }
-    if files.is_empty() {
-        let wanted = "no scenario, reply or configuration file, such as yarn-site.xml";
-        return Err(Exit::bad_input(&format!("the folder {} holds {wanted}", folder.display())));
-    }
-    Ok(files)
-}
-
-fn is_stdin(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
-fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let reader: Box<dyn Read> = if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut bytes = Vec::new();
-    // One byte over the limit is enough to have the input refused, even if it never ends.
-    reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 /// Reports errors only.

@@ -4,8 +4,10 @@ mod check;
 mod compare;
 mod explore;
 mod fence;
+mod files;
 mod fix;
 mod input;
+mod log;
 mod output;
 mod record;
 mod render;
@@ -28,7 +30,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[derive(Parser)]
 #[command(name = "yarnscope", version, after_help = EXAMPLES)]
 enum Command {
-    /// Run a scenario, a story or Hadoop's own files, and tell what happens
+    /// Run a scenario, a story or Hadoop's own files, or play a ResourceManager's log
     Run(run::Arguments),
     /// Report all that Hadoop would refuse or ignore in a configuration
     Check(check::Arguments),
@@ -53,6 +55,7 @@ Examples:
   yarnscope run --story yarn-4148 --variant before
   yarnscope check capacity-scheduler.xml yarn-site.xml
   yarnscope why capacity-scheduler.xml jobs.yaml
+  yarnscope run resourcemanager.log --since 02:00 --until 03:00
   yarnscope compare --story yarn-2022";
 
 /// Why a command does not exit with 0. The cause has been reported already, except for `Output`.

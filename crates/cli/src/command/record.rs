@@ -9,7 +9,8 @@ use yarnscope_view::Recording;
 use yarnscope_workbench::{Draft, share};
 
 use crate::Exit;
-use crate::input::{load, read_all};
+use crate::files::read_all;
+use crate::input::load;
 
 #[derive(clap::Args)]
 pub struct Arguments {

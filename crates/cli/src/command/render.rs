@@ -5,10 +5,11 @@ use std::io::Write;
 use yarnscope_core::Millis;
 use yarnscope_draw::report::Report;
 use yarnscope_draw::svg::{self, Theme};
-use yarnscope_view::{Granularity, Position, View};
+use yarnscope_view::{Failure, Frame, Granularity, Overview, Position, View};
 
 use crate::Exit;
-use crate::input::{OneRun, advance_past, open, position};
+use crate::input::{OneRun, Opened, advance_past, open, position};
+use crate::log;
 
 /// A longer film is too heavy for a page, and too long to watch.
 const MAX_FRAMES: usize = 200;
@@ -34,18 +35,35 @@ pub struct Arguments {
     dark: bool,
 }
 
+type Moments = [Option<Result<Position, Exit>>; 3];
+
 pub fn render(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
-    let (sources, options) = arguments.input.read()?;
-    let mut run = open(&sources, options)?;
-    let options =
-        svg::Options { width: arguments.width, theme: if arguments.dark { Theme::Dark } else { Theme::Light } };
-    let [at, from, to] =
-        [arguments.at, arguments.from, arguments.to].map(|moment| moment.map(|text| position(&run, text)));
-    let last = if let Some(Ok(Position::Time(time))) = at.as_ref().or(to.as_ref()) { *time } else { Millis::MAX };
-    advance_past(&mut run, last);
-    let overview = run.overview();
-    let report = |frame| Report::new([(&overview, frame)], None);
-    let mut frame = |at: Position| run.frame(&at, &View::default());
+    let theme = if arguments.dark { Theme::Dark } else { Theme::Light };
+    let (options, view) = (svg::Options { width: arguments.width, theme }, View::default());
+    let moments = [arguments.at, arguments.from, arguments.to];
+    match arguments.input.open()? {
+        Opened::Log(incident) => {
+            let moments = moments.map(|moment| moment.map(|text| log::position(&incident, text)));
+            draw(&incident.overview(), |at| incident.frame(&at, &view), moments, options, out)
+        }
+        Opened::Scenario(sources, run_options) => {
+            let mut run = open(&sources, run_options)?;
+            let moments = moments.map(|moment| moment.map(|text| position(&run, text)));
+            let last = moments[0].as_ref().or(moments[2].as_ref());
+            advance_past(&mut run, if let Some(&Ok(Position::Time(time))) = last { time } else { Millis::MAX });
+            draw(&run.overview(), |at| run.frame(&at, &view), moments, options, out)
+        }
+    }
+}
+
+fn draw(
+    overview: &Overview,
+    mut frame: impl FnMut(Position) -> Result<Frame, Failure>,
+    [at, from, to]: Moments,
+    options: svg::Options,
+    out: &mut dyn Write,
+) -> Result<(), Exit> {
+    let report = |frame| Report::new([(overview, frame)], None);
     if let Some(at) = at {
         return Ok(writeln!(out, "{}", svg::picture(&report(frame(at?)?), options))?);
     }

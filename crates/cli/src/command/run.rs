@@ -6,19 +6,21 @@ use std::ops::ControlFlow;
 use yarnscope_core::Millis;
 use yarnscope_explain::json::App;
 use yarnscope_formats::Source;
+use yarnscope_incident::Incident;
 use yarnscope_player::Run;
-use yarnscope_view::units::{clock, count, duration};
+use yarnscope_view::units::{MAX_TIME, clock, count, duration};
 use yarnscope_view::{Granularity, Step};
 
 use crate::Exit;
-use crate::input::{OneRun, finish, open};
+use crate::input::{OneRun, Opened, finish, open};
+use crate::log;
 use crate::output::{json, json_line, line, table, tell, tell_at};
 
 /// A run with more steps is told by its key moments, unless `--by` says otherwise.
 const MANY_STEPS: u64 = 20_000;
 /// A run with more is only summed up: telling it means simulating it again, in detail.
 const TOO_MANY_STEPS: u64 = 1_000_000;
-const MAX_SUMMARY_ROWS: usize = 40;
+pub const MAX_SUMMARY_ROWS: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -45,14 +47,25 @@ enum By {
     KeyMoment,
 }
 
+impl From<By> for Granularity {
+    fn from(by: By) -> Self {
+        match by {
+            By::Message => Self::Message,
+            By::Decision => Self::Decision,
+            By::KeyMoment => Self::KeyMoment,
+        }
+    }
+}
+
 pub fn run(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
-    let (sources, options) = arguments.input.read()?;
+    let (sources, options) = match arguments.input.open()? {
+        Opened::Log(incident) => return play(&incident, &arguments, out),
+        Opened::Scenario(sources, options) => (sources, options),
+    };
     let run = open(&sources, options)?;
     let mut run = if arguments.json { run.for_final_state() } else { run };
     finish(&mut run);
-    let find =
-        |name| run.find_app(name).ok_or_else(|| Exit::bad_input(&format!("there is no application named {name}")));
-    let follow = arguments.follow.as_deref().map(find).transpose()?;
+    let follow = arguments.followed(|name| run.find_app(name))?;
     let written = match arguments {
         Arguments { json: true, .. } => json(out, &run.final_state()),
         Arguments { events: true, .. } => events(&mut run, out),
@@ -62,6 +75,22 @@ pub fn run(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     // A failed `expect` decides the status even if the reader has gone.
     judge(&mut run, &sources)?;
     Ok(written?)
+}
+
+impl Arguments {
+    fn followed(&self, find: impl Fn(&str) -> Option<u32>) -> Result<Option<u32>, Exit> {
+        let find = |name| find(name).ok_or_else(|| Exit::bad_input(&format!("there is no application named {name}")));
+        self.follow.as_deref().map(find).transpose()
+    }
+}
+
+fn play(incident: &Incident, arguments: &Arguments, out: &mut dyn Write) -> Result<(), Exit> {
+    let follow = arguments.followed(|name| incident.find_app(name))?;
+    Ok(match arguments {
+        Arguments { json: true, .. } => json(out, &incident.state()),
+        Arguments { events: true, .. } => incident.events().try_for_each(|event| json_line(out, &event)),
+        Arguments { by, .. } => log::story(incident, by.map(Into::into), follow, out),
+    }?)
 }
 
 /// Keeps the first error, and stops at it.
@@ -86,9 +115,7 @@ fn story(run: &mut Run, by: Option<By>, follow: Option<u32>, out: &mut dyn Write
             tell("note: this run is long, so only its key moments are told; --by decision tells every decision");
             Some(Granularity::KeyMoment)
         }
-        (Some(By::Message), _) => Some(Granularity::Message),
-        (Some(By::Decision) | None, _) => Some(Granularity::Decision),
-        (Some(By::KeyMoment), _) => Some(Granularity::KeyMoment),
+        (by, _) => Some(by.map_or(Granularity::Decision, Into::into)),
     };
     if let Some(title) = &run.loaded().title {
         let variant = run.options().variant.as_ref().map_or(String::new(), |variant| format!(" ({variant})"));
@@ -126,10 +153,13 @@ fn reconciliation(out: &mut dyn Write, run: &Run) -> io::Result<()> {
 }
 
 pub fn write_step(out: &mut dyn Write, step: &Step) -> io::Result<()> {
-    line(out, &format!("{:>9}  {}", clock(step.time_ms), step.headline))?;
+    // A log's times are longer.
+    let width = if step.time_ms > MAX_TIME { 12 } else { 9 };
+    let time = if step.time_ms > MAX_TIME { format!("{:12}", clock(step.time_ms)) } else { clock(step.time_ms) };
+    line(out, &format!("{time:>width$}  {}", step.headline))?;
     let notes = step.notes.iter().map(|note| format!("Note: {}", note.text.trim().replace('\n', " ")));
     let lines = (!step.detail.is_empty()).then(|| step.detail.clone()).into_iter().chain(notes);
-    lines.into_iter().try_for_each(|text| line(out, &format!("{:13}{text}", "")))
+    lines.into_iter().try_for_each(|text| line(out, &format!("{:width$}    {text}", "")))
 }
 
 fn summary(out: &mut dyn Write, apps: &[App]) -> io::Result<()> {

@@ -45,9 +45,10 @@ pub fn verdict(
     as_json: bool,
     out: &mut dyn Write,
 ) -> Result<(), Exit> {
-    let sources = input.sources()?;
+    let (sources, options) = input.read(&[])?;
     let (contenders, mut verdict) =
-        Contenders::new(&sources, &input.options(None), wanted).map_err(|error| refusal(&error, &sources))?;
+        Contenders::new(&sources, &yarnscope_formats::Options { variant: None, ..options }, wanted)
+            .map_err(|error| refusal(&error, &sources))?;
     contenders.remarks().into_iter().for_each(tell);
     let (rows, is_as_written) = (verdict.rows.len(), seeds.is_none());
     let seeds = seeds.into_iter().flatten().map(Some).chain(is_as_written.then_some(None));

@@ -4,12 +4,14 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use yarnscope_explain::json::VERSION;
+use yarnscope_incident::Incident;
 use yarnscope_player::Run;
 use yarnscope_view::units::clock;
 use yarnscope_view::{Answer, Position, Subject, Wait};
 
 use crate::Exit;
-use crate::input::{OneRun, position, simulate};
+use crate::input::{OneRun, Opened, position, simulate};
+use crate::log;
 use crate::output::{json, line};
 
 #[derive(clap::Args)]
@@ -54,8 +56,27 @@ struct Section<'a> {
 }
 
 pub fn why(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
-    let (sources, options) = arguments.input.read()?;
-    let mut run = simulate(&sources, options)?;
+    let as_json = arguments.json;
+    let answer = match arguments.input.open()? {
+        Opened::Log(incident) => of_log(&incident, arguments)?,
+        Opened::Scenario(sources, options) => of_run(simulate(&sources, options)?, arguments)?,
+    };
+    Ok(if as_json { json(out, &to_report(&answer)) } else { write_text(out, &answer) }?)
+}
+
+fn of_log(incident: &Incident, arguments: Arguments) -> Result<Answer, Exit> {
+    let at = arguments.at.map(|moment| log::position(incident, moment)).transpose()?;
+    let app = match (&arguments.about, &at) {
+        (Some(name), _) => incident.find_app(name),
+        (None, Some(at)) => incident.concerned_at(at)?,
+        (None, None) => incident.most_in_need(),
+    };
+    let at = at.or(app.map(|app| Position::Time(incident.telling_time(app)))).unwrap_or(Position::End);
+    let subject = app.map_or_else(|| Subject::Named(arguments.about.unwrap_or("root".into())), Subject::App);
+    Ok(incident.ask(&at, &subject)?)
+}
+
+fn of_run(mut run: Run, arguments: Arguments) -> Result<Answer, Exit> {
     let at = arguments.at.map(|moment| position(&run, moment)).transpose()?;
     let (subject, default) = match arguments.about {
         Some(name) => {
@@ -71,8 +92,7 @@ pub fn why(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     };
     // A snapshot is asked about as it stood.
     let default = default.or(run.frontier().scenario().is_snapshot().then_some(0));
-    let answer = run.ask(&at.or(default.map(Position::Time)).unwrap_or(Position::End), &subject)?;
-    Ok(if arguments.json { json(out, &to_report(&answer)) } else { write_text(out, &answer) }?)
+    Ok(run.ask(&at.or(default.map(Position::Time)).unwrap_or(Position::End), &subject)?)
 }
 
 /// Of those that are waiting at this moment, the one that has waited longest.

@@ -4,6 +4,7 @@ mod api;
 mod explore;
 mod fences;
 mod fix;
+mod logs;
 mod manual;
 mod refresh;
 mod safety;

@@ -11,7 +11,8 @@ const HEIGHT: i32 = 520;
 const PADDING: i32 = 14;
 const LEVELS: [&str; 11] =
     ["heat-0", "heat-1", "heat-2", "heat-3", "heat-4", "heat-5", "heat-6", "heat-7", "heat-8", "heat-9", "heat-10"];
-const SIGNS: [NodeFlag; 4] = [NodeFlag::Reserved, NodeFlag::Preempting, NodeFlag::Overcommitted, NodeFlag::Down];
+const SIGNS: [NodeFlag; 5] =
+    [NodeFlag::Reserved, NodeFlag::Preempting, NodeFlag::Overcommitted, NodeFlag::Down, NodeFlag::Unknown];
 
 /// Each shade, with its class.
 fn shades() -> impl Iterator<Item = (NodeLoad, &'static str)> {

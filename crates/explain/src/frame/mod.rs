@@ -8,6 +8,7 @@ mod queues;
 mod victims;
 
 pub use heat_map::ClusterLoad;
+pub use queues::LONG_TREE;
 use yarnscope_core::{AppId, Event, Input, Millis, PreemptionRound, Resource, Timer};
 use yarnscope_sim::Scenario;
 use yarnscope_view::units::{clock, rough_amount};
@@ -155,14 +156,14 @@ impl FrameBuilder<'_> {
 }
 
 /// Builds rows only for the part of the list that is in the window.
-fn page<Id, Row>(window: &Window, ids: Vec<Id>, row: impl FnMut(Id) -> Row) -> Page<Row> {
+pub fn page<Id, Row>(window: &Window, ids: Vec<Id>, row: impl FnMut(Id) -> Row) -> Page<Row> {
     let total = ids.len() as u32;
     let first = window.first.min(total);
     let items = ids.into_iter().skip(first as usize).take(window.count.min(MAX_ROWS) as usize).map(row).collect();
     Page { first, total, items }
 }
 
-fn is_found(window: &Window, name: &str) -> bool {
+pub fn is_found(window: &Window, name: &str) -> bool {
     let wanted = window.search.as_bytes();
     wanted.is_empty() || name.as_bytes().windows(wanted.len()).any(|part| part.eq_ignore_ascii_case(wanted))
 }

@@ -11,7 +11,7 @@ use super::{FrameBuilder, is_found, page};
 use crate::describe::app_state;
 
 /// A tree of more queues than this starts folded.
-const LONG_TREE: usize = 25;
+pub const LONG_TREE: usize = 25;
 
 impl FrameBuilder<'_> {
     pub(super) fn queues(&self, apps: &[AppRow]) -> Page<QueueRow> {
@@ -59,6 +59,7 @@ impl FrameBuilder<'_> {
             pending: self.amount(view.pending),
             guarantee: self.amount(view.guarantee),
             maximum: self.amount(view.maximum),
+            are_limits_unknown: false,
             ideal: ideals
                 .find(|share| (share.queue, share.partition) == (view.id, partition))
                 .map(|share| self.amount(share.ideal)),

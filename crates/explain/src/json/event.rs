@@ -140,6 +140,8 @@ pub enum EventType {
     ProposalRefused,
     ReservationRenewed,
     PreemptionIdle,
+    AppMoved,
+    Restarted,
 }
 
 impl Describer<'_> {

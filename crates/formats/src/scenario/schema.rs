@@ -169,7 +169,7 @@ shapes! {
         "resources": Map(&AMOUNT), "Further resources, such as yarn.io/gpu.";
         "priority": PRIORITY, "Lower goes first. The default is 20.";
         "label": Text, "The partition to run in.";
-        "duration": Time, "How long a task runs. Without it, until killed.";
+        "duration": Time, "How long a task runs. Without it, until killed. With `count` and `duration` 0, the AM works alone for the `delay`.";
         "at": Time, "The group is not asked for before this time.";
         "after": Names, "Groups that must finish first, or a time to wait once the AM has registered.";
         "delay": Time, "A further wait once `after` is met.";

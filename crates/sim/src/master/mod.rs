@@ -16,7 +16,7 @@ use asks::asks_for;
 pub(crate) use asks::key_of;
 use group::Group;
 
-use crate::{AppSpec, GroupKind, ReleaseReason, Scenario, WorldEvent};
+use crate::{AppSpec, GroupKind, ReleaseReason, Scenario, TaskGroup, WorldEvent};
 
 /// An application's AM. It outlasts its attempts, since a new one recovers the finished tasks.
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -267,7 +267,9 @@ impl Master {
 
     pub(crate) fn is_done(&self) -> bool {
         let all_done = || self.groups.iter().zip(&self.spec().groups).all(|(group, spec)| group.is_done(spec));
-        let had_work = || self.groups.iter().any(|group| group.finished > 0);
+        let is_own_work = |spec: &TaskGroup| spec.count == 0 && spec.duration == Some(0);
+        let had_work =
+            || self.groups.iter().any(|group| group.finished > 0) || self.spec().groups.iter().any(is_own_work);
         self.told_to_finish || self.open_children.map_or_else(|| had_work() && all_done(), |open| open == 0)
     }
 

@@ -3,6 +3,7 @@
 mod edits;
 mod exports;
 mod interventions;
+mod logs;
 mod mangled;
 mod opening;
 mod refreshes;

@@ -124,9 +124,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 /// CPU seconds, and peak resident bytes. A child's peak begins at its parent's, so a small process stands between.
 fn measure(Arguments { yarnscope, file, .. }: &Arguments, command: &[&str], scenario: &Value) -> Result<(f64, f64)> {
     fs::write(file, scenario.to_string())?;
-    let output =
-        Command::new(std::env::current_exe()?).args(["usage", "--"]).arg(yarnscope).args(command).arg(file).output()?;
-    ensure!(output.status.success(), "`yarnscope {} {}` failed", command.join(" "), file.display());
+    usage(&[&[&*yarnscope.to_string_lossy()], command, &[&*file.to_string_lossy()]].concat())
+}
+
+/// A command's CPU seconds, and its peak memory in bytes.
+pub fn usage(command: &[&str]) -> Result<(f64, f64)> {
+    let output = Command::new(std::env::current_exe()?).args(["usage", "--"]).args(command).output()?;
+    ensure!(output.status.success(), "`{}` failed", command.join(" "));
     Ok(serde_json::from_slice(&output.stdout)?)
 }
 

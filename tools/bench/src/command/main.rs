@@ -2,6 +2,7 @@
 
 mod day;
 mod growth;
+mod log;
 mod process;
 mod replay;
 mod replies;
@@ -24,6 +25,8 @@ enum Part {
     Day(day::Arguments),
     /// Time and memory at ten times the input, along one axis at a time
     Growth(growth::Arguments),
+    /// Reading a ResourceManager's log, natively and in a tab
+    Log(log::Arguments),
     /// `why` and `fix` on a large cluster's replies, against reading them
     Replies(replies::Arguments),
     /// Time and memory at ten times the nodes and the work
@@ -44,6 +47,7 @@ fn main() -> Result<()> {
         Part::Core(arguments) => replay::run(&arguments),
         Part::Day(arguments) => day::run(&arguments),
         Part::Growth(arguments) => growth::run(&arguments),
+        Part::Log(arguments) => log::run(&arguments),
         Part::Replies(arguments) => replies::run(&arguments),
         Part::Usage { command } => growth::print_usage(&command),
         Part::Scaling => scaling::run(),

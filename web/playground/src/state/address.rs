@@ -66,7 +66,9 @@ impl State {
 
     /// Where there is nothing that fits in a link, the address stands for the saved work.
     pub(super) fn published(&mut self, fitting: Option<Link>) {
-        if fitting.is_none() {
+        if fitting.is_none() && self.shows_log() {
+            return self.effects.push(Effect::WriteAddress(Box::default(), None));
+        } else if fitting.is_none() {
             self.keep();
         }
         self.public =

@@ -29,6 +29,14 @@ pub enum Message {
     PassedOver(String),
     Viewer(ViewerEvent),
     Open(Result<Vec<File>, Failure>),
+    /// So much of a log has been read, in per cent.
+    Reading(u8),
+    /// Makes a scenario of the log: from the moment on screen, or from its start.
+    WhatIf {
+        from_here: bool,
+    },
+    /// That scenario's text.
+    Derived(Result<String, Failure>),
     /// Files that could not be run, as the reader has changed them.
     Mended(Vec<File>),
     Variant(String),

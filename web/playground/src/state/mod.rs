@@ -18,9 +18,11 @@ pub use wait::{longest_wait, why_at};
 pub use work::{Act, Work};
 use yarnscope_view::{Failure, File, Frame, Gallery, Link, Overview};
 use yarnscope_viewer::{Command, ViewerEvent};
-use yarnscope_workbench::link_from_file;
+use yarnscope_workbench::{DRAFT_NAME, link_from_file};
 
 use crate::job::Job;
+use crate::log;
+use crate::services::WhatIf;
 use crate::workbench::Tab;
 
 /// The address of step 0, with nothing chosen.
@@ -95,6 +97,10 @@ pub struct Notices {
     pub refused: Option<Failure>,
     /// Says which files of a dropped folder were not read.
     pub passed_over: Option<String>,
+    /// How much of a log has been read, in per cent.
+    pub reading: Option<u8>,
+    /// A log's workload is being held against the log.
+    pub is_replaying: bool,
 }
 
 impl State {
@@ -122,12 +128,25 @@ impl State {
             Message::Stored(kept, stored) => self.stored(kept, stored),
             Message::PassedOver(sentence) => self.notices.passed_over = Some(sentence),
             Message::Viewer(event) => self.hear(event),
+            Message::Reading(per_cent) => self.notices.reading = Some(per_cent),
+            Message::WhatIf { from_here } => {
+                let since = self.run.frame.as_ref().filter(|_| from_here).map(|frame| frame.time_ms);
+                self.effects.push(Effect::Run(Job::WhatIf(WhatIf { files: self.shown.files.clone(), since })));
+                (self.notices.is_replaying, self.notices.failure) = (true, None);
+            }
+            Message::Derived(Ok(text)) => {
+                self.open(vec![File { name: DRAFT_NAME.to_owned(), text }]);
+                (self.panel.tab, self.panel.was_opened) = (Some(Tab::Cluster), true);
+            }
             Message::Open(Ok(files)) => {
                 self.dialog = None;
                 self.open(files);
             }
             Message::Mended(files) => self.open(files),
-            Message::Open(Err(failure)) => (self.dialog, self.notices.failure) = (None, Some(failure)),
+            Message::Open(Err(failure)) | Message::Derived(Err(failure)) => {
+                (self.dialog, self.notices.failure) = (None, Some(failure));
+                (self.notices.reading, self.notices.is_replaying) = (None, false);
+            }
             Message::Variant(name) => {
                 self.wanted = Link { variant: Some(name), at: self.wanted.at.take(), ..self.shown.clone() }
             }
@@ -164,6 +183,11 @@ impl State {
         self.wanted.story.as_deref() == Some(yarnscope_stories::SANDBOX.id) && self.wanted.at.is_none()
     }
 
+    /// A log is played as it is: it cannot be edited, and is not kept.
+    pub fn shows_log(&self) -> bool {
+        log::is_among(&self.shown.files)
+    }
+
     pub fn has_variants(&self) -> bool {
         self.run.overview.as_ref().is_some_and(|overview| overview.variants.len() > 1)
     }
@@ -198,6 +222,9 @@ impl State {
             // A scenario by itself is its author's to begin. Hadoop's files are brought for the sake of a wait.
             self.run.opens_on_wait = !matches!(&overview.readings[..], [only] if only.ends_with(": scenario"));
         }
+        if self.shows_log() {
+            self.panel.tab = None;
+        }
         self.catch_up(overview);
         self.start_due_edit();
         self.publish();
@@ -207,7 +234,8 @@ impl State {
         match event {
             ViewerEvent::Ready(overview) => self.ready(overview),
             ViewerEvent::Step { frame, position } => {
-                self.shown.at = Some(position).filter(|position| position != START);
+                self.shown.at =
+                    Some(position).filter(|position| position != START && !(frame.is_logged && frame.step.number == 0));
                 self.run.frame = Some(frame);
                 self.effects.push(Effect::Run(Job::DelayAddress));
             }

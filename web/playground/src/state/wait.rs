@@ -16,8 +16,8 @@ pub fn longest_wait(overview: &Overview) -> Option<(&AppSpan, Millis)> {
     // One that was rejected has not waited at all.
     let is_notable = |span: &&AppSpan| span.waited_ms > BRIEF_MS || span.started_ms.is_none();
     let span = overview.spans.iter().find(|span| span.app == app).filter(is_notable)?;
-    // By the last moment of a wait for an AM, whoever held the room is already leaving.
-    let is_for_am = span.started_ms.is_some_and(|started| started > last);
+    // By the last moment of a wait for an AM, whoever held the room is already leaving. A log's moment allows for that.
+    let is_for_am = overview.start_ms == 0 && span.started_ms.is_some_and(|started| started > last);
     Some((span, if is_for_am { span.submitted_ms.midpoint(last).next_multiple_of(1000).min(last) } else { last }))
 }
 

@@ -171,7 +171,7 @@ impl State {
             || self.dialog == Some(Dialog::Compare)
             || !self.shown.files.is_empty();
         let job = match self.draft() {
-            _ if self.work.is_being_edited || self.work.opened_files.is_empty() => return,
+            _ if self.work.is_being_edited || self.work.opened_files.is_empty() || self.shows_log() => return,
             None if is_needed && self.work.refusal.is_none() => {
                 Job::Open(Open { story: None, files: self.work.opened_files.to_vec() })
             }

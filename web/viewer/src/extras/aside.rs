@@ -55,6 +55,7 @@ fn Aside(props: &AsideProps) -> Html {
         html! { <button type="button" aria-pressed={(own == tab).to_string()} onclick={move |_| picked.set(Some(own))}>{name}</button> }
     };
     let tabs = [(Tab::Messages, "Messages"), (Tab::Decision, "Last decision"), (Tab::Why, "Why it waits")];
+    let tabs = tabs.into_iter().filter(|&(tab, _)| tab != Tab::Decision || !props.side.frame.is_logged);
     html! {
         <div class="plate aside">
             <div class="tabs" role="group" aria-label="Beside the picture">{for tabs.map(button)}</div>

@@ -116,7 +116,7 @@ fn legend(heat: &HeatMap) -> Html {
     let swatch = |flag: NodeFlag| {
         html! { <span><i ~style={format!("background:{}", colour(NodeLoad { booked: 0, flag }))} />{flag.into_str()}</span> }
     };
-    let rare = [NodeFlag::Overcommitted, NodeFlag::Down]
+    let rare = [NodeFlag::Overcommitted, NodeFlag::Down, NodeFlag::Unknown]
         .into_iter()
         .filter(|&flag| heat.cells().any(|cell| cell.load.flag == flag));
     html! {

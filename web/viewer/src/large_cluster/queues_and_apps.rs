@@ -119,15 +119,14 @@ impl Lists<'_> {
         let (term, promised) = promise(queue);
         let [used, pending, promised, maximum] = [queue.used, queue.pending, promised, queue.maximum]
             .map(|amount| rough_amount(&self.side.frame.resource.name, amount));
-        format!(
-            "{} holds {used} and asks for {pending} more. Its {term} is {promised}, and its maximum {maximum}.",
-            queue.path
-        )
+        let asks = if self.side.frame.is_logged { String::new() } else { format!(" and asks for {pending} more") };
+        let limits = format!(" Its {term} is {promised}, and its maximum {maximum}.");
+        format!("{} holds {used}{asks}.{}", queue.path, if queue.are_limits_unknown { "" } else { &limits })
     }
 
     fn app(&self, app: &AppRow, place: RowPosition) -> Html {
         let (id, chosen) = (app.id, self.view.selected == Some(app.id));
-        let waits = app.asks.iter().any(|ask| ask.outstanding > 0);
+        let waits = app.hang.is_some() || app.asks.iter().any(|ask| ask.outstanding > 0);
         html! {
             <div key={id} class={classes!("row", "app", owner(id), waits.then_some("waits"))} role="option" tabindex={place.tabindex}
                 aria-selected={chosen.to_string()} aria-posinset={place.number} aria-setsize={place.total}
@@ -155,7 +154,7 @@ fn promise(queue: &QueueRow) -> (&'static str, i64) {
 /// cluster, so the scale is twice the promise.
 fn gauge(queue: &QueueRow) -> Html {
     let (promised, held) = (promise(queue).1, queue.used + queue.reserved);
-    let full = (2 * promised).max(held).min(queue.total).max(1);
+    let full = if queue.are_limits_unknown { queue.total } else { (2 * promised).max(held).min(queue.total) }.max(1);
     let part = |class: &'static str, amount| {
         let per_mille = portion(amount, full, 1000);
         html! { <i {class} ~style={format!("width:{}.{}%", per_mille / 10, per_mille % 10)} /> }

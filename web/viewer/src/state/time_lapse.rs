@@ -30,9 +30,11 @@ pub struct TimeLapse {
 
 impl TimeLapse {
     /// A run of very many steps starts at the slowest pace that plays it in five minutes.
-    pub(super) fn new(Overview { large, progress, .. }: &Overview) -> Self {
+    pub(super) fn new(Overview { large, progress, start_ms, .. }: &Overview) -> Self {
         let mut paces = PACES.into_iter().filter_map(|(pace, _)| pace);
-        let pace = paces.find(|&pace| progress.horizon_ms <= 300_000 * u64::from(pace)).or(PACES[PACES.len() - 1].0);
+        let pace = paces
+            .find(|&pace| progress.horizon_ms - start_ms <= 300_000 * u64::from(pace))
+            .or(PACES[PACES.len() - 1].0);
         let long = progress.steps > 2000 || progress.stopped.is_none();
         Self { pace: pace.filter(|_| *large && long), last_move: None }
     }

@@ -13,7 +13,7 @@ import org.apache.log4j.LogManager;
 
 /**
  * Answers a script with a transcript. tools/conformance/src/script.rs and transcript.rs define the two. A request
- * with a {@code command} is for the {@link LiveCluster} instead.
+ * with a {@code command} is for the {@link LiveCluster} instead, and one with a {@code log} for a {@link LoggedRun}.
  */
 public final class Main {
   private static LiveCluster live;
@@ -21,7 +21,8 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    Server.run((request, settings) -> request.has("command") ? obey(request, settings) : run(request, settings));
+    Server.run((request, settings) -> request.has("command") ? obey(request, settings)
+        : request.has("log") ? LoggedRun.run(request, settings) : run(request, settings));
   }
 
   private static ObjectNode run(JsonNode script, Settings settings) throws IOException {
@@ -61,7 +62,7 @@ public final class Main {
     return answer;
   }
 
-  private static void giveUp(ObjectNode transcript) {
+  static void giveUp(ObjectNode transcript) {
     transcript.put("failure", "it never returns from this input").put("hung", true);
     System.out.writeBytes(transcript.toString().getBytes(UTF_8));
     System.out.println();
