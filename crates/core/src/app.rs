@@ -199,7 +199,7 @@ impl Attempt {
 
     /// The unmet asks, in the order in which they are served.
     pub fn outstanding(&self) -> impl Iterator<Item = Outstanding> + '_ {
-        self.asks.rows().iter().filter_map(|row| row.outstanding())
+        self.asks.open_rows().filter_map(|row| row.outstanding())
     }
 
     /// Whether the AM's next heartbeat would bring it containers, completions or warnings.

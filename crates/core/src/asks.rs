@@ -1,6 +1,7 @@
 //! The ResourceManager's copy of an attempt's asks (Hadoop's `AppSchedulingInfo`).
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use yarnscope_pack::Pack;
 
@@ -11,6 +12,8 @@ use crate::{Container, ContainerInfo, Locality, Node, NodeId, Outstanding, Parti
 pub(crate) struct AskTable {
     /// Sorted by key. A row stays when its count reaches zero, because its counters do in Hadoop.
     rows: Vec<AskRow>,
+    /// How many rows at the front have a count of zero.
+    satisfied_rows: usize,
     partitions: Vec<PartitionId>,
 }
 
@@ -114,6 +117,16 @@ impl AskTable {
         &self.rows
     }
 
+    /// The indexes of the rows that may have a count above zero.
+    pub fn open_range(&self) -> Range<usize> {
+        self.satisfied_rows..self.rows.len()
+    }
+
+    /// The rows with a count above zero, in order.
+    pub fn open_rows(&self) -> impl Iterator<Item = &AskRow> {
+        self.rows[self.open_range()].iter().filter(|row| row.total.count > 0)
+    }
+
     pub fn rows_mut(&mut self) -> &mut [AskRow] {
         &mut self.rows
     }
@@ -123,11 +136,16 @@ impl AskTable {
     }
 
     pub fn row_mut(&mut self, key: RequestKey) -> &mut AskRow {
-        let at = self.rows.binary_search_by_key(&key, |row| row.key).unwrap_or_else(|at| {
-            self.rows.insert(at, AskRow { key, ..AskRow::default() });
-            at
-        });
+        let at = self.find_or_add(key);
         &mut self.rows[at]
+    }
+
+    fn find_or_add(&mut self, key: RequestKey) -> usize {
+        self.rows.binary_search_by_key(&key, |row| row.key).unwrap_or_else(|at| {
+            self.rows.insert(at, AskRow { key, ..AskRow::default() });
+            self.satisfied_rows += usize::from(at <= self.satisfied_rows);
+            at
+        })
     }
 
     /// Replaces a row's total. A total of zero withdraws its nodes and racks too.
@@ -194,11 +212,16 @@ impl AskTable {
     }
 
     fn change(&mut self, key: RequestKey, edit: impl FnOnce(&mut AskRow)) -> DemandChange {
-        let row = self.row_mut(key);
+        let at = self.find_or_add(key);
+        let row = &mut self.rows[at];
         let (withdrawn, was_open) = (row.demand(), row.total.count > 0);
         edit(row);
         let (added, open) = (row.demand(), row.total.count > 0);
-        let satisfied = !open && self.rows.iter().all(|row| row.total.count == 0);
+        if open {
+            self.satisfied_rows = self.satisfied_rows.min(at);
+        }
+        self.satisfied_rows += self.rows[self.open_range()].iter().take_while(|row| row.total.count == 0).count();
+        let satisfied = self.open_range().is_empty();
         DemandChange { withdrawn, added, opened: (open && !was_open).then_some(key), satisfied }
     }
 }

@@ -46,13 +46,7 @@ pub fn check(sources: &[Source]) -> Checked {
     let version = named.and_then(|version| Version::read(version, &mut report)).unwrap_or_default();
     if has_scenario {
         if let Some((root, _)) = scenario_of(&mut inputs, &mut report) {
-            let variants = root.entries_of("variants").iter().map(|(name, _)| Some(name.clone()));
-            for variant in variants.chain([None]) {
-                let (options, mut findings) = (Options { variant, ..Options::default() }, Findings::default());
-                let read = scenario::read(&root, context(&inputs.files, &options), Strictness::AsHadoop, &mut findings);
-                queues = read.map(|(_, queues)| queues).unwrap_or_default();
-                report.extend(findings);
-            }
+            queues = scenario::check(&root, context(&inputs.files, &Options::default()), &mut report);
         }
     } else {
         compose::complete_files(&mut inputs);

@@ -123,6 +123,7 @@ impl CapacityScheduler {
     pub(super) fn attempt_left(&mut self, cx: &mut Context, app: AppId) {
         let (attempt, capacity_app) = (cx.rm.apps.attempt(app), self.apps[app.index()]);
         let (owner, am) = (attempt.owner, self.am_of(cx.rm, app));
+        self.remove_active(cx.rm, capacity_app.queue, app);
         let queue = self.tree.edit(capacity_app.queue);
         let leaf = &mut queue.leaf;
         // An application that `reorder_apps` activated is on both lists, and Hadoop leaves it on the pending one.
@@ -131,13 +132,10 @@ impl CapacityScheduler {
         {
             leaf.pending.remove(at, am);
         }
-        for (list, may_have_it) in
-            [(&mut leaf.active, attempt.active), (&mut leaf.held_back, !capacity_app.runnable), (&mut leaf.moved, true)]
-        {
-            if may_have_it {
-                list.retain(|&other| other != app);
-            }
+        if !capacity_app.runnable {
+            leaf.held_back.retain(|&other| other != app);
         }
+        leaf.moved.retain(|&other| other != app);
         self.last_seen_usage.remove(&app);
         let user = leaf.users.get_or_add(owner.user, cx.rm, &queue.config);
         if attempt.active {

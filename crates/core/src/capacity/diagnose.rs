@@ -231,7 +231,7 @@ impl CapacityScheduler {
         }
         let leaf = attempt.owner.queue;
         // A full queue goes on only while each application in turn has reservations that it could give up.
-        let ahead = self.tree[leaf].leaf.active.iter().copied().take_while(|&other| other != app);
+        let ahead = self.tree[leaf].leaf.to_visit.iter().copied().take_while(|&other| other != app);
         let mut reserved =
             ahead.clone().chain([app]).map(|app| rm.apps.attempt(app).usage[PartitionId::DEFAULT].reserved);
         let has_room = self.has_room(rm, pass, leaf, &mut limits, Resource::ZERO)
@@ -267,7 +267,7 @@ impl CapacityScheduler {
     ) -> Option<Resource> {
         let mut own = self.limits_of_child(rm, pass, parent, id, limits);
         let blocked = if self.tree[id].is_leaf {
-            let apps = self.tree[id].leaf.active.iter().copied();
+            let apps = self.tree[id].leaf.to_visit.iter().copied();
             self.has_room(rm, pass, id, &mut own, Resource::ZERO)
                 && self.first_too_large(rm, pass, apps, &own).is_some()
         } else if self.parent_has_room(rm, pass, id, &mut own) {

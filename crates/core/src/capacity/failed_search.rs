@@ -229,15 +229,16 @@ impl Skipping for CapacityScheduler {
     }
 
     fn need_threshold(&self, rm: &RmState) -> HeartbeatNeed {
-        let needs = rm.cluster.partitions.iter().map(|(partition, nodes)| {
+        let is_multi_node = self.config.multi_node_placement;
+        let is_quiet = rm.cluster.partitions.iter().all(|(partition, nodes)| {
             let record = &self.tree.failed_searches(QueueId::ROOT)[partition];
-            let quiet = nodes.node_count == 0 || !self.has_demand(partition) || (record.is_valid && !record.counts());
-            match self.config.multi_node_placement {
-                true if !(quiet && nodes.reserved.is_empty()) => HeartbeatNeed::Full,
-                false if !quiet => HeartbeatNeed::Open,
-                _ => HeartbeatNeed::Reserved,
-            }
+            (nodes.node_count == 0 || !self.has_demand(partition) || (record.is_valid && !record.counts()))
+                && (!is_multi_node || nodes.reserved.is_empty())
         });
-        needs.min().unwrap_or(HeartbeatNeed::Reserved)
+        match (is_quiet, is_multi_node) {
+            (true, _) => HeartbeatNeed::Reserved,
+            (false, true) => HeartbeatNeed::Full,
+            (false, false) => HeartbeatNeed::Open,
+        }
     }
 }

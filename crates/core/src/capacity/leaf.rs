@@ -15,6 +15,9 @@ use crate::{AppId, Attempt, Container, PartitionId, QueueId, Resource};
 pub(super) struct Leaf {
     /// The activated applications, in scheduling order as of the last [`CapacityScheduler::reorder_apps`].
     pub active: Vec<AppId>,
+    /// `active`, less idle applications that a search has found behind an idle one of the same user. A visit to such
+    /// a one would only refresh that user's cached limit again.
+    pub to_visit: Vec<AppId>,
     pub pending: PendingApps,
     /// Applications that `max-parallel-apps` holds back (Hadoop's `nonRunnableApps`), oldest first.
     pub held_back: Vec<AppId>,
@@ -112,28 +115,53 @@ impl CapacityScheduler {
         magnitude(a).total_cmp(&magnitude(b)).then_with(|| tie(a).cmp(&tie(b)))
     }
 
+    /// Where an application is, or belongs, in one of a leaf's ordered lists.
+    fn place_in(&self, rm: &RmState, id: QueueId, list: &[AppId], app: AppId) -> Result<usize, usize> {
+        list.binary_search_by(|&other| self.app_order(rm, self.tree[id].config.app_ordering, other, app))
+    }
+
     pub(super) fn insert_active(&mut self, rm: &RmState, id: QueueId, app: AppId) {
-        let queue = &self.tree[id];
-        let at = queue
-            .leaf
-            .active
-            .partition_point(|&other| self.app_order(rm, queue.config.app_ordering, other, app).is_lt());
+        let (Ok(at) | Err(at)) = self.place_in(rm, id, &self.tree[id].leaf.active, app);
         self.tree.leaf_mut_keeping_caches(id).active.insert(at, app);
+        self.visit_again(rm, id, app);
+    }
+
+    /// Returns whether the application was active.
+    pub(super) fn remove_active(&mut self, rm: &RmState, id: QueueId, app: AppId) -> bool {
+        self.end_idleness(rm, id, app);
+        let leaf = &self.tree[id].leaf;
+        let places = [&leaf.active, &leaf.to_visit].map(|list| self.place_in(rm, id, list, app));
+        let leaf = self.tree.leaf_mut_keeping_caches(id);
+        places[1].map(|at| leaf.to_visit.remove(at)).ok();
+        places[0].map(|at| leaf.active.remove(at)).is_ok()
+    }
+
+    /// Has searches visit the application again, and the next idle one of its user, for which it may have stood.
+    pub(super) fn end_idleness(&mut self, rm: &RmState, id: QueueId, app: AppId) {
+        let Some(user) = self.idle_app_users[app.index()].take() else { return };
+        let active = &self.tree[id].leaf.active;
+        let Ok(at) = self.place_in(rm, id, active, app) else { return };
+        let next = active[at + 1..].iter().find(|other| self.idle_app_users[other.index()] == Some(user)).copied();
+        next.into_iter().chain([app]).for_each(|app| self.visit_again(rm, id, app));
+    }
+
+    fn visit_again(&mut self, rm: &RmState, id: QueueId, app: AppId) {
+        if let Err(at) = self.place_in(rm, id, &self.tree[id].leaf.to_visit, app) {
+            self.tree.leaf_mut_keeping_caches(id).to_visit.insert(at, app);
+        }
     }
 
     /// Brings the fair order up to date. Hadoop does so whenever it walks the applications.
     pub(super) fn reorder_apps(&mut self, cx: &mut Context, id: QueueId) {
         while let Some(app) = self.tree.leaf_mut_keeping_caches(id).moved.pop() {
-            let active = &mut self.tree.leaf_mut_keeping_caches(id).active;
-            match active.iter().position(|&other| other == app) {
-                Some(at) => drop(active.remove(at)),
-                None if cx.rm.apps[app].attempt.is_none() => continue,
-                // Hadoop reinserts the application without checking that it was active. So an unmanaged AM that asks
-                // while it is pending becomes active despite the AM limits, and stays on the pending list too.
-                None => {
-                    self.tree.edit(id).leaf.lacks_users = true;
-                    cx.activate(app);
-                }
+            if cx.rm.apps[app].attempt.is_none() {
+                continue;
+            }
+            // Hadoop reinserts the application without checking that it was active. So an unmanaged AM that asks
+            // while it is pending becomes active despite the AM limits, and stays on the pending list too.
+            if !self.remove_active(cx.rm, id, app) {
+                self.tree.edit(id).leaf.lacks_users = true;
+                cx.activate(app);
             }
             let rm = &*cx.rm;
             let (attempt, capacity_app) = (rm.apps.attempt(app), &mut self.apps[app.index()]);

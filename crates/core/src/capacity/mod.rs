@@ -226,7 +226,6 @@ impl Scheduler for CapacityScheduler {
     }
 
     fn remove_attempt(&mut self, cx: &mut Context, app: AppId) {
-        self.idle_app_users[app.index()] = None;
         self.attempt_left(cx, app);
     }
 
@@ -236,7 +235,7 @@ impl Scheduler for CapacityScheduler {
 
     fn demand_changed(&mut self, rm: &RmState, app: AppId, change: DemandChange) {
         let owner = rm.apps.attempt(app).owner;
-        self.idle_app_users[app.index()] = None;
+        self.end_idleness(rm, owner.queue, app);
         self.tree.change_demand(owner.queue, &change);
         let (users, capacity_app) = (&mut self.tree.edit(owner.queue).leaf.users, &mut self.apps[app.index()]);
         if change.opened.is_some() && !capacity_app.demanding {
@@ -290,7 +289,8 @@ impl Scheduler for CapacityScheduler {
         }
         self.shares_due = Some(cx.now);
         // With no application to notice, a large cluster's start-up need not divide it anew for each node.
-        if cx.rm.cluster.node_count <= 256 || cx.rm.apps.submissions > 0 {
+        let is_small = cx.rm.cluster.node_count <= 256 && cx.rm.config.partitions.len() <= 16;
+        if is_small || cx.rm.apps.submissions > 0 {
             self.catch_up_shares(cx);
         }
     }

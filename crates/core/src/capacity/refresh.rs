@@ -185,6 +185,7 @@ impl CapacityScheduler {
             config.maximum_applications.or(self.config.global_queue_max_applications).unwrap_or(0);
         queue.leaf.users.reload_weights(rm, &queue.config);
         queue.leaf.moved.clear();
+        queue.leaf.to_visit.clear();
         for app in std::mem::take(&mut queue.leaf.active) {
             self.insert_active(rm, id, app);
         }

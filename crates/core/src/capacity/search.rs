@@ -134,16 +134,22 @@ impl CapacityScheduler {
         self.reorder_apps(cx, id);
         let mut room_is_certain = false;
         let limit = self.capped_limit(cx.rm, id, limits.limit);
-        // Skip a user's further idle applications: visiting one only refreshes that user's cached limit.
-        let mut passed_users = [None; 8];
-        for at in 0..self.tree[id].leaf.active.len() {
-            let app = self.tree[id].leaf.active[at];
+        if !self.last_seen_usage.is_empty() {
+            let leaf = self.tree.leaf_mut_keeping_caches(id);
+            leaf.to_visit.clone_from(&leaf.active);
+        }
+        let (mut passed_users, mut at) = ([None; 8], 0);
+        while let Some(&app) = self.tree[id].leaf.to_visit.get(at) {
             let idle_user = self.idle_app_users[app.index()].filter(|_| self.last_seen_usage.is_empty());
             let (user, reserved, asks) = match idle_user {
-                Some(user) if passed_users[user.index() % passed_users.len()].replace(user) == Some(user) => continue,
+                Some(user) if passed_users[user.index() % passed_users.len()].replace(user) == Some(user) => {
+                    self.tree.leaf_mut_keeping_caches(id).to_visit.remove(at);
+                    continue;
+                }
                 Some(user) => (user, Resource::ZERO, false),
                 None => self.inspect_app(cx.rm, app, pass),
             };
+            at += 1;
             let owner = Owner { queue: id, user };
             if !room_is_certain {
                 if !self.has_room(cx.rm, pass, id, limits, reserved) {

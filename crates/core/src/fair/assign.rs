@@ -253,7 +253,7 @@ impl Search<'_> {
         if let Err(rule) = scheduler.within_am_share(self.rm, app, self.available) {
             return self.skip(Some(id), rule);
         }
-        let mut rows = self.rm.apps.attempt(id).asks.rows().iter().filter(|row| row.total.count > 0);
+        let mut rows = self.rm.apps.attempt(id).asks.open_rows();
         let (row, locality) = rows.find_map(|row| {
             let level = scheduler.could_run_on(self.rm, app, row, self.node).and_then(|()| self.level(id, row));
             level.map_or_else(|rule| self.skip(Some(id), rule), |level| Some((row, level)))

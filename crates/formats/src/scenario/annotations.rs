@@ -9,26 +9,32 @@ use crate::{
     Anchor, Claim, Expectation, Fields, Note, Pattern, Reported, Subject, Times, Value, parse_size, parse_time,
 };
 
-/// The lines of a list that apply to the chosen variant. `base` stands for the run without one.
-fn applicable<'a>(root: &'a Node, key: &str, chosen: Option<&str>, report: &mut Findings) -> Vec<&'a Node> {
-    let known = || root.entries_of("variants").iter().map(|(name, _)| name.as_str()).chain(["base"]);
-    let lines = root.items_of(key);
-    for (name, location) in lines.iter().flat_map(|line| line.names_of("variant")) {
-        if !known().any(|variant| variant == name) {
-            report
-                .malformed(location, format!("there is no variant named {}{}", quote(name), suggestion(name, known())));
+/// Notes and expectations, a variant's own included, may name only variants that exist.
+pub(super) fn check_variant_names(root: &Node, report: &mut Findings) {
+    let variants = root.entries_of("variants");
+    let known = || variants.iter().map(|(name, _)| name.as_str()).chain(["base"]);
+    for owner in variants.iter().map(|(_, variant)| variant).chain([root]) {
+        for line in owner.items_of("notes").iter().chain(owner.items_of("expect")) {
+            for (name, location) in line.names_of("variant").filter(|(name, _)| !known().any(|own| own == *name)) {
+                let problem = format!("there is no variant named {}{}", quote(name), suggestion(name, known()));
+                report.malformed(location, problem);
+            }
         }
     }
+}
+
+/// The lines of a list that apply to the chosen variant. `base` stands for the run without one.
+fn applicable<'a>(root: &'a Node, key: &str, chosen: Option<&str>) -> Vec<&'a Node> {
     let applies = |line: &&Node| {
         line.get("variant").is_none() || line.names_of("variant").any(|(name, _)| name == chosen.unwrap_or("base"))
     };
-    lines.iter().filter(applies).collect()
+    root.items_of(key).iter().filter(applies).collect()
 }
 
 pub(super) fn notes(root: &Node, variant: Option<&str>, report: &mut Findings) -> Vec<Note> {
     let mut ids = BTreeSet::new();
     let mut notes = Vec::new();
-    for line in applicable(root, "notes", variant, report) {
+    for line in applicable(root, "notes", variant) {
         let id = line.text_of("id").unwrap_or_default();
         if !ids.insert(id) {
             report.malformed(line.location_of("id"), format!("two notes have the id {}", quote(id)));
@@ -55,7 +61,7 @@ pub(super) fn notes(root: &Node, variant: Option<&str>, report: &mut Findings) -
 }
 
 pub(super) fn expectations(root: &Node, variant: Option<&str>, report: &mut Findings) -> Vec<Expectation> {
-    let lines = applicable(root, "expect", variant, report).into_iter();
+    let lines = applicable(root, "expect", variant).into_iter();
     lines.map(|line| expectation(root, line, report)).collect()
 }
 

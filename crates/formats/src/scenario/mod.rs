@@ -55,9 +55,45 @@ pub fn read(
     report: &mut Findings,
 ) -> Option<(Loaded, Vec<CheckedQueue>)> {
     validate::scenario(base, report);
+    annotations::check_variant_names(base, report);
+    let variant = context.options.variant.as_deref().and_then(|name| find_variant(base, name, report));
+    let (loaded, queues) = read_variant(base, variant, context, strictness, report)?;
+    Some((Loaded { variants: variants::list(base), ..loaded }, queues))
+}
+
+/// Reads every variant as Hadoop would, and gives the queues of the scenario without one.
+pub fn check(base: &Node, context: Context, report: &mut Findings) -> Vec<CheckedQueue> {
+    let mut findings = Findings::default();
+    validate::scenario(base, &mut findings);
+    let variants = if findings.has(Severity::Malformed) { &[] } else { base.entries_of("variants") };
+    for (name, variant) in variants {
+        let (options, mut findings) =
+            (Options { variant: Some(name.clone()), ..Options::default() }, Findings::default());
+        read_variant(
+            base,
+            Some(variant),
+            Context { options: &options, ..context },
+            Strictness::AsHadoop,
+            &mut findings,
+        );
+        report.extend(findings);
+    }
+    let mut findings = Findings::default();
+    let read = read(base, context, Strictness::AsHadoop, &mut findings);
+    report.extend(findings);
+    read.map(|(_, queues)| queues).unwrap_or_default()
+}
+
+/// Takes no longer for all the other variants.
+fn read_variant(
+    base: &Node,
+    variant: Option<&Node>,
+    context: Context,
+    strictness: Strictness,
+    report: &mut Findings,
+) -> Option<(Loaded, Vec<CheckedQueue>)> {
     let options = context.options;
     let chosen = options.variant.as_deref();
-    let variant = chosen.and_then(|name| find_variant(base, name, report));
     let merged = variant.map(|variant| variants::apply(base, variant));
     let controls = controls::read(merged.as_ref().unwrap_or(base), report);
     let is_moved = !options.controls.is_empty();
@@ -95,7 +131,7 @@ pub fn read(
         title: text("title"),
         summary: text("summary"),
         ticket: ticket(root, report),
-        variants: variants::list(base),
+        variants: Vec::new(),
         kind: behaviour::read(&[base]).1,
         notes: annotations::notes(root, chosen, report),
         notes_until: is_moved.then_some(0).or(time(root, "notes-until")),

@@ -19,7 +19,8 @@ pub(super) fn list(root: &Node) -> Vec<Variant> {
 
 /// The scenario with a variant's overrides, except for Hadoop's properties, which are layered.
 pub(super) fn apply(root: &Node, variant: &Node) -> Node {
-    let mut merged = root.clone();
+    let shared = root.entries().iter().filter(|(key, _)| key != "variants").cloned().collect();
+    let mut merged = Node::new(Content::Map(shared), root.location.clone());
     for (key, value) in variant.entries() {
         match (key.as_str(), merged.remove(key)) {
             ("label" | "kind", _) => {}

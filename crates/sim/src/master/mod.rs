@@ -2,6 +2,7 @@
 
 mod asks;
 mod group;
+mod groups;
 mod pool;
 
 use std::mem::take;
@@ -15,6 +16,7 @@ use yarnscope_pack::Pack;
 use asks::asks_for;
 pub(crate) use asks::key_of;
 use group::Group;
+use groups::Groups;
 
 use crate::{AppSpec, GroupKind, ReleaseReason, Scenario, TaskGroup, WorldEvent};
 
@@ -31,7 +33,7 @@ pub struct Master {
     /// For a launcher: children not yet submitted, and children that have not ended.
     pub(crate) unsubmitted_children: Vec<AppId>,
     pub(crate) open_children: Option<u32>,
-    groups: Vec<Group>,
+    groups: Groups,
     releases: Vec<ContainerId>,
     blacklist_sent: bool,
 }
@@ -80,7 +82,7 @@ pub struct Row {
 impl Master {
     pub(crate) fn new(scenario: Arc<Scenario>, app: AppId, children: Vec<AppId>) -> Self {
         Self {
-            groups: scenario.apps[app.index()].groups.iter().map(Group::new).collect(),
+            groups: Groups::new(&scenario.apps[app.index()].groups),
             scenario: SharedScenario(scenario),
             attempt: AttemptId { app, number: 1 },
             phase: Phase::Absent,
@@ -119,12 +121,12 @@ impl Master {
 
     /// Whether the AM believes that it has this container.
     pub fn holds(&self, container: ContainerId) -> bool {
-        container.attempt == self.attempt && self.groups.iter().any(|group| group.holds(container.serial))
+        container.attempt == self.attempt && self.groups.holder(container.serial).is_some()
     }
 
     /// When it will stop waiting for a word from the task in this container.
     pub fn gives_up_at(&self, container: ContainerId) -> Option<Millis> {
-        self.groups.iter().find_map(|group| group.gives_up_at(container.serial))
+        self.groups[self.groups.holder(container.serial)?].gives_up_at(container.serial)
     }
 
     fn spec(&self) -> &AppSpec {
@@ -133,7 +135,9 @@ impl Master {
 
     /// The last attempt is over, and a pause ends with its process.
     pub(crate) fn begin_attempt(&mut self, attempt: AttemptId) {
-        self.groups.iter_mut().for_each(Group::forget_attempt);
+        for (index, task) in self.scenario.app(attempt).groups.iter().enumerate() {
+            self.groups.edit(index, task, Group::forget_attempt);
+        }
         self.releases.clear();
         (self.attempt, self.phase, self.paused_until, self.blacklist_sent) = (attempt, Phase::Absent, None, false);
     }
@@ -148,14 +152,16 @@ impl Master {
     ) -> Vec<ContainerInfo> {
         let spec = self.scenario.app(self.attempt);
         for &(id, status) in &reply.completed {
-            let holder = self.groups.iter_mut().zip(&spec.groups).find(|(group, _)| group.holds(id.serial));
-            world.extend(holder.and_then(|(group, task)| group.complete(id.serial, status, task, spec.retry)));
+            let Some(index) = self.groups.holder(id.serial) else { continue };
+            let task = &spec.groups[index];
+            world.extend(self.groups.edit(index, task, |group| group.complete(id.serial, status, task, spec.retry)));
         }
         let mut launches = Vec::new();
         for &container in &reply.allocated {
             match Row::group_of(&container).filter(|&index| self.groups[index].needed() > 0) {
                 Some(index) => {
-                    self.groups[index].accept(now, container, &spec.groups[index], spec.ask_table);
+                    let task = &spec.groups[index];
+                    self.groups.edit(index, task, |group| group.accept(now, container, task, spec.ask_table));
                     launches.push(container);
                 }
                 None => {
@@ -167,39 +173,46 @@ impl Master {
         launches
     }
 
-    pub(crate) fn inherit(&mut self, group: usize, container: ContainerInfo) {
+    pub(crate) fn inherit(&mut self, index: usize, container: ContainerInfo) {
         let spec = self.scenario.app(self.attempt);
-        self.groups[group].inherit(container, &spec.groups[group], spec.ask_table);
+        let task = &spec.groups[index];
+        self.groups.edit(index, task, |group| group.inherit(container, task, spec.ask_table));
     }
 
     /// A task's process got in touch with the AM, or fell silent.
     pub(crate) fn set_alive(&mut self, now: Millis, container: &ContainerInfo, alive: bool) {
         if let Some(index) = Row::group_of(container).filter(|_| container.id.attempt == self.attempt) {
             let spec = &self.scenario.app(self.attempt).groups[index];
-            self.groups[index].set_alive(now, container.id.serial, alive, spec);
+            self.groups.edit_in_place(index, spec, |group| group.set_alive(now, container.id.serial, alive, spec));
         }
     }
 
     /// Returns the count before.
-    pub(crate) fn flex(&mut self, group: usize, count: u32) -> u32 {
-        std::mem::replace(&mut self.groups[group].count, count)
+    pub(crate) fn flex(&mut self, index: usize, count: u32) -> u32 {
+        let task = &self.scenario.app(self.attempt).groups[index];
+        self.groups.edit(index, task, |group| std::mem::replace(&mut group.count, count))
     }
 
     /// Starts the groups whose time has come, and decides what to ask for and to release.
     pub(crate) fn advance(&mut self, now: Millis, world: &mut Vec<WorldEvent>) {
         let (app, spec, known_events) = (self.attempt.app, self.scenario.app(self.attempt), world.len());
-        for (index, task) in spec.groups.iter().enumerate() {
-            if self.may_start(index) {
-                self.groups[index].starts_at = Some((now + task.delay).max(task.at.unwrap_or(0)));
-            }
-            let group = &mut self.groups[index];
-            group.started |= group.starts_at.is_some_and(|time| time <= now);
-            if group.started {
-                while let Some(tasks) = group.take_batch(now) {
-                    world.push(WorldEvent::BatchArrived { app, group: index, tasks });
+        self.groups.note_time(now);
+        let mut next = 0;
+        while let Some(index) = self.groups.take_changed(next) {
+            let (task, may_start) = (&spec.groups[index], self.may_start(index));
+            self.groups.edit_in_place(index, task, |group| {
+                if may_start {
+                    group.starts_at = Some((now + task.delay).max(task.at.unwrap_or(0)));
                 }
-                group.advance(now, task, spec, world);
-            }
+                group.started |= group.starts_at.is_some_and(|time| time <= now);
+                if group.started {
+                    while let Some(tasks) = group.take_batch(now) {
+                        world.push(WorldEvent::BatchArrived { app, group: index, tasks });
+                    }
+                    group.advance(now, task, spec, world);
+                }
+            });
+            next = index + 1;
         }
         self.releases.extend(world[known_events..].iter().filter_map(|event| match event {
             WorldEvent::Releasing { container, .. } | WorldEvent::TaskTimedOut { container, .. } => Some(container.id),
@@ -215,7 +228,7 @@ impl Master {
     }
 
     pub(crate) fn has_something_to_send(&self) -> bool {
-        !self.releases.is_empty() || self.groups.iter().any(|group| group.unsent)
+        !self.releases.is_empty() || self.groups.first_unsent().is_some()
     }
 
     /// An allocate call that sends nothing, and only collects.
@@ -236,12 +249,12 @@ impl Master {
         if !std::mem::replace(&mut self.blacklist_sent, true) {
             request.blacklist_additions.clone_from(&spec.blacklist);
         }
-        for (index, (group, task)) in self.groups.iter_mut().zip(&spec.groups).enumerate() {
-            if take(&mut group.unsent) {
-                let (count, needed) = (group.requested, group.needed());
-                request.asks.extend(asks_for(&self.scenario.0, key_of(index, task), task, &task.placement, count));
-                world.push(WorldEvent::AskSent { app: self.attempt.app, group: index, count, needed });
-            }
+        while let Some(index) = self.groups.first_unsent() {
+            let (task, count, needed) =
+                (&spec.groups[index], self.groups[index].requested, self.groups[index].needed());
+            self.groups.edit_in_place(index, task, |group| group.unsent = false);
+            request.asks.extend(asks_for(&self.scenario.0, key_of(index, task), task, &task.placement, count));
+            world.push(WorldEvent::AskSent { app: self.attempt.app, group: index, count, needed });
         }
         request
     }
@@ -255,9 +268,8 @@ impl Master {
 
     /// Whether only a reply or an alarm can make the AM act. A pool also grows from heartbeat to heartbeat.
     pub(crate) fn is_idle(&self) -> bool {
-        let has_pool = self.spec().groups.iter().any(|group| matches!(group.kind, GroupKind::Pool(_)));
         self.phase == Phase::Registered
-            && !(has_pool || self.is_paused() || self.has_something_to_send() || self.is_done())
+            && !(self.groups.has_pool() || self.is_paused() || self.has_something_to_send() || self.is_done())
     }
 
     /// Whether it holds every container that it needs so far.
@@ -266,11 +278,10 @@ impl Master {
     }
 
     pub(crate) fn is_done(&self) -> bool {
-        let all_done = || self.groups.iter().zip(&self.spec().groups).all(|(group, spec)| group.is_done(spec));
         let is_own_work = |spec: &TaskGroup| spec.count == 0 && spec.duration == Some(0);
         let had_work =
             || self.groups.iter().any(|group| group.finished > 0) || self.spec().groups.iter().any(is_own_work);
-        self.told_to_finish || self.open_children.map_or_else(|| had_work() && all_done(), |open| open == 0)
+        self.told_to_finish || self.open_children.map_or_else(|| self.groups.are_done() && had_work(), |open| open == 0)
     }
 
     /// When it next has something to do of its own accord.
@@ -278,8 +289,8 @@ impl Master {
         match (self.paused_until, self.phase) {
             (Some(until), _) => Some(until).filter(|&until| until != Millis::MAX),
             // A group may follow one that is listed after it.
-            (None, Phase::Registered) if (0..self.groups.len()).any(|group| self.may_start(group)) => Some(0),
-            (None, Phase::Registered) => self.groups.iter().filter_map(Group::next_alarm).min(),
+            (None, Phase::Registered) if self.groups.changed().any(|group| self.may_start(group)) => Some(0),
+            (None, Phase::Registered) => self.groups.next_alarm(),
             (None, _) => None,
         }
     }

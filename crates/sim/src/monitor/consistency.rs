@@ -101,7 +101,7 @@ impl Consistency {
     ) -> Option<Violation> {
         let is_new_ask =
             |event: &Event| matches!(event, Event::AskChanged { key, before: 0, .. } if key.request_id == group as i32);
-        if step.events.iter().any(is_new_ask) {
+        if self.inflated.contains(&(app, group)) && step.events.iter().any(is_new_ask) {
             self.inflated.remove(&(app, group));
         }
         begins(&mut self.inflated, (app, group), asked > needed)

@@ -3,6 +3,8 @@
 //! Such a heartbeat can still refresh a user limit that the scheduler caches for the AM's queue. So when that limit has
 //! gone stale, the queue's AM whose heartbeat is due first resumes, as the *limit refresher*.
 
+use std::collections::BTreeSet;
+
 use yarnscope_core::{AppId, Event, Millis, QueueId};
 use yarnscope_pack::Pack;
 
@@ -12,24 +14,44 @@ use crate::event_queue::{AmTrigger, Due, Scheduled, next_occurrence};
 /// The AMs of one queue whose heartbeats are suspended.
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct IdleAms {
-    all: Vec<IdleAm>,
+    /// For each heartbeat interval, the AMs' phases and their applications' indexes.
+    by_interval: Vec<(Millis, BTreeSet<(Millis, u32)>)>,
     /// Whether an AM has resumed whose heartbeat comes before any of these.
     has_limit_refresher: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Pack)]
-struct IdleAm {
-    app: AppId,
-    interval: Millis,
-    phase: Millis,
+impl IdleAms {
+    fn with_interval(&mut self, interval: Millis) -> &mut BTreeSet<(Millis, u32)> {
+        let at = self.by_interval.iter().position(|own| own.0 == interval).unwrap_or_else(|| {
+            self.by_interval.push((interval, BTreeSet::new()));
+            self.by_interval.len() - 1
+        });
+        &mut self.by_interval[at].1
+    }
+
+    fn any(&self) -> Option<AppId> {
+        self.by_interval.iter().find_map(|(_, ams)| Some(AppId::from_index(ams.first()?.1 as usize)))
+    }
+
+    /// The AM whose heartbeat is due first.
+    fn first(&self, now: Millis, latest_done: Due) -> Option<AppId> {
+        let firsts = self.by_interval.iter().filter_map(|(interval, ams)| {
+            let turn = |&(phase, index): &(Millis, u32)| {
+                let app = AppId::from_index(index as usize);
+                (next_turn(app, *interval, phase, now, latest_done), app)
+            };
+            let interval_ends = now - now % interval + interval;
+            let in_this_interval = ams.range((now % interval, 0)..).map(turn).find(|(due, _)| due.0 < interval_ends);
+            in_this_interval.or_else(|| ams.first().map(turn))
+        });
+        firsts.min().map(|(_, app)| app)
+    }
 }
 
-impl IdleAm {
-    /// The AM's next heartbeat, given that every item up to `latest_done` is done.
-    fn next_turn(self, now: Millis, latest_done: Due) -> Due {
-        let item = Scheduled::Am(self.app, AmTrigger::Heartbeat);
-        (next_occurrence(if (now, item) <= latest_done { now } else { now - 1 }, self.interval, self.phase), item)
-    }
+/// An AM's next heartbeat, given that every item up to `latest_done` is done.
+fn next_turn(app: AppId, interval: Millis, phase: Millis, now: Millis, latest_done: Due) -> Due {
+    let item = Scheduled::Am(app, AmTrigger::Heartbeat);
+    (next_occurrence(if (now, item) <= latest_done { now } else { now - 1 }, interval, phase), item)
 }
 
 impl Simulation {
@@ -44,33 +66,26 @@ impl Simulation {
                 self.idle_ams.resize(queue.index() + 1, IdleAms::default());
             }
             let interval = self.scenario.apps[app.index()].am_heartbeat;
-            self.idle_ams[queue.index()].all.push(IdleAm { app, interval, phase: am.heartbeat_phase });
+            self.idle_ams[queue.index()].with_interval(interval).insert((am.heartbeat_phase, app.index() as u32));
         }
         am.is_suspended
     }
 
     /// Puts the AM's next heartbeat back in the event queue, as if it had sent all those in between.
     pub(super) fn resume_heartbeats(&mut self, app: AppId) {
-        if self.ams[app.index()].as_ref().is_some_and(|am| am.is_suspended)
-            && let Some(queue) = self.queue_of(app)
-            && let Some(at) = self.idle_ams[queue.index()].all.iter().position(|idle_am| idle_am.app == app)
-        {
-            self.resume_at(queue, at);
-        }
-    }
-
-    fn resume_at(&mut self, queue: QueueId, at: usize) {
-        let idle_am = self.idle_ams[queue.index()].all.swap_remove(at);
-        let Some(am) = &mut self.ams[idle_am.app.index()] else { return };
-        let (time, item) = idle_am.next_turn(self.now, self.latest_done);
+        let Some(am) = self.ams[app.index()].as_mut().filter(|am| am.is_suspended) else { return };
+        let Some(queue) = self.rm.app(app).and_then(|app| app.queue) else { return };
+        let interval = self.scenario.apps[app.index()].am_heartbeat;
+        self.idle_ams[queue.index()].with_interval(interval).remove(&(am.heartbeat_phase, app.index() as u32));
+        let (time, item) = next_turn(app, interval, am.heartbeat_phase, self.now, self.latest_done);
         (am.is_suspended, am.next_heartbeat) = (false, Some(time));
-        am.last_heard = am.last_heard.max(time - idle_am.interval);
+        am.last_heard = am.last_heard.max(time - interval);
         self.event_queue.recur(time, item);
     }
 
     fn resume_all(&mut self, queue: QueueId) {
-        while !self.idle_ams[queue.index()].all.is_empty() {
-            self.resume_at(queue, 0);
+        for (_, ams) in std::mem::take(&mut self.idle_ams[queue.index()].by_interval) {
+            ams.iter().for_each(|&(_, app)| self.resume_heartbeats(AppId::from_index(app as usize)));
         }
     }
 
@@ -97,17 +112,16 @@ impl Simulation {
         let Some(queue) = self.queue_of(app) else { return };
         let Some(idle_ams) = self.idle_ams.get_mut(queue.index()) else { return };
         idle_ams.has_limit_refresher &= !after_heartbeat;
-        let Some(any) = idle_ams.all.first().filter(|_| !idle_ams.has_limit_refresher) else { return };
+        let Some(any) = idle_ams.any().filter(|_| !idle_ams.has_limit_refresher) else { return };
         if self.rm.config().partitions.len() > 1 {
             // Each AM refreshes the limits of the partitions that it has asked for.
             if !after_heartbeat {
                 self.resume_all(queue);
             }
-        } else if !self.rm.heartbeat_skipper().headroom_is_cached(any.app) {
-            let first =
-                (0..idle_ams.all.len()).min_by_key(|&at| idle_ams.all[at].next_turn(self.now, self.latest_done));
+        } else if !self.rm.heartbeat_skipper().headroom_is_cached(any) {
+            let first = idle_ams.first(self.now, self.latest_done).unwrap_or(any);
             idle_ams.has_limit_refresher = true;
-            self.resume_at(queue, first.unwrap_or(0));
+            self.resume_heartbeats(first);
         }
     }
 

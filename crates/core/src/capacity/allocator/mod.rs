@@ -135,7 +135,7 @@ impl CapacityScheduler {
 impl Allocator<'_> {
     /// Tries the application's asks in order of priority.
     pub fn propose(&mut self) -> Verdict {
-        for at in 0..self.attempt.asks.rows().len() {
+        for at in self.attempt.asks.open_range() {
             self.at = at;
             if self.row().total.count > 0 {
                 match self.scan_candidates() {

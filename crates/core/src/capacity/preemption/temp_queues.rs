@@ -103,7 +103,7 @@ impl CapacityScheduler {
             return [Resource::ZERO; 2];
         }
         let mut by_user = Vec::<(UserId, [Resource; 2])>::new();
-        for &app in self.tree[id].leaf.active.iter().filter(|app| self.idle_app_users[app.index()].is_none()) {
+        for &app in self.tree[id].leaf.to_visit.iter().filter(|app| self.idle_app_users[app.index()].is_none()) {
             let attempt = rm.apps.attempt(app);
             let usage = &attempt.usage[partition];
             if !usage.pending.is_zero() {
