@@ -48,12 +48,14 @@ impl CapacityScheduler {
             if self.tree[id].shares[partition].configured.is_none() || !self.tree.may_use(id, partition) {
                 continue;
             }
-            let queue = self.tree.edit(id);
-            let share = &mut queue.shares[partition];
-            let reach = if partition == PartitionId::DEFAULT { queue.leaf.current_limit } else { Resource::ZERO };
-            share.am_limit_base = if calculator.fits(share.guarantee, reach) { reach } else { share.guarantee };
-            share.am_limit =
-                calculator.scale_up(share.am_limit_base, share.am_fraction().into(), rm.config.minimum_allocation);
+            let (leaf, share) = (&self.tree[id].leaf, &self.tree[id].shares[partition]);
+            let reach = if partition == PartitionId::DEFAULT { leaf.current_limit } else { Resource::ZERO };
+            let base = if calculator.fits(share.guarantee, reach) { reach } else { share.guarantee };
+            let limit = calculator.scale_up(base, share.am_fraction().into(), rm.config.minimum_allocation);
+            if (base, limit) != (share.am_limit_base, share.am_limit) {
+                let share = &mut self.tree.edit(id).shares[partition];
+                (share.am_limit_base, share.am_limit) = (base, limit);
+            }
         }
     }
 

@@ -176,14 +176,16 @@ impl CapacityScheduler {
         FailedSearch { is_valid, ..record }
     }
 
-    fn has_demand(&self, partition: PartitionId) -> bool {
-        let root = &self.tree[QueueId::ROOT].shares;
-        !(root[partition].pending.is_zero() && root[PartitionId::DEFAULT].pending.is_zero())
+    /// Whether anything is asked for that the partition's nodes could serve, or lend themselves to.
+    fn has_demand(&self, rm: &RmState, partition: PartitionId) -> bool {
+        let is_asked_for = |partition| !self.tree[QueueId::ROOT].shares[partition].pending.is_zero();
+        is_asked_for(partition)
+            || (!rm.config.partitions[partition.index()].exclusive && is_asked_for(PartitionId::DEFAULT))
     }
 
     /// Counts a search on this node as skipped, if it would find nothing. Returns whether it would.
-    fn skip_search(&mut self, node: &Node) -> bool {
-        if !self.has_demand(node.partition) {
+    fn skip_search(&mut self, rm: &RmState, node: &Node) -> bool {
+        if !self.has_demand(rm, node.partition) {
             return true;
         }
         let record = self.tree.failed_search_mut(QueueId::ROOT, node.partition);
@@ -197,12 +199,12 @@ impl Skipping for CapacityScheduler {
     fn try_skip(&mut self, rm: &mut RmState, id: NodeId) -> bool {
         if self.config.multi_node_placement {
             let node = &rm.cluster[id];
-            rm.cluster.partitions[node.partition].reserved.is_empty() && self.skip_search(node)
+            rm.cluster.partitions[node.partition].reserved.is_empty() && self.skip_search(rm, node)
         } else if let Some(reserved) = rm.cluster.reservation_summary(id) {
             self.renew_in_place(rm, id, reserved)
         } else {
             let node = &rm.cluster[id];
-            !self.has_minimum_free(rm, node) || self.skip_search(node)
+            !self.has_minimum_free(rm, node) || self.skip_search(rm, node)
         }
     }
 
@@ -211,7 +213,7 @@ impl Skipping for CapacityScheduler {
         let record = &self.tree.failed_searches(QueueId::ROOT)[PartitionId::DEFAULT];
         let plain =
             !self.config.multi_node_placement && self.killable_by_node.is_empty() && rm.config.partitions.len() == 1;
-        match plain && record.is_valid && self.has_demand(PartitionId::DEFAULT) {
+        match plain && record.is_valid && self.has_demand(rm, PartitionId::DEFAULT) {
             true => record.wanted.iter().map(|size| size.memory()).min().unwrap_or(i64::MAX),
             false => 0,
         }
@@ -232,7 +234,7 @@ impl Skipping for CapacityScheduler {
         let is_multi_node = self.config.multi_node_placement;
         let is_quiet = rm.cluster.partitions.iter().all(|(partition, nodes)| {
             let record = &self.tree.failed_searches(QueueId::ROOT)[partition];
-            (nodes.node_count == 0 || !self.has_demand(partition) || (record.is_valid && !record.counts()))
+            (nodes.node_count == 0 || !self.has_demand(rm, partition) || (record.is_valid && !record.counts()))
                 && (!is_multi_node || nodes.reserved.is_empty())
         });
         match (is_quiet, is_multi_node) {

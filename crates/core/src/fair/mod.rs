@@ -68,7 +68,7 @@ pub(crate) struct FairScheduler {
     apps: Apps,
     users: BTreeMap<UserId, UserApps>,
     /// Each rack's nodes, in order of arrival.
-    racks: BTreeMap<RackId, Vec<NodeId>>,
+    racks: Vec<Vec<NodeId>>,
     /// The table of Hadoop's map of all nodes.
     node_table: HashTable,
     delays: Delays,
@@ -102,7 +102,7 @@ impl FairScheduler {
             queues: Queues::new(&config.allocations),
             apps: Apps::default(),
             users: BTreeMap::new(),
-            racks: BTreeMap::new(),
+            racks: Vec::new(),
             node_table: HashTable::default(),
             delays: Delays::default(),
             changes: Changes::default(),
@@ -122,7 +122,7 @@ impl FairScheduler {
     }
 
     fn rack(&self, rack: RackId) -> &[NodeId] {
-        self.racks.get(&rack).map_or(&[], Vec::as_slice)
+        self.racks.get(rack.index()).map_or(&[], Vec::as_slice)
     }
 
     /// What no queue uses. Containers that were killed and have yet to exit count as gone.
@@ -228,13 +228,14 @@ impl Scheduler for FairScheduler {
 
     fn cluster_resized(&mut self, cx: &mut Context, id: NodeId) {
         if let Some(node) = cx.rm.cluster.get(id) {
-            let rack = self.racks.entry(node.rack).or_default();
+            self.racks.resize(self.racks.len().max(node.rack.index() + 1), Vec::new());
+            let rack = &mut self.racks[node.rack.index()];
             rack.retain(|&other| node.decommissioning.is_none() || other != id);
             rack.push(id);
             self.node_table.grow(cx.rm.cluster.node_count as usize);
             self.note_capacity(node);
         } else {
-            self.racks.values_mut().for_each(|nodes| nodes.retain(|&node| node != id));
+            self.racks.iter_mut().for_each(|nodes| nodes.retain(|&node| node != id));
             self.preemptions.earmarks.remove(&id);
         }
         self.recompute_steady_shares();

@@ -121,17 +121,21 @@ impl Builder<'_> {
 
     fn groups(&mut self, entries: &[Node]) -> Vec<TaskGroup> {
         let mut groups: Vec<TaskGroup> = entries.iter().map(|entry| self.group(entry)).collect();
+        let mut by_name: BTreeMap<String, usize> = BTreeMap::new();
+        for (index, group) in groups.iter().enumerate().rev() {
+            if let Some(name) = &group.name {
+                by_name.insert(name.to_string(), index);
+            }
+        }
         for (index, entry) in entries.iter().enumerate() {
-            if let Some(name) = entry.text_of("name").filter(|name| find_group(&groups, name) != Some(index)) {
+            if let Some(name) = entry.text_of("name").filter(|&name| by_name.get(name) != Some(&index)) {
                 self.report.malformed(entry.location_of("name"), format!("two task groups are named {}", quote(name)));
             }
             for (name, location) in entry.names_of("after") {
-                match (find_group(&groups, name), parse_time(name)) {
+                match (by_name.get(name), parse_time(name)) {
+                    (Some(&earlier), _) => groups[index].after.push(earlier),
                     (None, Ok(delay)) => groups[index].delay += delay,
-                    _ => {
-                        let earlier = self.group_named(&groups, name, location);
-                        groups[index].after.extend(earlier);
-                    }
+                    (None, Err(_)) => self.report_unknown_group(&groups, name, location),
                 }
             }
         }
@@ -143,12 +147,16 @@ impl Builder<'_> {
     }
 
     pub fn group_named(&mut self, groups: &[TaskGroup], name: &str, location: &Location) -> Option<usize> {
-        let found = find_group(groups, name);
+        let found = groups.iter().position(|group| group.name.as_deref() == Some(name));
         if found.is_none() {
-            let hint = suggestion(name, groups.iter().filter_map(|group| group.name.as_deref()));
-            self.report.malformed(location, format!("the application has no task group named {}{hint}", quote(name)));
+            self.report_unknown_group(groups, name, location);
         }
         found
+    }
+
+    fn report_unknown_group(&mut self, groups: &[TaskGroup], name: &str, location: &Location) {
+        let hint = suggestion(name, groups.iter().filter_map(|group| group.name.as_deref()));
+        self.report.malformed(location, format!("the application has no task group named {}{hint}", quote(name)));
     }
 
     fn group(&mut self, entry: &Node) -> TaskGroup {
@@ -231,10 +239,6 @@ impl Builder<'_> {
         }
         pool
     }
-}
-
-fn find_group(groups: &[TaskGroup], name: &str) -> Option<usize> {
-    groups.iter().position(|group| group.name.as_deref() == Some(name))
 }
 
 fn delays(holder: &Node) -> Delays {

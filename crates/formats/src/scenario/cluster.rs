@@ -39,15 +39,16 @@ impl Builder<'_> {
     }
 
     pub fn declare_rack(&mut self, name: &str) -> RackId {
-        let (name, racks) = (name.trim_start_matches('/'), &mut self.scenario.racks);
-        *self.racks.entry(name.to_owned()).or_insert_with(|| {
+        self.find_rack(name).unwrap_or_else(|| {
+            let (name, racks) = (name.trim_start_matches('/'), &mut self.scenario.racks);
+            self.racks.insert(name.to_owned(), racks.len());
             racks.push(name.into());
             RackId::from_index(racks.len() - 1)
         })
     }
 
     fn find_rack(&self, name: &str) -> Option<RackId> {
-        self.racks.get(name.trim_start_matches('/')).copied()
+        self.racks.get(name.trim_start_matches('/')).copied().map(RackId::from_index)
     }
 
     pub fn rack(&mut self, name: &str, location: &Location) -> Option<RackId> {

@@ -132,7 +132,9 @@ impl Builder<'_> {
         let (name, location) = (event.text_of("add-node").unwrap_or_default(), event.location_of("add-node"));
         let nodes = described.unwrap_or_else(|| self.nodes.all(name, location, self.report));
         for index in nodes.clone() {
-            if std::mem::replace(&mut self.scenario.nodes[index].joins_later, true) || self.lost.contains(&index) {
+            if std::mem::replace(&mut self.scenario.nodes[index].joins_later, true)
+                || self.lost.contains(&NodeId::from_index(index))
+            {
                 self.report.malformed(location, "a node joins only once: describe a new one, with a name of its own");
             }
         }
@@ -158,7 +160,7 @@ impl Builder<'_> {
                 Place::Rack(_) | Place::Any => {}
             }
         }
-        self.lost.extend(nodes.iter().map(|node| node.index()));
+        self.lost.extend(nodes.iter().copied());
         nodes
     }
 

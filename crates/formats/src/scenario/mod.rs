@@ -18,7 +18,7 @@ mod variants;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use yarnscope_core::{Config, Millis, RackId};
+use yarnscope_core::{Config, Millis, NodeId};
 use yarnscope_sim::Scenario;
 
 pub use self::apps::STAGES;
@@ -184,9 +184,9 @@ struct Builder<'a> {
     read_file: ReadFile,
     nodes: Names,
     apps: Names,
-    racks: BTreeMap<String, RackId>,
+    racks: BTreeMap<String, usize>,
     /// Nodes that the events so far have stopped.
-    lost: BTreeSet<usize>,
+    lost: BTreeSet<NodeId>,
     parts: usize,
 }
 

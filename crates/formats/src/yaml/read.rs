@@ -1,6 +1,6 @@
 //! Reads YAML, and so JSON, into a [`Node`].
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::str::Chars;
 
 use yaml_rust2::parser::{Event, Parser};
@@ -37,7 +37,8 @@ struct Builder<'a, const SPANS: bool> {
     parser: Parser<Chars<'a>>,
     start: &'a Location,
     finder: SpanFinder<'a>,
-    anchors: BTreeMap<usize, Node>,
+    /// By the numbers that the parser gives them in turn.
+    anchors: Vec<Option<Node>>,
     /// How much has been copied for anchors and aliases.
     copied: usize,
     values: usize,
@@ -46,7 +47,7 @@ struct Builder<'a, const SPANS: bool> {
 impl<'a, const SPANS: bool> Builder<'a, SPANS> {
     fn new(text: &'a str, start: &'a Location) -> Self {
         let (parser, finder) = (Parser::new_from_str(text), SpanFinder::new(text));
-        Self { parser, start, finder, anchors: BTreeMap::new(), copied: 0, values: 0 }
+        Self { parser, start, finder, anchors: Vec::new(), copied: 0, values: 0 }
     }
 
     fn document(&mut self) -> Result<Node, ReadError> {
@@ -98,7 +99,7 @@ impl<'a, const SPANS: bool> Builder<'a, SPANS> {
             Event::SequenceStart(anchor, _) => (self.list(depth)?, anchor),
             Event::MappingStart(anchor, _) => (self.map(depth)?, anchor),
             Event::Alias(anchor) => {
-                let Some(original) = self.anchors.get(&anchor) else {
+                let Some(Some(original)) = self.anchors.get(anchor) else {
                     return Err((location, "an alias cannot refer to the value that holds it".into()));
                 };
                 (
@@ -116,7 +117,8 @@ impl<'a, const SPANS: bool> Builder<'a, SPANS> {
             node.spans = if anchor != 0 { spans.shared() } else { spans };
         }
         if anchor != 0 {
-            self.anchors.insert(anchor, copy(&node, depth, &mut self.copied)?);
+            self.anchors.resize(self.anchors.len().max(anchor + 1), None);
+            self.anchors[anchor] = Some(copy(&node, depth, &mut self.copied)?);
         }
         Ok(node)
     }

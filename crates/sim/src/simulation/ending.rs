@@ -91,7 +91,7 @@ impl Simulation {
 
     /// How long nothing must have happened for the run to count as settled.
     fn quiet_period(&self) -> Millis {
-        let ticks = 2 * self.timers.values().map(|&(interval, _)| interval).max().unwrap_or(0);
+        let ticks = 2 * self.timers.iter().map(|&(_, interval, _)| interval).max().unwrap_or(0);
         if self.waiting_apps().next().is_none() {
             return ticks;
         }

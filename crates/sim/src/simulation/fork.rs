@@ -39,9 +39,9 @@ impl Simulation {
         let now = self.now;
         self.event_queue.forget_recurring();
         self.event_queue.recur(next_occurrence(now, self.interval(), 0), Scheduled::Review);
-        for (&timer, (interval, next)) in &mut self.timers {
+        for (timer, interval, next) in &mut self.timers {
             *next = next_occurrence(now, *interval, *next % *interval);
-            self.event_queue.recur(*next, Scheduled::Tick(timer));
+            self.event_queue.recur(*next, Scheduled::Tick(*timer));
         }
         for app in (0..self.ams.len()).map(AppId::from_index) {
             if self.am_mut(app).is_some_and(|am| !am.is_suspended) {

@@ -35,13 +35,20 @@ impl IdleAms {
 
     /// The AM whose heartbeat is due first.
     fn first(&self, now: Millis, latest_done: Due) -> Option<AppId> {
+        // Heartbeats of one instant go in the order of their applications.
+        let first_not_done = match latest_done {
+            (time, Scheduled::Am(app, _)) if time == now => app.index() as u32,
+            _ if latest_done < (now, Scheduled::Am(AppId(0), AmTrigger::Heartbeat)) => 0,
+            _ => u32::MAX,
+        };
         let firsts = self.by_interval.iter().filter_map(|(interval, ams)| {
             let turn = |&(phase, index): &(Millis, u32)| {
                 let app = AppId::from_index(index as usize);
                 (next_turn(app, *interval, phase, now, latest_done), app)
             };
             let interval_ends = now - now % interval + interval;
-            let in_this_interval = ams.range((now % interval, 0)..).map(turn).find(|(due, _)| due.0 < interval_ends);
+            let in_this_interval =
+                ams.range((now % interval, first_not_done)..).map(turn).find(|(due, _)| due.0 < interval_ends);
             in_this_interval.or_else(|| ams.first().map(turn))
         });
         firsts.min().map(|(_, app)| app)

@@ -66,7 +66,7 @@ pub struct Simulation {
     /// `drop-completion` events that wait for an exit.
     drops: Vec<(Option<AppId>, Option<NodeId>)>,
     /// Each of the RM's timers, with its interval and its next tick.
-    timers: BTreeMap<Timer, (Millis, Millis)>,
+    timers: Vec<(Timer, Millis, Millis)>,
     /// The AMs whose heartbeats are suspended, by queue.
     idle_ams: Vec<IdleAms>,
     /// The latest item done, in the order of the event queue. An item that is planned for the current instant may sort
@@ -110,7 +110,7 @@ impl Simulation {
             launches: BTreeMap::new(),
             unlaunched: VecDeque::new(),
             drops: Vec::new(),
-            timers: BTreeMap::new(),
+            timers: Vec::new(),
             idle_ams: Vec::new(),
             latest_done: (0, Scheduled::Review),
             event_queue: EventQueue::default(),
@@ -382,17 +382,18 @@ impl Simulation {
     fn set_timers(&mut self) {
         let old = take(&mut self.timers);
         for (timer, interval) in self.rm.timers().into_iter().filter(|&(_, interval)| interval > 0) {
-            let kept = old.get(&timer).copied().filter(|&(old, _)| old == interval);
+            let kept = old.iter().copied().find(|old| (old.0, old.1) == (timer, interval));
             if kept.is_none() {
                 self.event_queue.recur(self.now + interval, Scheduled::Tick(timer));
             }
-            self.timers.insert(timer, kept.unwrap_or((interval, self.now + interval)));
+            self.timers.push(kept.unwrap_or((timer, interval, self.now + interval)));
         }
     }
 
     fn tick(&mut self, timer: Timer, step: &mut Step) {
         if timer != Timer::Deadline {
-            let Some((interval, next)) = self.timers.get_mut(&timer).filter(|(_, next)| *next == self.now) else {
+            let Some((_, interval, next)) = self.timers.iter_mut().find(|own| (own.0, own.2) == (timer, self.now))
+            else {
                 return;
             };
             *next += *interval;

@@ -72,7 +72,14 @@ const AXES: [Axis; 12] = [
     ),
 ];
 
-const COMMANDS: [&[&str]; 4] = [&["run", "--json"], &["run"], &["why"], &["check"]];
+const COMMANDS: [&[&str]; 6] = [
+    &["run", "--json"],
+    &["run"],
+    &["why"],
+    &["fix"],
+    &["compare", "--change", "yarn.scheduler.capacity.maximum-am-resource-percent=0.2"],
+    &["check"],
+];
 
 /// 20 nodes of 32 GB and 40 applications, some of which wait at the AM limit.
 fn base() -> Value {
@@ -107,7 +114,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         for command in COMMANDS {
             let [small, large] = [*size, 10 * size].map(|size| measure(arguments, command, &with(base(), grow(size))));
             let ((seconds, bytes), (most_seconds, most_bytes)) = (small?, large?);
-            let (time, memory, command) = (most_seconds / seconds, most_bytes / bytes, command.join(" "));
+            let (time, memory) = (most_seconds / seconds, most_bytes / bytes);
+            let command = if command.len() > 2 { command[0].to_owned() } else { command.join(" ") };
             let sizes = format!("{size}, {}", 10 * size);
             println!("{name:16}{command:12}{sizes:>16}{most_seconds:>8.2} s, {time:4.1} times{memory:>8.1} times");
             over.extend((time > MOST_TIME || memory > MOST_MEMORY).then(|| format!("{name} ({command})")));
@@ -121,13 +129,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-/// CPU seconds, and peak resident bytes. A child's peak begins at its parent's, so a small process stands between.
+/// CPU seconds, and peak resident bytes. A short run counts with the least of three times.
 fn measure(Arguments { yarnscope, file, .. }: &Arguments, command: &[&str], scenario: &Value) -> Result<(f64, f64)> {
     fs::write(file, scenario.to_string())?;
-    usage(&[&[&*yarnscope.to_string_lossy()], command, &[&*file.to_string_lossy()]].concat())
+    let run = || usage(&[&[&*yarnscope.to_string_lossy()], command, &[&*file.to_string_lossy()]].concat());
+    let (seconds, bytes) = run()?;
+    Ok((if seconds < 2.0 { seconds.min(run()?.0).min(run()?.0) } else { seconds }, bytes))
 }
 
-/// A command's CPU seconds, and its peak memory in bytes.
+/// A command's CPU seconds, and its peak memory in bytes. A child's peak begins at its parent's, so a small process
+/// stands between.
 pub fn usage(command: &[&str]) -> Result<(f64, f64)> {
     let output = Command::new(std::env::current_exe()?).args(["usage", "--"]).args(command).output()?;
     ensure!(output.status.success(), "`{}` failed", command.join(" "));
@@ -136,7 +147,8 @@ pub fn usage(command: &[&str]) -> Result<(f64, f64)> {
 
 pub fn print_usage(command: &[String]) -> Result<()> {
     let used = Command::new(&command[0]).args(&command[1..]).stdout(Stdio::null()).spawn()?.wait4()?;
-    ensure!(used.status.success(), "{command:?} failed");
+    let found_no_fix = used.status.code() == Some(1) && command.get(1).is_some_and(|name| name == "fix");
+    ensure!(used.status.success() || found_no_fix, "{command:?} failed");
     println!("{}", json!([(used.rusage.utime + used.rusage.stime).as_secs_f64(), used.rusage.maxrss]));
     Ok(())
 }
