@@ -7,8 +7,8 @@ import { openFiles, seek, untilSimulated } from "./support/large";
 import { countWorkers } from "./support/workers";
 
 const MEDIUM = "{seed: 1, until: 10m, generate: {nodes: 120, queues: 60, apps: 90, tasks: 2500, over: 10m, load: [50, 110]}}";
-/** It would simulate for far longer than a test lasts. */
-const ENDLESS = "{seed: 1, generate: {nodes: 200, queues: 10, apps: 2000, tasks: 20000000, over: 2000h}}";
+/** It would simulate for far longer than a test lasts, and is so busy that playing soon catches up with a stop. */
+const ENDLESS = "{seed: 1, generate: {nodes: 200, queues: 10, apps: 2000, tasks: 20000000, over: 200h}}";
 
 const open = (page: Page, text: string) => openFiles(page, { name: "large.yaml", mimeType: "text/plain", buffer: Buffer.from(text) });
 const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
