@@ -154,9 +154,9 @@ fn reconciliation(out: &mut dyn Write, run: &Run) -> io::Result<()> {
 
 pub fn write_step(out: &mut dyn Write, step: &Step) -> io::Result<()> {
     // A log's times are longer.
-    let width = if step.time_ms > MAX_TIME { 12 } else { 9 };
-    let time = if step.time_ms > MAX_TIME { format!("{:12}", clock(step.time_ms)) } else { clock(step.time_ms) };
-    line(out, &format!("{time:>width$}  {}", step.headline))?;
+    let time = clock(step.time_ms);
+    let (time, width) = if step.time_ms > MAX_TIME { (format!("{time:12}"), 12) } else { (format!("{time:>9}"), 9) };
+    line(out, &format!("{time}  {}", step.headline))?;
     let notes = step.notes.iter().map(|note| format!("Note: {}", note.text.trim().replace('\n', " ")));
     let lines = (!step.detail.is_empty()).then(|| step.detail.clone()).into_iter().chain(notes);
     lines.into_iter().try_for_each(|text| line(out, &format!("{:width$}    {text}", "")))

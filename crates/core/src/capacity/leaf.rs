@@ -129,11 +129,12 @@ impl CapacityScheduler {
     /// Returns whether the application was active.
     pub(super) fn remove_active(&mut self, rm: &RmState, id: QueueId, app: AppId) -> bool {
         self.end_idleness(rm, id, app);
-        let leaf = &self.tree[id].leaf;
-        let places = [&leaf.active, &leaf.to_visit].map(|list| self.place_in(rm, id, list, app));
-        let leaf = self.tree.leaf_mut_keeping_caches(id);
-        places[1].map(|at| leaf.to_visit.remove(at)).ok();
-        places[0].map(|at| leaf.active.remove(at)).is_ok()
+        let Ok(at) = self.place_in(rm, id, &self.tree[id].leaf.active, app) else { return false };
+        self.tree.leaf_mut_keeping_caches(id).active.remove(at);
+        if let Ok(at) = self.place_in(rm, id, &self.tree[id].leaf.to_visit, app) {
+            self.tree.leaf_mut_keeping_caches(id).to_visit.remove(at);
+        }
+        true
     }
 
     /// Has searches visit the application again, and the next idle one of its user, for which it may have stood.

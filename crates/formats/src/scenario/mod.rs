@@ -66,25 +66,19 @@ pub fn check(base: &Node, context: Context, report: &mut Findings) -> Vec<Checke
     let mut findings = Findings::default();
     validate::scenario(base, &mut findings);
     let variants = if findings.has(Severity::Malformed) { &[] } else { base.entries_of("variants") };
+    annotations::check_variant_names(base, &mut findings);
     for (name, variant) in variants {
-        let (options, mut findings) =
-            (Options { variant: Some(name.clone()), ..Options::default() }, Findings::default());
-        read_variant(
-            base,
-            Some(variant),
-            Context { options: &options, ..context },
-            Strictness::AsHadoop,
-            &mut findings,
-        );
-        report.extend(findings);
+        let options = Options { variant: Some(name.clone()), ..Options::default() };
+        let (context, mut own) = (Context { options: &options, ..context }, Findings::default());
+        read_variant(base, Some(variant), context, Strictness::AsHadoop, &mut own);
+        report.extend(own);
     }
-    let mut findings = Findings::default();
-    let read = read(base, context, Strictness::AsHadoop, &mut findings);
+    let read = read_variant(base, None, context, Strictness::AsHadoop, &mut findings);
     report.extend(findings);
     read.map(|(_, queues)| queues).unwrap_or_default()
 }
 
-/// Takes no longer for all the other variants.
+/// Leaves out the list of variants, and all else whose time grows with their number.
 fn read_variant(
     base: &Node,
     variant: Option<&Node>,
