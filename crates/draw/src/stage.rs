@@ -123,7 +123,12 @@ fn add_nodes(scene: &mut Scene, frame: &Frame, step_timing: &StepTiming, options
         // Containers and messages still come from somewhere.
         scene.add(Item::new("rm", Rect { x: inner.right() - 80, y: panel.y, width: 80, height: 8 }, Layer::Mark));
     } else {
-        scene.add(heading(if frame.is_logged { "NODES · WHAT RUNS IS UNKNOWN" } else { "NODES" }, &frame.nodes, panel));
+        let title = match frame.is_logged {
+            true if panel.width >= 480 => "NODES · WHAT RUNS IS UNKNOWN",
+            true => "NODES, AS BOOKED",
+            false => "NODES",
+        };
+        scene.add(heading(title, &frame.nodes, panel));
         scene.add(resource_manager(frame, Rect { y: panel.y + 8, height: 28, ..inner }));
     }
     if is_sorted {
