@@ -98,6 +98,8 @@ test("Docusaurus shows tags, on the first page and after navigation", async ({ p
   await page.getByRole("link", { name: "To the tags" }).click();
   for (const visit of [() => Promise.resolve(), () => page.goto(new URL("/tags/index.html", page.url()).href)]) {
     await visit();
+    // React may replace the server's elements as it takes over the page.
+    await expect(page.locator("html")).toHaveAttribute("data-has-hydrated", "true");
     await expectLive(page.locator("yarn-scope[story]"));
     await expectLive(page.locator("yarn-scope[scenario]"));
   }
