@@ -91,6 +91,8 @@ test("Docusaurus shows tags, on the first page and after navigation", async ({ p
     "docs/tags.mdx": `# Tags\n\n${tags ?? ""}`,
   });
   symlinkSync(modules, join(site, "node_modules"));
+  // Webpack's cache would lie among the shared modules, and give this site the pages of one built elsewhere.
+  process.env.DOCUSAURUS_NO_PERSISTENT_CACHE = "true";
   run(site, join(modules, ".bin/docusaurus"), "build", "--no-minify");
   // As from static/, without having the bundler copy it.
   cpSync(DIST, join(site, "build/yarnscope"), { recursive: true });
