@@ -51,6 +51,8 @@ test("a run plays while it is simulated, and can be stopped and resumed", async 
   await expect(page.getByRole("button", { name: "Play", exact: true })).toBeVisible({ timeout: 60_000 });
   const reached = async () => Number(await progress.locator("progress").getAttribute("value"));
   const stoppedAt = await reached();
+  await page.locator(".viewer").press("End");
+  await expect(page.locator(".controls .progress")).toHaveText(/^step ([\d,]+) of \1 so far$/);
   await press(page, "Resume");
   await expect.poll(reached).toBeGreaterThan(stoppedAt);
 
@@ -99,7 +101,7 @@ test("the heat map zooms into a node, and the lists fold, scroll and search", as
     await queues.first().press("ArrowRight");
     await expect(queues.nth(1)).toHaveAttribute("aria-level", "2");
 
-    await page.getByLabel("Applications listed").selectOption({ label: "All" });
+    await press(page, "All");
     await expect(apps.first()).toContainText("app-1");
     const total = (await apps.first().getAttribute("aria-setsize")) ?? "";
     expect(await apps.count()).toBeLessThan(Number(total));
@@ -108,7 +110,32 @@ test("the heat map zooms into a node, and the lists fold, scroll and search", as
 
     await page.getByLabel("Find applications").fill("APP-23");
     await expect(apps).toHaveCount(1);
+    await expect(apps.locator("mark")).toHaveText("app-23");
     await apps.click();
     await expect(page.locator(".why .heading")).toContainText("app-23");
   });
+});
+
+test("one click ranks the longest waits of the whole run, and another goes to one", async ({ page }) => {
+  await open(page, MEDIUM);
+  await untilSimulated(page);
+  await press(page, "Longest waits");
+  const rows = page.getByRole("listbox").getByRole("option");
+  await expect(rows.locator(".waited").nth(9)).toBeVisible();
+  const seconds = (await rows.locator(".waited").allTextContents()).map((text) => text.split(":").reduce((sum, part) => 60 * sum + Number(part), 0));
+  expect(seconds).toEqual([...seconds].sort((a, b) => b - a));
+
+  const name = await rows.first().locator("b").textContent();
+  await rows.first().click();
+  await expect(page.locator(".why .heading")).toContainText(name ?? "");
+  await expect(page.locator(".clock")).not.toHaveText("0:00");
+});
+
+test("two large runs show both heat maps, and who gains and loses", async ({ page }) => {
+  const variants = "variants: {fifo: {}, few: {conf: {yarn.scheduler.capacity.maximum-am-resource-percent: 0.002}}}";
+  await open(page, `${MEDIUM.slice(0, -1)}, ${variants}}`);
+  await untilSimulated(page);
+  await press(page, "Compare");
+  await expect(page.locator(".side canvas.heat")).toHaveCount(2);
+  await expect(page.locator(".gains .loss li").first()).toContainText("root.");
 });

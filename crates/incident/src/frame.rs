@@ -4,10 +4,10 @@ use yarnscope_explain::frame::{LONG_TREE, is_found, page};
 use yarnscope_log::calendar::date;
 use yarnscope_log::history::{App, Change, Container, Moment, Presence, Step, Use};
 use yarnscope_log::{self as log, Scheduler};
-use yarnscope_view::units::count;
+use yarnscope_view::units::{count, listed_amount};
 use yarnscope_view::{
-    AppRow, AppState, Block, BlockState, ContainerState, Countdown, Failure, Frame, Lifecycle, Listing, NodeRow,
-    NodeState, Page, Position, QueueRow, Share, View, Window,
+    AppRow, AppState, Block, BlockState, ContainerState, Countdown, Failure, Frame, Lifecycle, Listing, Millis,
+    NodeRow, NodeState, Page, Position, QueueRow, Share, View, Window,
 };
 
 use crate::Incident;
@@ -52,6 +52,20 @@ impl Incident {
             wait: waiting.and_then(|app| self.wait(moment, app, time_ms, !self.large || builder.selected.is_some())),
             ..Frame::default()
         })
+    }
+
+    /// The heat map and the lists, which need no reason for any wait.
+    pub(crate) fn preview(&self, time_ms: Millis, view: &View) -> Frame {
+        let builder = self.builder(self.history.step_at(time_ms), view, None);
+        Frame {
+            time_ms,
+            is_logged: true,
+            resource: self.resource_kind(builder.kind),
+            queues: builder.queues(&[]),
+            apps: builder.apps(),
+            heat: Some(builder.heat(time_ms).into()),
+            ..Frame::default()
+        }
     }
 
     pub(crate) fn builder<'a>(&'a self, step: Step, view: &'a View, selected: Option<u32>) -> FrameBuilder<'a> {
@@ -101,8 +115,7 @@ impl FrameBuilder<'_> {
             let [guarantee, maximum] =
                 shares.map_or([0, total], |shares| shares.map(|share| (share * total as f64).round() as i64));
             let used = held.size[self.kind];
-            let over = (shares.is_some() && used > guarantee)
-                .then(|| format!("{} over", self.incident.rough(self.kind, used - guarantee)));
+            let over = (shares.is_some() && used > guarantee).then(|| format!("{} over", self.text(used - guarantee)));
             let reservations = (held.reservations > 0).then(|| count(held.reservations.into(), "reservation"));
             let own = apps.iter().filter(|app| app.queue == Some(id) && app.used > 0);
             QueueRow {
@@ -125,7 +138,10 @@ impl FrameBuilder<'_> {
     }
 
     fn text(&self, amount: i64) -> String {
-        self.incident.amount(self.kind, amount)
+        match self.large {
+            true => listed_amount(&self.incident.resource_kind(self.kind).name, amount),
+            false => self.incident.amount(self.kind, amount),
+        }
     }
 
     fn held(&self, held: &Use) -> String {

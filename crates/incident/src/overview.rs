@@ -138,6 +138,11 @@ impl Incident {
             started_ms: app.started().map(|step| history.time(step)),
             finished_ms: app.finished_at,
             waited_ms,
+            waits_at_ms: app
+                .waits
+                .iter()
+                .max_by_key(|wait| self.between(wait.from, wait.to))
+                .map(|wait| self.middle(wait)),
         };
         apps.into_iter().map(span).collect()
     }

@@ -2,8 +2,8 @@
 
 use yarnscope_formats::Source;
 use yarnscope_log::{Facts, History, is_stored};
-use yarnscope_view::request::{Advance, Ask, GetFrame, GetHeatPreview, GetOverview, GetRecent, GetSteps, Load};
-use yarnscope_view::{Failure, File, Filter, FrameSource, Recent, Reply, Request, View};
+use yarnscope_view::request::{Advance, Ask, GetFrame, GetOverview, GetPreview, GetRecent, GetSteps, Load};
+use yarnscope_view::{Failure, File, FrameSource, Recent, Reply, Request};
 
 use crate::Incident;
 
@@ -47,11 +47,9 @@ impl FrameSource for IncidentPlayer {
             Request::Advance(call) => Reply::to(call, |Advance { .. }| Ok(self.incident()?.progress())),
             Request::GetOverview(call) => Reply::to(call, |GetOverview { .. }| Ok(self.incident()?.overview())),
             Request::GetFrame(call) => Reply::to(call, |GetFrame { at, view, .. }| self.incident()?.frame(&at, &view)),
-            Request::GetHeatPreview(call) => Reply::to(call, |GetHeatPreview { time, grouping, .. }| {
-                let (incident, view) =
-                    (self.incident()?, View { filter: Filter { grouping, ..Filter::default() }, ..View::default() });
-                Ok(incident.builder(incident.history.step_at(time), &view, None).heat(time))
-            }),
+            Request::GetPreview(call) => {
+                Reply::to(call, |GetPreview { time, view, .. }| Ok(self.incident()?.preview(time, &view)))
+            }
             Request::GetSteps(call) => Reply::to(call, |GetSteps { from, count, by, .. }| {
                 Ok(self.incident()?.steps(from, by, None).take(count as usize).collect())
             }),

@@ -86,9 +86,8 @@ impl Grants {
         }
     }
 
-    /// The length and last moment of the longest wait between grants. `open` is the time waited in all, and the
-    /// present, of an application that is still waiting.
-    pub fn longest(&self, app: AppId, open: Option<(Millis, Millis)>) -> Option<(Millis, Millis)> {
+    /// The length and last moment of the longest wait between grants, up to the latest state.
+    pub fn longest(&self, latest: Describer, app: AppId) -> Option<(Millis, Millis)> {
         let (mut waited, mut turn) = (0, 0);
         let mut waits: Vec<_> = Vec::new();
         for grant in &self.apps[app.index()].kept {
@@ -100,7 +99,7 @@ impl Grants {
             waits.push((length, if length - tail > 1000 { time - time % 1000 } else { time }));
             (waited, turn) = (grant.waited, grant.turn);
         }
-        waits.extend(open.map(|(total, now)| (total.saturating_sub(waited), now)));
+        waits.extend(latest.sim.is_waiting(app).then(|| (latest.waited(app).saturating_sub(waited), latest.sim.now())));
         waits.into_iter().filter(|&(length, _)| length > 0).min_by_key(|&(length, _)| Millis::MAX - length)
     }
 

@@ -14,7 +14,6 @@ use yarnscope_sim::{Arrival, Scenario, Simulation, Step, Stop, Violation, WaitRe
 use yarnscope_view::{self as view, KeyMoment, Note, Severity, StepKind};
 
 use super::grants::Grants;
-use super::heat_previews::HeatPreviews;
 use super::overview::horizon;
 use super::series::Series;
 use crate::matching::matches_event;
@@ -54,7 +53,6 @@ pub(crate) struct Index {
     pub violations: Vec<view::Violation>,
     pub series: Series,
     pub grants: Grants,
-    pub heat_previews: Option<HeatPreviews>,
     pub ended: bool,
     /// In a long run, what would fill the timeline in its first minutes is spread over this much time.
     span: Millis,
@@ -80,7 +78,6 @@ impl Index {
         let mut index = Self {
             detailed,
             large: has_heat_map(scenario) || (start.rm().queues().len() > 13 || crowd > view::MANY_APPS),
-            heat_previews: has_heat_map(scenario).then(|| HeatPreviews::new(resource, horizon)),
             span: if detailed { 0 } else { horizon },
             last: location,
             synthetic_steps: vec![(location, StepContent::Start)],
@@ -123,7 +120,6 @@ impl Index {
             self.count(sim.steps(), step.time);
             self.grants.observe(describer, step, self.last.number);
             self.series.sample(describer, false);
-            self.heat_previews.iter_mut().for_each(|heat_previews| heat_previews.observe(describer));
             self.add_if_first(describer, kind, step_event.app(), step);
         }
         self.place_event_notes(sim, headline_event.is_some(), &|| describer.events(step));

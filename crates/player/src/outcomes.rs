@@ -10,9 +10,10 @@ use yarnscope_view::{Measure, Outcome};
 
 use crate::Run;
 
-/// Applications beyond this many get a row only if they fare differently.
+/// Beyond this many, only the applications and queues whose waits differ most get rows.
 const FEW_APPS: usize = 8;
-const MAX_APPS: usize = 20;
+/// Of those that wait less, and of those that wait longer.
+const MOST_CHANGED: u8 = 10;
 
 /// The rows, and the time at which both runs were cut off, if they were.
 pub(crate) fn outcomes_of(left: &Run, right: &Run) -> (Option<Millis>, Vec<Outcome>) {
@@ -77,36 +78,31 @@ fn outcomes(sides: [Describer; 2]) -> Vec<Outcome> {
     let total = |id, label: &str, text, figure: fn(Totals) -> u64| {
         row(id, None, label.into(), text, sides.map(|describer| Some(figure(describer.sim.totals()))))
     };
+    let [work_lost, idle]: [fn(Totals) -> u64; 2] =
+        [|totals| totals.work_lost.memory() as u64, |totals| totals.idle_while_waiting.memory() as u64];
+    // One unit for the whole table.
+    let is_long = sides.iter().any(|side| work_lost(side.sim.totals()).max(idle(side.sim.totals())) >= 100_000 * 1024);
+    let memory_time = if is_long { gb_hours } else { gb_seconds };
     let mut rows = Vec::new();
-    for (name, app_outcomes) in app_outcomes(sides) {
-        rows.push(row(
-            "started",
-            Some(name),
-            format!("{name} starts"),
-            clock,
-            app_outcomes.map(|outcome| outcome.started),
-        ));
-        rows.push(row(
-            "waited",
-            Some(name),
-            format!("{name} waits"),
-            duration,
-            app_outcomes.map(|outcome| Some(outcome.waited)),
-        ));
-        rows.push(row(
-            "finished",
-            Some(name),
-            format!("{name} ends"),
-            clock,
-            app_outcomes.map(|outcome| outcome.finished),
-        ));
-        rows.push(row(
-            "preempted",
-            Some(name),
-            format!("Containers of {name} preempted"),
-            number,
-            app_outcomes.map(|outcome| Some(outcome.preempted)),
-        ));
+    let are_few = sides.iter().all(|side| side.rm.apps().nth(FEW_APPS).is_none());
+    for (name, fates) in fates_by(sides, |side, app| side.app(app).into(), are_few) {
+        let subject = Some(&*name);
+        rows.extend([
+            row("started", subject, format!("{name} starts"), clock, fates.map(|fate| fate.started)),
+            row("waited", subject, format!("{name} waits"), duration, fates.map(|fate| Some(fate.waited))),
+            row("finished", subject, format!("{name} ends"), clock, fates.map(|fate| fate.finished)),
+            row(
+                "preempted",
+                subject,
+                format!("Containers of {name} preempted"),
+                number,
+                fates.map(|fate| Some(fate.preempted)),
+            ),
+        ]);
+    }
+    for (path, fates) in if are_few { Vec::new() } else { fates_by(sides, |side, app| side.path_of(app), false) } {
+        let waited = fates.map(|fate| Some(fate.waited));
+        rows.push(row("queue-waited", Some(&path), format!("Waits in {path} together"), duration, waited));
     }
     // A row that says nothing of either side is left out.
     rows.retain(|row| [&row.left, &row.right].iter().any(|side| side.value.is_some_and(|value| value > 0)));
@@ -117,10 +113,8 @@ fn outcomes(sides: [Describer; 2]) -> Vec<Outcome> {
         total("ams-preempted", "AMs preempted", number, |totals| totals.ams_preempted),
         total("launches-failed", "Launches failed", number, |totals| totals.launches_failed),
         total("surplus-released", "Surplus containers released", number, |totals| totals.surplus_released),
-        total("work-lost", "Work lost", memory_time, |totals| totals.work_lost.memory() as u64),
-        total("idle-while-waiting", "Idle while some waited", memory_time, |totals| {
-            totals.idle_while_waiting.memory() as u64
-        }),
+        total("work-lost", "Work lost", memory_time, work_lost),
+        total("idle-while-waiting", "Idle while some waited", memory_time, idle),
     ]);
     rows.retain(|row| {
         !matches!(&*row.id, "launches-failed" | "surplus-released")
@@ -140,40 +134,44 @@ fn outcomes(sides: [Describer; 2]) -> Vec<Outcome> {
     rows
 }
 
+/// How an application fared, or the applications of a queue together.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct AppOutcome {
+struct Fate {
     started: Option<Millis>,
     finished: Option<Millis>,
     waited: Millis,
     preempted: u64,
 }
 
-/// The applications of both sides, joined by name.
-fn app_outcomes<'a>(sides: [Describer<'a>; 2]) -> Vec<(&'a str, [AppOutcome; 2])> {
+/// The applications of both sides, joined by a name: all in their order, or those whose waits differ most.
+fn fates_by(sides: [Describer; 2], name: fn(&Describer, AppId) -> String, all: bool) -> Vec<(String, [Fate; 2])> {
     let mut joined = std::collections::BTreeMap::new();
-    for (side, describer) in sides.into_iter().enumerate() {
+    for (side, describer) in sides.iter().enumerate() {
         for app in describer.rm.apps() {
-            let outcome = AppOutcome {
-                started: app.started,
-                finished: app.finished,
-                waited: describer.waited(app.id),
-                preempted: app.preempted.into(),
-            };
-            joined.entry(describer.app(app.id)).or_insert((app.id, [AppOutcome::default(); 2])).1[side] = outcome;
+            let fate = &mut joined.entry(name(describer, app.id)).or_insert((app.id, [Fate::default(); 2])).1[side];
+            (fate.started, fate.finished) = (app.started, app.finished);
+            fate.waited += describer.waited(app.id);
+            fate.preempted += u64::from(app.preempted);
         }
     }
-    let few = joined.len() <= FEW_APPS;
-    let mut apps: Vec<(&str, (AppId, [AppOutcome; 2]))> =
-        joined.into_iter().filter(|(_, (_, [left, right]))| few || left != right).collect();
-    apps.sort_by_key(|(_, (id, [left, right]))| {
-        (if few { 0 } else { Millis::MAX - left.waited.abs_diff(right.waited) }, *id)
+    let mut listed: Vec<(String, (AppId, [Fate; 2]))> =
+        joined.into_iter().filter(|(_, (_, [left, right]))| all || left != right).collect();
+    listed.sort_by_key(|(_, (id, [left, right]))| {
+        (if all { 0 } else { Millis::MAX - left.waited.abs_diff(right.waited) }, *id)
     });
-    apps.into_iter().take(MAX_APPS).map(|(name, (_, app_outcomes))| (name, app_outcomes)).collect()
+    let mut counts = [0_u8; 2];
+    listed.retain(|(_, (_, [left, right]))| {
+        let count = &mut counts[usize::from(left.waited < right.waited)];
+        *count = count.saturating_add(1);
+        all || *count <= MOST_CHANGED
+    });
+    listed.into_iter().map(|(name, (_, fates))| (name, fates)).collect()
 }
 
-fn memory_time(mb_seconds: u64) -> String {
-    match mb_seconds.div_ceil(1024) {
-        gb_seconds @ ..100_000 => format!("{gb_seconds} GB·s"),
-        gb_seconds => format!("{} GB·h", gb_seconds / 3600),
-    }
+fn gb_seconds(mb_seconds: u64) -> String {
+    format!("{} GB·s", mb_seconds.div_ceil(1024))
+}
+
+fn gb_hours(mb_seconds: u64) -> String {
+    format!("{} GB·h", mb_seconds.div_ceil(1024) / 3600)
 }

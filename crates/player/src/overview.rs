@@ -8,6 +8,7 @@ use yarnscope_view::units::count;
 use yarnscope_view::{AppSpan, Overview, Variant};
 
 use super::Run;
+use crate::grants::Grants;
 
 const MAX_SPANS: usize = 200;
 
@@ -33,12 +34,13 @@ impl Run {
             app_count: describer.scenario.apps.len() as u32,
             large: index.large,
             notes: index.notes.clone(),
+            notes_to_come: index.unplaced().iter().filter(|_| !index.ended).map(|note| note.id.clone()).collect(),
             lesson: loaded.lesson.clone(),
             key_moments: index.key_moments.clone(),
             violations: index.violations.clone(),
             times_ms: index.series.times(),
             series: index.series.by_queue(describer),
-            spans: spans(describer),
+            spans: spans(describer, &index.grants),
             longest_wait: self.most_in_need(None),
             problems: loaded.diagnostics.iter().map(Into::into).collect(),
             assumptions: self.assumptions(),
@@ -78,7 +80,7 @@ fn status(loaded: &Loaded, options: &Options, variant: Option<&formats::Variant>
     }
 }
 
-fn spans(describer: Describer) -> Vec<AppSpan> {
+fn spans(describer: Describer, grants: &Grants) -> Vec<AppSpan> {
     let mut apps: Vec<_> = describer.rm.apps().map(|app| (app, describer.waited(app.id))).collect();
     // Those that waited longest, and then those in their own order. One sort for both keeps an embed's engine small.
     for weight in [1, 0] {
@@ -94,6 +96,7 @@ fn spans(describer: Describer) -> Vec<AppSpan> {
         started_ms: app.started,
         finished_ms: app.finished,
         waited_ms,
+        waits_at_ms: grants.longest(describer, app.id).map(|(_, time)| time),
     });
     spans.collect()
 }

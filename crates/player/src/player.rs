@@ -4,9 +4,7 @@ use std::ops::ControlFlow;
 
 use yarnscope_formats::{self as formats, LoadError, Loaded, Options};
 use yarnscope_sim::Storage;
-use yarnscope_view::request::{
-    Advance, Ask, Compare, GetFrame, GetHeatPreview, GetOverview, GetRecent, GetSteps, Load,
-};
+use yarnscope_view::request::{Advance, Ask, Compare, GetFrame, GetOverview, GetPreview, GetRecent, GetSteps, Load};
 use yarnscope_view::{Answer, Comparison, Failure, Frame, FrameSource, Reply, Request, RunId, Source, Step};
 
 use crate::outcomes::outcomes_of;
@@ -27,6 +25,7 @@ pub struct Player {
     storage: Storage,
     story: FindStory,
     decision: DecisionOf,
+    keep_previews: fn(&mut Run),
     runs: Vec<Option<Run>>,
     /// The last comparison, if no further simulation can change where its runs first differ.
     settled: Option<([RunId; 2], Comparison)>,
@@ -43,8 +42,8 @@ impl FrameSource for Player {
             Request::Advance(call) => Reply::to(call, |Advance { run, work }| Ok(self.run(run)?.advance(work.into()))),
             Request::GetOverview(call) => Reply::to(call, |GetOverview { run }| Ok(self.run(run)?.overview())),
             Request::GetFrame(call) => Reply::in_slices(call, |call| self.frame(call)),
-            Request::GetHeatPreview(call) => Reply::to(call, |GetHeatPreview { run, time, grouping }| {
-                self.run(run)?.heat_preview(time, grouping).ok_or_else(|| Failure::new("This run has no heat map."))
+            Request::GetPreview(call) => Reply::to(call, |GetPreview { run, time, view }| {
+                self.run(run)?.preview(time, &view).ok_or_else(|| Failure::new("This run has no heat map."))
             }),
             Request::GetSteps(call) => Reply::in_slices(call, |call| self.steps(call)),
             Request::GetRecent(call) => Reply::to(call, |GetRecent { run, at, steps }| {
@@ -59,11 +58,19 @@ impl FrameSource for Player {
 
 impl Player {
     pub fn new(loader: Loader) -> Self {
-        Self { loader, storage: Storage::PACKED, story, decision: Run::decision, runs: Vec::new(), settled: None }
+        Self {
+            loader,
+            storage: Storage::PACKED,
+            story,
+            decision: Run::decision,
+            keep_previews: Run::keep_previews,
+            runs: Vec::new(),
+            settled: None,
+        }
     }
 
     /// The smallest program that plays. It reads only scenarios, does not pack its checkpoints, is given a story as a file,
-    /// and shows no decision's working.
+    /// keeps no previews, and shows no decision's working.
     pub fn for_embeds() -> Self {
         let story: FindStory = |_| Err(Failure::new("This program holds no stories."));
         Self {
@@ -71,6 +78,7 @@ impl Player {
             storage: Storage::COPIED,
             story,
             decision: |_, _| None,
+            keep_previews: |_| {},
             runs: Vec::new(),
             settled: None,
         }
@@ -84,6 +92,7 @@ impl Player {
         let (sources, options) = resolve_with(source, self.story)?;
         let (mut run, slot) =
             (Run::with_storage((self.loader)(&sources, &options)?, options, self.storage), usize::from(id));
+        (self.keep_previews)(&mut run);
         run.draw_plots()?;
         self.settled = None;
         self.runs.resize_with(self.runs.len().max(slot + 1), || None);

@@ -8,11 +8,12 @@ use yarnscope_explain::describe::Describer;
 use yarnscope_explain::json;
 use yarnscope_formats::{Claim, Loaded, Options};
 use yarnscope_sim::{Moment, Simulation, Stop, Storage, Timeline};
-use yarnscope_view::{Failure, Granularity, Grouping, HeatMap, Position, Progress, Step, Stopped};
+use yarnscope_view::{Failure, Granularity, Position, Progress, Step, Stopped};
 
 use crate::cursor::Cursor;
 use crate::index::Index;
 use crate::overview;
+use crate::previews::Previews;
 use crate::seek::Seek;
 use crate::why::{ContainerHistory, Continuation};
 
@@ -34,6 +35,7 @@ pub struct Run {
     pub(crate) continuation: OnceCell<Continuation>,
     /// In a snapshot, those that wait at time zero, the one most in need first.
     pub(crate) waiting_at_start: Vec<AppId>,
+    pub(crate) previews: Option<Box<dyn Previews>>,
     is_indexed: bool,
 }
 
@@ -62,6 +64,7 @@ impl Run {
             resource,
             continuation,
             waiting_at_start,
+            previews: None,
             is_indexed: true,
         }
     }
@@ -92,13 +95,15 @@ impl Run {
 
     /// Simulates at most `work` more messages.
     pub fn advance(&mut self, work: u64) -> Progress {
-        let Self { timeline, index, is_indexed, .. } = self;
+        let Self { timeline, index, previews, is_indexed, .. } = self;
         if !index.ended {
-            timeline.extend(work, |step, sim| {
+            let due = previews.as_ref().map_or(Millis::MAX, |previews| previews.due());
+            let is_due = timeline.extend_until(due, work, |step, sim| {
                 if *is_indexed {
                     index.observe(step, sim)
                 }
             });
+            previews.iter_mut().filter(|_| is_due).for_each(|previews| previews.keep(timeline.frontier()));
             if let Some(stop) = timeline.frontier().stopped() {
                 index.end(timeline.frontier(), stop);
                 if !self.loaded.checks.is_empty() {
@@ -162,12 +167,6 @@ impl Run {
                 return;
             }
         }
-    }
-
-    /// The nodes at a moment that was kept, at or shortly before `time`. Only a run with a heat map keeps any.
-    pub fn heat_preview(&self, time: Millis, grouping: Grouping) -> Option<HeatMap> {
-        let load = self.index.heat_previews.as_ref()?.by(time)?;
-        Some(load.heat(Describer::new(self.frontier()), grouping))
     }
 
     /// The JSON state as far as is simulated.

@@ -84,9 +84,17 @@ impl Timeline {
 
     /// Takes at most `work` further steps, showing each with the state after it. True once the run
     /// has stopped.
-    pub fn extend(&mut self, work: u64, mut observe: impl FnMut(&Step, &Simulation)) -> bool {
+    pub fn extend(&mut self, work: u64, observe: impl FnMut(&Step, &Simulation)) -> bool {
+        self.extend_until(Millis::MAX, work, observe)
+    }
+
+    /// As [`extend`](Self::extend), but no further than the end of the instant `time`, at which it is true too.
+    pub fn extend_until(&mut self, time: Millis, work: u64, mut observe: impl FnMut(&Step, &Simulation)) -> bool {
         let (limit, mut step) = (WorkLimit::new(&self.frontier, work), Step::default());
-        while limit.lasts(&self.frontier) && self.frontier.step_into(Millis::MAX, &mut step) {
+        while limit.lasts(&self.frontier) {
+            if !self.frontier.step_into(time, &mut step) {
+                return true;
+            }
             observe(&step, &self.frontier);
             let cost = self.frontier.progress().cost;
             if self.checkpoints.last().is_some_and(|last| cost >= last.progress.cost + self.spacing) {

@@ -117,7 +117,7 @@ pub struct Share {
     pub amount: i64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FairRow {
     pub weight: f32,
     pub instantaneous: i64,

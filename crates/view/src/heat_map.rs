@@ -101,6 +101,8 @@ pub enum Listing {
     Live,
     Waiting,
     All,
+    /// Of the whole run, so the viewer takes them from its [`Overview`](crate::Overview).
+    LongestWaits,
 }
 
 impl HeatMap {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{AppState, Lesson, Millis, Note, Problem, Progress, Severity, StepKind};
+use crate::address;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
@@ -27,6 +28,8 @@ pub struct Overview {
     /// It has too many nodes, queues or applications to show them all on one stage.
     pub large: bool,
     pub notes: Vec<Note>,
+    /// The ids of the notes whose moments are not simulated yet.
+    pub notes_to_come: Vec<String>,
     pub lesson: Lesson,
     pub key_moments: Vec<KeyMoment>,
     pub violations: Vec<Violation>,
@@ -103,6 +106,8 @@ pub struct AppSpan {
     pub finished_ms: Option<Millis>,
     /// Time with an ask outstanding.
     pub waited_ms: Millis,
+    /// A moment of its longest single wait.
+    pub waits_at_ms: Option<Millis>,
 }
 
 impl Variant {
@@ -119,7 +124,17 @@ impl Variant {
 impl Overview {
     /// The note that an address names by its id.
     pub fn note(&self, address: &str) -> Option<&Note> {
-        self.notes.iter().find(|note| note.id == address || note.id == crate::address::split(address).0)
+        self.notes.iter().find(|note| note.id == address || note.id == address::split(address).0)
+    }
+
+    /// Whether the moment that an address names, if it names any, lies beyond what is simulated on this side.
+    pub fn has_yet_to_reach(&self, address: &str, side: usize) -> bool {
+        let is_ahead = match address::moment(address, side) {
+            // The step that follows may be up to a heartbeat later.
+            Some(moment) => self.progress.time_ms <= moment.time_ms + 1000,
+            None => self.notes_to_come.iter().any(|id| id == address || id == address::split(address).0),
+        };
+        is_ahead && self.progress.stopped.is_none()
     }
 
     /// The Apache ticket that it tells of.

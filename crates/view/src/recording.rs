@@ -171,7 +171,7 @@ impl RecordingPlayer {
                 Reply::done::<GetSteps>(&frames.take(count as usize).map(|frame| frame.step.clone()).collect())
             }
             Request::Compare(call) => Reply::Done(self.comparison(call.left, call.right)?.clone()),
-            Request::Ask(_) | Request::GetRecent(_) | Request::GetHeatPreview(_) => return None,
+            Request::Ask(_) | Request::GetRecent(_) | Request::GetPreview(_) => return None,
         })
     }
 }

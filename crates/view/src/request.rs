@@ -1,8 +1,8 @@
 //! What a viewer asks of the source of its frames.
 
 use crate::{
-    Answer, Call, Comparison, Failure, Frame, Granularity, Grouping, HeatMap, Millis, Overview, Position, Progress,
-    Recent, Reply, RunId, Source, Step, Subject, View,
+    Answer, Call, Comparison, Failure, Frame, Granularity, Millis, Overview, Position, Progress, Recent, Reply, RunId,
+    Source, Step, Subject, View,
 };
 
 /// A live run or a recording.
@@ -33,8 +33,8 @@ crate::calls! {
     GetOverview { run: RunId } -> Overview;
     /// Going forward from the last frame is cheapest.
     GetFrame { run: RunId, at: Position, view: View } -> Frame;
-    /// The nodes at a moment at or shortly before this time, without any replay.
-    GetHeatPreview { run: RunId, time: Millis, grouping: Grouping } -> HeatMap;
+    /// The heat map and the lists of the nearest moment that needs no replay. Other parts of the frame may be empty.
+    GetPreview { run: RunId, time: Millis, view: View } -> Frame;
     /// Up to `count` steps, from the number `from` on.
     GetSteps { run: RunId, from: u64, count: u32, by: Granularity } -> Vec<Step>;
     /// What led up to a position, within so many steps.

@@ -20,15 +20,26 @@ pub fn amount(resource: &str, amount: i64) -> String {
 /// As [`amount`], for a glance at a large one: "1.6 TB", "12,800 vcores".
 pub fn rough_amount(resource: &str, value: i64) -> String {
     let mb = value.unsigned_abs();
-    let in_units = |unit: u64, name| match (mb.saturating_mul(10) + unit / 2) / unit {
-        tenths @ ..1000 => format!("{} {name}", decimal(tenths, 1)),
-        _ => format!("{} {name}", grouped((mb + unit / 2) / unit)),
-    };
     match (resource, value) {
-        ("memory-mb", 1_048_576..) => in_units(1 << 20, "TB"),
-        ("memory-mb", 1024..) => in_units(1 << 10, "GB"),
+        ("memory-mb", 1_048_576..) => in_units(mb, 1 << 20, "TB"),
+        ("memory-mb", 1024..) => in_units(mb, 1 << 10, "GB"),
         (_, 1024..) => amount(resource, value).replacen(&value.to_string(), &grouped(mb), 1),
         _ => amount(resource, value),
+    }
+}
+
+/// As [`rough_amount`], but in one unit however large or small, so that the rows of a list can be compared.
+pub fn listed_amount(resource: &str, value: i64) -> String {
+    match resource {
+        "memory-mb" => in_units(value.unsigned_abs(), 1 << 10, "GB"),
+        _ => rough_amount(resource, value),
+    }
+}
+
+fn in_units(mb: u64, unit: u64, name: &str) -> String {
+    match (mb.saturating_mul(10) + unit / 2) / unit {
+        tenths @ ..1000 => format!("{} {name}", decimal(tenths, 1)),
+        _ => format!("{} {name}", grouped((mb + unit / 2) / unit)),
     }
 }
 

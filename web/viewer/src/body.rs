@@ -1,11 +1,10 @@
 //! The part that scrolls: a stage with its inspector, or two stages with their outcomes.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use web_sys::{Element, HtmlInputElement};
 use yarnscope_draw::{Action, StageOptions, Transition, stage};
-use yarnscope_view::{Answer, ComparedScenario, Comparison, Figure, Frame, HeatMap, Page, Subject, View, Window};
+use yarnscope_view::{Answer, ComparedScenario, Comparison, Figure, Frame, Page, Subject, View, Window};
 use yew::prelude::*;
 
 use crate::messages::Messages;
@@ -43,12 +42,24 @@ pub struct BodyProps {
     pub lesson: Option<Html>,
     pub large_cluster: Option<LargeCluster>,
     pub speed: u32,
-    /// What the heat map shows in place of the frame's, while another moment is sought.
-    pub preview: Option<Arc<HeatMap>>,
+    /// For each side, what the heat map and the lists show in place of its frame's, while another moment is sought.
+    pub previews: Vec<Rc<Frame>>,
     pub in_time_lapse: bool,
     pub act: Callback<Intent>,
     pub compared: Option<Rc<ComparedScenario>>,
     pub on_fix: Option<Callback<String>>,
+}
+
+impl BodyProps {
+    /// The frame whose heat map and lists are shown on a side.
+    pub fn pictured(&self, side: usize) -> &Frame {
+        self.previews.get(side).unwrap_or(&self.sides[side].frame)
+    }
+
+    /// Whether time goes by in leaps, and not in steps.
+    pub fn is_passing(&self) -> bool {
+        self.in_time_lapse || !self.previews.is_empty()
+    }
 }
 
 /// Its parts know when they need no drawing. Comparing whole frames here would add 3 kB to an embed.
@@ -88,9 +99,9 @@ pub fn Body(props: &BodyProps) -> Html {
     // What a log tells cannot be changed.
     let handles = extras.filter(|_| !props.sides[0].frame.is_logged);
     let bars = i32::from(!pagers.is_empty()) + i32::from(handles.is_some());
-    let stage = |side: &Side, room: i32| {
-        if let Some((large, heat)) = props.large_cluster.zip(props.preview.clone().or_else(|| side.frame.heat.clone()))
-        {
+    let stage = |index: usize, room: i32| {
+        let side = &props.sides[index];
+        if let Some((large, heat)) = props.large_cluster.zip(props.pictured(index).heat.clone()) {
             return (large.nodes)(props, side, heat);
         }
         let height = if width < NARROW || props.figure.fits { 0 } else { room - bars * BAR_HEIGHT };
@@ -126,8 +137,8 @@ pub fn Body(props: &BodyProps) -> Html {
             if let Some(comparison) = &props.comparison {
                 {compare::comparison(props, comparison, &|side| stage(side, (height - 300).clamp(1, 480)))}
             } else {
-                if let Some(large) = lists { {(large.queues_and_apps)(&props.sides[0], &props.view, &props.act)} }
-                {stage(&props.sides[0], height)}
+                if let Some(large) = lists { {(large.queues_and_apps)(props)} }
+                {stage(0, height)}
                 if shows(Panel::Sequence) { <div class="plate diagram"><Messages client={props.client.clone()} side={props.sides[0].clone()} act={&props.act} /></div> }
                 if let Some(lesson) = props.lesson.clone() {
                     <div class="teaching">{lesson}{inspector::inspector(props)}</div>

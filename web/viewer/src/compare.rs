@@ -19,7 +19,7 @@ pub fn side_names(compared: Option<&ComparedScenario>) -> Option<[&str; 2]> {
         .map(|compared| if compared.on_left { [&compared.file.name, PRESENT] } else { [PRESENT, &compared.file.name] })
 }
 
-pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Side) -> Html) -> Html {
+pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(usize) -> Html) -> Html {
     let shows = |panel| props.figure.panels.shows(panel);
     let names = side_names(props.compared.as_deref()).unwrap_or([&comparison.left, &comparison.right]);
     let column = |(index, side): (usize, &Side)| {
@@ -32,8 +32,8 @@ pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Si
                 } else {
                     {variant_choice(label, &side.overview.variants, side.overview.variant.as_deref(), &choose)}
                 }
-                <div class="captioned">if shows(Panel::Caption) { {caption::caption(side, side.frame.heat.as_deref().filter(|_| props.in_time_lapse))} }</div>
-                <div>{stage(side)}</div>
+                <div class="captioned">if shows(Panel::Caption) { {caption::caption(side, props.pictured(index).heat.as_deref().filter(|_| props.is_passing()))} }</div>
+                <div>{stage(index)}</div>
                 <div class="findings">
                     if shows(Panel::Invariants) || shows(Panel::Alarms) {
                         {if props.figure.fits { inspector::alarm_line(side) } else { inspector::violations(&side.frame) }}
@@ -46,6 +46,9 @@ pub fn comparison(props: &BodyProps, comparison: &Comparison, stage: &dyn Fn(&Si
         <>
             {for props.sides.iter().enumerate().map(column)}
             if shows(Panel::Outcomes) { {outcomes(comparison, names)} }
+            if let Some(large) = props.large_cluster.filter(|_| shows(Panel::Outcomes) && props.sides[0].overview.large) {
+                {(large.gains)(comparison, names[1])}
+            }
         </>
     }
 }

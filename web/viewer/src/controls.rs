@@ -38,6 +38,7 @@ impl Viewer {
                 <span class="clock">{clock(time)}</span>
                 <span class="progress">{progress(session)}</span>
                 {for session.unfinished().filter(|_| !self.state.is_loading()).map(|progress| simulation(progress, self.state.is_halted(), &self.act))}
+                if self.state.awaited.is_some() { <span class="sum" role="status">{"The link’s moment is still to come."}</span> }
                 {for session.comparison.iter().map(|comparison| compare::divergence(comparison, &self.act))}
                 <div class="options">
                     {self.following(session)}
@@ -99,7 +100,9 @@ fn progress(session: &Session) -> String {
         Some(Stopped::Limit) => ", cut short by the work limit",
         Some(Stopped::Idle | Stopped::Until) => "",
     };
-    format!("step {} of {}{so_far}", grouped(side.frame.step.number), grouped(side.overview.progress.steps))
+    // The simulation goes on between one overview and the next.
+    let number = side.frame.step.number;
+    format!("step {} of {}{so_far}", grouped(number), grouped(side.overview.progress.steps.max(number)))
 }
 
 /// How far the simulation has come, and a button to stop it or to let it go on.

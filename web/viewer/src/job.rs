@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use yarnscope_view::request::{Ask, GetHeatPreview};
-use yarnscope_view::{Failure, Subject, View};
+use yarnscope_view::request::{Ask, GetPreview};
+use yarnscope_view::{Failure, Millis, Subject, View};
 
 use crate::Client;
 use crate::session::{Move, Opening, Session, exact_position};
@@ -29,16 +29,16 @@ pub enum Job {
         session: Session,
         name: String,
     },
-    /// Simulates what is left of the runs.
-    Simulate(Session),
-    Preview(Client, GetHeatPreview),
+    /// Simulates what is left of the runs. Once the flag is set, it tells how far it has come, and ends.
+    Simulate(Session, Rc<Cell<bool>>),
+    Preview(Session, Millis, Box<View>),
 }
 
 impl Job {
     pub fn kind(&self) -> TaskKind {
         match self {
             Self::Open { .. } | Self::Move { .. } | Self::Find { .. } => TaskKind::Foreground,
-            Self::Simulate(_) => TaskKind::Simulate,
+            Self::Simulate(..) => TaskKind::Simulate,
             Self::Preview(..) => TaskKind::Preview,
         }
     }
@@ -75,15 +75,19 @@ impl Job {
                 let ask = Ask { run: 0, at: exact_position(&session.sides[0].frame), subject: Subject::Named(name) };
                 send(Message::Found(session.client.call(ask).await?.subject));
             }
-            Self::Simulate(mut session) => {
-                while !session.is_simulated() {
-                    session.simulate_more().await?;
+            Self::Simulate(mut session, halted) => {
+                while !session.is_simulated() && !halted.get() {
+                    session.simulate_more(&halted).await?;
                     send(Message::Simulated(session.clone()));
                 }
             }
-            Self::Preview(client, call) => {
-                let time = call.time;
-                send(Message::Previewed(time, Box::new(client.call_at_once(call).await?)));
+            Self::Preview(session, time, view) => {
+                let mut frames = Vec::new();
+                for run in 0..session.sides.len() as u8 {
+                    frames
+                        .push(session.client.call_at_once(GetPreview { run, time, view: *view.clone() }).await?.into());
+                }
+                send(Message::Previewed(time, frames));
             }
         }
         Ok(())

@@ -34,7 +34,7 @@ pub use client::Client;
 pub use compare::side_names;
 pub use connection::{Connection, OnPage};
 pub use extras::Extras;
-pub use large_cluster::{HeatCanvas, LargeCluster};
+pub use large_cluster::{HeatCanvas, LargeCluster, long_name};
 pub use scene::{Animation, SceneView};
 use state::Intent;
 pub use task::{Task, Tasks};

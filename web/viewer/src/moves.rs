@@ -144,7 +144,14 @@ impl Session {
     }
 
     fn no_such_moment(&self, moment: &str) -> Failure {
-        let notes: Vec<_> = self.sides[0].overview.notes.iter().map(|note| note.id.as_str()).collect();
+        let notes: Vec<_> = self.sides[0]
+            .overview
+            .notes
+            .iter()
+            .map(|note| &note.id)
+            .chain(&self.sides[0].overview.notes_to_come)
+            .map(String::as_str)
+            .collect();
         let known = if notes.is_empty() {
             "This run has no notes".to_owned()
         } else {

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use crate::body::Body;
 use crate::controls::simulation;
 use crate::session::{Move, Session};
-use crate::state::Activity;
+use crate::state::{Activity, Scrub};
 use crate::timeline::{Overviews, Timeline};
 use crate::widgets::{failure_notice, variant_switch};
 use crate::{Command, Intent, Panel, Theme, Viewer, ViewerProps, caption, tooltip};
@@ -59,12 +59,13 @@ impl Viewer {
         let overview = &session.sides[0].overview;
         let single = session.sides.len() == 1;
         let overviews = Overviews(session.sides.iter().map(|side| side.overview.clone()).collect());
-        let (preview, in_time_lapse) =
-            (self.state.scrub.as_ref().and_then(|scrub| scrub.preview.clone()), self.state.in_time_lapse());
-        let passing = preview.as_ref().or(session.sides[0].frame.heat.as_ref().filter(|_| in_time_lapse));
+        let previews = self.state.scrub.as_ref().map_or(Vec::new(), |scrub| scrub.previews.clone());
+        let in_time_lapse = self.state.in_time_lapse();
+        let passing =
+            previews.first().or(in_time_lapse.then_some(&session.sides[0].frame)).and_then(|frame| frame.heat.clone());
         // Each move of a time-lapse must be over before the next.
         let speed = if in_time_lapse { 300 } else { self.state.speed };
-        let time = self.state.scrub.as_ref().map_or(session.time(), |scrub| scrub.time);
+        let time = self.state.scrub.as_ref().map_or(session.time(), Scrub::time);
         let before = session.sides[0].previous.as_ref().filter(|_| self.state.in_motion);
         let arrived = before.map_or(&session.sides[0].frame, |(frame, _)| frame).clone();
         // In a figure it lies under the play button, and elsewhere beside the stage.
@@ -78,7 +79,7 @@ impl Viewer {
                         {variant_switch(&overview.variants, overview.variant.as_deref(), &self.act.reform(|name| Intent::Variant(0, name)))}
                     </div>
                 }
-                if single && shows(Panel::Caption) { {caption::caption(&session.sides[0], passing.map(|heat| &**heat))} }
+                if single && shows(Panel::Caption) { {caption::caption(&session.sides[0], passing.as_deref())} }
                 if single && shows(Panel::Notes) { {caption::own_words(&session.sides[0])} }
                 if shows(Panel::Controls) || shows(Panel::Play) || shows(Panel::Timeline) {
                     <div class="plate transport" part="transport">
@@ -89,7 +90,7 @@ impl Viewer {
                     </div>
                 }
                 <Body client={session.client.clone()} extras={props.extras.clone()} {arrived} sides={session.sides.clone()} comparison={session.comparison.clone()} answer={session.answer.clone()}
-                    view={self.state.view.clone()} figure={&props.figure} lesson={beside} large_cluster={props.large_cluster} {speed} {preview} {in_time_lapse} act={&self.act}
+                    view={self.state.view.clone()} figure={&props.figure} lesson={beside} large_cluster={props.large_cluster} {speed} {previews} {in_time_lapse} act={&self.act}
                     compared={props.compared.clone()} on_fix={props.on_fix.clone()} />
                 {for under}
             </>

@@ -1,5 +1,6 @@
 //! One or two runs on one clock.
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -91,13 +92,10 @@ impl Session {
             let overview = loop {
                 let deadline = Instant::now() + if is_edit { PATIENCE_AFTER_EDIT } else { PATIENCE };
                 let overview = client.simulate(run, &|progress| watch(progress) || Instant::now() > deadline).await?;
-                let reached = |wanted: &String| match address::moment(wanted, run.into()) {
-                    // The step that follows may be up to a heartbeat later.
-                    Some(moment) => overview.progress.time_ms > moment.time_ms + 1000,
-                    None => overview.note(wanted).is_some(),
-                };
+                let mut wanted = [&at, &from, &to].into_iter().flatten();
                 // Until the first step, nodes are still registering.
-                let shown = overview.progress.steps > 0 && [&at, &from, &to].into_iter().flatten().all(reached);
+                let shown =
+                    overview.progress.steps > 0 && !wanted.any(|moment| overview.has_yet_to_reach(moment, run.into()));
                 let ready = shown || overview.progress.stopped.is_some();
                 if ready || watch(overview.progress) {
                     break overview.into();
@@ -158,12 +156,16 @@ impl Session {
         self.sides.iter().all(|side| side.overview.progress.stopped.is_some())
     }
 
-    /// Simulates for a while longer, which changes only the overviews and the comparison.
-    pub async fn simulate_more(&mut self) -> Result<(), Failure> {
+    pub fn has_yet_to_reach(&self, moment: &str) -> bool {
+        self.sides.iter().enumerate().any(|(index, side)| side.overview.has_yet_to_reach(moment, index))
+    }
+
+    /// Simulates for a while longer, or until it is `halted`. That changes only the overviews and the comparison.
+    pub async fn simulate_more(&mut self, halted: &Cell<bool>) -> Result<(), Failure> {
         for (run, side) in (0..).zip(&mut self.sides) {
             // An overview looks at every application.
             let deadline = Instant::now() + PATIENCE + Duration::from_millis((side.overview.app_count / 100).into());
-            side.overview = self.client.simulate(run, &|_| Instant::now() > deadline).await?.into();
+            side.overview = self.client.simulate(run, &|_| halted.get() || Instant::now() > deadline).await?.into();
         }
         self.compare().await
     }

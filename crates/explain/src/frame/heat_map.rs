@@ -1,4 +1,4 @@
-//! Every node in a few bytes: for the heat map of a frame, and for previews of a run without replay.
+//! Every node in two bytes, and the heat map that is drawn from those.
 
 use yarnscope_core::{AppState, Attempt, NodeId, QueueId};
 use yarnscope_view::{Cell, ClusterTotals, Group, Grouping, HeatMap, Millis, NodeFlag, NodeLoad};
@@ -6,16 +6,15 @@ use yarnscope_view::{Cell, ClusterTotals, Group, Grouping, HeatMap, Millis, Node
 use super::{FrameBuilder, is_found};
 use crate::describe::Describer;
 
-pub struct ClusterLoad {
-    pub time: Millis,
+pub(super) struct ClusterLoad {
     /// The type of resource.
-    kind: usize,
+    pub kind: usize,
     totals: ClusterTotals,
     nodes: Vec<NodeLoad>,
 }
 
 impl ClusterLoad {
-    pub fn of(describer: Describer, kind: usize, time: Millis) -> Self {
+    pub fn of(describer: Describer, kind: usize) -> Self {
         let mut totals = ClusterTotals {
             running: describer.rm.apps().filter(|app| app.state == AppState::Running).count() as u32,
             waiting: describer.sim.waiting_apps().count() as u32,
@@ -23,11 +22,15 @@ impl ClusterLoad {
         };
         let ids = (0..describer.scenario.nodes.len()).map(NodeId::from_index);
         let nodes = ids.map(|id| node_load(describer, id, kind, &mut totals)).collect();
-        Self { time, kind, totals, nodes }
+        Self { kind, totals, nodes }
+    }
+
+    pub fn size_in_bytes(&self) -> usize {
+        size_of_val(&self.nodes[..])
     }
 
     /// Only names are taken from `describer`, so it may be of any moment.
-    pub fn heat(&self, describer: Describer, grouping: Grouping) -> HeatMap {
+    pub fn heat(&self, describer: Describer, grouping: Grouping, time_ms: Millis) -> HeatMap {
         let names = match grouping {
             Grouping::Rack => describer.scenario.racks.iter().map(|rack| rack.trim_start_matches('/')).collect(),
             Grouping::Label => describer.partitions().map(|partition| describer.label(partition)).collect::<Vec<_>>(),
@@ -41,7 +44,7 @@ impl ClusterLoad {
         }
         groups.retain(|group| !group.cells.is_empty());
         let resource = describer.resource_kind(self.kind);
-        HeatMap { time_ms: self.time, resource, totals: self.totals, groups, highlight: None, zoom: None }
+        HeatMap { time_ms, resource, totals: self.totals, groups, highlight: None, zoom: None }
     }
 }
 
@@ -73,9 +76,15 @@ fn node_load(describer: Describer, id: NodeId, kind: usize, totals: &mut Cluster
 
 impl FrameBuilder<'_> {
     pub(super) fn heat(&self, time: Millis) -> HeatMap {
-        let mut heat = ClusterLoad::of(self.describer, self.kind, time).heat(self.describer, self.view.filter.grouping);
+        let mut heat = ClusterLoad::of(self.describer, self.kind).heat(self.describer, self.view.filter.grouping, time);
+        self.light(&mut heat, self.holders());
+        heat
+    }
+
+    /// Marks the node that is zoomed into, and those that the search finds among the [holders](Self::holders).
+    pub(super) fn light(&self, heat: &mut HeatMap, holders: Option<(String, Vec<bool>)>) {
         heat.zoom = self.zoom().map(|node| node.0);
-        let (search, holders) = (&self.view.nodes, self.holders());
+        let search = &self.view.nodes;
         for group in &mut heat.groups {
             let whole = is_found(search, &group.name);
             for cell in &mut group.cells {
@@ -86,7 +95,6 @@ impl FrameBuilder<'_> {
         let matching = (!search.search.is_empty()).then(|| format!("matching \"{}\"", search.search));
         let holding = holders.map(|(name, _)| format!("used by {name}"));
         heat.highlight = matching.into_iter().chain(holding).reduce(|first, second| format!("{first} and {second}"));
-        heat
     }
 
     pub(super) fn zoom(&self) -> Option<NodeId> {

@@ -1,17 +1,20 @@
 //! Builds the frame for one step.
 
+mod apps;
 mod decision;
+mod figures;
 mod heat_map;
+mod kept;
 mod motion;
 mod nodes;
 mod queues;
 mod victims;
 
-pub use heat_map::ClusterLoad;
+pub use kept::KeptMoment;
 pub use queues::LONG_TREE;
 use yarnscope_core::{AppId, Event, Input, Millis, PreemptionRound, Resource, Timer};
 use yarnscope_sim::Scenario;
-use yarnscope_view::units::{clock, rough_amount};
+use yarnscope_view::units::{clock, listed_amount};
 use yarnscope_view::{ContainerState, Frame, InvariantRow, Lifecycle, Page, Severity, StepKind, View, Window};
 
 use crate::StepContent;
@@ -78,7 +81,7 @@ impl FrameBuilder<'_> {
 
     fn text(&self, amount: i64) -> String {
         match self.large {
-            true => rough_amount(&self.describer.rm.config().resource_types[self.kind], amount),
+            true => listed_amount(&self.describer.rm.config().resource_types[self.kind], amount),
             false => self.describer.amount(self.kind, amount),
         }
     }

@@ -3,8 +3,6 @@
 mod container;
 mod continuation;
 
-use std::collections::BTreeSet;
-
 use yarnscope_core::{AppId, AppState, Millis, NodeId};
 use yarnscope_explain::describe::{Describer, app_state, reason_phrase};
 use yarnscope_explain::why::{checks, holders, section};
@@ -218,11 +216,8 @@ impl Run {
     pub fn longest_wait(&self, only: Option<u32>) -> Option<(u32, Millis)> {
         let describer = Describer::new(self.frontier());
         let apps = describer.rm.apps().map(|app| app.id).filter(|app| only.is_none_or(|only| only == app.0));
-        let waiting: BTreeSet<_> = describer.sim.waiting_apps().collect();
         let waits = apps.filter_map(|app| {
-            let open = waiting.contains(&app);
-            let (length, time) =
-                self.index.grants.longest(app, open.then(|| (describer.waited(app), describer.sim.now())))?;
+            let (length, time) = self.index.grants.longest(describer, app)?;
             Some((length, std::cmp::Reverse(app.0), time))
         });
         waits.max().map(|(_, app, time)| (app.0, time))

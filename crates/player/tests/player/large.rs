@@ -102,10 +102,6 @@ fn the_heat_map_agrees_with_the_nodes_in_full() {
     let zoomed = frame(&mut run, BUSY, &filter(Filter { node: Some(77), ..Filter::default() }));
     assert_eq!(zoomed.nodes.items, nodes[77..78]);
 
-    let heat_preview = run.heat_preview(500_000, Grouping::Rack).unwrap();
-    assert!((490_000..=500_000).contains(&heat_preview.time_ms));
-    assert!((heat_preview.per_cent_booked() - heat.per_cent_booked()).abs() < 10);
-
     let report = Report::new([(&run.overview(), busy)], None);
     let picture = svg::picture(&report, svg::Options::default());
     let picture = roxmltree::Document::parse(&picture).unwrap();
@@ -125,4 +121,35 @@ fn a_long_tree_starts_folded_and_a_queue_confines_the_applications() {
     assert!(!below.is_empty() && below.iter().all(|queue| queue.path.starts_with(&chosen.path)));
     assert!(within.apps.total < top.apps.total);
     assert_eq!(within.apps.items.iter().map(|app| app.used).sum::<i64>(), chosen.used);
+}
+
+#[test]
+fn a_preview_shows_what_a_replay_to_its_moment_does() {
+    let mut player = player();
+    let run = player.run(0).unwrap();
+    let search = |text: &str| Window { search: text.into(), count: 500, ..Window::default() };
+    let views = [
+        View::default(),
+        filter(Filter { listing: Listing::Waiting, toggled: vec![1], grouping: Grouping::Label, ..Filter::default() }),
+        View { apps: search(""), ..filter(Filter { listing: Listing::All, ..Filter::default() }) },
+        View { apps: search("p-1"), queues: search("q"), nodes: search("n1"), ..View::default() },
+    ];
+    let lists = |frame: &Frame| {
+        let queues = frame.queues.items.iter().map(|row| QueueRow { used_by: Vec::new(), ideal: None, ..row.clone() });
+        let apps = frame.apps.items.iter().map(|row| AppRow { asks: Vec::new(), hang: None, ..row.clone() });
+        (frame.queues.total, queues.collect::<Vec<_>>(), frame.apps.total, apps.collect::<Vec<_>>())
+    };
+    for (asked, kept) in [(0, 0), (123_456, 123_000), (499_700, 500_000), (900_000, 600_000)] {
+        for view in &views {
+            let (preview, replayed) = (run.preview(asked, view).unwrap(), frame(run, Position::Time(kept), view));
+            assert_eq!((preview.time_ms, &preview.heat), (kept, &replayed.heat));
+            assert_eq!(lists(&preview), lists(&replayed), "at {kept}");
+        }
+    }
+}
+
+#[test]
+fn keeping_previews_changes_nothing_in_the_run() {
+    let (mut player, plain) = (player(), run(GENERATED));
+    assert_eq!(player.run(0).unwrap().overview(), plain.overview());
 }

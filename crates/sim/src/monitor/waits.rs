@@ -64,6 +64,10 @@ impl Waits {
         self.current.keys().copied()
     }
 
+    pub fn includes(&self, app: AppId) -> bool {
+        self.current.contains_key(&app)
+    }
+
     pub fn waited(&self, app: AppId, now: Millis) -> Vec<(WaitReason, Millis)> {
         let mut periods = self.past[app.index()].clone();
         if let Some(wait) = self.current.get(&app) {

@@ -241,6 +241,10 @@ impl Simulation {
         self.monitor.waits.apps()
     }
 
+    pub fn is_waiting(&self, app: AppId) -> bool {
+        self.monitor.waits.includes(app)
+    }
+
     pub fn totals(&self) -> Totals {
         self.monitor.totals.up_to(self.now)
     }

@@ -4,8 +4,9 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use web_sys::Element;
-use yarnscope_view::units::{amount, clock, duration};
+use yarnscope_view::units::{clock, listed_amount};
 use yarnscope_view::{AppSpan, Millis, Overview, QueueSeries};
+use yarnscope_viewer::long_name;
 use yew::prelude::*;
 
 use super::section;
@@ -34,7 +35,7 @@ pub fn Charts(props: &ChartsProps) -> Html {
         let own = name.to_owned();
         html! {
             <li>
-                <button type="button" title={own.clone()} onclick={props.on_choose.reform(move |_| own.clone())}>{name}</button>
+                <button type="button" title={own.clone()} onclick={props.on_choose.reform(move |_| own.clone())}>{long_name(name, "")}</button>
                 <div class="track" onclick={&seek}>{drawing}</div>
                 <span class="sum">{figure}</span>
             </li>
@@ -51,9 +52,9 @@ pub fn Charts(props: &ChartsProps) -> Html {
     let sample = overview.times_ms.partition_point(|&time| time <= props.time_ms).saturating_sub(1);
     let queue = |(series, area): (&QueueSeries, &Html)| {
         let used = series.used.get(sample).copied().unwrap_or(0);
-        row(&series.path, amount(&overview.resource.name, used), area.clone())
+        row(&series.path, listed_amount(&overview.resource.name, used), area.clone())
     };
-    let app = |span: &AppSpan| row(&span.name, duration(span.waited_ms), bars(span, end));
+    let app = |span: &AppSpan| row(&span.name, clock(span.waited_ms / 1000 * 1000), bars(span, end));
     let chart = |class: &'static str, key: [(&'static str, &str); 2], figure: &str, rows: Html| {
         html! {
             <div class={classes!("chart", class)} style={format!("--now: {}", share(props.time_ms, end))}>
@@ -67,7 +68,7 @@ pub fn Charts(props: &ChartsProps) -> Html {
         (overview.series.iter().zip(areas).map(queue).collect(), overview.spans.iter().map(app).collect());
     html! {
         <>
-            {section(&format!("Queues over time, each up to {}", amount(&overview.resource.name, *top)), chart("areas", [("used", "in use"), ("wanted", "asked for")], "now", queues))}
+            {section(&format!("Queues over time, each up to {}", listed_amount(&overview.resource.name, *top)), chart("areas", [("used", "in use"), ("wanted", "asked for")], "now", queues))}
             {section("Applications over time", chart("gantt", [("used", "running"), ("wanted", "accepted")], "waited", apps))}
             if overview.spans.len() < overview.app_count as usize {
                 <p class="sum">{format!("{} of {} applications are shown.", overview.spans.len(), overview.app_count)}</p>

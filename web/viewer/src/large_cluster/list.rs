@@ -2,6 +2,7 @@
 
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
+use yarnscope_view::Page;
 use yew::prelude::*;
 
 use crate::size::use_size;
@@ -69,4 +70,20 @@ fn navigate(event: KeyboardEvent) {
     };
     event.prevent_default();
     let _ = next.map(|next| next.unchecked_into::<HtmlElement>().focus());
+}
+
+/// Where a row is in its list, for the keyboard and for screen readers.
+pub struct RowPosition {
+    pub tabindex: &'static str,
+    pub number: String,
+    pub total: String,
+}
+
+pub fn positions<T>(page: &Page<T>) -> impl Iterator<Item = (RowPosition, &T)> {
+    let place = |index: u32| RowPosition {
+        tabindex: if index == page.first { "0" } else { "-1" },
+        number: (index + 1).to_string(),
+        total: page.total.to_string(),
+    };
+    (page.first..).map(place).zip(&page.items)
 }

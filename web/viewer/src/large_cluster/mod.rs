@@ -1,34 +1,41 @@
 //! The stage of a large run: lists that scroll, beside a heat map of the nodes.
 
+mod apps;
 mod canvas;
 mod cluster;
+mod gains;
 mod list;
 mod map;
-mod queues_and_apps;
+mod name;
+mod queues;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 pub use canvas::HeatCanvas;
 use cluster::Cluster;
+pub use name::long_name;
 use web_sys::HtmlInputElement;
-use yarnscope_view::{HeatMap, View};
+use yarnscope_view::{Comparison, HeatMap, Millis, View};
 use yew::prelude::*;
 
 use crate::Intent;
 use crate::body::BodyProps;
-use crate::session::Side;
+use crate::session::{Move, Session, Side};
+use crate::state::time_of;
 
 /// The components for a large run. The viewer reaches them only through this, so a host that gives none links none.
 #[derive(Clone, Copy)]
 pub struct LargeCluster {
-    pub(crate) queues_and_apps: fn(&Side, &View, &Callback<Intent>) -> Html,
+    pub(crate) queues_and_apps: fn(&BodyProps) -> Html,
     pub(crate) nodes: fn(&BodyProps, &Side, Arc<HeatMap>) -> Html,
+    pub(crate) gains: fn(&Comparison, &str) -> Html,
+    pub(crate) time_of: fn(&Session, &Move) -> Option<Millis>,
 }
 
 impl Default for LargeCluster {
     fn default() -> Self {
-        Self { queues_and_apps: queues_and_apps::queues_and_apps, nodes }
+        Self { queues_and_apps, nodes, gains: gains::gains, time_of }
     }
 }
 
@@ -39,8 +46,12 @@ impl PartialEq for LargeCluster {
     }
 }
 
+fn queues_and_apps(props: &BodyProps) -> Html {
+    html! { <div class={classes!("plate", "lists", (!props.previews.is_empty()).then_some("previewed"))}>{queues::queues(props)}{apps::apps(props)}</div> }
+}
+
 fn nodes(props: &BodyProps, side: &Side, heat: Arc<HeatMap>) -> Html {
-    let stepping = !props.in_time_lapse && props.preview.is_none();
+    let stepping = !props.is_passing();
     html! { <Cluster side={side.clone()} {heat} view={props.view.clone()} speed={props.speed} {stepping} act={&props.act} /> }
 }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use yarnscope_view::{Failure, Granularity, HeatMap, Millis, Progress, Subject, View};
+use yarnscope_view::{Failure, Frame, Granularity, Millis, Progress, Subject, View};
 
 use super::{Job, Move, Session};
 use crate::{Command, ViewerEvent, ViewerProps};
@@ -53,7 +53,8 @@ pub enum Message {
     SimulationFailed(Failure),
     /// What a name turned out to mean.
     Found(Subject),
-    Previewed(Millis, Box<HeatMap>),
+    /// The time that was asked for, and a preview for each side.
+    Previewed(Millis, Vec<Rc<Frame>>),
     Elapsed(Timer),
 }
 

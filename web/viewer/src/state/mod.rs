@@ -3,6 +3,7 @@
 mod lesson;
 mod message;
 mod playback;
+mod scrub;
 mod selection;
 mod time_lapse;
 
@@ -11,8 +12,9 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 pub use message::{Effect, Intent, Message, TaskKind, Timer};
+pub use scrub::{Scrub, time_of};
 pub use selection::subject_of;
-pub use time_lapse::{PACES, Scrub, TimeLapse};
+pub use time_lapse::{PACES, TimeLapse};
 use yarnscope_view::{Failure, Granularity, Positions, Progress, Source, View, address};
 
 pub use crate::job::Job;
@@ -55,6 +57,8 @@ pub struct State {
     waiting: VecDeque<Intent>,
     /// Whether simulating has been stopped. The job that opens a source watches it.
     halted: Rc<Cell<bool>>,
+    /// A moment to go to once it is simulated.
+    pub awaited: Option<String>,
     pub playing: bool,
     /// The step's motion has not arrived yet, so the panels beside the stage still show the step before.
     pub in_motion: bool,
@@ -90,6 +94,7 @@ impl State {
             activity: Activity::Idle,
             waiting: VecDeque::new(),
             halted: Rc::default(),
+            awaited: None,
             playing: false,
             in_motion: false,
             time_lapse: TimeLapse::default(),
@@ -112,7 +117,12 @@ impl State {
                 self.session.iter().for_each(|known| session.take_overviews_of(known));
                 self.arrive(session);
             }
-            Message::Simulated(further) => self.session.iter_mut().for_each(|own| own.take_overviews_of(&further)),
+            Message::Simulated(further) => {
+                self.session.iter_mut().for_each(|own| own.take_overviews_of(&further));
+                if let Some(moment) = self.awaited.take_if(|moment| !further.has_yet_to_reach(moment)) {
+                    self.waiting.push_back(Intent::Go(Move::Moment(moment)));
+                }
+            }
             Message::Failed(failure) => {
                 self.activity = Activity::Idle;
                 self.end_scrub();
@@ -120,13 +130,14 @@ impl State {
             }
             Message::SimulationFailed(failure) => {
                 self.halted.set(true);
+                self.scrub = None;
                 self.fail(failure);
             }
             Message::Found(subject) => {
                 self.activity = Activity::Idle;
                 self.waiting.push_front(Intent::Select(Some(subject)));
             }
-            Message::Previewed(time, heat) => self.previewed(time, *heat),
+            Message::Previewed(time, frames) => self.previewed(time, frames),
             Message::Elapsed(Timer::DragRest) => self.drag_rested(),
             Message::Elapsed(Timer::Arrival) => self.in_motion = false,
             Message::Elapsed(Timer::NextMove) => self.play_on(),
@@ -202,6 +213,7 @@ impl State {
             sources.insert(usize::from(!compared.on_left), Source { files, variant, ..Source::default() });
         }
         (self.activity, self.halted, self.scrub) = (Activity::Loading(None), Rc::default(), None);
+        self.awaited = None;
         // Starting a source takes longer than simulating a small run again.
         let kept = self
             .session
@@ -232,14 +244,16 @@ impl State {
         let own = session.sides.get(usize::from(is_on_right)).unwrap_or(&session.sides[0]);
         self.emit(ViewerEvent::Ready(own.overview.clone()));
         self.arrive(session);
+        self.effects.push(Effect::Cancel(TaskKind::Simulate));
         self.halt(self.is_halted());
         failure.into_iter().for_each(|failure| self.report(failure));
     }
 
     fn halt(&mut self, halted: bool) {
         self.halted.set(halted);
-        let simulate = self.session.clone().filter(|_| !halted).map(|session| Effect::Run(Job::Simulate(session)));
-        self.effects.push(simulate.unwrap_or(Effect::Cancel(TaskKind::Simulate)));
+        self.awaited.take_if(|_| halted);
+        let session = self.session.clone().filter(|_| !halted);
+        self.effects.extend(session.map(|session| Effect::Run(Job::Simulate(session, self.halted.clone()))));
     }
 
     fn fail(&mut self, failure: Failure) {
@@ -274,18 +288,18 @@ impl State {
 
     /// Most intents wait their turn. These must not wait for a long seek.
     fn receive(&mut self, intent: Intent) {
-        let has_heat_map = self.session.as_ref().is_some_and(|session| session.sides[0].frame.heat.is_some());
         match intent {
             Intent::Go(Move::Time(time)) => {
                 // A jump makes the moves before it pointless, which keeps scrubbing light.
                 self.waiting.retain(|waiting| !matches!(waiting, Intent::Go(_)));
-                match has_heat_map && !self.is_loading() {
-                    true => self.scrub_to(time),
+                match self.has_previews() && !self.is_loading() {
+                    true => self.drag_to(time),
                     false => self.waiting.push_back(intent),
                 }
             }
             Intent::Adjust(change) => {
                 change(&mut self.view);
+                self.ask_for_preview();
                 self.waiting.retain(|waiting| !matches!(waiting, Intent::Refresh));
                 self.waiting.push_back(Intent::Refresh);
             }
@@ -309,11 +323,19 @@ impl State {
                 self.controls = address::controls(&at);
                 self.load(Some(at), Occasion::Rerun);
             }
+            Intent::Go(Move::Moment(at)) if self.session.as_ref().is_some_and(|own| own.has_yet_to_reach(&at)) => {
+                self.set_playing(false);
+                if self.is_halted() {
+                    self.halt(false);
+                }
+                self.awaited = Some(at);
+            }
             Intent::Go(to) => {
                 if let Move::Moment(at) = &to {
                     address::choose(at, &mut self.view);
                 }
                 self.set_playing(false);
+                self.preview_while_going(&to);
                 self.go(to);
             }
             Intent::TogglePlay => self.set_playing(!self.playing),
@@ -349,6 +371,8 @@ impl State {
         // A time-lapse is too quick to read answers by.
         let subject = subject_of(&self.view).filter(|_| !self.in_time_lapse());
         self.activity = Activity::Moving;
+        // A reader who has gone elsewhere is left there.
+        self.awaited.take_if(|_| to != Move::Stay);
         self.effects.push(Effect::Run(Job::Move { session, to, view: Box::new(self.view.clone()), subject }));
     }
 }

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use futures_util::FutureExt;
 use futures_util::future::{LocalBoxFuture, ready};
 use yarnscope_player::Player;
-use yarnscope_view::{File, FrameSource, Reply, Request, Source, Subject};
+use yarnscope_view::{File, FrameSource, Overview, Progress, Reply, Request, Source, Subject};
 use yarnscope_viewer::state::{Activity, Effect, Intent, Job, Message, Move, State, TaskKind, Timer};
 use yarnscope_viewer::{Command, Connection, LargeCluster, ViewerEvent, ViewerProps};
 
@@ -186,8 +186,52 @@ fn a_drag_on_a_heat_map_shows_previews_until_it_rests() {
     assert!(Host::loaded(large.clone()).state.session.unwrap().sides[0].frame.heat.is_none());
     let mut host = Host::loaded(ViewerProps { large_cluster: Some(LargeCluster::default()), ..large });
     host.want([5000, 20_000].map(|time| Intent::Go(Move::Time(time))));
-    let preview = host.state.scrub.as_ref().unwrap().preview.as_ref().unwrap();
-    assert!((15_000..=20_000).contains(&preview.time_ms) && host.time() == 0);
+    let preview = &host.state.scrub.as_ref().unwrap().previews[0];
+    assert_eq!((preview.time_ms, preview.apps.total, host.time()), (20_000, 7, 0));
     assert!(host.fire() && host.state.scrub.is_none());
     assert_eq!(host.time(), 20_000);
+}
+
+/// A stopped run, of which the viewer knows only the first second.
+fn partly_simulated() -> Host {
+    let text = "{until: 10m, generate: {nodes: 30, queues: 4, apps: 60, tasks: 6000, over: 10m}, \
+                notes: [{id: late, at: 9m, text: Late.}]}";
+    let mut host = Host::loaded(ViewerProps { large_cluster: Some(LargeCluster::default()), ..props(text) });
+    let overview = &mut host.state.session.as_mut().unwrap().sides[0].overview;
+    let progress = Progress { time_ms: 1000, stopped: None, ..overview.progress };
+    *overview =
+        Rc::new(Overview { progress, notes: Vec::new(), notes_to_come: vec!["late".into()], ..(**overview).clone() });
+    host.want([Intent::Halt(true)]);
+    host
+}
+
+#[test]
+fn a_link_to_a_moment_that_is_not_simulated_yet_goes_there_when_it_is() {
+    for (moment, time) in [("late", 540_000), ("8m", 480_000)] {
+        let mut host = partly_simulated();
+        host.send(Message::Intent(Intent::Command(Command::Seek(moment.into()))));
+        assert_eq!((host.state.awaited.as_deref(), host.time()), (Some(moment), 0));
+        host.finish_jobs();
+        assert_eq!((&host.state.failure, host.time() / 1000), (&None, time / 1000));
+    }
+}
+
+#[test]
+fn a_note_that_the_run_does_not_have_is_refused_without_waiting_for_its_end() {
+    let mut host = partly_simulated();
+    host.want([Intent::Command(Command::Seek("lat".into()))]);
+    assert!(host.state.failure.as_ref().unwrap().message.ends_with("Its notes are late."));
+}
+
+#[test]
+fn a_jump_to_a_key_moment_shows_its_picture_before_its_step() {
+    let mut host = partly_simulated();
+    host.want([Intent::Halt(false)]);
+    host.send(Message::Intent(Intent::Go(Move::Moment("late".into()))));
+    let replay = host.jobs.pop().unwrap();
+    host.finish_jobs();
+    assert_eq!((host.state.scrub.as_ref().unwrap().previews[0].time_ms, host.time()), (540_000, 0));
+    host.jobs.push(replay);
+    host.finish_jobs();
+    assert!(host.state.scrub.is_none() && host.time() / 1000 == 540);
 }
