@@ -96,6 +96,7 @@ pub struct Attempt {
     /// The table of Hadoop's map of the live containers.
     pub(crate) live_table: HashTable,
     pub(crate) last_serial: u32,
+    pub(crate) reservation_count: u32,
     /// Set by the RM while it places the AM, and by the AM afterwards.
     pub(crate) blacklist: BTreeSet<Place>,
     /// Containers that are allocated, and that no AM heartbeat has acquired yet.
@@ -144,6 +145,7 @@ impl Attempt {
             live: SerialMap::default(),
             live_table: HashTable::default(),
             last_serial: 0,
+            reservation_count: 0,
             blacklist: BTreeSet::new(),
             uncollected: Vec::new(),
             unreported_completions: Vec::new(),

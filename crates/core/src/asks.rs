@@ -14,7 +14,11 @@ pub(crate) struct AskTable {
     rows: Vec<AskRow>,
     /// How many rows at the front have a count of zero.
     satisfied_rows: usize,
+    /// The sizes of the rows whose count is above zero, and how many have each.
+    open_sizes: Vec<(Resource, u32)>,
     partitions: Vec<PartitionId>,
+    /// Whether any row has ever named a node or a rack.
+    pub names_places: bool,
 }
 
 /// The asks under one key (Hadoop's `LocalityAppPlacementAllocator`), with the counters that go with them.
@@ -127,6 +131,15 @@ impl AskTable {
         self.rows[self.open_range()].iter().filter(|row| row.total.count > 0)
     }
 
+    pub fn open_sizes(&self) -> impl Iterator<Item = Resource> {
+        self.open_sizes.iter().map(|&(size, _)| size)
+    }
+
+    pub fn set_place(&mut self, key: RequestKey, place: Place, entry: AskEntry) {
+        self.names_places = true;
+        self.row_mut(key).places.insert(place, entry);
+    }
+
     pub fn rows_mut(&mut self) -> &mut [AskRow] {
         &mut self.rows
     }
@@ -202,6 +215,7 @@ impl AskTable {
         let restore = |entry: &mut AskEntry, kept: AskEntry| {
             *entry = if entry.count == 0 { kept } else { AskEntry { count: entry.count.saturating_add(1), ..kept } };
         };
+        self.names_places |= !recoverable.places.is_empty();
         self.change(recoverable.container.key, |row| {
             (row.size, row.partition) = (recoverable.container.size, recoverable.partition);
             restore(&mut row.total, recoverable.total);
@@ -214,14 +228,26 @@ impl AskTable {
     fn change(&mut self, key: RequestKey, edit: impl FnOnce(&mut AskRow)) -> DemandChange {
         let at = self.find_or_add(key);
         let row = &mut self.rows[at];
-        let (withdrawn, was_open) = (row.demand(), row.total.count > 0);
+        let (withdrawn, was_open, old_size) = (row.demand(), row.total.count > 0, row.size);
         edit(row);
-        let (added, open) = (row.demand(), row.total.count > 0);
+        let (added, open, size) = (row.demand(), row.total.count > 0, row.size);
+        if !(was_open && open && size == old_size) {
+            self.recount_sizes(was_open.then_some(old_size), open.then_some(size));
+        }
         if open {
             self.satisfied_rows = self.satisfied_rows.min(at);
         }
         self.satisfied_rows += self.rows[self.open_range()].iter().take_while(|row| row.total.count == 0).count();
         let satisfied = self.open_range().is_empty();
         DemandChange { withdrawn, added, opened: (open && !was_open).then_some(key), satisfied }
+    }
+
+    fn recount_sizes(&mut self, closed: Option<Resource>, opened: Option<Resource>) {
+        self.open_sizes.retain_mut(|(size, rows)| {
+            *rows = *rows + u32::from(opened == Some(*size)) - u32::from(closed == Some(*size));
+            *rows > 0
+        });
+        let new = opened.filter(|&new| self.open_sizes().all(|size| size != new));
+        self.open_sizes.extend(new.map(|size| (size, 1)));
     }
 }

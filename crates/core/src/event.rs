@@ -5,6 +5,9 @@ use crate::{
     NodeId, PartitionId, QueueId, Refusal, RequestKey, Resource, Rule,
 };
 
+/// A pass that explains itself names at most this many of a queue's applications that it is sure to pass over.
+pub(crate) const TRACED_APPS: usize = 64;
+
 /// Collects events. The caller drains it.
 #[derive(Clone, Debug, Default)]
 pub struct Journal {

@@ -21,6 +21,10 @@ impl Empty for crate::Resource {
     const EMPTY: &'static Self = &Self::ZERO;
 }
 
+impl Empty for Vec<crate::QueueId> {
+    const EMPTY: &'static Self = &Vec::new();
+}
+
 impl Empty for f32 {
     const EMPTY: &'static Self = &0.0;
 }

@@ -10,7 +10,7 @@ use yarnscope_pack::Pack;
 ///
 /// `Ord` is Hadoop's `Resource.compareTo`: by memory, then vcores, then the rest. Schedulers
 /// mostly compare through a [`Calculator`](crate::Calculator) instead.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
+#[derive(Clone, Copy, Default, Eq, PartialOrd, Ord, Pack)]
 pub struct Resource(pub [i64; Resource::MAX_TYPES]);
 
 impl Resource {
@@ -38,8 +38,7 @@ impl Resource {
 
     #[inline]
     pub fn is_zero(self) -> bool {
-        // Comparing whole arrays would call `memcmp`.
-        self.0.iter().fold(0, |bits, amount| bits | amount) == 0
+        self == Self::ZERO
     }
 
     /// Whether it has any type other than memory and vcores.
@@ -85,6 +84,14 @@ impl Resource {
     /// widened to `f64`, so 70% of 102400 MB is 71679.
     pub fn scale(self, factor: f64) -> Self {
         self.map(|amount| (amount as f64 * factor) as i64)
+    }
+}
+
+/// A derived one would call `memcmp`.
+impl PartialEq for Resource {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).fold(0, |bits, (a, b)| bits | (a ^ b)) == 0
     }
 }
 

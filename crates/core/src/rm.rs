@@ -12,8 +12,8 @@ use crate::rm_state::{Context, RmState};
 use crate::scheduler::Scheduler;
 use crate::{
     App, AppId, Calculator, Check, Competitor, Config, Container, ContainerId, ContainerState, Diagnosis, EndCause,
-    Event, HeartbeatSkipper, Input, Journal, Millis, Node, NodeId, PartitionId, QueueId, QueueView, Refusal, Reply,
-    Resource, Rule, Timer, UnreserveCause,
+    Event, HeartbeatSkipper, Input, Journal, Millis, Name, Node, NodeId, PartitionId, QueueId, QueueView, Refusal,
+    Reply, Resource, Rule, Timer, UnreserveCause,
 };
 
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -145,6 +145,15 @@ impl ResourceManager {
     /// [`queue`](Self::queue).
     pub fn queues(&self) -> Vec<QueueId> {
         self.scheduler.get().queues()
+    }
+
+    /// How many queues there have been, removed ones included.
+    pub fn queue_count(&self) -> usize {
+        self.scheduler.get().queue_count()
+    }
+
+    pub fn queue_path(&self, queue: QueueId) -> &Name {
+        self.scheduler.get().queue_path(queue)
     }
 
     pub fn queue(&self, queue: QueueId, partition: PartitionId) -> QueueView {

@@ -20,6 +20,8 @@ pub(crate) struct RmState {
     pub cluster: Cluster,
     pub apps: Apps,
     pub users: Users,
+    /// The most of each type that any container has been asked for with.
+    pub largest_ask: Resource,
     /// Work that the current input has left to do. Empty between inputs.
     pub follow_ups: VecDeque<FollowUp>,
 }
@@ -39,6 +41,7 @@ impl RmState {
             cluster: Cluster::new(multi_node),
             apps: Apps::default(),
             users: Users::default(),
+            largest_ask: Resource::ZERO,
             follow_ups: VecDeque::new(),
         }
     }

@@ -52,7 +52,8 @@ pub(crate) trait Scheduler: Skipping {
     fn demand_changed(&mut self, rm: &RmState, app: AppId, change: DemandChange);
     /// A running AM has replaced at least one total.
     fn asks_replaced(&mut self, _app: AppId) {}
-    fn blacklist_changed(&mut self, _app: AppId) {}
+    /// An AM has changed its blacklist, or its asks for nodes and racks.
+    fn places_changed(&mut self, rm: &RmState, app: AppId);
     /// Gives an ended container back to its queue and user.
     fn container_released(&mut self, cx: &mut Context, container: &Container, partition: PartitionId);
     /// A reservation was dropped unfulfilled.
@@ -86,6 +87,9 @@ pub(crate) trait Scheduler: Skipping {
     fn finish_recovery(&mut self, cx: &mut Context, recovery: &Recovery);
 
     fn queues(&self) -> Vec<QueueId>;
+    /// How many there have been, removed ones included.
+    fn queue_count(&self) -> usize;
+    fn queue_path(&self, queue: QueueId) -> &Name;
     fn find_queue(&self, name: &str) -> Option<QueueId>;
     fn queue(&self, rm: &RmState, queue: QueueId, partition: PartitionId) -> QueueView;
     /// The rules that bear on this ask, in order of precedence.

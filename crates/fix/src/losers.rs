@@ -16,7 +16,7 @@ pub fn between(before: &Simulation, after: &Simulation, winners: &[AppId]) -> Ve
     let losses = others.filter_map(|old| {
         let (worst, phrases) = loss(old, after.rm().app(old.id))?;
         let spec = &before.scenario().apps[old.id.index()];
-        let queue = old.queue.map_or(spec.queue.clone(), |queue| before.rm().queue(queue, Default::default()).path);
+        let queue = old.queue.map_or(spec.queue.clone(), |queue| before.rm().queue_path(queue).clone());
         Some((worst, format!("{} ({}, {queue}) {}.", spec.name, spec.user, phrases.join(", and "))))
     });
     let mut losses: Vec<_> = losses.collect();

@@ -6,6 +6,8 @@ pub use yarnscope_view::quote;
 
 use crate::{Diagnostic, LoadError, Loaded, Location, Severity, limits};
 
+const MOST_HINTS: usize = 50;
+
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
     findings: BTreeSet<(Severity, Location, String)>,
@@ -39,9 +41,9 @@ impl Findings {
         self.add(Severity::Note, location, message);
     }
 
-    /// Whether a further one would be listed, and so is worth wording. The rest are only said to exist.
-    pub fn has_room_for(&self, severity: Severity) -> bool {
-        self.counts[severity as usize] < limits::DIAGNOSTICS
+    /// Whether a further one is among the first, and so is worth a search through all of the user's names for a hint.
+    pub fn is_worth_a_hint(&self, severity: Severity) -> bool {
+        self.counts[severity as usize] < MOST_HINTS
     }
 
     pub fn has(&self, severity: Severity) -> bool {

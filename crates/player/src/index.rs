@@ -72,7 +72,7 @@ impl Index {
         let crowd = crowd(start.scenario());
         let detailed = start.scenario().nodes.len() <= 64 && crowd <= 64;
         let location = StepLocation { position: start.steps(), place: 1, ..StepLocation::default() };
-        let mut series = Series::new(resource, detailed);
+        let mut series = Series::new(resource, detailed && start.rm().queue_count() <= 64);
         series.sample(Describer::new(start), true);
         let (scenario, horizon) = (start.scenario(), horizon(start.scenario()));
         let mut index = Self {

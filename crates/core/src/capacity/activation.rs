@@ -5,11 +5,9 @@ use super::CapacityScheduler;
 use super::leaf::{CapacityApp, fifo_order};
 use super::pending::Am;
 use crate::container::Owner;
+use crate::event::TRACED_APPS;
 use crate::rm_state::{Context, RmState};
 use crate::{AppId, Check, PartitionId, QueueId, Release, Resource, Rule, Trace};
-
-/// A pass that explains itself goes on until it has named this many of the applications that it leaves pending.
-const TRACED_APPS: usize = 64;
 
 /// A user's AM limit, and the fraction of the queue that it assumes for the user.
 #[derive(Clone, Copy)]

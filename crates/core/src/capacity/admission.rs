@@ -63,8 +63,8 @@ impl CapacityScheduler {
             self.config.global_queue_max_applications.map(|limit| if is_3_3 { limit } else { limit.min(system) });
         // Without `legacy-queue-mode` labels may differ in kind, and the default partition decides.
         let in_amounts =
-            matches!(queue.config.capacities.get(""), Some(LabelCapacity { capacity: Capacity::Amounts(_), .. }));
-        let limit = queue.config.maximum_applications.or(per_queue.filter(|_| !in_amounts));
+            || matches!(queue.config.capacities.get(""), Some(LabelCapacity { capacity: Capacity::Amounts(_), .. }));
+        let limit = queue.config.maximum_applications.or(per_queue.filter(|_| !in_amounts()));
         let limit = limit.unwrap_or_else(|| {
             let base = per_queue.unwrap_or(system) as f32;
             match is_3_3 {

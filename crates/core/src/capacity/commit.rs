@@ -166,7 +166,7 @@ impl CapacityScheduler {
             Calculator::Memory => row.size.memory() == reserved.memory && reserved.memory > cluster.free_memory(id),
             Calculator::Dominant => {
                 let node = &cluster[id];
-                node.reservation.as_ref().is_some_and(|held| (held.info.size - row.size).is_zero())
+                node.reservation.as_ref().is_some_and(|held| held.info.size == row.size)
                     && !calculator.holds_one(node.free(), row.size)
             }
         };

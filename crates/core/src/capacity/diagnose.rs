@@ -135,8 +135,7 @@ impl CapacityScheduler {
         let pass = Pass::new(partition, None);
         let mut queues = vec![QueueId::ROOT];
         while let Some(id) = queues.pop() {
-            let children: Vec<_> = self.children_in_order(rm, pass, id).collect();
-            queues.extend(children.into_iter().rev());
+            queues.extend(self.children_in_order(rm, pass, id).into_iter().rev());
             for &other in &self.tree[id].leaf.active {
                 let ask = rm.apps.attempt(other).outstanding().find(|ask| ask.partition == partition);
                 // An application that only the commit check refuses, for another type than memory, still uses up the
@@ -223,7 +222,8 @@ impl CapacityScheduler {
             if !self.parent_has_room(rm, pass, parent, &mut limits) {
                 return blocker.or(Some(self.no_room_rule(rm, pass, parent, ask.size, &limits)));
             }
-            for sibling in self.children_in_order(rm, pass, parent).take_while(|&sibling| sibling != child) {
+            for sibling in self.children_in_order(rm, pass, parent).into_iter().take_while(|&sibling| sibling != child)
+            {
                 let withheld = self.withhold_if_blocked(rm, pass, parent, sibling, &mut limits);
                 blocker = blocker.or(withheld.map(|withheld| Rule::RoomWithheld { by: sibling, withheld }));
             }
@@ -271,7 +271,7 @@ impl CapacityScheduler {
             self.has_room(rm, pass, id, &mut own, Resource::ZERO)
                 && self.first_too_large(rm, pass, apps, &own).is_some()
         } else if self.parent_has_room(rm, pass, id, &mut own) {
-            let children = self.children_in_order(rm, pass, id);
+            let children = self.children_in_order(rm, pass, id).into_iter();
             children.filter_map(|child| self.withhold_if_blocked(rm, pass, id, child, &mut own)).count() > 0
         } else {
             false
@@ -289,6 +289,9 @@ impl CapacityScheduler {
         apps: impl Iterator<Item = AppId>,
         limits: &Limits,
     ) -> Option<(AppId, Resource)> {
+        if rm.largest_ask.fits_in(limits.headroom) {
+            return None;
+        }
         apps.filter(|app| self.idle_app_users[app.index()].is_none()).find_map(|app| {
             let attempt = rm.apps.attempt(app);
             let ask = attempt.outstanding().find(|ask| ask.partition == pass.partition);

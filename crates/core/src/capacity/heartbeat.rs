@@ -101,6 +101,7 @@ impl CapacityScheduler {
         let repeatable = !self.config.multi_node_placement
             || (pass.node.is_none() && cx.rm.cluster.partitions[pass.partition].reserved.is_empty());
         let pass = Pass { repeatable, ..pass };
+        self.keep_orders(cx.rm);
         let mut record = self.begin_record(cx.rm, QueueId::ROOT, pass.partition, repeatable);
         let totals = &cx.rm.cluster.partitions;
         let (own_total, default_total) = (totals[pass.partition].total, totals[PartitionId::DEFAULT].total);

@@ -236,7 +236,21 @@ impl Scheduler for CapacityScheduler {
     fn demand_changed(&mut self, rm: &RmState, app: AppId, change: DemandChange) {
         let owner = rm.apps.attempt(app).owner;
         self.end_idleness(rm, owner.queue, app);
-        self.tree.change_demand(owner.queue, &change);
+        let partitions = [change.withdrawn.0, change.added.0];
+        let asks = |this: &Self| {
+            partitions.map(|own| this.comparator(rm).positive(this.tree[owner.queue].shares[own].pending))
+        };
+        let asked = asks(self);
+        self.tree.edit_ancestry(owner.queue, |queue| {
+            queue.shares[change.withdrawn.0].pending -= change.withdrawn.1;
+            queue.shares[change.added.0].pending += change.added.1;
+        });
+        if asks(self) != asked {
+            self.reorder_queues(rm, owner.queue, partitions[0]);
+            if partitions[1] != partitions[0] {
+                self.reorder_queues(rm, owner.queue, partitions[1]);
+            }
+        }
         let (users, capacity_app) = (&mut self.tree.edit(owner.queue).leaf.users, &mut self.apps[app.index()]);
         if change.opened.is_some() && !capacity_app.demanding {
             capacity_app.demanding = users.add_demand(owner.user);
@@ -357,6 +371,14 @@ impl Scheduler for CapacityScheduler {
         self.tree.subtree(QueueId::ROOT)
     }
 
+    fn queue_count(&self) -> usize {
+        self.tree.ids().len()
+    }
+
+    fn queue_path(&self, queue: QueueId) -> &Name {
+        &self.tree[queue].path
+    }
+
     fn find_queue(&self, name: &str) -> Option<QueueId> {
         self.tree.find(name).ok()
     }
@@ -391,7 +413,7 @@ impl Scheduler for CapacityScheduler {
         self.first_competitor(rm, app, partition)
     }
 
-    fn blacklist_changed(&mut self, app: AppId) {
+    fn places_changed(&mut self, _: &RmState, app: AppId) {
         self.tree.invalidate(self.apps[app.index()].queue);
     }
 }

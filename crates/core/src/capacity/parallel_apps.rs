@@ -81,8 +81,10 @@ impl CapacityScheduler {
         if let Some(top) = highest_full {
             self.gather_held_back(top, &mut lists);
         }
+        // Each of the two limits has room for one.
+        let most = 1 + usize::from(users_own.is_some());
         lists.extend(users_own);
-        self.run_oldest(cx, &lists, lists.len());
+        self.run_oldest(cx, &lists, lists.len().min(most));
     }
 
     pub(super) fn run_all_that_fit(&mut self, cx: &mut Context) {

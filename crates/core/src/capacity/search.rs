@@ -97,7 +97,7 @@ impl CapacityScheduler {
         }
         let (last, node) =
             (self.tree.failed_search_mut(id, pass.partition), pass.node.map(|node| &cx.rm.cluster[node]));
-        if pass.repeatable && (last.limit - limits.limit).is_zero() && last.covers(self.config.calculator, node) {
+        if pass.repeatable && last.limit == limits.limit && last.covers(self.config.calculator, node) {
             if cx.journal.explain {
                 // The record stays as it is, or explaining would change which later heartbeats are skipped.
                 self.flush_counts(cx.rm, id);
@@ -164,7 +164,7 @@ impl CapacityScheduler {
                 continue;
             }
             // A search in another partition would set `current_limit` back, so it cannot be skipped after a change.
-            if !(self.tree[id].leaf.current_limit - limit).is_zero() {
+            if self.tree[id].leaf.current_limit != limit {
                 self.tree.edit(id).leaf.current_limit = limit;
             }
             if self.idle_app_users[app.index()].is_none() {
@@ -248,7 +248,8 @@ impl CapacityScheduler {
     #[inline]
     pub(super) fn wants(&self, rm: &RmState, pass: Pass, id: QueueId) -> bool {
         let pending = self.tree[id].shares[pass.mode.asks_for(pass.partition)].pending;
-        self.comparator(rm).positive(pending)
+        !pending.is_zero()
+            && self.comparator(rm).positive(pending)
             && (pass.mode == SchedulingMode::IgnoreExclusivity || self.tree.may_use(id, pass.partition))
     }
 

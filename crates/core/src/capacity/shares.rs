@@ -128,6 +128,7 @@ impl CapacityScheduler {
             share.used += amount;
             share.update_utilisation(&comparator, rm.config.minimum_allocation);
         });
+        self.reorder_queues(rm, owner.queue, partition);
         let queue = self.tree.edit(owner.queue);
         queue.leaf.users.get_or_add(owner.user, rm, &queue.config);
         queue.leaf.users.charge(owner.user, partition, amount, &comparator);
@@ -144,7 +145,7 @@ impl CapacityScheduler {
     /// activates what they now allow.
     pub(super) fn update_shares(&mut self, cx: &mut Context, top: QueueId) {
         for id in self.compute_shares(cx.rm, top) {
-            if self.tree[id].leaf.users.is_unused() {
+            if self.tree[id].leaf.app_count() == 0 && self.tree[id].leaf.users.is_unused() {
                 continue;
             }
             for partition in self.tree.partitions() {
@@ -303,7 +304,7 @@ impl CapacityScheduler {
     }
 
     /// A child may reach its own usage plus what its parent has left, rounded down to the minimum allocation.
-    #[inline]
+    #[inline(always)]
     pub(super) fn child_limit(
         &self,
         rm: &RmState,

@@ -13,7 +13,6 @@ use yarnscope_pack::Pack;
 use super::failed_search::FailedSearch;
 use super::leaf::Leaf;
 use super::shares::QueuePartition;
-use crate::asks::DemandChange;
 use crate::config::{Capacity, ConfiguredState, QueueConfig};
 use crate::per_partition::PerPartition;
 use crate::{Config, Name, PartitionId, QueueId, QueueState, Refusal};
@@ -22,8 +21,8 @@ use crate::{Config, Name, PartitionId, QueueId, QueueState, Refusal};
 pub(super) struct QueueTree {
     /// By id. Removed queues keep their slots.
     queues: Vec<Queue>,
-    /// By queue, in one array for quick scans: whether anything is pending in any partition.
-    asking: Vec<bool>,
+    /// Whether each queue's `asking_children` and `place` are up to date.
+    pub are_orders_kept: bool,
     /// By queue: whether anything in or below it has changed since the preemption monitor looked.
     changed: Vec<bool>,
     /// Whether the shape, settings or shares have changed since the preemption monitor looked.
@@ -42,6 +41,10 @@ pub(super) struct Queue {
     pub parent: Option<QueueId>,
     /// Equally served children are tried in this order.
     pub children: Vec<QueueId>,
+    /// Those that have asks, least served first: see [`queue_order`](super::queue_order).
+    pub asking_children: PerPartition<Vec<QueueId>>,
+    /// Its index among its parent's `children`.
+    pub place: u32,
     /// The queue's settings, without its children's.
     pub config: Arc<QueueConfig>,
     pub is_leaf: bool,
@@ -64,7 +67,7 @@ impl QueueTree {
         let labels = cluster.partitions.iter().map(|partition| partition.name.clone()).collect();
         let mut tree = Self {
             queues: Vec::new(),
-            asking: Vec::new(),
+            are_orders_kept: false,
             changed: Vec::new(),
             reshaped: true,
             may_have_valid_searches: false,
@@ -94,6 +97,8 @@ impl QueueTree {
             path,
             parent,
             children: Vec::new(),
+            asking_children: PerPartition::default(),
+            place: 0,
             config: without_children(config),
             is_leaf: config.is_leaf(),
             has_absolute_capacity: false,
@@ -105,7 +110,6 @@ impl QueueTree {
             runnable_count: 0,
             leaf: Leaf::default(),
         });
-        self.asking.push(false);
         self.changed.push(true);
         self.load_capacities(id);
         for child in &config.children {
@@ -190,19 +194,12 @@ impl QueueTree {
         std::iter::successors(Some(queue), |&id| self[id].parent)
     }
 
-    pub fn is_asking(&self, id: QueueId) -> bool {
-        self.asking[id.index()]
+    pub fn asking_children_mut(&mut self, id: QueueId, partition: PartitionId) -> &mut Vec<QueueId> {
+        &mut self.queues[id.index()].asking_children[partition]
     }
 
-    pub fn change_demand(&mut self, leaf: QueueId, change: &DemandChange) {
-        let mut next = Some(leaf);
-        while let Some(id) = next {
-            let queue = self.edit_one(id);
-            queue.shares[change.withdrawn.0].pending -= change.withdrawn.1;
-            queue.shares[change.added.0].pending += change.added.1;
-            let is_asking = queue.shares.values().any(|share| !share.pending.is_zero());
-            (next, self.asking[id.index()]) = (queue.parent, is_asking);
-        }
+    pub fn place_mut(&mut self, id: QueueId) -> &mut u32 {
+        &mut self.queues[id.index()].place
     }
 
     /// For a change to one queue's applications, users or usage. Invalidates the caches from there up to root.
@@ -223,7 +220,7 @@ impl QueueTree {
 
     /// For a change to a queue's settings, children, guarantee or maximum. Invalidates the caches of every queue.
     pub fn reshape(&mut self, id: QueueId) -> &mut Queue {
-        self.reshaped = true;
+        (self.reshaped, self.are_orders_kept) = (true, false);
         self.invalidate_all_searches();
         &mut self.queues[id.index()]
     }

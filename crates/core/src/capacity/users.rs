@@ -90,7 +90,11 @@ impl LeafUsers {
 
     /// Whether there is nothing to recompute.
     pub fn is_unused(&self) -> bool {
-        *self == Self::default()
+        self.users.is_empty()
+            && self.usual_limit.is_none()
+            && self.limits.is_empty()
+            && self.refusals.is_empty()
+            && self.consumption.values().all(|&share| share == 0.0)
     }
 
     /// `getUserAndAddIfAbsent`.

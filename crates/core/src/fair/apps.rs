@@ -7,6 +7,7 @@ use yarnscope_pack::Pack;
 
 use super::demand_index::IndexEntry;
 use super::headroom::BlacklistedCapacity;
+use crate::asks::DemandChange;
 use crate::{AppId, Attempt, AttemptId, ContainerId, Millis, QueueId, RequestKey, Resource, UserId};
 
 #[derive(Clone, Debug, PartialEq, Pack)]
@@ -28,6 +29,8 @@ pub(super) struct FairApp {
     pub marked_size: Resource,
     /// The keys that it asks under, in the order in which they entered Hadoop's map.
     pub keys: Vec<RequestKey>,
+    /// False if each of the `keys` is sure to have a total above zero.
+    has_closed_keys: bool,
     pub blacklisted: BlacklistedCapacity,
 }
 
@@ -70,6 +73,7 @@ impl FairApp {
             marked: BTreeSet::new(),
             marked_size: Resource::ZERO,
             keys: Vec::new(),
+            has_closed_keys: false,
             blacklisted: BlacklistedCapacity::default(),
         }
     }
@@ -96,9 +100,17 @@ impl FairApp {
         }
     }
 
-    pub fn note_opened(&mut self, opened: RequestKey, attempt: &Attempt) {
-        let in_use = |key| attempt.asks.row(key).is_some_and(|row| row.total.count > 0 || !row.places.is_empty());
-        self.keys.retain(|&key| key != opened && in_use(key));
+    pub fn note_keys(&mut self, change: &DemandChange, attempt: &Attempt) {
+        let Some(opened) = change.opened else { return self.has_closed_keys |= change.added.1.is_zero() };
+        if std::mem::take(&mut self.has_closed_keys) {
+            self.keys.retain(|&key| {
+                let row = attempt
+                    .asks
+                    .row(key)
+                    .filter(|row| key != opened && (row.total.count > 0 || !row.places.is_empty()));
+                row.inspect(|row| self.has_closed_keys |= row.total.count == 0).is_some()
+            });
+        }
         self.keys.push(opened);
     }
 }

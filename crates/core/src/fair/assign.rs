@@ -10,6 +10,7 @@ use super::pruning::{Bounds, Candidates, UNLIMITED};
 use super::queues::Queue;
 use crate::asks::AskRow;
 use crate::config::Batch;
+use crate::event::TRACED_APPS;
 use crate::rm_state::{Context, RmState};
 use crate::scheduler::Scheduler;
 use crate::{
@@ -170,6 +171,7 @@ impl FairScheduler {
         if !fits {
             let size = cx.reserve(id, key, node, locality).size;
             self.queues.up_from(leaf, |queue| queue.usage[partition].reserved += size);
+            self.reindex_if_reserving_changed(cx.rm, id);
             return None;
         }
         // Charge first, so that the change to the asks gives the application its final place in the index.
@@ -238,7 +240,10 @@ impl Search<'_> {
             };
         }
         self.asked_anyone |= candidates != Candidates::Nobody;
-        queue.waiting.apps(candidates == Candidates::Anybody || explain).find_map(|app| {
+        let most = |are_candidates| if are_candidates { usize::MAX } else { TRACED_APPS * usize::from(explain) };
+        let mut apps =
+            queue.waiting.first_apps(most(candidates == Candidates::Anybody), most(candidates != Candidates::Nobody));
+        apps.find_map(|app| {
             if self.rm.apps.attempt(app).blacklists(self.node) {
                 return self.skip(Some(app), Rule::NodeBlacklisted);
             }

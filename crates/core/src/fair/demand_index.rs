@@ -51,7 +51,7 @@ pub(super) struct AskShape {
 pub(super) struct IndexEntry {
     sort_key: AppSortKey,
     for_am: bool,
-    starved: bool,
+    may_reserve: bool,
     shapes: Vec<AskShape>,
 }
 
@@ -70,9 +70,14 @@ impl DemandIndex {
         self.children.iter().map(|&(_, _, child)| child)
     }
 
-    pub fn apps(&self, with_ams: bool) -> impl Iterator<Item = AppId> {
-        let mut ams = self.for_am.iter().take_while(move |_| with_ams).peekable();
-        let mut tasks = self.for_tasks.iter().peekable();
+    pub fn apps(&self) -> impl Iterator<Item = AppId> {
+        self.first_apps(usize::MAX, usize::MAX)
+    }
+
+    /// In order, with at most so many that wait for an AM, and so many that wait for tasks.
+    pub fn first_apps(&self, for_am: usize, for_tasks: usize) -> impl Iterator<Item = AppId> {
+        let mut ams = self.for_am.iter().take(for_am).peekable();
+        let mut tasks = self.for_tasks.iter().take(for_tasks).peekable();
         std::iter::from_fn(move || {
             let am = ams.next_if(|am| tasks.peek().is_none_or(|task| am < task));
             am.or_else(|| tasks.next()).map(|sort_key| sort_key.app)
@@ -115,16 +120,17 @@ impl FairScheduler {
         self.set_index_entry(rm, app, None);
     }
 
-    pub(super) fn reindex_if_starvation_changed(&mut self, rm: &RmState, id: AppId) {
-        let app = &self.apps[id];
-        if app.index_entry.as_ref().is_some_and(|index_entry| index_entry.starved != self.is_starved(rm, app)) {
+    /// For a change to the application's share, starvation, reservations or places.
+    pub(super) fn reindex_if_reserving_changed(&mut self, rm: &RmState, id: AppId) {
+        let Some(app) = self.apps.get(id) else { return };
+        if app.index_entry.as_ref().is_some_and(|entry| entry.may_reserve != self.may_reserve_somewhere(rm, app)) {
             self.reindex(rm, id);
         }
     }
 
     pub(super) fn reindex_below(&mut self, rm: &RmState, id: QueueId) {
         let waiting = &self.queues[id].waiting;
-        let (apps, children): (Vec<_>, Vec<_>) = (waiting.apps(true).collect(), waiting.children().collect());
+        let (apps, children): (Vec<_>, Vec<_>) = (waiting.apps().collect(), waiting.children().collect());
         apps.into_iter().for_each(|app| self.reindex(rm, app));
         children.into_iter().for_each(|child| self.reindex_below(rm, child));
     }
@@ -165,19 +171,18 @@ impl FairScheduler {
         if !app.runnable || !app.has_unmet_demand() {
             return None;
         }
-        let mut asks = rm.apps.attempt(id).outstanding().peekable();
-        asks.peek()?;
+        let mut sizes = rm.apps.attempt(id).asks.open_sizes().peekable();
+        sizes.peek()?;
         let leaf = &self.queues[app.queue];
-        let (for_am, starved) = (app.am == Am::Awaited, self.is_starved(rm, app));
+        let (for_am, may_reserve) = (app.am == Am::Awaited, self.may_reserve_somewhere(rm, app));
         let shape =
-            |size| AskShape { for_am, size, may_reserve: starved && self.worth_reserving(rm, leaf, size).is_ok() };
-        let mut shapes: Vec<_> = asks.map(|ask| shape(ask.size)).collect();
-        shapes.dedup();
+            |size| AskShape { for_am, size, may_reserve: may_reserve && self.worth_reserving(rm, leaf, size).is_ok() };
+        let shapes = sizes.map(shape).collect();
         let weight = app.weight(self.settings.size_based_weight);
         let rank =
             Schedulable { used: app.used, demand: app.demand, minimum: Resource::ZERO, weight }.rank(rm, leaf.policy);
         let sort_key = AppSortKey { rank, started: app.started, name: name_order(rm.apps[id].sequence), app: id };
-        Some(IndexEntry { sort_key, for_am, starved, shapes })
+        Some(IndexEntry { sort_key, for_am, may_reserve, shapes })
     }
 
     fn set_index_entry(&mut self, rm: &RmState, id: AppId, new: Option<IndexEntry>) {

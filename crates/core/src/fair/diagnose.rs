@@ -55,7 +55,7 @@ impl FairScheduler {
             let queue = &self.queues[id];
             let children = self.irregular_order(rm, queue).unwrap_or_else(|| queue.waiting.children().collect());
             queues.extend(children.into_iter().rev());
-            waiting.extend(queue.waiting.apps(true));
+            waiting.extend(queue.waiting.apps());
         }
         let place = waiting.iter().position(|&other| other == app).unwrap_or(waiting.len());
         let uncounted = rm.apps.iter().filter_map(|other| self.apps.get(other.id));

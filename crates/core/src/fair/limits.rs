@@ -90,6 +90,17 @@ impl FairScheduler {
         require(!too_small, || Rule::Fair(FairRule::ReservationThreshold { request, threshold }))
     }
 
+    /// False if [`may_reserve`](Self::may_reserve) is sure to refuse the application, whatever the node and the size.
+    pub(super) fn may_reserve_somewhere(&self, rm: &RmState, app: &FairApp) -> bool {
+        let attempt = rm.apps.attempt(app.attempt.app);
+        (attempt.asks.names_places || attempt.reservation_count < self.reservable(rm.cluster.node_count))
+            && self.is_starved(rm, app)
+    }
+
+    fn reservable(&self, nodes: u32) -> u32 {
+        (nodes as f32 * self.settings.reservable_nodes).ceil() as u32
+    }
+
     pub(super) fn may_reserve(
         &self,
         rm: &RmState,
@@ -107,13 +118,11 @@ impl FairScheduler {
             Locality::NodeLocal => return Ok(()),
             Locality::RackLocal => {
                 let in_rack = attempt.reserved_nodes().filter(|&other| rm.cluster[other].rack == node.rack);
-                (in_rack.count(), self.rack(node.rack).len())
+                (in_rack.count() as u32, self.rack(node.rack).len() as u32)
             }
-            Locality::OffSwitch => {
-                (attempt.asks.rows().iter().map(|row| row.reservations.len()).sum(), rm.cluster.node_count as usize)
-            }
+            Locality::OffSwitch => (attempt.reservation_count, rm.cluster.node_count),
         };
-        let (reserved, limit) = (reserved as u32, (nodes as f32 * self.settings.reservable_nodes).ceil() as u32);
+        let limit = self.reservable(nodes);
         require(reserved < limit, || Rule::Fair(FairRule::ReservableNodes { reserved, limit }))
     }
 }

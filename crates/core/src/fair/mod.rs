@@ -53,7 +53,7 @@ use crate::java_order::HashTable;
 use crate::rm_state::{Context, RmState};
 use crate::scheduler::{Placement, RequestPolicy, Scheduler};
 use crate::{
-    AppId, Calculator, Check, Competitor, Config, Container, Journal, Millis, NodeId, Outstanding, PartitionId,
+    AppId, Calculator, Check, Competitor, Config, Container, Journal, Millis, Name, NodeId, Outstanding, PartitionId,
     QueueId, QueueView, RackId, Recovery, Refusal, Release, Resource, Stage, Submission, Timer, UserId,
 };
 
@@ -195,9 +195,7 @@ impl Scheduler for FairScheduler {
             queue.usage[change.withdrawn.0].pending -= change.withdrawn.1;
             queue.usage[change.added.0].pending += change.added.1;
         });
-        if let Some(key) = change.opened {
-            self.apps[app].note_opened(key, rm.apps.attempt(app));
-        }
+        self.apps[app].note_keys(&change, rm.apps.attempt(app));
         self.app_changed(rm, app);
     }
 
@@ -218,8 +216,13 @@ impl Scheduler for FairScheduler {
         }
     }
 
-    fn reservation_dropped(&mut self, _: &mut Context, reservation: &Container, partition: PartitionId) {
+    fn places_changed(&mut self, rm: &RmState, app: AppId) {
+        self.reindex_if_reserving_changed(rm, app);
+    }
+
+    fn reservation_dropped(&mut self, cx: &mut Context, reservation: &Container, partition: PartitionId) {
         self.queues.up_from(reservation.owner.queue, |queue| queue.usage[partition].reserved -= reservation.info.size);
+        self.reindex_if_reserving_changed(cx.rm, reservation.info.id.app());
     }
 
     fn headroom(&mut self, rm: &RmState, app: AppId) -> Resource {
@@ -300,6 +303,14 @@ impl Scheduler for FairScheduler {
 
     fn queues(&self) -> Vec<QueueId> {
         self.queues.subtree(QueueId::ROOT)
+    }
+
+    fn queue_count(&self) -> usize {
+        self.queues.id_count()
+    }
+
+    fn queue_path(&self, queue: QueueId) -> &Name {
+        &self.queues[queue].path
     }
 
     fn find_queue(&self, name: &str) -> Option<QueueId> {

@@ -60,10 +60,12 @@ impl FairScheduler {
         let was_full = |&(_, running, limit): &RunningLimit| running + 1 == limit;
         let top = self.queue_running_limits(app.queue).filter(was_full).last().and_then(|(queue, ..)| queue);
         let mut lists = top.map(|top| self.held_back_below(top)).unwrap_or_default();
-        if was_full(&self.user_running_limit(cx.rm, app.user)) {
+        let user_was_full = was_full(&self.user_running_limit(cx.rm, app.user));
+        if user_was_full {
             lists.push(self.users[&app.user].held_back.clone());
         }
-        self.start_oldest(cx, &lists, lists.len());
+        // Each of the two limits has room for one.
+        self.start_oldest(cx, &lists, lists.len().min(1 + usize::from(user_was_full)));
     }
 
     pub(super) fn start_waiting_after_reload(&mut self, cx: &mut Context) {

@@ -32,12 +32,24 @@ impl ShareInput {
     }
 }
 
-/// Searches for the amount per unit of weight at which the inputs use up `total`. Each share is truncated and the
-/// search errs upward, so the shares may add up to a little more.
+/// Each share is truncated and the search errs upward, so the shares may add up to a little more than `total`.
 pub(super) fn divide(total: i64, inputs: &[ShareInput]) -> impl Iterator<Item = i64> {
-    let fixed = inputs.iter().filter_map(|input| input.fixed()).fold(0, i64::saturating_add);
-    let runs = inputs.chunk_by(|a, b| a == b).filter(|run| run[0].fixed().is_none());
-    let runs: Vec<_> = runs.map(|run| (run[0], run.len() as i64)).collect();
+    let runs: Vec<_> = inputs.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as i64)).collect();
+    let per_weight = amount_per_weight(total, &runs);
+    inputs.iter().map(move |input| input.fixed().unwrap_or_else(|| input.at(per_weight)))
+}
+
+/// What [`divide`] gives each of so many applications that weigh 1.
+pub(super) fn equal_share(total: i64, apps: usize) -> i64 {
+    let input = ShareInput::of_app(1.0);
+    input.at(amount_per_weight(total, &[(input, apps as i64)]))
+}
+
+/// Searches for the amount per unit of weight at which the inputs use up `total`. Each comes with how many are like it.
+fn amount_per_weight(total: i64, inputs: &[(ShareInput, i64)]) -> f64 {
+    let fixed = inputs.iter().filter_map(|(input, count)| Some(input.fixed()?.saturating_mul(*count)));
+    let fixed = fixed.fold(0, i64::saturating_add);
+    let runs: Vec<_> = inputs.iter().filter(|(input, _)| input.fixed().is_none()).copied().collect();
     let taken_at = |per_weight| {
         runs.iter().map(|&(input, count)| input.at(per_weight).saturating_mul(count)).fold(0, i64::saturating_add)
     };
@@ -55,7 +67,7 @@ pub(super) fn divide(total: i64, inputs: &[ShareInput]) -> impl Iterator<Item = 
             break;
         }
     }
-    inputs.iter().map(move |input| input.fixed().unwrap_or_else(|| input.at(high)))
+    high
 }
 
 /// The types that a policy divides. Shares of the others stay as they were, which is mostly zero.

@@ -159,7 +159,7 @@ impl FairScheduler {
 
     fn check_leaf(&mut self, rm: &RmState, now: Millis, id: QueueId, starved: &mut Starved) {
         let (mut skipped, starved_before) = (SkippedChecks::default(), starved.members.len());
-        let mut apps: Vec<_> = self.queues[id].waiting.apps(true).collect();
+        let mut apps: Vec<_> = self.queues[id].waiting.apps().collect();
         apps.retain(|&app| {
             let next_check = self.apps[app].starvation.next_check;
             skipped.end_by((next_check > now).then_some(next_check));
@@ -225,7 +225,7 @@ impl FairScheduler {
                 };
                 self.add_starved(id, starved);
             }
-            self.reindex_if_starvation_changed(rm, id);
+            self.reindex_if_reserving_changed(rm, id);
         }
     }
 

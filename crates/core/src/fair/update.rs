@@ -6,7 +6,7 @@ use std::mem::{replace, take};
 use yarnscope_pack::Pack;
 
 use super::FairScheduler;
-use super::shares::{ShareInput, divide, divided_types};
+use super::shares::{ShareInput, divide, divided_types, equal_share};
 use crate::config::SchedulingPolicy;
 use crate::rm_state::RmState;
 use crate::{AppId, QueueId, Resource};
@@ -31,7 +31,8 @@ impl FairScheduler {
     }
 
     pub(super) fn update(&mut self, rm: &RmState) {
-        if take(&mut self.changes.rescaled) {
+        let is_rescaled = take(&mut self.changes.rescaled);
+        if is_rescaled {
             let all = self.queues.subtree(QueueId::ROOT);
             self.changes.demand.extend(&all);
             self.changes.shares.extend(&all);
@@ -47,7 +48,7 @@ impl FairScheduler {
             self.unusable_free.0 = None;
             match &self.queues[id] {
                 queue if !queue.present => {}
-                queue if queue.leaf => self.share_among_apps(rm, id),
+                queue if queue.leaf => self.share_among_apps(rm, id, is_rescaled),
                 _ => self.share_among_children(rm, id),
             }
         }
@@ -94,24 +95,34 @@ impl FairScheduler {
         }
     }
 
-    fn share_among_apps(&mut self, rm: &RmState, id: QueueId) {
+    fn share_among_apps(&mut self, rm: &RmState, id: QueueId, is_rescaled: bool) {
         self.resume_checks(id);
         let leaf = &self.queues[id];
-        let apps = leaf.runnable.clone();
+        let (mut apps, kinds) = (&leaf.runnable[..], divided_types(rm, leaf.policy));
         if leaf.policy == SchedulingPolicy::Fifo {
             // The oldest application gets the whole share. The others keep what they had.
             if let Some(&oldest) = apps.iter().min_by_key(|&&app| self.apps[app].started) {
                 self.apps[oldest].share = leaf.share;
             }
-        } else {
-            let input = |&app: &AppId| ShareInput::of_app(self.apps[app].weight(self.settings.size_based_weight));
-            let inputs: Vec<_> = apps.iter().map(input).collect();
-            for kind in divided_types(rm, leaf.policy) {
+        } else if self.settings.size_based_weight {
+            let inputs: Vec<_> = apps.iter().map(|&app| ShareInput::of_app(self.apps[app].weight(true))).collect();
+            for kind in kinds {
                 apps.iter()
                     .zip(divide(leaf.share[kind], &inputs))
                     .for_each(|(&app, share)| self.apps[app].share[kind] = share);
             }
+        } else {
+            let mut share = Resource::ZERO;
+            kinds.clone().for_each(|kind| share[kind] = equal_share(leaf.share[kind], apps.len()));
+            let has_it = |app: &AppId| kinds.clone().all(|kind| self.apps[*app].share[kind] == share[kind]);
+            // If the share has not changed, only the newcomers at the end lack it.
+            if !is_rescaled && apps.first().is_some_and(has_it) {
+                apps = &apps[apps.iter().rposition(has_it).unwrap_or(0)..];
+            }
+            apps.iter().for_each(|&app| self.apps[app].share.0[kinds.clone()].copy_from_slice(&share.0[kinds.clone()]));
         }
-        apps.into_iter().for_each(|app| self.reindex_if_starvation_changed(rm, app));
+        for app in apps.to_vec() {
+            self.reindex_if_reserving_changed(rm, app);
+        }
     }
 }

@@ -38,7 +38,7 @@ impl FairScheduler {
     }
 
     fn earliest_fair_share_timer(&self, rm: &RmState, leaf: &Queue) -> Option<StarvationTimer> {
-        let shortfalls = leaf.waiting.apps(true).filter_map(|app| self.fair_share_shortfall(rm, &self.apps[app]));
+        let shortfalls = leaf.waiting.apps().filter_map(|app| self.fair_share_shortfall(rm, &self.apps[app]));
         shortfalls.map(|(_, timer)| timer).min_by_key(|timer| timer.since)
     }
 }

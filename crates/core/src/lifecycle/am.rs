@@ -61,10 +61,11 @@ impl Context<'_> {
         for place in &request.blacklist_removals {
             attempt.blacklist.remove(place);
         }
-        if !(request.blacklist_additions.is_empty() && request.blacklist_removals.is_empty()) {
-            scheduler.blacklist_changed(app);
-        }
         let preemption_warnings = take(&mut attempt.unsent_warnings);
+        let changes_blacklist = !(request.blacklist_additions.is_empty() && request.blacklist_removals.is_empty());
+        if changes_blacklist || request.asks.iter().any(|ask| ask.place != Place::Any) {
+            scheduler.places_changed(self.rm, app);
+        }
         let allocated = self.collect(app);
         Ok(AllocateReply { allocated, completed, preemption_warnings, headroom: scheduler.headroom(self.rm, app) })
     }
@@ -80,7 +81,7 @@ impl Context<'_> {
         // Nodes and racks first, since a total of zero withdraws them whatever their place in the list.
         let table = &mut self.rm.apps.attempt_mut(app).asks;
         for ask in asks.iter().filter(|ask| ask.place != Place::Any) {
-            table.row_mut(ask.key).places.insert(ask.place, AskEntry { count: ask.count, relax: ask.relax_locality });
+            table.set_place(ask.key, ask.place, AskEntry { count: ask.count, relax: ask.relax_locality });
         }
         for ask in asks.iter().filter(|ask| ask.place == Place::Any) {
             let partition = ask.partition.unwrap_or(default_partition);
@@ -105,6 +106,7 @@ impl Context<'_> {
         relax: bool,
     ) {
         let Outstanding { key, size: asked, count, partition } = total;
+        self.rm.largest_ask = self.rm.largest_ask.componentwise_max(size);
         let table = &mut self.rm.apps.attempt_mut(app).asks;
         let before = table.row(key).map_or(0, |row| row.total.count);
         let change = table.set_total(key, size, partition, AskEntry { count, relax });

@@ -70,6 +70,7 @@ impl Context<'_> {
         let ContainerInfo { id, node, key, size, .. } = reservation.info;
         let attempt = self.rm.apps.attempt_mut(id.app());
         attempt.usage[self.rm.cluster[node].partition].reserved += size;
+        attempt.reservation_count += 1;
         let row = attempt.asks.row_mut(key);
         row.reservations.push(node);
         row.reservation_table.grow(row.reservations.len());
@@ -82,6 +83,7 @@ impl Context<'_> {
         let reservation = self.rm.cluster.set_reservation(node, None)?;
         let attempt = self.rm.apps.attempt_mut(reservation.info.id.app());
         attempt.usage[self.rm.cluster[node].partition].reserved -= reservation.info.size;
+        attempt.reservation_count -= 1;
         let row = attempt.asks.row_mut(reservation.info.key);
         row.reservations.retain(|&reserved| reserved != node);
         row.re_reservations = 0;

@@ -45,7 +45,7 @@ impl<'a> Describer<'a> {
     }
 
     pub fn path(&self, queue: QueueId) -> Name {
-        self.rm.queue(queue, PartitionId::DEFAULT).path
+        self.rm.queue_path(queue).clone()
     }
 
     /// The path without `root.`, and without its middle if it is long.

@@ -166,18 +166,17 @@ impl<'a> UnreadCheck<'a> {
     fn report_unknown_path(&mut self, path: &'a str, rest: &str, property: &Property) {
         if !self.unknown_paths.insert(path) {
             return;
-        } else if !self.report.has_room_for(Severity::Warning) {
-            return self.report.warn(&property.location, "");
         }
+        let most = if self.report.is_worth_a_hint(Severity::Warning) { usize::MAX } else { 0 };
         let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
-        let namesake = self.queues.keys().find(|known| last_part(known) == name);
+        let namesake = self.queues.keys().take(most).find(|known| last_part(known) == name);
         let message = if self.queues.contains_key(&format!("root.{path}")) {
             let meant = quote(&format!("{ROOT_PREFIX}{rest}"));
             format!("Hadoop ignores {}, which lacks `root.`; did you mean {meant}?", quote(&property.name))
         } else if let Some(parent_queue) = self.queues.get(parent) {
             let hint = match namesake {
                 Some(known) => format!("; did you mean `{known}`?"),
-                None => suggestion(name, parent_queue.children.iter().map(|child| &*child.name)),
+                None => suggestion(name, parent_queue.children.iter().take(most).map(|child| &*child.name)),
             };
             format!("Hadoop ignores the settings of {}, because `{parent}.queues` does not list it{hint}", quote(path))
         } else {

@@ -293,8 +293,8 @@ pub(super) fn warn_of_closed_queues(root: &Node, config: &Config, queues: &[Chec
     let known: BTreeSet<&str> = queues.iter().map(|queue| last_part(&queue.path)).collect();
     for (name, location) in root.items_of("apps").iter().flat_map(|app| app.names_of("queue")) {
         if location.line > 0 && !name.contains('.') && !known.contains(name) {
-            let is_listed = report.has_room_for(Severity::Warning);
-            let hint = suggestion(name, known.iter().copied().take_while(|_| is_listed));
+            let is_hinted = report.is_worth_a_hint(Severity::Warning);
+            let hint = suggestion(name, known.iter().copied().take_while(|_| is_hinted));
             report.warn(
                 location,
                 format!("there is no queue {}, so the application will be rejected{hint}", quote(name)),

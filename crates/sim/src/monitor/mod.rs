@@ -51,11 +51,16 @@ pub(crate) struct RunMonitor {
     /// Steps with events until the RM's sums are next recounted.
     audit_in: u64,
     unbalanced: bool,
+    ignores_waits: bool,
 }
 
 impl RunMonitor {
     pub fn new(scenario: &Scenario) -> Self {
         Self { waits: waits::Waits::new(scenario), ..Self::default() }
+    }
+
+    pub fn ignore_waits(&mut self) {
+        (self.ignores_waits, self.starvation) = (true, starvation::Starvation::default());
     }
 
     /// Whether the RM should explain its heartbeats, so that a starvation can be given its cause.
@@ -95,9 +100,12 @@ impl RunMonitor {
         children: &BTreeMap<AppId, Vec<AppId>>,
         found: &mut Vec<Violation>,
     ) {
+        if self.ignores_waits {
+            return self.limits.check_queues(run, found);
+        }
         // Shares and counts of offers go on moving for a few rounds without any event.
         let changed = run.now <= last_change + 4 * run.scenario.config.liveness.node_heartbeat_interval;
-        for app in self.waits.sweep(run.nodes.len(), changed) {
+        for app in self.waits.sweep(run, changed) {
             if let Some(diagnosis) = self.waits.diagnose(run, app) {
                 found.extend(self.limits.check_user(run, app, &diagnosis));
             }

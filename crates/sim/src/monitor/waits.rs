@@ -144,10 +144,10 @@ impl Waits {
     }
 
     /// The applications to look at again in this round. In a large run that is only some, in turn,
-    /// because a diagnosis may visit every node.
-    pub(super) fn sweep(&mut self, nodes: usize, changed: bool) -> Vec<AppId> {
+    /// because a diagnosis may visit every node, or every queue.
+    pub(super) fn sweep(&mut self, run: &RunState, changed: bool) -> Vec<AppId> {
         self.unvisited = if changed { self.current.len() } else { self.unvisited.min(self.current.len()) };
-        let quota = (32_768 / nodes.max(1)).clamp(2, 256).min(self.unvisited);
+        let quota = (32_768 / run.nodes.len().max(run.rm.queue_count())).clamp(2, 256).min(self.unvisited);
         let in_turn = self.current.range(self.next..).chain(self.current.range(..self.next));
         let apps: Vec<_> = in_turn.map(|(&app, _)| app).take(quota).collect();
         self.unvisited -= quota;

@@ -38,6 +38,6 @@ impl NodeManager {
             let (since, (unaccounted, wasted)) = (created.wrapping_add(waited), Pack::unpack(from));
             Process { container, state, since, exit_at: runs.map(|time| since.wrapping_add(time)), unaccounted, wasted }
         });
-        self.processes = Processes(processes.into_iter().collect());
+        self.processes = Processes(processes.into());
     }
 }

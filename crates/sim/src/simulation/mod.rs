@@ -139,6 +139,12 @@ impl Simulation {
         self.explain = explain;
     }
 
+    /// For a caller that needs only what is decided. From here on, [`waited`](Self::waited) is right only in its total,
+    /// and no violation is found in a wait. That saves most of the time where many applications wait.
+    pub fn ignore_waits(&mut self) {
+        self.monitor.ignore_waits();
+    }
+
     /// `None` once the run has stopped.
     pub fn step(&mut self) -> Option<Step> {
         self.step_until(Millis::MAX)
