@@ -1,6 +1,6 @@
 //! What could be changed to lift the limit that binds.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use yarnscope_core::{App, AppId, QueueId, QueueView, RackId, Resource, ResourceManager, Rule};
 use yarnscope_formats::is_refreshable;
@@ -20,7 +20,7 @@ const FACTORS: &[(u32, u32)] = &[(1, 200), (10, 1000), (100, 100_000)];
 const MOST_NODES: i64 = 2048;
 
 /// A set of parameters that may be enough.
-pub type Candidate = Vec<Rc<Parameter>>;
+pub type Candidate = Vec<Arc<Parameter>>;
 
 pub struct CandidateFinder<'a> {
     runner: &'a TrialRunner<'a>,
@@ -48,7 +48,7 @@ impl<'a> CandidateFinder<'a> {
                     probes: vec![1],
                     is_costly: false,
                 };
-                candidates.push(vec![Rc::new(refresh)]);
+                candidates.push(vec![Arc::new(refresh)]);
             }
             Some(Rule::QueueAmLimit { .. } | Rule::UserAmLimit { .. }) => {
                 // An AM limit is at most a fraction of the queue's maximum.
@@ -122,7 +122,7 @@ impl<'a> CandidateFinder<'a> {
     }
 
     /// The setting with the values that relax it. There are none if it is fully relaxed.
-    fn raised(&self, name: &str) -> Rc<Parameter> {
+    fn raised(&self, name: &str) -> Arc<Parameter> {
         let (text, now) = (self.settings().in_force(name), self.settings().number(name));
         let name = &*self.in_template(name).unwrap_or_else(|| name.into());
         let is_on = text.eq_ignore_ascii_case("true");
@@ -354,7 +354,7 @@ impl<'a> CandidateFinder<'a> {
         let step = config.fair().map_or(config.minimum_allocation, |fair| fair.settings.increment).memory().max(1);
         let step = step * (now.memory / 256 / step).max(1);
         let probes = Some((now.memory / 2 / step) as usize).filter(|&levels| levels > 0).into_iter().collect();
-        vec![Rc::new(Parameter {
+        vec![Arc::new(Parameter {
             name: "memory".into(),
             kind: ParameterKind::Downsize(now, step),
             probes,
@@ -403,7 +403,7 @@ impl<'a> CandidateFinder<'a> {
         let most = (2 * for_all.unwrap_or(0) + 2).max((own().count() * growth) as i64).clamp(4, MOST_NODES) as usize;
         let fours = std::iter::successors(Some(1), |count| Some(count * 4)).take_while(|&count| count < most);
         let probes = fours.chain([most]).collect();
-        vec![Rc::new(Parameter { name: "nodes".into(), kind: ParameterKind::Nodes(like), probes, is_costly: true })]
+        vec![Arc::new(Parameter { name: "nodes".into(), kind: ParameterKind::Nodes(like), probes, is_costly: true })]
     }
 }
 

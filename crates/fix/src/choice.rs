@@ -81,6 +81,7 @@ fn over_the_run(scenario: &Scenario, named: Option<AppId>, is_urgent: bool, work
     let Some(app) = named.or_else(|| worst_off(&whole.sim)) else { return nobody };
 
     let mut trial = Trial::new(scenario.clone(), horizon(scenario, end), Some(app));
+    trial.sim.ignore_waits();
     trial.follow(if whole.is_out_of_work { until } else { horizon(scenario, end) }, &mut { work });
     let waits = || trial.waits().filter(|wait| wait.from <= end);
     // A wait for the AM comes first, unless it is much shorter than the longest wait.

@@ -60,7 +60,7 @@ pub fn describe(search: &mut Search, found: &Solution, baseline: &Baseline) -> O
     let [least, with_margins] =
         [false, true].map(|has_margins| found.adjustment.plan(&search.runner.settings, has_margins));
     let (plan, mut trial) = [&with_margins, &least].into_iter().find_map(|plan| {
-        search.runner.work = baseline.work;
+        search.runner.budget.work = baseline.work;
         let is_proved = std::ptr::eq(plan, &least) || search.runner.meets(plan, &found.target);
         let trial = is_proved.then(|| search.follow(plan))?;
         Some((plan, trial.filter(|trial| search.helps(&trial.score()))?))
@@ -81,12 +81,12 @@ pub fn describe(search: &mut Search, found: &Solution, baseline: &Baseline) -> O
         false => "",
     };
     let runner = &mut *search.runner;
-    runner.work = baseline.work;
+    runner.budget.work = baseline.work;
     let mut end = runner.start(plan)?;
     let served = score.started.filter(|_| search.is_for_am).unwrap_or(score.time);
-    end.run_to(served.max(baseline.wait.from).next_multiple_of(SECOND) + TIME_TO_FOLLOW, &mut runner.work);
+    end.run_to(served.max(baseline.wait.from).next_multiple_of(SECOND) + TIME_TO_FOLLOW, &mut runner.budget.work);
     let next = next_wait(&trial, search.base, baseline.wait).or_else(|| still_behind(&end.sim, baseline.behind));
-    end.run_to(runner.horizon, &mut runner.work);
+    end.run_to(runner.horizon, &mut runner.budget.work);
 
     let mut changes = changes(runner, &least, plan);
     // The siblings that make up for a queue's new percentage come last, as there may be many.

@@ -5,6 +5,7 @@
 //! verdict is the `score` of a `trial`: a copy of the simulation at that moment, with a `plan` applied to it as an
 //! operator would apply it.
 
+mod ahead;
 mod candidates;
 mod choice;
 mod describe;
@@ -31,12 +32,13 @@ use yarnscope_workbench::edit::Editor;
 use yarnscope_workbench::setting::reloads;
 use yarnscope_workbench::{Draft, Result};
 
+use crate::ahead::Ahead;
 use crate::choice::Choice;
 use crate::describe::{Baseline, describe, outcome, wait_cause};
 pub use crate::model::*;
 use crate::plan::{Plan, When};
 pub use crate::report::report;
-use crate::runner::TrialRunner;
+use crate::runner::{Budget, TrialRunner};
 use crate::score::{Progress, Score};
 use crate::search::{Search, Solution};
 use crate::trial::{ObservedWait, Trial};
@@ -122,19 +124,25 @@ fn advise_app(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: M
         cause.message += &format!(" {deadlock}");
     }
 
-    let editor = Editor::open(draft, loaded)?;
-    let runner =
-        |when, work| TrialRunner { horizon, ..TrialRunner::new(draft, &editor, scenario, fork.clone(), when, work) };
+    let (editor, threads) = (Editor::open(draft, loaded)?, goal.threads.unwrap_or_else(ahead::cores));
+    let runner = |when, work| TrialRunner {
+        horizon,
+        threads,
+        ..TrialRunner::new(draft, &editor, scenario, fork.clone(), when, work)
+    };
     let mut runners = [runner(When::At(moment), work / 2), runner(When::FromStart, work / 4)];
     if scenario.is_snapshot() {
         let is_steady = reloads(scenario).all(|(at, _)| at < moment);
         let alternative = |(other, delay)| {
             let delay = if is_steady { delay } else { 0 };
-            (fork_at(other, moment + delay), delay)
+            let mut fork = fork_at(other, moment + delay);
+            fork.sim.ignore_waits();
+            (fork, delay)
         };
         runners[0].alternatives = guesses::alternatives(scenario).into_iter().map(alternative).collect();
     }
     let mut end = base.clone();
+    end.sim.ignore_waits();
     end.run_to(horizon, &mut (work / 8));
     let is_behind = |(own, other): (&App, &App)| {
         other.queue == own.queue && (other.started.is_none() || other.sequence > own.sequence)
@@ -143,7 +151,7 @@ fn advise_app(draft: &Draft, loaded: &Loaded, goal: &Goal, app: AppId, moment: M
     let baseline =
         Baseline { wait: &wait, end: (!end.is_out_of_work).then_some(&end.sim), behind: &others, work: work / 8 };
     find_fixes(&mut runners, &base, &baseline, goal, advice);
-    advice.runs = runners.iter().map(|runner| runner.runs).sum();
+    advice.runs = runners.iter().map(|runner| runner.budget.runs).sum();
     advice.summary = summary(name, advice);
     Ok(())
 }
@@ -214,9 +222,19 @@ fn find_fixes(runners: &mut [TrialRunner; 2], base: &Trial, baseline: &Baseline,
 /// The fixes that hold, the best first: by their outcome, then by how they are applied, then by the cost to others.
 fn proved(search: &mut Search, baseline: &Baseline, most: usize, advice: &mut Advice) -> Vec<(Fix, Solution)> {
     let found = search.run(baseline.wait, most);
-    advice.cut_short |= search.runner.is_exhausted() || search.runner.is_cut_short;
-    let describe = |found: Solution| describe(search, &found, baseline).map(|(fix, score)| (fix, found, score));
-    let mut fixes: Vec<(Fix, Solution, Score)> = found.into_iter().filter_map(describe).collect();
+    advice.cut_short |= search.runner.budget.is_exhausted() || search.runner.is_cut_short;
+    let (described, mut fixes) =
+        (search.run_ahead(&found, |search, found| describe(search, found, baseline)), Vec::new());
+    for (found, ahead) in found.into_iter().zip(described) {
+        // It sets a budget of work of its own.
+        let ahead = ahead.map(|Ahead { result, before, after }| {
+            search.runner.budget = Budget { runs: search.runner.budget.runs + after.runs - before.runs, ..after };
+            result
+        });
+        fixes.extend(
+            ahead.unwrap_or_else(|| describe(search, &found, baseline)).map(|(fix, score)| (fix, found, score)),
+        );
+    }
     let best = search.best(fixes.iter().map(|(_, found, score)| (&found.adjustment, *score)));
     // A start is no help to an application that then never finishes, where another fix lets it.
     fixes.retain(|(.., score)| {

@@ -16,6 +16,8 @@ pub struct Goal {
     pub start_by_ms: Option<Millis>,
     /// The most simulation steps, over all runs. `None` is a million.
     pub work: Option<u64>,
+    /// How many trials run at once, which changes no result. `None` is one for each core.
+    pub threads: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

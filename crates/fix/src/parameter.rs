@@ -1,6 +1,6 @@
 //! One thing that a fix may change.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use yarnscope_sim::{NodeSpec, Snapshot, Source};
 use yarnscope_workbench::setting::{MONITOR, Settings};
@@ -31,20 +31,20 @@ pub enum ParameterKind {
 }
 
 impl Parameter {
-    pub fn setting(name: &str, values: Vec<String>) -> Rc<Self> {
+    pub fn setting(name: &str, values: Vec<String>) -> Arc<Self> {
         let is_share = name.ends_with(".capacity") || name.ends_with(".weight");
         let lets_more_in = ["am-resource-percent", "maxAMShare", "-parallel-apps", "maxRunningApps", "AppsDefault"];
         let can_hurt = lets_more_in.iter().any(|end| name.ends_with(end)) || is_share;
         let halves = std::iter::successors(Some(values.len()), |level| Some(level / 2)).take_while(|&level| level > 0);
         let probes = halves.take(if can_hurt { 7 } else { 1 }).collect();
-        Rc::new(Self { name: name.into(), kind: ParameterKind::Setting(values), probes, is_costly: is_share })
+        Arc::new(Self { name: name.into(), kind: ParameterKind::Setting(values), probes, is_costly: is_share })
     }
 
     /// A limit to lower, so that room is left for the application.
-    pub fn lowered(name: &str, values: Vec<String>) -> Rc<Self> {
+    pub fn lowered(name: &str, values: Vec<String>) -> Arc<Self> {
         let mut probes: Vec<_> = [2, 1, 3].iter().map(|quarters| (values.len() * quarters).div_ceil(4)).collect();
         probes.retain(|&level| level > 0);
-        Rc::new(Self { name: name.into(), kind: ParameterKind::Setting(values), probes, is_costly: true })
+        Arc::new(Self { name: name.into(), kind: ParameterKind::Setting(values), probes, is_costly: true })
     }
 
     pub fn apply_by(&self, settings: &Settings) -> ApplyBy {

@@ -1,7 +1,7 @@
 //! Finds which parameters to change, and by how much.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use yarnscope_core::Millis;
 use yarnscope_workbench::setting::Settings;
@@ -25,7 +25,7 @@ const TOLERABLE_WAIT: Millis = 30 * SECOND;
 
 /// Parameters, each at a level.
 #[derive(Clone, Default)]
-pub struct Adjustment(Vec<(Rc<Parameter>, usize)>);
+pub struct Adjustment(Vec<(Arc<Parameter>, usize)>);
 
 impl Adjustment {
     pub fn plan(&self, settings: &Settings, has_margins: bool) -> Plan {
@@ -90,9 +90,15 @@ impl Search<'_, '_> {
         promising
             .sort_by_key(|Solution { adjustment, score, .. }| (self.rank(adjustment, score, best), adjustment.0.len()));
         let mut kept: Vec<Solution> = Vec::new();
-        for found in promising.into_iter().take(2 * most) {
+        promising.truncate(2 * most);
+        // Most often the first few are all kept.
+        let least =
+            self.run_ahead(&promising[..most.min(promising.len())], |search, found| search.minimise(found.clone()));
+        let mut least = least.into_iter();
+        for found in promising {
+            let ahead = least.next().flatten();
             if kept.len() < most && !kept.iter().any(|other| self.supersedes(other, &found)) {
-                let found = self.minimise(found);
+                let found = self.in_turn(ahead, |search| search.minimise(found));
                 if !kept
                     .iter()
                     .any(|other| self.supersedes(other, &found) || other.adjustment.names() == found.adjustment.names())
@@ -171,28 +177,46 @@ impl Search<'_, '_> {
         most_limits: usize,
         found: &mut Vec<Solution>,
     ) {
-        let (mut tried, last_run) = (BTreeSet::new(), self.runner.runs + MOST_EXPLORING_RUNS);
-        let reserve = self.runner.work / 2;
+        let (mut tried, last_run) = (BTreeSet::new(), self.runner.budget.runs + MOST_EXPLORING_RUNS);
+        let reserve = self.runner.budget.work / 2;
         let mut queue = VecDeque::from([(Adjustment::default(), binding_limit(wait), 1, candidates)]);
-        while let Some((parent, lifted, depth, candidates)) = queue.pop_front().filter(|_| self.runner.runs < last_run)
+        while let Some((parent, lifted, depth, candidates)) =
+            queue.pop_front().filter(|_| self.runner.budget.runs < last_run)
         {
-            for candidate in candidates {
-                if self.runner.work < reserve && !found.is_empty() {
+            let key = |adjustment: &Adjustment| {
+                let values =
+                    adjustment.0.iter().map(|(own, level)| (own.name.clone(), own.value(*level).map(String::from)));
+                BTreeSet::from_iter(values)
+            };
+            let is_superseded = |found: &[Solution], adjustment: &Adjustment| {
+                found.iter().any(|other| other.is_enough && other.adjustment.is_within(adjustment))
+            };
+            let adjustments: Vec<_> =
+                candidates.into_iter().map(|candidate| self.extended(&parent, candidate)).collect();
+            let mut probed = Vec::new().into_iter();
+            for (index, adjustment) in adjustments.iter().enumerate() {
+                if self.runner.budget.work < reserve && !found.is_empty() {
                     // The remaining work is for bisection.
                     self.runner.is_cut_short = true;
                     return;
                 }
-                let Some(adjustment) = self.extended(&parent, candidate) else { continue };
-                let is_superseded =
-                    found.iter().any(|other| other.is_enough && other.adjustment.is_within(&adjustment));
-                let key = adjustment
-                    .0
-                    .iter()
-                    .map(|(parameter, level)| (parameter.name.clone(), parameter.value(*level).map(String::from)));
-                if is_superseded || !tried.insert(BTreeSet::from_iter(key)) {
-                    continue;
+                let is_wanted =
+                    |adjustment: &&Adjustment| !is_superseded(found, adjustment) && !tried.contains(&key(adjustment));
+                if probed.len() == 0 {
+                    let batch: Vec<_> = adjustments[index..]
+                        .iter()
+                        .take(self.batch_size())
+                        .map(|own| own.as_ref().filter(is_wanted))
+                        .collect();
+                    probed =
+                        self.run_ahead(&batch, |search, own| search.probe((*own)?.clone(), parent.0.len())).into_iter();
                 }
-                let Some((adjustment, trial)) = self.probe(adjustment, parent.0.len()) else { continue };
+                let (ahead, Some(adjustment)) = (probed.next().flatten(), adjustment.as_ref().filter(is_wanted)) else {
+                    continue;
+                };
+                tried.insert(key(adjustment));
+                let probe = self.in_turn(ahead, |search| search.probe(adjustment.clone(), parent.0.len()));
+                let Some((adjustment, trial)) = probe else { continue };
                 let (score, is_enough) = (trial.score(), self.is_enough(&trial));
                 // A limit that is a fraction of the cluster may still bind with more nodes, and has not been tried yet.
                 let is_new =
@@ -218,7 +242,7 @@ impl Search<'_, '_> {
     /// `None` if the candidate adds nothing.
     fn extended(&self, parent: &Adjustment, candidate: Candidate) -> Option<Adjustment> {
         let mut adjustment = parent.clone();
-        let is_known = |parameter: &Rc<Parameter>| {
+        let is_known = |parameter: &Arc<Parameter>| {
             self.runner.base.snapshot.as_ref().is_none_or(|known| parameter.is_known_in(known))
         };
         for parameter in candidate.into_iter().filter(is_known) {
@@ -236,7 +260,7 @@ impl Search<'_, '_> {
         let mut best: Option<(Adjustment, Trial)> = None;
         let rounds = adjustment.0[first..].iter().map(|(parameter, _)| parameter.probes.len()).max()?;
         for round in 0..rounds {
-            if self.runner.is_exhausted() {
+            if self.runner.budget.is_exhausted() {
                 break;
             }
             adjustment.0[first..]
@@ -292,7 +316,7 @@ impl Search<'_, '_> {
         for index in (0..found.adjustment.0.len()).rev() {
             let (mut low, mut high) =
                 (usize::from(found.adjustment.parameters().count() == 1), found.adjustment.0[index].1);
-            while low < high && !self.runner.is_exhausted() {
+            while low < high && !self.runner.budget.is_exhausted() {
                 let level = if low == 0 { 0 } else { low.midpoint(high) };
                 found.adjustment.0[index].1 = level;
                 match self.runner.meets(&found.adjustment.plan(&self.runner.settings, false), &found.target) {

@@ -106,8 +106,13 @@ pub fn fix(arguments: Arguments, out: &mut dyn Write) -> Result<(), Exit> {
     if draft != given {
         loaded = Loaded { app_names: loaded.app_names, ..draft.load().map_err(|error| refusal(&error, &sources))? };
     }
-    let goal =
-        Goal { app: arguments.app, at_ms: arguments.at, start_by_ms: arguments.start_by, work: Some(arguments.work) };
+    let goal = Goal {
+        app: arguments.app,
+        at_ms: arguments.at,
+        start_by_ms: arguments.start_by,
+        work: Some(arguments.work),
+        threads: None,
+    };
     let advice = yarnscope_fix::advise_on(&draft, &loaded, &goal)?;
     advice.assumptions.iter().for_each(|assumption| tell(&format!("assumed: {assumption}")));
     if arguments.json { json(out, &to_json(&advice)) } else { write_text(out, &advice) }?;

@@ -394,3 +394,16 @@ fn what_is_not_the_schedulers_doing_gets_its_reason_and_no_fix() {
         assert_eq!((cause(&advice), advice.fixes.len()), (reason, 0));
     }
 }
+
+#[test]
+fn more_threads_find_the_same_under_any_budget() {
+    for (text, app) in [(FOUR_IN_LINE, "J-4"), (SNAPSHOT, "owner")] {
+        for work in [1000, 2500, 4000, 8000, 20_000, 1_000_000] {
+            let [one, several] = [1, 3].map(|threads| {
+                let goal = Goal { app: Some(app.into()), work: Some(work), threads: Some(threads), ..Goal::default() };
+                advise(&Draft::new(text), &goal).unwrap()
+            });
+            assert_eq!(one, several, "{app} with {work} steps");
+        }
+    }
+}

@@ -137,7 +137,7 @@ impl Fixes {
         let (app, start_by) = (self.app.clone(), optional_time(&self.start_by));
         let search = async move {
             let start_by_ms = start_by.map_err(|cause| Failure::new(format!("Start by: {cause}.")))?;
-            let goal = Goal { app, at_ms: None, start_by_ms, work: Some(WORK) };
+            let goal = Goal { app, start_by_ms, work: Some(WORK), ..Goal::default() };
             let advice = WorkbenchClient::default().call(FindFixes { draft: Draft::clone(&before), goal }).await?;
             Ok(Found { before, advice: advice.into() })
         };
