@@ -132,10 +132,10 @@ test("one click ranks the longest waits of the whole run, and another goes to on
 });
 
 test("two large runs show both heat maps, and who gains and loses", async ({ page }) => {
-  const variants = "variants: {fifo: {}, few: {conf: {yarn.scheduler.capacity.maximum-am-resource-percent: 0.002}}}";
-  await open(page, `${MEDIUM.slice(0, -1)}, ${variants}}`);
-  await untilSimulated(page);
+  await openBusy(page);
   await press(page, "Compare");
+  await page.getByLabel("Settings to compare with").fill("yarn.scheduler.capacity.maximum-am-resource-percent=0.002");
+  await press(page, "Compare with the text");
   await expect(page.locator(".side canvas.heat")).toHaveCount(2);
   await expect(page.locator(".gains .loss li").first()).toContainText("root.");
 });

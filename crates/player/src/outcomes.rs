@@ -106,6 +106,8 @@ fn outcomes(sides: [Describer; 2]) -> Vec<Outcome> {
     }
     // A row that says nothing of either side is left out.
     rows.retain(|row| [&row.left, &row.right].iter().any(|side| side.value.is_some_and(|value| value > 0)));
+    // Among many applications the totals say more, and come first.
+    let of_many = rows.split_off(if are_few { rows.len() } else { 0 });
     let waited = sides.map(|describer| Some(describer.rm.apps().map(|app| describer.waited(app.id)).sum()));
     rows.extend([
         row("waited", None, "All waits together".into(), duration, waited),
@@ -116,6 +118,7 @@ fn outcomes(sides: [Describer; 2]) -> Vec<Outcome> {
         total("work-lost", "Work lost", memory_time, work_lost),
         total("idle-while-waiting", "Idle while some waited", memory_time, idle),
     ]);
+    rows.extend(of_many);
     rows.retain(|row| {
         !matches!(&*row.id, "launches-failed" | "surplus-released")
             || (row.left.value, row.right.value) != (Some(0), Some(0))

@@ -3,7 +3,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 
-import { expect, test, type CDPSession } from "@playwright/test";
+import { expect, test, type CDPSession, type Page } from "@playwright/test";
 
 import { openFiles, pointAt, seek, untilSimulated } from "../support/large";
 
@@ -47,6 +47,17 @@ function longestTask(trace: Buffer, pid: number): Times {
   return { wall: longest((task) => task.dur), cpu: longest((task) => task.tdur) };
 }
 
+/** Milliseconds from the next press of the pointer to the frame after the one that has the picture of its moment. */
+const timeToPicture = (page: Page) =>
+  page.evaluate(async () => {
+    const pressed = await new Promise<number>((resolve) => {
+      addEventListener("pointerdown", ({ timeStamp }) => { resolve(timeStamp); }, { once: true, capture: true });
+    });
+    while (!document.querySelector(".lists.previewed")) await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+    return performance.now() - pressed;
+  });
+
 function peakMemory(pid: number) {
   const status = `/proc/${String(pid)}/status`;
   const kilobytes = existsSync(status) ? /VmHWM:\s*(\d+)/.exec(readFileSync(status, "utf8"))?.[1] : undefined;
@@ -86,13 +97,20 @@ test("a large run in a tab", async ({ page, browser }) => {
   report("Whole run", run);
 
   const seeks: Times[] = [];
-  for (const part of SEEKS) seeks.push(await timed(session, () => seek(page, part, 0)));
+  const pictures: number[] = [];
+  for (const part of SEEKS) {
+    const picture = timeToPicture(page);
+    seeks.push(await timed(session, () => seek(page, part, 0)));
+    pictures.push(Math.round(await picture));
+  }
+  pictures.sort((a, b) => a - b);
+  report("Seek to the picture, median, worst", `${String(pictures[(SEEKS.length - 1) / 2])}, ${String(pictures.at(-1))} ms`);
   const ranked = (rank: number): Times => {
     const pick = (kind: keyof Times) => seeks.map((times) => times[kind]).sort((a, b) => a - b)[rank] ?? NaN;
     return { wall: pick("wall"), cpu: pick("cpu") };
   };
-  report("Seek, median", ranked((SEEKS.length - 1) / 2));
-  report("Seek, worst", ranked(SEEKS.length - 1));
+  report("Seek to the step, median", ranked((SEEKS.length - 1) / 2));
+  report("Seek to the step, worst", ranked(SEEKS.length - 1));
 
   await traced("scrubbing", async () => {
     await pointAt(page, 0.1);

@@ -31,7 +31,7 @@ pub fn apps(props: &BodyProps) -> Html {
         (apps.first, apps.total, rows, "None at this moment.")
     };
     let empty = match () {
-        () if !view.apps.search.is_empty() => "None has such a name.",
+        () if !view.apps.search.is_empty() => "None so far has such a name or user.",
         () if view.filter.queue.is_some() => "None in this queue.",
         () => empty,
     };

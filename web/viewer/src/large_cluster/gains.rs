@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::long_name;
 
-/// Of queues, and of applications.
+const MOST_QUEUES: usize = 2;
 const MOST_ROWS: usize = 5;
 
 pub fn gains(comparison: &Comparison, second: &str) -> Html {
@@ -15,22 +15,26 @@ pub fn gains(comparison: &Comparison, second: &str) -> Html {
             let waits = comparison.outcomes.iter().filter(move |row| row.id == id);
             let changed =
                 waits.filter_map(move |row| Some((row.subject.as_deref()?, change(row).filter(|&by| by >= 1000)?)));
-            changed.take(MOST_ROWS).map(move |(name, by)| {
+            changed.map(move |(name, by)| {
                 html! { <li><b>{long_name(name, "")}</b><span class="sum">{kind}</span><span>{clock(by / 1000 * 1000)}</span></li> }
             })
         };
-        let rows: Vec<_> = rows("queue-waited", "queue").chain(rows("waited", "application")).collect();
+        let rows: Vec<_> = rows("queue-waited", "queue")
+            .take(MOST_QUEUES)
+            .chain(rows("waited", "application"))
+            .take(MOST_ROWS)
+            .collect();
         html! {
             <section {class}>
-                <b class="title">{format!("{title} under {second}, by")}</b>
+                <b class="title">{format!("{second}: {title} by")}</b>
                 if rows.is_empty() { <p class="hint">{"None."}</p> } else { <ul>{for rows}</ul> }
             </section>
         }
     };
     html! {
         <div class="plate gains">
-            {list("Wait less", "gain", |row| row.left.value?.checked_sub(row.right.value?))}
-            {list("Wait longer", "loss", |row| row.right.value?.checked_sub(row.left.value?))}
+            {list("these wait less,", "gain", |row| row.left.value?.checked_sub(row.right.value?))}
+            {list("these wait longer,", "loss", |row| row.right.value?.checked_sub(row.left.value?))}
         </div>
     }
 }
