@@ -190,7 +190,7 @@ impl Attempt {
     }
 
     pub fn reserved_nodes(&self) -> impl Iterator<Item = NodeId> + '_ {
-        self.asks.rows().iter().flat_map(|row| row.reservations.iter().copied())
+        self.asks.rows().iter().flat_map(|row| row.reservations.iter().copied()).take(self.reservation_count as usize)
     }
 
     /// Hadoop's count of re-reservations: how often this ask's reservations were retried since the latest was made.

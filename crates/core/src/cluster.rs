@@ -15,8 +15,8 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(crate) struct Cluster {
     nodes: Vec<Option<Node>>,
-    /// Each node's free memory, in one array for quick scans. A node that is absent has `i64::MIN`.
-    free_memory: Vec<i64>,
+    /// Each node's free memory and vcores, in one array for quick scans.
+    free: Vec<(i64, i64)>,
     /// What each node is reserved for, in one array for the same reason.
     reservation_summaries: Vec<Option<ReservationSummary>>,
     pub partitions: PerPartition<Partition>,
@@ -61,6 +61,12 @@ impl Empty for Partition {
     };
 }
 
+const ABSENT: (i64, i64) = (i64::MIN, i64::MIN);
+
+fn free_on(node: &Node) -> (i64, i64) {
+    (node.free().memory(), node.free().vcores())
+}
+
 fn usage_key(node: &Node) -> (Resource, Name, NodeId) {
     (node.allocated, node.host.clone(), node.id)
 }
@@ -93,16 +99,16 @@ impl Cluster {
 
     #[inline]
     pub fn free_memory(&self, node: NodeId) -> i64 {
-        self.free_memory[node.index()]
+        self.free[node.index()].0
     }
 
     pub fn reservation_summary(&self, node: NodeId) -> Option<ReservationSummary> {
         self.reservation_summaries[node.index()]
     }
 
-    /// The first node from `from` on that has this much memory free, found without a visit to each.
-    pub fn next_with_memory(&self, from: NodeId, memory: i64) -> Option<&Node> {
-        let skipped = self.free_memory.get(from.index()..)?.iter().position(|&free| free >= memory)?;
+    /// The first node from `from` on that has this much memory and so many vcores free, found without a visit to each.
+    pub fn next_with(&self, from: NodeId, (memory, vcores): (i64, i64)) -> Option<&Node> {
+        let skipped = self.free.get(from.index()..)?.iter().position(|free| free.0 >= memory && free.1 >= vcores)?;
         self.nodes[from.index() + skipped].as_ref()
     }
 
@@ -151,17 +157,17 @@ impl Cluster {
         let index = node.id.index();
         if self.nodes.len() <= index {
             self.nodes.resize(index + 1, None);
-            self.free_memory.resize(index + 1, i64::MIN);
+            self.free.resize(index + 1, ABSENT);
             self.reservation_summaries.resize(index + 1, None);
         }
-        self.free_memory[index] = node.capacity.memory();
+        self.free[index] = free_on(&node);
         self.nodes[index] = Some(node);
     }
 
     /// The node must hold nothing.
     pub fn remove(&mut self, id: NodeId) -> Option<Node> {
         let node = self.nodes[id.index()].take()?;
-        self.free_memory[id.index()] = i64::MIN;
+        self.free[id.index()] = ABSENT;
         self.node_count -= 1;
         self.total -= node.capacity;
         let partition = &mut self.partitions[node.partition];
@@ -181,7 +187,7 @@ impl Cluster {
         let node = &mut self[id];
         node.arrival = arrival;
         let (before, partition) = (std::mem::replace(&mut node.capacity, capacity), node.partition);
-        self.free_memory[id.index()] = self[id].free().memory();
+        self.free[id.index()] = free_on(&self[id]);
         self.total += capacity - before;
         self.partitions[partition].total += capacity - before;
         self.find_largest();
@@ -243,7 +249,7 @@ impl Cluster {
             order.insert((allocated, node.host.clone(), id));
         }
         node.allocated = allocated;
-        self.free_memory[id.index()] = node.free().memory();
+        self.free[id.index()] = free_on(node);
     }
 }
 

@@ -2,7 +2,10 @@
 
 use crate::asks::AskRow;
 use crate::rm_state::RmState;
-use crate::{Attempt, Calculator, Check, Node, NodeId, Outstanding, PartitionId, Place, Rule};
+use crate::{Attempt, Calculator, Check, Node, NodeId, Outstanding, PartitionId, Place, Resource, Rule};
+
+/// Free memory and vcores that every node has.
+const ANY: (i64, i64) = (i64::MIN + 1, i64::MIN + 1);
 
 impl RmState {
     /// Stops at the first node that fits, so `roomiest` is the best of all only when none does.
@@ -41,9 +44,9 @@ impl RmState {
         let coverage = |node: &Node| -calculator.ratio(ask.size, node.free().map(|free| free.max(0)));
         let (mut roomiest, mut reserved) = (None::<(&Node, f32)>, 0);
         let (mut passed, mut first_reserved) = (false, None);
-        // A node with less memory than this neither fits nor comes closest.
-        let (mut worth_a_look, mut next) = (i64::MIN + 1, NodeId(0));
-        while let Some(node) = self.cluster.next_with_memory(next, worth_a_look) {
+        // A node with less memory or fewer vcores than this neither fits nor comes closest.
+        let (mut worth_a_look, mut next) = (ANY, NodeId(0));
+        while let Some(node) = self.cluster.next_with(next, worth_a_look) {
             next = NodeId(node.id.0 + 1);
             if node.partition != partition
                 || node.decommissioning.is_some()
@@ -65,9 +68,14 @@ impl RmState {
                 break;
             } else if roomiest.is_none_or(|(_, best)| coverage(node) > best) {
                 roomiest = Some((node, coverage(node)));
-                if calculator == Calculator::Memory {
-                    worth_a_look = node.free().memory() + 1;
-                }
+                let free = node.free().map(|free| free.max(0));
+                let is_scarcest = |kind: usize| ask.size[kind] as f32 / free[kind] as f32 == -coverage(node);
+                worth_a_look = match calculator {
+                    Calculator::Memory => (node.free().memory() + 1, ANY.1),
+                    _ if is_scarcest(Resource::MEMORY) => (free.memory() + 1, ANY.1),
+                    _ if is_scarcest(Resource::VCORES) => (ANY.0, free.vcores() + 1),
+                    _ => ANY,
+                };
             }
         }
         let roomiest = roomiest.map(|(node, _)| (node.id, node.free()));

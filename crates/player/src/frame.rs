@@ -1,10 +1,15 @@
 //! The frame at a position, with the wait that it explains.
 
-use yarnscope_core::AppId;
+use std::sync::Arc;
+
+use yarnscope_core::{AppId, Millis};
 use yarnscope_explain::frame::FrameBuilder;
-use yarnscope_view::{AppRow, Failure, Frame, Position, StepKind, View, Wait};
+use yarnscope_view::{AppRow, Failure, Frame, HeatMap, Position, StepKind, View, Wait};
 
 use crate::Run;
+
+/// A function, so that a program that shows no heat map links none.
+pub(crate) type HeatMapOf = fn(&FrameBuilder, Millis) -> Option<Arc<HeatMap>>;
 
 impl Run {
     pub fn frame(&mut self, at: &Position, view: &View) -> Result<Frame, Failure> {
@@ -15,8 +20,8 @@ impl Run {
         let (selected, kind) = (self.known_app(view.selected).or(follow), chosen.unwrap_or(self.resource));
         let large = self.index.large && !view.paged;
         let standing_round = self.index.round_at(number);
-        let frame =
-            FrameBuilder { describer, content, view, follow, selected, large, kind, standing_round }.build(time_ms);
+        let builder = FrameBuilder { describer, content, view, follow, selected, large, kind, standing_round };
+        let frame = Frame { heat: (self.heat_map)(&builder, time_ms), ..builder.build(time_ms) };
         Ok(Frame {
             step: self.step(),
             last: number == self.index.last.number,

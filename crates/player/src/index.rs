@@ -1,7 +1,7 @@
 //! What is kept of a run while it is simulated: enough to number its steps, find any of them again by replay, and
 //! draw the timeline.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use yarnscope_core::{AppId, Event, Input, Millis, NodeId, PreemptionRound, Timer, Trace};
 use yarnscope_explain::describe::{Describer, INVARIANTS, is_notable};
@@ -60,9 +60,9 @@ pub(crate) struct Index {
     notes_until: Millis,
     /// Each change in the preemption monitor's latest round with victims, by the first step that follows it.
     rounds: Vec<(u64, Option<PreemptionRound>)>,
-    firsts: BTreeSet<(StepKind, Option<AppId>, bool)>,
+    firsts: Vec<(StepKind, Option<AppId>, bool)>,
     /// The last reason shown for each application, and whether it was its AM's.
-    reasons: BTreeMap<AppId, (WaitReason, bool)>,
+    reasons: Vec<Option<(WaitReason, bool)>>,
     /// Those that have had a step already.
     failed_search: BTreeSet<(EventType, Option<AppId>, Option<NodeId>)>,
 }
@@ -91,8 +91,8 @@ impl Index {
             unplaced: loaded.notes.clone(),
             notes_until: loaded.notes_until.unwrap_or(Millis::MAX),
             rounds: Vec::new(),
-            firsts: BTreeSet::new(),
-            reasons: BTreeMap::new(),
+            firsts: Vec::new(),
+            reasons: vec![None; scenario.apps.len()],
             failed_search: BTreeSet::new(),
         };
         // No step leads up to the waits of a snapshot.
@@ -225,7 +225,7 @@ impl Index {
         // A reservation's own step has said why.
         let reserving =
             describer.sim.steps() > 0 && describer.attempt(app).is_some_and(|attempt| !attempt.reserved().is_zero());
-        if reason.0 != WaitReason::Turn && self.reasons.insert(app, reason) != Some(reason) && !reserving {
+        if reason.0 != WaitReason::Turn && self.reasons[app.index()].replace(reason) != Some(reason) && !reserving {
             self.add_first_occurrence(describer, StepContent::Waiting(app));
         }
     }
@@ -298,7 +298,8 @@ impl Index {
             && headline_event(step)
                 .and_then(|(headline_event, _)| headline_event.container())
                 .is_some_and(|container| container.is_am);
-        if room && !crowding() && (app.is_none() || self.firsts.insert((kind, app, am))) {
+        if room && !crowding() && (app.is_none() || !self.firsts.contains(&(kind, app, am))) {
+            self.firsts.push((kind, app, am));
             let whose = if am { "'s AM" } else { "" };
             self.add_key_moment(kind, app.map_or(verb.into(), |app| format!("{}{whose} {verb}", describer.app(app))));
         }

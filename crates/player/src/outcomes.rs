@@ -1,5 +1,6 @@
 //! How two runs end: the table of outcomes, and which side does better in each row.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use yarnscope_core::{AppId, Millis};
@@ -13,7 +14,7 @@ use crate::Run;
 /// Beyond this many, only the applications and queues whose waits differ most get rows.
 const FEW_APPS: usize = 8;
 /// Of those that wait less, and of those that wait longer.
-const MOST_CHANGED: u8 = 10;
+const MOST_CHANGED: usize = 10;
 
 /// The rows, and the time at which both runs were cut off, if they were.
 pub(crate) fn outcomes_of(left: &Run, right: &Run) -> (Option<Millis>, Vec<Outcome>) {
@@ -148,27 +149,29 @@ struct Fate {
 
 /// The applications of both sides, joined by a name: all in their order, or those whose waits differ most.
 fn fates_by(sides: [Describer; 2], name: fn(&Describer, AppId) -> String, all: bool) -> Vec<(String, [Fate; 2])> {
-    let mut joined = std::collections::BTreeMap::new();
+    let (mut places, mut listed) = (BTreeMap::<String, usize>::new(), Vec::new());
     for (side, describer) in sides.iter().enumerate() {
         for app in describer.rm.apps() {
-            let fate = &mut joined.entry(name(describer, app.id)).or_insert((app.id, [Fate::default(); 2])).1[side];
+            let at = *places.entry(name(describer, app.id)).or_insert_with_key(|name| {
+                listed.push((name.clone(), [Fate::default(); 2]));
+                listed.len() - 1
+            });
+            let fate = &mut listed[at].1[side];
             (fate.started, fate.finished) = (app.started, app.finished);
             fate.waited += describer.waited(app.id);
             fate.preempted += u64::from(app.preempted);
         }
     }
-    let mut listed: Vec<(String, (AppId, [Fate; 2]))> =
-        joined.into_iter().filter(|(_, (_, [left, right]))| all || left != right).collect();
-    listed.sort_by_key(|(_, (id, [left, right]))| {
-        (if all { 0 } else { Millis::MAX - left.waited.abs_diff(right.waited) }, *id)
-    });
-    let mut counts = [0_u8; 2];
-    listed.retain(|(_, (_, [left, right]))| {
-        let count = &mut counts[usize::from(left.waited < right.waited)];
-        *count = count.saturating_add(1);
-        all || *count <= MOST_CHANGED
-    });
-    listed.into_iter().map(|(name, (_, fates))| (name, fates)).collect()
+    if !all {
+        listed.sort_by_key(|(_, [left, right])| Millis::MAX - left.waited.abs_diff(right.waited));
+        let mut counts = [0; 2];
+        listed.retain(|(_, [left, right])| {
+            let count = &mut counts[usize::from(left.waited < right.waited)];
+            *count += usize::from(left != right);
+            left != right && *count <= MOST_CHANGED
+        });
+    }
+    listed
 }
 
 fn gb_seconds(mb_seconds: u64) -> String {

@@ -22,10 +22,9 @@ type FindStory = fn(&str) -> Result<formats::Source, Failure>;
 
 pub struct Player {
     loader: Loader,
-    storage: Storage,
+    start: fn(Loaded, Options) -> Run,
     story: FindStory,
     decision: DecisionOf,
-    keep_previews: fn(&mut Run),
     runs: Vec<Option<Run>>,
     /// The last comparison, if no further simulation can change where its runs first differ.
     settled: Option<([RunId; 2], Comparison)>,
@@ -58,30 +57,16 @@ impl FrameSource for Player {
 
 impl Player {
     pub fn new(loader: Loader) -> Self {
-        Self {
-            loader,
-            storage: Storage::PACKED,
-            story,
-            decision: Run::decision,
-            keep_previews: Run::keep_previews,
-            runs: Vec::new(),
-            settled: None,
-        }
+        let start = |loaded, options| Run::new(loaded, options).with_previews();
+        Self { loader, start, story, decision: Run::decision, runs: Vec::new(), settled: None }
     }
 
     /// The smallest program that plays. It reads only scenarios, does not pack its checkpoints, is given a story as a file,
-    /// keeps no previews, and shows no decision's working.
+    /// and shows no heat map and no decision's working.
     pub fn for_embeds() -> Self {
         let story: FindStory = |_| Err(Failure::new("This program holds no stories."));
-        Self {
-            loader: formats::load,
-            storage: Storage::COPIED,
-            story,
-            decision: |_, _| None,
-            keep_previews: |_| {},
-            runs: Vec::new(),
-            settled: None,
-        }
+        let start = |loaded, options| Run::with_parts(loaded, options, Storage::COPIED, |_, _| None);
+        Self { loader: formats::load, start, story, decision: |_, _| None, runs: Vec::new(), settled: None }
     }
 
     pub fn run(&mut self, run: RunId) -> Result<&mut Run, Failure> {
@@ -90,9 +75,7 @@ impl Player {
 
     pub fn load(&mut self, id: RunId, source: Source) -> Result<&mut Run, Failure> {
         let (sources, options) = resolve_with(source, self.story)?;
-        let (mut run, slot) =
-            (Run::with_storage((self.loader)(&sources, &options)?, options, self.storage), usize::from(id));
-        (self.keep_previews)(&mut run);
+        let (mut run, slot) = ((self.start)((self.loader)(&sources, &options)?, options), usize::from(id));
         run.draw_plots()?;
         self.settled = None;
         self.runs.resize_with(self.runs.len().max(slot + 1), || None);

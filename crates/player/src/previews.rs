@@ -36,12 +36,13 @@ struct EvenPreviews {
 
 impl Run {
     /// Has a run with a heat map keep previews from here on.
-    pub fn keep_previews(&mut self) {
+    pub(crate) fn with_previews(mut self) -> Self {
         if has_heat_map(&self.loaded.scenario) {
             let gap = (horizon(&self.loaded.scenario) / 720_000).max(1) * 1000;
             self.previews =
                 Some(Box::new(EvenPreviews { kind: self.resource, gap, due: 0, moments: Vec::new(), steps: 0 }));
         }
+        self
     }
 
     /// The heat map and the lists at the kept moment that is nearest to `time`.

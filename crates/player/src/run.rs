@@ -11,6 +11,7 @@ use yarnscope_sim::{Moment, Simulation, Stop, Storage, Timeline};
 use yarnscope_view::{Failure, Granularity, Position, Progress, Step, Stopped};
 
 use crate::cursor::Cursor;
+use crate::frame::HeatMapOf;
 use crate::index::Index;
 use crate::overview;
 use crate::previews::Previews;
@@ -36,16 +37,17 @@ pub struct Run {
     /// In a snapshot, those that wait at time zero, the one most in need first.
     pub(crate) waiting_at_start: Vec<AppId>,
     pub(crate) previews: Option<Box<dyn Previews>>,
+    pub(crate) heat_map: HeatMapOf,
     is_indexed: bool,
 }
 
 impl Run {
     /// Simulates nothing yet. `options` are those that `loaded` was read with.
     pub fn new(loaded: Loaded, options: Options) -> Self {
-        Self::with_storage(loaded, options, Storage::PACKED)
+        Self::with_parts(loaded, options, Storage::PACKED, |builder, time| builder.heat(time))
     }
 
-    pub(crate) fn with_storage(loaded: Loaded, options: Options, storage: Storage) -> Self {
+    pub(crate) fn with_parts(loaded: Loaded, options: Options, storage: Storage, heat_map: HeatMapOf) -> Self {
         let mut timeline = Timeline::new(loaded.scenario.clone(), storage);
         let resource = overview::resource_that_matters(Describer::new(timeline.frontier()));
         let index = Index::new(timeline.frontier(), &loaded, resource);
@@ -65,6 +67,7 @@ impl Run {
             continuation,
             waiting_at_start,
             previews: None,
+            heat_map,
             is_indexed: true,
         }
     }

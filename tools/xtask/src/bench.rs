@@ -1,7 +1,10 @@
 //! `cargo xtask bench`: builds and runs the benchmarks.
 
+use std::path::Path;
+
 use anyhow::{Result, bail};
 
+use crate::axes;
 use crate::shell::{Run, Shell};
 use crate::tools::{self, WASM};
 
@@ -15,9 +18,11 @@ pub fn run(shell: &Shell, arguments: &[&str]) -> Result<()> {
         [] => PARTS.iter().try_for_each(|part| run(shell, &[part])),
         ["core", options @ ..] => core(shell, options),
         ["day" | "scaling" | "--help" | "-h", ..] => native(shell).args(arguments).run(),
-        ["growth", axes @ ..] => on_command(shell, "growth")?.args(axes).run(),
-        ["log"] => on_command(shell, "log")?.run().and_then(|()| in_browser(shell, "log")),
-        ["replies"] => on_command(shell, "replies")?.run(),
+        ["growth", axes @ ..] => on_command(shell, "growth", &axes::write(shell)?)?.args(axes).run(),
+        ["log"] => {
+            on_command(shell, "log", &shell.target.join("bench-log"))?.run().and_then(|()| in_browser(shell, "log"))
+        }
+        ["replies"] => on_command(shell, "replies", &shell.target.join("bench-replies"))?.run(),
         [part @ ("picture" | "tab")] => in_browser(shell, part),
         _ => bail!("there is no benchmark `{}`. The parts are: {}", arguments.join(" "), PARTS.join(", ")),
     }
@@ -45,11 +50,11 @@ fn core(shell: &Shell, options: &[&str]) -> Result<()> {
     bench.run()
 }
 
-/// A part that times the release build of the command, and writes its inputs under `target`.
-fn on_command(shell: &Shell, part: &str) -> Result<std::process::Command> {
+/// A part that times the release build of the command, and has its inputs in this folder.
+fn on_command(shell: &Shell, part: &str, inputs: &Path) -> Result<std::process::Command> {
     shell.line("cargo build --quiet --release --package yarnscope").run()?;
     let mut bench = native(shell);
-    bench.arg(part).args(["release/yarnscope", &format!("bench-{part}")].map(|path| shell.target.join(path)));
+    bench.arg(part).arg(shell.target.join("release/yarnscope")).arg(inputs);
     Ok(bench)
 }
 

@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-use crate::dist;
 use crate::shell::{Run, Shell};
 use crate::tools::{self, WASM};
+use crate::{axes, dist};
 
 struct Stage {
     name: &'static str,
@@ -22,6 +22,7 @@ const STAGES: &[Stage] = &[
     Stage { name: "wasm", about: "wasm-bindgen-test in headless Chromium", run: wasm },
     Stage { name: "dist", about: "build dist/, which the next stages read", run: dist::build },
     Stage { name: "sizes", about: "that what an embed fetches is within its budget", run: sizes },
+    Stage { name: "growth", about: "the work at ten times the input, by counting", run: growth },
     Stage { name: "lint", about: "ESLint and tsc", run: lint },
     Stage { name: "browser", about: "Playwright against dist/", run: browser },
     Stage {
@@ -103,12 +104,24 @@ fn sizes(shell: &Shell) -> Result<()> {
     shell.line("npm test --silent -- --grep @sizes").env("CHROMIUM", tools::browser(shell)?.chromium).run()
 }
 
+fn growth(shell: &Shell) -> Result<()> {
+    tools::node(shell)?;
+    tools::WASM_OPT.install(shell)?;
+    let (folder, features) = (axes::write(shell)?, dist::WASM_FEATURES);
+    // This has the module call an import at each function's entry and each turn of a loop.
+    shell
+        .line(&format!("wasm-opt --log-execution {features} dist/yarnscope-api_bg.wasm -o"))
+        .arg(folder.join("counting.wasm"))
+        .run()?;
+    shell.line("npm test --silent -- --grep @growth --workers 100%").env("AXES", folder).run()
+}
+
 fn browser(shell: &Shell) -> Result<()> {
     tools::node(shell)?;
     tools::MDBOOK.install(shell)?;
     // The command, to compare with the wasm. `cargo build` would choose other features, and compile everything again.
     shell.line("cargo test --locked --workspace --no-run --quiet").run()?;
-    let mut playwright = shell.line("npm test --silent -- --grep-invert @sizes");
+    let mut playwright = shell.line("npm test --silent -- --grep-invert @sizes|@growth");
     playwright.env("FIREFOX", tools::firefox(shell)?).env("DOCUSAURUS_MODULES", tools::docusaurus(shell)?);
     playwright.env("CHROMIUM", tools::browser(shell)?.chromium).env("MKDOCS_PYTHON", tools::mkdocs(shell)?).run()
 }

@@ -22,7 +22,7 @@ const ESBUILD: &str = "npx esbuild --format=esm --log-level=warning";
 /// wasm-bindgen's output, where tsconfig.json looks for it.
 const BINDINGS: &str = "target/bindings";
 /// What rustc may emit for wasm32, which wasm-opt must be told of.
-const WASM_FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-mutable-globals \
+pub const WASM_FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-mutable-globals \
     --enable-nontrapping-float-to-int --enable-reference-types --enable-sign-ext";
 /// Inlining, merging and ordering by use make the file smaller, but the download larger. Ordering by name puts like
 /// code together. The lowest kilobyte is the far end of the stack, so additions to addresses may become offsets.

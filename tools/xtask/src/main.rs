@@ -1,5 +1,6 @@
 //! `cargo xtask`: installs the tools that a chore needs, then does the chore.
 
+mod axes;
 mod bench;
 mod checks;
 mod dist;

@@ -9,9 +9,9 @@ use crate::asks::AskRow;
 use crate::config::LocalityThresholds;
 use crate::{AppId, Locality, Node, Place, RequestKey, Rule};
 
-/// Empty unless both locality thresholds are set.
+/// By application. Empty unless both locality thresholds are set.
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
-pub(super) struct Delays(BTreeMap<AppId, BTreeMap<RequestKey, Delay>>);
+pub(super) struct Delays(Vec<BTreeMap<RequestKey, Delay>>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub(super) struct Delay {
@@ -35,7 +35,8 @@ impl Delay {
 impl Delays {
     /// Counts one offer. The very first never widens the level.
     pub fn offer(&mut self, app: AppId, key: RequestKey, thresholds: LocalityThresholds, nodes: u32) -> Delay {
-        let keys = self.0.entry(app).or_default();
+        self.0.resize_with(self.0.len().max(app.index() + 1), BTreeMap::new);
+        let keys = &mut self.0[app.index()];
         let first = !keys.contains_key(&key);
         let delay = keys.entry(key).or_insert(Delay { allowed: Locality::NodeLocal, ..Delay::NONE });
         let needed_at = |level| {
@@ -54,7 +55,7 @@ impl Delays {
 
     /// A container nearer to the data than was allowed narrows the level again.
     pub fn allocated(&mut self, app: AppId, key: RequestKey, locality: Locality) {
-        if let Some(delay) = self.0.get_mut(&app).and_then(|keys| keys.get_mut(&key))
+        if let Some(delay) = self.0.get_mut(app.index()).and_then(|keys| keys.get_mut(&key))
             && (locality == Locality::NodeLocal || delay.allowed == Locality::OffSwitch)
         {
             delay.allowed = locality;
@@ -63,12 +64,12 @@ impl Delays {
 
     /// What keeps an ask that names places from going anywhere.
     pub fn obstacle(&self, app: AppId, row: &AskRow) -> Option<Rule> {
-        let delay = self.0.get(&app)?.get(&row.key)?;
+        let delay = self.0.get(app.index())?.get(&row.key)?;
         (delay.allowed != Locality::OffSwitch && !row.places.is_empty()).then(|| delay.obstacle())
     }
 
     pub fn forget(&mut self, app: AppId) {
-        self.0.remove(&app);
+        self.0.get_mut(app.index()).map(std::mem::take);
     }
 }
 

@@ -1,7 +1,5 @@
 //! Choosing the containers to preempt for one request (`FSPreemptionThread.identifyContainersToPreempt`).
 
-use std::collections::BTreeMap;
-
 use super::FairScheduler;
 use super::apps::FairApp;
 use crate::java_order::{HashTable, app_hash};
@@ -21,7 +19,7 @@ pub(super) struct VictimSearch {
     /// Every node, in the order of Hadoop's map. Filled when first needed.
     all_nodes: Vec<NodeId>,
     /// For each size, whether each node, by id, has too little to spare. Marking never adds any.
-    exhausted: BTreeMap<Resource, Vec<bool>>,
+    exhausted: Vec<(Resource, Vec<bool>)>,
 }
 
 fn ams(victims: &[ContainerInfo]) -> usize {
@@ -41,10 +39,12 @@ impl VictimSearch {
             Place::Rack(rack) => scheduler.rack(*rack),
             Place::Any => &self.all_nodes,
         };
-        let exhausted = self
-            .exhausted
-            .entry(request.size)
-            .or_insert_with(|| vec![false; self.all_nodes.iter().max().map_or(0, |last| last.index() + 1)]);
+        let at = self.exhausted.iter().position(|(size, _)| *size == request.size).unwrap_or_else(|| {
+            self.exhausted
+                .push((request.size, vec![false; self.all_nodes.iter().max().map_or(0, |last| last.index() + 1)]));
+            self.exhausted.len() - 1
+        });
+        let exhausted = &mut self.exhausted[at].1;
         let mut victims = scheduler.best_victims(rm, asked_for.iter(), exhausted, request.size, usize::MAX)?;
         if request.relax && request.place != Place::Any && ams(&victims) > 0 {
             let others = self.all_nodes.iter().filter(|node| !asked_for.contains(node));

@@ -1,9 +1,11 @@
 //! Every node in two bytes, and the heat map that is drawn from those.
 
+use std::sync::Arc;
+
 use yarnscope_core::{AppState, Attempt, NodeId, QueueId};
 use yarnscope_view::{Cell, ClusterTotals, Group, Grouping, HeatMap, Millis, NodeFlag, NodeLoad};
 
-use super::{FrameBuilder, is_found};
+use super::{FrameBuilder, has_heat_map, is_found};
 use crate::describe::Describer;
 
 pub(super) struct ClusterLoad {
@@ -75,10 +77,13 @@ fn node_load(describer: Describer, id: NodeId, kind: usize, totals: &mut Cluster
 }
 
 impl FrameBuilder<'_> {
-    pub(super) fn heat(&self, time: Millis) -> HeatMap {
+    pub fn heat(&self, time: Millis) -> Option<Arc<HeatMap>> {
+        if !(self.large && has_heat_map(self.describer.scenario)) {
+            return None;
+        }
         let mut heat = ClusterLoad::of(self.describer, self.kind).heat(self.describer, self.view.filter.grouping, time);
         self.light(&mut heat, self.holders());
-        heat
+        Some(heat.into())
     }
 
     /// Marks the node that is zoomed into, and those that the search finds among the [holders](Self::holders).

@@ -47,7 +47,7 @@ pub fn has_heat_map(scenario: &Scenario) -> bool {
 }
 
 impl FrameBuilder<'_> {
-    /// Leaves out what takes the rest of the run to know: the step's number, the notes and the wait.
+    /// Leaves out the [heat map](Self::heat), and what takes the rest of the run to know: the step's number, the notes and the wait.
     pub fn build(&self, time_ms: Millis) -> Frame {
         let describer = self.describer;
         let mut nodes = self.nodes();
@@ -61,7 +61,6 @@ impl FrameBuilder<'_> {
             queues: self.queues(&apps.items),
             apps,
             nodes,
-            heat: (self.large && has_heat_map(describer.scenario)).then(|| self.heat(time_ms).into()),
             scan: self.scan(),
             is_order_stale,
             victims: self.victims(),

@@ -1,6 +1,6 @@
 //! The invariant `wedged`, a deadlock: applications wait for room that only they themselves could give up.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use yarnscope_core::{App, AppId, Millis, Name, QueueId, Resource};
 use yarnscope_pack::Pack;
@@ -48,7 +48,8 @@ impl LimitScope {
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
 pub(super) struct Deadlocks {
-    reported: BTreeSet<LimitScope>,
+    /// In order.
+    reported: Vec<LimitScope>,
     next_review: Millis,
 }
 
@@ -102,7 +103,7 @@ impl Deadlocks {
         }
         // The check visits every application for each scope, so a large run is checked less often.
         self.next_review = run.now + ((1 + scopes.len()) * run.scenario.apps.len()) as Millis;
-        let mut deadlocked = BTreeSet::new();
+        let mut deadlocked = Vec::new();
         let live: Vec<_> =
             run.rm.apps().take_while(|_| !scopes.is_empty()).filter(|app| app.attempt.is_some()).collect();
         for (scope, wait) in scopes {
@@ -112,7 +113,7 @@ impl Deadlocks {
             if holders().next().is_none() || !holders().all(|app| check.is_stuck(app.id, &scope)) {
                 continue;
             }
-            if !self.reported.contains(&scope) {
+            if self.reported.binary_search(&scope).is_err() {
                 let shrink = last_shrink.filter(|&(time, _)| holders().all(|app| app.submitted <= time));
                 let cause = match shrink {
                     _ if holders().any(|app| children.contains_key(&app.id)) => Cause::LauncherDeadlock,
@@ -125,7 +126,7 @@ impl Deadlocks {
                     run.violation(cause, Breach::Deadlocked { apps, reason: wait.reason, held, idle, threshold }),
                 );
             }
-            deadlocked.insert(scope);
+            deadlocked.push(scope);
         }
         self.reported = deadlocked;
     }

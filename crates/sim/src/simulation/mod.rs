@@ -275,7 +275,8 @@ impl Simulation {
     /// Roughly how many bytes a copy takes.
     pub(crate) fn footprint(&self) -> usize {
         let live = self.monitor.totals.live_containers as usize;
-        8192 + 600 * self.nodes.len() + 300 * self.ams.len() + 1200 * self.rm.queues().len() + 600 * live
+        let groups: usize = self.scenario.apps.iter().map(|app| app.groups.len().max(1)).sum();
+        8192 + 600 * self.nodes.len() + 300 * groups + 1200 * self.rm.queue_count() + 600 * live
     }
 
     fn interval(&self) -> Millis {
