@@ -13,8 +13,9 @@ use crate::Run;
 
 /// Beyond this many, only the applications and queues whose waits differ most get rows.
 const FEW_APPS: usize = 8;
-/// Of those that wait less, and of those that wait longer.
-const MOST_CHANGED: usize = 10;
+const MOST_CHANGED: usize = 20;
+/// So many that wait less, and so many that wait longer, are listed even if others differ more.
+const LEAST_OF_EACH: usize = 5;
 
 /// The rows, and the time at which both runs were cut off, if they were.
 pub(crate) fn outcomes_of(left: &Run, right: &Run) -> (Option<Millis>, Vec<Outcome>) {
@@ -166,9 +167,9 @@ fn fates_by(sides: [Describer; 2], name: fn(&Describer, AppId) -> String, all: b
         listed.sort_by_key(|(_, [left, right])| Millis::MAX - left.waited.abs_diff(right.waited));
         let mut counts = [0; 2];
         listed.retain(|(_, [left, right])| {
-            let count = &mut counts[usize::from(left.waited < right.waited)];
-            *count += usize::from(left != right);
-            left != right && *count <= MOST_CHANGED
+            let way = usize::from(left.waited < right.waited);
+            counts[way] += usize::from(left != right);
+            left != right && (counts[0] + counts[1] <= MOST_CHANGED || counts[way] <= LEAST_OF_EACH)
         });
     }
     listed

@@ -93,7 +93,7 @@ fn modules(shell: &Shell) -> Result<()> {
     });
     small.or_else(|error| {
         eprintln!("note: {error:#}; using the prebuilt standard library, which makes embeds larger");
-        cargo().run()
+        cargo().env("RUSTFLAGS", "").run()
     })?;
     std::thread::scope(|scope| {
         let threads = MODULES.map(|(package, name)| scope.spawn(move || bind_and_shrink(shell, package, name)));

@@ -15,8 +15,14 @@ impl CapacityScheduler {
     /// The children that have asks, least served first.
     pub(super) fn children_in_order(&self, rm: &RmState, pass: Pass, id: QueueId) -> Vec<QueueId> {
         if self.tree.are_orders_kept && pass.mode == SchedulingMode::RespectExclusivity {
-            return self.tree[id].asking_children[pass.partition].clone();
+            let kept = &self.tree[id].asking_children[pass.partition];
+            debug_assert!(self.tree[id].children.len() > 32 || *kept == self.sorted_children(rm, pass, id));
+            return kept.clone();
         }
+        self.sorted_children(rm, pass, id)
+    }
+
+    fn sorted_children(&self, rm: &RmState, pass: Pass, id: QueueId) -> Vec<QueueId> {
         let mut children = self.tree[id].children.clone();
         children.retain(|&child| self.wants(rm, pass, child));
         let by_priority = self.tree[id].config.respect_queue_priority;
@@ -38,7 +44,7 @@ impl CapacityScheduler {
             for partition in self.tree.partitions() {
                 let pass = Pass::new(partition, None);
                 if !self.tree[id].shares[partition].pending.is_zero() {
-                    *self.tree.asking_children_mut(id, partition) = self.children_in_order(rm, pass, id);
+                    *self.tree.asking_children_mut(id, partition) = self.sorted_children(rm, pass, id);
                 } else if !self.tree[id].asking_children[partition].is_empty() {
                     self.tree.asking_children_mut(id, partition).clear();
                 }

@@ -1,8 +1,9 @@
 //! The queues, and how they are found by name.
 //!
-//! Two caches rest on the queues: their [`FailedSearch`] records, and the preemption monitor's snapshot. So there is
+//! Three caches rest on the queues: their [`FailedSearch`] records, their order, and the preemption monitor's snapshot. So there is
 //! no `IndexMut`. A queue is changed through [`QueueTree::edit`], [`QueueTree::edit_ancestry`] or
-//! [`QueueTree::reshape`], and each of those invalidates what the change could make stale.
+//! [`QueueTree::reshape`], and each of those invalidates what the change could make stale. Only the order is left
+//! to the caller after an edit of a queue's use or asks.
 
 use std::collections::BTreeMap;
 use std::ops::Index;

@@ -153,3 +153,39 @@ fn keeping_previews_changes_nothing_in_the_run() {
     let (mut player, plain) = (player(), run(GENERATED));
     assert_eq!(player.run(0).unwrap().overview(), plain.overview());
 }
+
+#[test]
+fn a_comparison_of_many_applications_names_the_queues_and_both_who_gains_and_who_loses() {
+    let text = "
+nodes: [{name: n, count: 4, memory: 16GB}]
+queues: {a: {capacity: 20}, b: {capacity: 80}}
+apps:
+  - {name: A, count: 30, queue: a, tasks: [{count: 60, duration: 20s}]}
+  - {name: B, count: 3, every: 1s, queue: b, tasks: [{count: 900, duration: 20s}]}
+";
+    let (mut left, mut right) =
+        (run(text), run(&text.replace("capacity: 20", "capacity: 60").replace("capacity: 80", "capacity: 40")));
+    let outcomes = yarnscope_player::compare(&mut left, &mut right, 10).outcomes;
+    let changes = |id: &str| -> Vec<_> {
+        let rows = outcomes.iter().filter(|row| row.id == id);
+        rows.filter_map(|row| Some((row.subject.as_deref()?, row.right.value < row.left.value))).collect()
+    };
+    assert_eq!(outcomes[0].label, "All waits together");
+    assert_eq!(changes("queue-waited"), [("root.a", true), ("root.b", false)]);
+    let apps = changes("waited");
+    assert!(apps.len() < 30 && apps.iter().all(|&(name, gains)| gains == name.starts_with('A')), "{apps:?}");
+    assert_eq!(apps.iter().filter(|(_, gains)| !gains).count(), 3);
+}
+
+#[test]
+fn idle_hours_cost_no_heartbeats_under_the_fair_scheduler_though_an_application_waits() {
+    let run = run("
+until: 1h
+files: {fair-scheduler.xml: <allocations/>}
+nodes: [{name: n, count: 20, memory: 16GB}]
+apps: [{name: J, am: {memory: 2GB}, tasks: [{count: 200, memory: 3GB, duration: 2h}]}]
+");
+    assert_eq!(run.frontier().waiting_apps().count(), 1);
+    // The update thread takes 7,200 steps, and the nodes send 72,000 heartbeats.
+    assert!(run.frontier().steps() < 10_000, "{}", run.frontier().steps());
+}
