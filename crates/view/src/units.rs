@@ -37,7 +37,8 @@ pub fn listed_amount(resource: &str, value: i64) -> String {
 }
 
 fn in_units(mb: u64, unit: u64, name: &str) -> String {
-    match (mb.saturating_mul(10) + unit / 2) / unit {
+    // What is there is never rounded to nothing.
+    match ((mb.saturating_mul(10) + unit / 2) / unit).max((mb > 0).into()) {
         tenths @ ..1000 => format!("{} {name}", decimal(tenths, 1)),
         _ => format!("{} {name}", grouped((mb + unit / 2) / unit)),
     }
@@ -185,6 +186,8 @@ mod tests {
         let shown = [512, 1638, 319_900, 1_677_722, 655_360_000].map(|mb| rough_amount("memory-mb", mb));
         assert_eq!(shown, ["512 MB", "1.6 GB", "312 GB", "1.6 TB", "625 TB"]);
         assert_eq!(rough_amount("vcores", 1_002_003), "1,002,003 vcores");
+        let listed = [0, 32, 512, 1_677_722].map(|mb| listed_amount("memory-mb", mb));
+        assert_eq!(listed, ["0 GB", "0.1 GB", "0.5 GB", "1,638 GB"]);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! How long each application has waited, and for what.
 
 use std::collections::BTreeMap;
+use std::ops::Bound;
 use std::sync::Arc;
 
 use yarnscope_core::{
@@ -11,6 +12,9 @@ use yarnscope_pack::Pack;
 use super::RunState;
 use crate::{Doubt, Exchange, NodeState, Scenario, Step, Wait, WaitReason};
 
+/// More waiting applications than this are a backlog.
+const BACKLOG: usize = 64;
+
 /// A time for which an application waits for one reason.
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
 pub(super) struct WaitPeriod {
@@ -19,6 +23,8 @@ pub(super) struct WaitPeriod {
     pub since: Millis,
     /// When the wait began, or the application was last given a container.
     pub served: Millis,
+    /// When a sweep last looked at the reason.
+    swept: Millis,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Pack)]
@@ -144,14 +150,23 @@ impl Waits {
     }
 
     /// The applications to look at again in this round. In a large run that is only some, in turn,
-    /// because a diagnosis may visit every node, or every queue.
+    /// because a diagnosis may visit every node, or every queue. While a backlog moves, a reason is looked at again only
+    /// after a sixteenth of the time that it has held.
     pub(super) fn sweep(&mut self, run: &RunState, changed: bool) -> Vec<AppId> {
         self.unvisited = if changed { self.current.len() } else { self.unvisited.min(self.current.len()) };
         let quota = (32_768 / run.nodes.len().max(run.rm.queue_count())).clamp(2, 256).min(self.unvisited);
-        let in_turn = self.current.range(self.next..).chain(self.current.range(..self.next));
-        let apps: Vec<_> = in_turn.map(|(&app, _)| app).take(quota).collect();
-        self.unvisited -= quota;
-        self.next = apps.last().map_or(self.next, |last| AppId(last.0 + 1));
+        let is_backlog = changed && self.current.len() > BACKLOG;
+        let (first, mut apps, mut left) = (self.next, Vec::new(), quota);
+        for part in [(Bound::Included(first), Bound::Unbounded), (Bound::Unbounded, Bound::Excluded(first))] {
+            for (&app, wait) in self.current.range_mut(part).take(left) {
+                (self.next, left) = (AppId(app.0 + 1), left - 1);
+                if !is_backlog || (run.now - wait.swept) * 16 >= run.now - wait.since {
+                    wait.swept = run.now;
+                    apps.push(app);
+                }
+            }
+        }
+        self.unvisited -= if is_backlog { 0 } else { quota };
         apps
     }
 
@@ -167,7 +182,8 @@ impl Waits {
                 add(&mut self.past[app.index()], &wait, run.now);
             }
             let served = old.map_or(run.now, |wait| wait.served);
-            self.current.extend(reason.map(|reason| (app, WaitPeriod { reason, since: run.now, served })));
+            self.current
+                .extend(reason.map(|reason| (app, WaitPeriod { reason, since: run.now, served, swept: run.now })));
         }
         if let Some(Wait::Scheduler(diagnosis)) = wait { Some(diagnosis) } else { None }
     }
