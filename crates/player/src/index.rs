@@ -11,7 +11,7 @@ use yarnscope_explain::step_event::{headline_event, input, is_start_up, preempti
 use yarnscope_explain::{StepContent, json};
 use yarnscope_formats::{Anchor, Loaded, Note as AuthoredNote};
 use yarnscope_sim::{Arrival, Scenario, Simulation, Step, Stop, Violation, WaitReason};
-use yarnscope_view::{self as view, KeyMoment, Note, Severity, StepKind};
+use yarnscope_view::{self as view, Granularity, KeyMoment, Note, Severity, StepKind};
 
 use super::grants::Grants;
 use super::overview::horizon;
@@ -181,6 +181,11 @@ impl Index {
     pub fn key_steps(&self) -> impl Iterator<Item = u64> {
         let notes = self.notes.iter().map(|note| note.step);
         self.key_moments.iter().map(|moment| moment.step).chain(notes).chain([0, self.last.number])
+    }
+
+    /// The first step from `from` on that may count for one who steps in this way.
+    pub fn first_candidate(&self, from: u64, by: Granularity) -> Option<u64> {
+        if by == Granularity::KeyMoment { self.key_steps().filter(|&key| key >= from).min() } else { Some(from) }
     }
 
     /// The last located step that is not after this step.

@@ -141,11 +141,13 @@ impl Run {
         limit: u64,
         visit: &mut dyn FnMut(Step) -> ControlFlow<()>,
     ) {
-        for number in (from..=self.index.last.number).take(usize::try_from(limit).unwrap_or(usize::MAX)) {
+        let (mut next, end) = (from, from.saturating_add(limit).min(self.index.last.number + 1));
+        while let Some(number) = self.index.first_candidate(next, by).filter(|&number| number < end) {
             self.seek(number);
             if self.cursor.counts(&self.index, by, follow) && visit(self.step()).is_break() {
                 return;
             }
+            next = number + 1;
         }
     }
 

@@ -118,10 +118,7 @@ impl Run {
 
     fn ahead_of(&self, step: u64, by: Granularity, tries: u64) -> SeekPhase {
         let last = self.index.last.number;
-        let next = match by {
-            Granularity::KeyMoment => self.index.key_steps().filter(|&key| key > step).min().unwrap_or(last),
-            _ => last.min(step.saturating_add(1)),
-        };
+        let next = self.index.first_candidate(step.saturating_add(1), by).map_or(last, |next| next.min(last));
         SeekPhase::Ahead { next, by, tries }
     }
 

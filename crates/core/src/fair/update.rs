@@ -121,8 +121,8 @@ impl FairScheduler {
             }
             apps.iter().for_each(|&app| self.apps[app].share.0[kinds.clone()].copy_from_slice(&share.0[kinds.clone()]));
         }
-        for app in apps.to_vec() {
-            self.reindex_if_reserving_changed(rm, app);
+        for at in leaf.runnable.len() - apps.len()..leaf.runnable.len() {
+            self.reindex_if_reserving_changed(rm, self.queues[id].runnable[at]);
         }
     }
 }
