@@ -13,7 +13,6 @@ pub trait ContainerRecord: Clone {
 
 /// Records by container id, oldest first. In a large cluster the time goes in waiting for memory, so a look-up scans
 /// only short keys, and a new record takes the slot that was freed last.
-#[derive(Clone)]
 pub struct ContainerMap<T> {
     slots: Vec<T>,
     /// One for each slot: those in use, oldest first, and then the free ones.
@@ -79,7 +78,12 @@ impl<T: ContainerRecord> ContainerMap<T> {
         self.keys.copy_within(at + 1..self.len, at);
         self.len -= 1;
         self.keys[self.len] = key;
-        Some(self.slots[key.slot as usize].clone())
+        let record = self.slots[key.slot as usize].clone();
+        // Or every node would keep room for the most that it has ever held.
+        if self.slots.len() > 2 * self.len + 8 {
+            *self = self.clone();
+        }
+        Some(record)
     }
 
     /// Searches from the end, because most look-ups are for a new container.
@@ -102,6 +106,13 @@ impl<T: ContainerRecord> From<Vec<T>> for ContainerMap<T> {
     fn from(slots: Vec<T>) -> Self {
         let keys = (0..).zip(&slots).map(|(slot, record)| Key { hash: hash(record.id()), slot }).collect();
         Self { len: slots.len(), slots, keys }
+    }
+}
+
+/// Leaves out the free slots.
+impl<T: ContainerRecord> Clone for ContainerMap<T> {
+    fn clone(&self) -> Self {
+        Self::from(self.iter().cloned().collect::<Vec<_>>())
     }
 }
 
@@ -149,7 +160,7 @@ mod tests {
     fn agrees_with_a_list() {
         let mut random = fastrand::Rng::with_seed(0);
         let (mut map, mut list) = (ContainerMap::default(), Vec::new());
-        for _ in 0..5000 {
+        for round in 0..5000 {
             // Attempts of one application have the same hashes.
             let attempt = AttemptId { app: AppId(random.u32(..3)), number: random.u32(1..3) };
             let id = ContainerId { attempt, serial: random.u32(..8) };
@@ -157,6 +168,8 @@ mod tests {
             assert_eq!(map.position(id), at);
             match at {
                 Some(at) => assert_eq!(map.remove(id), Some(list.remove(at))),
+                // It fills and drains by turns.
+                None if round / 500 % 2 == 1 => {}
                 None => {
                     map.push(id);
                     list.push(id);

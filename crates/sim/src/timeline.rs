@@ -9,7 +9,7 @@ use crate::{Scenario, Simulation, Step};
 
 const MOST_CHECKPOINTS: usize = 256;
 /// A tab has less room than a command.
-const DEFAULT_BUDGET_BYTES: usize = if cfg!(target_family = "wasm") { 192 << 20 } else { 384 << 20 };
+const DEFAULT_BUDGET_BYTES: usize = if cfg!(target_family = "wasm") { 176 << 20 } else { 384 << 20 };
 
 /// A place in a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
