@@ -76,7 +76,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         warm_ups.dedup_by_key(|case| case.workload);
         warm_ups.into_iter().try_for_each(|case| time_hadoop(hadoop, &Log::of(case), WARM_UP_REPEATS).map(drop))?;
     }
-    let (mut ratios, mut slowdowns) = (Vec::new(), Vec::new());
+    let (mut ratios, mut single_node_ratios, mut slowdowns) = (Vec::new(), Vec::new(), Vec::new());
     for (row, &(_, case)) in cases.iter().enumerate() {
         let log = Log::of(case);
         let each_input: Vec<_> = (log.opening..log.inputs.len()).map(|at| at..at + 1).collect();
@@ -103,9 +103,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let name = format!("{:10} {:5} {:6}", case.workload.name(), case.nodes, case.queues);
         print_row(&name, counts.into_iter().chain(figures));
         ratios.extend(ratio);
+        single_node_ratios.extend(ratio.filter(|_| case.workload != Workload::MultiNode));
         slowdowns.extend(slowdown);
     }
     summarise("Hadoop's time over the core's, on deciding inputs", &ratios);
+    summarise("The same without multi-node", &single_node_ratios);
     summarise("Chrome's time over native, on all inputs", &slowdowns);
     Ok(())
 }
