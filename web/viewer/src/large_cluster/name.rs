@@ -17,8 +17,9 @@ pub fn long_name(name: &str, search: &str) -> Html {
     let found = find(name, search).unwrap_or_default();
     let tail = name.char_indices().rev().take(TAIL).last().map_or(0, |(at, _)| at).max(found.end);
     let [before, middle, end] = [&name[..found.start], &name[found.end..tail], &name[tail..]];
+    // Without the label, a screen reader would take the pieces for words.
     html! {
-        <span class="long-name">
+        <span class="long-name" role="group" aria-label={name.to_owned()}>
             if !before.is_empty() { <span class="cut">{before}</span> }
             if !found.is_empty() { <mark>{&name[found]}</mark> }
             if !middle.is_empty() { <span class="cut">{middle}</span> }
