@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use super::list::{List, RowPosition, positions};
 use super::name::find;
-use super::{adjust, long_name, search_box};
+use super::{adjust, is_within, long_name, search_box};
 use crate::Intent;
 use crate::body::BodyProps;
 use crate::session::Move;
@@ -58,11 +58,9 @@ fn longest_waits(props: &BodyProps) -> Page<&AppSpan> {
     let (view, side) = (&props.view, &props.sides[0]);
     let chosen = side.frame.queues.items.iter().find(|queue| Some(queue.id) == view.filter.queue);
     let is_listed = |span: &&AppSpan| {
-        let is_within =
-            |path: &str| span.queue.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
         span.waited_ms > 0
             && find(&span.name, &view.apps.search).is_some()
-            && chosen.is_none_or(|queue| is_within(&queue.path))
+            && chosen.is_none_or(|queue| is_within(&span.queue, &queue.path))
     };
     let mut items: Vec<_> = side.overview.spans.iter().filter(is_listed).collect();
     items.sort_by_key(|span| std::cmp::Reverse(span.waited_ms));

@@ -64,3 +64,8 @@ fn search_box(label: &'static str, text: &str, on_change: &Callback<String>) -> 
     let oninput = on_change.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
     html! { <input type="search" placeholder="Find" aria-label={label} value={text.to_owned()} {oninput} /> }
 }
+
+/// Whether the queue with this path is `top`, or below it.
+fn is_within(path: &str, top: &str) -> bool {
+    path.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}

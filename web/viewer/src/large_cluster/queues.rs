@@ -6,7 +6,7 @@ use yarnscope_view::{QueueRow, Subject, View};
 use yew::prelude::*;
 
 use super::list::{List, RowPosition, positions};
-use super::{adjust, long_name, search_box};
+use super::{adjust, is_within, long_name, search_box};
 use crate::Intent;
 use crate::body::BodyProps;
 use crate::session::Side;
@@ -80,9 +80,7 @@ impl Tree<'_> {
 
     /// That of the timeline's band which holds it.
     fn colour_of(&self, queue: &QueueRow) -> &'static str {
-        let holds =
-            |path: &str| queue.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-        let band = self.side.overview.series.iter().position(|series| holds(&series.path));
+        let band = self.side.overview.series.iter().position(|series| is_within(&queue.path, &series.path));
         band.map_or("", |band| owner(band as u32))
     }
 
